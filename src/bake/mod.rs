@@ -1,0 +1,1 @@
+//! One build, from the manifest to the files on disk.

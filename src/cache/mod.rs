@@ -1,0 +1,1 @@
+//! Results stored by content, and the record of the outputs that we own.

@@ -1,0 +1,5 @@
+//! The command line. Nothing else prints.
+
+pub fn run() -> std::process::ExitCode {
+    todo!()
+}

@@ -1,0 +1,1 @@
+//! A baked model as a `.glb` and its loose maps.

@@ -1,0 +1,40 @@
+//! The largest inputs that fxbake accepts. Anything past them is refused before it is allocated.
+
+use crate::diagnostic::{Result, bail};
+
+/// The width or height of any picture, read or written.
+pub const PICTURE_SIDE: u32 = 16_384;
+/// The area of one frame that goes through effects, grown canvas included.
+pub const EFFECT_PIXELS: u64 = 8192 * 8192;
+/// The area of all of one input's frames, or of all of one model's textures.
+pub const INPUT_PIXELS: u64 = 1 << 29;
+/// The frames of one input.
+pub const FRAMES: usize = 65_536;
+/// The triangles of one model, counting each instance.
+pub const TRIANGLES: usize = 10_000_000;
+/// The side of a mesh's baked texture.
+pub const TEXTURE_SIZE: u32 = 8192;
+/// The side of a frame seen through a camera.
+pub const CAMERA_SIZE: u32 = 4096;
+/// The steps of one recipe, nested recipes included.
+pub const RECIPE_STEPS: usize = 64;
+/// The colours of one ramp.
+pub const RAMP_STOPS: usize = 16;
+/// The size of one input file.
+pub const FILE_BYTES: u64 = 2 << 30;
+
+/// Refuses `count` frames of `width` x `height` when they are past a limit.
+pub fn check_frames(width: u32, height: u32, count: usize) -> Result<()> {
+    if width.max(height) > PICTURE_SIDE {
+        bail!("{width} x {height} pixels is past the limit of {PICTURE_SIDE} a side");
+    }
+    if count > FRAMES {
+        bail!("{count} frames are past the limit of {FRAMES} for one input");
+    }
+    if u64::from(width) * u64::from(height) * count as u64 > INPUT_PIXELS {
+        bail!(
+            "{count} frames of {width} x {height} are past the limit of {INPUT_PIXELS} pixels for one input"
+        );
+    }
+    Ok(())
+}

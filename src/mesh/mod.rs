@@ -1,0 +1,67 @@
+//! Pure geometry: posing, framing, tangents and UV layouts.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Mat4;
+
+use crate::pixels::Animation;
+use crate::scene::{Part, Scene};
+
+/// Where each triangle of a model at rest lies in the baked textures.
+pub struct Layout {
+    pub sets: Vec<TextureSet>,
+}
+
+/// Triangles that share one picture of each map.
+pub struct TextureSet {
+    pub name: String,
+    pub parts: Vec<LaidPart>,
+}
+
+pub struct LaidPart {
+    pub part: Part,
+    /// One for each of the part's vertices.
+    pub places: Vec<Place>,
+    /// False for a copy whose texels another part paints. It still shelters others from snow.
+    pub painted: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Place {
+    /// From 0 to 1 over the baked picture, from its top left.
+    pub uv: [f32; 2],
+    /// The world-space tangent in which the baked normal map is expressed.
+    pub tangent: [f32; 4],
+}
+
+/// Every frame to take of one model, with one scale and one pivot.
+pub struct Shoot {
+    pub size: [u32; 2],
+    pub pivot: [f32; 2],
+    /// In the order of the resulting frames.
+    pub shots: Vec<Shot>,
+    pub animations: Vec<Animation>,
+    /// The least and greatest distance in front of the camera of any vertex in any shot.
+    pub depth_range: [f32; 2],
+}
+
+pub struct Shot {
+    /// The frame's name.
+    pub name: String,
+    pub duration_ms: Option<f32>,
+    /// What to give [`Shoot::pose`]. Shots of one pose from several directions share it.
+    pub pose: usize,
+    /// The flipbook's time from 0 to 1, or `None` in an atlas.
+    pub time: Option<f32>,
+    /// From the world to the camera, which looks along -z with y up.
+    pub view: Mat4,
+    /// To clip space: y up, depth from 0 at the near plane to 1.
+    pub projection: Mat4,
+}
+
+impl Shoot {
+    /// The parts that are not hidden. Every pose has the same parts and indices, in the same order.
+    pub fn pose(&self, _scene: &Scene, _pose: usize) -> Vec<Part> {
+        todo!()
+    }
+}

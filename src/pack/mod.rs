@@ -1,0 +1,1 @@
+//! Pure layout of frames: trimming, duplicates, pages and grids.

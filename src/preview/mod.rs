@@ -1,0 +1,1 @@
+//! The preview page that `watch --serve` shows.

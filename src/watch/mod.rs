@@ -1,0 +1,1 @@
+//! Keeps the outputs current. Events are only a hint to build again.

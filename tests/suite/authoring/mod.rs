@@ -1,0 +1,1 @@
+//! The manifest, inputs and the commands that help to write them.

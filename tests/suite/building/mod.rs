@@ -1,0 +1,1 @@
+//! Incremental builds, watching and the shared cache.

@@ -1,0 +1,1 @@
+//! Effects and rendering, against formulas and plain references.

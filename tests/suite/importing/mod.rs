@@ -1,0 +1,1 @@
+//! Picture files as artists save them.

@@ -1,0 +1,1 @@
+//! Reading, posing, unwrapping and writing models.

@@ -1,0 +1,1 @@
+//! Atlases, flipbooks and engines' formats.

@@ -1,0 +1,21 @@
+//! What every test shares.
+
+mod project;
+mod random;
+
+use std::path::{Path, PathBuf};
+
+pub use project::{Project, Run};
+pub use random::Random;
+
+/// A path in this repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A path in the third-party corpus, which `FXBAKE_CORPUS` names.
+pub fn corpus(path: &str) -> PathBuf {
+    let root =
+        std::env::var_os("FXBAKE_CORPUS").expect("FXBAKE_CORPUS must name the corpus folder");
+    Path::new(&root).join(path)
+}
