@@ -2,13 +2,56 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Mat4;
+use serde::{Deserialize, Serialize};
 
+use crate::diagnostic::Result;
 use crate::pixels::Animation;
 use crate::scene::{Part, Scene};
+use crate::settings::{TextureSettings, ViewSettings};
+
+/// Gives the bytes stored under a key, or makes them with the function and stores them.
+/// The key is a hash in hexadecimal of all that the bytes depend on, except the version of fxbake.
+pub type Remember<'a> = &'a dyn Fn(&str, &dyn Fn() -> Result<Vec<u8>>) -> Result<Vec<u8>>;
+
+/// Lays a model out for a texture bake, unwrapping it if need be.
+/// `varies` says that the recipe gives different results in different places.
+pub fn layout(
+    _scene: &Scene,
+    _settings: &TextureSettings,
+    _varies: bool,
+    _remember: Remember,
+) -> Result<Layout> {
+    todo!()
+}
+
+/// Plans every frame of a model in an atlas, or in a flipbook of `flipbook_frames`.
+pub fn shoot(_scene: &Scene, _view: &ViewSettings, _flipbook_frames: Option<u32>) -> Result<Shoot> {
+    todo!()
+}
+
+/// What `clips` and `hide` can name in one model.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Names {
+    pub clips: Vec<String>,
+    pub nodes: Vec<String>,
+}
+
+impl Names {
+    pub fn of(_scene: &Scene) -> Self {
+        todo!()
+    }
+}
+
+/// Fails if a `clips` or `hide` pattern matches nothing in any of an entry's models.
+pub fn check_patterns(_view: &ViewSettings, _models: &[&Names]) -> Result<()> {
+    todo!()
+}
 
 /// Where each triangle of a model at rest lies in the baked textures.
 pub struct Layout {
     pub sets: Vec<TextureSet>,
+    /// Which UVs are used and why, for people: "unwrapped, because 74% of ...".
+    pub note: String,
 }
 
 /// Triangles that share one picture of each map.
