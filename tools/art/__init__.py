@@ -1,0 +1,1 @@
+"""Draws and models the sample art in `input/`."""
