@@ -1,8 +1,8 @@
 //! Values that change over a flipbook's time, which runs from 0 to 1.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ease {
     #[default]
@@ -45,7 +45,7 @@ impl<const N: usize> Mix for [f32; N] {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Keyed<T> {
     Fixed(T),

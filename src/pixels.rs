@@ -95,7 +95,7 @@ impl Animation {
 }
 
 /// An sRGB colour with straight alpha, each channel from 0 to 1.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Color(pub [f32; 4]);
 
 impl Color {

@@ -1,6 +1,6 @@
 //! What the manifest can set for a target or an input, as checked plain data with its defaults.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::keyframe::Keyed;
 use crate::pixels::Color;
@@ -16,7 +16,8 @@ pub enum TargetKind {
     Flipbook(FlipbookSettings),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct AtlasSettings {
     pub max_size: u32,
     pub padding: u32,
@@ -45,7 +46,7 @@ impl Default for AtlasSettings {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Format {
     Json,
@@ -57,14 +58,15 @@ pub enum Format {
 }
 
 /// A companion page with the layout of an atlas's colour page.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AtlasMap {
     Normal,
     Depth,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct TextureSettings {
     pub size: u32,
     pub uv: UvMode,
@@ -82,7 +84,7 @@ impl Default for TextureSettings {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum UvMode {
     Auto,
@@ -91,7 +93,7 @@ pub enum UvMode {
     Second,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum TextureMap {
     BaseColor,
@@ -102,7 +104,8 @@ pub enum TextureMap {
     Glb,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct FlipbookSettings {
     pub frames: u32,
     pub columns: Option<u32>,
@@ -127,7 +130,7 @@ impl Default for FlipbookSettings {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Preview {
     Gif,
@@ -135,7 +138,8 @@ pub enum Preview {
 }
 
 /// How one picture file becomes frames.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct PictureSettings {
     pub cell: Option<[u32; 2]>,
     pub margin: u32,
@@ -151,7 +155,8 @@ pub struct PictureSettings {
 }
 
 /// How one model is seen, in an atlas or a flipbook.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ViewSettings {
     pub camera: Camera,
     pub light: Light,
@@ -168,7 +173,8 @@ pub struct ViewSettings {
     pub pivot: Option<[f32; 2]>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Camera {
     pub size: [u32; 2],
     pub directions: u32,
@@ -199,7 +205,7 @@ impl Default for Camera {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Projection {
     Orthographic,
@@ -207,7 +213,8 @@ pub enum Projection {
 }
 
 /// One sun and a sky. Both turn with the camera, so every direction is lit alike.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Light {
     /// Towards the sun: x to the right, y up, z towards the camera.
     pub direction: Keyed<[f32; 3]>,

@@ -1,18 +1,140 @@
 //! `pipeline.toml` into a checked [`Manifest`], with every error reported at its line.
 
-use crate::diagnostic::Diagnostic;
+mod document;
+pub mod keys;
+pub mod paths;
+mod recipes;
+pub mod spelling;
+mod tables;
+mod targets;
+mod values;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+pub use document::Span;
+pub use recipes::Steps;
+pub use targets::{Entry, WrittenTarget};
+
+use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Files;
+use document::Node;
+use keys::{Family, Key};
 
 pub struct Manifest {
     /// The output folder, relative to the manifest.
     pub output: String,
     /// The team's shared cache.
     pub cache: Option<String>,
+    /// Sorted by name.
+    pub targets: Vec<WrittenTarget>,
+    name: String,
+    text: Arc<str>,
 }
 
 impl Manifest {
     /// Reads the manifest called `name` in the project's root, and the shaders that it names.
-    pub fn load(_files: &Files, _name: &str) -> Result<Self, Vec<Diagnostic>> {
-        todo!()
+    pub fn load(files: &Files, name: &str) -> Result<Self, Vec<Diagnostic>> {
+        let text = files.read_text(name).map_err(|error| vec![error])?;
+        match Self::read(files, name, &text)? {
+            (manifest, errors) if errors.is_empty() => Ok(manifest),
+            (_, errors) => Err(errors),
+        }
+    }
+
+    /// The parts of `text` that are right, and the errors in the rest. It fails if `text` is not TOML.
+    pub fn read(
+        files: &Files,
+        name: &str,
+        text: &Arc<str>,
+    ) -> Result<(Self, Vec<Diagnostic>), Vec<Diagnostic>> {
+        let named = |errors: Vec<Diagnostic>| errors.into_iter().map(|error| error.in_file(name));
+        let root = document::parse(text).map_err(|errors| Vec::from_iter(named(errors)))?;
+        let mut reader = Reader {
+            files,
+            name,
+            text,
+            disk: paths::Disk::new(files.root()),
+            cookbook: recipes::Cookbook::default(),
+            errors: Vec::new(),
+        };
+        let manifest = reader.manifest(&root);
+        Ok((manifest, in_order(reader.errors)))
+    }
+
+    /// An error that points at part of the manifest.
+    pub fn error(&self, span: &Span, message: impl Into<String>) -> Diagnostic {
+        located(&self.name, &self.text, span, message.into())
+    }
+}
+
+/// `errors` by line, each once: a fault in a recipe or a target is met again wherever that is used.
+pub fn in_order(mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut seen = HashSet::new();
+    errors.retain(|error| seen.insert(error.to_string()));
+    errors.sort_by_cached_key(Diagnostic::line);
+    errors
+}
+
+fn located(name: &str, text: &Arc<str>, span: &Span, message: String) -> Diagnostic {
+    Diagnostic::new(message)
+        .in_file(name)
+        .at(text, span.clone())
+}
+
+/// Goes on past each error, so that one run reports them all.
+struct Reader<'a> {
+    files: &'a Files,
+    name: &'a str,
+    text: &'a Arc<str>,
+    disk: paths::Disk<'a>,
+    cookbook: recipes::Cookbook<'a>,
+    errors: Vec<Diagnostic>,
+}
+
+impl<'a> Reader<'a> {
+    fn manifest(&mut self, root: &'a Node) -> Manifest {
+        let keys: Vec<&Key> = keys::ROOT.iter().collect();
+        let values = self.table(root, &keys, "the manifest", None);
+        let text = |key| values.get(key).and_then(|value| value.as_str());
+        if let Some(recipes) = root.get("recipes") {
+            self.named_recipes(recipes);
+        }
+        let mut targets = Vec::new();
+        for field in root.fields() {
+            if let Some(&family) = Family::ALL.iter().find(|family| family.name() == field.key) {
+                self.targets(family, &field.value, &mut targets);
+            }
+        }
+        if targets.is_empty() && self.errors.is_empty() {
+            let report = Diagnostic::new("there are no targets").in_file(self.name);
+            let hint = "add one, such as [atlas.heroes] with input = \"input/heroes\" below it";
+            self.errors.push(report.hint(hint));
+        }
+        targets.sort_by(|one, other| one.name.cmp(&other.name));
+        let cache = |place: &str| match place.contains("://") {
+            true => place.to_owned(),
+            false => paths::tidy(place),
+        };
+        Manifest {
+            output: paths::tidy(text("output").unwrap_or(keys::DEFAULT_OUTPUT)),
+            cache: text("cache").map(cache),
+            targets,
+            name: self.name.into(),
+            text: self.text.clone(),
+        }
+    }
+
+    fn error(&self, span: &Span, message: impl Into<String>) -> Diagnostic {
+        located(self.name, self.text, span, message.into())
+    }
+
+    fn report(&mut self, span: &Span, message: impl Into<String>) {
+        self.errors.push(self.error(span, message));
+    }
+
+    /// Notes an error and carries on without the value.
+    fn keep<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        outcome.map_err(|error| self.errors.push(error)).ok()
     }
 }
