@@ -1,25 +1,33 @@
 //! Picture files into frames.
 
-use crate::diagnostic::Result;
-use crate::pixels::{Frames, RgbaImage};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::pixels::{Frame, Frames, RgbaImage};
 use crate::settings::PictureSettings;
 
 /// Decodes, keys, cuts and scales a picture. `normal` is the file that `settings.normal` names.
 pub fn frames(
-    _path: &str,
-    _bytes: &[u8],
+    path: &str,
+    bytes: &[u8],
     _normal: Option<&[u8]>,
-    _settings: &PictureSettings,
+    settings: &PictureSettings,
 ) -> Result<Frames> {
-    todo!()
+    let mut frame = Frame::still(still(path, bytes)?);
+    frame.pivot = settings.pivot.unwrap_or(frame.pivot);
+    Ok(Frames {
+        frames: vec![frame],
+        ..Frames::default()
+    })
 }
 
 /// The first frame of a picture that a parameter names.
-pub fn still(_path: &str, _bytes: &[u8]) -> Result<RgbaImage> {
-    todo!()
+pub fn still(path: &str, bytes: &[u8]) -> Result<RgbaImage> {
+    texture(bytes).map_err(|error| error.in_file(path))
 }
 
 /// A model's texture, with its stored values: glTF says to ignore rotation and colour metadata.
-pub fn texture(_bytes: &[u8]) -> Result<RgbaImage> {
-    todo!()
+pub fn texture(bytes: &[u8]) -> Result<RgbaImage> {
+    let image = image::load_from_memory(bytes);
+    Ok(image
+        .map_err(|error| Diagnostic::new(error.to_string()))?
+        .into_rgba8())
 }

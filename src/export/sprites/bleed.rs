@@ -1,0 +1,80 @@
+//! Colour for clear pixels, so that filtering draws no dark or stray fringe around a sprite.
+
+/// Red is the lowest byte and alpha the highest.
+pub type Pixel = u32;
+
+const ALPHA: Pixel = 0xff00_0000;
+
+/// A picture in memory, in words.
+pub struct Canvas {
+    pub width: usize,
+    pub pixels: Vec<Pixel>,
+}
+
+impl Canvas {
+    pub fn new([width, height]: [u32; 2], fill: Pixel) -> Self {
+        Self {
+            width: width as usize,
+            pixels: vec![fill; width as usize * height as usize],
+        }
+    }
+
+    pub fn height(&self) -> usize {
+        self.pixels.len() / self.width
+    }
+
+    pub fn row(&self, y: usize) -> &[Pixel] {
+        &self.pixels[y * self.width..][..self.width]
+    }
+
+    pub fn row_mut(&mut self, y: usize) -> &mut [Pixel] {
+        &mut self.pixels[y * self.width..][..self.width]
+    }
+
+    /// Gives the clear pixels within `rings` of a visible one its colour. Clear pixels must be 0.
+    pub fn bleed(&mut self, rings: u32) {
+        let visible = (rings > 1).then(|| self.pixels.clone());
+        for _ in 1..rings {
+            // The least alpha marks a ring as coloured, for the next to draw on.
+            self.spread(1 << 24);
+        }
+        self.spread(0);
+        for (pixel, original) in self.pixels.iter_mut().zip(visible.iter().flatten()) {
+            *pixel &= original | !ALPHA;
+        }
+    }
+
+    /// Each clear pixel takes the colour of its most opaque neighbour, and `alpha`.
+    fn spread(&mut self, alpha: Pixel) {
+        let (width, height) = (self.width, self.height());
+        let mut above = vec![0; width];
+        let mut columns = vec![0; width + 2];
+        for y in 0..height {
+            let below = self.row((y + 1).min(height - 1));
+            let stack = above.iter().zip(self.row(y)).zip(below);
+            for (column, ((above, middle), below)) in columns[1..].iter_mut().zip(stack) {
+                *column = *middle.max(above).max(below);
+            }
+            above.copy_from_slice(self.row(y));
+
+            let around = columns.iter().zip(&columns[1..]).zip(&columns[2..]);
+            for (pixel, ((left, middle), right)) in self.row_mut(y).iter_mut().zip(around) {
+                let strongest = *middle.max(left).max(right);
+                let bled = if strongest == 0 {
+                    0
+                } else {
+                    strongest & !ALPHA | alpha
+                };
+                *pixel = if *pixel == 0 { bled } else { *pixel };
+            }
+        }
+    }
+}
+
+/// Copies RGBA bytes, without the colour that clear pixels hide.
+pub fn copy_visible(from: &[u8], to: &mut [Pixel]) {
+    for (to, from) in to.iter_mut().zip(from.as_chunks::<4>().0) {
+        let pixel = Pixel::from_le_bytes(*from);
+        *to = if pixel & ALPHA == 0 { 0 } else { pixel };
+    }
+}

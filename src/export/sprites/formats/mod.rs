@@ -1,0 +1,127 @@
+//! The data files that tell each engine where the frames are.
+
+mod aseprite;
+mod godot;
+mod json;
+mod libgdx;
+mod phaser;
+mod sparrow;
+
+use super::sheet::{Entry, Sheet};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::export::OutputFile;
+use crate::settings::{AtlasSettings, DEFAULT_FPS, Format};
+
+/// The way that a rotated frame is turned on its page.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Turn {
+    Clockwise,
+    Anticlockwise,
+}
+
+/// What a format's readers understand.
+struct Abilities {
+    name: &'static str,
+    turn: Option<Turn>,
+    premultiplied: bool,
+}
+
+fn abilities(format: Format) -> Abilities {
+    let (name, turn, premultiplied) = match format {
+        Format::Json => ("json", Some(Turn::Clockwise), true),
+        Format::Phaser => ("phaser", None, false),
+        Format::Aseprite => ("aseprite", None, false),
+        Format::Godot => ("godot", None, false),
+        Format::Libgdx => ("libgdx", Some(Turn::Anticlockwise), true),
+        Format::Sparrow => ("sparrow", Some(Turn::Clockwise), false),
+    };
+    Abilities {
+        name,
+        turn,
+        premultiplied,
+    }
+}
+
+/// Refuses settings that a format cannot carry, and says which way rotated frames turn.
+pub fn check_settings(settings: &AtlasSettings) -> Result<Turn> {
+    let formats: Vec<Abilities> = settings.formats.iter().copied().map(abilities).collect();
+    let refuse = |format: &Abilities, key: &str| {
+        let message = format!("the `{}` format cannot carry `{key}`", format.name);
+        Err(Diagnostic::new(message).hint(format!("turn `{key}` off, or leave that format out")))
+    };
+    for format in &formats {
+        if settings.premultiply && !format.premultiplied {
+            return refuse(format, "premultiply");
+        }
+        if settings.rotate && format.turn.is_none() {
+            return refuse(format, "rotate");
+        }
+        if settings.rotate && format.turn != formats[0].turn {
+            let message = format!(
+                "the `{}` and `{}` formats `rotate` frames opposite ways, so they cannot share pages",
+                formats[0].name, format.name
+            );
+            return Err(Diagnostic::new(message).hint("turn `rotate` off, or use two targets"));
+        }
+    }
+    let turn = formats.first().and_then(|format| format.turn);
+    Ok(turn.unwrap_or(Turn::Clockwise))
+}
+
+pub fn write(sheet: &Sheet, formats: &[Format]) -> Result<Vec<OutputFile>> {
+    let mut files = Vec::new();
+    for &format in formats {
+        files.extend(match format {
+            Format::Json => json::write(sheet)?,
+            Format::Phaser => vec![phaser::write(sheet)?],
+            Format::Aseprite => aseprite::write(sheet)?,
+            Format::Godot => vec![godot::write(sheet)?],
+            Format::Libgdx => vec![libgdx::write(sheet)?],
+            Format::Sparrow => sparrow::write(sheet)?,
+        });
+    }
+    Ok(files)
+}
+
+/// The error for a name that a format has no way to write.
+fn unwritable(format: Format, name: &str, reason: &str) -> Diagnostic {
+    let format = abilities(format).name;
+    let name = name.escape_debug();
+    let message = format!("the `{format}` format cannot carry the name `{name}`: {reason}");
+    Diagnostic::new(message).hint("rename it, or leave that format out")
+}
+
+/// Refuses an animation that spans pages, for a format whose every file stands alone.
+fn refuse_spanning(format: Format, sheet: &Sheet) -> Result<()> {
+    let Some(clip) = sheet.clips.iter().find(|clip| clip.page.is_none()) else {
+        return Ok(());
+    };
+    let message = format!(
+        "the animation `{}` does not fit one page, and the `{}` format cannot span pages",
+        clip.animation.name,
+        abilities(format).name
+    );
+    let error = Diagnostic::new(message).in_file(clip.path);
+    Err(error.hint("raise `max_size`, or leave that format out"))
+}
+
+/// The frames that need a name of their own in a format that otherwise knows only animations.
+fn loose_entries<'a>(sheet: &'a Sheet) -> impl Iterator<Item = (usize, &'a Entry<'a>)> {
+    let mut played = vec![false; sheet.entries.len()];
+    for &index in sheet.clips.iter().flat_map(|clip| &clip.animation.frames) {
+        played[index] = true;
+    }
+    let entries = sheet.entries.iter().enumerate();
+    entries.filter(move |(index, entry)| entry.still || !played[*index])
+}
+
+/// A frame's duration, for a format in which every frame needs one.
+fn duration_ms(entry: &Entry) -> f32 {
+    entry.duration_ms.unwrap_or(1000.0 / DEFAULT_FPS)
+}
+
+/// A frame's pivot in pixels from the top left of its untrimmed canvas.
+fn pivot_pixels(entry: &Entry) -> [f32; 2] {
+    let pixels = |axis: usize| entry.pivot[axis] * entry.source_size[axis] as f32;
+    [0, 1].map(|axis| (pixels(axis) * 1000.0).round() / 1000.0)
+}

@@ -1,0 +1,89 @@
+//! Sparrow's XML, for Starling and HaxeFlixel. They play the frames that share a prefix, sorted as text.
+
+use super::{loose_entries, pivot_pixels, refuse_spanning, unwritable};
+use crate::diagnostic::Result;
+use crate::export::OutputFile;
+use crate::export::sprites::naming::refuse_repeats;
+use crate::export::sprites::sheet::{Clip, Entry, Place, Sheet};
+use crate::settings::Format;
+
+pub fn write(sheet: &Sheet) -> Result<Vec<OutputFile>> {
+    refuse_spanning(Format::Sparrow, sheet)?;
+    sheet.pages().map(|page| write_page(sheet, page)).collect()
+}
+
+fn write_page(sheet: &Sheet, page: usize) -> Result<OutputFile> {
+    let mut frames: Vec<(String, &Entry)> = loose_entries(sheet)
+        .filter(|(_, entry)| entry.place_on(page).is_some())
+        .map(|(_, entry)| (entry.name.clone(), entry))
+        .collect();
+    for clip in sheet.clips.iter().filter(|clip| clip.page == Some(page)) {
+        frames.extend(numbered(sheet, clip));
+    }
+    // Files named `walk/0` and `walk/1` already have the names that their animation gives them.
+    frames.sort_by(|a, b| a.0.cmp(&b.0));
+    frames.dedup_by(|a, b| a.0 == b.0 && std::ptr::eq(a.1, b.1));
+    let names = frames.iter().map(|(name, entry)| (&**name, entry.path));
+    refuse_repeats("frames of the `sparrow` format", names)?;
+
+    let mut text = format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<TextureAtlas imagePath=\"{}\">\n",
+        escaped(&sheet.link(page, ".png"))?
+    );
+    for (name, entry) in frames {
+        let name = escaped(&name).map_err(|error| error.in_file(entry.path))?;
+        let place = entry.place_on(page);
+        text.extend(place.map(|place| sub_texture(&name, entry, place)));
+    }
+    text += "</TextureAtlas>\n";
+    Ok(OutputFile {
+        name: sheet.file(page, ".xml"),
+        bytes: text.into_bytes(),
+    })
+}
+
+/// An animation's frames as `<animation>/00`, `<animation>/01`, ..., unless they are loose files
+/// whose own names sort in the right order.
+fn numbered<'a>(sheet: &'a Sheet, clip: &Clip) -> Vec<(String, &'a Entry<'a>)> {
+    let played = clip.animation.played();
+    let entries = played.iter().map(|&index| &sheet.entries[index]);
+    let plain = |entry: &Entry| entry.still && entry.name.starts_with(&clip.animation.name);
+    if entries.clone().all(plain) && entries.clone().is_sorted_by_key(|entry| &entry.name) {
+        return Vec::new();
+    }
+    let digits = played.len().saturating_sub(1).to_string().len();
+    let name = |number| format!("{}/{number:0digits$}", clip.animation.name);
+    (0..played.len()).map(name).zip(entries).collect()
+}
+
+fn sub_texture(name: &str, entry: &Entry, place: Place) -> String {
+    let [x, y] = place.position;
+    let [width, height] = match entry.trim.size() {
+        [width, height] if place.rotated => [height, width],
+        upright => upright,
+    };
+    let mut text = format!(
+        "  <SubTexture name=\"{name}\" x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\""
+    );
+    if entry.trimmed() {
+        let [left, top] = [entry.trim.x, entry.trim.y].map(|at| -i64::from(at));
+        let [width, height] = entry.source_size;
+        text += &format!(
+            " frameX=\"{left}\" frameY=\"{top}\" frameWidth=\"{width}\" frameHeight=\"{height}\""
+        );
+    }
+    if place.rotated {
+        text += " rotated=\"true\"";
+    }
+    let [pivot_x, pivot_y] = pivot_pixels(entry);
+    text + &format!(" pivotX=\"{pivot_x}\" pivotY=\"{pivot_y}\"/>\n")
+}
+
+fn escaped(text: &str) -> Result<String> {
+    if text.contains(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}')) {
+        let reason = "it has a character that XML cannot hold";
+        return Err(unwritable(Format::Sparrow, text, reason));
+    }
+    let text = text.replace('&', "&amp;").replace('"', "&quot;");
+    Ok(text.replace('<', "&lt;").replace('>', "&gt;"))
+}

@@ -1,0 +1,189 @@
+//! One bin, filled by MaxRects with the bottom-left rule.
+//!
+//! After Jukka Jylänki, "A Thousand Ways to Pack the Bin" (2010).
+
+use std::cmp::Reverse;
+
+use super::{Placement, Rect, area};
+
+/// The orders in which pieces are tried. No one order is best for every set.
+#[derive(Clone, Copy)]
+pub enum Order {
+    Tallest,
+    Widest,
+    Largest,
+}
+
+impl Order {
+    pub const ALL: [Self; 3] = [Self::Tallest, Self::Widest, Self::Largest];
+
+    /// Sorts the pieces that go first to the front.
+    pub fn key(self, [width, height]: [u32; 2], rotate: bool) -> Reverse<(u64, u32)> {
+        // A piece that may turn usually ends up lying flat.
+        let (width, height) = if rotate {
+            (width.max(height), width.min(height))
+        } else {
+            (width, height)
+        };
+        Reverse(match self {
+            Self::Tallest => (height.into(), width),
+            Self::Widest => (width.into(), height),
+            Self::Largest => (area([width, height]), height),
+        })
+    }
+}
+
+pub struct Bin<'a> {
+    sizes: &'a [[u32; 2]],
+    rotate: bool,
+    /// Every largest empty rectangle. They overlap one another.
+    free: Vec<Rect>,
+    /// No piece has a shorter side, so thinner space is forgotten.
+    thinnest: u32,
+    pub placements: Vec<Placement>,
+}
+
+impl<'a> Bin<'a> {
+    pub fn new(size: [u32; 2], sizes: &'a [[u32; 2]], rotate: bool, thinnest: u32) -> Self {
+        Self {
+            sizes,
+            rotate,
+            free: vec![Rect::new([0, 0], size)],
+            thinnest,
+            placements: Vec::new(),
+        }
+    }
+
+    /// A bin that holds all of `pieces`, if they fit when taken in that order.
+    pub fn filled(
+        size: [u32; 2],
+        sizes: &'a [[u32; 2]],
+        rotate: bool,
+        pieces: &[usize],
+        order: Order,
+    ) -> Option<Self> {
+        let mut pieces = pieces.to_vec();
+        pieces.sort_by_key(|&piece| order.key(sizes[piece], rotate));
+        let thinnest = pieces.iter().flat_map(|&piece| sizes[piece]).min();
+        let mut bin = Self::new(size, sizes, rotate, thinnest.unwrap_or(1));
+        pieces.iter().all(|&piece| bin.insert(piece)).then_some(bin)
+    }
+
+    /// Adds all of `pieces`, or none.
+    pub fn insert_together(&mut self, pieces: &[usize]) -> bool {
+        match pieces {
+            [] => return true,
+            [piece] => return self.insert(*piece),
+            [first, ..] if self.lowest_spot(*first).is_none() => return false,
+            _ => {}
+        }
+        let (free, count) = (self.free.clone(), self.placements.len());
+        let fitted = pieces.iter().all(|&piece| self.insert(piece));
+        if !fitted {
+            self.free = free;
+            self.placements.truncate(count);
+        }
+        fitted
+    }
+
+    /// The width and height that the pieces reach.
+    pub fn extent(&self) -> [u32; 2] {
+        let taken = self.placements.iter().map(|placed| self.taken(placed));
+        taken.fold([0, 0], |[width, height], rect| {
+            [width.max(rect.right()), height.max(rect.bottom())]
+        })
+    }
+
+    pub fn pieces(&self) -> impl Iterator<Item = usize> {
+        self.placements.iter().map(|placement| placement.piece)
+    }
+
+    fn taken(&self, placement: &Placement) -> Rect {
+        let mut size = self.sizes[placement.piece];
+        if placement.rotated {
+            size.reverse();
+        }
+        Rect::new(placement.position, size)
+    }
+
+    fn insert(&mut self, piece: usize) -> bool {
+        let Some(placement) = self.lowest_spot(piece) else {
+            return false;
+        };
+        self.occupy(self.taken(&placement));
+        self.placements.push(placement);
+        true
+    }
+
+    fn lowest_spot(&self, piece: usize) -> Option<Placement> {
+        let [width, height] = self.sizes[piece];
+        let lowest = |width: u32, height: u32, rotated: bool| {
+            let roomy = |space: &&Rect| space.width >= width && space.height >= height;
+            let corners = self.free.iter().filter(roomy);
+            let (y, x) = corners.map(|space| (space.y, space.x)).min()?;
+            Some((y + height, rotated, [x, y]))
+        };
+        let turned = (self.rotate && width != height).then(|| lowest(height, width, true));
+        let spots = [lowest(width, height, false), turned.flatten()];
+        let (_, rotated, position) = spots.into_iter().flatten().min()?;
+        Some(Placement {
+            piece,
+            position,
+            rotated,
+        })
+    }
+
+    fn occupy(&mut self, used: Rect) {
+        let mut parts = Vec::new();
+        // Each part borders `used`, so only space that borders it too can contain one.
+        let mut neighbours = Vec::new();
+        self.free.retain(|&space| {
+            let apart = (i64::from(space.x) - i64::from(used.right()))
+                .max(i64::from(used.x) - i64::from(space.right()))
+                .max(i64::from(space.y) - i64::from(used.bottom()))
+                .max(i64::from(used.y) - i64::from(space.bottom()));
+            if apart == 0 {
+                neighbours.push(space);
+            } else if apart < 0 {
+                parts.extend(parts_around(space, used));
+            }
+            apart >= 0
+        });
+
+        parts.retain(|part| part.width.min(part.height) >= self.thinnest);
+        parts.sort_by_key(|part| Reverse(area(part.size())));
+        for part in parts {
+            if !neighbours.iter().any(|&space| contains(space, part)) {
+                neighbours.push(part);
+                self.free.push(part);
+            }
+        }
+    }
+}
+
+/// What is left of `space` on each side of `used`. A side with nothing left has no width or height.
+fn parts_around(space: Rect, used: Rect) -> [Rect; 4] {
+    let column = |from: u32, to: u32| Rect {
+        x: from,
+        width: to.saturating_sub(from),
+        ..space
+    };
+    let row = |from: u32, to: u32| Rect {
+        y: from,
+        height: to.saturating_sub(from),
+        ..space
+    };
+    [
+        column(space.x, used.x),
+        column(used.right(), space.right()),
+        row(space.y, used.y),
+        row(used.bottom(), space.bottom()),
+    ]
+}
+
+fn contains(outer: Rect, inner: Rect) -> bool {
+    outer.x <= inner.x
+        && outer.y <= inner.y
+        && outer.right() >= inner.right()
+        && outer.bottom() >= inner.bottom()
+}

@@ -1,0 +1,185 @@
+//! Sharing pieces out among pages.
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+
+use super::maxrects::{Bin, Order};
+use super::shrink::shrink;
+use super::{Page, Rules, area};
+
+/// Pieces that go on one page, in order of index.
+type Unit = Vec<usize>;
+
+/// Lays pieces of the given sizes out on pages. None may be longer than [`Rules::largest_piece`].
+///
+/// Each of `groups` lies whole on one page if it fits one. A piece is placed once, unless that
+/// would break up such a group.
+pub fn pack(sizes: &[[u32; 2]], groups: &[Vec<usize>], rules: &Rules) -> Vec<Page> {
+    let padded: Vec<[u32; 2]> = sizes
+        .iter()
+        .map(|size| size.map(|side| side + rules.gap))
+        .collect();
+    let packer = Packer {
+        sizes: &padded,
+        side: rules.bin_side(rules.largest_page()),
+        rotate: rules.rotate,
+    };
+    let mut waiting = packer.units(groups);
+    let mut bins = Vec::new();
+    while !waiting.is_empty() {
+        bins.push(packer.next_bin(&mut waiting));
+    }
+    bins.into_par_iter()
+        .map(|bin| page(shrink(bin, &padded, rules), rules))
+        .collect()
+}
+
+fn page(bin: Bin, rules: &Rules) -> Page {
+    let size = bin.extent().map(|side| rules.page_side(side));
+    let mut placements = bin.placements;
+    placements.sort_by_key(|placement| placement.piece);
+    for placement in &mut placements {
+        placement.position = placement.position.map(|at| at + rules.border);
+    }
+    Page { size, placements }
+}
+
+struct Packer<'a> {
+    sizes: &'a [[u32; 2]],
+    side: u32,
+    rotate: bool,
+}
+
+impl<'a> Packer<'a> {
+    /// Groups that share a piece stay together if they fit; otherwise each has its own copy.
+    fn units(&self, groups: &[Vec<usize>]) -> Vec<Unit> {
+        let mut units: Vec<Unit> = Vec::new();
+        for linked in linked_groups(groups, self.sizes.len()) {
+            let whole = union(&linked);
+            if self.all_in_one_bin(&whole).is_some() {
+                units.push(whole);
+            } else {
+                units.extend(self.groups_that_fit(&linked));
+            }
+        }
+
+        let mut loose = vec![true; self.sizes.len()];
+        for &piece in units.iter().flatten() {
+            loose[piece] = false;
+        }
+        let singles = (0..loose.len()).filter(|&piece| loose[piece]);
+        units.extend(singles.map(|piece| vec![piece]));
+        units
+    }
+
+    /// Leaves out groups that lie within another that fits.
+    fn groups_that_fit(&self, groups: &[&Vec<usize>]) -> Vec<Unit> {
+        let mut candidates: Vec<Unit> = groups.iter().map(|&group| union(&[group])).collect();
+        candidates.sort_by_key(|group| Reverse(group.len()));
+        let mut units: Vec<Unit> = Vec::new();
+        for group in candidates {
+            let within = |unit: &Unit| group.iter().all(|piece| unit.binary_search(piece).is_ok());
+            if !units.iter().any(within) && self.all_in_one_bin(&group).is_some() {
+                units.push(group);
+            }
+        }
+        units
+    }
+
+    fn total_area(&self, pieces: impl Iterator<Item = usize>) -> u64 {
+        pieces.map(|piece| area(self.sizes[piece])).sum()
+    }
+
+    fn all_in_one_bin(&self, pieces: &[usize]) -> Option<Bin<'a>> {
+        let size = [self.side; 2];
+        if self.total_area(pieces.iter().copied()) > area(size) {
+            return None;
+        }
+        Order::ALL
+            .into_iter()
+            .find_map(|order| Bin::filled(size, self.sizes, self.rotate, pieces, order))
+    }
+
+    /// Fills one bin, and takes the units that went into it out of `waiting`.
+    fn next_bin(&self, waiting: &mut Vec<Unit>) -> Bin<'a> {
+        let everything = union(&waiting.iter().collect::<Vec<_>>());
+        let bin = self.all_in_one_bin(&everything).unwrap_or_else(|| {
+            let bins: Vec<Bin> = Order::ALL
+                .into_par_iter()
+                .map(|order| self.fill(waiting, order))
+                .collect();
+            let fullest = bins
+                .into_iter()
+                .filter(|bin| !bin.placements.is_empty())
+                .min_by_key(|bin| Reverse(self.total_area(bin.pieces())));
+            fullest
+                .or_else(|| self.all_in_one_bin(&waiting[0]))
+                .expect("every unit fits a page of its own")
+        });
+
+        let mut placed = vec![false; self.sizes.len()];
+        bin.pieces().for_each(|piece| placed[piece] = true);
+        waiting.retain(|unit| !unit.iter().all(|&piece| placed[piece]));
+        bin
+    }
+
+    /// Takes the units in order, and passes over each that does not fit whole.
+    fn fill(&self, units: &[Unit], order: Order) -> Bin<'a> {
+        let key = |&piece: &usize| order.key(self.sizes[piece], self.rotate);
+        let mut units: Vec<&Unit> = units.iter().collect();
+        units.sort_by_cached_key(|unit| unit.iter().map(key).min());
+
+        let thinnest = self.sizes.iter().flatten().copied().min().unwrap_or(1);
+        let mut bin = Bin::new([self.side; 2], self.sizes, self.rotate, thinnest);
+        let mut room = area([self.side; 2]);
+        let mut placed = vec![false; self.sizes.len()];
+        let mut missing = Vec::new();
+        for unit in units {
+            missing.clear();
+            missing.extend(unit.iter().filter(|&&piece| !placed[piece]));
+            let needed = self.total_area(missing.iter().copied());
+            if needed > room {
+                continue;
+            }
+            missing.sort_by_key(key);
+            if bin.insert_together(&missing) {
+                room -= needed;
+                missing.iter().for_each(|&piece| placed[piece] = true);
+            }
+        }
+        bin
+    }
+}
+
+fn union(groups: &[&Vec<usize>]) -> Unit {
+    let mut pieces: Unit = groups.iter().copied().flatten().copied().collect();
+    pieces.sort_unstable();
+    pieces.dedup();
+    pieces
+}
+
+/// Gathers the groups that are joined by shared pieces, directly or through other groups.
+fn linked_groups(groups: &[Vec<usize>], piece_count: usize) -> Vec<Vec<&Vec<usize>>> {
+    let mut holders = vec![Vec::new(); piece_count];
+    for (index, group) in groups.iter().enumerate() {
+        group.iter().for_each(|&piece| holders[piece].push(index));
+    }
+    let mut seen = vec![false; groups.len()];
+    let mut sets = Vec::new();
+    for start in 0..groups.len() {
+        let (mut set, mut next) = (Vec::new(), vec![start]);
+        while let Some(index) = next.pop() {
+            if !std::mem::replace(&mut seen[index], true) && !groups[index].is_empty() {
+                set.push(&groups[index]);
+                for &piece in &groups[index] {
+                    next.append(&mut holders[piece]);
+                }
+            }
+        }
+        if !set.is_empty() {
+            sets.push(set);
+        }
+    }
+    sets
+}
