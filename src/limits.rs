@@ -18,6 +18,8 @@ pub const TEXTURE_SIZE: u32 = 8192;
 pub const CAMERA_SIZE: u32 = 4096;
 /// The steps of one recipe, nested recipes included.
 pub const RECIPE_STEPS: usize = 64;
+/// The `snow` steps of one recipe for a mesh.
+pub const SKIES: usize = 4;
 /// The colours of one ramp.
 pub const RAMP_STOPS: usize = 16;
 /// The size of one input file.

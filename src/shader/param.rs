@@ -15,6 +15,9 @@ pub struct Param {
     pub default: Option<Value>,
     #[serde(skip)]
     pub(super) offset: usize,
+    /// Whether a picture holds values and not colours.
+    #[serde(skip)]
+    pub(super) is_data: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -1,0 +1,69 @@
+//! Spreads bright light into a glow. The canvas grows by the radius, and the glow goes into alpha, so it shows over any background.
+
+struct Params {
+    /// Brightness above which light spreads; white is 1. Unless set, 1 after a `dissolve` or `rim`, so that only their light glows, and otherwise 0.5. @optional @range 0 100 @slider 0 2
+    threshold: f32,
+    /// The glow's strength. @default 1 @range 0 100 @slider 0 5
+    intensity: f32,
+    /// How far the glow reaches, in pixels. @default 12 @range 0 512 @slider 0 64
+    radius: f32,
+}
+
+// The blur runs on a grid coarse enough that its cost does not grow with the radius.
+
+// Matches `cell_side` in bloom.rs.
+fn cell_side() -> i32 {
+    return max((i32(params.radius) + 3) / 6, 1);
+}
+
+fn last_cell(pixel: Pixel) -> vec2i {
+    return (pixel.size - 1) / cell_side();
+}
+
+fn bright(pixel: Pixel) -> vec4u {
+    let side = cell_side();
+    var sum = vec3(0.0);
+    for (var y = 0; y < side; y++) {
+        for (var x = 0; x < side; x++) {
+            let color = source(pixel.at * side + vec2(x, y));
+            let peak = max(color.r, max(color.g, color.b));
+            // The margin is for half floats' rounding, which must not make plain white glow.
+            sum += color.rgb * max(peak - params.threshold * color.a * 1.002, 0.0) / max(peak, 1e-6);
+        }
+    }
+    return bitcast<vec4u>(vec4(sum / f32(side * side), 0.0));
+}
+
+fn blur(pixel: Pixel) -> vec4u {
+    // Gathering into cells and smoothing out of them each spread light a little too.
+    let radius = params.radius / f32(cell_side()) + select(-0.75, 1.0, cell_side() == 1);
+    let reach = i32(radius);
+    var sum = vec3(0.0);
+    var total = 0.0;
+    for (var y = -reach; y <= reach; y++) {
+        for (var x = -reach; x <= reach; x++) {
+            let nearness = saturate(1.0 - length(vec2f(vec2(x, y))) / radius);
+            let weight = nearness * nearness;
+            let cell = clamp(pixel.at + vec2(x, y), vec2(0), last_cell(pixel));
+            sum += bitcast<vec4f>(work0(cell)).rgb * weight;
+            total += weight;
+        }
+    }
+    return bitcast<vec4u>(vec4(sum / total, 0.0));
+}
+
+fn blurred(pixel: Pixel, cell: vec2i) -> vec3f {
+    return bitcast<vec4f>(work1(clamp(cell, vec2(0), last_cell(pixel)))).rgb;
+}
+
+fn image(pixel: Pixel) -> vec4f {
+    let position = (vec2f(pixel.at) + 0.5) / f32(cell_side()) - 0.5;
+    let low = vec2i(floor(position));
+    let blend = position - floor(position);
+    let top = mix(blurred(pixel, low), blurred(pixel, low + vec2(1, 0)), blend.x);
+    let bottom = mix(blurred(pixel, low + vec2(0, 1)), blurred(pixel, low + 1), blend.x);
+    let glow = mix(top, bottom, blend.y) * params.intensity;
+    // With this alpha the glow's own colour is at full brightness, so it darkens no background.
+    let cover = saturate(max(glow.r, max(glow.g, glow.b)));
+    return vec4(pixel.color.rgb + glow, mix(pixel.color.a, 1.0, cover));
+}

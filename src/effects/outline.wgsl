@@ -1,0 +1,211 @@
+//! Draws a stroke around a sprite's shape. The canvas grows to hold it, and the pivot stays on the same art pixel.
+
+struct Params {
+    /// Thickness in pixels. @default 2 @range 0 256 @slider 0 16
+    width: f32,
+    /// The stroke's colour. @default black
+    color: Color,
+    /// Which side of the shape's edge the stroke lies on. @choices outside inside center
+    position: u32,
+    /// The brush. `cross` is the classic shift in four directions. @choices round square diamond cross
+    shape: u32,
+    /// Pixels over which the stroke fades out beyond its width, as a glow. @default 0 @range 0 256 @slider 0 32
+    softness: f32,
+    /// Leaves the sprite out. @default false
+    only: Toggle,
+    /// Smooths the stroke's edge. Unless set, it is off for a source whose alpha is only 0 and 255. @optional
+    antialias: Toggle,
+    /// The least alpha that belongs to the shape. Unless set, a tenth of the frame's greatest alpha. @optional @range 0 1
+    threshold: f32,
+}
+
+// An exact distance transform in two halves, rows and then columns, after Meijster, Roerdink and
+// Hesselink. Wide strokes search both in strides. Each pixel of the shape also says how much of
+// it is covered, which places the edge between pixels.
+
+override POSITION: u32;
+override SHAPE: u32;
+
+const INSIDE = 1u;
+const CENTER = 2u;
+const ROUND = 0u;
+const SQUARE = 1u;
+const DIAMOND = 2u;
+
+const STRIDE = 8;
+// A seed is its distance along the row times STEP_COST, plus how far its cover falls short of FULL.
+const FULL = 63;
+const STEP_COST = 64;
+const NO_SEED = 0xffff;
+
+fn is_smooth() -> bool {
+    return select(!is_pixel_art(), params.antialias == 1u, params.antialias <= 1u);
+}
+
+// Outwards and inwards from the edge.
+fn widths() -> vec2f {
+    let half = select(ceil(params.width / 2.0), params.width / 2.0, is_smooth());
+    let outer = select(select(params.width, 0.0, POSITION == INSIDE), half, POSITION == CENTER);
+    return vec2(outer, params.width - outer);
+}
+
+fn search_radius() -> i32 {
+    return i32(ceil(max(widths().x, widths().y) + params.softness));
+}
+
+fn alpha_at(at: vec2i) -> i32 {
+    return i32(source(at).a * 255.0 + 0.5);
+}
+
+fn solid_alpha() -> i32 {
+    let share_of_peak = i32(tile.facts.y * 25.5 + 0.94);
+    return max(select(i32(ceil(params.threshold * 255.0 - 0.01)), share_of_peak, params.threshold < 0.0), 1);
+}
+
+// How much of a pixel the shape covers, and how much of the stroke shows behind it. Partial alpha
+// is partial cover only where it falls away to nothing; elsewhere it is glass.
+fn cover(pixel: Pixel) -> vec4u {
+    let solid = solid_alpha();
+    let alpha = alpha_at(pixel.at);
+    let at = pixel.at;
+    let near = vec4(alpha_at(at + vec2(1, 0)), alpha_at(at - vec2(1, 0)), alpha_at(at + vec2(0, 1)), alpha_at(at - vec2(0, 1)));
+    let far = vec4(alpha_at(at + vec2(2, 0)), alpha_at(at - vec2(2, 0)), alpha_at(at + vec2(0, 2)), alpha_at(at - vec2(0, 2)));
+    let lowest = min(min(near.x, near.y), min(near.z, near.w));
+    let highest = max(alpha, max(max(near.x, near.y), max(near.z, near.w)));
+    let interior = max(highest, max(max(far.x, far.y), max(far.z, far.w)));
+
+    // On a gentle slope the edge is where alpha crosses the threshold, so cover follows the slope.
+    let rise = highest - select(solid - 1, alpha, 2 * lowest >= solid);
+    let partial = clamp(i32((f32((alpha - solid + 1) * FULL) + 0.5) / f32(max(rise, 1))), 1, FULL);
+    let covered = select(FULL, partial, is_smooth() && lowest < solid);
+
+    let falls_away = lowest < solid || any((near < vec4(alpha)) & (far < vec4(solid)));
+    let gap = i32((f32((interior - alpha) * 255) + 0.5) / f32(max(interior, 1)));
+    let behind = select(0, gap, is_smooth() && falls_away);
+    return vec4(u32(select(covered | (behind << 8u), 0, alpha < solid)));
+}
+
+fn pack_seeds(seeds: vec2i) -> vec4u {
+    let kept = min(seeds, vec2(NO_SEED));
+    return vec4(select(u32(kept.x), 0u, POSITION == INSIDE) | select(0u, u32(kept.y) << 16u, POSITION >= INSIDE));
+}
+
+fn unpack_seeds(packed: vec4u) -> vec2i {
+    return vec2(i32(packed.x & 0xffffu), i32(packed.x >> 16u));
+}
+
+// The nearest pixel in the row that is in the shape, and the nearest that is out of it.
+fn rows(pixel: Pixel) -> vec4u {
+    let radius = min(search_radius(), STRIDE);
+    var seeds = vec2(NO_SEED, min(pixel.at.x + 1, pixel.size.x - pixel.at.x) * STEP_COST);
+    var dx = -radius;
+    loop {
+        let covered = i32(work0(vec2(clamp(pixel.at.x + dx, 0, pixel.size.x - 1), pixel.at.y)).x & 0xffu);
+        let shortfall = vec2(FULL - covered, covered);
+        seeds = min(seeds, select(abs(dx) * STEP_COST + shortfall, vec2(NO_SEED), shortfall == vec2(FULL)));
+        continuing {
+            dx++;
+            break if dx > radius;
+        }
+    }
+    return pack_seeds(seeds);
+}
+
+fn wide_rows(pixel: Pixel) -> vec4u {
+    let radius = search_radius() & -STRIDE;
+    var seeds = vec2(NO_SEED);
+    for (var dx = -radius; dx <= radius; dx += STRIDE) {
+        let there = vec2(clamp(pixel.at.x + dx, 0, pixel.size.x - 1), pixel.at.y);
+        seeds = min(seeds, unpack_seeds(work1(there)) + abs(dx) * STEP_COST);
+    }
+    return pack_seeds(seeds);
+}
+
+// The best seeds of each run of STRIDE rows.
+fn blocks(pixel: Pixel) -> vec4u {
+    var seeds = vec2(NO_SEED);
+    for (var row = 0; row < STRIDE; row++) {
+        seeds = min(seeds, unpack_seeds(work2(vec2(pixel.at.x, min(pixel.at.y * STRIDE + row, pixel.size.y - 1)))));
+    }
+    return pack_seeds(seeds);
+}
+
+fn brush_distance(dx: f32, dy: f32) -> f32 {
+    // The bias makes a crisp brush of width w hold exactly the pixels with dx² + dy² < w² + w.
+    let round = sqrt(dx * dx + dy * dy + select(0.75, 0.0, is_smooth()));
+    let cross = select(1e6, dx + dy, dx == 0.0 || dy == 0.0);
+    return select(select(select(cross, dx + dy, SHAPE == DIAMOND), max(dx, dy), SHAPE == SQUARE), round, SHAPE == ROUND);
+}
+
+fn seed_distance(seed: i32, dy: i32) -> f32 {
+    return brush_distance(f32(seed >> 6u), f32(abs(dy))) - 1.0 + f32(seed & FULL) / f32(FULL);
+}
+
+fn search_rows(pixel: Pixel, side: i32, limit: f32) -> f32 {
+    let radius = search_radius();
+    var nearest = limit;
+    var dy = -radius;
+    loop {
+        let there = vec2(pixel.at.x, clamp(pixel.at.y + dy, 0, pixel.size.y - 1));
+        nearest = min(nearest, seed_distance(unpack_seeds(work1(there))[side], dy));
+        continuing {
+            dy++;
+            break if dy > radius;
+        }
+    }
+    return nearest;
+}
+
+// Visits blocks from the nearest outwards, and looks into one only if it could hold a nearer seed.
+fn search_blocks(pixel: Pixel, side: i32, limit: f32) -> f32 {
+    let enough = widths()[side] - 1.0;
+    let turns = 2 * (search_radius() / STRIDE) + 2;
+    var nearest = limit;
+    for (var turn = 0; turn <= turns && nearest > enough; turn++) {
+        let block = (pixel.at.y >> 3u) + select(-(turn >> 1u), (turn + 1) >> 1u, (turn & 1) == 1);
+        let top = clamp(block, 0, (pixel.size.y - 1) >> 3u) * STRIDE;
+        let best = unpack_seeds(work3(vec2(pixel.at.x, top >> 3u)))[side];
+        let dy = clamp(pixel.at.y, top, top + STRIDE - 1) - pixel.at.y;
+        let promising = top == block * STRIDE && seed_distance(best & -STEP_COST, dy) < nearest;
+        let end = select(top, min(top + STRIDE, pixel.size.y), promising);
+        for (var y = top; y < end; y++) {
+            nearest = min(nearest, seed_distance(unpack_seeds(work2(vec2(pixel.at.x, y)))[side], y - pixel.at.y));
+        }
+    }
+    return nearest;
+}
+
+// How much of a pixel lies in the outer (0) or inner (1) half of the stroke.
+fn stroke(pixel: Pixel, side: i32) -> f32 {
+    let width = widths()[side];
+    let reach = width + params.softness;
+    let beyond_canvas = seed_distance(0, min(pixel.at.y + 1, pixel.size.y - pixel.at.y));
+    let limit = select(reach, min(reach, beyond_canvas), side == 1);
+    var nearest: f32;
+    if WORK_PASSES > 2u {
+        nearest = search_blocks(pixel, side, limit);
+    } else {
+        nearest = search_rows(pixel, side, limit);
+    }
+    let fade = saturate((reach - nearest) / (1.0 + params.softness));
+    let soft = mix(fade, fade * fade, min(params.softness, 1.0));
+    let crisp = max(f32(width - nearest > 0.5), select(0.0, soft, params.softness > 0.0));
+    return select(crisp, soft, is_smooth());
+}
+
+fn image(pixel: Pixel) -> vec4f {
+    let paint = premultiply(params.color);
+    let shape = work0(pixel.at).x;
+    let is_solid = shape != 0u;
+    let gap = f32(shape >> 8u) / 255.0;
+    var color = select(pixel.color, vec4(0.0), params.only == 1u);
+    if POSITION >= INSIDE {
+        let inner = select(0.0, stroke(pixel, 1), is_solid) * min(widths().y + params.softness, 1.0);
+        color = color * (1.0 - inner * paint.a) + paint * inner * (1.0 - gap);
+    }
+    if POSITION != INSIDE {
+        let fringe = min(gap, widths().x + params.softness);
+        color += paint * select(stroke(pixel, 0) * (1.0 - pixel.color.a), fringe, is_solid);
+    }
+    return color;
+}

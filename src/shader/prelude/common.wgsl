@@ -1,0 +1,154 @@
+// Types and functions for every effect. docs/shaders.md lists those that studios may rely on.
+
+alias Color = vec4f;
+alias Direction = vec3f;
+alias Toggle = u32;
+// Rectangles on the page of swatches; all zero when the parameter is not set.
+alias Picture = vec4i;
+alias Pattern = vec4i;
+alias Ramp = vec4i;
+
+const PI = 3.14159265;
+
+// Linear colours or raw values. Each picture's halvings lie in a column to its right.
+@group(0) @binding(1) var swatches: texture_2d<f32>;
+
+fn luminance(color: vec3f) -> f32 {
+    return dot(color, vec3(0.2126, 0.7152, 0.0722));
+}
+
+fn premultiply(color: vec4f) -> vec4f {
+    return vec4(color.rgb * color.a, color.a);
+}
+
+// Unlike `pow`, it is defined at 0.
+fn raise(base: f32, power: f32) -> f32 {
+    return select(0.0, pow(base, power), base > 0.0);
+}
+
+// Integer arithmetic gives the same bits on every adapter.
+fn hash(value: u32) -> u32 {
+    var bits = (value ^ (value >> 16u)) * 0x7feb352du;
+    bits = (bits ^ (bits >> 15u)) * 0x846ca68bu;
+    return bits ^ (bits >> 16u);
+}
+
+fn hash_cell(cell: vec3i, seed: u32) -> u32 {
+    let spread = bitcast<vec3u>(cell) * vec3(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du);
+    return hash(spread.x + spread.y + spread.z + seed * 0x27d4eb2fu + 0x165667b1u);
+}
+
+fn random(cell: vec3i, seed: u32) -> f32 {
+    return f32(hash_cell(cell, seed) >> 8u) / 16777216.0;
+}
+
+fn corner_slope(cell: vec3i, offset: vec3f, seed: u32) -> f32 {
+    let bits = vec3(bitcast<i32>(hash_cell(cell, seed))) >> vec3(0u, 10u, 20u);
+    return dot(vec3f((bits & vec3(1023)) - 512), offset) / 512.0;
+}
+
+fn noise_layer(cell: vec3i, inside: vec3f, blend: vec2f, seed: u32) -> f32 {
+    let near = mix(
+        corner_slope(cell, inside, seed),
+        corner_slope(cell + vec3(1, 0, 0), inside - vec3(1.0, 0.0, 0.0), seed),
+        blend.x,
+    );
+    let far = mix(
+        corner_slope(cell + vec3(0, 1, 0), inside - vec3(0.0, 1.0, 0.0), seed),
+        corner_slope(cell + vec3(1, 1, 0), inside - vec3(1.0, 1.0, 0.0), seed),
+        blend.x,
+    );
+    return mix(near, far, blend.y);
+}
+
+// Gradient noise around 0, with about one blob to a unit.
+fn noise(position: vec3f, seed: u32) -> f32 {
+    let cell = vec3i(floor(position));
+    let inside = position - floor(position);
+    let blend = inside * inside * (3.0 - 2.0 * inside);
+    return mix(
+        noise_layer(cell, inside, blend.xy, seed),
+        noise_layer(cell + vec3(0, 0, 1), inside - vec3(0.0, 0.0, 1.0), blend.xy, seed),
+        blend.z,
+    );
+}
+
+// Three octaves, each turned so that no grid shows on flat, axis-aligned faces.
+fn fractal_noise(position: vec3f, seed: u32) -> f32 {
+    let turn = mat3x3(0.0, 0.8, 0.6, -0.8, 0.36, -0.48, -0.6, -0.48, 0.64);
+    let first = turn * position + 0.37;
+    let second = turn * first * 2.3;
+    let third = turn * second * 2.7;
+    return noise(first, seed) + 0.5 * noise(second, seed + 1u) + 0.25 * noise(third, seed + 2u);
+}
+
+const NOISE_CELL = 4096;
+
+fn exact_slope(cell: vec2i, offset: vec2i, period: vec2i, seed: u32) -> i32 {
+    let bits = bitcast<i32>(hash_cell(vec3(select(cell, vec2(0), cell == period), 0), seed));
+    let slope = ((vec2(bits) >> vec2(0u, 8u)) & vec2(255)) - 128;
+    return (slope.x * offset.x + slope.y * offset.y) >> 7u;
+}
+
+// Gradient noise in fixed point, where NOISE_CELL is 1. It comes round to its start after `period` cells.
+fn exact_noise(position: vec2i, period: vec2i, seed: u32) -> i32 {
+    let cell = position >> vec2(12u);
+    let inside = position & vec2(NOISE_CELL - 1);
+    let blend = (((inside * inside) >> vec2(12u)) * (3 * NOISE_CELL - 2 * inside)) >> vec2(12u);
+    let left = vec2(
+        exact_slope(cell, inside, period, seed),
+        exact_slope(cell + vec2(0, 1), inside - vec2(0, NOISE_CELL), period, seed),
+    );
+    let right = vec2(
+        exact_slope(cell + vec2(1, 0), inside - vec2(NOISE_CELL, 0), period, seed),
+        exact_slope(cell + 1, inside - NOISE_CELL, period, seed),
+    );
+    let rows = left + (((right - left) * blend.x) >> vec2(12u));
+    return rows.x + (((rows.y - rows.x) * blend.y) >> 12u);
+}
+
+fn swatch_texel(picture: vec4i, at: vec2i) -> vec4f {
+    return textureLoad(swatches, picture.xy + at, 0);
+}
+
+// Smooth, and repeating outside 0 to 1.
+fn sample_picture(picture: vec4i, uv: vec2f) -> vec4f {
+    let size = max(picture.zw, vec2(1));
+    let position = fract(uv) * vec2f(size) - 0.5;
+    let before = vec2i(floor(position));
+    let low = select(before, size - 1, before < vec2(0));
+    let high = select(before + 1, vec2(0), before + 1 >= size);
+    let blend = position - floor(position);
+    let top = mix(swatch_texel(picture, low), swatch_texel(picture, vec2(high.x, low.y)), blend.x);
+    let bottom = mix(swatch_texel(picture, vec2(low.x, high.y)), swatch_texel(picture, high), blend.x);
+    return select(vec4(1.0), mix(top, bottom, blend.y), picture.z > 0);
+}
+
+// The halving of a picture whose texels best match a pixel that spans `footprint` of its width.
+fn shrunk_picture(picture: vec4i, footprint: f32) -> vec4i {
+    let smallest = firstLeadingBit(u32(max(min(picture.z, picture.w), 1)));
+    let level = min(firstLeadingBit(u32(max(footprint * f32(picture.z) * 1.4, 1.0))), smallest);
+    let size = picture.zw >> vec2(level);
+    let top = picture.w - (picture.w >> (max(level, 1u) - 1u));
+    return select(picture, vec4(picture.xy + vec2(picture.z, top), size), level > 0u);
+}
+
+fn sample_ramp(ramp: Ramp, along: f32) -> vec4f {
+    let position = saturate(along) * f32(ramp.z - 1);
+    let before = i32(position);
+    let after = min(before + 1, ramp.z - 1);
+    return mix(swatch_texel(ramp, vec2(before, 0)), swatch_texel(ramp, vec2(after, 0)), position - f32(before));
+}
+
+// A unit vector as a point of the unfolded octahedron, from 0 to 1.
+fn fold_normal(normal: vec3f) -> vec2f {
+    let flat = normal.xy / (abs(normal.x) + abs(normal.y) + abs(normal.z));
+    let behind = (1.0 - abs(flat.yx)) * select(vec2(-1.0), vec2(1.0), flat >= vec2(0.0));
+    return select(flat, behind, normal.z < 0.0) * 0.5 + 0.5;
+}
+
+fn unfold_normal(folded: vec2f) -> vec3f {
+    let flat = folded * 2.0 - 1.0;
+    let z = 1.0 - abs(flat.x) - abs(flat.y);
+    return normalize(vec3(flat - sign(flat) * max(-z, 0.0), z));
+}

@@ -1,0 +1,123 @@
+
+// What surface effects see: one point of a mesh, in world space, before it is lit or baked.
+
+struct Surface {
+    position: vec3f,
+    rest: vec3f,
+    normal: vec3f,
+    smooth_normal: vec3f,
+    view: vec3f,
+    uv: vec2f,
+    time: f32,
+    color: vec3f,
+    alpha: f32,
+    metallic: f32,
+    roughness: f32,
+    occlusion: f32,
+    emission: vec3f,
+    specular: f32,
+    bands: f32,
+    shadow_color: vec3f,
+    mask: f32,
+    culled: bool,
+    gone: bool,
+}
+
+struct Stage {
+    to_clip: mat4x4f,
+    to_view: mat4x4f,
+    to_skies: array<mat4x4f, 4>,
+    // The camera's position, or with w = 0 the direction towards it.
+    eye: vec4f,
+    sun_direction: vec4f,
+    sun: vec4f,
+    ambient: vec4f,
+    center: vec4f,
+    extent: vec4f,
+    time: f32,
+    // A pixel of the result, in the model's units.
+    pixel_width: f32,
+}
+
+@group(0) @binding(8) var<uniform> stage: Stage;
+@group(0) @binding(9) var sky_page: texture_2d<f32>;
+
+// The longest side of the model's box at rest.
+fn model_size() -> f32 {
+    return stage.extent.w;
+}
+
+// A rest position around the model's centre, from -0.5 to 0.5 along its longest side.
+fn model_space(rest: vec3f) -> vec3f {
+    return (rest - stage.center.xyz) / model_size();
+}
+
+// 0 where the surface faces the camera, 1 where it is edge-on.
+fn border(point: Surface) -> f32 {
+    return 1.0 - saturate(abs(dot(point.view, point.normal)));
+}
+
+// A picture projected along all three axes, `repeats` times over the model's longest side.
+fn sample_triplanar(picture: vec4i, point: Surface, repeats: f32) -> vec4f {
+    let shrunk = shrunk_picture(picture, stage.pixel_width / model_size() * repeats);
+    let position = (model_space(point.rest) + 0.5) * repeats;
+    let squared = point.smooth_normal * point.smooth_normal;
+    let weights = squared * squared / dot(squared, squared);
+    return sample_picture(shrunk, position.zy * vec2(1.0, -1.0)) * weights.x
+        + sample_picture(shrunk, position.xz) * weights.y
+        + sample_picture(shrunk, position.xy * vec2(1.0, -1.0)) * weights.z;
+}
+
+// The sky page holds one height map of the model for each ray, sheared so that the ray is vertical.
+const SKY_RAYS = 32;
+const SKY_COLUMNS = 8;
+const SKY_SIDE = 512;
+const SKY_SPREAD = 0.3;
+// Clears the error of reading a sloping surface at the nearest texel.
+const SKY_LIFT = 3.0 / f32(SKY_SIDE);
+
+// Each ray is turned from the last by the golden angle, which spreads them evenly over a disc.
+const SKY_TURN = mat2x2(-0.73736888, 0.67549029, -0.67549029, -0.73736888);
+
+fn sky_slope(heading: vec2f, ray: i32) -> vec2f {
+    return heading * SKY_SPREAD * sqrt((f32(ray) + 0.5) / f32(SKY_RAYS));
+}
+
+fn sky_corner(sky: i32, ray: i32) -> vec2i {
+    let cell = sky * SKY_RAYS + ray;
+    return vec2(cell & (SKY_COLUMNS - 1), cell >> firstLeadingBit(u32(SKY_COLUMNS))) * SKY_SIDE;
+}
+
+// A point's place from 0 to 1 on one ray's height map, and its depth there.
+fn sky_place(position: vec3f, slope: vec2f) -> vec3f {
+    return vec3((position.xy - slope * position.z) * 0.5 + 0.5, 0.5 - position.z * 0.5 * SKY_SPREAD);
+}
+
+// The share of the rays above a point's own horizon that reach the sky.
+fn sky_seen(point: Surface, sky: i32, rays: i32) -> f32 {
+    let normal = normalize((stage.to_skies[sky] * vec4(point.smooth_normal, 0.0)).xyz);
+    let position = (stage.to_skies[sky] * vec4(point.position, 1.0)).xyz + normal * SKY_LIFT;
+    var heading = vec2(1.0, 0.0);
+    var seen = 0.0;
+    var above = 0.0;
+    for (var ray = 0; ray < rays; ray++) {
+        let slope = sky_slope(heading, ray);
+        let place = sky_place(position, slope);
+        let texel = clamp(vec2i(place.xy * f32(SKY_SIDE)), vec2(0), vec2(SKY_SIDE - 1));
+        let weight = saturate(4.0 * dot(normal, vec3(slope, 1.0)));
+        seen += select(0.0, weight, place.z <= textureLoad(sky_page, sky_corner(sky, ray) + texel, 0).r);
+        above += weight;
+        heading = SKY_TURN * heading;
+    }
+    return seen / max(above, 0.15 * f32(SKY_RAYS));
+}
+
+// A pattern's values are whole numbers below FIELD_LEVELS; its ranks are below RANK_LEVELS.
+const FIELD_LEVELS = 16384;
+const FIELD_VISIBLE = 0x10000u;
+const RANK_LEVELS = 65536.0;
+
+// Each step's table of ranks over the model's area is a block of 128 x 128.
+fn surface_rank(step: i32, value: u32) -> u32 {
+    return textureLoad(work_page0, vec2(i32(value & 127u), step * 128 + i32(value >> 7u)), 0).x;
+}

@@ -1,0 +1,134 @@
+//! An effect's parameters at one moment, and their bytes in a uniform buffer.
+
+use glam::Vec3;
+
+use super::{Kind, Param, Value};
+use crate::pixels::Color;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Values<'a> {
+    params: &'a [Param],
+    values: Vec<Option<Value>>,
+}
+
+/// Something that a parameter looks up in a texture.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Swatch {
+    Picture { path: String, is_data: bool },
+    RampPicture(String),
+    Stops(Vec<Color>),
+}
+
+impl<'a> Values<'a> {
+    /// Takes each parameter's default where `set` gives nothing.
+    pub fn new(params: &'a [Param], set: impl Fn(&str) -> Option<Value>) -> Self {
+        let values = params
+            .iter()
+            .map(|param| set(&param.name).or_else(|| param.default.clone()));
+        Self {
+            params,
+            values: values.collect(),
+        }
+    }
+
+    fn each(&self) -> impl Iterator<Item = (&Param, Option<&Value>)> {
+        self.params
+            .iter()
+            .zip(self.values.iter().map(Option::as_ref))
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.each().find(|(param, _)| param.name == name)?.1
+    }
+
+    pub fn number(&self, name: &str) -> f32 {
+        match self.get(name) {
+            Some(Value::Number(number)) => *number as f32,
+            _ => 0.0,
+        }
+    }
+
+    pub fn is(&self, name: &str, choice: &str) -> bool {
+        matches!(self.get(name), Some(Value::Choice(word)) if word == choice)
+    }
+
+    pub fn direction(&self, name: &str) -> Vec3 {
+        direction(self.get(name))
+    }
+
+    pub fn swatches(&self) -> impl Iterator<Item = Swatch> {
+        self.each()
+            .filter_map(|(param, value)| swatch(param, value?))
+    }
+
+    /// The value of an `override` named as a parameter in capitals: a choice's index, or whether
+    /// anything else is in use. It lets the compiler drop unused work, which a software adapter
+    /// would otherwise do under a mask.
+    pub fn specialisation(&self, constant: &str) -> Option<u32> {
+        let (param, value) = self
+            .each()
+            .find(|(param, _)| param.name.to_uppercase() == constant)?;
+        Some(match value {
+            Some(Value::Choice(word)) => choice_index(param, word),
+            None | Some(Value::Toggle(false) | Value::Number(0.0)) => 0,
+            Some(_) => 1,
+        })
+    }
+
+    /// Writes `struct Params`. `locate` gives a swatch's rectangle on the page of swatches.
+    pub fn pack(&self, bytes: &mut [u8], locate: impl Fn(&Swatch) -> [u32; 4]) {
+        let floats = |numbers: &[f32]| numbers.iter().map(|number| number.to_bits()).collect();
+        for (param, value) in self.each() {
+            let words: Vec<u32> = match (&param.kind, value) {
+                (Kind::Ramp | Kind::Picture, _) => {
+                    let swatch = value.and_then(|value| swatch(param, value));
+                    swatch.map_or([0; 4], |swatch| locate(&swatch)).into()
+                }
+                (Kind::Direction, _) => floats(&direction(value).to_array()),
+                (Kind::Integer(_), Some(Value::Number(number))) => {
+                    vec![number.round() as i64 as u32]
+                }
+                (_, Some(Value::Number(number))) => floats(&[*number as f32]),
+                (_, Some(Value::Toggle(on))) => vec![u32::from(*on)],
+                (_, Some(Value::Choice(word))) => vec![choice_index(param, word)],
+                (_, Some(Value::Color(color))) => floats(&color.linear()),
+                (_, Some(Value::Vector(vector))) => floats(vector),
+                (Kind::Number(_), _) => floats(&[-1.0]),
+                (Kind::Color | Kind::Vector { .. }, _) => Vec::new(),
+                _ => vec![u32::MAX],
+            };
+            bytes[param.offset..][..words.len() * 4].copy_from_slice(bytemuck::cast_slice(&words));
+        }
+    }
+}
+
+/// Normalised here, where the arithmetic is the same on every machine.
+fn direction(value: Option<&Value>) -> Vec3 {
+    let Some(Value::Vector(axes)) = value else {
+        return Vec3::Y;
+    };
+    Vec3::from_array(std::array::from_fn(|axis| {
+        axes.get(axis).copied().unwrap_or(0.0)
+    }))
+    .normalize_or(Vec3::Y)
+}
+
+fn choice_index(param: &Param, word: &str) -> u32 {
+    let Kind::Choice { words } = &param.kind else {
+        return 0;
+    };
+    words.iter().position(|choice| choice == word).unwrap_or(0) as u32
+}
+
+fn swatch(param: &Param, value: &Value) -> Option<Swatch> {
+    match (&param.kind, value) {
+        (Kind::Picture, Value::Picture(path)) => Some(Swatch::Picture {
+            path: path.clone(),
+            is_data: param.is_data,
+        }),
+        (Kind::Ramp, Value::Picture(path)) => Some(Swatch::RampPicture(path.clone())),
+        (Kind::Ramp, Value::Stops(stops)) => Some(Swatch::Stops(stops.clone())),
+        (Kind::Ramp, Value::Color(color)) => Some(Swatch::Stops(vec![*color])),
+        _ => None,
+    }
+}
