@@ -2,9 +2,10 @@
 
 import heapq
 from collections.abc import Callable
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .maths import Floats, dot, floats, unit
 from .mesh import Mesh
@@ -17,10 +18,24 @@ def gradient(field: Field, points: Floats, step: float) -> Floats:
     return np.stack(changes, -1) / (2 * step)
 
 
+def fill_diagonals(inside: NDArray[np.bool_]) -> None:
+    """Fills squares that are solid on one diagonal only, where the surface would touch itself."""
+    before = -1
+    while before < inside.sum():
+        before = int(inside.sum())
+        for axis in range(3):
+            grid = np.moveaxis(inside, axis, -1)
+            corners = (grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:])
+            crossed = np.all([first != second for first, second in pairwise(corners)], axis=0)
+            for corner in corners:
+                corner[crossed] = True
+
+
 def surface_net(field: Field, low: Floats, high: Floats, step: float) -> Mesh:
     """One point in each grid cell that the surface crosses, one quad across each cut edge."""
     axes = [np.arange(start, end, step) for start, end in zip(low, high, strict=True)]
     inside = field(np.stack(np.meshgrid(*axes, indexing="ij"), -1)) < 0
+    fill_diagonals(inside)
     quads = []
     for axis in range(3):
         first, second = np.eye(3, dtype=np.int64)[[(axis + 1) % 3, (axis + 2) % 3]]
