@@ -1,0 +1,1 @@
+"""Measures fxbake beside other tools that do the same jobs."""
