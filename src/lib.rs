@@ -35,4 +35,12 @@ mod preview;
 #[doc(hidden)]
 pub mod cli;
 
+pub use bake::{Options, Report};
 pub use diagnostic::Diagnostic;
+
+/// Bakes what is out of date, as `fxbake build` does. It prints nothing: see [`Report::errors`].
+///
+/// It blocks, and does its work on rayon's global pool, so call it from a thread that is not one of that pool's.
+pub fn build(options: Options) -> Report {
+    bake::Baker::new(options).build(&|_| ())
+}

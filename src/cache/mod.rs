@@ -1,1 +1,13 @@
 //! Results stored by content, and the record of the outputs that we own.
+
+mod folder;
+mod outputs;
+mod record;
+mod state;
+mod store;
+
+pub use folder::{Commit, TargetFolder};
+pub use outputs::Outputs;
+pub use record::{Entry, Method, Output, Record};
+pub use state::{STATE_FOLDER, State};
+pub use store::Store;

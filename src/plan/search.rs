@@ -7,7 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::pattern::{Pattern, is_glob};
 use crate::diagnostic::{Diagnostic, Result, bail};
-use crate::files::Files;
+use crate::files::{Files, RECORD_NAME};
 use crate::manifest::Manifest;
 use crate::manifest::paths::{
     Disk, Located, MODEL_EXTENSIONS, PICTURE_EXTENSIONS, has_extension, join, split,
@@ -142,7 +142,11 @@ impl<'a> Search<'a> {
         for entry in walk.into_iter().filter_entry(|entry| self.admits(entry)) {
             let path = match &entry {
                 Ok(entry) if entry.file_type().is_file() => entry.path(),
-                Ok(_) => continue,
+                Ok(entry) => {
+                    self.files
+                        .depend_on(&join(folder, &below(entry.path(), &root)));
+                    continue;
+                }
                 Err(error) => match unreadable(error, &root, folder)? {
                     Some(link) => link,
                     None => continue,
@@ -175,6 +179,7 @@ impl<'a> Search<'a> {
         }
         let real = fs::canonicalize(entry.path()).unwrap_or_default();
         self.output.as_ref() != Some(&real)
+            && !real.join(RECORD_NAME).exists()
             && !self
                 .target_folders
                 .iter()

@@ -1,1 +1,172 @@
-//! Keeps the outputs current. Events are only a hint to build again.
+//! Keeps the outputs current. Events are only a hint to look again.
+
+mod follow;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use crate::bake::{Baker, Event, OnEvent, Report};
+use follow::{Follower, Hint};
+
+/// The wait for quiet after a finished save, which is enough for an editor's write, rename and delete.
+const QUIET: Duration = Duration::from_millis(20);
+/// The wait while an input is still open for writing, is gone and may come back, or many files are changing.
+const QUIET_WHEN_BUSY: Duration = Duration::from_millis(200);
+/// More events than one save makes.
+const MANY_EVENTS: usize = 64;
+/// Steady changes hold a build back for no longer than this.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
+const POLL_INTERVAL: Duration = Duration::from_millis(300);
+/// Polling rests this many times as long as a look takes, so a slow drive is not kept busy.
+const POLL_REST: u32 = 10;
+
+type Errand = Box<dyn FnOnce(&mut Baker) + Send>;
+
+enum Message {
+    Files(notify::Result<notify::Event>),
+    Errand(Errand),
+}
+
+pub struct Watch {
+    baker: Baker,
+    /// `None` when polling.
+    follower: Option<Follower>,
+    sender: Sender<Message>,
+    messages: Receiver<Message>,
+}
+
+/// Lets other threads use the baker between builds.
+#[derive(Clone)]
+pub struct Handle(Sender<Message>);
+
+impl Handle {
+    /// Runs `errand` on the baking thread and waits for its result. `None` if the watch has ended.
+    pub fn with_baker<T: Send + 'static>(
+        &self,
+        errand: impl FnOnce(&mut Baker) -> T + Send + 'static,
+    ) -> Option<T> {
+        let (reply, result) = mpsc::channel();
+        let errand = move |baker: &mut Baker| drop(reply.send(errand(baker)));
+        self.0.send(Message::Errand(Box::new(errand))).ok()?;
+        result.recv().ok()
+    }
+}
+
+impl Watch {
+    pub fn new(baker: Baker, poll: bool) -> Self {
+        let (sender, messages) = mpsc::channel();
+        Self {
+            baker,
+            follower: (!poll).then(|| Follower::new(sender.clone())),
+            sender,
+            messages,
+        }
+    }
+
+    pub fn handle(&self) -> Handle {
+        Handle(self.sender.clone())
+    }
+
+    /// Builds, then builds again whenever something changes.
+    pub fn run(mut self, on_event: OnEvent, mut on_report: impl FnMut(Arc<Report>)) -> ! {
+        let mut last = None;
+        loop {
+            let started = Instant::now();
+            let report = self.baker.refresh(on_event).map(Arc::new);
+            let rest = if report.is_some() {
+                Duration::ZERO
+            } else {
+                started.elapsed() * POLL_REST
+            };
+            if let Some(report) = report {
+                on_report(report.clone());
+                last = Some(report);
+            }
+            // A change just before a folder was watched gave no event, so new watches call for another look.
+            if !last
+                .as_ref()
+                .is_some_and(|report| self.follow(report, on_event))
+            {
+                self.wait(rest.max(POLL_INTERVAL), on_event);
+            }
+        }
+    }
+
+    /// Watches all that `report` depends on, and says whether any watch is new.
+    fn follow(&mut self, report: &Report, on_event: OnEvent) -> bool {
+        let followed = self
+            .follower
+            .as_mut()
+            .map(|follower| follower.follow(report));
+        followed.unwrap_or(Ok(false)).unwrap_or_else(|error| {
+            self.fall_back_to_polling(&error, on_event);
+            true
+        })
+    }
+
+    fn fall_back_to_polling(&mut self, error: &notify::Error, on_event: OnEvent) {
+        self.follower = None;
+        on_event(Event::Warning(&follow::explain(error)));
+    }
+
+    /// Runs errands until it is time to look again.
+    fn wait(&mut self, poll_interval: Duration, on_event: OnEvent) {
+        let mut deadline = self
+            .follower
+            .is_none()
+            .then(|| Instant::now() + poll_interval);
+        let mut burst = Burst::default();
+        while let Some(message) = self.next_message(deadline) {
+            match (message, &mut self.follower) {
+                (Message::Errand(errand), _) => errand(&mut self.baker),
+                (Message::Files(Ok(event)), Some(follower)) => {
+                    for hint in follower.hints(&event) {
+                        deadline = Some(burst.add(hint));
+                    }
+                }
+                (Message::Files(Err(error)), Some(_)) => {
+                    return self.fall_back_to_polling(&error, on_event);
+                }
+                (Message::Files(_), None) => {}
+            }
+        }
+    }
+
+    fn next_message(&self, deadline: Option<Instant>) -> Option<Message> {
+        match deadline {
+            Some(deadline) => self
+                .messages
+                .recv_timeout(deadline.checked_duration_since(Instant::now())?)
+                .ok(),
+            None => self.messages.recv().ok(),
+        }
+    }
+}
+
+/// The hints that lead up to one build.
+#[derive(Default)]
+struct Burst {
+    began: Option<Instant>,
+    /// The hints about inputs, which leaves out the echo of our own writes.
+    saves: usize,
+    unsettled: HashSet<PathBuf>,
+}
+
+impl Burst {
+    /// Returns when to build if no other hint comes.
+    fn add(&mut self, hint: Hint) -> Instant {
+        self.saves += usize::from(!matches!(hint, Hint::Other));
+        match hint {
+            Hint::Unsettled(path) => drop(self.unsettled.insert(path)),
+            Hint::Settled(path) => drop(self.unsettled.remove(&path)),
+            Hint::Added | Hint::Other => {}
+        }
+        let is_busy = self.saves > MANY_EVENTS || !self.unsettled.is_empty();
+        let now = Instant::now();
+        let quiet = if is_busy { QUIET_WHEN_BUSY } else { QUIET };
+        (now + quiet).min(*self.began.get_or_insert(now) + LONGEST_WAIT)
+    }
+}

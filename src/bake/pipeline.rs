@@ -1,0 +1,258 @@
+//! Baking many inputs at once: decode on rayon, draw on the calling thread, encode on rayon.
+//!
+//! No worker ever waits. Whoever frees memory or a core starts the next decode, within a budget of bytes.
+
+use std::collections::{HashSet, VecDeque};
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::Duration;
+
+use rayon::Scope;
+
+use super::context::Context;
+use super::device::{Device, Draw, Drawn};
+use super::looks::Looks;
+use super::product::Product;
+use super::survey::Task;
+use super::work::Loaded;
+use crate::cache::Entry;
+use crate::diagnostic::{Result, contain_panic};
+use crate::files::lock;
+
+/// Pictures are drawn about 6 million pixels at a time, which fills the renderer's scratch pages.
+const BATCH_BYTES: usize = 24 << 20;
+/// How long the device waits for a fuller batch.
+const BATCH_PATIENCE: Duration = Duration::from_millis(30);
+/// The memory for inputs between decoding and writing: this much for each core, within the bounds below.
+const BYTES_PER_CORE: usize = 32 << 20;
+const LEAST_BYTES: usize = 96 << 20;
+const MOST_BYTES: usize = 384 << 20;
+/// What a model is taken to hold until it is decoded.
+const MODEL_BYTES: usize = 32 << 20;
+
+pub struct Baked {
+    pub entry: Entry,
+    pub product: Product,
+    /// What the baker decided, for people.
+    pub note: Option<String>,
+}
+
+/// Takes the index of a task and its result, on a worker.
+pub type Deliver<'a> = &'a (dyn Fn(usize, Result<Baked>) + Sync);
+
+struct Pipeline<'a> {
+    context: &'a Context<'a>,
+    tasks: &'a [&'a Task<'a>],
+    looks: Looks,
+    deliver: Deliver<'a>,
+    queue: Mutex<Queue>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Queue {
+    waiting: VecDeque<usize>,
+    decoding: usize,
+    ready: VecDeque<(Ticket, Loaded)>,
+    ready_bytes: usize,
+    held_bytes: usize,
+    unfinished: usize,
+}
+
+/// A task on its way through, with the memory counted against it.
+#[derive(Clone, Copy)]
+struct Ticket {
+    index: usize,
+    bytes: usize,
+}
+
+/// Bakes every task, and returns when all are delivered.
+pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: Deliver) {
+    let recipes = tasks
+        .iter()
+        .flat_map(|task| task.variants())
+        .map(|variant| &variant.recipe);
+    let pipeline = Pipeline {
+        context,
+        tasks,
+        looks: Looks::load(context.files, recipes),
+        deliver,
+        queue: Mutex::new(Queue {
+            waiting: (0..tasks.len()).collect(),
+            unfinished: tasks.len(),
+            ..Queue::default()
+        }),
+        changed: Condvar::new(),
+    };
+    rayon::in_place_scope(|scope| {
+        pipeline.update(scope, |_| ());
+        if tasks.iter().any(|task| task.needs_device()) {
+            // While the first inputs decode. A failure comes back when each of them is drawn.
+            let _ = device.open(context.on_event);
+        }
+        let mut retried = HashSet::new();
+        while let Some(batch) = pipeline.next_batch() {
+            pipeline.draw(scope, device, batch, &mut retried);
+        }
+    });
+}
+
+impl Pipeline<'_> {
+    /// Changes the queue, then starts as many decodes as there are cores and memory for.
+    fn update<'s>(&'s self, scope: &Scope<'s>, change: impl FnOnce(&mut Queue)) {
+        let cores = rayon::current_num_threads();
+        let budget = (cores * BYTES_PER_CORE).clamp(LEAST_BYTES, MOST_BYTES);
+        let mut queue = lock(&self.queue);
+        change(&mut queue);
+        while queue.decoding < cores
+            && queue.held_bytes < budget
+            && let Some(index) = queue.waiting.pop_front()
+        {
+            let bytes = if self.tasks[index].is_model() {
+                MODEL_BYTES
+            } else {
+                0
+            };
+            queue.decoding += 1;
+            queue.held_bytes += bytes;
+            scope.spawn(move |scope| self.decode(scope, Ticket { index, bytes }));
+        }
+        if queue.unfinished == 0 || self.has_batch(&queue) || queue.ready.len() == 1 {
+            self.changed.notify_one();
+        }
+    }
+
+    fn decode<'s>(&'s self, scope: &Scope<'s>, reserved: Ticket) {
+        let task = self.tasks[reserved.index];
+        let loaded = contain_panic("cannot read it", || task.load(self.context, &self.looks));
+        let bytes = loaded
+            .iter()
+            .flat_map(|loaded| &loaded.draws)
+            .map(Draw::bytes)
+            .sum();
+        let ticket = Ticket { bytes, ..reserved };
+        let mut for_device = Some(loaded);
+        let for_worker = for_device.take_if(|loaded| loaded.is_err() || !task.needs_device());
+
+        self.update(scope, |queue| {
+            queue.decoding -= 1;
+            queue.held_bytes = queue.held_bytes - reserved.bytes + bytes;
+            if let Some(Ok(loaded)) = for_device {
+                queue.ready_bytes += bytes;
+                queue.ready.push_back((ticket, loaded));
+            }
+        });
+        if let Some(loaded) = for_worker {
+            let pass = |Loaded { entry, draws }| {
+                (
+                    entry,
+                    draws.into_iter().filter_map(Draw::passed_through).collect(),
+                )
+            };
+            self.finish(scope, ticket, self.blame_input(ticket, loaded).map(pass));
+        }
+    }
+
+    fn has_batch(&self, queue: &Queue) -> bool {
+        queue.ready.front().is_some_and(|(ticket, _)| {
+            queue.ready_bytes >= BATCH_BYTES
+                || queue.decoding == 0
+                || self.tasks[ticket.index].is_model()
+        })
+    }
+
+    /// Waits for one model or a run of pictures. `None` when every task is finished.
+    fn next_batch(&self) -> Option<Vec<(Ticket, Loaded)>> {
+        let idle = |queue: &mut Queue| queue.ready.is_empty() && queue.unfinished > 0;
+        let queue = self
+            .changed
+            .wait_while(lock(&self.queue), idle)
+            .unwrap_or_else(PoisonError::into_inner);
+        if queue.unfinished == 0 {
+            return None;
+        }
+        let filling = self
+            .changed
+            .wait_timeout_while(queue, BATCH_PATIENCE, |queue| !self.has_batch(queue));
+        let (mut queue, _) = filling.unwrap_or_else(PoisonError::into_inner);
+
+        let is_picture = |(ticket, _): &&(Ticket, Loaded)| !self.tasks[ticket.index].is_model();
+        let (mut count, mut bytes) = (0, 0);
+        for (ticket, _) in queue.ready.iter().take_while(is_picture) {
+            if bytes >= BATCH_BYTES {
+                break;
+            }
+            (count, bytes) = (count + 1, bytes + ticket.bytes);
+        }
+        let batch: Vec<_> = queue.ready.drain(..count.max(1)).collect();
+        queue.ready_bytes -= batch.iter().map(|(ticket, _)| ticket.bytes).sum::<usize>();
+        Some(batch)
+    }
+
+    /// When the device fails, each task gets one more try on a new one.
+    fn draw<'s>(
+        &'s self,
+        scope: &Scope<'s>,
+        device: &mut Device,
+        batch: Vec<(Ticket, Loaded)>,
+        retried: &mut HashSet<usize>,
+    ) {
+        let (mut members, mut draws) = (Vec::new(), Vec::new());
+        for (ticket, loaded) in batch {
+            members.push((ticket, loaded.entry, loaded.draws.len()));
+            draws.extend(loaded.draws);
+        }
+        let opened = device.open(self.context.on_event).is_ok();
+        let mut results = device
+            .draw(draws, self.context.on_event)
+            .map(Vec::into_iter);
+
+        for (ticket, entry, count) in members {
+            let drawn = match &mut results {
+                Ok(results) => {
+                    let own: Vec<_> = results.take(count).collect();
+                    self.blame_input(ticket, own.into_iter().collect())
+                }
+                Err(_) if opened && retried.insert(ticket.index) => {
+                    self.update(scope, |queue| {
+                        queue.held_bytes -= ticket.bytes;
+                        queue.waiting.push_back(ticket.index);
+                    });
+                    continue;
+                }
+                Err(error) => Err(error.clone()),
+            };
+            scope.spawn(move |scope| self.finish(scope, ticket, drawn.map(|drawn| (entry, drawn))));
+        }
+    }
+
+    fn finish<'s>(&'s self, scope: &Scope<'s>, ticket: Ticket, drawn: Result<(Entry, Vec<Drawn>)>) {
+        let baked = drawn.and_then(|(entry, drawn)| {
+            let note = drawn.iter().find_map(|drawn| match drawn {
+                Drawn::Maps(job, _) => Some(job.layout.note.clone()),
+                Drawn::Frames(_) => None,
+            });
+            let product = contain_panic("cannot export it", || {
+                self.tasks[ticket.index].finish(drawn)
+            });
+            let product = self.blame_input(ticket, product)?;
+            Ok(Baked {
+                entry,
+                product,
+                note,
+            })
+        });
+        // A bug in there must end the build with its message, not leave it waiting.
+        let delivered = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            (self.deliver)(ticket.index, baked)
+        }));
+        self.update(scope, |queue| {
+            queue.held_bytes -= ticket.bytes;
+            queue.unfinished -= 1;
+        });
+        delivered.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    }
+
+    fn blame_input<T>(&self, ticket: Ticket, result: Result<T>) -> Result<T> {
+        result.map_err(|error| error.in_file(&self.tasks[ticket.index].input.path))
+    }
+}

@@ -1,0 +1,195 @@
+//! What a build tells while it runs, and when it ends.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::cache::Output;
+use crate::diagnostic::Diagnostic;
+use crate::files::Digest;
+use crate::manifest::Manifest;
+use crate::plan::{Plan, Target};
+
+/// Called from any thread.
+pub type OnEvent<'a> = &'a (dyn Fn(Event) + Sync);
+
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    /// Another build holds the lock.
+    Waiting,
+    Started,
+    /// This many inputs are in no cache.
+    Baking {
+        inputs: usize,
+    },
+    /// A device was opened.
+    Adapter {
+        name: &'a str,
+    },
+    Baked {
+        target: &'a str,
+        input: &'a str,
+        path: &'a str,
+        /// Why no earlier result would do.
+        reason: &'a str,
+        /// What the baker decided, such as to unwrap a mesh.
+        note: Option<&'a str>,
+    },
+    Warning(&'a str),
+}
+
+/// What one build did.
+#[derive(Default)]
+pub struct Report {
+    /// The inputs that were baked. One that is in several targets counts once for each.
+    pub baked: usize,
+    /// The inputs that were up to date or came from a cache.
+    pub cached: usize,
+    /// The inputs that failed. Each keeps its last good output.
+    pub failed: usize,
+    /// The output files that were written.
+    pub written: usize,
+    /// The output files that were removed.
+    pub removed: usize,
+    /// The adapter that was used, if any was needed.
+    pub adapter: Option<String>,
+    /// How long the build took.
+    pub seconds: f64,
+    /// Problems that fail nothing.
+    pub warnings: Vec<String>,
+
+    /// The manifest's folder.
+    pub(crate) root: PathBuf,
+    pub(crate) manifest: Option<Arc<Manifest>>,
+    /// `None` when the call or the manifest is wrong.
+    pub(crate) plan: Option<Arc<Plan>>,
+    /// The errors that belong to no one input.
+    pub(crate) errors: Vec<Diagnostic>,
+    /// The call or the manifest is wrong, so nothing was built.
+    pub(crate) rejected: bool,
+    pub(crate) targets: Vec<TargetReport>,
+    /// What a check found out of date.
+    pub(crate) outdated: Vec<String>,
+    /// Every path that was read, listed or found missing, relative to the manifest.
+    pub(crate) dependencies: Vec<String>,
+    /// The records, and other people's files in the way of outputs, as the build left them.
+    pub(crate) guarded: Vec<(String, Option<Digest>)>,
+}
+
+pub struct TargetReport {
+    pub name: String,
+    /// Relative to the manifest.
+    pub folder: String,
+    pub inputs: Vec<InputReport>,
+    /// An atlas's files. Other targets have theirs by input.
+    pub outputs: Vec<Output>,
+}
+
+pub struct InputReport {
+    pub name: String,
+    pub path: String,
+    pub state: InputState,
+    /// For a failed input, its last good ones.
+    pub outputs: Vec<Output>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum InputState {
+    Baked,
+    Cached,
+    Failed(Diagnostic),
+    /// Out of date, but not to be baked by this run.
+    Skipped,
+}
+
+impl TargetReport {
+    pub(super) fn without_outputs(
+        folder: String,
+        target: &Target,
+        states: impl IntoIterator<Item = InputState>,
+    ) -> Self {
+        let inputs = target
+            .inputs
+            .iter()
+            .zip(states)
+            .map(|(input, state)| InputReport {
+                name: input.name.clone(),
+                path: input.path.clone(),
+                state,
+                outputs: Vec::new(),
+            });
+        Self {
+            name: target.name.clone(),
+            folder,
+            inputs: inputs.collect(),
+            outputs: Vec::new(),
+        }
+    }
+
+    /// Every output's path relative to the manifest.
+    pub fn output_paths(&self) -> impl Iterator<Item = (String, &Output)> {
+        let outputs = self
+            .inputs
+            .iter()
+            .flat_map(|input| &input.outputs)
+            .chain(&self.outputs);
+        outputs.map(|output| (format!("{}/{}", self.folder, output.name), output))
+    }
+}
+
+impl Report {
+    /// Whether every input was baked or cached, and every output is in place.
+    pub fn is_ok(&self) -> bool {
+        self.failed == 0 && self.errors.is_empty() && self.outdated.is_empty()
+    }
+
+    /// Every error, in the manifest or in an input.
+    pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.errors
+            .iter()
+            .chain(self.failures().map(|(_, _, error)| error))
+    }
+
+    /// The absolute path of every output file.
+    pub fn outputs(&self) -> impl Iterator<Item = PathBuf> {
+        let paths = self.targets.iter().flat_map(TargetReport::output_paths);
+        paths.map(|(path, _)| self.root.join(path))
+    }
+
+    /// The absolute path of every file and folder that was read, listed or found missing.
+    pub fn dependencies(&self) -> impl Iterator<Item = PathBuf> {
+        self.dependencies
+            .iter()
+            .map(|path| self.root.join(path).components().collect())
+    }
+
+    pub(crate) fn failures(
+        &self,
+    ) -> impl Iterator<Item = (&TargetReport, &InputReport, &Diagnostic)> {
+        self.targets.iter().flat_map(|target| {
+            target
+                .inputs
+                .iter()
+                .filter_map(move |input| match &input.state {
+                    InputState::Failed(error) => Some((target, input, error)),
+                    _ => None,
+                })
+        })
+    }
+
+    pub(super) fn add(&mut self, target: TargetReport) {
+        for input in &target.inputs {
+            match input.state {
+                InputState::Baked => self.baked += 1,
+                InputState::Cached => self.cached += 1,
+                InputState::Failed(_) => self.failed += 1,
+                InputState::Skipped => {}
+            }
+        }
+        self.targets.push(target);
+    }
+
+    pub(super) fn reject(&mut self, errors: Vec<Diagnostic>) {
+        self.errors = errors;
+        self.rejected = true;
+    }
+}

@@ -1,0 +1,378 @@
+//! A target's folder. It changes only files that the record, or the state's copy of it, shows to be ours.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use super::outputs::{Outputs, join};
+use super::record::{self, Header, Output, Parsed, Record};
+use crate::diagnostic::{Diagnostic, Result, bail};
+use crate::files::{Digest, RECORD_NAME, lock, replace_files, temporary_path};
+use crate::manifest::spelling::folded;
+
+pub struct TargetFolder<'a> {
+    outputs: &'a Outputs<'a>,
+    /// Relative to the manifest.
+    pub path: String,
+    /// The record as it was found.
+    pub record: Record,
+    pub(super) found_header: Option<Header>,
+    header: Header,
+    found_digest: Option<Digest>,
+    copy_is_current: bool,
+    ownership: Mutex<Ownership>,
+}
+
+#[derive(Default)]
+struct Ownership {
+    claims: BTreeMap<String, Claim>,
+    /// The claimed names by their folded form.
+    spellings: HashMap<String, String>,
+    /// The outputs of this build by their folded name, each with its name and its source.
+    taken: HashMap<String, (String, String)>,
+    journal: Option<File>,
+    written: usize,
+}
+
+#[derive(Clone, Default)]
+struct Claim {
+    /// The contents that we may have left there.
+    digests: Vec<Digest>,
+    /// The record lists it, so it is restored whatever it holds now.
+    listed: bool,
+    /// A build was stopped while writing it, so a temporary file may be left.
+    interrupted: bool,
+}
+
+/// What [`TargetFolder::commit`] did.
+#[derive(Default)]
+pub struct Commit {
+    pub written: usize,
+    pub removed: usize,
+    /// The record's digest, if there is a record.
+    pub record: Option<Digest>,
+    pub warnings: Vec<String>,
+    pub errors: Vec<Diagnostic>,
+}
+
+impl Ownership {
+    fn claim(&mut self, output: &Output) -> &mut Claim {
+        let claim = self.claims.entry(output.name.clone()).or_default();
+        claim.digests.push(output.digest);
+        claim
+    }
+}
+
+impl<'a> TargetFolder<'a> {
+    pub(super) fn open(outputs: &'a Outputs<'a>, path: String, header: Header) -> Result<Self> {
+        let record_path = join(&path, RECORD_NAME);
+        let text = fs::read(outputs.place(&record_path)).ok();
+        let found = Parsed::new(text.as_deref().unwrap_or_default());
+        if found
+            .header
+            .as_ref()
+            .is_some_and(|header| header.version > record::VERSION)
+        {
+            let error = Diagnostic::new("a newer version of fxbake wrote this folder");
+            return Err(error
+                .in_file(record_path)
+                .hint("update fxbake, or delete the folder"));
+        }
+
+        let mut ownership = Ownership::default();
+        for output in &found.listed {
+            ownership.claim(output).listed = true;
+        }
+        for output in &found.intended {
+            ownership.claim(output).interrupted = true;
+        }
+        let copy = outputs.copy_of_record(&path);
+        let copy_is_current = copy == text;
+        if !copy_is_current {
+            for output in &Parsed::new(&copy.unwrap_or_default()).listed {
+                ownership.claim(output);
+            }
+        }
+        ownership.spellings = ownership
+            .claims
+            .keys()
+            .map(|name| (folded(name), name.clone()))
+            .collect();
+
+        Ok(Self {
+            outputs,
+            path,
+            record: found.record,
+            found_header: found.header,
+            header,
+            found_digest: text.map(|text| Digest::of_file(RECORD_NAME, &text)),
+            copy_is_current,
+            ownership: Mutex::new(ownership),
+        })
+    }
+
+    pub fn target(&self) -> &str {
+        &self.header.target
+    }
+
+    /// An output's path relative to the manifest.
+    pub fn path_of(&self, name: &str) -> String {
+        join(&self.path, name)
+    }
+
+    fn place(&self, name: &str) -> PathBuf {
+        self.outputs.place(&self.path_of(name))
+    }
+
+    fn digest(&self, name: &str) -> Option<Digest> {
+        self.outputs.files.output_digest(&self.path_of(name))
+    }
+
+    /// Says how the first of `outputs` that is not as recorded differs.
+    pub fn damage(&self, outputs: &[Output]) -> Option<String> {
+        outputs
+            .iter()
+            .find_map(|output| match self.digest(&output.name) {
+                Some(digest) if digest == output.digest => None,
+                Some(_) => Some(format!("{} was edited", self.path_of(&output.name))),
+                None => Some(format!("{} is missing", self.path_of(&output.name))),
+            })
+    }
+
+    /// Keeps the names of `outputs` for the input or target `source`, or says with what they clash.
+    pub fn reserve(&self, source: &str, outputs: &[Output]) -> Result<()> {
+        let taken = &mut lock(&self.ownership).taken;
+        for Output { name, .. } in outputs {
+            if !record::stays_inside(name) {
+                bail!("the output `{name}` would lie outside {}", self.path);
+            }
+            let key = folded(name);
+            match taken.get(&key) {
+                None => drop(taken.insert(key, (name.clone(), source.to_owned()))),
+                Some((other, owner)) if other == name => {
+                    bail!(
+                        "its output {} is also an output of {owner}",
+                        self.path_of(name)
+                    )
+                }
+                Some((other, owner)) => bail!(
+                    "its output {} and {owner}'s {other} are one file on a disk that ignores letter case",
+                    self.path_of(name)
+                ),
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes those of one source's files that differ from what is there, in order.
+    pub fn write(&self, source: &str, files: &[(&str, &[u8])]) -> Result<Vec<Output>> {
+        let describe = |&(name, bytes): &(&str, &[u8])| Output {
+            name: name.to_owned(),
+            digest: Digest::of_file(name, bytes),
+        };
+        let outputs: Vec<_> = files.iter().map(describe).collect();
+        self.reserve(source, &outputs)?;
+
+        let (mut changed, mut contents) = (Vec::new(), Vec::new());
+        for (output, &(name, bytes)) in outputs.iter().zip(files) {
+            if self.must_write(output)? {
+                changed.push(output.clone());
+                contents.push((self.place(name), bytes));
+            }
+        }
+        if !changed.is_empty() {
+            self.declare(&changed)
+                .map_err(|error| self.cannot("write", RECORD_NAME, &error))?;
+            replace_files(&contents)
+                .map_err(|(index, error)| self.cannot("write", &changed[index].name, &error))?;
+            lock(&self.ownership).written += changed.len();
+        }
+        Ok(outputs)
+    }
+
+    fn must_write(&self, output: &Output) -> Result<bool> {
+        self.remove_other_spelling(&output.name);
+        let path = self.path_of(&output.name);
+        if fs::symlink_metadata(self.outputs.place(&path)).is_err() {
+            return Ok(true);
+        }
+        let claim = lock(&self.ownership)
+            .claims
+            .get(&output.name)
+            .cloned()
+            .unwrap_or_default();
+        if self.outputs.is_source(&path) || (!claim.listed && self.outputs.is_linked_source(&path))
+        {
+            bail!("its output {path} is itself an input, and an input is never overwritten");
+        }
+        let found = self.digest(&output.name);
+        if found == Some(output.digest) {
+            return Ok(false);
+        }
+        if claim.listed || found.is_some_and(|digest| claim.digests.contains(&digest)) {
+            return Ok(true);
+        }
+        self.outputs.note_obstacle(path.clone(), found);
+        let error = Diagnostic::new(format!("{path} is in the way, and fxbake did not write it"));
+        Err(error.hint("move or delete that file; fxbake overwrites only its own"))
+    }
+
+    /// After `Hero.png` is renamed `hero.png`, a case-blind disk would otherwise lose the new file with the old.
+    fn remove_other_spelling(&self, name: &str) {
+        let ownership = lock(&self.ownership);
+        let other = ownership
+            .spellings
+            .get(&folded(name))
+            .filter(|other| *other != name);
+        if let Some(other) = other.filter(|_| !ownership.claims.contains_key(name)) {
+            let _ = self.remove(other, &ownership.claims[other]);
+        }
+    }
+
+    /// Adds to the record that `outputs` are about to be written.
+    fn declare(&self, outputs: &[Output]) -> io::Result<()> {
+        let mut ownership = lock(&self.ownership);
+        let is_first = ownership.journal.is_none();
+        let text = record::intent_text(is_first.then_some(&self.header), outputs);
+        let journal = match &mut ownership.journal {
+            Some(journal) => journal,
+            empty => empty.insert(self.open_journal()?),
+        };
+        journal.write_all(text.as_bytes())?;
+        for output in outputs {
+            ownership.claim(output);
+        }
+        Ok(())
+    }
+
+    fn open_journal(&self) -> io::Result<File> {
+        if self.outputs.copy_of_record(&self.path).is_none() {
+            self.outputs.keep_copy_of_record(&self.path, Some(""));
+        }
+        fs::create_dir_all(self.outputs.place(&self.path))?;
+        File::options()
+            .append(true)
+            .create(true)
+            .open(self.place(RECORD_NAME))
+    }
+
+    /// The files of ours that `record` does not list and that are still there.
+    pub fn leftovers(&self, record: &Record) -> Vec<String> {
+        let unlisted = self.unlisted(record).into_iter();
+        let ours = unlisted.filter(|(name, claim)| {
+            self.digest(name)
+                .is_some_and(|digest| claim.digests.contains(&digest))
+        });
+        ours.map(|(name, _)| self.path_of(&name)).collect()
+    }
+
+    fn unlisted(&self, record: &Record) -> Vec<(String, Claim)> {
+        let listed: HashSet<_> = record.outputs().map(|output| &output.name).collect();
+        let ownership = lock(&self.ownership);
+        let unlisted = ownership
+            .claims
+            .iter()
+            .filter(|(name, _)| !listed.contains(name));
+        unlisted
+            .map(|(name, claim)| (name.clone(), claim.clone()))
+            .collect()
+    }
+
+    /// Whether the folder already holds `record`.
+    pub fn holds(&self, record: &Record) -> bool {
+        self.found_digest == self.text_of(record, &[]).map(Digest::of)
+    }
+
+    fn text_of(&self, record: &Record, unremoved: &[Output]) -> Option<String> {
+        (record.entries().next().is_some() || !unremoved.is_empty())
+            .then(|| record.to_text(&self.header) + &record::intent_text(None, unremoved))
+    }
+
+    /// Removes our files that `record` does not list, then writes it. With an empty record, nothing of ours is left.
+    pub fn commit(&self, record: &Record) -> Commit {
+        let mut commit = Commit::default();
+        let journal = lock(&self.ownership).journal.take();
+        let has_journal = journal.map(drop).is_some();
+        self.remove_temporaries();
+        let unremoved = self.remove_unlisted(record, &mut commit);
+
+        let text = self.text_of(record, &unremoved);
+        commit.written = lock(&self.ownership).written;
+        commit.record = text.as_ref().map(Digest::of);
+        let changed = has_journal || commit.record != self.found_digest;
+        if changed && let Err(error) = self.replace_record(text.as_deref()) {
+            commit
+                .errors
+                .push(self.cannot("write", RECORD_NAME, &error));
+            commit.record = self.digest(RECORD_NAME);
+        } else if changed || !self.copy_is_current {
+            self.outputs
+                .keep_copy_of_record(&self.path, text.as_deref());
+        }
+        if text.is_none() {
+            let _ = fs::remove_dir(self.outputs.place(&self.path));
+        }
+        commit
+    }
+
+    fn replace_record(&self, text: Option<&str>) -> io::Result<()> {
+        let place = self.place(RECORD_NAME);
+        match text {
+            Some(text) => replace_files(&[(place, text.as_bytes())]).map_err(|(_, error)| error),
+            None => fs::remove_file(place),
+        }
+    }
+
+    fn remove_temporaries(&self) {
+        let ownership = lock(&self.ownership);
+        let begun = ownership
+            .claims
+            .iter()
+            .filter(|(_, claim)| claim.interrupted);
+        for name in begun.map(|(name, _)| name.as_str()).chain([RECORD_NAME]) {
+            let _ = fs::remove_file(temporary_path(&self.place(name)));
+        }
+    }
+
+    /// Returns the files that could not be removed, which stay ours.
+    fn remove_unlisted(&self, record: &Record, commit: &mut Commit) -> Vec<Output> {
+        let mut unremoved = Vec::new();
+        for (name, claim) in self.unlisted(record) {
+            match self.remove(&name, &claim) {
+                Ok(true) => commit.removed += 1,
+                Ok(false) if claim.listed && self.place(&name).is_file() => commit.warnings.push(format!(
+                    "{} is no longer an output, but it was edited or is used as an input, so it is kept",
+                    self.path_of(&name)
+                )),
+                Ok(false) => {}
+                Err(error) => {
+                    commit.errors.push(self.cannot("remove", &name, &error));
+                    unremoved.extend(self.digest(&name).map(|digest| Output { name, digest }));
+                    continue;
+                }
+            }
+            let folders = name
+                .rmatch_indices('/')
+                .map(|(end, _)| self.place(&name[..end]));
+            let _ = folders.into_iter().try_for_each(fs::remove_dir);
+        }
+        unremoved
+    }
+
+    /// Removes a file if it holds what we wrote, and says whether it did.
+    fn remove(&self, name: &str, claim: &Claim) -> io::Result<bool> {
+        let is_ours = self
+            .digest(name)
+            .is_some_and(|digest| claim.digests.contains(&digest));
+        if !is_ours || self.outputs.is_source(&self.path_of(name)) {
+            return Ok(false);
+        }
+        fs::remove_file(self.place(name)).map(|()| true)
+    }
+
+    fn cannot(&self, verb: &str, name: &str, error: &io::Error) -> Diagnostic {
+        Diagnostic::new(format!("cannot {verb} {}: {error}", self.path_of(name)))
+    }
+}

@@ -1,0 +1,271 @@
+//! The record in a target's folder: what each output was made from.
+//!
+//! Each line is a JSON object that stands alone. Lines are sorted, with a blank line between them, so git merges
+//! changes to different inputs. A line that cannot be read, such as a conflict marker, is passed over.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Component, Path};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::Digest;
+
+pub(super) const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Header {
+    pub version: u32,
+    #[serde(default)]
+    pub target: String,
+    /// The way back to the manifest, when the folder lies below it.
+    pub manifest: Option<String>,
+}
+
+/// Every fact that decides a result, apart from the contents of files. Keys and explanations both come from it.
+#[derive(Debug, PartialEq)]
+pub struct Method {
+    pub id: Digest,
+    pub facts: BTreeMap<String, String>,
+}
+
+impl Method {
+    pub fn new(facts: BTreeMap<String, String>) -> Arc<Self> {
+        let id = Digest::of_parts(facts.iter().flat_map(|(label, value)| [label, value]));
+        Arc::new(Self { id, facts })
+    }
+}
+
+/// One output, named relative to its target's folder.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Output {
+    pub name: String,
+    pub digest: Digest,
+}
+
+/// How one input was baked, or one atlas packed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub key: Digest,
+    pub method: Arc<Method>,
+    /// The input, then the files that it needs. One that could not be read has no digest.
+    pub files: Vec<(String, Option<Digest>)>,
+    pub outputs: Vec<Output>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    pub inputs: BTreeMap<String, Entry>,
+    pub atlas: Option<Entry>,
+}
+
+/// What a record's text says, damaged or not.
+#[derive(Default)]
+pub(super) struct Parsed {
+    pub header: Option<Header>,
+    pub record: Record,
+    /// Every output that any line names, those that a later line replaced included.
+    pub listed: Vec<Output>,
+    /// The outputs that a build was about to write when it was stopped.
+    pub intended: Vec<Output>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Line {
+    FxbakeRecord(Header),
+    Method(String, BTreeMap<String, String>),
+    Input(String, EntryLine),
+    Atlas(EntryLine),
+    Writing(String, Digest),
+}
+
+#[derive(Serialize, Deserialize)]
+struct EntryLine {
+    key: Digest,
+    method: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    files: Vec<(String, Option<Digest>)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    outputs: Vec<(String, Digest)>,
+}
+
+impl Record {
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.inputs.values().chain(&self.atlas)
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = &Output> {
+        self.entries().flat_map(|entry| &entry.outputs)
+    }
+
+    pub(super) fn to_text(&self, header: &Header) -> String {
+        let methods: BTreeMap<_, _> = self
+            .entries()
+            .map(|entry| (entry.method.id, &entry.method.facts))
+            .collect();
+        let methods = methods
+            .into_iter()
+            .map(|(id, facts)| Line::Method(id.short(), facts.clone()));
+        let inputs = self
+            .inputs
+            .iter()
+            .map(|(name, entry)| Line::Input(name.clone(), entry.into()));
+        let atlas = self.atlas.iter().map(|entry| Line::Atlas(entry.into()));
+        let header = [Line::FxbakeRecord(header.clone())];
+        let lines = header.into_iter().chain(methods).chain(inputs).chain(atlas);
+        lines
+            .map(|line| line.to_text())
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+}
+
+/// Lines to append to a record before `outputs` are written, so that they are known as ours after a crash.
+pub(super) fn intent_text(header: Option<&Header>, outputs: &[Output]) -> String {
+    let header = header.cloned().map(Line::FxbakeRecord);
+    let intents = outputs
+        .iter()
+        .map(|output| Line::Writing(output.name.clone(), output.digest));
+    let lines = header.into_iter().chain(intents);
+    // The line end in front parts them from a line that a full disk cut short.
+    lines
+        .flat_map(|line| ["\n".to_owned(), line.to_text()])
+        .collect()
+}
+
+/// Whether `name` stays inside a target's folder.
+pub(super) fn stays_inside(name: &str) -> bool {
+    let is_plain = |part| matches!(part, Component::Normal(_));
+    name.split('/').all(|part| !matches!(part, "" | "."))
+        && Path::new(name).components().all(is_plain)
+}
+
+impl Parsed {
+    pub fn new(bytes: &[u8]) -> Self {
+        let mut parsed = Self::default();
+        let mut methods = HashMap::new();
+        let text = String::from_utf8_lossy(bytes);
+        let lines = text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .filter(|line| !line.is_empty());
+        for line in lines.filter_map(|line| serde_json::from_str(line).ok()) {
+            match line {
+                Line::FxbakeRecord(header) => parsed.header = Some(header),
+                Line::Method(id, facts) => drop(methods.insert(id, Method::new(facts))),
+                Line::Input(name, line) => {
+                    let entry = parsed.entry(line, &methods);
+                    parsed
+                        .record
+                        .inputs
+                        .extend(entry.map(|entry| (name, entry)));
+                }
+                Line::Atlas(line) => parsed.record.atlas = parsed.entry(line, &methods),
+                Line::Writing(name, digest) if stays_inside(&name) => {
+                    parsed.intended.push(Output { name, digest });
+                }
+                Line::Writing(..) => {}
+            }
+        }
+        parsed
+    }
+
+    fn entry(&mut self, line: EntryLine, methods: &HashMap<String, Arc<Method>>) -> Option<Entry> {
+        let outputs = line.outputs.into_iter();
+        let outputs =
+            outputs.map(|(name, digest)| stays_inside(&name).then_some(Output { name, digest }));
+        let outputs: Vec<_> = outputs.collect::<Option<_>>()?;
+        self.listed.extend_from_slice(&outputs);
+        Some(Entry {
+            key: line.key,
+            method: methods.get(&line.method)?.clone(),
+            files: line.files,
+            outputs,
+        })
+    }
+}
+
+impl Line {
+    fn to_text(&self) -> String {
+        serde_json::to_string(self).expect("a line has only strings and numbers") + "\n"
+    }
+}
+
+impl From<&Entry> for EntryLine {
+    fn from(entry: &Entry) -> Self {
+        let outputs = entry.outputs.iter();
+        Self {
+            key: entry.key,
+            method: entry.method.id.short(),
+            files: entry.files.clone(),
+            outputs: outputs
+                .map(|output| (output.name.clone(), output.digest))
+                .collect(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn text_of(output: &str) -> (Record, String) {
+        let entry = Entry {
+            key: Digest::of("key"),
+            method: Method::new([("width".into(), "2".into())].into()),
+            files: vec![
+                ("in/\"a\"\n.png".into(), Some(Digest::of("a"))),
+                ("gone.bin".into(), None),
+            ],
+            outputs: vec![Output {
+                name: output.into(),
+                digest: Digest::of(output),
+            }],
+        };
+        let record = Record {
+            inputs: [("a".into(), entry)].into(),
+            atlas: None,
+        };
+        let text = record.to_text(&Header {
+            version: VERSION,
+            target: "icons".into(),
+            manifest: None,
+        });
+        (record, text)
+    }
+
+    #[test]
+    fn a_record_reads_back_with_either_line_end() {
+        let (record, text) = text_of("sub/a.png");
+        assert_eq!(Parsed::new(text.as_bytes()).record, record);
+        assert_eq!(
+            Parsed::new(text.replace('\n', "\r\n").as_bytes()).record,
+            record
+        );
+    }
+
+    #[test]
+    fn both_sides_of_a_conflict_stay_ours() {
+        let text = format!(
+            "<<<<<<< ours\n{}=======\n{}>>>>>>> theirs\n",
+            text_of("a.png").1,
+            text_of("a.gif").1
+        );
+        let listed = Parsed::new(text.as_bytes()).listed;
+        assert_eq!(
+            listed.iter().map(|output| &output.name).collect::<Vec<_>>(),
+            ["a.png", "a.gif"]
+        );
+    }
+
+    #[test]
+    fn a_record_cannot_claim_files_outside_its_folder() {
+        for name in ["../a.png", "/a.png", "a/../../b.png", "a//b.png", ""] {
+            assert!(
+                Parsed::new(text_of(name).1.as_bytes()).listed.is_empty(),
+                "{name}"
+            );
+        }
+    }
+}

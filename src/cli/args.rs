@@ -1,0 +1,131 @@
+//! The commands and options, with their help.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand};
+
+use super::{build, watch};
+use crate::bake::Options;
+use crate::diagnostic::{Diagnostic, Result, bail};
+
+const MANIFEST_NAME: &str = "pipeline.toml";
+
+const EXAMPLES: &str = "\
+Examples:
+  fxbake init game-art     Start a project that builds as it is
+  fxbake build             Bake what is out of date
+  fxbake watch --serve     Keep the outputs current, with a preview page
+  fxbake effects outline   See an effect's parameters
+
+Exit status: 0 done; 1 an input failed, or --check found something out of date; 2 a wrong call or manifest.";
+
+#[derive(Parser)]
+#[command(name = "fxbake", version, about, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    pub global: Global,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Bake what is out of date
+    #[command(after_help = build::EXAMPLES)]
+    Build(build::Arguments),
+    /// Build, then keep the outputs current
+    #[command(after_help = watch::EXAMPLES)]
+    Watch(watch::Arguments),
+    /// Remove the outputs and the local cache that fxbake wrote, and nothing else
+    Clean,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Global {
+    /// The manifest, or its folder [default: pipeline.toml, here or in a folder above]
+    #[arg(long, global = true, value_name = "PATH")]
+    manifest: Option<PathBuf>,
+    /// Use the adapter whose name contains this
+    #[arg(long, global = true, value_name = "NAME")]
+    pub adapter: Option<String>,
+    /// The most that the local cache may hold, such as 500MB [default: 2GiB]
+    #[arg(long, global = true, value_name = "SIZE", env = "FXBAKE_CACHE_SIZE", value_parser = parse_size)]
+    cache_size: Option<u64>,
+    /// Write one JSON object a line to standard output
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Print only errors and warnings
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
+}
+
+impl Global {
+    /// The manifest that was named, or else the nearest one at or above the current folder.
+    pub fn manifest(&self) -> Result<PathBuf> {
+        if let Some(path) = &self.manifest {
+            let path = if path.is_dir() {
+                path.join(MANIFEST_NAME)
+            } else {
+                path.clone()
+            };
+            if !path.is_file() {
+                bail!("there is no manifest at {}", path.display());
+            }
+            return Ok(path);
+        }
+        let here = std::path::absolute(".")
+            .map_err(|error| Diagnostic::new(format!("cannot find the current folder: {error}")))?;
+        let mut candidates = here
+            .ancestors()
+            .map(|folder: &Path| folder.join(MANIFEST_NAME));
+        candidates.find(|path| path.is_file()).ok_or_else(|| {
+            Diagnostic::new(format!(
+                "there is no {MANIFEST_NAME} in {} or any folder above it",
+                here.display()
+            ))
+            .hint("start a project with `fxbake init`, or name a manifest with --manifest")
+        })
+    }
+
+    pub fn options(&self, targets: &[String]) -> Result<Options> {
+        let mut options = Options::new(self.manifest()?);
+        options.targets = targets.into();
+        options.adapter.clone_from(&self.adapter);
+        options.cache_size = self.cache_size.unwrap_or(options.cache_size);
+        Ok(options)
+    }
+}
+
+fn parse_size(text: &str) -> Result<u64, String> {
+    let unit = text.trim_start_matches(|letter: char| !letter.is_alphabetic());
+    let number = text[..text.len() - unit.len()].trim().parse::<f64>().ok();
+    let scale: Option<u64> = match unit.to_lowercase().as_str() {
+        "" | "b" => Some(1),
+        "k" | "kb" => Some(1_000),
+        "m" | "mb" => Some(1_000_000),
+        "g" | "gb" => Some(1_000_000_000),
+        "kib" => Some(1 << 10),
+        "mib" => Some(1 << 20),
+        "gib" => Some(1 << 30),
+        _ => None,
+    };
+    let size = number.filter(|number| *number >= 0.0).zip(scale);
+    size.map(|(number, scale)| (number * scale as f64) as u64)
+        .ok_or_else(|| "give a size such as 500MB or 2GiB".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_read_as_people_write_them() {
+        assert_eq!(parse_size("1.5 GB"), Ok(1_500_000_000));
+        assert_eq!(parse_size("2gib"), Ok(2 << 30));
+        assert_eq!(parse_size("4096"), Ok(4096));
+        for wrong in ["", "-1", "big", "3 cups"] {
+            assert!(parse_size(wrong).is_err(), "{wrong}");
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! A build's events and report as a progress bar, plain lines or JSON.
+
+use std::io::IsTerminal;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
+
+use super::Status;
+use super::console::{Console, with_diagnostic};
+use crate::bake::{Event, Report};
+use crate::diagnostic::Diagnostic;
+use crate::files::lock;
+
+/// The most inputs that are named under one shared error.
+const MOST_NAMED: usize = 10;
+
+pub struct Reporter<'a> {
+    console: &'a Console,
+    explain: bool,
+    /// Shown on a terminal while inputs are baked.
+    bar: Mutex<Option<ProgressBar>>,
+}
+
+impl<'a> Reporter<'a> {
+    pub fn new(console: &'a Console, explain: bool) -> Self {
+        Self {
+            console,
+            explain,
+            bar: Mutex::default(),
+        }
+    }
+
+    pub fn event(&self, event: Event) {
+        let console = self.console;
+        match event {
+            Event::Waiting => {
+                console.event(|| json!({"event": "waiting"}));
+                console.status(
+                    "Waiting",
+                    "for another fxbake in this project to finish its build",
+                );
+            }
+            Event::Started => console.event(|| json!({"event": "started"})),
+            Event::Baking { inputs } => {
+                console.event(|| json!({"event": "baking", "inputs": inputs}));
+                *lock(&self.bar) = self.new_bar(inputs);
+            }
+            Event::Adapter { name } => self.above_bar(|| console.status("Using", name)),
+            Event::Warning(text) => self.above_bar(|| console.warning(text)),
+            Event::Baked {
+                target,
+                input,
+                path,
+                reason,
+                note,
+            } => {
+                self.baked(&format!("{target}: {path}"), reason, note);
+                let event = || json!({"event": "baked", "target": target, "input": input, "path": path, "reason": reason, "note": note});
+                console.event(event);
+            }
+        }
+    }
+
+    fn baked(&self, what: &str, reason: &str, note: Option<&str>) {
+        let bar = lock(&self.bar).clone();
+        if let Some(bar) = &bar {
+            bar.inc(1);
+        }
+        // Under a bar, only a line that says more than the bar does is worth keeping.
+        if bar.is_none_or(|bar| bar.length() == Some(1)) || self.explain || note.is_some() {
+            let reason = if self.explain {
+                format!(", because {reason}")
+            } else {
+                String::new()
+            };
+            let note = note.map(|note| format!(" ({note})")).unwrap_or_default();
+            self.above_bar(|| {
+                self.console
+                    .status("Baked", &format!("{what}{reason}{note}"))
+            });
+        }
+    }
+
+    fn new_bar(&self, inputs: usize) -> Option<ProgressBar> {
+        let is_plain = std::env::var_os("CI").is_some()
+            || std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        if self.console.quiet || is_plain || !std::io::stderr().is_terminal() {
+            return None;
+        }
+        let style =
+            ProgressStyle::with_template("   Baking [{bar:40}] {pos}/{len} {elapsed}").ok()?;
+        let bar = ProgressBar::new(inputs as u64).with_style(style.progress_chars("=> "));
+        bar.enable_steady_tick(Duration::from_millis(250));
+        Some(bar)
+    }
+
+    fn above_bar(&self, print: impl FnOnce()) {
+        let bar = lock(&self.bar).clone();
+        match bar {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
+
+    /// Prints the errors and the totals.
+    pub fn finish(&self, report: &Report) -> Status {
+        if let Some(bar) = lock(&self.bar).take() {
+            bar.finish_and_clear();
+        }
+        let console = self.console;
+        report.errors.iter().for_each(|error| console.error(error));
+        self.failures(report);
+        for what in &report.outdated {
+            console.event(|| json!({"event": "outdated", "message": what}));
+            console.flag("out of date", what);
+        }
+        if !report.rejected {
+            console.status("Finished", &totals(report));
+        }
+        console.event(|| {
+            json!({
+                "event": "finished",
+                "baked": report.baked,
+                "cached": report.cached,
+                "failed": report.failed,
+                "written": report.written,
+                "adapter": report.adapter,
+                "seconds": (report.seconds * 1e4).round() / 1e4,
+            })
+        });
+        status(report)
+    }
+
+    /// An error that fails many inputs, such as a shader's, is shown once.
+    fn failures(&self, report: &Report) {
+        let mut groups: Vec<(&Diagnostic, Vec<&str>)> = Vec::new();
+        for (target, input, error) in report.failures() {
+            let event = || json!({"event": "failed", "target": target.name, "input": input.name, "path": input.path});
+            self.console.event(|| with_diagnostic(event(), error));
+            match groups.iter_mut().find(|(known, _)| *known == error) {
+                Some((_, paths)) => paths.push(&input.path),
+                None => groups.push((error, vec![&input.path])),
+            }
+        }
+        for (error, mut paths) in groups {
+            paths.retain(|path| error.file.as_deref() != Some(path));
+            paths.sort_unstable();
+            paths.dedup();
+            let named = paths[..paths.len().min(MOST_NAMED)].join(", ");
+            self.console.show(&match paths.len() {
+                0 => error.clone(),
+                1..=MOST_NAMED => error.clone().hint(format!("this fails {named}")),
+                count => error.clone().hint(format!(
+                    "this fails {named} and {} more",
+                    count - MOST_NAMED
+                )),
+            });
+        }
+    }
+}
+
+pub fn status(report: &Report) -> Status {
+    match report.is_ok() {
+        true => Status::Done,
+        false if report.rejected => Status::Wrong,
+        false => Status::Failed,
+    }
+}
+
+pub fn files(count: usize) -> String {
+    format!("{count} file{}", if count == 1 { "" } else { "s" })
+}
+
+fn totals(report: &Report) -> String {
+    let Report {
+        baked,
+        cached,
+        failed,
+        removed,
+        seconds,
+        ..
+    } = report;
+    let mut totals = format!("in {seconds:.2} s: {baked} baked, {cached} cached");
+    if *failed > 0 {
+        totals += &format!(", {failed} failed");
+    }
+    totals += &format!("; {} written", files(report.written));
+    if *removed > 0 {
+        totals += &format!(", {removed} removed");
+    }
+    totals
+}

@@ -1,0 +1,109 @@
+//! Hashes of contents and of descriptions.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// The kinds of file, read or written, whose line ends git may convert.
+const TEXT_EXTENSIONS: [&str; 8] = [
+    "atlas",
+    "fxbake-record",
+    "gltf",
+    "json",
+    "toml",
+    "tres",
+    "wgsl",
+    "xml",
+];
+
+/// A BLAKE3 hash, shown in hexadecimal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Digest(pub [u8; Self::BYTES]);
+
+impl Digest {
+    pub const BYTES: usize = 32;
+
+    pub fn of(bytes: impl AsRef<[u8]>) -> Self {
+        Self(blake3::hash(bytes.as_ref()).into())
+    }
+
+    /// Differs whenever the parts do, even if they join into the same bytes.
+    pub fn of_parts(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        for part in parts {
+            let part = part.as_ref();
+            hasher
+                .update(&(part.len() as u64).to_le_bytes())
+                .update(part);
+        }
+        Self(hasher.finalize().into())
+    }
+
+    /// A file's digest. A text file's leaves out its byte order mark and its kind of line end.
+    pub fn of_file(path: &str, bytes: &[u8]) -> Self {
+        let extension = path.rsplit('.').next().unwrap_or_default();
+        let is_text = TEXT_EXTENSIONS
+            .iter()
+            .any(|text| text.eq_ignore_ascii_case(extension));
+        let Some(text) = is_text.then(|| str::from_utf8(bytes).ok()).flatten() else {
+            return Self::of(bytes);
+        };
+        let text = text.trim_start_matches('\u{feff}');
+        if text.contains('\r') {
+            Self::of(text.replace("\r\n", "\n"))
+        } else {
+            Self::of(text)
+        }
+    }
+
+    pub fn parse(hex: &str) -> Option<Self> {
+        Some(Self(blake3::Hash::from_hex(hex).ok()?.into()))
+    }
+
+    /// Enough digits to tell apart the few things of one folder.
+    pub fn short(self) -> String {
+        blake3::Hash::from(self.0).to_hex()[..16].to_owned()
+    }
+}
+
+impl AsRef<[u8]> for Digest {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&blake3::Hash::from(self.0).to_hex())
+    }
+}
+
+impl Serialize for Digest {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Digest {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::parse(<&str>::deserialize(deserializer)?)
+            .ok_or_else(|| de::Error::custom("not a digest"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn line_ends_count_only_in_binary_files() {
+        let same = |path| Digest::of_file(path, b"a\r\nb\r\n") == Digest::of_file(path, b"a\nb\n");
+        assert!(same("rock.GLTF") && same("a/b.json") && same(crate::files::RECORD_NAME));
+        assert!(!same("rock.bin") && !same("a.json/b.png"));
+    }
+
+    #[test]
+    fn parts_do_not_run_together() {
+        assert_ne!(Digest::of_parts(["ab", "c"]), Digest::of_parts(["a", "bc"]));
+    }
+}

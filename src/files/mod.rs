@@ -1,0 +1,211 @@
+//! The one door to input files. It records what was read or found missing, for keys and for watching.
+
+mod digest;
+mod replace;
+mod stamps;
+
+use std::collections::BTreeSet;
+use std::fs::{self, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use digest::Digest;
+pub use replace::{halt_writes, replace_files, temporary_path};
+pub use stamps::Stamps;
+
+use crate::diagnostic::{Diagnostic, Result, bail};
+use crate::limits;
+
+/// The hidden file in each target's folder that says what the outputs were made from.
+pub const RECORD_NAME: &str = ".fxbake-record";
+
+const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+
+/// The project's files as one build sees them. Paths are relative to the manifest, with `/`.
+pub struct Files {
+    root: PathBuf,
+    stamps: Arc<Stamps>,
+    seen: Mutex<BTreeSet<(String, Sight)>>,
+}
+
+/// What a build saw at a path. A file that changes meanwhile is seen in two ways.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sight {
+    Named,
+    Missing,
+    Stamp(Digest),
+    Contents(Digest),
+}
+
+/// A file's bytes, with the digest of those very bytes.
+#[derive(Clone)]
+pub struct Contents {
+    pub bytes: Arc<[u8]>,
+    pub digest: Digest,
+}
+
+/// Locks a mutex whose data stays valid when a holder panics.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Files {
+    pub fn new(root: &Path) -> Self {
+        Self::with_stamps(root, Arc::default())
+    }
+
+    pub fn with_stamps(root: &Path, stamps: Arc<Stamps>) -> Self {
+        Self {
+            root: root.to_owned(),
+            stamps,
+            seen: Mutex::default(),
+        }
+    }
+
+    /// The manifest's folder.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// A text file without its byte order mark, with `\n` line ends.
+    pub fn read_text(&self, path: &str) -> Result<Arc<str>> {
+        let read = || {
+            let metadata = self.look_at(path)?;
+            let (bytes, _) = self.load(path, &metadata)?;
+            String::from_utf8(bytes)
+                .map_err(|error| Diagnostic::new(format!("the file is not UTF-8 text: {error}")))
+        };
+        let text = read().map_err(|error| error.in_file(path))?;
+        let text = text.trim_start_matches('\u{feff}');
+        Ok(text.replace("\r\n", "\n").into())
+    }
+
+    /// A picture, a model or a model's side file.
+    pub fn read(&self, path: &str) -> Result<Contents> {
+        let read = || self.load(path, &self.look_at_asset(path)?);
+        let (bytes, digest) = read().map_err(|error| error.in_file(path))?;
+        let bytes = bytes.into();
+        Ok(Contents { bytes, digest })
+    }
+
+    /// The digest that [`Files::read`] would give, without reading a file that is known to be unchanged.
+    pub fn digest(&self, path: &str) -> Result<Digest> {
+        let find = || -> Result<Digest> {
+            let metadata = self.look_at_asset(path)?;
+            let Some(digest) = self.stamps.digest(path, &metadata) else {
+                return Ok(self.load(path, &metadata)?.1);
+            };
+            self.see(path, Sight::Contents(digest));
+            Ok(digest)
+        };
+        find().map_err(|error| error.in_file(path))
+    }
+
+    /// The digest of the plain file at an output's path, if one is there. It is not a dependency.
+    pub fn output_digest(&self, path: &str) -> Option<Digest> {
+        let place = self.root.join(path);
+        let metadata = fs::symlink_metadata(&place)
+            .ok()
+            .filter(Metadata::is_file)?;
+        self.stamps.digest(path, &metadata).or_else(|| {
+            let trusted = Stamps::can_trust(&metadata);
+            let bytes = fs::read(&place).ok()?;
+            let digest = Digest::of_file(path, &bytes);
+            if trusted && !bytes.starts_with(LFS_POINTER) {
+                self.stamps.keep(path, &metadata, digest);
+            }
+            Some(digest)
+        })
+    }
+
+    /// Notes that the result depends on `path`, or on what lies below it, whether or not it exists.
+    pub fn depend_on(&self, path: &str) {
+        self.see(path, Sight::Named);
+    }
+
+    /// Every path that was read, listed or found missing, in order.
+    pub fn dependencies(&self) -> Vec<String> {
+        let mut paths: Vec<_> = lock(&self.seen)
+            .iter()
+            .map(|(path, _)| path.clone())
+            .collect();
+        paths.dedup();
+        paths
+    }
+
+    /// The files that were read, in order.
+    pub fn sources(&self) -> Vec<String> {
+        let seen = lock(&self.seen);
+        let read = seen
+            .iter()
+            .filter(|(_, sight)| matches!(sight, Sight::Stamp(_)));
+        read.map(|(path, _)| path.clone()).collect()
+    }
+
+    /// Equal for two builds only if they saw the same files, and none was saved in between.
+    pub fn fingerprint(&self) -> Digest {
+        let seen = lock(&self.seen);
+        Digest::of_parts(seen.iter().flat_map(|(path, sight)| {
+            let sight: &[u8] = match sight {
+                Sight::Named => b"named",
+                Sight::Missing => b"missing",
+                Sight::Stamp(digest) | Sight::Contents(digest) => digest.as_ref(),
+            };
+            [path.as_bytes(), sight]
+        }))
+    }
+
+    fn see(&self, path: &str, sight: Sight) {
+        let sighting = (path.to_owned(), sight);
+        lock(&self.seen).insert(sighting);
+    }
+
+    fn look_at(&self, path: &str) -> Result<Metadata> {
+        let metadata = fs::metadata(self.root.join(path)).map_err(|error| {
+            self.see(path, Sight::Missing);
+            cannot_read(&error)
+        })?;
+        self.see(path, Sight::Stamp(stamps::stamp(&metadata)));
+        if !metadata.is_file() {
+            bail!("this is not a file");
+        }
+        if metadata.len() > limits::FILE_BYTES {
+            let (size, limit) = (metadata.len(), limits::FILE_BYTES);
+            bail!("a file of {size} bytes is past the limit of {limit}");
+        }
+        Ok(metadata)
+    }
+
+    fn look_at_asset(&self, path: &str) -> Result<Metadata> {
+        let metadata = self.look_at(path)?;
+        if metadata.len() == 0 {
+            bail!("the file is empty");
+        }
+        Ok(metadata)
+    }
+
+    fn load(&self, path: &str, metadata: &Metadata) -> Result<(Vec<u8>, Digest)> {
+        // Decided before the read, so that a write during it always moves the stamp.
+        let trusted = Stamps::can_trust(metadata);
+        let bytes = fs::read(self.root.join(path)).map_err(|error| cannot_read(&error))?;
+        if bytes.starts_with(LFS_POINTER) {
+            let error =
+                Diagnostic::new("this is a Git LFS pointer, not the file that it stands for");
+            return Err(error.hint("run `git lfs pull`; in CI, check out with LFS turned on"));
+        }
+        let digest = Digest::of_file(path, &bytes);
+        if trusted {
+            self.stamps.keep(path, metadata, digest);
+        }
+        self.see(path, Sight::Contents(digest));
+        Ok((bytes, digest))
+    }
+}
+
+fn cannot_read(error: &io::Error) -> Diagnostic {
+    Diagnostic::new(match error.kind() {
+        io::ErrorKind::NotFound => "the file does not exist".to_owned(),
+        _ => format!("cannot read the file: {error}"),
+    })
+}
