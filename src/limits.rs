@@ -12,6 +12,8 @@ pub const INPUT_PIXELS: u64 = 1 << 29;
 pub const FRAMES: usize = 65_536;
 /// The triangles of one model, counting each instance.
 pub const TRIANGLES: usize = 10_000_000;
+/// The numbers that one model's morph targets, skins and keyframes unpack to.
+pub const MODEL_NUMBERS: usize = 1 << 28;
 /// The side of a mesh's baked texture.
 pub const TEXTURE_SIZE: u32 = 8192;
 /// The side of a frame seen through a camera.

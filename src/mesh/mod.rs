@@ -1,13 +1,23 @@
 //! Pure geometry: posing, framing, tangents and UV layouts.
 
+mod framing;
+mod motion;
+mod names;
+mod playback;
+mod pose;
+mod shoot;
+
 use bytemuck::{Pod, Zeroable};
 use glam::Mat4;
-use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Result;
 use crate::pixels::Animation;
 use crate::scene::{Part, Scene};
-use crate::settings::{TextureSettings, ViewSettings};
+use crate::settings::TextureSettings;
+pub use names::{Names, check_patterns};
+use playback::Moment;
+use pose::Figure;
+pub use shoot::shoot;
 
 /// Gives the bytes stored under a key, or makes them with the function and stores them.
 /// The key is a hash in hexadecimal of all that the bytes depend on, except the version of fxbake.
@@ -21,29 +31,6 @@ pub fn layout(
     _varies: bool,
     _remember: Remember,
 ) -> Result<Layout> {
-    todo!()
-}
-
-/// Plans every frame of a model in an atlas, or in a flipbook of `flipbook_frames`.
-pub fn shoot(_scene: &Scene, _view: &ViewSettings, _flipbook_frames: Option<u32>) -> Result<Shoot> {
-    todo!()
-}
-
-/// What `clips` and `hide` can name in one model.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Names {
-    pub clips: Vec<String>,
-    pub nodes: Vec<String>,
-}
-
-impl Names {
-    pub fn of(_scene: &Scene) -> Self {
-        todo!()
-    }
-}
-
-/// Fails if a `clips` or `hide` pattern matches nothing in any of an entry's models.
-pub fn check_patterns(_view: &ViewSettings, _models: &[&Names]) -> Result<()> {
     todo!()
 }
 
@@ -86,6 +73,8 @@ pub struct Shoot {
     pub animations: Vec<Animation>,
     /// The least and greatest distance in front of the camera of any vertex in any shot.
     pub depth_range: [f32; 2],
+    figure: Figure,
+    moments: Vec<Moment>,
 }
 
 pub struct Shot {
@@ -100,11 +89,4 @@ pub struct Shot {
     pub view: Mat4,
     /// To clip space: y up, depth from 0 at the near plane to 1.
     pub projection: Mat4,
-}
-
-impl Shoot {
-    /// The parts that are not hidden. Every pose has the same parts and indices, in the same order.
-    pub fn pose(&self, _scene: &Scene, _pose: usize) -> Vec<Part> {
-        todo!()
-    }
 }

@@ -1,0 +1,158 @@
+//! Materials, and how their maps lie on a surface.
+
+use std::collections::BTreeSet;
+
+use glam::{Affine2, Vec2};
+use gltf::json::texture::{CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST};
+use serde_json::{Value, json};
+
+use crate::diagnostic::{Result, bail};
+use crate::scene::document::{
+    MAP_SLOTS, TEXTURE_TRANSFORM, image_of, index_of, item, list, remove_extension, uv_set_of,
+    within,
+};
+use crate::scene::{AlphaMode, Document, MapRef, Material, Wrap};
+
+#[derive(Default)]
+pub struct Materials {
+    pub list: Vec<Material>,
+    /// For each material, which of the file's UV sets go into a vertex's two.
+    pub uv_sets: Vec<[usize; 2]>,
+    /// The file's image behind each of the scene's.
+    pub images: Vec<usize>,
+}
+
+/// Only the materials in `used` get their maps. `None` in it asks for glTF's default material.
+pub fn read(document: &Document, used: &BTreeSet<Option<usize>>) -> Result<Materials> {
+    let mut materials = Materials::default();
+    for (index, json) in list(&document.json["materials"]).iter().enumerate() {
+        let infos =
+            MAP_SLOTS.map(|slot| json.pointer(slot).filter(|_| used.contains(&Some(index))));
+        let added = materials.add(&document.json, json, infos);
+        added.map_err(within("materials", index))?;
+    }
+    if used.contains(&None) {
+        materials.add(&document.json, &json!({"name": "default"}), [None; 5])?;
+    }
+    Ok(materials)
+}
+
+impl Materials {
+    fn add(&mut self, root: &Value, json: &Value, infos: [Option<&Value>; 5]) -> Result<()> {
+        let uv_sets = choose_uv_sets(infos.iter().flatten().map(|info| uv_set_of(info)).collect())?;
+        let [base_color, normal, metal_rough, emissive, occlusion] =
+            infos.map(|info| info.map_or(Ok(None), |info| self.map(root, info, uv_sets)));
+        let (pbr, extensions) = (&json["pbrMetallicRoughness"], &json["extensions"]);
+        let strength = &extensions["KHR_materials_emissive_strength"]["emissiveStrength"];
+        let transmission = &extensions["KHR_materials_transmission"]["transmissionFactor"];
+        let fraction = |value: &Value, default| number(value, default).clamp(0.0, 1.0);
+        self.list.push(Material {
+            name: json["name"].as_str().unwrap_or_default().to_owned(),
+            base_color: std::array::from_fn(|at| fraction(&pbr["baseColorFactor"][at], 1.0)),
+            metallic: fraction(&pbr["metallicFactor"], 1.0),
+            roughness: fraction(&pbr["roughnessFactor"], 1.0),
+            emissive: std::array::from_fn(|at| fraction(&json["emissiveFactor"][at], 0.0)),
+            emissive_strength: number(strength, 1.0).max(0.0),
+            normal_scale: number(&json["normalTexture"]["scale"], 1.0),
+            occlusion_strength: fraction(&json["occlusionTexture"]["strength"], 1.0),
+            transmission: fraction(transmission, 0.0),
+            alpha: match json["alphaMode"].as_str() {
+                Some("BLEND") => AlphaMode::Blend,
+                Some("MASK") => AlphaMode::Mask {
+                    cutoff: number(&json["alphaCutoff"], 0.5),
+                },
+                _ => AlphaMode::Opaque,
+            },
+            double_sided: json["doubleSided"] == true,
+            unlit: extensions["KHR_materials_unlit"].is_object(),
+            base_color_map: base_color?,
+            metal_rough_map: metal_rough?,
+            normal_map: normal?,
+            occlusion_map: occlusion?,
+            emissive_map: emissive?,
+        });
+        self.uv_sets.push(uv_sets);
+        Ok(())
+    }
+
+    fn map(&mut self, root: &Value, info: &Value, uv_sets: [usize; 2]) -> Result<Option<MapRef>> {
+        let Some(index) = index_of(&info["index"]) else {
+            bail!("one of its maps names no texture");
+        };
+        let texture = item(root, "textures", index)?;
+        let Some(image) = image_of(texture) else {
+            bail!("textures[{index}] has no picture in a format that fxbake reads");
+        };
+        let sampler = match index_of(&texture["sampler"]) {
+            Some(sampler) => item(root, "samplers", sampler)?,
+            None => &Value::Null,
+        };
+        let known = self.images.iter().position(|&known| known == image);
+        Ok(Some(MapRef {
+            image: known.unwrap_or_else(|| {
+                self.images.push(image);
+                self.images.len() - 1
+            }),
+            uv_set: usize::from(uv_set_of(info) != uv_sets[0]),
+            transform: uv_transform(&info["extensions"][TEXTURE_TRANSFORM]),
+            wrap: ["wrapS", "wrapT"].map(|axis| match &sampler[axis] {
+                mode if *mode == CLAMP_TO_EDGE => Wrap::Clamp,
+                mode if *mode == MIRRORED_REPEAT => Wrap::Mirror,
+                _ => Wrap::Repeat,
+            }),
+            nearest: sampler["magFilter"] == NEAREST,
+        }))
+    }
+}
+
+fn choose_uv_sets(read: BTreeSet<usize>) -> Result<[usize; 2]> {
+    Ok(match *Vec::from_iter(read) {
+        [] | [0] => [0, 1],
+        [only] => [0, only],
+        [first, second] => [first, second],
+        _ => bail!("its maps read more than the limit of two UV sets"),
+    })
+}
+
+fn number(value: &Value, default: f32) -> f32 {
+    let number = value.as_f64().map(|number| number as f32);
+    number
+        .filter(|number| number.is_finite())
+        .unwrap_or(default)
+}
+
+fn uv_transform(json: &Value) -> Affine2 {
+    let pair = |key, default| {
+        Vec2::new(
+            number(&json[key][0], default),
+            number(&json[key][1], default),
+        )
+    };
+    // The angle is counter-clockwise as seen on the picture, where v runs down.
+    let angle = -number(&json["rotation"], 0.0);
+    Affine2::from_scale_angle_translation(pair("scale", 1.0), angle, pair("offset", 0.0))
+}
+
+/// Rewrites an old specular-glossiness material as the nearest metal-rough one.
+pub fn modernise(material: &mut Value) {
+    let Some(old) = remove_extension(material, "KHR_materials_pbrSpecularGlossiness") else {
+        return;
+    };
+    if material["pbrMetallicRoughness"]["baseColorTexture"].is_object() {
+        return;
+    }
+    // A glossiness map is not converted, and the factor beside one is usually a mirror's.
+    let mapped = old["specularGlossinessTexture"].is_object();
+    let glossiness =
+        number(&old["glossinessFactor"], 1.0).clamp(0.0, if mapped { 0.4 } else { 1.0 });
+    let mut pbr = json!({"metallicFactor": 0, "roughnessFactor": 1.0 - glossiness});
+    for (from, to) in [
+        ("diffuseFactor", "baseColorFactor"),
+        ("diffuseTexture", "baseColorTexture"),
+    ] {
+        if let Some(value) = old.get(from) {
+            pbr[to] = value.clone();
+        }
+    }
+    material["pbrMetallicRoughness"] = pbr;
+}

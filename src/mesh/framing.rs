@@ -1,0 +1,295 @@
+//! One scale and one ground pivot for every shot of a model, taken from its posed vertices.
+
+use std::ops::Range;
+
+use glam::camera::rh::proj::directx::{orthographic, perspective};
+use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
+
+use super::pose::{Bounds, check_reach};
+use crate::diagnostic::{Diagnostic, Result, bail};
+use crate::limits;
+use crate::settings::{Camera, Projection};
+
+/// Clear pixels on each side of the model at its widest.
+const MARGIN: f32 = 1.0;
+/// How near to the ground, as a share of the model's height, its origin is taken to stand on it.
+const ON_THE_GROUND: f32 = 0.03;
+
+/// What one shot looks at, and from where.
+pub struct Angle {
+    pose: usize,
+    time: f32,
+    /// From the world's axes to the camera's.
+    turn: Mat3,
+}
+
+impl Angle {
+    pub fn new(camera: &Camera, direction: u32, time: Option<f32>, pose: usize) -> Self {
+        let time = time.unwrap_or(0.0);
+        let yaw = camera.yaw.at(time) + 360.0 * direction as f32 / camera.directions as f32;
+        let turn = Mat3::from_rotation_x(camera.pitch.at(time).to_radians())
+            * Mat3::from_rotation_y(-yaw.to_radians());
+        Self { pose, time, turn }
+    }
+}
+
+pub struct Framing {
+    pub size: [u32; 2],
+    pub pivot: [f32; 2],
+    pub depth_range: [f32; 2],
+    /// The view and projection of each angle.
+    pub cameras: Vec<(Mat4, Mat4)>,
+}
+
+/// What one shot sees, along the camera's axes and from the point that it turns about.
+#[derive(Clone, Copy)]
+struct Sight {
+    bounds: Bounds,
+    /// From how far a perspective camera sees all of it.
+    distance: f32,
+}
+
+type Points<'a> = &'a (dyn Fn(usize) -> Vec<Vec3> + Sync);
+
+/// `runs` are the poses of each clip, and `points` gives a pose's vertices.
+pub fn frame(
+    camera: &Camera,
+    angles: &[Angle],
+    runs: &[Range<usize>],
+    points: Points,
+) -> Result<Framing> {
+    let poses = runs.last().map_or(0, |run| run.end);
+    let bounds = (0..poses).into_par_iter().map(|pose| {
+        let points = points(pose);
+        check_reach(points.iter().copied()).map(|()| Bounds::of(points))
+    });
+    let bounds: Vec<Bounds> = bounds.collect::<Result<_>>()?;
+    let whole = bounds.iter().copied().fold(Bounds::EMPTY, Bounds::join);
+    if whole.size().max_element() < 1e-12 {
+        bail!("the model has no size: all of its vertices are in one place");
+    }
+    let ground = ground(&bounds, runs);
+    let centre = ground.with_y(whole.centre().y);
+    let sights = look(camera, angles, poses, centre, points);
+    let radius = whole.size().length() / 2.0;
+    let foot = angles[0].turn * (ground - centre);
+    let lens = match camera.projection {
+        Projection::Orthographic => Lens::orthographic(camera, &sights, foot.xy(), radius)?,
+        Projection::Perspective => Lens::perspective(camera, &sights),
+    };
+
+    let depths = angles.iter().zip(&sights).map(|(angle, sight)| {
+        let distance = lens.distance(angle.time);
+        [
+            distance - sight.bounds.high.z,
+            distance - sight.bounds.low.z,
+        ]
+    });
+    let nearest = depths
+        .clone()
+        .map(|[near, _]| near)
+        .fold(f32::INFINITY, f32::min);
+    let farthest = depths.map(|[_, far]| far).fold(f32::NEG_INFINITY, f32::max);
+    let planes = [nearest - 0.01 * radius, farthest + 0.01 * radius];
+    let cameras = angles.iter().map(|angle| {
+        let back = Mat4::from_translation(-lens.aim.extend(lens.distance(angle.time)));
+        let view = back * Mat4::from_mat3(angle.turn) * Mat4::from_translation(-centre);
+        (view, lens.projection(angle.time, planes))
+    });
+    let cameras: Vec<(Mat4, Mat4)> = cameras.collect();
+    let on_screen = (cameras[0].1 * cameras[0].0).project_point3(ground).xy();
+    let pivot = Vec2::new(0.5 + on_screen.x / 2.0, 0.5 - on_screen.y / 2.0);
+    Ok(Framing {
+        size: lens.size.into(),
+        pivot: steady(pivot, lens.size.as_vec2()),
+        depth_range: [nearest, farthest],
+        cameras,
+    })
+}
+
+/// The point that the model stands on: its own origin where that is a fair one.
+fn ground(bounds: &[Bounds], runs: &[Range<usize>]) -> Vec3 {
+    let starts = runs.iter().map(|run| bounds[run.start]);
+    let footprint = starts.fold(Bounds::EMPTY, Bounds::join);
+    let (centre, size) = (footprint.centre(), footprint.size());
+    let central = centre
+        .xz()
+        .abs()
+        .cmple(size.xz() / 4.0 + 1e-3 * size.max_element());
+    // The middle of the clips' lowest points, as one may dive or fly.
+    let lowest = |run: &Range<usize>| {
+        run.clone()
+            .map(|pose| bounds[pose].low.y)
+            .fold(f32::INFINITY, f32::min)
+    };
+    let mut floors: Vec<f32> = runs.iter().map(lowest).collect();
+    floors.sort_by(f32::total_cmp);
+    let floor = floors[(floors.len() - 1) / 2];
+    let above = if central.all() { Vec3::ZERO } else { centre };
+    above.with_y(if floor.abs() <= ON_THE_GROUND * size.y {
+        0.0
+    } else {
+        floor
+    })
+}
+
+/// One sight for each angle. Each pose is made once.
+fn look(
+    camera: &Camera,
+    angles: &[Angle],
+    poses: usize,
+    centre: Vec3,
+    points: Points,
+) -> Vec<Sight> {
+    let mut by_pose = vec![Vec::new(); poses];
+    for (index, angle) in angles.iter().enumerate() {
+        by_pose[angle.pose].push(index);
+    }
+    let size = UVec2::from(camera.size).as_vec2();
+    let sights = by_pose
+        .par_iter()
+        .enumerate()
+        .flat_map_iter(|(pose, shots)| {
+            let points = points(pose);
+            shots.iter().map(move |&index| {
+                let angle = &angles[index];
+                let slope = half_height(camera, angle.time) * room(size, MARGIN) / size.y;
+                let (mut bounds, mut distance) = (Bounds::EMPTY, 0.0_f32);
+                for point in &points {
+                    let seen = angle.turn * (point - centre);
+                    (bounds.low, bounds.high) = (bounds.low.min(seen), bounds.high.max(seen));
+                    distance = distance.max(seen.z + (seen.xy().abs() / slope).max_element());
+                }
+                (index, Sight { bounds, distance })
+            })
+        });
+    let mut sights: Vec<(usize, Sight)> = sights.collect();
+    sights.sort_by_key(|&(index, _)| index);
+    sights.into_iter().map(|(_, sight)| sight).collect()
+}
+
+/// Half of what a perspective camera sees from top to bottom, one unit away.
+fn half_height(camera: &Camera, time: f32) -> f32 {
+    (camera.fov.at(time).to_radians() / 2.0).tan()
+}
+
+/// The pixels that the model may fill.
+fn room(size: Vec2, margin: f32) -> Vec2 {
+    (size - 2.0 * margin).max(size / 2.0)
+}
+
+/// Rounds away float error, so that a pivot on a pixel's corner is exactly there.
+fn steady(pivot: Vec2, size: Vec2) -> [f32; 2] {
+    let pivot = if pivot.is_finite() {
+        pivot
+    } else {
+        Vec2::splat(0.5)
+    };
+    ((pivot * size * 64.0).round() / 64.0 / size).into()
+}
+
+/// What the cameras of all shots share.
+struct Lens<'a> {
+    camera: &'a Camera,
+    size: UVec2,
+    /// What lies in the middle of the frame, along the camera's axes.
+    aim: Vec2,
+    /// The pixels for each unit and the distance, where the manifest does not set them.
+    fitted_scale: f32,
+    fitted_distance: f32,
+}
+
+impl<'a> Lens<'a> {
+    fn orthographic(camera: &'a Camera, sights: &[Sight], foot: Vec2, radius: f32) -> Result<Self> {
+        let seen = sights
+            .iter()
+            .map(|sight| sight.bounds)
+            .fold(Bounds::EMPTY, Bounds::join);
+        let extent = seen.size().xy().max(Vec2::splat(1e-4 * radius));
+        // Hard pixels need the pivot on a pixel's corner, which may take another half pixel.
+        let margin = if camera.antialias {
+            MARGIN
+        } else {
+            MARGIN + 0.5
+        };
+        let mut size = UVec2::from(camera.size);
+        let fitted_scale = (room(size.as_vec2(), margin) / extent).min_element();
+        let scale = match &camera.pixels_per_unit {
+            None => Some(fitted_scale),
+            Some(given) if given.at(0.0) == given.at(1.0) => {
+                size = grown(size, extent * given.at(0.0), margin)?;
+                Some(given.at(0.0))
+            }
+            // A zoom is meant to crop.
+            Some(_) => None,
+        };
+        let mut aim = seen.centre().xy();
+        if let Some(scale) = scale.filter(|_| !camera.antialias) {
+            let pixel = (foot - aim) * scale + size.as_vec2() / 2.0;
+            let spare = ((size.as_vec2() - extent * scale) / 2.0).max(Vec2::ZERO);
+            aim -= (pixel.round() - pixel).clamp(-spare, spare) / scale;
+        }
+        Ok(Self {
+            camera,
+            size,
+            aim,
+            fitted_scale,
+            fitted_distance: seen.high.z + 2.0 * radius,
+        })
+    }
+
+    fn perspective(camera: &'a Camera, sights: &[Sight]) -> Self {
+        // The nearest vertex may lie on the camera's axis, where any distance would fit it.
+        let clear = |sight: &Sight| sight.bounds.high.z + 0.05 * sight.bounds.size().max_element();
+        let distances = sights.iter().map(|sight| sight.distance.max(clear(sight)));
+        Self {
+            camera,
+            size: camera.size.into(),
+            aim: Vec2::ZERO,
+            fitted_scale: 1.0,
+            fitted_distance: distances.fold(0.0, f32::max),
+        }
+    }
+
+    fn distance(&self, time: f32) -> f32 {
+        let camera = self.camera;
+        match (&camera.distance, &camera.pixels_per_unit, camera.projection) {
+            (Some(distance), _, _) => distance.at(time),
+            (None, Some(scale), Projection::Perspective) => {
+                self.size.y as f32 / 2.0 / scale.at(time) / half_height(camera, time)
+            }
+            _ => self.fitted_distance,
+        }
+    }
+
+    fn projection(&self, time: f32, [near, far]: [f32; 2]) -> Mat4 {
+        let size = self.size.as_vec2();
+        if self.camera.projection == Projection::Perspective {
+            let far = far.max(1e-3 * self.fitted_distance);
+            let fov = self.camera.fov.at(time).to_radians();
+            return perspective(fov, size.x / size.y, near.max(1e-3 * far), far);
+        }
+        let given = self.camera.pixels_per_unit.as_ref();
+        let half = size / 2.0 / given.map_or(self.fitted_scale, |scale| scale.at(time));
+        orthographic(-half.x, half.x, -half.y, half.y, near, far)
+    }
+}
+
+/// A frame of `size`, made larger where a model of `needed` pixels would be clipped.
+fn grown(size: UVec2, needed: Vec2, margin: f32) -> Result<UVec2> {
+    let enough = ((needed / 2.0 + margin).ceil() * 2.0).as_uvec2();
+    let size = UVec2::select(needed.cmpgt(size.as_vec2() + 0.01), enough, size);
+    if size.max_element() > limits::CAMERA_SIZE {
+        let error = Diagnostic::new(format!(
+            "at this `pixels_per_unit` the model needs {} x {} pixels, past the limit of {} a side",
+            size.x,
+            size.y,
+            limits::CAMERA_SIZE
+        ));
+        return Err(
+            error.hint("lower `pixels_per_unit`, or leave it out to fit the model to `size`")
+        );
+    }
+    Ok(size)
+}

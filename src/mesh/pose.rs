@@ -1,0 +1,280 @@
+//! Morphs, skins and places primitives in the world.
+
+use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
+
+use super::motion::Stance;
+use crate::diagnostic::{Result, bail};
+use crate::scene::{
+    MorphTarget, Part, Primitive, Scene, Vertex, area_normal, direction, tangents, triangles,
+};
+
+/// Past this, products of coordinates no longer fit a float.
+const FARTHEST: f32 = 1e12;
+
+/// One drawing of one primitive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Placement {
+    pub node: usize,
+    pub instance: usize,
+    pub mesh: usize,
+    /// An index into the mesh's [`Primitive`]s.
+    pub primitive: usize,
+}
+
+impl Placement {
+    /// Every drawing in the default scene, less the nodes that are `hidden` and their children.
+    pub fn all(scene: &Scene, hidden: impl Fn(&str) -> bool) -> Vec<Self> {
+        let mut left_out = vec![false; scene.nodes.len()];
+        for &index in &scene.node_order {
+            let node = &scene.nodes[index];
+            left_out[index] =
+                hidden(&node.name) || node.parent.is_some_and(|above| left_out[above]);
+        }
+        let mut placements = Vec::new();
+        for (index, node) in scene.nodes.iter().enumerate() {
+            let Some(mesh) = node.mesh.filter(|_| node.shown && !left_out[index]) else {
+                continue;
+            };
+            for primitive in 0..scene.meshes[mesh].len() {
+                placements.extend((0..node.instances.len()).map(|instance| Self {
+                    node: index,
+                    instance,
+                    mesh,
+                    primitive,
+                }));
+            }
+        }
+        placements
+    }
+
+    pub fn primitive(self, scene: &Scene) -> &Primitive {
+        &scene.meshes[self.mesh][self.primitive]
+    }
+}
+
+/// Carries one primitive's vertices into the world.
+pub struct Deformer<'a> {
+    primitive: &'a Primitive,
+    /// The targets that have any weight.
+    morphs: Vec<(&'a MorphTarget, f32)>,
+    /// Empty when the primitive is rigid.
+    joints: Vec<Affine3A>,
+    rigid: Affine3A,
+}
+
+impl<'a> Deformer<'a> {
+    pub fn new(scene: &'a Scene, stance: &Stance, placement: Placement) -> Self {
+        let (node, primitive) = (&scene.nodes[placement.node], placement.primitive(scene));
+        let weights = stance.weights[placement.node].iter().copied();
+        let morphs = primitive.targets.iter().zip(weights);
+        let skin = node.skin.filter(|_| !primitive.influences.is_empty());
+        let joints = skin.into_iter().flat_map(|skin| &scene.skins[skin]);
+        Self {
+            primitive,
+            morphs: morphs.filter(|&(_, weight)| weight != 0.0).collect(),
+            joints: joints
+                .map(|joint| stance.world[joint.node] * joint.inverse_bind)
+                .collect(),
+            rigid: stance.world[placement.node] * node.instances[placement.instance],
+        }
+    }
+
+    pub fn matrix(&self, vertex: usize) -> Affine3A {
+        if self.joints.is_empty() {
+            return self.rigid;
+        }
+        let mut blend = Affine3A::ZERO;
+        for set in &self.primitive.influences {
+            for &(joint, weight) in set[vertex].iter().filter(|(_, weight)| *weight != 0.0) {
+                let joint = &self.joints[usize::from(joint)];
+                blend.matrix3 += joint.matrix3 * weight;
+                blend.translation += joint.translation * weight;
+            }
+        }
+        blend
+    }
+
+    /// Whether it turns the primitive inside out, so that its triangles must be wound the other way.
+    pub fn mirrors(&self) -> bool {
+        handedness(&self.matrix(0).matrix3) < 0.0
+    }
+
+    fn morphed(&self, vertex: usize, base: Vec3, offsets: fn(&MorphTarget) -> &[Vec3]) -> Vec3 {
+        self.morphs.iter().fold(base, |sum, &(target, weight)| {
+            sum + offsets(target)
+                .get(vertex)
+                .map_or(Vec3::ZERO, |offset| offset * weight)
+        })
+    }
+
+    fn position(&self, vertex: usize, matrix: &Affine3A) -> Vec3 {
+        let base = self.primitive.vertices[vertex].position.into();
+        matrix.transform_point3(self.morphed(vertex, base, |target| &target.positions))
+    }
+
+    pub fn positions(&self) -> impl Iterator<Item = Vec3> {
+        (0..self.primitive.vertices.len()).map(|vertex| self.position(vertex, &self.matrix(vertex)))
+    }
+
+    fn vertex(&self, index: usize) -> Vertex {
+        let (source, matrix) = (&self.primitive.vertices[index], self.matrix(index));
+        let position = self.position(index, &matrix).into();
+        let normal = self.morphed(index, source.normal.into(), |target| &target.normals);
+        let normal = carry_normal(&matrix.matrix3, normal);
+        let tangent = Vec4::from(source.tangent);
+        let along = self.morphed(index, tangent.truncate(), |target| &target.tangents);
+        Vertex {
+            position,
+            rest: position,
+            normal: normal.into(),
+            tangent: carry_tangent(&matrix.matrix3, along.extend(tangent.w), normal),
+            ..*source
+        }
+    }
+
+    /// The primitive's vertices in the world, each with its own position as `rest`.
+    pub fn vertices(&self) -> Vec<Vertex> {
+        let count = self.primitive.vertices.len();
+        let mut vertices: Vec<Vertex> = (0..count).map(|index| self.vertex(index)).collect();
+        if self.primitive.flat && !(self.morphs.is_empty() && self.joints.is_empty()) {
+            let side = if self.mirrors() { -1.0 } else { 1.0 };
+            for corners in triangles(&self.primitive.indices) {
+                let face = area_normal(corners.map(|corner| vertices[corner].position.into()));
+                let normal = direction(face * side);
+                for corner in corners {
+                    let vertex = &mut vertices[corner];
+                    vertex.normal = normal.into();
+                    vertex.tangent = tangents::upright(vertex.tangent, normal);
+                }
+            }
+        }
+        vertices
+    }
+}
+
+/// -1 for a matrix that mirrors, otherwise 1.
+fn handedness(matrix: &Mat3A) -> f32 {
+    if matrix.determinant() < 0.0 {
+        -1.0
+    } else {
+        1.0
+    }
+}
+
+/// Uses cofactors in place of the inverse, which a flattening matrix does not have.
+pub fn carry_normal(matrix: &Mat3A, normal: Vec3) -> Vec3 {
+    let (x, y, z) = (matrix.x_axis, matrix.y_axis, matrix.z_axis);
+    let cofactors = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
+    direction((cofactors * Vec3A::from(normal) * handedness(matrix)).into())
+}
+
+/// `normal` has been carried already.
+pub fn carry_tangent(matrix: &Mat3A, tangent: Vec4, normal: Vec3) -> [f32; 4] {
+    let along = direction(*matrix * tangent.truncate());
+    tangents::upright(along.extend(tangent.w * handedness(matrix)).into(), normal)
+}
+
+/// `indices`, with each triangle turned over if `mirrored`.
+pub fn wound(indices: &[u32], mirrored: bool) -> Vec<u32> {
+    let mut indices = indices.to_vec();
+    if mirrored {
+        indices
+            .chunks_exact_mut(3)
+            .for_each(|corners| corners.swap(1, 2));
+    }
+    indices
+}
+
+pub fn check_reach(points: impl IntoIterator<Item = Vec3>) -> Result<()> {
+    let near = |point: Vec3| point.abs().cmplt(Vec3::splat(FARTHEST)).all();
+    if !points.into_iter().all(near) {
+        bail!("a vertex lies past the limit of {FARTHEST:e} units from the origin");
+    }
+    Ok(())
+}
+
+/// The parts of a model that a camera sees.
+pub struct Figure {
+    placements: Vec<Placement>,
+    /// Each placement's positions at rest, and whether it is mirrored there.
+    rest: Vec<(Vec<Vec3>, bool)>,
+}
+
+impl Figure {
+    pub fn new(scene: &Scene, hidden: impl Fn(&str) -> bool) -> Result<Self> {
+        let placements = Placement::all(scene, hidden);
+        if placements.is_empty() {
+            bail!("`hide` leaves nothing of the model to draw");
+        }
+        let stance = Stance::rest(scene);
+        let rest = placements.iter().map(|&placement| {
+            let deformer = Deformer::new(scene, &stance, placement);
+            (deformer.positions().collect(), deformer.mirrors())
+        });
+        let rest: Vec<(Vec<Vec3>, bool)> = rest.collect();
+        check_reach(rest.iter().flat_map(|(points, _)| points).copied())?;
+        Ok(Self { placements, rest })
+    }
+
+    /// The position of every vertex, always in the same order.
+    pub fn points(&self, scene: &Scene, stance: &Stance) -> Vec<Vec3> {
+        let mut points = Vec::with_capacity(self.rest.iter().map(|(rest, _)| rest.len()).sum());
+        for &placement in &self.placements {
+            points.extend(Deformer::new(scene, stance, placement).positions());
+        }
+        points
+    }
+
+    pub fn parts(&self, scene: &Scene, stance: &Stance) -> Vec<Part> {
+        let parts = self.placements.iter().zip(&self.rest);
+        let parts = parts.map(|(&placement, (rest, mirrored))| {
+            let mut vertices = Deformer::new(scene, stance, placement).vertices();
+            for (vertex, rest) in vertices.iter_mut().zip(rest) {
+                vertex.rest = rest.to_array();
+            }
+            let primitive = placement.primitive(scene);
+            Part {
+                material: primitive.material,
+                vertices,
+                indices: wound(&primitive.indices, *mirrored),
+            }
+        });
+        parts.collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub low: Vec3,
+    pub high: Vec3,
+}
+
+impl Bounds {
+    pub const EMPTY: Self = Self {
+        low: Vec3::INFINITY,
+        high: Vec3::NEG_INFINITY,
+    };
+
+    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
+        let around = |point| Self {
+            low: point,
+            high: point,
+        };
+        points.into_iter().map(around).fold(Self::EMPTY, Self::join)
+    }
+
+    pub fn join(self, other: Self) -> Self {
+        Self {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+        }
+    }
+
+    pub fn centre(self) -> Vec3 {
+        (self.low + self.high) / 2.0
+    }
+
+    pub fn size(self) -> Vec3 {
+        self.high - self.low
+    }
+}

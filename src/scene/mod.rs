@@ -1,0 +1,181 @@
+//! A model as the rest of fxbake sees it, free of any glTF library's types.
+
+mod accessor;
+pub mod document;
+mod rig;
+pub mod tangents;
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine2, Vec2, Vec3};
+
+use crate::pixels::RgbaImage;
+pub use accessor::{Accessor, Component};
+pub use document::Document;
+pub use rig::{Channel, Clip, Interpolation, Joint, Node, Property, Transform};
+
+/// Nodes, meshes, skins and materials have the indices that they have in the file.
+pub struct Scene {
+    /// A primitive with no material gets glTF's default one, added at the end.
+    pub materials: Vec<Material>,
+    /// The decoded pictures that `materials` use, with their stored values.
+    pub images: Vec<Arc<RgbaImage>>,
+    pub nodes: Vec<Node>,
+    /// Every node, parents before their children.
+    pub node_order: Vec<usize>,
+    /// The triangles of each mesh. Empty for a mesh that the default scene does not show.
+    pub meshes: Vec<Vec<Primitive>>,
+    pub skins: Vec<Vec<Joint>>,
+    pub clips: Vec<Clip>,
+    /// The file itself, for writing it back.
+    pub document: Document,
+}
+
+/// Triangles of one material in their mesh's own space.
+#[derive(Default)]
+pub struct Primitive {
+    /// Its place among the mesh's primitives in the file.
+    pub slot: usize,
+    pub material: usize,
+    pub vertices: Vec<Vertex>,
+    /// Which of the file's vertices each of `vertices` came from.
+    pub sources: Vec<u32>,
+    pub indices: Vec<u32>,
+    /// The file has no normals, so each triangle has its own vertices and its face's normal.
+    pub flat: bool,
+    /// Which of [`Vertex::uv`] the file gives.
+    pub has_uv: [bool; 2],
+    /// Each set holds four joints and weights for every vertex. A vertex's weights add up to 1.
+    pub influences: Vec<Vec<[(u16, f32); 4]>>,
+    pub targets: Vec<MorphTarget>,
+}
+
+/// An offset for every vertex, or none at all.
+pub struct MorphTarget {
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub tangents: Vec<Vec3>,
+}
+
+/// glTF's metal-rough material. Factors are linear.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material {
+    pub name: String,
+    pub base_color: [f32; 4],
+    pub metallic: f32,
+    pub roughness: f32,
+    pub emissive: [f32; 3],
+    pub emissive_strength: f32,
+    pub normal_scale: f32,
+    pub occlusion_strength: f32,
+    pub transmission: f32,
+    pub alpha: AlphaMode,
+    pub double_sided: bool,
+    pub unlit: bool,
+    pub base_color_map: Option<MapRef>,
+    pub metal_rough_map: Option<MapRef>,
+    pub normal_map: Option<MapRef>,
+    pub occlusion_map: Option<MapRef>,
+    pub emissive_map: Option<MapRef>,
+}
+
+impl Material {
+    /// The maps that it has, in the order of [`document::MAP_SLOTS`].
+    pub fn maps(&self) -> impl Iterator<Item = &MapRef> {
+        [
+            &self.base_color_map,
+            &self.normal_map,
+            &self.metal_rough_map,
+            &self.emissive_map,
+            &self.occlusion_map,
+        ]
+        .into_iter()
+        .flatten()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AlphaMode {
+    Opaque,
+    Mask { cutoff: f32 },
+    Blend,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct MapRef {
+    /// An index into [`Scene::images`].
+    pub image: usize,
+    /// Which of [`Vertex::uv`] it reads.
+    pub uv_set: usize,
+    pub transform: Affine2,
+    pub wrap: [Wrap; 2],
+    /// Whether it is magnified without smoothing.
+    pub nearest: bool,
+}
+
+impl MapRef {
+    /// Where a vertex lies on the picture, before wrapping.
+    pub fn locate(&self, vertex: &Vertex) -> Vec2 {
+        self.transform
+            .transform_point2(vertex.uv[self.uv_set].into())
+    }
+
+    /// Whether both maps put each vertex in the same place.
+    pub fn lies_like(&self, other: &Self) -> bool {
+        (self.uv_set, self.transform) == (other.uv_set, other.transform)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    Repeat,
+    Mirror,
+    Clamp,
+}
+
+/// Posed triangles of one material in world space, counter-clockwise seen from their front.
+#[derive(Clone, Debug, Default)]
+pub struct Part {
+    pub material: usize,
+    pub vertices: Vec<Vertex>,
+    pub indices: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Vertex {
+    pub position: [f32; 3],
+    /// Where the vertex is in the rest pose, so that patterns stick to a moving surface.
+    pub rest: [f32; 3],
+    /// Of unit length.
+    pub normal: [f32; 3],
+    /// For the material's normal map, if it has one. The bitangent is `cross(normal, xyz) * w`.
+    pub tangent: [f32; 4],
+    pub uv: [[f32; 2]; 2],
+    /// Linear; white when the mesh has none.
+    pub color: [f32; 4],
+}
+
+/// The corners of each triangle.
+pub fn triangles(indices: &[u32]) -> impl ExactSizeIterator<Item = [usize; 3]> {
+    let (triangles, _) = indices.as_chunks::<3>();
+    triangles
+        .iter()
+        .map(|corners| corners.map(|corner| corner as usize))
+}
+
+/// The normal of a counter-clockwise triangle, as long as twice its area.
+pub fn area_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
+    (b - a).cross(c - a)
+}
+
+/// `vector` at unit length, however tiny it is, or straight up if it has no direction.
+pub fn direction(vector: Vec3) -> Vec3 {
+    (vector / vector.abs().max_element()).normalize_or(Vec3::Y)
+}
+
+/// The items that `picks` name, in that order.
+pub fn pick<T: Copy>(items: &[T], picks: &[u32]) -> Vec<T> {
+    picks.iter().map(|&pick| items[pick as usize]).collect()
+}
