@@ -80,7 +80,8 @@ def timed(*command: str | Path, search_path: str | None = None) -> Run:
         errors="replace",
         check=False,
     )
-    complaint = f"{command[0]} exited with {process.returncode}:\n{process.stderr[-2000:]}"
+    said = process.stdout[-1000:] + process.stderr[-2000:]
+    complaint = f"{command[0]} exited with {process.returncode}:\n{said}"
     expect(process.returncode == 0, complaint)
     printed, figures = process.stdout.rstrip().rsplit("\n", 1)
     seconds, peak_bytes = figures.split()

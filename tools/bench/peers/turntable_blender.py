@@ -23,7 +23,7 @@ def choose_clip(scene: Blender, clip: str) -> list[float]:
         for track in animation.nla_tracks:
             if track.name == clip:
                 animation.action = track.strips[0].action
-                ends += animation.action.frame_range
+                ends.extend(animation.action.frame_range)
     if not ends:
         raise ValueError(f"the model has no clip called {clip}")
     return [min(ends) + (max(ends) - min(ends)) * pose / POSES for pose in range(POSES)]
