@@ -1,49 +1,77 @@
 //! Pure geometry: posing, framing, tangents and UV layouts.
 
+mod fitness;
 mod framing;
+mod grouping;
+mod layout;
 mod motion;
 mod names;
 mod playback;
 mod pose;
 mod shoot;
+mod surface;
+mod unwrap;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Mat4;
 
 use crate::diagnostic::Result;
 use crate::pixels::Animation;
-use crate::scene::{Part, Scene};
-use crate::settings::TextureSettings;
+use crate::scene::{Part, Wrap};
+pub use layout::layout;
 pub use names::{Names, check_patterns};
 use playback::Moment;
 use pose::Figure;
+pub use pose::{Placement, carry_normal, carry_tangent, handedness, wound};
 pub use shoot::shoot;
 
 /// Gives the bytes stored under a key, or makes them with the function and stores them.
 /// The key is a hash in hexadecimal of all that the bytes depend on, except the version of fxbake.
 pub type Remember<'a> = &'a dyn Fn(&str, &dyn Fn() -> Result<Vec<u8>>) -> Result<Vec<u8>>;
 
-/// Lays a model out for a texture bake, unwrapping it if need be.
-/// `varies` says that the recipe gives different results in different places.
-pub fn layout(
-    _scene: &Scene,
-    _settings: &TextureSettings,
-    _varies: bool,
-    _remember: Remember,
-) -> Result<Layout> {
-    todo!()
-}
-
 /// Where each triangle of a model at rest lies in the baked textures.
 pub struct Layout {
     pub sets: Vec<TextureSet>,
     /// Which UVs are used and why, for people: "unwrapped, because 74% of ...".
     pub note: String,
+    /// The geometry to write. What is not here, such as lines or another scene, stays as it was.
+    pub pieces: Vec<Piece>,
+    /// Whether a piece stands for every copy of its primitive, and not for its own placement alone.
+    pub copies_share: bool,
+}
+
+pub struct Piece {
+    pub placement: Placement,
+    /// An index into [`Layout::sets`].
+    pub set: usize,
+    pub cut: Cut,
+}
+
+/// A primitive's triangles, with vertices doubled along new seams.
+pub struct Cut {
+    /// Which of the primitive's vertices each one is a copy of.
+    pub origins: Vec<u32>,
+    pub indices: Vec<u32>,
+    /// Empty when the primitive's own UVs are kept.
+    pub uvs: Vec<[f32; 2]>,
+    /// In the mesh's own space. Empty when the primitive's own tangents serve.
+    pub tangents: Vec<[f32; 4]>,
+}
+
+/// How the baked pictures of a set lie on its triangles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mapping {
+    /// In new UVs.
+    Unwrapped,
+    /// Just as each material's main map lay, or in its first UV set if it had none.
+    Kept { wrap: [Wrap; 2], nearest: bool },
 }
 
 /// Triangles that share one picture of each map.
 pub struct TextureSet {
+    /// Its first material's name, made unique and fit for a file.
     pub name: String,
+    pub mapping: Mapping,
     pub parts: Vec<LaidPart>,
 }
 

@@ -153,7 +153,7 @@ impl<'a> Deformer<'a> {
 }
 
 /// -1 for a matrix that mirrors, otherwise 1.
-fn handedness(matrix: &Mat3A) -> f32 {
+pub fn handedness(matrix: &Mat3A) -> f32 {
     if matrix.determinant() < 0.0 {
         -1.0
     } else {

@@ -1,5 +1,6 @@
 //! A glTF file's JSON with all of its data at hand and uncompressed.
 
+use std::collections::BTreeMap;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
@@ -26,7 +27,7 @@ pub struct Document {
     /// One for each buffer view.
     pub views: Vec<View>,
     /// The file of each image that a material uses.
-    pub pictures: Vec<Option<Bytes>>,
+    pub pictures: BTreeMap<usize, Bytes>,
 }
 
 pub struct View {
@@ -70,6 +71,27 @@ impl Deref for Bytes {
 }
 
 impl Document {
+    /// Twice as many as any engine reads.
+    pub const MOST_UV_SETS: usize = 16;
+
+    /// The first UV set, from 1, that no primitive has.
+    pub fn spare_uv_set(&self) -> usize {
+        let meshes = list(&self.json["meshes"]).iter();
+        let primitives: Vec<&Value> = meshes.flat_map(|mesh| list(&mesh["primitives"])).collect();
+        let used = |set: &usize| {
+            let name = format!("TEXCOORD_{set}");
+            primitives
+                .iter()
+                .any(|json| json["attributes"].get(&name).is_some())
+        };
+        (0..Self::MOST_UV_SETS).rfind(used).unwrap_or(0) + 1
+    }
+
+    /// Empty for an image that no material uses.
+    pub fn picture(&self, image: usize) -> &[u8] {
+        self.pictures.get(&image).map_or(&[], Deref::deref)
+    }
+
     pub fn view(&self, index: usize) -> Result<&View> {
         self.views
             .get(index)
@@ -80,6 +102,15 @@ impl Document {
 /// The items of an array that may be absent.
 pub fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The items of an object's array, which may be absent.
+pub fn items_mut<'a>(
+    object: &'a mut Value,
+    key: &str,
+) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+    let items = object.get_mut(key).and_then(Value::as_array_mut);
+    items.into_iter().flatten()
 }
 
 pub fn index_of(value: &Value) -> Option<usize> {

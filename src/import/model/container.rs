@@ -6,7 +6,9 @@ use serde_json::Value;
 
 use super::{buffers, draco, materials};
 use crate::diagnostic::{Diagnostic, Result, bail};
-use crate::scene::document::{GPU_INSTANCING, PICTURE_EXTENSIONS, TEXTURE_TRANSFORM, list};
+use crate::scene::document::{
+    GPU_INSTANCING, PICTURE_EXTENSIONS, TEXTURE_TRANSFORM, items_mut, list,
+};
 
 /// What a model may require, beside the extensions that have a constant of their own.
 const ALSO_UNDERSTOOD: [&str; 18] = [
@@ -62,8 +64,7 @@ pub fn open(bytes: &[u8]) -> Result<(Value, Option<Cow<'_, [u8]>>)> {
     tidy(&mut json, true)?;
     check_version(&json)?;
     check_extensions(&json)?;
-    let materials = json.get_mut("materials").and_then(Value::as_array_mut);
-    (materials.into_iter().flatten()).for_each(materials::modernise);
+    items_mut(&mut json, "materials").for_each(materials::modernise);
     Ok((json, binary))
 }
 

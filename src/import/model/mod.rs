@@ -10,7 +10,7 @@ mod nodes;
 mod textures;
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::diagnostic::{Result, bail, contain_panic};
@@ -52,7 +52,7 @@ fn open(bytes: &[u8], source: &buffers::Source, budget: &Budget) -> Result<Docum
     let (json, binary) = container::open(bytes)?;
     let mut document = Document {
         views: buffers::views(&json, binary, source, budget)?,
-        pictures: Vec::new(),
+        pictures: BTreeMap::new(),
         json,
     };
     document.pictures = textures::files(&document, source)?;

@@ -1,6 +1,6 @@
 //! The pictures that materials use.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Cursor;
 use std::sync::Arc;
 
@@ -34,8 +34,8 @@ pub fn used_images(json: &Value) -> Result<BTreeSet<usize>> {
 }
 
 /// The bytes of each used image.
-pub fn files(document: &Document, source: &Source) -> Result<Vec<Option<Bytes>>> {
-    let mut files = Vec::new();
+pub fn files(document: &Document, source: &Source) -> Result<BTreeMap<usize, Bytes>> {
+    let mut files = BTreeMap::new();
     for index in used_images(&document.json)? {
         let image = item(&document.json, "images", index)?;
         let bytes = match (image["uri"].as_str(), index_of(&image["bufferView"])) {
@@ -43,14 +43,13 @@ pub fn files(document: &Document, source: &Source) -> Result<Vec<Option<Bytes>>>
             (None, Some(view)) => document.view(view).map(|view| view.bytes.clone()),
             (None, None) => Err(Diagnostic::new("it has neither a URI nor a buffer view")),
         };
-        files.resize(index, None);
-        files.push(Some(bytes.map_err(within("images", index))?));
+        files.insert(index, bytes.map_err(within("images", index))?);
     }
     Ok(files)
 }
 
 pub fn decode_all(document: &Document, images: &[usize]) -> Result<Vec<Arc<RgbaImage>>> {
-    let file = |image: usize| document.pictures[image].as_deref().unwrap_or_default();
+    let file = |image: usize| document.picture(image);
     let sizes = images.iter().filter_map(|&image| stated_size(file(image)));
     let areas = sizes.map(|(width, height)| u64::from(width) * u64::from(height));
     let pixels = areas.fold(0, u64::saturating_add);

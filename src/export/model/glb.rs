@@ -1,0 +1,129 @@
+//! Writes the source document back with new meshes, materials and textures, and all else kept.
+
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
+
+use serde_json::{Value, json};
+
+use super::binary::{Binary, Column, Purpose};
+use super::materials::Materials;
+use super::{Bake, meshes, textures};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::scene::Document;
+use crate::scene::document::{GPU_INSTANCING, index_of, items_mut, list, remove, remove_extension};
+
+/// Extensions that point into the source's buffers or vertex order in ways of their own.
+const LEFT_BEHIND: [&str; 5] = [
+    "CESIUM_primitive_outline",
+    "EXT_instance_features",
+    "EXT_lights_image_based",
+    "EXT_mesh_features",
+    "EXT_structural_metadata",
+];
+
+pub fn write(bake: &Bake) -> Result<Vec<u8>> {
+    let document = &bake.scene.document;
+    let mut json = document.json.clone();
+    let mut binary = Binary::default();
+    let mut materials = Materials::new(bake);
+    meshes::write(bake, &mut json, &mut materials, &mut binary)?;
+    copy_other_accessors(document, &mut json, &mut binary)?;
+    let (materials, new_textures) = materials.finish();
+    json["materials"] = materials.into();
+    textures::write(document, &mut json, &new_textures, &mut binary)?;
+
+    json["buffers"] = json!([{"byteLength": binary.bytes.len()}]);
+    json["bufferViews"] = binary.views.into();
+    json["accessors"] = binary.accessors.into();
+    json["asset"]["version"] = "2.0".into();
+    json["asset"]["generator"] = "fxbake".into();
+    declare_extensions(&mut json);
+    if let Some(members) = json.as_object_mut() {
+        members.retain(|key, member| key == "extras" || *member != json!([]));
+    }
+    let glb = gltf::Glb {
+        // The writer works out the length itself.
+        header: gltf::binary::Header {
+            magic: *b"glTF",
+            version: 2,
+            length: 0,
+        },
+        json: Cow::Owned(json.to_string().into_bytes()),
+        bin: Some(Cow::Owned(binary.bytes)),
+    };
+    glb.to_vec()
+        .map_err(|error| Diagnostic::new(format!("the .glb cannot be written: {error}")))
+}
+
+/// Copies the data of animations, skins and GPU instances.
+fn copy_other_accessors(document: &Document, json: &mut Value, binary: &mut Binary) -> Result<()> {
+    let mut copies = HashMap::new();
+    let mut copy = |reference: Option<&mut Value>, purpose, bounded| -> Result<()> {
+        let Some((index, reference)) = reference.and_then(|found| Some((index_of(found)?, found)))
+        else {
+            return Ok(());
+        };
+        if !copies.contains_key(&(index, bounded)) {
+            let accessor = document.accessor(index)?;
+            binary.check_room(accessor.count * accessor.width * 4)?;
+            let column = Column {
+                width: accessor.width,
+                numbers: accessor.all_numbers(),
+            };
+            copies.insert((index, bounded), binary.floats(&column, purpose, bounded));
+        }
+        *reference = copies[&(index, bounded)].into();
+        Ok(())
+    };
+    for sampler in items_mut(json, "animations").flat_map(|clip| items_mut(clip, "samplers")) {
+        copy(sampler.get_mut("input"), Purpose::Keys, true)?;
+        copy(sampler.get_mut("output"), Purpose::Keys, false)?;
+    }
+    for skin in items_mut(json, "skins") {
+        copy(skin.get_mut("inverseBindMatrices"), Purpose::Other, false)?;
+    }
+    for node in items_mut(json, "nodes") {
+        let attributes = node.pointer_mut(&format!("/extensions/{GPU_INSTANCING}/attributes"));
+        for (_, attribute) in attributes
+            .and_then(Value::as_object_mut)
+            .into_iter()
+            .flatten()
+        {
+            copy(Some(attribute), Purpose::Other, false)?;
+        }
+    }
+    Ok(())
+}
+
+/// Lists exactly the extensions that are still there.
+fn declare_extensions(json: &mut Value) {
+    let mut used = BTreeSet::new();
+    gather_extensions(json, &mut used);
+    let required = remove(json, "extensionsRequired").unwrap_or_default();
+    let required = list(&required).iter().filter_map(Value::as_str);
+    let required: BTreeSet<&str> = required.filter(|name| used.contains(*name)).collect();
+    json["extensionsRequired"] = required.into_iter().collect();
+    json["extensionsUsed"] = used.into_iter().collect();
+}
+
+fn gather_extensions(value: &mut Value, used: &mut BTreeSet<String>) {
+    if value.get("extensions").is_some() {
+        for name in LEFT_BEHIND {
+            remove_extension(value, name);
+        }
+    }
+    match value {
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| gather_extensions(item, used)),
+        Value::Object(members) => {
+            for (key, member) in members.iter_mut().filter(|(key, _)| *key != "extras") {
+                if let Some(extensions) = member.as_object().filter(|_| key == "extensions") {
+                    used.extend(extensions.keys().cloned());
+                }
+                gather_extensions(member, used);
+            }
+        }
+        _ => {}
+    }
+}

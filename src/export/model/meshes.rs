@@ -1,0 +1,199 @@
+//! Writes every mesh, with a copy for each node that has texels of its own.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::Affine3A;
+use serde_json::Value;
+
+use super::Bake;
+use super::binary::Binary;
+use super::materials::Materials;
+use super::primitive::{Geometry, uv_name};
+use crate::diagnostic::Result;
+use crate::mesh::{Mapping, Piece};
+use crate::scene::document::{GPU_INSTANCING, index_of, list, remove, remove_extension, within};
+
+const VARIANTS: &str = "/extensions/KHR_materials_variants/mappings";
+
+/// A mesh, and the node that has this version of it to itself, if one does.
+type Version = (usize, Option<usize>);
+
+pub fn write<'a>(
+    bake: &'a Bake,
+    json: &mut Value,
+    materials: &mut Materials<'a>,
+    binary: &mut Binary,
+) -> Result<()> {
+    let mut pieces: BTreeMap<Version, Vec<&Piece>> = BTreeMap::new();
+    for piece in &bake.layout.pieces {
+        let owner = (!bake.layout.copies_share).then_some(piece.placement.node);
+        pieces
+            .entry((piece.placement.mesh, owner))
+            .or_default()
+            .push(piece);
+    }
+    let mut writer = Writer {
+        bake,
+        materials,
+        binary,
+    };
+    let mut meshes = vec![Value::Null; list(&json["meshes"]).len()];
+    let mut written: BTreeMap<Version, usize> = BTreeMap::new();
+    for (index, node) in bake.scene.nodes.iter().enumerate() {
+        let Some(mesh) = node.mesh else { continue };
+        let owner = pieces.contains_key(&(mesh, Some(index))).then_some(index);
+        let version = (mesh, owner);
+        if !written.contains_key(&version) {
+            let instances = owner.map_or(&[Affine3A::IDENTITY][..], |_| &node.instances);
+            let own = pieces.get(&version).map_or(&[][..], Vec::as_slice);
+            let place = if meshes[mesh].is_null() {
+                mesh
+            } else {
+                meshes.len()
+            };
+            meshes.resize(meshes.len().max(place + 1), Value::Null);
+            meshes[place] = writer.mesh(mesh, own, instances)?;
+            written.insert(version, place);
+        }
+        json["nodes"][index]["mesh"] = written[&version].into();
+        if owner.is_some() {
+            remove_extension(&mut json["nodes"][index], GPU_INSTANCING);
+        }
+    }
+    for (index, unused) in meshes
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, mesh)| mesh.is_null())
+    {
+        *unused = writer.mesh(index, &[], &[Affine3A::IDENTITY])?;
+    }
+    json["meshes"] = meshes.into();
+    Ok(())
+}
+
+struct Writer<'a, 'b> {
+    bake: &'a Bake<'a>,
+    materials: &'b mut Materials<'a>,
+    binary: &'b mut Binary,
+}
+
+impl Writer<'_, '_> {
+    /// GPU instances that each have their own texels become one mesh that holds them all.
+    fn mesh(&mut self, index: usize, pieces: &[&Piece], instances: &[Affine3A]) -> Result<Value> {
+        let mut mesh = self.bake.scene.document.json["meshes"][index].clone();
+        let mut by_slot: BTreeMap<usize, Vec<&Piece>> = BTreeMap::new();
+        for &piece in pieces {
+            let slot = piece.placement.primitive(self.bake.scene).slot;
+            by_slot.entry(slot).or_default().push(piece);
+        }
+        let mut primitives = Vec::new();
+        for (slot, json) in list(&mesh["primitives"]).iter().enumerate() {
+            let pieces = by_slot.remove(&slot).unwrap_or_default();
+            let written = self.primitives(json, &pieces, instances);
+            primitives.extend(written.map_err(within("meshes", index))?);
+        }
+        mesh["primitives"] = primitives.into();
+        Ok(mesh)
+    }
+
+    fn primitives(
+        &mut self,
+        json: &Value,
+        pieces: &[&Piece],
+        instances: &[Affine3A],
+    ) -> Result<Vec<Value>> {
+        let copies_share = self.bake.layout.copies_share;
+        let instance_of = |piece: &Piece| {
+            if copies_share {
+                0
+            } else {
+                piece.placement.instance
+            }
+        };
+        let mut written = Vec::new();
+        if !pieces.is_empty() {
+            let placed: Vec<_> = pieces
+                .iter()
+                .map(|&piece| (piece, instances[instance_of(piece)]))
+                .collect();
+            written.push(self.baked(json, &placed)?);
+        }
+        let baked: BTreeSet<usize> = pieces.iter().map(|piece| instance_of(piece)).collect();
+        for instance in (0..instances.len()).filter(|instance| !baked.contains(instance)) {
+            written.extend(self.untouched(json, &instances[instance])?);
+        }
+        Ok(written)
+    }
+
+    fn baked(&mut self, source: &Value, placed: &[(&Piece, Affine3A)]) -> Result<Value> {
+        let (scene, mask_only) = (self.bake.scene, self.bake.mask_only);
+        let (first, _) = placed[0];
+        let primitive = first.placement.primitive(scene);
+        let unwrapped = self.bake.layout.sets[first.set].mapping == Mapping::Unwrapped;
+        let moved = unwrapped && !mask_only;
+        let mut json = source.clone();
+        remove(&mut json, "mode");
+        let mut keep_old_uvs = self.keep_variants(&mut json, Some(primitive.material), moved)?;
+        if !mask_only {
+            json["material"] = primitive.material.into();
+            keep_old_uvs |= self.materials.reads_old_uvs(primitive.material);
+        }
+
+        let spare = uv_name(self.materials.spare_uv_set);
+        let normal_mapped = scene.materials[primitive.material].normal_map.is_some() && !mask_only;
+        let mut whole = Geometry::default();
+        for (piece, instance) in placed {
+            let mut geometry =
+                Geometry::cut(&scene.document, source, primitive, &piece.cut, self.binary)?;
+            geometry.refresh(primitive, &piece.cut, normal_mapped);
+            if mask_only {
+                geometry.add_uvs(spare.clone(), &piece.cut.uvs);
+            } else {
+                geometry.remove("COLOR_0");
+            }
+            if moved {
+                geometry.replace_first_uvs(&piece.cut.uvs, keep_old_uvs.then(|| spare.clone()));
+            }
+            geometry.transform(instance, true);
+            whole.append(geometry, self.binary)?;
+        }
+        whole.write(&mut json, self.binary);
+        Ok(json)
+    }
+
+    /// `None` for a primitive with nothing to draw, which glTF does not allow.
+    fn untouched(&mut self, source: &Value, instance: &Affine3A) -> Result<Option<Value>> {
+        let Some(mut geometry) = Geometry::whole(&self.bake.scene.document, source, self.binary)?
+        else {
+            return Ok(None);
+        };
+        let mut json = source.clone();
+        if let Some(material) = index_of(&json["material"]) {
+            json["material"] = self.materials.original(material, false)?.into();
+        }
+        self.keep_variants(&mut json, None, false)?;
+        geometry.transform(instance, false);
+        geometry.write(&mut json, self.binary);
+        Ok(Some(json))
+    }
+
+    /// Points every variant but the `baked` one at its original. Says whether any reads the old UVs.
+    fn keep_variants(
+        &mut self,
+        json: &mut Value,
+        baked: Option<usize>,
+        moved: bool,
+    ) -> Result<bool> {
+        let mut reads_old_uvs = false;
+        let mappings = json.pointer_mut(VARIANTS).and_then(Value::as_array_mut);
+        for mapping in mappings.into_iter().flatten() {
+            let material = index_of(&mapping["material"]);
+            if let Some(material) = material.filter(|_| material != baked) {
+                let original = self.materials.original(material, moved)?;
+                mapping["material"] = original.into();
+                reads_old_uvs |= self.materials.reads_old_uvs(original);
+            }
+        }
+        Ok(reads_old_uvs)
+    }
+}

@@ -1,0 +1,249 @@
+//! Whether a bake can be right in a mesh's own UVs.
+
+use std::fmt;
+use std::ops::Range;
+
+use glam::{DMat2, DVec2, Vec2, Vec3};
+
+use super::surface::{Coat, Surface, uv_area};
+
+/// The share of a material's surface that may come out wrong. Hardly any model is flawless.
+const TOLERATED: f32 = 0.005;
+/// The side of the grid on which overlaps are looked for.
+const GRID: usize = 1024;
+/// UVs that would cover the picture this many times over are not worth drawing on that grid.
+const HOPELESS_COVER: f32 = 32.0;
+/// A triangle is collapsed if at its density the whole model would get fewer texels than this.
+const FEWEST_TEXELS: f32 = 4096.0;
+
+/// Why a material's own UVs cannot hold a bake, with the share of its surface at fault.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flaw {
+    Missing,
+    Copied,
+    Collapsed(f32),
+    Tiling(f32),
+    Overlapping(f32),
+}
+
+impl fmt::Display for Flaw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (share, fault) = match *self {
+            Self::Missing => return f.write_str("it has no UVs"),
+            Self::Copied => return f.write_str("copies of one mesh overlap in the same UVs"),
+            Self::Collapsed(share) => (share, "are collapsed to points or lines, as on a palette"),
+            Self::Tiling(share) => (share, "tile, running outside 0 to 1"),
+            Self::Overlapping(share) => (share, "overlap"),
+        };
+        write!(
+            f,
+            "its UVs {fault}, on {:.0}% of the surface",
+            (100.0 * share).clamp(1.0, 100.0)
+        )
+    }
+}
+
+/// A material's own UVs, with each island moved by whole tiles into the picture.
+pub struct OwnUvs {
+    /// For each surface and vertex.
+    pub uvs: Vec<Vec<Vec2>>,
+    pub shifted: bool,
+}
+
+/// Whether a result that is the same everywhere can be baked as a new version of the material's
+/// pictures. Then it does not matter how the UVs lie on them.
+pub fn is_repaintable(coat: &Coat) -> bool {
+    let mut maps = coat.material.maps();
+    let aligned = maps.next().is_none_or(|main| {
+        main.transform.inverse().is_finite()
+            && maps.all(|map| map.lies_like(main) && map.wrap == main.wrap)
+    });
+    let mut vertices = coat.surfaces.iter().flat_map(|surface| &surface.vertices);
+    aligned && has_uvs(coat) && vertices.all(|vertex| vertex.color == [1.0; 4])
+}
+
+fn has_uvs(coat: &Coat) -> bool {
+    let (set, _) = coat.own_mapping();
+    coat.surfaces
+        .iter()
+        .all(|surface| surface.primitive.has_uv[set])
+}
+
+/// The material's UVs, if they give each point of its surface texels of its own.
+pub fn judge(coat: &Coat, model_area: f32, size: u32) -> Result<OwnUvs, Flaw> {
+    if !has_uvs(coat) {
+        return Err(Flaw::Missing);
+    }
+    let mut own = OwnUvs {
+        uvs: coat
+            .surfaces
+            .iter()
+            .map(|surface| coat.own_uvs(surface))
+            .collect(),
+        shifted: false,
+    };
+    for (surface, uvs) in coat.surfaces.iter().zip(&mut own.uvs) {
+        own.shifted |= shift_islands(surface, uvs);
+    }
+    let least_cover = (FEWEST_TEXELS / (size as f32).powi(2)).clamp(1.0 / 256.0, 1.0 / 16.0);
+    let (mut collapsed, mut outside) = (0.0, 0.0);
+    for (surface, corners, uvs) in laid_triangles(coat, &own) {
+        let share = surface.area_of(corners) / coat.area;
+        if share > 0.0 && !density(surface.positions(corners), uvs).ge(&(least_cover / model_area))
+        {
+            collapsed += share;
+        } else {
+            outside += share * share_outside(uvs, 1.0 / size as f32);
+        }
+    }
+    if collapsed + outside > TOLERATED {
+        return Err(if collapsed > outside {
+            Flaw::Collapsed(collapsed)
+        } else {
+            Flaw::Tiling(outside)
+        });
+    }
+    let overlapping = overlaps(&[(coat, &own)])[0];
+    if collapsed + outside + overlapping <= TOLERATED {
+        return Ok(own);
+    }
+    let mut primitives: Vec<_> = (coat.surfaces.iter())
+        .map(|surface| (surface.placement.mesh, surface.placement.primitive))
+        .collect();
+    primitives.sort_unstable();
+    let copied = primitives.windows(2).any(|pair| pair[0] == pair[1]);
+    Err(if copied {
+        Flaw::Copied
+    } else {
+        Flaw::Overlapping(overlapping)
+    })
+}
+
+/// Whether materials that each hold a bake also keep out of each other's way, as on one atlas.
+pub fn share_one_picture(coats: &[(&Coat, &OwnUvs)]) -> bool {
+    overlaps(coats).iter().all(|&share| share <= TOLERATED)
+}
+
+fn laid_triangles<'a>(
+    coat: &'a Coat,
+    own: &'a OwnUvs,
+) -> impl Iterator<Item = (&'a Surface<'a>, [usize; 3], [Vec2; 3])> {
+    coat.surfaces
+        .iter()
+        .zip(&own.uvs)
+        .flat_map(|(surface, uvs)| {
+            let lay =
+                move |corners: [usize; 3]| (surface, corners, corners.map(|corner| uvs[corner]));
+            surface.triangles().map(lay)
+        })
+}
+
+/// Says whether any island moved.
+fn shift_islands(surface: &Surface, uvs: &mut [Vec2]) -> bool {
+    let mut parents: Vec<usize> = (0..uvs.len()).collect();
+    let root = |parents: &mut Vec<usize>, mut vertex: usize| {
+        while parents[vertex] != vertex {
+            parents[vertex] = parents[parents[vertex]];
+            vertex = parents[vertex];
+        }
+        vertex
+    };
+    for [a, b, c] in surface.triangles() {
+        for other in [b, c] {
+            let (joined, kept) = (root(&mut parents, other), root(&mut parents, a));
+            parents[joined] = kept;
+        }
+    }
+    let mut bounds = vec![(Vec2::INFINITY, Vec2::NEG_INFINITY); uvs.len()];
+    for (vertex, &uv) in uvs.iter().enumerate() {
+        let (low, high) = &mut bounds[root(&mut parents, vertex)];
+        (*low, *high) = (low.min(uv), high.max(uv));
+    }
+    let mut shifted = false;
+    for (vertex, uv) in uvs.iter_mut().enumerate() {
+        let (low, high) = bounds[root(&mut parents, vertex)];
+        let tile = low.midpoint(high).floor();
+        shifted |= tile != Vec2::ZERO;
+        *uv -= tile;
+    }
+    shifted
+}
+
+/// UV area for each unit of surface, were the triangle squeezed both ways as it is in its worse one.
+fn density([a, b, c]: [Vec3; 3], [p, q, r]: [Vec2; 3]) -> f32 {
+    let (first, second) = ((b - a).as_dvec3(), (c - a).as_dvec3());
+    let along = first.normalize();
+    let flat = DMat2::from_cols(
+        DVec2::new(first.length(), 0.0),
+        DVec2::new(second.dot(along), second.cross(along).length()),
+    );
+    let map = DMat2::from_cols((q - p).as_dvec2(), (r - p).as_dvec2()) * flat.inverse();
+    // The smaller singular value, squared.
+    let sum = map.x_axis.length_squared() + map.y_axis.length_squared();
+    let product = map.determinant().powi(2);
+    (2.0 * product / (sum + (sum * sum - 4.0 * product).max(0.0).sqrt())) as f32
+}
+
+/// Roughly how much of a triangle lies more than `slack` outside the picture.
+fn share_outside([a, b, c]: [Vec2; 3], slack: f32) -> f32 {
+    let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+    let inside =
+        (high.min(Vec2::splat(1.0 + slack)) - low.max(Vec2::splat(-slack))).max(Vec2::ZERO);
+    1.0 - (inside / (high - low)).min(Vec2::ONE).element_product()
+}
+
+/// The share of each material's surface whose texels some other triangle covers too.
+fn overlaps(coats: &[(&Coat, &OwnUvs)]) -> Vec<f32> {
+    let all = || {
+        coats
+            .iter()
+            .flat_map(|(coat, own)| laid_triangles(coat, own))
+    };
+    let cover: f32 = all().map(|(_, _, uvs)| uv_area(uvs).min(1.0)).sum();
+    if cover > HOPELESS_COVER {
+        return vec![1.0; coats.len()];
+    }
+    let mut counts = vec![0_u8; GRID * GRID];
+    for span in all().flat_map(|(_, _, uvs)| spans(uvs)) {
+        counts[span]
+            .iter_mut()
+            .for_each(|count| *count = count.saturating_add(1));
+    }
+    let share = |(coat, own): &(&Coat, &OwnUvs)| {
+        let (mut sampled, mut shared) = (0.0, 0.0);
+        for (surface, corners, uvs) in laid_triangles(coat, own) {
+            let (mut covered, mut twice) = (0, 0);
+            for span in spans(uvs) {
+                covered += span.len();
+                twice += counts[span].iter().filter(|&&count| count > 1).count();
+            }
+            if covered > 0 {
+                let area = f64::from(surface.area_of(corners));
+                sampled += area;
+                shared += area * twice as f64 / covered as f64;
+            }
+        }
+        (shared / f64::max(sampled, f64::MIN_POSITIVE)) as f32
+    };
+    coats.iter().map(share).collect()
+}
+
+/// The cells whose centres a triangle covers, row by row. Two that share an edge share no cell.
+fn spans(uvs: [Vec2; 3]) -> impl Iterator<Item = Range<usize>> {
+    let mut corners = uvs.map(|uv| uv * GRID as f32 - 0.5);
+    corners.sort_by(|a, b| a.y.total_cmp(&b.y));
+    let [top, middle, bottom] = corners;
+    let cell = |at: f32| (at.ceil() as usize).min(GRID);
+    (cell(top.y)..cell(bottom.y)).map(move |row| {
+        let y = row as f32;
+        let cross =
+            |from: Vec2, to: Vec2| cell(from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y));
+        let long = cross(top, bottom);
+        let short = if y < middle.y {
+            cross(top, middle)
+        } else {
+            cross(middle, bottom)
+        };
+        row * GRID + long.min(short)..row * GRID + long.max(short)
+    })
+}

@@ -1,0 +1,234 @@
+//! Lays a model's triangles out on the pictures of a texture bake.
+
+use std::collections::HashSet;
+
+use glam::{Vec2, Vec4};
+use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
+
+use super::grouping::{Group, group};
+use super::pose::{carry_tangent, wound};
+use super::surface::{Coat, Surface, coats, uv_area};
+use super::unwrap::unwrap;
+use super::{Cut, LaidPart, Layout, Mapping, Piece, Place, Placement, Remember, TextureSet};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::limits;
+use crate::scene::{Part, Scene, Vertex, Wrap, pick, tangents, triangles};
+use crate::settings::{TextureSettings, UvMode};
+
+/// Below this share of their sharpness, the note says that textures have lost some.
+const BLURRED: f32 = 0.5;
+
+/// Lays a model out for a texture bake, unwrapping it if need be.
+/// `varies` says that the recipe gives different results in different places.
+pub fn layout(
+    scene: &Scene,
+    settings: &TextureSettings,
+    varies: bool,
+    remember: Remember,
+) -> Result<Layout> {
+    let size = settings.size;
+    let (groups, note) = group(coats(scene, !varies)?, settings.uv, size, varies)?;
+    check_size(groups.len(), size)?;
+    let mut layout = Layout {
+        sets: Vec::new(),
+        note,
+        pieces: Vec::new(),
+        copies_share: !varies,
+    };
+    let (mut names, mut sharpness) = (HashSet::new(), 1.0_f32);
+    for group in groups {
+        let name = unique_name(group.first(), &mut names);
+        let (mapping, parts, cuts) = match group {
+            Group::Repainted(coat) => repaint(&coat),
+            Group::Kept(coats) => {
+                let shifted = coats.iter().any(|(_, own)| own.shifted);
+                let laid = coats.iter().flat_map(|(coat, own)| {
+                    let surfaces = coat.surfaces.iter().zip(&own.uvs);
+                    surfaces.map(move |(surface, uvs)| keep(coat, surface, uvs))
+                });
+                let (parts, cuts) = laid.unzip();
+                let wrap = [if shifted { Wrap::Repeat } else { Wrap::Clamp }; 2];
+                (
+                    Mapping::Kept {
+                        wrap,
+                        nearest: false,
+                    },
+                    parts,
+                    cuts,
+                )
+            }
+            Group::Unwrapped(coats) => {
+                let mask_only = settings.uv == UvMode::Second;
+                let (parts, cuts) = lay_anew(&coats, unwrap(&coats, size, remember)?, mask_only);
+                for coat in coats.iter().filter(|_| !mask_only) {
+                    sharpness = sharpness.min(kept_sharpness(coat, &parts, size));
+                }
+                (Mapping::Unwrapped, parts, cuts)
+            }
+        };
+        let set = layout.sets.len();
+        let pieces = cuts.into_iter().map(|(placement, cut)| Piece {
+            placement,
+            set,
+            cut,
+        });
+        layout.pieces.extend(pieces);
+        layout.sets.push(TextureSet {
+            name,
+            mapping,
+            parts,
+        });
+    }
+    if sharpness < BLURRED {
+        let percent = (100.0 * sharpness).max(1.0);
+        layout.note += &format!("; at this `size` a texture keeps {percent:.0}% of its resolution");
+    }
+    Ok(layout)
+}
+
+fn check_size(sets: usize, size: u32) -> Result<()> {
+    if sets as u64 * u64::from(size).pow(2) <= limits::INPUT_PIXELS / 4 {
+        return Ok(());
+    }
+    let error = Diagnostic::new(format!(
+        "the maps of {sets} texture sets of {size} x {size} are past the limit of {} pixels for one input",
+        limits::INPUT_PIXELS
+    ));
+    Err(error.hint("lower `size`"))
+}
+
+fn unique_name(coat: &Coat, taken: &mut HashSet<String>) -> String {
+    let unfit = |letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter);
+    let letters = coat.material.name.trim().nfc().take(48);
+    let mut name: String = letters
+        .map(|letter| if unfit(letter) { '_' } else { letter })
+        .collect();
+    if name.is_empty() {
+        name = format!("material{}", coat.index);
+    }
+    while !taken.insert(name.to_lowercase()) {
+        name = format!("{name}_{}", coat.index);
+    }
+    name
+}
+
+type Cuts = Vec<(Placement, Cut)>;
+
+fn uncut(surface: &Surface) -> Cut {
+    Cut {
+        origins: (0..surface.vertices.len() as u32).collect(),
+        indices: surface.primitive.indices.clone(),
+        uvs: Vec::new(),
+        tangents: Vec::new(),
+    }
+}
+
+/// One quad over the whole picture stands in for the material's triangles.
+fn repaint(coat: &Coat) -> (Mapping, Vec<LaidPart>, Cuts) {
+    let tangent = [1.0, 0.0, 0.0, 1.0];
+    let corners = [[0.0, 0.0], [0.0, 1.0], [1.0, 1.0], [1.0, 0.0]];
+    let back = coat.own_mapping().1.inverse();
+    let vertex = |[u, v]: [f32; 2]| Vertex {
+        position: [u, -v, 0.0],
+        rest: [u, -v, 0.0],
+        normal: [0.0, 0.0, 1.0],
+        tangent,
+        uv: [back.transform_point2(Vec2::new(u, v)).into(); 2],
+        color: [1.0; 4],
+    };
+    let quad = LaidPart {
+        part: Part {
+            material: coat.index,
+            vertices: corners.map(vertex).to_vec(),
+            indices: vec![0, 1, 2, 0, 2, 3],
+        },
+        places: corners.map(|uv| Place { uv, tangent }).to_vec(),
+        painted: true,
+    };
+    let main = coat.material.maps().next();
+    let mapping = Mapping::Kept {
+        wrap: main.map_or([Wrap::Repeat; 2], |map| map.wrap),
+        nearest: main.is_some_and(|map| map.nearest),
+    };
+    let cuts = coat
+        .surfaces
+        .iter()
+        .map(|surface| (surface.placement, uncut(surface)));
+    (mapping, vec![quad], cuts.collect())
+}
+
+fn keep(coat: &Coat, surface: &Surface, uvs: &[Vec2]) -> (LaidPart, (Placement, Cut)) {
+    let (main, normal) = (
+        coat.material.maps().next(),
+        coat.material.normal_map.as_ref(),
+    );
+    let astray = main
+        .zip(normal)
+        .is_some_and(|(main, normal)| !normal.lies_like(main));
+    let (mut cut, mut uvs) = (uncut(surface), uvs.to_vec());
+    if astray {
+        retangent(surface, &mut cut, &mut uvs);
+    }
+    (lay(surface, &cut, &uvs), (surface.placement, cut))
+}
+
+fn lay_anew(coats: &[Coat], cuts: Vec<Cut>, mask_only: bool) -> (Vec<LaidPart>, Cuts) {
+    let surfaces: Vec<(&Coat, &Surface)> = (coats.iter())
+        .flat_map(|coat| coat.surfaces.iter().map(move |surface| (coat, surface)))
+        .collect();
+    let laid = surfaces
+        .into_par_iter()
+        .zip(cuts)
+        .map(|((coat, surface), mut cut)| {
+            let mut uvs: Vec<Vec2> = cut.uvs.iter().copied().map(Vec2::from).collect();
+            if coat.material.normal_map.is_some() && !mask_only {
+                retangent(surface, &mut cut, &mut uvs);
+                cut.uvs = uvs.iter().map(Vec2::to_array).collect();
+            }
+            (lay(surface, &cut, &uvs), (surface.placement, cut))
+        });
+    laid.unzip()
+}
+
+/// Gives `cut` the tangents of a normal map that lies at `uvs`, splitting both where that needs it.
+fn retangent(surface: &Surface, cut: &mut Cut, uvs: &mut Vec<Vec2>) {
+    let local = pick(&surface.primitive.vertices, &cut.origins);
+    let made = tangents::generate(&local, uvs, &cut.indices);
+    *uvs = pick(uvs, &made.origins);
+    cut.origins = pick(&cut.origins, &made.origins);
+    (cut.indices, cut.tangents) = (made.indices, made.tangents);
+}
+
+fn lay(surface: &Surface, cut: &Cut, uvs: &[Vec2]) -> LaidPart {
+    let vertices = pick(&surface.vertices, &cut.origins);
+    let places = vertices.iter().enumerate().map(|(index, vertex)| Place {
+        uv: uvs[index].into(),
+        tangent: cut.tangents.get(index).map_or(vertex.tangent, |&tangent| {
+            let matrix = surface.deformer.matrix(cut.origins[index] as usize).matrix3;
+            carry_tangent(&matrix, Vec4::from(tangent), vertex.normal.into())
+        }),
+    });
+    LaidPart {
+        places: places.collect(),
+        part: Part {
+            material: surface.primitive.material,
+            vertices,
+            indices: wound(&cut.indices, surface.deformer.mirrors()),
+        },
+        painted: true,
+    }
+}
+
+/// The texels a side that a material has now, for each that its sharpest map had.
+fn kept_sharpness(coat: &Coat, parts: &[LaidPart], size: u32) -> f32 {
+    if coat.detail == 0.0 {
+        return 1.0;
+    }
+    let own = parts.iter().filter(|laid| laid.part.material == coat.index);
+    let areas = own.flat_map(|laid| {
+        let uv = |corner: usize| laid.places[corner].uv.into();
+        triangles(&laid.part.indices).map(move |corners| f64::from(uv_area(corners.map(uv))))
+    });
+    size as f32 * (areas.sum::<f64>() as f32 / coat.detail).sqrt()
+}
