@@ -12,7 +12,7 @@ const SMALL_MODEL: usize = 20_000;
 /// Flattening a chart takes time that grows faster than its triangles do.
 const CHART_TRIANGLES: f32 = 2_000.0;
 /// How many times more texels a side a textured material may get than a plain one beside it.
-const GREATEST_FAVOUR: f32 = 4.0;
+const GREATEST_FAVOUR: u32 = 4;
 
 /// One surface as the unwrapper sees it.
 struct Patch<'a> {
@@ -40,7 +40,7 @@ fn patches<'a>(coats: &[Coat<'a>], size: u32) -> Vec<Patch<'a>> {
     let patches = coats.iter().flat_map(|coat| {
         let wanted = (coat.detail / coat.area / even_density).sqrt();
         // In steps, so that most edits to a texture leave the unwrap as it is.
-        let favour = wanted.round().max(1.0).min(GREATEST_FAVOUR);
+        let favour = (wanted.round() as u32).clamp(1, GREATEST_FAVOUR) as f32;
         let favour = if coats.len() == 1 { 1.0 } else { favour };
         coat.surfaces
             .iter()

@@ -46,10 +46,13 @@ pub struct Primitive {
     pub flat: bool,
     /// Which of [`Vertex::uv`] the file gives.
     pub has_uv: [bool; 2],
-    /// Each set holds four joints and weights for every vertex. A vertex's weights add up to 1.
-    pub influences: Vec<Vec<[(u16, f32); 4]>>,
+    /// Each set has one for every vertex. A vertex's weights add up to 1.
+    pub influences: Vec<Vec<Influence>>,
     pub targets: Vec<MorphTarget>,
 }
+
+/// Four joints of a skin, each with its weight.
+pub type Influence = [(u16, f32); 4];
 
 /// An offset for every vertex, or none at all.
 pub struct MorphTarget {

@@ -1,6 +1,7 @@
 //! Writes the source document back with new meshes, materials and textures, and all else kept.
 
 use std::borrow::Cow;
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Value, json};
@@ -63,14 +64,14 @@ fn copy_other_accessors(document: &Document, json: &mut Value, binary: &mut Bina
         else {
             return Ok(());
         };
-        if !copies.contains_key(&(index, bounded)) {
+        if let Entry::Vacant(entry) = copies.entry((index, bounded)) {
             let accessor = document.accessor(index)?;
             binary.check_room(accessor.count * accessor.width * 4)?;
             let column = Column {
                 width: accessor.width,
                 numbers: accessor.all_numbers(),
             };
-            copies.insert((index, bounded), binary.floats(&column, purpose, bounded));
+            entry.insert(binary.floats(&column, purpose, bounded));
         }
         *reference = copies[&(index, bounded)].into();
         Ok(())

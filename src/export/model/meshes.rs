@@ -1,5 +1,6 @@
 //! Writes every mesh, with a copy for each node that has texels of its own.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Affine3A;
@@ -43,7 +44,7 @@ pub fn write<'a>(
         let Some(mesh) = node.mesh else { continue };
         let owner = pieces.contains_key(&(mesh, Some(index))).then_some(index);
         let version = (mesh, owner);
-        if !written.contains_key(&version) {
+        if let Entry::Vacant(entry) = written.entry(version) {
             let instances = owner.map_or(&[Affine3A::IDENTITY][..], |_| &node.instances);
             let own = pieces.get(&version).map_or(&[][..], Vec::as_slice);
             let place = if meshes[mesh].is_null() {
@@ -53,7 +54,7 @@ pub fn write<'a>(
             };
             meshes.resize(meshes.len().max(place + 1), Value::Null);
             meshes[place] = writer.mesh(mesh, own, instances)?;
-            written.insert(version, place);
+            entry.insert(place);
         }
         json["nodes"][index]["mesh"] = written[&version].into();
         if owner.is_some() {

@@ -12,8 +12,8 @@ use crate::diagnostic::{Result, bail};
 use crate::limits;
 use crate::scene::document::{item, list, parse, within};
 use crate::scene::{
-    Accessor, Document, MapRef, MorphTarget, Node, Primitive, Vertex, area_normal, direction, pick,
-    tangents, triangles,
+    Accessor, Document, Influence, MapRef, MorphTarget, Node, Primitive, Vertex, area_normal,
+    direction, pick, tangents, triangles,
 };
 
 type Attributes = BTreeMap<String, usize>;
@@ -317,12 +317,8 @@ fn read_tangents(primitive: &mut Primitive, columns: &Columns, map: &Option<MapR
     Ok(())
 }
 
-fn influences(
-    columns: &Columns,
-    sources: &[u32],
-    budget: &Budget,
-) -> Result<Vec<Vec<[(u16, f32); 4]>>> {
-    let mut sets: Vec<Vec<[(u16, f32); 4]>> = Vec::new();
+fn influences(columns: &Columns, sources: &[u32], budget: &Budget) -> Result<Vec<Vec<Influence>>> {
+    let mut sets: Vec<Vec<Influence>> = Vec::new();
     while let (Some(joints), Some(weights)) = (
         columns.get(&format!("JOINTS_{}", sets.len()))?,
         columns.get(&format!("WEIGHTS_{}", sets.len()))?,

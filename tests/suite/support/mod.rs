@@ -1,5 +1,6 @@
 //! What every test shares.
 
+pub mod gltf;
 mod project;
 mod random;
 
