@@ -137,7 +137,13 @@ impl Atlas<'_> {
             let Some(entry) = slot.entry.as_ref().filter(|_| slot.product.is_none()) else {
                 continue;
             };
-            slot.product = build.product(entry.key);
+            slot.product = build.product(entry.key).or_else(|| {
+                build
+                    .context
+                    .shared?
+                    .download([entry.key], build.context.store);
+                build.product(entry.key)
+            });
             if slot.product.is_some() {
                 continue;
             }

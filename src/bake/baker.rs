@@ -1,22 +1,21 @@
 //! A project, with all that stays warm between its builds.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::atlas::{self, Warm};
-use super::build;
-use super::check;
 use super::context::Context;
 use super::device::Device;
 use super::options::Options;
-use super::pipeline;
 use super::report::{Event, OnEvent, Report};
+use super::shard::{self, Shard};
 use super::snapshot::Snapshot;
 use super::survey::{self, Survey};
-use crate::cache::{Outputs, STATE_FOLDER, State, Store};
-use crate::diagnostic::{Diagnostic, Result};
+use super::{build, check, pipeline};
+use crate::cache::{Address, Outputs, STATE_FOLDER, Shared, State, Store};
+use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::export::OutputFile;
 use crate::files::{Files, Stamps, lock};
 use crate::manifest::Manifest;
@@ -34,17 +33,31 @@ pub struct Baker {
     manifest_name: String,
     device: Device,
     stamps: Option<Arc<Stamps>>,
-    /// By target. `None` unless more builds will follow.
-    warm: Option<HashMap<String, Warm>>,
+    shared: Option<Arc<Shared>>,
+    /// By target. It and `last` are kept only by refreshes.
+    warm: HashMap<String, Warm>,
     last: Option<Snapshot>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Goal {
     Build,
-    /// Build unless everything is as the last build left it.
+    /// Build unless everything is as the last refresh left it.
     Refresh,
     Check,
+    Shard(Shard),
+}
+
+impl Goal {
+    /// How long to wait on a shared cache that makes no progress. An artist is waiting for a refresh,
+    /// and a shard has no other place for its results.
+    fn patience(self) -> Duration {
+        Duration::from_secs(match self {
+            Self::Refresh => 2,
+            Self::Build | Self::Check => 5,
+            Self::Shard(_) => 15,
+        })
+    }
 }
 
 impl Baker {
@@ -62,25 +75,30 @@ impl Baker {
             device: Device::new(options.adapter.clone()),
             options,
             stamps: None,
-            warm: None,
+            shared: None,
+            warm: HashMap::new(),
             last: None,
         }
     }
 
     /// Bakes what is out of date.
     pub fn build(&mut self, on_event: OnEvent) -> Report {
-        self.run(Goal::Build, on_event).unwrap_or_default()
+        self.run(Goal::Build, on_event)
     }
 
     /// Builds, unless no file that the last refresh read or wrote has changed since. Frames stay in memory.
     pub fn refresh(&mut self, on_event: OnEvent) -> Option<Report> {
-        self.warm.get_or_insert_default();
-        self.run(Goal::Refresh, on_event)
+        Some(self.run(Goal::Refresh, on_event)).filter(|report| !report.skipped)
     }
 
     /// Tells what is out of date, from the records alone. It changes nothing and opens no adapter.
     pub fn check(&mut self, on_event: OnEvent) -> Report {
-        self.run(Goal::Check, on_event).unwrap_or_default()
+        self.run(Goal::Check, on_event)
+    }
+
+    /// Bakes one share of the inputs into the shared cache.
+    pub fn shard(&mut self, shard: Shard, on_event: OnEvent) -> Report {
+        self.run(Goal::Shard(shard), on_event)
     }
 
     /// Removes every output that this manifest's builds wrote, and the state.
@@ -115,8 +133,8 @@ impl Baker {
     /// The files that `target` would give with `input` alone in it. Neither they nor the frames are stored.
     pub fn preview(&mut self, target: &Target, input: &Input) -> Result<Vec<OutputFile>> {
         let state = self.lock(&|_| ())?;
-        let (files, store) = (self.files(&state), Store::new(&state));
-        let context = Context::new(&files, &store, false, &|_| ());
+        let (files, store) = (self.files(Some(&state)), Store::new(&state));
+        let context = Context::new(&files, &store, None, false, &|_| ());
         let task = survey::task(&context, target, input);
         let baked = Mutex::new(None);
         pipeline::bake(&context, &mut self.device, &[&task], &|_, result| {
@@ -139,7 +157,7 @@ impl Baker {
         }
     }
 
-    fn run(&mut self, goal: Goal, on_event: OnEvent) -> Option<Report> {
+    fn run(&mut self, goal: Goal, on_event: OnEvent) -> Report {
         let started = Instant::now();
         let mut report = self.new_report();
         let state = match goal {
@@ -148,33 +166,33 @@ impl Baker {
             })),
             _ => self.lock(on_event),
         };
-        match state {
-            Ok(state) => {
-                let files = self.files(&state);
-                let ran = self.run_locked(goal, &state, &files, on_event, &mut report);
-                if let Some(stamps) = self
-                    .stamps
-                    .as_ref()
-                    .and_then(|stamps| stamps.take_unsaved())
-                {
-                    state.save(STAMPS, stamps);
-                }
-                ran?;
-                report.dependencies = files.dependencies();
-            }
+        let files = self.files(state.as_ref().ok());
+        files.depend_on(&self.manifest_name);
+        match &state {
+            Ok(state) => self.run_locked(goal, state, &files, on_event, &mut report),
             Err(error) => {
-                report.errors.push(error);
-                report.dependencies = vec![self.manifest_name.clone()];
-                self.skip_if_unchanged(goal, &Files::new(&self.root), &report)?;
-                self.last = Some(Snapshot::new(&Files::new(&self.root), &report));
+                report.errors.push(error.clone());
+                self.start(goal, &files, on_event, &mut report);
             }
         }
+
+        if let (Ok(state), Some(stamps)) = (
+            state,
+            self.stamps
+                .as_ref()
+                .and_then(|stamps| stamps.take_unsaved()),
+        ) {
+            state.save(STAMPS, stamps);
+        }
+        if goal == Goal::Refresh && !report.skipped {
+            self.last = Some(Snapshot::new(&files, &report));
+        }
+        report.dependencies = files.dependencies();
         report.adapter = self.device.finish_build();
         report.seconds = started.elapsed().as_secs_f64();
-        Some(report)
+        report
     }
 
-    /// `None` when a refresh finds nothing to do.
     fn run_locked(
         &mut self,
         goal: Goal,
@@ -182,49 +200,115 @@ impl Baker {
         files: &Files,
         on_event: OnEvent,
         report: &mut Report,
-    ) -> Option<()> {
-        let store = Store::new(state);
-        let context = Context::new(files, &store, self.options.force, on_event);
-        match Plan::load(files, &self.manifest_name, &self.options.targets) {
+    ) {
+        let loaded = Plan::load(files, &self.manifest_name, &self.options.targets).and_then(
+            |(manifest, plan)| {
+                let shared = self
+                    .shared_cache(goal, &manifest)
+                    .map_err(|error| vec![error])?;
+                Ok((manifest, plan, shared))
+            },
+        );
+        let (manifest, plan, shared) = match loaded {
+            Ok(loaded) => loaded,
             Err(errors) => {
                 report.reject(errors);
-                self.skip_if_unchanged(goal, files, report)?;
-                on_event(Event::Started);
+                self.start(goal, files, on_event, report);
+                return;
             }
-            Ok((manifest, plan)) => {
-                let (plan, name) = (Arc::new(plan), self.manifest_name.clone());
-                let folder = self.output_folder(&manifest);
-                let survey = Survey::new(&context, &plan, self.options.targets.is_empty());
-                self.skip_if_unchanged(goal, files, report)?;
-                on_event(Event::Started);
+        };
+        let store = Store::new(state);
+        let context = Context::new(
+            files,
+            &store,
+            shared.as_deref(),
+            self.options.force,
+            on_event,
+        );
+        let survey = Survey::new(&context, &plan, self.options.targets.is_empty());
+        if !self.start(goal, files, on_event, report) {
+            return;
+        }
 
-                let outputs = Outputs::new(files, state, &name, &folder);
-                if goal == Goal::Check {
-                    check::check(&context, &outputs, survey, report);
-                } else {
-                    let in_use = build::build(
-                        &context,
-                        &outputs,
-                        survey,
-                        &mut self.device,
-                        self.warm.as_mut(),
-                        report,
-                    );
-                    store.trim(self.options.cache_size, &in_use);
+        let folder = self.output_folder(&manifest);
+        let outputs = Outputs::new(files, state, &self.manifest_name, &folder);
+        match (goal, &shared) {
+            (Goal::Check, _) => check::check(&context, &outputs, survey, report),
+            (Goal::Shard(shard), Some(shared)) => {
+                let in_use = shard::bake(
+                    &context,
+                    (shard, shared),
+                    &outputs,
+                    &survey,
+                    &mut self.device,
+                    report,
+                );
+                if report.is_ok() {
+                    context.warn_about_shared_cache();
                 }
-                (report.manifest, report.plan) = (Some(Arc::new(manifest)), Some(plan));
+                store.trim(self.options.cache_size, &in_use);
+            }
+            _ => {
+                let warm = (goal == Goal::Refresh).then_some(&mut self.warm);
+                let in_use =
+                    build::build(&context, &outputs, survey, &mut self.device, warm, report);
+                // A watcher's uploads go on in the background.
+                build::share(&context, state, &in_use, goal == Goal::Build);
+                store.trim(self.options.cache_size, &in_use);
             }
         }
         report.warnings = std::mem::take(&mut lock(&context.warnings));
-        if goal == Goal::Refresh {
-            self.last = Some(Snapshot::new(files, report));
-        }
-        Some(())
+        (report.manifest, report.plan) = (Some(Arc::new(manifest)), Some(Arc::new(plan)));
     }
 
-    fn skip_if_unchanged(&self, goal: Goal, files: &Files, report: &Report) -> Option<()> {
-        let is_unchanged = |last: &Snapshot| last.still_holds(files, report);
-        (goal != Goal::Refresh || !self.last.as_ref().is_some_and(is_unchanged)).then_some(())
+    /// Announces the build, unless it is a refresh that would only repeat the last one.
+    fn start(&self, goal: Goal, files: &Files, on_event: OnEvent, report: &mut Report) -> bool {
+        report.skipped = goal == Goal::Refresh
+            && self
+                .last
+                .as_ref()
+                .is_some_and(|last| last.still_holds(files, report));
+        if !report.skipped {
+            on_event(Event::Started);
+        }
+        !report.skipped
+    }
+
+    fn shared_cache(&mut self, goal: Goal, manifest: &Manifest) -> Result<Option<Arc<Shared>>> {
+        let address = self.cache_address(manifest)?;
+        if matches!(goal, Goal::Shard(_)) && (address.is_none() || self.options.cache_read_only) {
+            let error = Diagnostic::new("a shard needs a shared cache that it may write to");
+            return Err(error.hint("name one with --cache, and leave out --cache-read-only"));
+        }
+        if self.shared.as_ref().map(|shared| shared.address()) != address.as_ref() {
+            self.shared = address.map(|address| {
+                Arc::new(Shared::new(
+                    address,
+                    self.options.cache_read_only,
+                    goal.patience(),
+                ))
+            });
+        }
+        Ok(self.shared.clone())
+    }
+
+    fn cache_address(&self, manifest: &Manifest) -> Result<Option<Address>> {
+        let from_manifest = |text: &str| {
+            let address = Address::parse(text, &self.root)?;
+            if address.has_secret() {
+                bail!(
+                    "`cache` holds a login or a token, which does not belong in a manifest; put that address in FXBAKE_CACHE"
+                );
+            }
+            Ok(address)
+        };
+        match (self.options.cache.as_deref(), manifest.cache.as_deref()) {
+            (Some(""), _) | (None, None | Some("")) => Ok(None),
+            (Some(text), _) => Address::parse(text, Path::new("")).map(Some),
+            (None, Some(text)) => from_manifest(text)
+                .map(Some)
+                .map_err(|error| error.in_file(&self.manifest_name)),
+        }
     }
 
     fn new_report(&self) -> Report {
@@ -258,11 +342,11 @@ impl Baker {
         State::lock(&self.state_folder(), &|| on_event(Event::Waiting))
     }
 
-    fn files(&mut self, state: &State) -> Files {
+    fn files(&mut self, state: Option<&State>) -> Files {
         let saved = || {
             state
-                .load(STAMPS)
                 .filter(|_| !self.options.force)
+                .and_then(|state| state.load(STAMPS))
                 .unwrap_or_default()
         };
         let stamps = self

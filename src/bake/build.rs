@@ -8,10 +8,10 @@ use super::atlas::Warm;
 use super::context::Context;
 use super::device::Device;
 use super::pipeline;
-use super::report::{Event, InputState, Report, TargetReport};
+use super::report::{InputState, Report, TargetReport};
 use super::survey::Survey;
 use super::target::TargetBuild;
-use crate::cache::{Commit, Outputs, Record};
+use crate::cache::{Commit, Outputs, Record, State};
 use crate::files::{Digest, RECORD_NAME};
 use crate::manifest::Manifest;
 
@@ -33,23 +33,23 @@ pub fn build<'a>(
         .flat_map_iter(|build| build.start().into_iter().map(move |index| (build, index)))
         .collect();
     // Every look-up comes before any bake, so that the counts do not depend on timing.
-    let missing: Vec<_> = needed
-        .into_par_iter()
-        .filter(|(build, index)| !build.settle_from_cache(*index))
-        .collect();
-    if !missing.is_empty() {
-        (context.on_event)(Event::Baking {
-            inputs: missing.len(),
-        });
-        let tasks: Vec<_> = missing
+    let mut missing = settle_from_cache(needed);
+    if let Some(shared) = context.shared.filter(|_| !context.force) {
+        let keys = missing
             .iter()
-            .map(|(build, index)| &build.tasks[*index])
-            .collect();
-        pipeline::bake(context, device, &tasks, &|position, baked| {
-            let (build, index) = missing[position];
-            build.settle_baked(index, baked);
-        });
+            .flat_map(|(build, index)| &build.tasks[*index].wanted);
+        shared.download(keys.map(|entry| entry.key), context.store);
+        context.warn_about_shared_cache();
+        missing = settle_from_cache(missing);
     }
+    let tasks: Vec<_> = missing
+        .iter()
+        .map(|(build, index)| &build.tasks[*index])
+        .collect();
+    pipeline::bake(context, device, &tasks, &|position, baked| {
+        let (build, index) = missing[position];
+        build.settle_baked(index, baked);
+    });
 
     let mut in_use = HashSet::new();
     for build in builds {
@@ -72,6 +72,29 @@ pub fn build<'a>(
     }
     report.guarded.extend(outputs.obstacles());
     in_use
+}
+
+/// Returns the inputs that the local cache lacks.
+fn settle_from_cache<'b, 'a>(
+    inputs: Vec<(&'b TargetBuild<'a>, usize)>,
+) -> Vec<(&'b TargetBuild<'a>, usize)> {
+    inputs
+        .into_par_iter()
+        .filter(|(build, index)| !build.settle_from_cache(*index))
+        .collect()
+}
+
+/// Sees that the shared cache gets every entry `in_use`, whenever it was baked.
+pub fn share(context: &Context, state: &State, in_use: &HashSet<Digest>, wait: bool) {
+    let Some(shared) = context.shared.filter(|shared| !shared.read_only) else {
+        return;
+    };
+    let finish = || wait.then(|| shared.finish_uploads());
+    finish();
+    shared.catch_up(in_use, context.store, state);
+    finish();
+    shared.save_presence(in_use, state);
+    context.warn_about_shared_cache();
 }
 
 /// Reads each target's record. A target whose folder cannot be used is reported as failed.

@@ -3,14 +3,17 @@
 use std::sync::Mutex;
 
 use super::describe::BAKER;
+use super::pipeline::Baked;
 use super::product::Product;
 use super::report::{Event, OnEvent};
-use crate::cache::Store;
+use super::survey::Task;
+use crate::cache::{Shared, Store};
 use crate::files::{Digest, Files, lock};
 
 pub struct Context<'a> {
     pub files: &'a Files,
     pub store: &'a Store<'a>,
+    pub shared: Option<&'a Shared>,
     /// Nothing that was made before may be used, except a failed input's last good result.
     pub force: bool,
     pub on_event: OnEvent<'a>,
@@ -18,10 +21,17 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(files: &'a Files, store: &'a Store<'a>, force: bool, on_event: OnEvent<'a>) -> Self {
+    pub fn new(
+        files: &'a Files,
+        store: &'a Store<'a>,
+        shared: Option<&'a Shared>,
+        force: bool,
+        on_event: OnEvent<'a>,
+    ) -> Self {
         Self {
             files,
             store,
+            shared,
             force,
             on_event,
             warnings: Mutex::default(),
@@ -41,8 +51,25 @@ impl<'a> Context<'a> {
         Product::decode(&self.store.get(key)?)
     }
 
-    pub fn keep_product(&self, key: Digest, product: &Product) {
-        self.keep(key, product.encode());
+    pub fn warn_about_shared_cache(&self) {
+        if let Some(warning) = self.shared.and_then(Shared::take_warning) {
+            self.warn(warning);
+        }
+    }
+
+    /// Puts a result in the caches and announces it.
+    pub fn keep_baked(&self, task: &Task, baked: &Baked, reason: &str) {
+        self.keep(baked.entry.key, baked.product.encode());
+        if let Some(shared) = self.shared {
+            shared.upload(baked.entry.key, self.store);
+        }
+        (self.on_event)(Event::Baked {
+            target: &task.target.name,
+            input: &task.input.name,
+            path: &task.input.path,
+            reason,
+            note: baked.note.as_deref(),
+        });
     }
 
     pub fn keep(&self, key: Digest, bytes: Vec<u8>) {

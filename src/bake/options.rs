@@ -14,6 +14,10 @@ pub struct Options {
     pub force: bool,
     /// Part of the name of the adapter to use, in place of the best one.
     pub adapter: Option<String>,
+    /// A team's shared cache, in place of the manifest's: a folder or a URL. An empty one turns it off.
+    pub cache: Option<String>,
+    /// Takes results from the shared cache, but adds none.
+    pub cache_read_only: bool,
     /// The most bytes that the local cache may hold after a build.
     pub cache_size: u64,
     /// A folder that takes both the outputs and the disposable state, such as a build script's `OUT_DIR`.
@@ -22,7 +26,7 @@ pub struct Options {
 }
 
 impl Options {
-    pub(crate) const DEFAULT_CACHE_SIZE: u64 = 2 << 30;
+    const DEFAULT_CACHE_SIZE: u64 = 2 << 30;
 
     /// Builds every target of the manifest at this path.
     pub fn new(manifest: impl Into<PathBuf>) -> Self {
@@ -31,6 +35,8 @@ impl Options {
             targets: Vec::new(),
             force: false,
             adapter: None,
+            cache: None,
+            cache_read_only: false,
             cache_size: Self::DEFAULT_CACHE_SIZE,
             out_dir: None,
         }

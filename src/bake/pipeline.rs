@@ -12,6 +12,7 @@ use super::context::Context;
 use super::device::{Device, Draw, Drawn};
 use super::looks::Looks;
 use super::product::Product;
+use super::report::Event;
 use super::survey::Task;
 use super::work::Loaded;
 use crate::cache::Entry;
@@ -67,6 +68,12 @@ struct Ticket {
 
 /// Bakes every task, and returns when all are delivered.
 pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: Deliver) {
+    if tasks.is_empty() {
+        return;
+    }
+    (context.on_event)(Event::Baking {
+        inputs: tasks.len(),
+    });
     let recipes = tasks
         .iter()
         .flat_map(|task| task.variants())

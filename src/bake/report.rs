@@ -66,6 +66,8 @@ pub struct Report {
     pub(crate) errors: Vec<Diagnostic>,
     /// The call or the manifest is wrong, so nothing was built.
     pub(crate) rejected: bool,
+    /// A refresh found nothing to do.
+    pub(crate) skipped: bool,
     pub(crate) targets: Vec<TargetReport>,
     /// What a check found out of date.
     pub(crate) outdated: Vec<String>,

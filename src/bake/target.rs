@@ -10,7 +10,7 @@ use super::context::Context;
 use super::describe;
 use super::pipeline::Baked;
 use super::product::Product;
-use super::report::{Event, InputReport, InputState, TargetReport};
+use super::report::{InputReport, InputState, TargetReport};
 use super::survey::Task;
 use crate::cache::{Commit, Entry, Output, Record, TargetFolder};
 use crate::diagnostic::{Diagnostic, Result};
@@ -186,27 +186,19 @@ impl<'a> TargetBuild<'a> {
     }
 
     pub fn settle_baked(&self, index: usize, baked: Result<Baked>) {
-        let slot = baked.and_then(
-            |Baked {
-                 entry,
-                 product,
-                 note,
-             }| {
-                self.context.keep_product(entry.key, &product);
-                let input = self.tasks[index].input;
-                let reason = self.staleness(index);
-                (self.context.on_event)(Event::Baked {
-                    target: &self.target.name,
-                    input: &input.name,
-                    path: &input.path,
-                    reason: reason
-                        .as_deref()
-                        .unwrap_or("the atlas must be packed again, and its frames are not cached"),
-                    note: note.as_deref(),
-                });
-                self.place(index, InputState::Baked, entry, Arc::new(product))
-            },
-        );
+        let slot = baked.and_then(|baked| {
+            let reason = self.staleness(index);
+            let reason = reason
+                .as_deref()
+                .unwrap_or("the atlas must be packed again, and its frames are not cached");
+            self.context.keep_baked(&self.tasks[index], &baked, reason);
+            self.place(
+                index,
+                InputState::Baked,
+                baked.entry,
+                Arc::new(baked.product),
+            )
+        });
         self.settle(index, slot);
     }
 

@@ -3,11 +3,13 @@
 mod folder;
 mod outputs;
 mod record;
+mod shared;
 mod state;
 mod store;
 
 pub use folder::{Commit, TargetFolder};
 pub use outputs::Outputs;
 pub use record::{Entry, Method, Output, Record};
+pub use shared::{Address, Shared};
 pub use state::{STATE_FOLDER, State};
 pub use store::Store;

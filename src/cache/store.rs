@@ -34,7 +34,7 @@ impl<'a> Store<'a> {
         }
     }
 
-    pub fn path(&self, key: Digest) -> PathBuf {
+    pub(super) fn path(&self, key: Digest) -> PathBuf {
         self.folder.join(key.to_string())
     }
 
@@ -56,6 +56,13 @@ impl<'a> Store<'a> {
         if !self.state.is_writable() {
             return Ok(());
         }
+        let (path, sealed) = (self.path_to_fill(key), seal(key, bytes));
+        self.count(sealed.len() as u64);
+        fs::write(&path, sealed).inspect_err(|_| drop(fs::remove_file(&path)))
+    }
+
+    /// Where to write a sealed entry, whose size must then be [counted](Store::count).
+    pub(super) fn path_to_fill(&self, key: Digest) -> PathBuf {
         self.size_before.get_or_init(|| {
             let size = self.saved_size();
             // After a crash, the next build must count again.
@@ -63,9 +70,11 @@ impl<'a> Store<'a> {
             let _ = make_folder(&self.folder);
             size
         });
-        let (path, sealed) = (self.path(key), seal(key, bytes));
-        self.added.fetch_add(sealed.len() as u64, Ordering::Relaxed);
-        fs::write(&path, sealed).inspect_err(|_| drop(fs::remove_file(&path)))
+        self.path(key)
+    }
+
+    pub(super) fn count(&self, bytes: u64) {
+        self.added.fetch_add(bytes, Ordering::Relaxed);
     }
 
     /// Brings the cache within `cap` bytes. The least recently used entries go first, and those `in_use` last.
@@ -128,9 +137,16 @@ pub(super) fn seal(key: Digest, mut bytes: Vec<u8>) -> Vec<u8> {
     bytes
 }
 
+pub(super) fn is_sealed(key: Digest, sealed: &[u8]) -> bool {
+    let parts = sealed.split_last_chunk::<{ Digest::BYTES }>();
+    parts.is_some_and(|(bytes, checksum)| blake3::keyed_hash(&key.0, bytes) == *checksum)
+}
+
 pub(super) fn unseal(key: Digest, mut sealed: Vec<u8>) -> Option<Vec<u8>> {
-    let checksum = sealed.split_off(sealed.len().checked_sub(Digest::BYTES)?);
-    (blake3::keyed_hash(&key.0, &sealed) == checksum[..]).then_some(sealed)
+    is_sealed(key, &sealed).then(|| {
+        sealed.truncate(sealed.len() - Digest::BYTES);
+        sealed
+    })
 }
 
 #[cfg(test)]

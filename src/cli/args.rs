@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::FalseyValueParser;
 use clap::{Args, Parser, Subcommand};
 
 use super::{build, watch};
@@ -49,6 +50,18 @@ pub struct Global {
     /// Use the adapter whose name contains this
     #[arg(long, global = true, value_name = "NAME")]
     pub adapter: Option<String>,
+    /// A team's shared cache: a folder, s3://, gs://, az:// or https://
+    #[arg(
+        long,
+        global = true,
+        value_name = "URL",
+        env = "FXBAKE_CACHE",
+        hide_env_values = true
+    )]
+    cache: Option<String>,
+    /// Take results from the shared cache, but add none
+    #[arg(long, global = true, env = "FXBAKE_CACHE_READ_ONLY", value_parser = FalseyValueParser::new())]
+    cache_read_only: bool,
     /// The most that the local cache may hold, such as 500MB [default: 2GiB]
     #[arg(long, global = true, value_name = "SIZE", env = "FXBAKE_CACHE_SIZE", value_parser = parse_size)]
     cache_size: Option<u64>,
@@ -92,6 +105,8 @@ impl Global {
         let mut options = Options::new(self.manifest()?);
         options.targets = targets.into();
         options.adapter.clone_from(&self.adapter);
+        options.cache.clone_from(&self.cache);
+        options.cache_read_only = self.cache_read_only;
         options.cache_size = self.cache_size.unwrap_or(options.cache_size);
         Ok(options)
     }

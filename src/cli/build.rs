@@ -6,14 +6,16 @@ use super::args::Global;
 use super::console::Console;
 use super::reporter::Reporter;
 use super::{Status, depfile, exit_on_interrupt};
-use crate::bake::Baker;
+use crate::bake::{Baker, Event, Shard};
 use crate::diagnostic::Result;
 
 pub const EXAMPLES: &str = "\
 Examples:
   fxbake build                    Bake what is out of date
   fxbake build heroes --explain   Build one target, saying why each input is baked
-  fxbake build --check            In CI, fail if the committed outputs are out of date";
+  fxbake build --check            In CI, fail if the committed outputs are out of date
+  fxbake build --shard 2/3 --cache s3://studio/bakes
+                                  One job of three, before a plain build";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -29,6 +31,9 @@ pub struct Arguments {
     /// Change nothing, and fail if anything is out of date
     #[arg(long, conflicts_with_all = ["force", "depfile"])]
     check: bool,
+    /// Bake share K of N into the shared cache, and write no outputs
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["check", "depfile"])]
+    shard: Option<Shard>,
     /// After a good build, list the files that it read, for Make, Ninja or CMake
     #[arg(long, value_name = "PATH")]
     depfile: Option<PathBuf>,
@@ -43,13 +48,13 @@ pub fn run(global: &Global, arguments: &Arguments, console: &Console) -> Result<
     exit_on_interrupt(Status::Interrupted);
 
     let reporter = Reporter::new(console, arguments.explain);
-    let on_event = &|event: crate::bake::Event| reporter.event(event);
+    let on_event = &|event: Event| reporter.event(event);
     // Closing a device takes tens of milliseconds, and the end of the process does it for nothing.
     let mut baker = std::mem::ManuallyDrop::new(Baker::new(options));
-    let mut report = if arguments.check {
-        baker.check(on_event)
-    } else {
-        baker.build(on_event)
+    let mut report = match arguments.shard {
+        Some(shard) => baker.shard(shard, on_event),
+        None if arguments.check => baker.check(on_event),
+        None => baker.build(on_event),
     };
 
     if let Some(path) = arguments.depfile.as_ref().filter(|_| report.is_ok()) {

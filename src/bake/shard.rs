@@ -1,0 +1,221 @@
+//! Baking one machine's share of the inputs into the shared cache.
+
+use std::collections::{BTreeMap, HashSet};
+use std::str::FromStr;
+use std::sync::Mutex;
+
+use super::context::Context;
+use super::device::Device;
+use super::pipeline;
+use super::report::{InputState, Report, TargetReport};
+use super::survey::{Survey, Task};
+use crate::cache::{Outputs, Shared};
+use crate::diagnostic::Result;
+use crate::files::{Digest, lock};
+
+const MOST_SHARDS: usize = 1024;
+
+/// Share `number` of `count`, from 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shard {
+    number: usize,
+    count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let shard = text.split_once('/').and_then(|(number, count)| {
+            let (number, count) = (number.trim().parse().ok()?, count.trim().parse().ok()?);
+            ((1..=count).contains(&number) && count <= MOST_SHARDS)
+                .then_some(Self { number, count })
+        });
+        shard.ok_or_else(|| {
+            format!("give K/N, such as 2/3, with K from 1 to N and N at most {MOST_SHARDS}")
+        })
+    }
+}
+
+/// Bakes the shard's inputs that the shared cache lacks, and writes no output. Returns their cache entries.
+pub fn bake(
+    context: &Context,
+    (shard, shared): (Shard, &Shared),
+    outputs: &Outputs,
+    survey: &Survey,
+    device: &mut Device,
+    report: &mut Report,
+) -> HashSet<Digest> {
+    let tasks: Vec<_> = survey.targets.iter().flat_map(|(_, tasks)| tasks).collect();
+    let owners = owners(
+        tasks
+            .iter()
+            .map(|task| ((&*task.target.name, task.is_model()), &*task.input.name)),
+        shard.count,
+    );
+    let is_ours = |owner: &usize| owner + 1 == shard.number;
+    let ours: Vec<_> = tasks
+        .iter()
+        .zip(&owners)
+        .filter(|(_, owner)| is_ours(owner))
+        .map(|(task, _)| *task)
+        .collect();
+
+    let results = store(context, shared, &ours, device);
+    shared.finish_uploads();
+    let keys = results.iter().flatten().map(|(key, _)| *key).collect();
+    let mut states = results.into_iter().map(|result| match result {
+        Ok((key, state)) if shared.holds(key) => state,
+        Ok(_) => InputState::Failed(shared.upload_error()),
+        Err(error) => InputState::Failed(error),
+    });
+
+    let mut states = owners.iter().map(|owner| {
+        is_ours(owner)
+            .then(|| states.next())
+            .flatten()
+            .unwrap_or(InputState::Skipped)
+    });
+    for (target, _) in &survey.targets {
+        report.add(TargetReport::without_outputs(
+            outputs.path_of(&target.name),
+            target,
+            states.by_ref(),
+        ));
+    }
+    keys
+}
+
+/// Starts each task's result on its way to the shared cache, unless a sound one is there.
+fn store(
+    context: &Context,
+    shared: &Shared,
+    tasks: &[&Task],
+    device: &mut Device,
+) -> Vec<Result<(Digest, InputState)>> {
+    let keys: Vec<_> = tasks
+        .iter()
+        .map(|task| Ok(task.wanted.as_ref().map_err(Clone::clone)?.key))
+        .collect();
+    if !context.force {
+        shared.download(keys.iter().flatten().copied(), context.store);
+    }
+    let mut missing = Vec::new();
+    for (index, key) in keys.iter().enumerate() {
+        match key {
+            Ok(key) if shared.is_down() || shared.holds(*key) => {}
+            Ok(key) if context.recall(*key).is_some() => shared.upload(*key, context.store),
+            Ok(_) => missing.push(index),
+            Err(_) => {}
+        }
+    }
+
+    let results = Mutex::new(Vec::from_iter(
+        keys.into_iter().map(|key| Ok((key?, InputState::Cached))),
+    ));
+    let missing_tasks: Vec<_> = missing.iter().map(|&index| tasks[index]).collect();
+    pipeline::bake(context, device, &missing_tasks, &|position, baked| {
+        let result = baked.map(|baked| {
+            context.keep_baked(
+                missing_tasks[position],
+                &baked,
+                "it is not in the shared cache",
+            );
+            (baked.entry.key, InputState::Baked)
+        });
+        lock(&results)[missing[position]] = result;
+    });
+    std::mem::take(&mut lock(&results))
+}
+
+/// The shard, from 0, of each input, given its name and its group of like cost.
+///
+/// Each input ranks the shards by a hash of its name and takes the first with room. So the shares of every group
+/// differ by one at most, every machine finds the same ones, and a new input moves few others.
+fn owners<'a, Group: Ord>(
+    inputs: impl Iterator<Item = (Group, &'a str)>,
+    count: usize,
+) -> Vec<usize> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    let mut owners = Vec::new();
+    for (index, (group, name)) in inputs.enumerate() {
+        groups
+            .entry(group)
+            .or_default()
+            .push((Digest::of(name), index));
+        owners.push(0);
+    }
+    let mut next_extra = 0;
+    for mut members in groups.into_values() {
+        let mut room = vec![members.len() / count; count];
+        for _ in 0..members.len() % count {
+            room[next_extra] += 1;
+            next_extra = (next_extra + 1) % count;
+        }
+        members.sort();
+        for (name, index) in members {
+            let rank =
+                |shard: &usize| Digest::of_parts([name.as_ref(), &(*shard as u32).to_le_bytes()]);
+            let shard = (0..count).filter(|&shard| room[shard] > 0).min_by_key(rank);
+            owners[index] = shard.expect("there is room for every member");
+            room[owners[index]] -= 1;
+        }
+    }
+    owners
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn names(count: usize) -> Vec<String> {
+        (0..count).map(|index| format!("sprite_{index}")).collect()
+    }
+
+    #[test]
+    fn shares_differ_by_one_at_most_in_all_and_in_each_group() {
+        let names = names(47);
+        let owners = owners(
+            names
+                .iter()
+                .enumerate()
+                .map(|(index, name)| (index / 10, &**name)),
+            4,
+        );
+        for owners in owners.chunks(10).chain([&owners[..]]) {
+            let shares =
+                [0, 1, 2, 3].map(|shard| owners.iter().filter(|&&owner| owner == shard).count());
+            assert!(
+                shares.iter().max().unwrap() - shares.iter().min().unwrap() <= 1,
+                "{shares:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_new_input_moves_few_others() {
+        let names = names(301);
+        let [before, after] =
+            [1, 0].map(|first| owners(names[first..].iter().map(|name| ((), &**name)), 3));
+        let moved = before
+            .iter()
+            .zip(&after[1..])
+            .filter(|(before, after)| before != after)
+            .count();
+        assert!(moved <= 5, "{moved}");
+    }
+
+    #[test]
+    fn a_shard_is_counted_from_one() {
+        assert_eq!(
+            "3/3".parse(),
+            Ok(Shard {
+                number: 3,
+                count: 3
+            })
+        );
+        for wrong in ["0/3", "4/3", "1/0", "1", "a/b", "1/100000"] {
+            assert!(wrong.parse::<Shard>().is_err(), "{wrong}");
+        }
+    }
+}
