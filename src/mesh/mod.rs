@@ -8,6 +8,7 @@ mod motion;
 mod names;
 mod playback;
 mod pose;
+mod projection;
 mod shoot;
 mod surface;
 mod unwrap;

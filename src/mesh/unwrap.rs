@@ -1,16 +1,21 @@
 //! New UVs that give every triangle texels of its own.
 
+use rayon::prelude::*;
 use uvunwrap::{Atlas, Density, MeshInput, Options, Packing};
 
+use super::projection::{Projected, project};
 use super::surface::{Coat, Surface};
 use super::{Cut, Remember};
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 
-/// Small models are packed on a page no larger than this, and scaled up with their padding.
+const FAILED: &str = "the model could not be unwrapped";
+/// Models that are not dense are packed on a page no larger than this, and scaled up with their padding.
 const COARSE_PAGE: u32 = 1024;
-const SMALL_MODEL: usize = 20_000;
-/// Flattening a chart takes time that grows faster than its triangles do.
-const CHART_TRIANGLES: f32 = 2_000.0;
+/// Nesting charts by shape fills a tenth more of the picture and takes four times as long.
+/// Up to this many triangles, that is still no time.
+const SIMPLE_MODEL: usize = 1_200;
+/// Above this many triangles, charts are projected and not flattened.
+const DENSE_MODEL: usize = 12_000;
 /// How many times more texels a side a textured material may get than a plain one beside it.
 const GREATEST_FAVOUR: u32 = 4;
 
@@ -18,7 +23,6 @@ const GREATEST_FAVOUR: u32 = 4;
 struct Patch<'a> {
     positions: Vec<[f32; 3]>,
     indices: &'a [u32],
-    area: f32,
     favour: f32,
 }
 
@@ -29,8 +33,7 @@ pub fn unwrap(coats: &[Coat], size: u32, remember: Remember) -> Result<Vec<Cut>>
     let stored = remember(&key(&patches, size), &compute)?;
     match from_bytes(&stored, &patches) {
         Some(cuts) => Ok(cuts),
-        None => from_bytes(&compute()?, &patches)
-            .ok_or_else(|| Diagnostic::new("the model could not be unwrapped")),
+        None => from_bytes(&compute()?, &patches).ok_or_else(|| Diagnostic::new(FAILED)),
     }
 }
 
@@ -51,7 +54,6 @@ fn patches<'a>(coats: &[Coat<'a>], size: u32) -> Vec<Patch<'a>> {
                     .map(|vertex| vertex.position)
                     .collect(),
                 indices: &surface.primitive.indices,
-                area: surface.area,
                 favour,
             })
     });
@@ -71,43 +73,55 @@ fn key(patches: &[Patch], size: u32) -> String {
     hasher.finalize().to_hex().to_string()
 }
 
-/// Tries ever less padding until all charts fit one picture.
 fn pack(patches: &[Patch], size: u32) -> Result<Atlas> {
-    let inputs: Vec<MeshInput> = (patches.iter())
-        .map(|patch| MeshInput {
-            scale: patch.favour,
-            ..MeshInput::new(&patch.positions, patch.indices)
-        })
-        .collect();
     let triangles: usize = patches.iter().map(|patch| patch.indices.len() / 3).sum();
-    let area: f32 = patches
-        .iter()
-        .map(|patch| patch.area * patch.favour.powi(2))
-        .sum();
-    let small = triangles <= SMALL_MODEL;
-    let coarse = (small && size > COARSE_PAGE).then_some((COARSE_PAGE, 2));
+    let dense = triangles > DENSE_MODEL;
+    let projected: Vec<Option<Projected>> = (patches.par_iter())
+        .map(|patch| dense.then(|| project(&patch.positions, patch.indices)))
+        .collect();
+    let inputs = patches.iter().zip(&projected).map(|(patch, projected)| {
+        let input = match projected {
+            None => MeshInput::new(&patch.positions, patch.indices),
+            Some(charts) => MeshInput {
+                existing_uvs: Some(&charts.uvs),
+                ..MeshInput::new(&charts.positions, &charts.indices)
+            },
+        };
+        MeshInput {
+            scale: patch.favour,
+            ..input
+        }
+    });
+    let mut atlas = fit(&Vec::from_iter(inputs), triangles, size)?;
+    for (mesh, charts) in atlas.meshes.iter_mut().zip(projected.iter().flatten()) {
+        for vertex in &mut mesh.vertices {
+            vertex.xref = charts.origins[vertex.xref as usize];
+        }
+    }
+    Ok(atlas)
+}
+
+/// Tries ever less padding until all charts fit one picture.
+fn fit(inputs: &[MeshInput], triangles: usize, size: u32) -> Result<Atlas> {
+    let coarse = (triangles <= DENSE_MODEL && size > COARSE_PAGE).then_some((COARSE_PAGE, 2));
     let attempts = coarse
         .into_iter()
         .chain([2, 1, 0].map(|padding| (size, padding)));
     let mut charts = 0;
-    for (page_size, padding) in
-        attempts.filter(|&(page, padding)| padding == 0 || page > 32 * padding)
-    {
+    for (page_size, padding) in attempts.filter(|&(page, padding)| page > 32 * padding) {
         let options = Options {
             density: Density::Auto { page_size },
             padding,
-            packing: if small { Packing::Shape } else { Packing::Fast },
-            max_chart_area: if small {
-                0.0
+            packing: if triangles <= SIMPLE_MODEL {
+                Packing::Shape
             } else {
-                area / triangles as f32 * CHART_TRIANGLES
+                Packing::Fast
             },
             ..Options::default()
         };
-        let atlas = contain_panic("the model could not be unwrapped", || {
-            uvunwrap::generate(&inputs, &options).map_err(|error| {
-                Diagnostic::new(format!("the model could not be unwrapped: {error}"))
-            })
+        let atlas = contain_panic(FAILED, || {
+            uvunwrap::generate(inputs, &options)
+                .map_err(|error| Diagnostic::new(format!("{FAILED}: {error}")))
         })?;
         if atlas.page_count <= 1 {
             return Ok(atlas);
@@ -179,7 +193,6 @@ mod tests {
         let quad = |indices| Patch {
             positions: vec![[0.0; 3], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]],
             indices,
-            area: 1.0,
             favour: 1.0,
         };
         let patches = [quad(&[0, 1, 2, 0, 2, 3])];
