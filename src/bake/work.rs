@@ -178,14 +178,9 @@ impl Task<'_> {
             (Drawn::Frames(frames), _) => {
                 export::sprites::picture(name, &frames, !recipe.steps.is_empty())
             }
-            (Drawn::Maps(job, maps), TargetKind::Texture(settings)) => export::model::files(
-                name,
-                &job.scene,
-                &job.layout,
-                &maps,
-                settings,
-                recipe.cuts_holes(),
-            ),
+            (Drawn::Maps(job, maps), TargetKind::Texture(settings)) => {
+                export::model::files(name, &job.scene, &job.layout, &maps, settings, recipe)
+            }
             (Drawn::Maps(..), _) => unreachable!("only a texture target draws maps"),
         }
     }
@@ -213,8 +208,8 @@ fn draw_texture(
     Ok(Draw::Texture(TextureJob {
         scene: scene.clone(),
         layout: Arc::new(layout),
+        maps: export::model::maps_to_draw(scene, settings, &look.recipe),
         look,
         size: settings.size,
-        maps: export::model::maps_to_draw(scene, settings),
     }))
 }

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, HashMap};
 use glam::Vec2;
 use serde_json::{Value, json};
 
-use super::Bake;
 use super::textures::NewTexture;
+use super::{Bake, describes, may_glow};
 use crate::diagnostic::Result;
 use crate::export::png;
 use crate::mesh::Mapping;
@@ -89,7 +89,8 @@ impl<'a> Materials<'a> {
     }
 
     fn baked(&mut self, mut json: Value, index: usize, set: usize) -> Value {
-        let (material, maps) = (&self.bake.scene.materials[index], &self.bake.maps[set]);
+        let bake = self.bake;
+        let material = &bake.scene.materials[index];
         let main = take_maps(&mut json);
         let lie = match self.bake.layout.sets[set].mapping {
             Mapping::Kept { .. } => main,
@@ -112,8 +113,8 @@ impl<'a> Materials<'a> {
             json["normalTexture"] = map(TextureMap::Normal);
         }
         remove(&mut json, "emissiveFactor");
-        let lit = |pixel: &image::Rgba<u8>| pixel.0[..3] != [0; 3];
-        if (maps.get(&TextureMap::Emissive)).is_some_and(|emissive| emissive.pixels().any(lit)) {
+        let glows = describes(TextureMap::Emissive, material) || may_glow(bake.recipe);
+        if glows && bake.files.contains_key(&(set, TextureMap::Emissive)) {
             json["emissiveTexture"] = map(TextureMap::Emissive);
             json["emissiveFactor"] = json!([1, 1, 1]);
         }
@@ -121,7 +122,7 @@ impl<'a> Materials<'a> {
             self.cover_glass(&mut json["extensions"][TRANSMISSION], index, set, &lie);
         }
         if material.alpha == AlphaMode::Opaque {
-            if self.bake.cuts_holes {
+            if bake.recipe.cuts_holes() {
                 json["alphaMode"] = "MASK".into();
                 json["doubleSided"] = true.into();
                 remove(&mut json, "alphaCutoff");

@@ -188,6 +188,18 @@ impl Gltf {
         self.push("nodes", node)
     }
 
+    /// Gives each vertex of a mesh its four joints and their weights.
+    pub fn skin_mesh(&mut self, mesh: usize, joints: &[[u8; 4]], weights: &[[f32; 4]]) {
+        let joints = json!({
+            "bufferView": self.view(joints.as_flattened()),
+            "componentType": 5121, "type": "VEC4", "count": joints.len(),
+        });
+        let (joints, weights) = (self.push("accessors", joints), self.accessor(weights));
+        let attributes = &mut self.json["meshes"][mesh]["primitives"][0]["attributes"];
+        attributes["JOINTS_0"] = joints.into();
+        attributes["WEIGHTS_0"] = weights.into();
+    }
+
     /// Adds a clip that moves one property of one node through `keys`, each a time and a value.
     pub fn clip<const N: usize>(
         &mut self,
