@@ -36,6 +36,8 @@ pub struct Point {
     weights: Vec3,
 }
 
+type Decode = fn(&[u8]) -> f32;
+
 fn index(value: &Value) -> Option<usize> {
     value.as_u64().map(|index| index as usize)
 }
@@ -87,22 +89,21 @@ impl Model {
             "MAT4" => 16,
             vector => vector[3..].parse().unwrap(),
         };
-        let (size, read, unit): (usize, fn(&[u8]) -> f32, f32) =
-            match index(&accessor["componentType"]) {
-                Some(5121) => (1, |bytes| bytes[0].into(), 255.0),
-                Some(5123) => (
-                    2,
-                    |bytes| bytemuck::pod_read_unaligned::<u16>(bytes).into(),
-                    65535.0,
-                ),
-                Some(5125) => (
-                    4,
-                    |bytes| bytemuck::pod_read_unaligned::<u32>(bytes) as f32,
-                    1.0,
-                ),
-                Some(5126) => (4, bytemuck::pod_read_unaligned, 1.0),
-                other => panic!("component type {other:?} is not plain"),
-            };
+        let (size, read, unit): (usize, Decode, f32) = match index(&accessor["componentType"]) {
+            Some(5121) => (1, |bytes| bytes[0].into(), 255.0),
+            Some(5123) => (
+                2,
+                |bytes| bytemuck::pod_read_unaligned::<u16>(bytes).into(),
+                65535.0,
+            ),
+            Some(5125) => (
+                4,
+                |bytes| bytemuck::pod_read_unaligned::<u32>(bytes) as f32,
+                1.0,
+            ),
+            Some(5126) => (4, bytemuck::pod_read_unaligned, 1.0),
+            other => panic!("component type {other:?} is not plain"),
+        };
         let unit = if accessor["normalized"] == true {
             unit
         } else {

@@ -32,11 +32,7 @@ pub fn everything() -> Gltf {
         "skins",
         json!({"name": "rig", "joints": [1, 2], "inverseBindMatrices": binds}),
     );
-    model.skin_mesh(
-        0,
-        &vec![[0, 1, 0, 0]; 24],
-        &vec![[0.25, 0.75, 0.0, 0.0]; 24],
-    );
+    model.skin_mesh(0, &[[0, 1, 0, 0]; 24], &[[0.25, 0.75, 0.0, 0.0]; 24]);
     let offsets: Vec<[f32; 3]> = cube
         .positions
         .iter()
