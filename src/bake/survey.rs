@@ -13,8 +13,9 @@ use crate::cache::{Entry, Method};
 use crate::diagnostic::{Result, contain_panic};
 use crate::files::Digest;
 use crate::import;
-use crate::mesh::{self, Names};
+use crate::mesh;
 use crate::plan::{Input, Plan, Source, Target};
+use crate::scene::Names;
 use crate::settings::{TargetKind, ViewSettings};
 
 /// One input of one target.
@@ -157,8 +158,7 @@ fn check_patterns(context: &Context, tasks: &mut [Task]) {
 
 fn names(context: &Context, task: &Task) -> Option<Names> {
     let (path, digest) = task.wanted.as_ref().ok()?.files.first()?;
-    let read = |side_file: &str| Ok(context.files.read(side_file)?.bytes);
-    let names = |bytes: &[u8]| Ok(Names::of(&import::model::scene(path, bytes, &read)?));
+    let names = |bytes: &[u8]| import::model::names(path, bytes);
     remember_about_model(context, "names", path, (*digest)?, names).ok()
 }
 

@@ -84,7 +84,28 @@ pub fn layout(
         let percent = (100.0 * sharpness).max(1.0);
         layout.note += &format!("; at this `size` a texture keeps {percent:.0}% of its resolution");
     }
+    let left = unbaked_nodes(scene, &layout);
+    if left > 0 {
+        layout.note +=
+            &format!("; {left} of its meshes cannot be seen at rest and stay as they were");
+    }
     Ok(layout)
+}
+
+/// How many nodes have a mesh that is in another scene, or is scaled to nothing.
+fn unbaked_nodes(scene: &Scene, layout: &Layout) -> usize {
+    let key = |mesh: usize, node: usize| if layout.copies_share { mesh } else { node };
+    let placements = layout.pieces.iter().map(|piece| piece.placement);
+    let baked: HashSet<usize> = placements
+        .map(|placement| key(placement.mesh, placement.node))
+        .collect();
+    let unbaked = scene.nodes.iter().enumerate().filter(|(index, node)| {
+        node.mesh.is_some_and(|mesh| {
+            let only_lines = node.shown && scene.meshes[mesh].is_empty();
+            !only_lines && !baked.contains(&key(mesh, *index))
+        })
+    });
+    unbaked.count()
 }
 
 fn check_size(sets: usize, size: u32) -> Result<()> {

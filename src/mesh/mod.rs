@@ -20,7 +20,7 @@ use crate::diagnostic::Result;
 use crate::pixels::Animation;
 use crate::scene::{Part, Wrap};
 pub use layout::layout;
-pub use names::{Names, check_patterns};
+pub use names::check_patterns;
 use playback::Moment;
 use pose::Figure;
 pub use pose::{Placement, carry_normal, carry_tangent, handedness, wound};

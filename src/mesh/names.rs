@@ -1,32 +1,14 @@
 //! The `clips` and `hide` patterns.
 
 use globset::{GlobBuilder, GlobMatcher};
-use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::scene::Scene;
+use crate::scene::Names;
 use crate::settings::ViewSettings;
 
 /// More names than this make an error unreadable.
 const NAMES_LISTED: usize = 200;
-
-/// What `clips` and `hide` can name in one model.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Names {
-    pub clips: Vec<String>,
-    pub nodes: Vec<String>,
-}
-
-impl Names {
-    pub fn of(scene: &Scene) -> Self {
-        let nodes = scene.nodes.iter().map(|node| &node.name);
-        Self {
-            clips: scene.clips.iter().map(|clip| clip.name.clone()).collect(),
-            nodes: nodes.filter(|name| !name.is_empty()).cloned().collect(),
-        }
-    }
-}
 
 /// A glob that also matches its own text, as names such as `Run [fast]` are not valid globs of themselves.
 pub struct Pattern {

@@ -1,5 +1,7 @@
 //! Which moments of a clip become frames: whether it loops, and how it is kept in place.
 
+use std::cell::OnceCell;
+
 use glam::Vec3;
 
 use super::motion::Stance;
@@ -113,8 +115,10 @@ impl<'a> Playback<'a> {
         let stances: Vec<Stance> = moments.map(|moment| moment.stance(self.scene)).collect();
         let start = self.figure.points(self.scene, &stances[0]);
         let size = Bounds::of(start.iter().copied()).size().max_element();
+        let posed = vec![OnceCell::new(); stances.len()];
         let carries = |probe: usize, travel: Vec3| {
-            let points = self.figure.points(self.scene, &stances[probe]);
+            let points =
+                posed[probe].get_or_init(|| self.figure.points(self.scene, &stances[probe]));
             let least = CARRIED * travel.length_squared();
             (points.iter().zip(&start)).all(|(now, then)| (now - then).dot(travel) >= least)
         };

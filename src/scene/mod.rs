@@ -13,7 +13,7 @@ use glam::{Affine2, Vec2, Vec3};
 use crate::pixels::RgbaImage;
 pub use accessor::{Accessor, Component};
 pub use document::Document;
-pub use rig::{Channel, Clip, Interpolation, Joint, Node, Property, Transform};
+pub use rig::{Channel, Clip, Interpolation, Joint, Names, Node, Property, Transform};
 
 /// Nodes, meshes, skins and materials have the indices that they have in the file.
 pub struct Scene {

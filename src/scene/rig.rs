@@ -3,6 +3,14 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
+use serde::{Deserialize, Serialize};
+
+/// What `clips` and `hide` can name in one model.
+#[derive(Serialize, Deserialize)]
+pub struct Names {
+    pub clips: Vec<String>,
+    pub nodes: Vec<String>,
+}
 
 pub struct Node {
     /// Empty when the file gives none.

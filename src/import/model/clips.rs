@@ -14,7 +14,6 @@ use crate::scene::{Channel, Clip, Document, Interpolation, Node, Property};
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct AnimationJson {
-    name: String,
     channels: Vec<ChannelJson>,
     samplers: Vec<SamplerJson>,
 }
@@ -53,22 +52,36 @@ pub fn read(document: &Document, nodes: &[Node], budget: &Budget) -> Result<Vec<
         budget,
         numbers: HashMap::new(),
     };
-    let (mut clips, mut names) = (Vec::new(), HashSet::new());
-    for (index, json) in list(&document.json["animations"]).iter().enumerate() {
-        let mut clip = reader.clip(json).map_err(within("animations", index))?;
-        if clip.name.is_empty() {
-            clip.name = format!("animation_{index}");
+    let named = list(&document.json["animations"])
+        .iter()
+        .zip(names(&document.json));
+    let clips = named.enumerate().map(|(index, (json, name))| {
+        let channels = reader.channels(json).map_err(within("animations", index))?;
+        Ok(Clip { name, channels })
+    });
+    clips.collect()
+}
+
+/// A name of its own for each animation.
+pub fn names(json: &Value) -> Vec<String> {
+    let mut taken = HashSet::new();
+    let name = |(index, animation): (usize, &Value)| {
+        let given = animation["name"].as_str().filter(|name| !name.is_empty());
+        let mut name = given.map_or_else(|| format!("animation_{index}"), str::to_owned);
+        while !taken.insert(name.clone()) {
+            name = format!("{name}_{index}");
         }
-        while !names.insert(clip.name.clone()) {
-            clip.name = format!("{}_{index}", clip.name);
-        }
-        clips.push(clip);
-    }
-    Ok(clips)
+        name
+    };
+    list(&json["animations"])
+        .iter()
+        .enumerate()
+        .map(name)
+        .collect()
 }
 
 impl Reader<'_> {
-    fn clip(&mut self, json: &Value) -> Result<Clip> {
+    fn channels(&mut self, json: &Value) -> Result<Vec<Channel>> {
         let json: AnimationJson = parse(json)?;
         let mut channels = Vec::new();
         for ChannelJson { sampler, target } in &json.channels {
@@ -77,10 +90,7 @@ impl Reader<'_> {
             };
             channels.extend(self.channel(target, sampler)?);
         }
-        Ok(Clip {
-            name: json.name,
-            channels,
-        })
+        Ok(channels)
     }
 
     /// `None` for a channel that moves no geometry.

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Result, bail, contain_panic};
 use crate::limits;
 use crate::scene::document::{item, list};
-use crate::scene::{Document, Scene};
+use crate::scene::{Document, Names, Scene};
 pub use textures::decode as decode_texture;
 
 /// Reads a side file, given its path relative to the manifest.
@@ -38,6 +38,21 @@ pub fn side_files(path: &str, bytes: &[u8]) -> Result<Vec<String>> {
     };
     let files = find().map_err(|error| error.in_file(path))?;
     Ok(files.into_iter().collect())
+}
+
+/// The names of a model's clips and nodes, without decoding anything.
+pub fn names(path: &str, bytes: &[u8]) -> Result<Names> {
+    let (json, _) = container::open(bytes).map_err(|error| error.in_file(path))?;
+    let nodes = list(&json["nodes"])
+        .iter()
+        .filter_map(|node| node["name"].as_str());
+    Ok(Names {
+        clips: clips::names(&json),
+        nodes: nodes
+            .filter(|name| !name.is_empty())
+            .map(str::to_owned)
+            .collect(),
+    })
 }
 
 pub fn scene(path: &str, bytes: &[u8], read: ReadSideFile) -> Result<Scene> {

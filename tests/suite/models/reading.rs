@@ -132,11 +132,6 @@ fn harmless_flaws_are_passed_over() {
         model.push("images", json!({"uri": "unused and missing.png"}));
         model.json["scenes"] = json!([]);
     });
-    let old_material = changed(|model| {
-        let old = json!({"diffuseTexture": {"index": 0}});
-        model.json["materials"][0] =
-            json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": old}});
-    });
     let mut trailing_bytes = quad().glb();
     trailing_bytes.extend([0; 7]);
     assert_all_look_like_the_quad(&[
@@ -145,12 +140,56 @@ fn harmless_flaws_are_passed_over() {
         ("untidy.glb", untidy),
         ("trailing.glb", trailing_bytes),
     ]);
-    let project = project("texture", &quad(), "size = 64");
-    project.write("model.glb", old_material);
-    project.build();
-    let baked = Model::open(&project.path(WRITTEN));
-    project.write("model.glb", quad().glb());
-    assert_same_colors(&Model::open(&project.path("model.glb")), &baked, 0.0);
+}
+
+/// Bakes `model` with no recipe, and checks that it has the colours of `quad()`.
+#[track_caller]
+fn assert_bakes_like_the_quad(model: &Gltf, share_astray: f32) {
+    let baked = bake(model, "");
+    assert!(baked.model.json["extensionsUsed"].is_null());
+    baked.project.write("plain.glb", quad().glb());
+    assert_same_colors(
+        &Model::open(&baked.project.path("plain.glb")),
+        &baked.model,
+        share_astray,
+    );
+}
+
+#[test]
+fn a_specular_glossiness_material_keeps_its_colour() {
+    let mut model = quad();
+    let old = json!({"KHR_materials_pbrSpecularGlossiness": {"diffuseTexture": {"index": 0}}});
+    model.json["materials"][0] = json!({"extensions": old});
+    assert_bakes_like_the_quad(&model, 0.0);
+}
+
+#[test]
+fn webp_and_basis_textures_are_read() {
+    let mut webp = std::io::Cursor::new(Vec::new());
+    waves()
+        .write_to(&mut webp, image::ImageFormat::WebP)
+        .unwrap();
+    // The KTX2 files are `waves()` as the `basisu` encoder packs it. ETC1S is the lossier one.
+    let files: [(&str, &[u8], f32); 3] = [
+        ("EXT_texture_webp", webp.get_ref(), 0.0),
+        (
+            "KHR_texture_basisu",
+            include_bytes!("waves-uastc.ktx2"),
+            0.1,
+        ),
+        (
+            "KHR_texture_basisu",
+            include_bytes!("waves-etc1s.ktx2"),
+            0.4,
+        ),
+    ];
+    for (extension, file, share_astray) in files {
+        let mut model = quad();
+        model.json["images"][0] = json!({"bufferView": model.view(file)});
+        model.json["textures"][0] = json!({"extensions": {extension: {"source": 0}}});
+        model.json["extensionsRequired"] = json!([extension]);
+        assert_bakes_like_the_quad(&model, share_astray);
+    }
 }
 
 /// `quad()` as text, with its buffer at `uri` and its texture in `Tëxtures/my waves.png` above it.

@@ -157,7 +157,9 @@ fn the_textures_of_extensions_and_variants_still_lie_where_they_did() {
 
 #[test]
 fn what_is_not_baked_keeps_its_original_material() {
-    let json = bake(&everything(), HARD_SNOW).model.json;
+    let baked = bake(&everything(), HARD_SNOW);
+    assert!(baked.note.contains("2 of its meshes"), "{}", baked.note);
+    let json = baked.model.json;
     let material = |node: usize, slot: usize| {
         let mesh = &json["meshes"][json["nodes"][node]["mesh"].as_u64().unwrap() as usize];
         &json["materials"][mesh["primitives"][slot]["material"].as_u64().unwrap() as usize]
