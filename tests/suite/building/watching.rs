@@ -1,0 +1,309 @@
+//! `fxbake watch` keeps the outputs equal to a clean build. Tests wait on its events.
+
+use std::fs::{self, File};
+use std::io::Write;
+
+use super::fixtures::*;
+use crate::support::Project;
+
+fn watch(project: &Project) -> Running {
+    let watcher = Running::start(project, &["watch"]);
+    watcher.wait_for("finished");
+    watcher
+}
+
+/// Waits for a build that fails `path`.
+fn wait_for_failure(watcher: &Running, path: &str) {
+    while watcher.wait_for("failed")["path"] != path {}
+    watcher.wait_for("finished");
+}
+
+#[test]
+fn a_saved_sprite_is_the_only_one_baked_and_our_own_writes_start_no_build() {
+    let project = project(OUTLINED);
+    let watcher = watch(&project);
+    for seed in [8, 9] {
+        project.write("saved", sprite(seed));
+        rename(&project, "saved", "input/a.png");
+        let finished = watcher.wait_for("finished");
+        assert_eq!([&finished["baked"], &finished["cached"]], [1, 2]);
+        assert_clean(&project);
+    }
+}
+
+#[test]
+fn saves_by_rename_and_by_delete_and_create_are_all_baked() {
+    let project = project(PLAIN);
+    let watcher = watch(&project);
+    for seed in 10..12 {
+        project.write("input/a.png.tmp", sprite(seed));
+        rename(&project, "input/a.png.tmp", "input/a.png");
+        watcher.wait_until_clean(&project);
+
+        remove(&project, "input/a.png");
+        project.write("input/a.png", sprite(seed + 10));
+        watcher.wait_until_clean(&project);
+
+        let manifest = PLAIN.replace("[texture", &format!("padding = {seed}\n[texture"));
+        project.write("new.toml", manifest);
+        rename(&project, "new.toml", "pipeline.toml");
+        watcher.wait_until_clean(&project);
+    }
+}
+
+#[test]
+fn a_model_that_arrives_before_its_buffer_recovers_and_follows_its_side_files() {
+    let project = Project::new(MODEL);
+    project.write("input/box.gltf", model(1.0).0);
+    let watcher = Running::start(&project, &["watch"]);
+    wait_for_failure(&watcher, "input/box.gltf");
+    project.write("input/paint.png", sprite(7));
+    for (path, bytes) in [
+        ("box.bin", model(1.0).1),
+        ("box.bin", model(0.5).1),
+        ("paint.png", sprite(8)),
+    ] {
+        project.write(&format!("input/{path}"), bytes);
+        watcher.wait_until_clean(&project);
+    }
+}
+
+#[test]
+fn the_last_good_output_stays_until_a_slow_write_ends() {
+    let project = project(PLAIN);
+    let watcher = watch(&project);
+    let (before, picture) = (project.outputs(), noise(9, 100));
+    let mut file = File::create(project.path("input/a.png")).unwrap();
+    let (most, end) = picture.split_at(picture.len() - 6);
+    for part in most.chunks(most.len().div_ceil(2)) {
+        file.write_all(part).unwrap();
+        wait_for_failure(&watcher, "input/a.png");
+        assert_eq!(differences(&project.outputs(), &before), [""; 0]);
+    }
+    file.write_all(end).unwrap();
+    watcher.wait_until_clean(&project);
+}
+
+#[test]
+fn a_missing_file_can_be_named_created_dropped_and_deleted() {
+    let project = project(PLAIN);
+    let watcher = watch(&project);
+    project.write(
+        "pipeline.toml",
+        format!("{PLAIN}[texture.late]\ninput = 'input/not/yet/here.png'\n"),
+    );
+    while !watcher.wait_for("error")["message"]
+        .as_str()
+        .unwrap()
+        .contains("here.png")
+    {}
+    project.write("input/not/yet/here.png", sprite(9));
+    watcher.wait_until_clean(&project);
+    project.write("pipeline.toml", PLAIN);
+    watcher.wait_until_clean(&project);
+    remove(&project, "input/not");
+    watcher.wait_until_clean(&project);
+}
+
+#[test]
+fn a_broken_or_deleted_manifest_keeps_the_outputs_until_it_is_mended() {
+    let project = project(PLAIN);
+    let watcher = watch(&project);
+    let before = project.outputs();
+    project.write("pipeline.toml", "[atlas.sheet");
+    watcher.wait_for("error");
+    remove(&project, "pipeline.toml");
+    while watcher.wait_for("error")["message"] != "the file does not exist" {}
+    assert_eq!(differences(&project.outputs(), &before), [""; 0]);
+
+    project.write("input/a.png", sprite(9));
+    project.write("pipeline.toml", PLAIN);
+    watcher.wait_until_clean(&project);
+}
+
+#[test]
+fn folders_that_are_deleted_made_again_or_swapped_are_still_followed() {
+    let project = project(PLAIN);
+    let watcher = watch(&project);
+    remove(&project, "input");
+    project.write("input/sub/c.png", sprite(10));
+    watcher.wait_until_clean(&project);
+
+    project.write("branch/sub/c.png", sprite(11));
+    rename(&project, "input", "old");
+    rename(&project, "branch", "input");
+    watcher.wait_until_clean(&project);
+
+    for (seed, path) in [
+        (12, "sub/c"),
+        (13, "sub/new/deep/d"),
+        (14, "sub/new/deep/d"),
+    ] {
+        project.write(&format!("input/{path}.png"), sprite(seed));
+        watcher.wait_until_clean(&project);
+    }
+}
+
+#[test]
+fn deleted_and_edited_outputs_are_restored() {
+    let project = project(PLAIN);
+    let watcher = watch(&project);
+    rename(&project, "output", "gone");
+    watcher.wait_until_clean(&project);
+    for path in ["output/loose/sub/c.png", RECORD] {
+        project.write(path, "edited");
+        watcher.wait_until_clean(&project);
+        remove(&project, path);
+        watcher.wait_until_clean(&project);
+    }
+}
+
+#[test]
+fn moving_a_file_out_of_the_way_lets_the_output_be_written() {
+    let project = project(PLAIN);
+    project.write("output/loose/a.png", "mine");
+    let watcher = watch(&project);
+    remove(&project, "output/loose/a.png");
+    watcher.wait_until_clean(&project);
+}
+
+#[test]
+fn an_edit_that_keeps_size_and_time_is_seen_by_events_and_by_polling() {
+    for arguments in [&["watch"][..], &["watch", "--poll"]] {
+        let project = project(PLAIN);
+        add_bitmap(&project, "input/d.bmp");
+        let watcher = Running::start(&project, arguments);
+        watcher.wait_for("finished");
+        edit_stealthily(&project, "input/d.bmp");
+        watcher.wait_until_clean(&project);
+        project.write("input/new/e.png", sprite(9));
+        watcher.wait_until_clean(&project);
+    }
+}
+
+#[test]
+fn two_thousand_files_at_once_and_an_edit_during_their_bake_are_all_baked() {
+    let project = project("[atlas.sheet]\ninput = 'input'\n");
+    let watcher = watch(&project);
+    add_sprites(&project, "input/many", 2000);
+    watcher.wait_for("baked");
+    project.write("input/many/s0x.png", sprite(9));
+    watcher.wait_until_clean(&project);
+}
+
+#[test]
+fn a_build_can_run_beside_a_watcher() {
+    let project = project(PLAIN);
+    let watcher = watch(&project);
+    project.write("input/a.png", sprite(9));
+    project.build();
+    project.write("input/b.png", sprite(10));
+    watcher.wait_until_clean(&project);
+}
+
+#[cfg(unix)]
+#[test]
+fn linked_files_and_folders_are_followed_to_where_they_lie() {
+    let project = project(PLAIN);
+    let library = self::project("");
+    for (target, link) in [
+        ("input/sub", "input/linked"),
+        ("input/a.png", "input/far.png"),
+    ] {
+        std::os::unix::fs::symlink(library.path(target), project.path(link)).unwrap();
+    }
+    let watcher = watch(&project);
+    for (source, output) in [("sub/new.png", "linked/new"), ("a.png", "far")] {
+        library.write(&format!("input/{source}"), sprite(9));
+        while watcher.wait_for("baked")["input"] != output {}
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_ends_a_watcher_without_an_error() {
+    let project = project(PLAIN);
+    let mut watcher = watch(&project);
+    signal(&watcher.child, "INT");
+    assert_eq!(watcher.status(), Some(0));
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use super::*;
+
+    fn status_field(path: &std::path::Path, name: &str) -> u64 {
+        let status = fs::read_to_string(path.join("status")).unwrap_or_default();
+        let value = status
+            .lines()
+            .find_map(|line| line.strip_prefix(name)?.split_whitespace().next());
+        value.map_or(0, |value| value.parse().unwrap())
+    }
+
+    fn process(watcher: &Running) -> std::path::PathBuf {
+        format!("/proc/{}", watcher.child.id()).into()
+    }
+
+    #[test]
+    fn an_idle_watcher_never_wakes_and_its_own_log_starts_no_build() {
+        let project = project("[atlas.sheet]\ninput = '**/*.png'\n");
+        let watcher = watch(&project);
+        project.write("watch.log", "Finished");
+        let wakes = || -> u64 {
+            let threads = fs::read_dir(process(&watcher).join("task"))
+                .unwrap()
+                .flatten();
+            threads
+                .map(|thread| status_field(&thread.path(), "voluntary_ctxt_switches:"))
+                .sum()
+        };
+        let is_still = |_| {
+            let before = wakes();
+            std::thread::sleep(std::time::Duration::from_millis(700));
+            wakes() == before
+        };
+        assert!((0..10).any(is_still));
+        assert_eq!(watcher.unread_events().first(), None);
+    }
+
+    #[test]
+    fn a_folder_made_while_the_event_queue_overflowed_is_baked_and_followed() {
+        let project = project(PLAIN);
+        let watcher = watch(&project);
+        signal(&watcher.child, "STOP");
+        let limit: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events")
+            .unwrap()
+            .trim()
+            .parse()
+            .unwrap();
+        // Equal events in a row count as one.
+        let logs = ["one.log", "two.log"].map(|name| File::create(project.path(name)).unwrap());
+        for mut log in logs.iter().cycle().take(limit + 100) {
+            log.write_all(b".").unwrap();
+        }
+        project.write("input/lost/d.png", sprite(9));
+        signal(&watcher.child, "CONT");
+        watcher.wait_until_clean(&project);
+        project.write("input/lost/d.png", sprite(10));
+        watcher.wait_until_clean(&project);
+    }
+
+    #[test]
+    #[ignore = "needs a minute"]
+    fn memory_stays_flat_over_a_thousand_edits() {
+        let project = project(OUTLINED);
+        let watcher = watch(&project);
+        let resident_after = |seeds: std::ops::Range<u64>| {
+            for seed in seeds {
+                project.write("saved", noise(seed, 90 + seed as u32 % 20));
+                rename(&project, "saved", "input/a.png");
+                watcher.wait_for("baked");
+            }
+            status_field(&process(&watcher), "VmRSS:")
+        };
+        let (early, late) = (resident_after(0..200), resident_after(200..1200));
+        println!("{early} KiB after 200 edits, {late} KiB after 1,000 more");
+        // Keeping each edit's frames would add 40 MiB.
+        assert!(late < early + 12_000);
+    }
+}
