@@ -53,7 +53,7 @@ pub fn run(global: &Global, arguments: &Arguments, console: &Console) -> Result<
     let mut baker = std::mem::ManuallyDrop::new(Baker::new(options));
     let mut report = match arguments.shard {
         Some(shard) => baker.shard(shard, on_event),
-        None if arguments.check => baker.check(on_event),
+        None if arguments.check => return Ok(reporter.finish_check(&baker.check(on_event))),
         None => baker.build(on_event),
     };
 

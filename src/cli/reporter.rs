@@ -106,6 +106,23 @@ impl<'a> Reporter<'a> {
 
     /// Prints the errors and the totals.
     pub fn finish(&self, report: &Report) -> Status {
+        self.conclude(report, "Finished", &totals(report))
+    }
+
+    pub fn finish_check(&self, report: &Report) -> Status {
+        let verdict = if report.is_ok() {
+            "everything is up to date"
+        } else {
+            "run `fxbake build` to bring the outputs up to date"
+        };
+        self.conclude(
+            report,
+            "Checked",
+            &format!("in {:.2} s: {verdict}", report.seconds),
+        )
+    }
+
+    fn conclude(&self, report: &Report, verb: &str, summary: &str) -> Status {
         if let Some(bar) = lock(&self.bar).take() {
             bar.finish_and_clear();
         }
@@ -117,7 +134,7 @@ impl<'a> Reporter<'a> {
             console.flag("out of date", what);
         }
         if !report.rejected {
-            console.status("Finished", &totals(report));
+            console.status(verb, summary);
         }
         console.event(|| {
             json!({

@@ -1,31 +1,19 @@
-//! Which folders to watch for a build's files, and which of their events matter.
+//! The system's file events for what a build read and wrote.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 
-use notify::event::{AccessKind, CreateKind, ModifyKind, RenameMode};
+use notify::event::ModifyKind;
 use notify::{
     Config, ErrorKind, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher,
 };
 
 use super::Message;
+use super::interests::{Hint, IS_INOTIFY, Interests};
 use crate::bake::Report;
 
-/// inotify watches one folder at a time and tells when a writer closes a file.
-/// Elsewhere a few recursive watches are cheaper, and do not hold folders open.
-const IS_INOTIFY: bool = cfg!(target_os = "linux");
-
-/// What an event says.
-pub enum Hint {
-    /// An input is being written, or is gone and may be about to come back.
-    Unsettled(PathBuf),
-    /// An input is whole again.
-    Settled(PathBuf),
-    /// Something happened in a folder of inputs.
-    Added,
-    Other,
-}
+/// Linux's `EMFILE`, which is how it says that there are no more inotify instances.
+const TOO_MANY_OPEN: i32 = 24;
 
 pub struct Follower {
     sender: Sender<Message>,
@@ -33,19 +21,6 @@ pub struct Follower {
     interests: Interests,
     /// A watched folder was replaced or events were lost, so some watch may be dead.
     is_stale: bool,
-}
-
-/// Every path has its links resolved, because a folder reached in two ways is reported under only one.
-#[derive(Default)]
-struct Interests {
-    /// The files that were read or found missing.
-    inputs: HashSet<PathBuf>,
-    /// The folders whose listing matters.
-    listed: HashSet<PathBuf>,
-    /// Outputs, links, and the folders on the way to anything else.
-    others: HashSet<PathBuf>,
-    /// The existing folders that hold any of them.
-    folders: BTreeSet<PathBuf>,
 }
 
 impl Follower {
@@ -117,116 +92,9 @@ impl Follower {
     }
 }
 
-impl Interests {
-    fn of(report: &Report) -> Self {
-        let mut interests = Self::default();
-        let mut resolver = Resolver::default();
-        for path in report.dependencies() {
-            let path = resolver.resolve(&path, &mut interests.others);
-            if path.is_dir() {
-                interests.listed.insert(path);
-            } else {
-                interests.inputs.insert(path);
-            }
-        }
-        let guarded = report
-            .guarded
-            .iter()
-            .map(|(path, _)| report.root.join(path));
-        for path in report.outputs().chain(guarded) {
-            let path = resolver.resolve(&path, &mut interests.others);
-            interests.others.insert(path);
-        }
-
-        let root = resolver.resolve(&report.root, &mut HashSet::new());
-        interests
-            .others
-            .retain(|path| !report.root.starts_with(path));
-        interests.add_folders(&root);
-        interests
-    }
-
-    /// Adds the nearest existing folder of every path and, since any of them may be renamed, the folders above.
-    fn add_folders(&mut self, root: &Path) {
-        // Above the project, only its own folder's coming and going is of interest.
-        let is_too_high = |folder: &Path| root.ancestors().skip(2).any(|above| above == folder);
-        let parents = self
-            .inputs
-            .iter()
-            .chain(&self.others)
-            .filter_map(|path| path.parent());
-        let starts: HashSet<_> = parents
-            .chain(self.listed.iter().map(PathBuf::as_path))
-            .collect();
-        let mut on_the_way = Vec::new();
-        for start in starts {
-            let mut existing = start.ancestors().filter(|folder| folder.is_dir());
-            self.folders.extend(existing.next().map(Path::to_owned));
-            let above = existing.take_while(|folder| IS_INOTIFY && !is_too_high(folder));
-            self.folders.extend(above.map(Path::to_owned));
-            on_the_way.extend(start.ancestors().map(Path::to_owned));
-        }
-        self.others.extend(on_the_way);
-    }
-
-    fn hint(&self, kind: EventKind, path: &Path) -> Option<Hint> {
-        if self.inputs.contains(path) {
-            return Some(match kind {
-                EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(RenameMode::From)) => {
-                    Hint::Unsettled(path.into())
-                }
-                EventKind::Create(CreateKind::File) | EventKind::Modify(ModifyKind::Data(_))
-                    if IS_INOTIFY =>
-                {
-                    Hint::Unsettled(path.into())
-                }
-                EventKind::Modify(ModifyKind::Metadata(_) | ModifyKind::Name(RenameMode::Both)) => {
-                    Hint::Other
-                }
-                _ => Hint::Settled(path.into()),
-            });
-        }
-        if self.others.contains(path) || self.listed.contains(path) {
-            return Some(Hint::Other);
-        }
-        // Writing to a file that the build passed over cannot change the listing.
-        let is_write = matches!(
-            kind,
-            EventKind::Modify(ModifyKind::Data(_)) | EventKind::Access(AccessKind::Close(_))
-        );
-        (!is_write && self.listed.contains(path.parent()?)).then_some(Hint::Added)
-    }
-}
-
-/// Resolves the links in paths that need not exist, looking at each folder once.
-#[derive(Default)]
-struct Resolver(HashMap<PathBuf, PathBuf>);
-
-impl Resolver {
-    /// Adds the links that it goes through to `links`.
-    fn resolve(&mut self, path: &Path, links: &mut HashSet<PathBuf>) -> PathBuf {
-        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
-            return path.canonicalize().unwrap_or_else(|_| path.into());
-        };
-        if !self.0.contains_key(parent) {
-            let real = self.resolve(parent, links);
-            self.0.insert(parent.into(), real);
-        }
-        let place = self.0[parent].join(name);
-        let Ok(target) = place.read_link() else {
-            return place;
-        };
-        let target = place
-            .canonicalize()
-            .unwrap_or_else(|_| self.0[parent].join(target));
-        links.insert(place);
-        target
-    }
-}
-
 /// Why events are given up for polling, and how to get them back.
 pub fn explain(error: &notify::Error) -> String {
-    let is_out_of_instances = matches!(&error.kind, ErrorKind::Io(error) if IS_INOTIFY && error.raw_os_error() == Some(24));
+    let is_out_of_instances = matches!(&error.kind, ErrorKind::Io(error) if IS_INOTIFY && error.raw_os_error() == Some(TOO_MANY_OPEN));
     let (cause, fix) = match error.kind {
         ErrorKind::MaxFilesWatch => (
             "the system has run out of file watches".into(),
@@ -245,4 +113,15 @@ pub fn explain(error: &notify::Error) -> String {
     format!(
         "{cause}, so fxbake polls instead, which is slower; {advice}pass --poll to do so from the start"
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn running_out_of_watches_says_how_to_fix_it() {
+        let advice = explain(&notify::Error::new(ErrorKind::MaxFilesWatch));
+        assert!(advice.contains("sysctl fs.inotify.max_user_watches") && advice.contains("--poll"));
+    }
 }

@@ -1,6 +1,7 @@
 //! Keeps the outputs current. Events are only a hint to look again.
 
 mod follow;
+mod interests;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -9,7 +10,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use crate::bake::{Baker, Event, OnEvent, Report};
-use follow::{Follower, Hint};
+use follow::Follower;
+use interests::Hint;
 
 /// The wait for quiet after a finished save, which is enough for an editor's write, rename and delete.
 const QUIET: Duration = Duration::from_millis(20);
@@ -162,7 +164,7 @@ impl Burst {
         match hint {
             Hint::Unsettled(path) => drop(self.unsettled.insert(path)),
             Hint::Settled(path) => drop(self.unsettled.remove(&path)),
-            Hint::Added | Hint::Other => {}
+            Hint::Other => {}
         }
         let is_busy = self.saves > MANY_EVENTS || !self.unsettled.is_empty();
         let now = Instant::now();
