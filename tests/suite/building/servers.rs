@@ -1,67 +1,64 @@
 //! A shared cache on small servers of our own on loopback, well and badly behaved.
 
 use std::collections::HashMap;
-use std::net::TcpListener;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::process::Command;
-use std::sync::Arc;
-
-use tiny_http::{Header, Method, Request, Response, Server};
 
 use super::fixtures::*;
 use crate::support::{Project, Run};
 
 pub const SECRET: &str = "dummysecret";
 
-struct Mock {
-    server: Arc<Server>,
-    host: String,
+/// Gives the status with which to refuse a request, from its head.
+type Refuse = fn(&str) -> Option<u16>;
+
+/// Starts a server that stores what is put, and gives its host. Its errors quote the secret, as real ones may.
+fn serve(refuse: Refuse) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let host = listener.local_addr().unwrap().to_string();
+    std::thread::spawn(move || {
+        let mut entries = HashMap::new();
+        for stream in listener.incoming().flatten() {
+            let _ = answer(&stream, refuse, &mut entries);
+        }
+    });
+    host
 }
 
-impl Mock {
-    /// Stores what is put, unless `refuse` gives a status for the request. Errors quote the secret, as real ones may.
-    fn start(refuse: fn(&Request) -> Option<u16>) -> Self {
-        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
-        let mock = Self {
-            host: server.server_addr().to_string(),
-            server: server.clone(),
-        };
-        std::thread::spawn(move || {
-            let mut entries = HashMap::<String, Vec<u8>>::new();
-            for mut request in server.incoming_requests() {
-                let mut body = Vec::new();
-                let _ = request.as_reader().read_to_end(&mut body);
-                let (status, answer) = match (
-                    refuse(&request),
-                    request.method(),
-                    entries.get(request.url()),
-                ) {
-                    (Some(status), ..) => (status, SECRET.into()),
-                    (_, Method::Put, _) => (
-                        200,
-                        entries
-                            .insert(request.url().into(), body)
-                            .unwrap_or_default(),
-                    ),
-                    (_, _, Some(entry)) => (200, entry.clone()),
-                    _ => (404, Vec::new()),
-                };
-                // tiny_http may leave a connection unserved while others stay open.
-                let close = Header::from_bytes("Connection", "close").unwrap();
-                let _ = request.respond(
-                    Response::from_data(answer)
-                        .with_status_code(status)
-                        .with_header(close),
-                );
-            }
-        });
-        mock
-    }
-}
+fn answer(
+    mut stream: &TcpStream,
+    refuse: Refuse,
+    entries: &mut HashMap<String, Vec<u8>>,
+) -> io::Result<()> {
+    let (mut reader, mut head) = (BufReader::new(stream), String::new());
+    while reader.read_line(&mut head)? > 2 {}
+    let length = head
+        .lines()
+        .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let mut body = vec![0; length.unwrap_or(0)];
+    reader.read_exact(&mut body)?;
 
-impl Drop for Mock {
-    fn drop(&mut self) {
-        self.server.unblock();
-    }
+    let path = head.split(' ').nth(1).unwrap_or_default();
+    let (status, reply) = match (refuse(&head), entries.get(path)) {
+        (Some(status), _) => (status, SECRET.into()),
+        _ if head.starts_with("PUT") => {
+            entries.insert(path.into(), body);
+            (200, Vec::new())
+        }
+        (_, Some(entry)) => (200, entry.clone()),
+        _ => (404, Vec::new()),
+    };
+    write!(
+        stream,
+        "HTTP/1.1 {status} Status\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
+        reply.len()
+    )?;
+    stream.write_all(if head.starts_with("HEAD") {
+        &[]
+    } else {
+        &reply
+    })
 }
 
 /// With `s3://`, the explicit endpoint and keys keep every request on loopback.
@@ -119,31 +116,27 @@ pub fn assert_one_warning(run: &Run, words: &str) {
 
 #[test]
 fn an_http_cache_is_reached_with_the_login_in_its_address() {
-    let mock = Mock::start(|request| {
-        let is_login = |header: &Header| header.value == "Basic YXJ0aXN0OmR1bW15c2VjcmV0";
-        (!request.headers().iter().any(is_login)).then_some(401)
+    let host = serve(|head| {
+        (!head.contains("authorization: Basic YXJ0aXN0OmR1bW15c2VjcmV0")).then_some(401)
     });
     for expected in [[6, 0, 0, 5], [0, 6, 0, 5]] {
         let project = project(PLAIN);
-        assert_eq!(
-            counts(&build_over_http(&project, &mock.host, &[])),
-            expected
-        );
+        assert_eq!(counts(&build_over_http(&project, &host, &[])), expected);
         assert_clean(&project);
     }
 }
 
 #[test]
 fn a_server_that_takes_no_uploads_warns_a_build_and_fails_a_shard() {
-    let mock = Mock::start(|request| (*request.method() == Method::Put).then_some(403));
+    let host = serve(|head| head.starts_with("PUT").then_some(403));
     assert_one_warning(
-        &build_over_http(&project(PLAIN), &mock.host, &[]),
+        &build_over_http(&project(PLAIN), &host, &[]),
         "takes no uploads",
     );
-    build_over_http(&project(PLAIN), &mock.host, &["--shard", "1/2"])
+    build_over_http(&project(PLAIN), &host, &["--shard", "1/2"])
         .assert_failed(1, &["cannot store", "denied"]);
     assert!(
-        !build_over_http(&project(PLAIN), &mock.host, &["--cache-read-only"])
+        !build_over_http(&project(PLAIN), &host, &["--cache-read-only"])
             .stderr
             .contains("warning")
     );
@@ -151,9 +144,9 @@ fn a_server_that_takes_no_uploads_warns_a_build_and_fails_a_shard() {
 
 #[test]
 fn a_servers_error_is_told_without_its_text() {
-    let mock = Mock::start(|_| Some(400));
+    let host = serve(|_| Some(400));
     assert_one_warning(
-        &build(&project(PLAIN), "s3://bucket/bakes", &mock.host, &[]),
+        &build(&project(PLAIN), "s3://bucket/bakes", &host, &[]),
         "status 400",
     );
 }
