@@ -20,5 +20,5 @@ mod work;
 
 pub use baker::Baker;
 pub use options::Options;
-pub use report::{Event, InputState, OnEvent, Report};
+pub use report::{Event, InputReport, InputState, OnEvent, Report, TargetReport};
 pub use shard::Shard;

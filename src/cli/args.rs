@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use clap::builder::FalseyValueParser;
 use clap::{Args, Parser, Subcommand};
 
-use super::{build, watch};
+use super::{build, completions, effects, init, schema, watch};
 use crate::bake::Options;
 use crate::diagnostic::{Diagnostic, Result, bail};
 
-const MANIFEST_NAME: &str = "pipeline.toml";
+pub const MANIFEST_NAME: &str = "pipeline.toml";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,6 +39,20 @@ pub enum Command {
     Watch(watch::Arguments),
     /// Remove the outputs and the local cache that fxbake wrote, and nothing else
     Clean,
+    /// Write a starter project that builds as it is
+    #[command(after_help = init::EXAMPLES)]
+    Init(init::Arguments),
+    /// List the effects, or describe one's parameters
+    #[command(after_help = effects::EXAMPLES)]
+    Effects(effects::Arguments),
+    /// Print the manifest's JSON Schema
+    #[command(after_help = schema::EXAMPLES)]
+    Schema,
+    /// List the adapters, try the best one, and check the project
+    Doctor,
+    /// Print a script that completes commands in a shell
+    #[command(after_help = completions::EXAMPLES)]
+    Completions(completions::Arguments),
 }
 
 #[derive(Args)]

@@ -3,9 +3,14 @@
 mod args;
 mod build;
 mod clean;
+mod completions;
 mod console;
 mod depfile;
+mod doctor;
+mod effects;
+mod init;
 mod reporter;
+mod schema;
 mod watch;
 
 use std::process::ExitCode;
@@ -42,6 +47,11 @@ fn dispatch(Arguments { global, command }: &Arguments, console: &Console) -> Res
     match command {
         Command::Build(arguments) => build::run(global, arguments, console),
         Command::Watch(arguments) => watch::run(global, arguments, console),
+        Command::Init(arguments) => init::run(arguments, console),
+        Command::Effects(arguments) => effects::run(global, arguments, console),
+        Command::Schema => Ok(schema::run(console)),
+        Command::Doctor => Ok(doctor::run(global, console)),
+        Command::Completions(arguments) => Ok(completions::run(arguments, console)),
         Command::Clean => clean::run(global, console),
     }
 }

@@ -4,8 +4,9 @@ use super::args::Global;
 use super::console::Console;
 use super::reporter::Reporter;
 use super::{Status, exit_on_interrupt};
-use crate::bake::Baker;
+use crate::bake::{Baker, Event};
 use crate::diagnostic::Result;
+use crate::preview::Workbench;
 use crate::watch::Watch;
 
 pub const EXAMPLES: &str = "\
@@ -19,6 +20,9 @@ pub struct Arguments {
     /// The targets to keep current [default: all]
     #[arg(value_name = "TARGET")]
     targets: Vec<String>,
+    /// Serve the workbench, a live preview page, to this computer only [default port: 7227, or any free one]
+    #[arg(long, value_name = "PORT")]
+    serve: Option<Option<u16>>,
     /// Look for changes every so often, where a drive sends no events
     #[arg(long)]
     poll: bool,
@@ -36,8 +40,24 @@ pub fn run(global: &Global, arguments: &Arguments, console: &Console) -> Result<
     );
 
     let reporter = Reporter::new(console, arguments.explain);
+    let manifest = options.manifest.clone();
     let watch = Watch::new(Baker::new(options), arguments.poll);
-    watch.run(&|event| reporter.event(event), |report| {
+    let open = |port| Workbench::open(&manifest, port, watch.handle());
+    let workbench = arguments.serve.map(open).transpose()?;
+    if let Some(workbench) = &workbench {
+        console.status("Serving", &workbench.url);
+        console.event(|| serde_json::json!({"event": "serving", "url": workbench.url}));
+    }
+    let on_event = |event: Event| {
+        reporter.event(event);
+        workbench
+            .iter()
+            .for_each(|workbench| workbench.event(event));
+    };
+    watch.run(&on_event, |report| {
+        workbench
+            .iter()
+            .for_each(|workbench| workbench.finish(report.clone()));
         reporter.finish(&report);
     })
 }

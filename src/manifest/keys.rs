@@ -3,12 +3,15 @@
 
 use std::sync::LazyLock;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use super::literal;
 use crate::limits;
+use crate::pixels::Color;
 use crate::settings::{
-    AtlasSettings, Camera, FlipbookSettings, Light, PictureSettings, TextureSettings, ViewSettings,
+    AtlasSettings, Camera, FlipbookSettings, Light, PictureSettings, TargetKind, TextureSettings,
+    ViewSettings,
 };
 use crate::shader::{Bounds, Kind};
 
@@ -53,6 +56,14 @@ pub enum Family {
 
 impl Family {
     pub const ALL: [Self; 3] = [Self::Atlas, Self::Texture, Self::Flipbook];
+
+    pub fn of(kind: &TargetKind) -> Self {
+        match kind {
+            TargetKind::Atlas(_) => Self::Atlas,
+            TargetKind::Texture(_) => Self::Texture,
+            TargetKind::Flipbook(_) => Self::Flipbook,
+        }
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -104,7 +115,13 @@ fn declare(defaults: impl Serialize, rows: impl IntoIterator<Item = Row>) -> Vec
     let key = |(name, shape, description): Row| Key {
         name,
         description,
-        default: Some(defaults[name].clone()).filter(|json| !json.is_null() && !json.is_object()),
+        default: match (&shape, &defaults[name]) {
+            (_, Json::Null | Json::Object(_)) => None,
+            (Shape::Moving(Kind::Color), color) => {
+                Color::deserialize(color).ok().map(literal::of_color)
+            }
+            (_, default) => Some(literal::tidied(default)),
+        },
         shape,
     };
     rows.into_iter().map(key).collect()

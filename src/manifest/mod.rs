@@ -1,9 +1,12 @@
 //! `pipeline.toml` into a checked [`Manifest`], with every error reported at its line.
 
 mod document;
+mod edit;
 pub mod keys;
+pub mod literal;
 pub mod paths;
 mod recipes;
+mod schema;
 pub mod spelling;
 mod tables;
 mod targets;
@@ -13,12 +16,16 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use document::Span;
-pub use recipes::Steps;
+pub use edit::Change;
+pub use recipes::{Steps, WrittenStep};
+pub use schema::schema;
 pub use targets::{Entry, WrittenTarget};
+pub use values::{can_move, expectation};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Files;
 use document::Node;
+use edit::Address;
 use keys::{Family, Key};
 
 pub struct Manifest {
@@ -30,13 +37,18 @@ pub struct Manifest {
     pub targets: Vec<WrittenTarget>,
     name: String,
     text: Arc<str>,
+    root: Arc<Node>,
 }
 
 impl Manifest {
     /// Reads the manifest called `name` in the project's root, and the shaders that it names.
     pub fn load(files: &Files, name: &str) -> Result<Self, Vec<Diagnostic>> {
         let text = files.read_text(name).map_err(|error| vec![error])?;
-        match Self::read(files, name, &text)? {
+        Self::of_text(files, name, &text)
+    }
+
+    pub fn of_text(files: &Files, name: &str, text: &Arc<str>) -> Result<Self, Vec<Diagnostic>> {
+        match Self::read(files, name, text)? {
             (manifest, errors) if errors.is_empty() => Ok(manifest),
             (_, errors) => Err(errors),
         }
@@ -50,6 +62,7 @@ impl Manifest {
     ) -> Result<(Self, Vec<Diagnostic>), Vec<Diagnostic>> {
         let named = |errors: Vec<Diagnostic>| errors.into_iter().map(|error| error.in_file(name));
         let root = document::parse(text).map_err(|errors| Vec::from_iter(named(errors)))?;
+        let root = Arc::new(root);
         let mut reader = Reader {
             files,
             name,
@@ -60,6 +73,33 @@ impl Manifest {
         };
         let manifest = reader.manifest(&root);
         Ok((manifest, in_order(reader.errors)))
+    }
+
+    pub fn target(&self, name: &str) -> Option<&WrittenTarget> {
+        self.targets.iter().find(|target| target.name == name)
+    }
+
+    /// Where a step is written, and what is written there.
+    pub fn table_of(&self, step: &WrittenStep) -> (Address, serde_json::Value) {
+        let address = Address::of_step(&self.root, &step.span).unwrap_or_default();
+        let table = address.follow(&self.root).map(literal::of_node);
+        (address, table.unwrap_or_default())
+    }
+
+    /// Whether a target uses the step at `address`, and its effect has a parameter called `name`.
+    pub fn has_parameter(&self, address: &Address, name: &str) -> bool {
+        let span = address
+            .follow(&self.root)
+            .and_then(|step| Some(&step.get("effect")?.span));
+        let recipes = self.targets.iter().flat_map(|target| {
+            let own = target.entries.iter().map(|entry| &entry.steps);
+            own.chain(target.variants.iter().map(|(_, steps)| steps))
+        });
+        let written = recipes
+            .flatten()
+            .find(|written| Some(&written.span) == span);
+        let step = written.and_then(|written| written.step.as_ref().ok());
+        step.is_some_and(|step| step.effect.params.iter().any(|param| param.name == name))
     }
 
     /// An error that points at part of the manifest.
@@ -93,7 +133,7 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn manifest(&mut self, root: &'a Node) -> Manifest {
+    fn manifest(&mut self, root: &'a Arc<Node>) -> Manifest {
         let keys: Vec<&Key> = keys::ROOT.iter().collect();
         let values = self.table(root, &keys, "the manifest", None);
         let text = |key| values.get(key).and_then(|value| value.as_str());
@@ -122,6 +162,7 @@ impl<'a> Reader<'a> {
             targets,
             name: self.name.into(),
             text: self.text.clone(),
+            root: root.clone(),
         }
     }
 

@@ -15,7 +15,8 @@ use crate::manifest::spelling::{composed, folded, suggest, unportable};
 use crate::manifest::{Entry, Manifest, Steps, WrittenTarget, in_order};
 use crate::settings::{PictureSettings, TargetKind, ViewSettings};
 use gather::Found;
-use search::{Search, is_model};
+use search::Search;
+pub use search::is_model;
 
 pub struct Plan {
     /// The selected targets, sorted by name.
@@ -58,25 +59,26 @@ pub struct Variant {
 }
 
 impl Plan {
-    /// Reads the manifest called `name` and plans it, so that one run reports the errors of both.
+    /// Reads the manifest called `name` and plans the targets `selected`, or all when there are none.
+    /// One run reports the errors of both.
     pub fn load(
         files: &Files,
         name: &str,
         selected: &[String],
     ) -> Result<(Manifest, Self), Vec<Diagnostic>> {
         let text = files.read_text(name).map_err(|error| vec![error])?;
-        let (manifest, errors) = Manifest::read(files, name, &text)?;
-        let plan = Planner::new(&manifest, files, errors).plan(selected)?;
-        Ok((manifest, plan))
+        Self::of_text(files, name, &text, selected)
     }
 
-    /// Plans the targets called `selected`, or all when there are none.
-    pub fn new(
-        manifest: &Manifest,
+    pub fn of_text(
         files: &Files,
+        name: &str,
+        text: &Arc<str>,
         selected: &[String],
-    ) -> Result<Self, Vec<Diagnostic>> {
-        Planner::new(manifest, files, Vec::new()).plan(selected)
+    ) -> Result<(Manifest, Self), Vec<Diagnostic>> {
+        let (manifest, errors) = Manifest::read(files, name, text)?;
+        let plan = Planner::new(&manifest, files, errors).plan(selected)?;
+        Ok((manifest, plan))
     }
 }
 

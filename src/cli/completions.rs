@@ -1,0 +1,27 @@
+//! `fxbake completions`
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::Status;
+use super::console::Console;
+
+pub const EXAMPLES: &str = "\
+Examples:
+  fxbake completions bash > ~/.local/share/bash-completion/completions/fxbake
+  fxbake completions zsh > ~/.zfunc/_fxbake
+  fxbake completions fish > ~/.config/fish/completions/fxbake.fish
+  fxbake completions powershell >> $PROFILE";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    shell: Shell,
+}
+
+pub fn run(arguments: &Arguments, console: &Console) -> Status {
+    let mut command = super::args::Arguments::command();
+    let mut script = Vec::new();
+    clap_complete::generate(arguments.shell, &mut command, "fxbake", &mut script);
+    console.out(&String::from_utf8_lossy(&script));
+    Status::Done
+}

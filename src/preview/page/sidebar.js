@@ -1,0 +1,119 @@
+// The list of targets and inputs. Only the rows in sight exist, so thousands cost no more than ten.
+
+import { clamp, find, make } from "./dom.js";
+
+/** @import { Selection, Target } from "./api.js" */
+
+const ROW_HEIGHT = 26;
+
+export class Sidebar {
+  #list = find("list", HTMLElement);
+  #box = find("rows", HTMLElement);
+  #filter = find("filter", HTMLInputElement);
+  /** @type {Set<string>} */
+  #folded = new Set();
+  /** @type {Target[]} */
+  #targets = [];
+  /** @type {Selection[]} */
+  #rows = [];
+  /** @type {Selection | null} */
+  #selection = null;
+  #select;
+
+  /** @param {(selection: Selection) => void} select */
+  constructor(select) {
+    this.#select = select;
+    this.#filter.oninput = () => this.#arrange();
+    this.#list.onscroll = () => this.#draw();
+    this.#list.onkeydown = this.#filter.onkeydown = (event) => this.#step(event);
+    new ResizeObserver(() => this.#draw()).observe(this.#list);
+  }
+
+  /**
+   * @param {Target[]} targets
+   * @param {Selection | null} selection
+   */
+  show(targets, selection) {
+    this.#targets = targets;
+    this.#selection = selection;
+    this.#arrange();
+  }
+
+  /** Scrolls the selected row into sight. */
+  reveal() {
+    const index = this.#rows.findIndex((row) => this.#isSelected(row));
+    if (index < 0) return;
+    const top = index * ROW_HEIGHT;
+    this.#list.scrollTop = clamp(this.#list.scrollTop, top + ROW_HEIGHT - this.#list.clientHeight, top);
+  }
+
+  #arrange() {
+    const words = this.#filter.value.toLowerCase().normalize();
+    this.#rows = this.#targets.flatMap((target) => {
+      const inputs = target.inputs.filter((input) => `${target.name}/${input.name}`.toLowerCase().includes(words));
+      if (words && !inputs.length) return [];
+      const shown = this.#folded.has(target.name) && !words ? [] : inputs;
+      return [null, ...shown].map((input) => ({ target, input }));
+    });
+    this.#box.style.height = `${this.#rows.length * ROW_HEIGHT}px`;
+    this.#draw();
+  }
+
+  #draw() {
+    const first = Math.max(0, Math.floor(this.#list.scrollTop / ROW_HEIGHT) - 10);
+    const rows = this.#rows.slice(first, first + this.#list.clientHeight / ROW_HEIGHT + 20);
+    const elements = rows.map((row, offset) => {
+      const element = row.input ? inputRow(row.input) : this.#targetRow(row.target);
+      element.role = "treeitem";
+      element.ariaSelected = String(this.#isSelected(row));
+      element.onclick = () => this.#select(row);
+      Object.assign(element.style, { top: `${(first + offset) * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px` });
+      return element;
+    });
+    this.#box.replaceChildren(...elements);
+  }
+
+  /** @param {Target} target */
+  #targetRow(target) {
+    const failed = target.inputs.filter((input) => input.state === "failed").length;
+    const fold = make("span", { className: "fold" });
+    fold.onclick = (event) => {
+      event.stopPropagation();
+      if (!this.#folded.delete(target.name)) this.#folded.add(target.name);
+      this.#arrange();
+    };
+    return make(
+      "div",
+      { className: `row target ${failed ? "failed" : ""}`, ariaExpanded: String(!this.#folded.has(target.name)) },
+      fold,
+      make("span", { className: "name" }, target.name),
+      make("span", { className: "dim" }, failed ? `${failed} failed` : `${target.kind} · ${target.inputs.length}`),
+    );
+  }
+
+  /** @param {Selection} row */
+  #isSelected(row) {
+    return row.target === this.#selection?.target && row.input === this.#selection.input;
+  }
+
+  /** @param {KeyboardEvent} event */
+  #step(event) {
+    const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    const stops = this.#rows.filter((row) => row.input || row.target.kind === "atlas");
+    const next = stops[stops.findIndex((row) => this.#isSelected(row)) + step];
+    if (next) this.#select(next);
+  }
+}
+
+/** @param {import("./api.js").Input} input */
+function inputRow(input) {
+  const state = { baked: "just baked", cached: "up to date", failed: "failed" }[input.state];
+  return make(
+    "div",
+    { className: `row ${input.state}`, title: `${input.path}: ${state}` },
+    make("span", { className: "dot" }),
+    make("span", { className: "name" }, input.name),
+  );
+}
