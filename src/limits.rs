@@ -8,6 +8,10 @@ pub const PICTURE_SIDE: u32 = 16_384;
 pub const EFFECT_PIXELS: u64 = 8192 * 8192;
 /// The area of all of one input's frames, or of all of one model's textures.
 pub const INPUT_PIXELS: u64 = 1 << 29;
+/// The area of all of an Aseprite file's visible layers, over all its frames.
+pub const LAYER_PIXELS: u64 = 1 << 32;
+/// How deep an Aseprite file's groups may be nested.
+pub const GROUP_DEPTH: usize = 32;
 /// The frames of one input.
 pub const FRAMES: usize = 65_536;
 /// The triangles of one model, counting each instance.

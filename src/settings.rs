@@ -57,6 +57,27 @@ pub enum Format {
     Sparrow,
 }
 
+impl Format {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    /// The way that its readers expect a rotated frame to be turned, if they can draw one.
+    pub fn turn(self) -> Option<Turn> {
+        match self {
+            Self::Json | Self::Sparrow => Some(Turn::Clockwise),
+            Self::Libgdx => Some(Turn::Anticlockwise),
+            Self::Phaser | Self::Aseprite | Self::Godot => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    Clockwise,
+    Anticlockwise,
+}
+
 /// A companion page with the layout of an atlas's colour page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -6,15 +6,14 @@ use std::sync::{Arc, Weak};
 use rayon::prelude::*;
 
 use super::bleed::Canvas;
-use super::formats::{self, Turn};
 use super::sheet::{Clip, Entry, Place, Sheet, picture_ending};
 use super::tile::{self, Tile};
-use super::{Sprite, naming};
+use super::{Sprite, formats, naming};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::{OutputFile, png};
 use crate::pack::{self, Page, Rect, Rules};
 use crate::pixels::{Frames, RgbaImage};
-use crate::settings::{AtlasMap, AtlasSettings};
+use crate::settings::{AtlasMap, AtlasSettings, Turn};
 
 /// What one atlas keeps between builds under `watch`, to save time. It never changes the result.
 #[derive(Default)]
@@ -44,7 +43,11 @@ pub fn atlas(
         *memory = AtlasMemory::default();
         memory.settings = Some(settings.clone());
     }
-    let turn = formats::check_settings(settings)?;
+    let turn = settings
+        .formats
+        .iter()
+        .find_map(|format| format.turn())
+        .unwrap_or(Turn::Clockwise);
     let rules = rules(settings);
     let sprites = naming::sorted(sprites);
     let (mut entries, mut clips) = naming::name_frames(target, &sprites)?;

@@ -10,63 +10,7 @@ mod sparrow;
 use super::sheet::{Entry, Sheet};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::OutputFile;
-use crate::settings::{AtlasSettings, DEFAULT_FPS, Format};
-
-/// The way that a rotated frame is turned on its page.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Turn {
-    Clockwise,
-    Anticlockwise,
-}
-
-/// What a format's readers understand.
-struct Abilities {
-    name: &'static str,
-    turn: Option<Turn>,
-    premultiplied: bool,
-}
-
-fn abilities(format: Format) -> Abilities {
-    let (name, turn, premultiplied) = match format {
-        Format::Json => ("json", Some(Turn::Clockwise), true),
-        Format::Phaser => ("phaser", None, false),
-        Format::Aseprite => ("aseprite", None, false),
-        Format::Godot => ("godot", None, false),
-        Format::Libgdx => ("libgdx", Some(Turn::Anticlockwise), true),
-        Format::Sparrow => ("sparrow", Some(Turn::Clockwise), false),
-    };
-    Abilities {
-        name,
-        turn,
-        premultiplied,
-    }
-}
-
-/// Refuses settings that a format cannot carry, and says which way rotated frames turn.
-pub fn check_settings(settings: &AtlasSettings) -> Result<Turn> {
-    let formats: Vec<Abilities> = settings.formats.iter().copied().map(abilities).collect();
-    let refuse = |format: &Abilities, key: &str| {
-        let message = format!("the `{}` format cannot carry `{key}`", format.name);
-        Err(Diagnostic::new(message).hint(format!("turn `{key}` off, or leave that format out")))
-    };
-    for format in &formats {
-        if settings.premultiply && !format.premultiplied {
-            return refuse(format, "premultiply");
-        }
-        if settings.rotate && format.turn.is_none() {
-            return refuse(format, "rotate");
-        }
-        if settings.rotate && format.turn != formats[0].turn {
-            let message = format!(
-                "the `{}` and `{}` formats `rotate` frames opposite ways, so they cannot share pages",
-                formats[0].name, format.name
-            );
-            return Err(Diagnostic::new(message).hint("turn `rotate` off, or use two targets"));
-        }
-    }
-    let turn = formats.first().and_then(|format| format.turn);
-    Ok(turn.unwrap_or(Turn::Clockwise))
-}
+use crate::settings::{DEFAULT_FPS, Format};
 
 pub fn write(sheet: &Sheet, formats: &[Format]) -> Result<Vec<OutputFile>> {
     let mut files = Vec::new();
@@ -85,7 +29,7 @@ pub fn write(sheet: &Sheet, formats: &[Format]) -> Result<Vec<OutputFile>> {
 
 /// The error for a name that a format has no way to write.
 fn unwritable(format: Format, name: &str, reason: &str) -> Diagnostic {
-    let format = abilities(format).name;
+    let format = format.name();
     let name = name.escape_debug();
     let message = format!("the `{format}` format cannot carry the name `{name}`: {reason}");
     Diagnostic::new(message).hint("rename it, or leave that format out")
@@ -99,7 +43,7 @@ fn refuse_spanning(format: Format, sheet: &Sheet) -> Result<()> {
     let message = format!(
         "the animation `{}` does not fit one page, and the `{}` format cannot span pages",
         clip.animation.name,
-        abilities(format).name
+        format.name()
     );
     let error = Diagnostic::new(message).in_file(clip.path);
     Err(error.hint("raise `max_size`, or leave that format out"))

@@ -1,0 +1,91 @@
+//! An Aseprite file as plain data. Cels stay compressed until they are drawn.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::blend::{Mode, Pixel};
+use crate::pixels::Animation;
+
+pub struct Document<'a> {
+    pub size: [u32; 2],
+    /// 4 for RGBA, 2 for grey with alpha and 1 for an index into the palette.
+    pub pixel_bytes: usize,
+    /// The palette entry that is clear, except in the background layer.
+    pub clear_index: u8,
+    /// Whether layers' opacities mean anything: they do not in the oldest files.
+    pub layers_have_opacity: bool,
+    /// Whether a group is drawn apart and then blended as one, with its own mode and opacity.
+    pub composes_groups: bool,
+    /// From the bottom up, each group just before its children.
+    pub layers: Vec<Layer>,
+    pub frames: Vec<FrameData<'a>>,
+    pub tilesets: BTreeMap<u32, Tileset>,
+    pub tags: Vec<Animation>,
+    pub slices: Vec<Vec<SliceKey>>,
+}
+
+pub struct Layer {
+    pub kind: LayerKind,
+    pub parent: Option<usize>,
+    /// False if it or a group around it is hidden, and for a reference layer.
+    pub exported: bool,
+    pub background: bool,
+    pub mode: Mode,
+    pub opacity: u8,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LayerKind {
+    Picture,
+    Group,
+    Tilemap { tileset: u32 },
+}
+
+pub struct FrameData<'a> {
+    pub duration_ms: u16,
+    pub palette: Arc<[Pixel; 256]>,
+    /// By layer.
+    pub cels: BTreeMap<usize, Cel<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Cel<'a> {
+    pub position: [i64; 2],
+    pub opacity: u8,
+    /// How many layers up or down it is drawn on this frame.
+    pub z_index: i16,
+    pub content: Content<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Content<'a> {
+    /// In pixels, or in tiles for a tilemap.
+    pub size: [u32; 2],
+    pub data: &'a [u8],
+    pub compressed: bool,
+    pub tile_bits: Option<TileBits>,
+}
+
+/// The masks that pick the parts out of a tilemap's 32-bit entries.
+#[derive(Clone, Copy)]
+pub struct TileBits {
+    pub index: u32,
+    pub flip_x: u32,
+    pub flip_y: u32,
+    pub flip_diagonal: u32,
+}
+
+pub struct Tileset {
+    pub tile_size: [u32; 2],
+    /// Every tile, one below another.
+    pub pixels: Vec<u8>,
+}
+
+/// A slice from one frame onwards, in the canvas's coordinates.
+pub struct SliceKey {
+    pub frame: u32,
+    pub shown: bool,
+    /// Left, top, right and bottom.
+    pub center: Option<[i64; 4]>,
+    pub pivot: Option<[i64; 2]>,
+}

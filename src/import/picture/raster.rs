@@ -1,0 +1,133 @@
+//! The formats that `image` decodes, with the checks of size and completeness that it leaves out.
+
+use std::io::Cursor;
+
+use image::codecs::gif::GifDecoder;
+use image::codecs::webp::WebPDecoder;
+use image::metadata::LoopCount;
+use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+
+use super::decode::{Decode, animated, damaged, single, truncated};
+use super::reader::Reader;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::PICTURE_SIDE;
+use crate::pixels::{Frames, RgbaImage};
+
+/// A picture of one frame.
+pub fn plain(bytes: &[u8], format: ImageFormat, how: Decode) -> Result<Frames> {
+    let explain = |error| explain(format, error);
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.no_limits();
+    let mut decoder = reader.into_decoder().map_err(explain)?;
+    let (width, height) = decoder.dimensions();
+    how.frame_count(width, height, 1)?;
+
+    let orientation = decoder.orientation().map_err(explain)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
+    if how != Decode::FirstFrameAsStored {
+        image.apply_orientation(orientation);
+    }
+    Ok(single(image.into_rgba8()))
+}
+
+fn explain(format: ImageFormat, error: ImageError) -> Diagnostic {
+    let name = format!("{format:?}").to_uppercase();
+    match error {
+        ImageError::IoError(_) => truncated(&name),
+        other => damaged(&name, other),
+    }
+}
+
+/// The decoder fills what is missing with grey, so the end marker is looked for first.
+pub fn jpeg(bytes: &[u8], how: Decode) -> Result<Frames> {
+    const END: u8 = 0xd9;
+    let mut reader = Reader::new(bytes, "JPEG");
+    loop {
+        let distance = reader.rest.iter().position(|&byte| byte == 0xff);
+        reader.bytes(distance.unwrap_or(reader.rest.len()) + 1)?;
+        match reader.rest.first() {
+            Some(&END) => return plain(bytes, ImageFormat::Jpeg, how),
+            // Stuffing, fill and markers that have no length.
+            Some(0x00 | 0x01 | 0xd0..=0xd8 | 0xff) => {}
+            // A segment is stepped over whole: a thumbnail in it has an end marker of its own.
+            _ => {
+                reader.byte()?;
+                let length = reader.be16()?;
+                reader.bytes(usize::from(length).saturating_sub(2))?;
+            }
+        }
+    }
+}
+
+pub fn gif(bytes: &[u8], how: Decode) -> Result<Frames> {
+    let explain_survey = |error| match error {
+        gif::DecodingError::Io(_) | gif::DecodingError::UnexpectedEof => truncated("GIF"),
+        other => damaged("GIF", other),
+    };
+    let mut options = gif::DecodeOptions::new();
+    options.skip_frame_decoding(true);
+    let mut survey = options.read_info(bytes).map_err(explain_survey)?;
+    let mut count = 0;
+    while let Some(frame) = survey.next_frame_info().map_err(explain_survey)? {
+        if u32::from(frame.width.max(frame.height)) > PICTURE_SIDE {
+            return Err(damaged("GIF", "a frame is larger than any picture may be"));
+        }
+        count += 1;
+    }
+    let count = how.frame_count(survey.width().into(), survey.height().into(), count)?;
+
+    let explain = |error| explain(ImageFormat::Gif, error);
+    let decoder = GifDecoder::new(Cursor::new(bytes)).map_err(explain)?;
+    let looping = survey.repeat() != gif::Repeat::Finite(0);
+    Ok(animated(play(decoder, count, ImageFormat::Gif)?, looping))
+}
+
+pub fn webp(bytes: &[u8], how: Decode) -> Result<Frames> {
+    let count = count_webp_frames(bytes)?;
+    let explain = |error| explain(ImageFormat::WebP, error);
+    let decoder = WebPDecoder::new(Cursor::new(bytes)).map_err(explain)?;
+    if !decoder.has_animation() {
+        return plain(bytes, ImageFormat::WebP, how);
+    }
+    let (width, height) = decoder.dimensions();
+    let count = how.frame_count(width, height, count)?;
+    let looping = !matches!(decoder.loop_count(), LoopCount::Finite(plays) if plays.get() == 1);
+    Ok(animated(play(decoder, count, ImageFormat::WebP)?, looping))
+}
+
+fn count_webp_frames(bytes: &[u8]) -> Result<usize> {
+    let mut file = Reader::new(bytes, "WebP");
+    file.bytes(4)?;
+    let length = file.le32()?;
+    let mut chunks = file.part(length as usize)?;
+    chunks.bytes(4)?;
+    let mut count = 0;
+    while !chunks.rest.is_empty() {
+        count += usize::from(&chunks.array()? == b"ANMF");
+        let length = chunks.le32()? as usize;
+        chunks.bytes(length)?;
+        chunks.bytes((length % 2).min(chunks.rest.len()))?;
+    }
+    Ok(count)
+}
+
+/// The first `count` frames as they are seen, with their durations in milliseconds.
+fn play<'a>(
+    decoder: impl AnimationDecoder<'a>,
+    count: usize,
+    format: ImageFormat,
+) -> Result<Vec<(RgbaImage, f32)>> {
+    let mut frames = decoder.into_frames();
+    let next = |_| {
+        let missing = || {
+            Err(ImageError::IoError(
+                std::io::ErrorKind::UnexpectedEof.into(),
+            ))
+        };
+        let frame = frames.next().unwrap_or_else(missing);
+        let frame = frame.map_err(|error| explain(format, error))?;
+        let (numerator, denominator) = frame.delay().numer_denom_ms();
+        Ok((frame.into_buffer(), numerator as f32 / denominator as f32))
+    };
+    (0..count).map(next).collect()
+}
