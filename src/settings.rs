@@ -46,6 +46,42 @@ impl Default for AtlasSettings {
     }
 }
 
+impl AtlasSettings {
+    /// Each key whose value cannot go with the others, and why.
+    pub fn conflicts(&self) -> Vec<(&'static str, String)> {
+        let mut conflicts = Vec::new();
+        let lacking = |key, format: &Format| {
+            let name = format.name();
+            (key, format!("the `{name}` format cannot carry `{key}`"))
+        };
+        for format in &self.formats {
+            if self.premultiply && !matches!(format, Format::Json | Format::Libgdx) {
+                conflicts.push(lacking("premultiply", format));
+            }
+            if self.rotate && format.turn().is_none() {
+                conflicts.push(lacking("rotate", format));
+            }
+        }
+        let turning = |turn| {
+            self.formats
+                .iter()
+                .find(|format| format.turn() == Some(turn))
+        };
+        if self.rotate
+            && let Some((one, other)) = turning(Turn::Clockwise).zip(turning(Turn::Anticlockwise))
+        {
+            let (one, other) = (one.name(), other.name());
+            let why = format!("the `{one}` and `{other}` formats `rotate` frames opposite ways");
+            conflicts.push(("rotate", why));
+        }
+        if self.max_size <= 2 * self.extrude {
+            let why = "`max_size` leaves no room for a frame inside its `extrude`";
+            conflicts.push(("max_size", why.into()));
+        }
+        conflicts
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Format {

@@ -230,6 +230,9 @@ impl Reader<'_> {
                 }
             }
         }
+        if let TargetKind::Atlas(atlas) = &*entry.kind {
+            conflicts.extend(atlas.conflicts());
+        }
         if let TargetKind::Texture(texture) = &*entry.kind
             && let Some(maps) = &texture.maps
         {
