@@ -1,7 +1,7 @@
 //! A project, with all that stays warm between its builds.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -13,9 +13,9 @@ use super::report::{Event, OnEvent, Report};
 use super::shard::{self, Shard};
 use super::snapshot::Snapshot;
 use super::survey::{self, Survey};
-use super::{build, check, pipeline};
-use crate::cache::{Address, Outputs, STATE_FOLDER, Shared, State, Store};
-use crate::diagnostic::{Diagnostic, Result, bail};
+use super::{build, check, pipeline, sharing};
+use crate::cache::{Outputs, STATE_FOLDER, Shared, State, Store};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::export::OutputFile;
 use crate::files::{Files, Stamps, lock};
 use crate::manifest::Manifest;
@@ -253,7 +253,7 @@ impl Baker {
                 let in_use =
                     build::build(&context, &outputs, survey, &mut self.device, warm, report);
                 // A watcher's uploads go on in the background.
-                build::share(&context, state, &in_use, goal == Goal::Build);
+                sharing::share(&context, state, &in_use, goal == Goal::Build);
                 store.trim(self.options.cache_size, &in_use);
             }
         }
@@ -275,7 +275,7 @@ impl Baker {
     }
 
     fn shared_cache(&mut self, goal: Goal, manifest: &Manifest) -> Result<Option<Arc<Shared>>> {
-        let address = self.cache_address(manifest)?;
+        let address = sharing::address(&self.options, manifest, &self.root)?;
         if matches!(goal, Goal::Shard(_)) && (address.is_none() || self.options.cache_read_only) {
             let error = Diagnostic::new("a shard needs a shared cache that it may write to");
             return Err(error.hint("name one with --cache, and leave out --cache-read-only"));
@@ -290,25 +290,6 @@ impl Baker {
             });
         }
         Ok(self.shared.clone())
-    }
-
-    fn cache_address(&self, manifest: &Manifest) -> Result<Option<Address>> {
-        let from_manifest = |text: &str| {
-            let address = Address::parse(text, &self.root)?;
-            if address.has_secret() {
-                bail!(
-                    "`cache` holds a login or a token, which does not belong in a manifest; put that address in FXBAKE_CACHE"
-                );
-            }
-            Ok(address)
-        };
-        match (self.options.cache.as_deref(), manifest.cache.as_deref()) {
-            (Some(""), _) | (None, None | Some("")) => Ok(None),
-            (Some(text), _) => Address::parse(text, Path::new("")).map(Some),
-            (None, Some(text)) => from_manifest(text)
-                .map(Some)
-                .map_err(|error| error.in_file(&self.manifest_name)),
-        }
     }
 
     fn new_report(&self) -> Report {

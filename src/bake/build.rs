@@ -11,7 +11,7 @@ use super::pipeline;
 use super::report::{InputState, Report, TargetReport};
 use super::survey::Survey;
 use super::target::TargetBuild;
-use crate::cache::{Commit, Outputs, Record, State};
+use crate::cache::{Commit, Outputs, Record};
 use crate::files::{Digest, RECORD_NAME};
 use crate::manifest::Manifest;
 
@@ -82,19 +82,6 @@ fn settle_from_cache<'b, 'a>(
         .into_par_iter()
         .filter(|(build, index)| !build.settle_from_cache(*index))
         .collect()
-}
-
-/// Sees that the shared cache gets every entry `in_use`, whenever it was baked.
-pub fn share(context: &Context, state: &State, in_use: &HashSet<Digest>, wait: bool) {
-    let Some(shared) = context.shared.filter(|shared| !shared.read_only) else {
-        return;
-    };
-    let finish = || wait.then(|| shared.finish_uploads());
-    finish();
-    shared.catch_up(in_use, context.store, state);
-    finish();
-    shared.save_presence(in_use, state);
-    context.warn_about_shared_cache();
 }
 
 /// Reads each target's record. A target whose folder cannot be used is reported as failed.

@@ -13,6 +13,7 @@ mod pipeline;
 mod product;
 mod report;
 mod shard;
+mod sharing;
 mod snapshot;
 mod survey;
 mod target;

@@ -8,15 +8,14 @@ use crate::files::replace_files;
 
 /// Folders are listed too, so that a new file starts a build.
 pub fn write(path: &Path, target: Option<&Path>, report: &Report) -> Result<()> {
-    let mut needed: Vec<_> = report.dependencies().filter(|path| path.exists()).collect();
-    let mut made = vec![target.unwrap_or(path).to_owned()];
-    // A stamp file stands for the outputs, so it is stale when one of them is edited or missing.
-    (if target.is_some() {
-        &mut needed
-    } else {
-        &mut made
-    })
-    .extend(report.outputs());
+    let needed: Vec<_> = report.dependencies().filter(|path| path.exists()).collect();
+    let made: Vec<_> = match target {
+        Some(target) => vec![target.to_owned()],
+        None => [path.to_owned()]
+            .into_iter()
+            .chain(report.outputs())
+            .collect(),
+    };
 
     let here = std::env::current_dir().unwrap_or_default();
     let word = |(index, path): (usize, &PathBuf)| match path.strip_prefix(&here) {

@@ -21,7 +21,8 @@ const QUIET_WHEN_BUSY: Duration = Duration::from_millis(200);
 const MANY_EVENTS: usize = 64;
 /// Steady changes hold a build back for no longer than this.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
-const POLL_INTERVAL: Duration = Duration::from_millis(300);
+const SHORTEST_POLL: Duration = Duration::from_millis(300);
+const LONGEST_POLL: Duration = Duration::from_secs(5);
 /// Polling rests this many times as long as a look takes, so a slow drive is not kept busy.
 const POLL_REST: u32 = 10;
 
@@ -92,7 +93,7 @@ impl Watch {
                 .as_ref()
                 .is_some_and(|report| self.follow(report, on_event))
             {
-                self.wait(rest.max(POLL_INTERVAL), on_event);
+                self.wait(rest.clamp(SHORTEST_POLL, LONGEST_POLL), on_event);
             }
         }
     }

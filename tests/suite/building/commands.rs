@@ -159,7 +159,7 @@ fn make_runs_a_build_exactly_when_its_depfile_says_so() {
 }
 
 #[test]
-fn a_depfile_for_a_stamp_depends_on_side_files_and_outputs_and_a_failed_build_leaves_it() {
+fn a_depfile_for_a_stamp_depends_on_side_files_and_a_failed_build_leaves_it() {
     let project = Project::new(MODEL);
     add_model(&project);
     build_with(
@@ -174,20 +174,15 @@ fn a_depfile_for_a_stamp_depends_on_side_files_and_outputs_and_a_failed_build_le
         .split_whitespace()
         .filter(|word| *word != "\\")
         .collect();
-    let inputs = [
-        "input/box.bin",
-        "input/box.gltf",
-        "input/paint.png",
-        "pipeline.toml",
-    ];
     assert_eq!(
         rule,
         [
-            &["bake.stamp:"][..],
-            &inputs,
-            &["output/sheet/sheet.png", "output/sheet/sheet.json"]
+            "bake.stamp:",
+            "input/box.bin",
+            "input/box.gltf",
+            "input/paint.png",
+            "pipeline.toml"
         ]
-        .concat()
     );
 
     project.write("input/box.bin", "");
