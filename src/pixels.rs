@@ -5,6 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::keyframe::Mix;
 
+/// What a normal page and a depth page hold where there is nothing.
+pub const FLAT_NORMAL: [u8; 4] = [128, 128, 255, 255];
+pub const NO_DEPTH: [u8; 4] = [0, 0, 0, 255];
+
 /// Everything that one input gives an atlas or a flipbook.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frames {
@@ -41,6 +45,44 @@ impl Frame {
             nine_slice: None,
             normal: None,
             depth: None,
+        }
+    }
+
+    /// This frame of `size` with `growth` pixels added on every side, showing `image`. The pivot
+    /// and the nine-slice stay on the same pixels of the art.
+    pub fn grown(&self, size: [u32; 2], growth: u32, image: RgbaImage) -> Self {
+        let pivot = |axis: usize| {
+            let (side, growth) = (f64::from(size[axis]), f64::from(growth));
+            ((f64::from(self.pivot[axis]) * side + growth) / (side + 2.0 * growth)) as f32
+        };
+        let pad = |map: &RgbaImage, blank| {
+            let mut padded = RgbaImage::from_pixel(
+                size[0] + 2 * growth,
+                size[1] + 2 * growth,
+                image::Rgba(blank),
+            );
+            image::imageops::replace(&mut padded, map, growth.into(), growth.into());
+            padded
+        };
+        let widen = |Borders {
+                         left,
+                         top,
+                         right,
+                         bottom,
+                     }| Borders {
+            left: left + growth,
+            top: top + growth,
+            right: right + growth,
+            bottom: bottom + growth,
+        };
+        Self {
+            name: self.name.clone(),
+            image,
+            pivot: [pivot(0), pivot(1)],
+            duration_ms: self.duration_ms,
+            nine_slice: self.nine_slice.map(widen),
+            normal: self.normal.as_ref().map(|map| pad(map, FLAT_NORMAL)),
+            depth: self.depth.as_ref().map(|map| pad(map, NO_DEPTH)),
         }
     }
 }

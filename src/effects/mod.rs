@@ -59,6 +59,8 @@ pub struct Effect {
     pub text: Arc<str>,
     /// The size of `struct Params`, in bytes.
     pub params_size: usize,
+    /// The names of its `override` constants.
+    pub overrides: Vec<String>,
     pub behaviour: Behaviour,
     has_image: bool,
     has_surface: bool,
@@ -113,6 +115,7 @@ impl Effect {
             has_image,
             has_surface,
             reach,
+            overrides,
         } = reflection;
         let name = name.to_owned();
         Arc::new(Self {
@@ -121,11 +124,16 @@ impl Effect {
             params,
             text,
             params_size,
+            overrides,
             behaviour,
             has_image,
             has_surface,
             declared_reach: reach,
         })
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        Self::built_in_names().any(|name| name == self.name)
     }
 
     pub fn works_on(&self, subject: Subject) -> bool {

@@ -27,6 +27,13 @@ pub struct Step {
 }
 
 impl Step {
+    pub fn with_defaults(effect: Arc<Effect>) -> Self {
+        Self {
+            effect,
+            values: BTreeMap::new(),
+        }
+    }
+
     pub fn at(&self, time: f32) -> Values<'_> {
         Values::new(&self.effect.params, |name| {
             Some(self.values.get(name)?.at(time))

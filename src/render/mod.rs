@@ -1,7 +1,32 @@
 //! The only module that touches a device.
 
+mod adapter;
+mod bindings;
+mod chain;
+mod gpu;
+mod gutters;
+mod layers;
+mod materials;
+mod meshes;
+mod page;
+mod pictures;
+mod pipelines;
+mod program;
+mod ranks;
+mod skirts;
+mod sky;
+mod stage;
+mod surface;
+mod swatches;
+mod texture;
+mod tile;
+mod view;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
+
+pub use adapter::adapters;
+use gpu::Gpu;
 
 use crate::diagnostic::Result;
 use crate::effects::Recipe;
@@ -43,41 +68,40 @@ pub struct TextureJob {
 }
 
 /// An open device with its compiled shaders. Use it from one thread.
-pub struct Renderer {}
+pub struct Renderer {
+    gpu: Gpu,
+    adapter: String,
+}
 
 impl Renderer {
     /// Opens the best adapter, or the best whose name contains `name`.
-    pub fn open(_name: Option<&str>) -> Result<Self> {
-        todo!()
+    pub fn open(name: Option<&str>) -> Result<Self> {
+        let (gpu, adapter) = adapter::open(name)?;
+        Ok(Self { gpu, adapter })
     }
 
     /// The adapter's name and back end, for people.
     pub fn adapter(&self) -> &str {
-        todo!()
+        &self.adapter
     }
 
     /// Whether the device has gone, so that a new renderer must be opened.
     pub fn is_lost(&self) -> bool {
-        todo!()
+        self.gpu.is_lost()
     }
 
     /// One result for each job, which does not depend on the other jobs.
-    pub fn pictures(&mut self, _jobs: Vec<PictureJob>) -> Vec<Result<Frames>> {
-        todo!()
+    pub fn pictures(&mut self, jobs: Vec<PictureJob>) -> Vec<Result<Frames>> {
+        pictures::render(&self.gpu, jobs)
     }
 
-    pub fn view(&mut self, _job: &ViewJob) -> Result<Frames> {
-        todo!()
+    pub fn view(&mut self, job: &ViewJob) -> Result<Frames> {
+        self.gpu.guard(|| view::render(&self.gpu, job))
     }
 
     /// The maps of each of the layout's sets, with material factors and vertex colours folded in
     /// and gutters filled. Emissive strength is left out.
-    pub fn texture(&mut self, _job: &TextureJob) -> Result<Vec<BTreeMap<TextureMap, RgbaImage>>> {
-        todo!()
+    pub fn texture(&mut self, job: &TextureJob) -> Result<Vec<BTreeMap<TextureMap, RgbaImage>>> {
+        self.gpu.guard(|| texture::render(&self.gpu, job))
     }
-}
-
-/// Every adapter, best first, as [`Renderer::adapter`] names it. With none, the error says what to install.
-pub fn adapters() -> Result<Vec<String>> {
-    todo!()
 }

@@ -8,7 +8,7 @@ mod reflect;
 mod values;
 
 pub use link::{Linked, link};
-pub use names::{declared, mentions};
+pub use names::mentions;
 pub use param::{Bounds, Kind, Param, Value};
 pub use reflect::{Reach, Reflection, check, reflect};
 pub use values::{Swatch, Values};

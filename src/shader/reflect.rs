@@ -23,6 +23,8 @@ pub struct Reflection {
     /// Whether there is a `fn surface`.
     pub has_surface: bool,
     pub reach: Option<Reach>,
+    /// The names of its `override` constants.
+    pub overrides: Vec<String>,
 }
 
 /// How far the canvas grows, as the `@reach` tag of `fn image` says.
@@ -123,6 +125,13 @@ impl<'a> Parsed<'a> {
                 })?);
             }
         }
+        let overrides = &self.module.overrides;
+        let own = overrides
+            .iter()
+            .filter(|&(handle, _)| within(self.text, overrides.get_span(handle)).is_some());
+        reflection.overrides = own
+            .filter_map(|(_, constant)| constant.name.clone())
+            .collect();
         for (handle, function) in self.module.functions.iter() {
             reflection.has_surface |= function.name.as_deref() == Some("surface");
             if function.name.as_deref() == Some("image") {

@@ -1,0 +1,144 @@
+//! The device, with its errors turned into results.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use wgpu::util::DeviceExt;
+use wgpu::{Buffer, BufferUsages, CommandEncoder};
+
+use super::bindings::Binder;
+use super::pipelines::Pipelines;
+use crate::diagnostic::{Diagnostic, Result, bail, contain_panic};
+
+/// Transfers are cut into pieces of this size, a quarter of the least that any adapter allows.
+pub const BUFFER_BYTES: usize = 64 << 20;
+
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub binder: Binder,
+    pub pipelines: Pipelines,
+    trouble: Arc<Trouble>,
+}
+
+/// What wgpu's callbacks have reported.
+#[derive(Default)]
+struct Trouble {
+    first_error: Mutex<Option<String>>,
+    is_lost: AtomicBool,
+}
+
+impl Trouble {
+    fn first_error(&self) -> std::sync::MutexGuard<'_, Option<String>> {
+        self.first_error
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Gpu {
+    pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
+        let descriptor = wgpu::DeviceDescriptor {
+            required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| Diagnostic::new(error.to_string()))?;
+
+        let trouble = Arc::new(Trouble::default());
+        let on_error = trouble.clone();
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            on_error
+                .first_error()
+                .get_or_insert_with(|| error.to_string());
+        }));
+        let on_loss = trouble.clone();
+        device.set_device_lost_callback(move |_, _| on_loss.is_lost.store(true, Ordering::Relaxed));
+
+        let gpu = Self {
+            binder: Binder::new(&device, &queue),
+            pipelines: Pipelines::default(),
+            device,
+            queue,
+            trouble,
+        };
+        gpu.check()?;
+        Ok(gpu)
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.trouble.is_lost.load(Ordering::Relaxed)
+    }
+
+    /// Runs one job. Any error of the device fails it, and leaves nothing behind for the next.
+    pub fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let outcome = contain_panic("the adapter failed", work);
+        let outcome = self.check().and(outcome);
+        *self.trouble.first_error() = None;
+        outcome
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.is_lost() {
+            bail!("the adapter was lost, as when its driver restarts or a shader runs too long");
+        }
+        match &*self.trouble.first_error() {
+            Some(error) => bail!("the adapter refused the work: {}", error.trim()),
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses a picture that this adapter cannot hold.
+    pub fn check_side(&self, side: u32) -> Result<()> {
+        let limit = self.device.limits().max_texture_dimension_2d;
+        if side > limit {
+            bail!("a side of {side} pixels is past this adapter's limit of {limit}");
+        }
+        Ok(())
+    }
+
+    pub fn submit(&self, record: impl FnOnce(&mut CommandEncoder)) {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+    }
+
+    pub fn buffer(&self, usage: BufferUsages, contents: &[u8]) -> Buffer {
+        self.device
+            .create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: None,
+                contents,
+                usage,
+            })
+    }
+
+    /// Has `copy` fill a buffer of `size` bytes, waits for all work so far, and shows the bytes to `read`.
+    pub fn read_back<T>(
+        &self,
+        size: usize,
+        copy: impl FnOnce(&mut CommandEncoder, &Buffer),
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: size as u64,
+            usage: BufferUsages::COPY_DST | BufferUsages::MAP_READ,
+            mapped_at_creation: false,
+        });
+        self.submit(|encoder| copy(encoder, &buffer));
+        let (sender, mapped) = std::sync::mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |outcome| {
+            drop(sender.send(outcome))
+        });
+        let waited = self.device.poll(wgpu::PollType::Wait {
+            submission_index: None,
+            timeout: None,
+        });
+        self.check()?;
+        match (waited, mapped.try_recv(), buffer.get_mapped_range(..)) {
+            (Ok(_), Ok(Ok(())), Ok(bytes)) => Ok(read(&bytes)),
+            _ => bail!("the adapter did not return the result"),
+        }
+    }
+}

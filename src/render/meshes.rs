@@ -1,0 +1,72 @@
+//! Triangles on the device.
+
+use wgpu::{Buffer, BufferUsages, VertexBufferLayout};
+
+use super::gpu::{BUFFER_BYTES, Gpu};
+use super::materials::Materials;
+use crate::mesh::Place;
+use crate::scene::{Part, Vertex};
+
+pub const VERTEX_LAYOUT: VertexBufferLayout<'static> = VertexBufferLayout {
+    array_stride: size_of::<Vertex>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x4, 4 => Float32x4, 5 => Float32x4],
+};
+
+pub const PLACE_LAYOUT: VertexBufferLayout<'static> = VertexBufferLayout {
+    array_stride: size_of::<Place>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &wgpu::vertex_attr_array![6 => Float32x2, 7 => Float32x4],
+};
+
+/// The most vertices, and the most indices, in one buffer: whole triangles of either.
+const PIECE: usize = 4 * BUFFER_BYTES / size_of::<Vertex>() / 3 * 3;
+
+pub struct Mesh {
+    pub material: usize,
+    vertices: Buffer,
+    places: Option<Buffer>,
+    indices: Buffer,
+}
+
+impl Mesh {
+    /// One mesh, or several if the part is larger than a buffer. `places` may be empty.
+    pub fn upload(gpu: &Gpu, part: &Part, places: &[Place]) -> Vec<Self> {
+        let mesh = |vertices: &[Vertex], places: &[Place], indices: &[u32]| Self {
+            material: part.material,
+            vertices: gpu.buffer(BufferUsages::VERTEX, bytemuck::cast_slice(vertices)),
+            places: (!places.is_empty())
+                .then(|| gpu.buffer(BufferUsages::VERTEX, bytemuck::cast_slice(places))),
+            indices: gpu.buffer(BufferUsages::INDEX, bytemuck::cast_slice(indices)),
+        };
+        if part.vertices.len() <= PIECE && !part.indices.is_empty() {
+            return vec![mesh(&part.vertices, places, &part.indices)];
+        }
+        let piece = |indices: &[u32]| {
+            let vertices: Vec<Vertex> = indices
+                .iter()
+                .map(|&index| part.vertices[index as usize])
+                .collect();
+            let places: Vec<Place> = indices
+                .iter()
+                .filter_map(|&index| places.get(index as usize).copied())
+                .collect();
+            mesh(
+                &vertices,
+                &places,
+                &(0..indices.len() as u32).collect::<Vec<_>>(),
+            )
+        };
+        part.indices.chunks(PIECE).map(piece).collect()
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, materials: &Materials, instances: u32) {
+        pass.set_bind_group(1, &materials.groups[self.material], &[]);
+        pass.set_vertex_buffer(0, self.vertices.slice(..));
+        if let Some(places) = &self.places {
+            pass.set_vertex_buffer(1, places.slice(..));
+        }
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.draw_indexed(0..(self.indices.size() / 4) as u32, 0, 0..instances);
+    }
+}

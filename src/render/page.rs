@@ -1,0 +1,285 @@
+//! A texture that holds many frames side by side, so that one draw serves them all.
+
+use wgpu::{CommandEncoder, RenderPass, TextureFormat, TextureUsages};
+
+use super::gpu::{BUFFER_BYTES, Gpu};
+use crate::diagnostic::Result;
+
+/// The area drawn at once. Larger batches save no time, and fall out of a processor's cache.
+const BATCH_PIXELS: u64 = 1 << 22;
+/// A frame with a longer side is drawn alone, which keeps every page within 8192 or its one frame.
+const SHARED_SIDE: u32 = 4096;
+
+/// x, y, width, height.
+pub type Rect = [u32; 4];
+
+pub struct Page {
+    pub texture: wgpu::Texture,
+    pub view: wgpu::TextureView,
+    pub rects: Vec<Rect>,
+}
+
+/// Cuts a list of frame sizes into runs that each fit a page.
+pub fn batches(sizes: &[[u32; 2]]) -> Vec<std::ops::Range<usize>> {
+    let mut runs: Vec<std::ops::Range<usize>> = Vec::new();
+    let mut room = 0;
+    for (index, &[width, height]) in sizes.iter().enumerate() {
+        let area = if width.max(height) > SHARED_SIDE {
+            u64::MAX
+        } else {
+            u64::from(width) * u64::from(height)
+        };
+        match runs.last_mut() {
+            Some(run) if area <= room => run.end += 1,
+            _ => {
+                runs.push(index..index + 1);
+                room = BATCH_PIXELS;
+            }
+        }
+        room = room.saturating_sub(area);
+    }
+    runs
+}
+
+/// Shelves, tallest first, on a page that is about square.
+fn shelve(sizes: &[[u32; 2]]) -> (Vec<Rect>, [u32; 2]) {
+    let area: u64 = sizes
+        .iter()
+        .map(|&[width, height]| u64::from(width) * u64::from(height))
+        .sum();
+    let shelf_width = sizes
+        .iter()
+        .map(|size| size[0])
+        .fold(area.isqrt() as u32, u32::max);
+    let mut order: Vec<usize> = (0..sizes.len()).collect();
+    order.sort_by_key(|&index| std::cmp::Reverse(sizes[index][1]));
+    let mut rects = vec![[0; 4]; sizes.len()];
+    let (mut x, mut y, mut extent) = (0, 0, [1, 1]);
+    for index in order {
+        let [width, height] = sizes[index];
+        if x + width > shelf_width {
+            (x, y) = (0, extent[1]);
+        }
+        rects[index] = [x, y, width, height];
+        x += width;
+        extent = [extent[0].max(x), extent[1].max(y + height)];
+    }
+    (rects, extent)
+}
+
+impl Page {
+    pub fn new(gpu: &Gpu, format: TextureFormat, sizes: &[[u32; 2]]) -> Self {
+        let (rects, [width, height]) = shelve(sizes);
+        let copies = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT;
+        let usage = if format.is_depth_stencil_format() {
+            usage
+        } else {
+            usage | copies
+        };
+        let texture =
+            gpu.device
+                .create_texture(&describe_texture(format, [width, height], 1, usage));
+        Self {
+            view: texture.create_view(&Default::default()),
+            texture,
+            rects,
+        }
+    }
+
+    /// A page of frames, each given as its size and its rows.
+    pub fn upload(gpu: &Gpu, format: TextureFormat, frames: &[([u32; 2], &[u8])]) -> Self {
+        let page = Self::new(
+            gpu,
+            format,
+            &frames.iter().map(|frame| frame.0).collect::<Vec<_>>(),
+        );
+        if let [(_, bytes)] = frames {
+            write_level(&gpu.queue, &page.texture, 0, bytes);
+            return page;
+        }
+        let texel = texel_bytes(&page.texture);
+        let stride = page.texture.width() as usize * texel;
+        let mut whole = vec![0; stride * page.texture.height() as usize];
+        for (&[x, y, width, _], (_, bytes)) in page.rects.iter().zip(frames) {
+            for (row, line) in bytes.chunks_exact(width as usize * texel).enumerate() {
+                whole[(y as usize + row) * stride + x as usize * texel..][..line.len()]
+                    .copy_from_slice(line);
+            }
+        }
+        write_level(&gpu.queue, &page.texture, 0, &whole);
+        page
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        [self.texture.width(), self.texture.height()]
+    }
+
+    /// The rows of each frame.
+    pub fn download(&self, gpu: &Gpu) -> Result<Vec<Vec<u8>>> {
+        let texel = texel_bytes(&self.texture);
+        let [page_width, page_height] = self.size();
+        let stride = (page_width as usize * texel)
+            .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
+        let capacity = |&[_, _, width, height]: &Rect| width as usize * height as usize * texel;
+        let mut frames: Vec<Vec<u8>> = self
+            .rects
+            .iter()
+            .map(|rect| Vec::with_capacity(capacity(rect)))
+            .collect();
+        for (top, rows) in bands(page_height, stride) {
+            let copy = |encoder: &mut CommandEncoder, buffer: &wgpu::Buffer| {
+                let target = wgpu::TexelCopyBufferInfo {
+                    buffer,
+                    layout: row_layout(stride),
+                };
+                encoder.copy_texture_to_buffer(
+                    band_start(&self.texture, 0, top),
+                    target,
+                    extent([page_width, rows]),
+                );
+            };
+            gpu.read_back(stride * rows as usize, copy, |band| {
+                for (&[x, y, width, height], frame) in self.rects.iter().zip(&mut frames) {
+                    for row in y.max(top)..(y + height).min(top + rows) {
+                        let start = (row - top) as usize * stride + x as usize * texel;
+                        frame.extend_from_slice(&band[start..][..width as usize * texel]);
+                    }
+                }
+            })?;
+        }
+        Ok(frames)
+    }
+
+    pub fn copy_to(&self, encoder: &mut CommandEncoder, twin: &Self) {
+        encoder.copy_texture_to_texture(
+            self.texture.as_image_copy(),
+            twin.texture.as_image_copy(),
+            self.texture.size(),
+        );
+    }
+}
+
+/// The pages that a render pass draws to. All start clear, but for the first if `keeps_first`.
+#[derive(Default)]
+pub struct Targets<'a> {
+    pub colors: &'a [&'a Page],
+    pub depth: Option<&'a Page>,
+    pub keeps_first: bool,
+    pub queries: Option<&'a wgpu::QuerySet>,
+}
+
+impl Targets<'_> {
+    pub fn begin<'e>(&self, encoder: &'e mut CommandEncoder) -> RenderPass<'e> {
+        let attach = |(index, page): (usize, &&'_ Page)| {
+            let is_kept = index == 0 && self.keeps_first;
+            let load = if is_kept {
+                wgpu::LoadOp::Load
+            } else {
+                wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT)
+            };
+            (
+                page.view.clone(),
+                wgpu::Operations {
+                    load,
+                    store: wgpu::StoreOp::Store,
+                },
+            )
+        };
+        let views: Vec<_> = self.colors.iter().enumerate().map(attach).collect();
+        let colors = views.iter().map(|(view, ops)| {
+            Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops: *ops,
+            })
+        });
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &colors.collect::<Vec<_>>(),
+            depth_stencil_attachment: self.depth.map(|page| {
+                wgpu::RenderPassDepthStencilAttachment {
+                    view: &page.view,
+                    depth_ops: Some(wgpu::Operations {
+                        load: wgpu::LoadOp::Clear(1.0),
+                        store: wgpu::StoreOp::Store,
+                    }),
+                    stencil_ops: None,
+                }
+            }),
+            occlusion_query_set: self.queries,
+            ..Default::default()
+        })
+    }
+}
+
+pub fn describe_texture(
+    format: TextureFormat,
+    size: [u32; 2],
+    levels: u32,
+    usage: TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size: extent(size),
+        mip_level_count: levels,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    }
+}
+
+pub fn write_level(queue: &wgpu::Queue, texture: &wgpu::Texture, level: u32, bytes: &[u8]) {
+    let size = texture
+        .size()
+        .mip_level_size(level, wgpu::TextureDimension::D2);
+    let stride = size.width as usize * texel_bytes(texture);
+    for (top, rows) in bands(size.height, stride) {
+        let band = &bytes[top as usize * stride..][..rows as usize * stride];
+        queue.write_texture(
+            band_start(texture, level, top),
+            band,
+            row_layout(stride),
+            extent([size.width, rows]),
+        );
+    }
+}
+
+/// The first row and the number of rows of each transfer.
+fn bands(height: u32, stride: usize) -> impl Iterator<Item = (u32, u32)> {
+    let rows = BUFFER_BYTES / stride;
+    (0..height)
+        .step_by(rows)
+        .map(move |top| (top, (height - top).min(rows as u32)))
+}
+
+fn band_start(texture: &wgpu::Texture, mip_level: u32, top: u32) -> wgpu::TexelCopyTextureInfo<'_> {
+    wgpu::TexelCopyTextureInfo {
+        mip_level,
+        origin: wgpu::Origin3d { x: 0, y: top, z: 0 },
+        ..texture.as_image_copy()
+    }
+}
+
+fn row_layout(stride: usize) -> wgpu::TexelCopyBufferLayout {
+    wgpu::TexelCopyBufferLayout {
+        offset: 0,
+        bytes_per_row: Some(stride as u32),
+        rows_per_image: None,
+    }
+}
+
+fn extent([width, height]: [u32; 2]) -> wgpu::Extent3d {
+    wgpu::Extent3d {
+        width,
+        height,
+        depth_or_array_layers: 1,
+    }
+}
+
+fn texel_bytes(texture: &wgpu::Texture) -> usize {
+    texture.format().block_copy_size(None).unwrap_or(4) as usize
+}

@@ -1,0 +1,144 @@
+
+// Reads a glTF material into a `Surface`, for the camera and for UV space alike.
+
+struct Material {
+    base_color: vec4f,
+    emissive: vec3f,
+    emissive_strength: f32,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    transmission: f32,
+    cutoff: f32,
+    flags: u32,
+    order: u32,
+    transforms: array<vec4f, 15>,
+}
+
+const MASKED = 1u;
+const BLENDED = 2u;
+const DOUBLE_SIDED = 4u;
+const UNLIT = 8u;
+
+override HAS_BASE_COLOR: bool = false;
+override HAS_METAL_ROUGH: bool = false;
+override HAS_NORMAL: bool = false;
+override HAS_OCCLUSION: bool = false;
+override HAS_EMISSIVE: bool = false;
+override SKY_ROWS: u32 = 1u;
+
+@group(1) @binding(0) var<uniform> material: Material;
+@group(1) @binding(1) var base_color_map: texture_2d<f32>;
+@group(1) @binding(2) var base_color_sampler: sampler;
+@group(1) @binding(3) var metal_rough_map: texture_2d<f32>;
+@group(1) @binding(4) var metal_rough_sampler: sampler;
+@group(1) @binding(5) var normal_map: texture_2d<f32>;
+@group(1) @binding(6) var normal_sampler: sampler;
+@group(1) @binding(7) var occlusion_map: texture_2d<f32>;
+@group(1) @binding(8) var occlusion_sampler: sampler;
+@group(1) @binding(9) var emissive_map: texture_2d<f32>;
+@group(1) @binding(10) var emissive_sampler: sampler;
+
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) rest: vec3f,
+    @location(2) normal: vec3f,
+    @location(3) tangent: vec4f,
+    @location(4) uvs: vec4f,
+    @location(5) color: vec4f,
+}
+
+fn material_is(flag: u32) -> bool {
+    return (material.flags & flag) != 0u;
+}
+
+fn map_uv(slot: i32, uvs: vec4f) -> vec2f {
+    let turned = vec2(dot(material.transforms[3 * slot], uvs), dot(material.transforms[3 * slot + 1], uvs));
+    return turned + material.transforms[3 * slot + 2].xy;
+}
+
+fn base_color(uvs: vec4f, vertex_color: vec4f) -> vec4f {
+    var color = material.base_color * vertex_color;
+    if HAS_BASE_COLOR {
+        color *= textureSample(base_color_map, base_color_sampler, map_uv(0, uvs));
+    }
+    return color;
+}
+
+fn unit(vector: vec3f, fallback: vec3f) -> vec3f {
+    return select(fallback, normalize(vector), dot(vector, vector) > 1e-20);
+}
+
+// As MikkTSpace defines it: from the interpolated vectors, not normalised.
+fn tangent_frame(normal: vec3f, tangent: vec4f) -> mat3x3f {
+    return mat3x3(tangent.xyz, cross(normal, tangent.xyz) * select(1.0, -1.0, tangent.w < 0.0), normal);
+}
+
+// A masked material's cut-out is left to the caller.
+fn read_surface(in: Vertex, color: vec4f) -> Surface {
+    var point: Surface;
+    point.position = in.position;
+    point.rest = in.rest;
+    point.smooth_normal = unit(in.normal, vec3(0.0, 1.0, 0.0));
+    point.normal = point.smooth_normal;
+    point.view = point.smooth_normal;
+    point.uv = in.uvs.xy;
+    point.time = stage.time;
+    point.color = color.rgb;
+    point.alpha = select(1.0, color.a, material_is(BLENDED));
+    point.metallic = material.metallic;
+    point.roughness = material.roughness;
+    point.occlusion = 1.0;
+    point.emission = material.emissive * material.emissive_strength;
+    point.specular = 1.0;
+    if HAS_METAL_ROUGH {
+        let texel = textureSample(metal_rough_map, metal_rough_sampler, map_uv(1, in.uvs));
+        point.metallic *= texel.b;
+        point.roughness *= texel.g;
+    }
+    if HAS_NORMAL {
+        let texel = textureSample(normal_map, normal_sampler, map_uv(2, in.uvs)).xyz * 2.0 - 1.0;
+        let bent = tangent_frame(in.normal, in.tangent) * (texel * vec3(vec2(material.normal_scale), 1.0));
+        point.normal = unit(bent, point.smooth_normal);
+    }
+    if HAS_OCCLUSION {
+        let texel = textureSample(occlusion_map, occlusion_sampler, map_uv(3, in.uvs));
+        point.occlusion = mix(1.0, texel.r, material.occlusion_strength);
+    }
+    if HAS_EMISSIVE {
+        point.emission *= textureSample(emissive_map, emissive_sampler, map_uv(4, in.uvs)).rgb;
+    }
+    return point;
+}
+
+@vertex
+fn cover_page(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return vec4(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+}
+
+struct UnderSky {
+    @builtin(position) position: vec4f,
+    @location(0) uvs: vec4f,
+    @location(1) color: vec4f,
+}
+
+@vertex
+fn place_under_sky(in: Vertex, @builtin(instance_index) map: u32) -> UnderSky {
+    let sky = i32(map) / SKY_RAYS;
+    let ray = i32(map) & (SKY_RAYS - 1);
+    let angle = f32(ray) * 2.39996323;
+    let slope = sky_slope(vec2(cos(angle), sin(angle)), ray);
+    let place = sky_place((stage.to_skies[sky] * vec4(in.position, 1.0)).xyz, slope);
+    let share = (vec2f(sky_corner(sky, ray)) / f32(SKY_SIDE) + place.xy) / vec2(f32(SKY_COLUMNS), f32(SKY_ROWS));
+    return UnderSky(vec4(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, place.z, 1.0), in.uvs, in.color);
+}
+
+// Snow falls through the cut-outs of a leaf or a fence, but not through glass.
+@fragment
+fn block_sky(in: UnderSky) {
+    let least = select(select(0.0, 0.05, material_is(BLENDED)), material.cutoff, material_is(MASKED));
+    if base_color(in.uvs, in.color).a < least {
+        discard;
+    }
+}
