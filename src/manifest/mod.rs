@@ -4,6 +4,10 @@ mod document;
 mod edit;
 pub mod keys;
 pub mod literal;
+#[cfg(test)]
+mod manual;
+#[cfg(test)]
+mod mutation;
 pub mod paths;
 mod recipes;
 mod schema;

@@ -215,7 +215,10 @@ impl Reader<'_> {
             }
             return;
         }
-        let mut conflicts = Vec::new();
+        let mut conflicts = match &*entry.kind {
+            TargetKind::Atlas(atlas) => atlas.conflicts(),
+            _ => Vec::new(),
+        };
         if tables.iter().all(|table| table.get("cell").is_none()) {
             let sheet_keys = [
                 ("margin", entry.picture.margin),
@@ -229,9 +232,6 @@ impl Reader<'_> {
                     ));
                 }
             }
-        }
-        if let TargetKind::Atlas(atlas) = &*entry.kind {
-            conflicts.extend(atlas.conflicts());
         }
         if let TargetKind::Texture(texture) = &*entry.kind
             && let Some(maps) = &texture.maps

@@ -4,6 +4,8 @@ mod gather;
 mod pattern;
 mod search;
 mod side_pictures;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::sync::Arc;

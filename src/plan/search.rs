@@ -65,11 +65,11 @@ impl<'a> Search<'a> {
     pub fn matches(&mut self, pattern: &str) -> Result<Matches> {
         let Located { found, missing } = self.disk.locate(pattern)?;
         let next = missing.split('/').next().unwrap_or_default();
+        self.files.depend_on(&found);
         if !missing.is_empty() && !is_glob(next) {
             self.files.depend_on(&join(&found, next));
             return Err(self.not_found(pattern, &found, next));
         }
-        self.files.depend_on(&found);
         let place = self.files.root().join(&found);
         self.refuse_outputs(&place, &found)?;
         if missing.is_empty() && !place.is_dir() {
@@ -114,11 +114,7 @@ impl<'a> Search<'a> {
 
     fn refuse_outputs(&self, place: &Path, path: &str) -> Result<()> {
         let real = fs::canonicalize(place).unwrap_or_default();
-        if self
-            .target_folders
-            .iter()
-            .any(|folder| real.starts_with(folder))
-        {
+        if self.is_baked(&real) {
             let message =
                 format!("`{path}` is in a target's output folder, so it cannot be an input");
             let hint = "keep sources apart from outputs: change `output`, or the target's name";
@@ -178,13 +174,21 @@ impl<'a> Search<'a> {
             return true;
         }
         let real = fs::canonicalize(entry.path()).unwrap_or_default();
-        self.output.as_ref() != Some(&real)
-            && !real.join(RECORD_NAME).exists()
-            && !self
-                .target_folders
-                .iter()
-                .any(|folder| real.starts_with(folder))
+        self.output.as_ref() != Some(&real) && !holds_record(&real) && !self.is_baked(&real)
     }
+
+    /// Whether a real path is in the folder of a target, or of one that this build will remove.
+    fn is_baked(&self, real: &Path) -> bool {
+        let is_stale =
+            |folder: &Path| folder.parent() == self.output.as_deref() && holds_record(folder);
+        let is_current = |folder: &Path| self.target_folders.iter().any(|known| known == folder);
+        real.ancestors()
+            .any(|folder| is_current(folder) || is_stale(folder))
+    }
+}
+
+fn holds_record(folder: &Path) -> bool {
+    folder.join(RECORD_NAME).exists()
 }
 
 fn one_file(path: &str) -> Result<Matches> {

@@ -1,1 +1,4 @@
-//! The manifest, inputs and the commands that help to write them.
+//! Writing a manifest, and the commands that help with it.
+
+mod commands;
+mod errors;

@@ -1,0 +1,85 @@
+use serde_json::{Value, json};
+
+use super::{MANIFEST, Served, change};
+
+#[test]
+fn only_its_own_page_under_a_loopback_name_is_answered() {
+    let served = Served::dots();
+    let host = &served.host;
+    assert!(host.starts_with("127.0.0.1:"));
+    for (name, status) in [
+        ("localhost:8000", 200),
+        ("example.test", 403),
+        ("localhost.example.test:80", 403),
+        ("", 403),
+    ] {
+        for path in ["/", "/api/build", "/output/dots/dots.png"] {
+            let answer = served.send(&format!("GET {path} HTTP/1.1\r\nHost: {name}"), "");
+            assert_eq!(answer.status, status, "{name} {path}");
+        }
+    }
+    let edit = change("width", json!(2), json!(5));
+    for headers in [
+        "Origin: http://example.test\r\nContent-Type: application/json",
+        "Origin: http://127.0.0.1:1\r\nContent-Type: application/json",
+        "Origin: null\r\nContent-Type: application/json",
+        "Content-Type: text/plain",
+    ] {
+        let answer = served.post_with("/api/edit", &format!("Host: {host}\r\n{headers}"), &edit);
+        assert_eq!(answer.status, 403, "{headers}");
+    }
+    let huge = format!("POST /api/edit HTTP/1.1\r\nHost: {host}\r\nContent-Length: 999999999999");
+    assert_eq!(served.send(&huge, "").status, 413);
+    assert_eq!(served.send("nonsense", "").status, 400);
+    assert_eq!(served.manifest(), MANIFEST);
+}
+
+#[test]
+fn only_listed_outputs_and_planned_inputs_are_served() {
+    let served = Served::dots();
+    served.project.write("output/dots/notes.txt", "mine");
+    served
+        .project
+        .write_png("private.png", &super::square([1; 4]));
+    assert_eq!(
+        served.get("/output/dots/dots.png").body,
+        served.project.read("output/dots/dots.png")
+    );
+    for path in [
+        "/pipeline.toml",
+        "/../pipeline.toml",
+        "/output/dots/notes.txt",
+        "/output/dots/.fxbake-record",
+        "/output/dots/../../private.png",
+        "/output/dots/..%2f..%2fprivate.png",
+        "/output/%2e%2e/private.png",
+    ] {
+        assert_eq!(served.get(path).status, 404, "{path}");
+    }
+    for (target, input) in [("dots", "../private"), ("..", "private"), ("", "")] {
+        let subject = json!({ "target": target, "input": input, "plain": true });
+        assert_eq!(served.post("/api/preview", &subject).status, 409);
+    }
+}
+
+#[test]
+fn only_valid_values_of_parameters_are_written() {
+    let served = Served::dots();
+    let elsewhere = |step: Value, key: &str| json!({ "step": step, "effect": "outline", "key": key, "was": null, "value": "elsewhere" });
+    for edit in [
+        change("effect", json!("outline"), json!("tint")),
+        change("unknown", json!(null), json!(1)),
+        change("width", json!(2), json!(-1)),
+        change("width", json!(2), json!({ "from": 0, "to": 1 })),
+        change(
+            "color",
+            json!("blue"),
+            json!("red' }]\noutput = 'elsewhere"),
+        ),
+        elsewhere(json!([]), "output"),
+        elsewhere(json!(["atlas", "dots"]), "normal"),
+    ] {
+        assert_eq!(served.post("/api/edit", &edit).status, 409, "{edit}");
+        assert_eq!(served.manifest(), MANIFEST);
+    }
+}
