@@ -1,0 +1,40 @@
+//! A build's dealings with the team's cache: which one it is, and what it is given.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::context::Context;
+use super::options::Options;
+use crate::cache::{Address, State};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::Digest;
+use crate::manifest::Manifest;
+
+/// The cache that the caller names, or else the manifest in the folder `root`.
+pub fn address(options: &Options, manifest: &Manifest, root: &Path) -> Result<Option<Address>> {
+    match (options.cache.as_deref(), manifest.cache.as_deref()) {
+        (Some(""), _) | (None, None | Some("")) => Ok(None),
+        (Some(text), _) => Address::parse(text, Path::new("")).map(Some),
+        (None, Some(text)) => match Address::parse(text, root)? {
+            // Without the manifest's line, which would show the secret.
+            address if address.has_secret() => {
+                let error = Diagnostic::new("the manifest's `cache` holds a login or a token");
+                Err(error.hint("put that address in FXBAKE_CACHE instead"))
+            }
+            address => Ok(Some(address)),
+        },
+    }
+}
+
+/// Sees that the shared cache gets every entry `in_use`, whenever it was baked.
+pub fn share(context: &Context, state: &State, in_use: &HashSet<Digest>, wait: bool) {
+    let Some(shared) = context.shared.filter(|shared| !shared.read_only) else {
+        return;
+    };
+    let finish = || wait.then(|| shared.finish_uploads());
+    finish();
+    shared.catch_up(in_use, context.store, state);
+    finish();
+    shared.save_presence(in_use, state);
+    context.warn_about_shared_cache();
+}
