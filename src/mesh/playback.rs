@@ -15,7 +15,8 @@ const PROBES: u32 = 8;
 const LEAST_TRAVEL: f32 = 0.02;
 /// A round trip beyond this share of the model's size is travel, not a lunge.
 const LEAST_ROUND_TRIP: f32 = 1.0;
-/// The share of a root's travel that every vertex makes too. In a fall the feet stay behind.
+/// The share of its travel that every vertex must make too, for hips to count as a root.
+/// In a fall the feet stay behind.
 const CARRIED: f32 = 0.25;
 
 /// One pose of a model.
@@ -130,11 +131,13 @@ impl<'a> Playback<'a> {
             let travel = |stance| (place(stance, node) - place(&stances[0], node)) * GROUND;
             stances.iter().map(travel).collect()
         };
+        let carriers = self.figure.carriers(self.scene);
         let mut candidates = self.scene.node_order.iter().filter(|&&node| slides[node]);
         candidates.find_map(|&node| {
             let path = path_of(node);
             let last = PROBES as usize;
-            let travels = path[last].length() > LEAST_TRAVEL * size && carries(last, path[last]);
+            let travels = path[last].length() > LEAST_TRAVEL * size
+                && (carriers[node] || carries(last, path[last]));
             let heading = travels.then(|| path[last].normalize());
             let wanders = path.iter().enumerate().any(|(probe, &travel)| {
                 let aside = heading.map_or(travel, |line| travel.reject_from_normalized(line));

@@ -225,6 +225,33 @@ impl Figure {
         points
     }
 
+    /// For each node, whether everything hangs below it and nothing on it, as with a rig's root bone.
+    pub fn carriers(&self, scene: &Scene) -> Vec<bool> {
+        let mut holds = vec![false; scene.nodes.len()];
+        for placement in &self.placements {
+            let influences = &placement.primitive(scene).influences;
+            match scene.nodes[placement.node]
+                .skin
+                .filter(|_| !influences.is_empty())
+            {
+                None => holds[placement.node] = true,
+                Some(skin) => {
+                    for &(joint, weight) in influences.iter().flatten().flatten() {
+                        holds[scene.skins[skin][usize::from(joint)].node] |= weight > 0.0;
+                    }
+                }
+            }
+        }
+        let mut below = vec![0; holds.len()];
+        for &node in scene.node_order.iter().rev() {
+            if let Some(parent) = scene.nodes[node].parent {
+                below[parent] += below[node] + usize::from(holds[node]);
+            }
+        }
+        let all = holds.iter().filter(|&&holds| holds).count();
+        below.into_iter().map(|count| count == all).collect()
+    }
+
     pub fn parts(&self, scene: &Scene, stance: &Stance) -> Vec<Part> {
         let parts = self.placements.iter().zip(&self.rest);
         let parts = parts.map(|(&placement, (rest, mirrored))| {

@@ -173,6 +173,26 @@ fn a_walk_whose_root_travels_stays_in_place_and_keeps_its_bounce() {
 }
 
 #[test]
+fn a_root_is_held_in_place_even_if_a_planted_foot_stays_behind() {
+    let mut model = stage();
+    let root = model.push("nodes", json!({"children": [0, 1]}));
+    model.clip(
+        "move",
+        root,
+        "translation",
+        &[(0.0, [0.0; 3]), (1.0, [2.0, 0.0, 0.0])],
+    );
+    let planted = model.clip(
+        "",
+        0,
+        "translation",
+        &[(0.0, [0.0, 1.0, 0.0]), (1.0, [-2.0, 1.0, 0.0])],
+    );
+    model.merge_clip(planted);
+    assert_path(&red_path(&model, "poses = 2"), &[[0.0, 1.0], [-2.0, 1.0]]);
+}
+
+#[test]
 fn a_part_that_slides_while_the_rest_stands_is_not_root_motion() {
     let mut model = stage();
     model.clip(
@@ -223,11 +243,8 @@ fn skinned_and_morphed_vertices_match_a_plain_reference() {
         "rotation",
         &[(0.0, [0.0, 0.0, 0.0, 1.0]), (1.0, [0.0, 0.0, sin, cos])],
     );
-    let morph = json!({"input": model.accessor(&[[0.0], [1.0]]), "output": model.accessor(&[[0.0], [1.0]])});
-    let clip = &mut model.json["animations"][0];
-    clip["samplers"] = json!([clip["samplers"][0], morph]);
-    clip["channels"] =
-        json!([clip["channels"][0], {"sampler": 1, "target": {"node": body, "path": "weights"}}]);
+    let morph = model.clip("", body, "weights", &[(0.0, [0.0]), (1.0, [1.0])]);
+    model.merge_clip(morph);
 
     let sheet = Sheet::of(&model, &format!("poses = 3\n{FRONT}"));
     let pivot = sheet.pivot("model/move/0/0");

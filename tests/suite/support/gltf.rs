@@ -218,6 +218,20 @@ impl Gltf {
         self.push("animations", clip)
     }
 
+    /// Makes a clip of one channel part of the clip before it.
+    pub fn merge_clip(&mut self, clip: usize) {
+        let clips = self.json["animations"].as_array_mut().unwrap();
+        let mut merged = clips.remove(clip);
+        let before = &mut clips[clip - 1];
+        merged["channels"][0]["sampler"] = before["samplers"].as_array().unwrap().len().into();
+        for key in ["samplers", "channels"] {
+            before[key]
+                .as_array_mut()
+                .unwrap()
+                .push(merged[key][0].take());
+        }
+    }
+
     /// The whole JSON. Unless it has scenes, one is added that holds every node with no parent.
     pub fn finished_json(&self) -> Value {
         let mut json = self.json.clone();
