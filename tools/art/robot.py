@@ -82,12 +82,12 @@ def body() -> Iterator[Part]:
     yield Part("Rubber", "Chest", pebble((0.11, 0.07, 0.11), sides=10).moved(0, 0.96, 0))
     yield Part("Orange", "Chest", pebble((0.27, 0.225, 0.22), 2.7, 22).moved(0, 0.73, 0))
     yield Part(
-        "Shell", "Chest", pebble((0.165, 0.07, 0.135), 2.8).turned("x", 90).moved(0, 0.73, 0.168)
+        "Shell", "Chest", pebble((0.15, 0.055, 0.12), 2.8, 24).turned("x", 90).moved(0, 0.73, 0.195)
     )
     yield Part(
         "Eyes",
         "Chest",
-        pebble((0.052, 0.02, 0.052), sides=12).turned("x", 90).moved(0, 0.745, 0.235),
+        pebble((0.052, 0.02, 0.052), sides=12).turned("x", 90).moved(0, 0.735, 0.247),
     )
     yield Part("Rubber", "Hips", pebble((0.2, 0.09, 0.15), 2.5, 14).moved(0, 0.51, 0))
 
