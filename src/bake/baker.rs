@@ -336,3 +336,37 @@ impl Baker {
         Files::with_stamps(&self.root, stamps.clone())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use super::*;
+    use crate::pixels::RgbaImage;
+
+    #[test]
+    fn a_lost_device_is_opened_again_and_no_input_fails() {
+        let folder = tempfile::tempdir().unwrap();
+        let manifest = folder.path().join("pipeline.toml");
+        let text = "[texture.icons]\ninput = 'a.png'\nrecipe = [{ effect = 'outline' }]\n";
+        std::fs::write(&manifest, text).unwrap();
+        let mut baker = Baker::new(Options::new(manifest));
+        let openings = AtomicUsize::new(0);
+        let count_openings = |event: Event| {
+            openings.fetch_add(
+                matches!(event, Event::Adapter { .. }).into(),
+                Ordering::Relaxed,
+            );
+        };
+
+        for side in [2, 3] {
+            RgbaImage::from_pixel(side, side, [255; 4].into())
+                .save(folder.path().join("a.png"))
+                .unwrap();
+            let report = baker.refresh(&count_openings).unwrap();
+            assert_eq!((report.baked, report.errors().next()), (1, None));
+            baker.device.open(&count_openings).unwrap().lose_device();
+        }
+        assert_eq!(openings.into_inner(), 2);
+    }
+}

@@ -59,8 +59,17 @@ impl Facts {
         match value {
             Value::Null => {}
             Value::Object(fields) => {
+                // A lone field is only the tag of a value's type, such as `number`.
+                let is_tag = fields.len() == 1;
                 for (name, value) in fields {
-                    self.add_value(&format!("{label}.{name}"), value);
+                    self.add_value(
+                        &if is_tag {
+                            label.into()
+                        } else {
+                            format!("{label}.{name}")
+                        },
+                        value,
+                    );
                 }
             }
             Value::String(word) => self.add(label.into(), word),
@@ -101,7 +110,13 @@ pub fn method(kind: &TargetKind, source: &Source, variants: &[Variant]) -> Arc<M
             .as_ref()
             .map_or("recipe".into(), |name| format!("variant {name}"));
         for (label, value) in variant.recipe.describe() {
-            facts.add(format!("{owner}: {label}"), value);
+            let data = serde_json::from_str(&value)
+                .ok()
+                .filter(|data: &Value| data.is_object() || data.is_null());
+            facts.add_value(
+                &format!("{owner}: {label}"),
+                data.unwrap_or(Value::String(value)),
+            );
         }
     }
     Method::new(facts.0)

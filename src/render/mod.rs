@@ -90,6 +90,12 @@ impl Renderer {
         self.gpu.is_lost()
     }
 
+    /// Takes the device away, as a driver that restarts does.
+    #[cfg(test)]
+    pub fn lose_device(&self) {
+        self.gpu.device.destroy();
+    }
+
     /// One result for each job, which does not depend on the other jobs.
     pub fn pictures(&mut self, jobs: Vec<PictureJob>) -> Vec<Result<Frames>> {
         pictures::render(&self.gpu, jobs)

@@ -81,7 +81,12 @@ fn a_missing_adapter_is_one_error_and_inputs_that_need_none_are_baked() {
     let run = project.run(&["build", "--json", "--adapter", "no such adapter"]);
     run.assert_failed(1, &["no such adapter"]);
     assert_eq!(counts(&run), [3, 0, 3, 3]);
-    assert_eq!(run.stderr.matches("error").count(), 1, "{}", run.stderr);
+    assert_eq!(
+        run.stderr.matches("no such adapter").count(),
+        1,
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]

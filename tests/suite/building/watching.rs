@@ -69,6 +69,30 @@ fn a_model_that_arrives_before_its_buffer_recovers_and_follows_its_side_files() 
 }
 
 #[test]
+fn a_shader_reloads_and_its_error_fails_only_its_inputs() {
+    let shader =
+        |body: &str| format!("fn image(pixel: Pixel) -> vec4f {{\n    return {body};\n}}\n");
+    let project = project(&format!(
+        "{PLAIN}recipe = [{{ effect = 'input/look.wgsl' }}]\n"
+    ));
+    project.write("input/look.wgsl", shader("source(pixel.at)"));
+    let watcher = watch(&project);
+
+    project.write("saved", shader("nonsense"));
+    rename(&project, "saved", "input/look.wgsl");
+    let failure = watcher.wait_for("failed");
+    assert_eq!(
+        (&failure["file"], &failure["line"]),
+        (&"input/look.wgsl".into(), &2.into())
+    );
+    let finished = watcher.wait_for("finished");
+    assert_eq!([&finished["cached"], &finished["failed"]], [3, 3]);
+
+    project.write("input/look.wgsl", shader("source(pixel.at).bgra"));
+    watcher.wait_until_clean(&project);
+}
+
+#[test]
 fn the_last_good_output_stays_until_a_slow_write_ends() {
     let project = project(PLAIN);
     let watcher = watch(&project);
