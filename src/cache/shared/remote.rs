@@ -27,7 +27,9 @@ use crate::files::Digest;
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 /// An upload cannot tell its progress, so the store is asked this often whether it is still there.
 const PULSE: Duration = Duration::from_secs(1);
-/// An upload slower than this many bytes a second is given up.
+/// A store that answers may still be slow to take uploads, as when it has just started.
+const UPLOAD_GRACE: Duration = Duration::from_secs(20);
+/// After that, an upload slower than this many bytes a second is given up.
 const SLOWEST_UPLOAD: f64 = 20_000.0;
 /// Large transfers take as long as they need. Plain HTTP is used only where the address or the endpoint asks for it.
 const CLIENT_SETTINGS: [(ClientConfigKey, &str); 2] = [
@@ -158,7 +160,7 @@ impl Backend for Remote {
 
     fn put(&self, key: Digest, bytes: Vec<u8>, beat: Beat) -> Result<(), Trouble> {
         let deadline = Instant::now()
-            + PULSE * 5
+            + UPLOAD_GRACE
             + Duration::from_secs_f64(bytes.len() as f64 / SLOWEST_UPLOAD);
         let path = self.path(key);
         self.runtime.block_on(async {
