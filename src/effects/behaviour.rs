@@ -27,7 +27,7 @@ pub struct Behaviour {
     pub reads_time: bool,
     /// Whether back faces may be seen.
     pub shows_inside: bool,
-    /// Whether `fn surface` may lower alpha.
+    /// Whether it may make things translucent.
     pub is_translucent: bool,
     pub cuts_holes: bool,
     /// Whether `fn surface` does the same wherever the point is.

@@ -13,6 +13,7 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
         };
         vec![coarse("bright"), coarse("blur")]
     },
+    is_translucent: true,
     ..Behaviour::PLAIN
 };
 

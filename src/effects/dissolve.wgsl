@@ -17,7 +17,7 @@ struct Params {
     seed: u32,
     /// The share of what is visible that is edge. @default 0.05 @range 0 1 @slider 0 0.4
     edge: f32,
-    /// One colour, a list of stops from the cut inwards, or a picture of a ramp. @default #ffe27a #ff8a14 #c22d08
+    /// One colour, a list of stops from the cut inwards, or a picture of a ramp. @default #ffd45e #ff6a10 #a31d05
     edge_color: Ramp,
     /// The edge's brightness; above 1 it feeds bloom. Unless set, 4 if a `bloom` follows, and otherwise 1. @optional @range 0 100 @slider 0 10
     edge_intensity: f32,

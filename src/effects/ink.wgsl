@@ -11,7 +11,7 @@ struct Params {
     far: f32,
     /// The least step in depth that is inked, in pixels' widths. @default 2.5 @range 0 10000 @slider 0 20
     depth_threshold: f32,
-    /// The least crease that is inked, in degrees. @default 50 @range 0 180
+    /// The least crease that is inked, in degrees. Unless set, 50, or 80 without antialiasing, where curves turn that fast. @optional @range 0 180
     normal_threshold: f32,
     /// How many times the depth threshold rises on a surface seen edge-on, so that a floor is not smeared. @default 40 @range 0 10000 @slider 0 100
     grazing: f32,
@@ -49,7 +49,8 @@ fn is_step(here: Geometry, there: Geometry) -> bool {
     let fresnel = raise(1.0 - max(here.facing, there.facing), params.grazing_power);
     let threshold = params.depth_threshold * (1.0 + params.grazing * fresnel);
     let is_jump = abs(here.depth - there.depth) > threshold * pixel_width_at(min(here.depth, there.depth));
-    let is_crease = dot(here.normal, there.normal) < cos(radians(params.normal_threshold)) - 1e-4;
+    let crease = select(params.normal_threshold, select(50.0, 80.0, is_pixel_art()), params.normal_threshold < 0.0);
+    let is_crease = dot(here.normal, there.normal) < cos(radians(crease)) - 1e-4;
     return here.present != there.present || (here.present && (is_jump || is_crease));
 }
 
@@ -75,12 +76,12 @@ fn find_steps(pixel: Pixel) -> vec4u {
     return vec4(bits | (u32(radius_at(nearest) * RADIUS_UNIT + 0.5) << RADIUS_SHIFT));
 }
 
-// From the corner of its pixel. A hard line of odd width leans to the surface in front.
+// From the corner of its pixel. A hard line of odd width leans away from the surface in front, so thin limbs survive.
 fn step_position(bits: u32, bit: u32) -> vec2f {
     let axis = select(vec2(1.0, 0.0), vec2(0.0, 1.0), (bit & 1u) == 1u);
     let row = floor((f32(bit >> 1u) + 0.5) / 3.0);
     let sample = vec2(f32(bit >> 1u) - 3.0 * row, row) + 0.5;
-    let lean = select(0.25, 0.75, ((bits >> (STEP_BITS + (bit & 1u))) & 1u) == 1u);
+    let lean = select(0.75, 0.25, ((bits >> (STEP_BITS + (bit & 1u))) & 1u) == 1u);
     return (sample + axis * select(0.5, lean, is_pixel_art())) / f32(tile.side_layout.z);
 }
 

@@ -100,7 +100,7 @@ impl Effect {
         let behaviour = Behaviour {
             reads_time: mentions("time"),
             shows_inside: mentions("culled"),
-            is_translucent: mentions("alpha"),
+            is_translucent: reflection.has_image || mentions("alpha"),
             cuts_holes: mentions("gone"),
             ..Behaviour::PLAIN
         };

@@ -74,14 +74,16 @@ fn cover(pixel: Pixel) -> vec4u {
     let highest = max(alpha, max(max(near.x, near.y), max(near.z, near.w)));
     let interior = max(highest, max(max(far.x, far.y), max(far.z, far.w)));
 
-    // On a gentle slope the edge is where alpha crosses the threshold, so cover follows the slope.
-    let rise = highest - select(solid - 1, alpha, 2 * lowest >= solid);
-    let partial = clamp(i32((f32((alpha - solid + 1) * FULL) + 0.5) / f32(max(rise, 1))), 1, FULL);
-    let covered = select(FULL, partial, is_smooth() && lowest < solid);
-
     let falls_away = lowest < solid || any((near < vec4(alpha)) & (far < vec4(solid)));
-    let gap = i32((f32((interior - alpha) * 255) + 0.5) / f32(max(interior, 1)));
-    let behind = select(0, gap, is_smooth() && falls_away);
+    let is_opaque_mesh = (tile.side_layout.w & ALPHA_IS_COVER) != 0;
+    let is_fringe = is_smooth() && (falls_away || is_opaque_mesh);
+    let whole = f32(select(max(interior, 1), 255, is_opaque_mesh));
+
+    // On a gentle slope the edge is where alpha crosses the threshold, so cover follows the slope.
+    let is_gentle = lowest > 0 && highest - lowest < 2 * solid;
+    let part = f32(select(alpha, alpha - solid + 1, is_gentle) * FULL) + 0.5;
+    let covered = select(FULL, clamp(i32(part / select(whole, f32(max(highest - alpha, 1)), is_gentle)), 1, FULL), is_fringe);
+    let behind = select(0, i32(((whole - f32(alpha)) * 255.0 + 0.5) / whole), is_fringe);
     return vec4(u32(select(covered | (behind << 8u), 0, alpha < solid)));
 }
 

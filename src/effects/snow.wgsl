@@ -1,4 +1,4 @@
-//! Lays snow on what faces the sky and is open to it. On a picture it follows the entry's `normal` map; without one it caps a sprite's upward edges, or follows the relief of an opaque texture.
+//! Lays snow on what faces the sky and is open to it. On a picture it follows the entry's `normal` map; without one it caps a sprite's upward edges, or follows the relief of a tiling texture.
 
 struct Params {
     /// Towards the sky: in world space on a mesh, with y up and z towards the viewer on a picture. @default 0 1 0
@@ -118,19 +118,22 @@ fn picture_patches(uv: vec2f, size: vec2i, octaves: u32, lift: f32) -> f32 {
     return patches(noise_pattern(tiling_noise(uv, size, octaves) + lift));
 }
 
-// Takes brightness for height, and wraps around the picture's edges.
+// Takes brightness for height, smoothed over a bell that wraps around the picture's edges.
 fn relief_normal(pixel: Pixel) -> vec3f {
-    let radius = max(f32(max(pixel.size.x, pixel.size.y)) / 200.0, 1.0);
+    let radius = clamp(max(pixel.size.x, pixel.size.y) / 100, 1, min(6, min(pixel.size.x, pixel.size.y)));
     var slope = vec2(0.0);
     var mean = 0.0;
-    for (var tap = 0; tap < 25; tap++) {
-        let offset = vec2f(vec2(tap % 5, tap / 5) - 2);
-        let there = pixel.at + vec2i(round(offset * radius));
-        let height = sqrt(luminance(source((there + 2 * pixel.size) % pixel.size).rgb));
-        slope += offset * height;
-        mean += height;
+    for (var y = -radius; y <= radius; y++) {
+        for (var x = -radius; x <= radius; x++) {
+            let offset = vec2f(vec2(x, y)) / f32(radius + 1);
+            let there = pixel.at + vec2(x, y);
+            let wrapped = there + pixel.size * (vec2i(there < vec2(0)) - vec2i(there >= pixel.size));
+            let height = sqrt(luminance(source(wrapped).rgb)) * saturate(1.0 - dot(offset, offset));
+            slope += offset * height;
+            mean += height;
+        }
     }
-    return normalize(vec3(vec2(-slope.x, slope.y) * 7.0 / max(mean, 1.0), 1.0));
+    return normalize(vec3(vec2(-slope.x, slope.y) * 16.0 / max(mean, 0.05), 1.0));
 }
 
 // Beyond its sides a sprite is taken to go on, as a row of tiles does.
@@ -196,7 +199,7 @@ fn image(pixel: Pixel) -> vec4f {
     if tile.side.z > 0 {
         let normal = normalize(vec3f(side_sample(pixel.at).xyz) / 127.5 - 1.0);
         mask = facing(normal) * picture_patches(pixel.uv, pixel.size, 3u, 0.0);
-    } else if (tile.side_layout.w & OPAQUE) != 0 {
+    } else if (tile.side_layout.w & TILING) != 0 {
         mask = facing(relief_normal(pixel)) * picture_patches(pixel.uv, pixel.size, 3u, 0.0);
     } else {
         let capped = cap(pixel);

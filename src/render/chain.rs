@@ -120,7 +120,12 @@ impl<'a> Chain<'a> {
             let link = &self.links[index];
             let input = page.as_ref().unwrap_or(source);
             growth += link.reach;
-            let needs_peaks = index > 0 && link.step.effect.behaviour.needs_peak_alpha;
+            let made_glass = self.links[..index]
+                .iter()
+                .any(|link| link.step.effect.behaviour.is_translucent);
+            let alpha_is_cover = !made_glass && tiles.iter().all(|tile| tile.alpha_is_cover);
+            let needs_peaks =
+                index > 0 && !alpha_is_cover && link.step.effect.behaviour.needs_peak_alpha;
             let peaks = needs_peaks
                 .then(|| peak_alphas(self.gpu, input))
                 .transpose()?;
@@ -134,8 +139,9 @@ impl<'a> Chain<'a> {
                 let (tile, rect) = (tiles[first], rect_of[first]);
                 let [left, top] =
                     if index == 0 { tile.offset } else { [0, 0] }.map(|start| start + link.reach);
-                let flags =
-                    u32::from(tile.has_hard_alpha) | u32::from(tile.is_opaque && growth == 0) << 1;
+                let flags = u32::from(tile.has_hard_alpha)
+                    | u32::from(tile.is_tiling && growth == 0) << 1
+                    | u32::from(alpha_is_cover) << 2;
                 let peak = peaks.as_ref().map_or(tile.peak_alpha, |peaks| peaks[rect]);
                 let instance = Instance {
                     source: input.rects[rect],

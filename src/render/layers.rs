@@ -35,7 +35,8 @@ pub struct Layers<'a> {
     surface: &'a Surface<'a>,
     pipeline: RenderPipeline,
     geometry_format: Option<TextureFormat>,
-    peels: bool,
+    /// Whether anything may be translucent.
+    pub peels: bool,
 }
 
 /// The pages of one draw, and what it reads.

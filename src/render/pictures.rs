@@ -124,7 +124,7 @@ fn run_batch(
             side: frame.normal.as_ref().map(|_| normals.len()),
             ranking: job.flipbook.map(|_| run[0].job),
             has_hard_alpha: hard[run[0].job],
-            is_opaque: least == 255,
+            is_tiling: least == 255 && wraps_around(&frame.image),
             peak_alpha: f32::from(most) / 255.0,
             ..Tile::default()
         };
@@ -146,6 +146,26 @@ fn run_batch(
         side.as_ref(),
         &tiles,
     )
+}
+
+/// Whether the step from the last row to the first is no sharper than the steps between other rows.
+fn wraps_around(image: &RgbaImage) -> bool {
+    let rows: Vec<&[u8]> = image
+        .as_raw()
+        .chunks_exact(image.width() as usize * 4)
+        .collect();
+    let step = |one: &[u8], next: &[u8]| -> u32 {
+        one.iter()
+            .zip(next)
+            .map(|(one, next)| u32::from(one.abs_diff(*next)))
+            .sum()
+    };
+    let sharpest = rows
+        .windows(2)
+        .map(|pair| step(pair[0], pair[1]))
+        .max()
+        .unwrap_or(0);
+    step(rows[0], rows[rows.len() - 1]) <= sharpest + sharpest / 4
 }
 
 /// The frame of the input that each frame of the result shows.

@@ -74,8 +74,10 @@ fn block(gpu: &Gpu, swatch: &Swatch, look: &Look) -> Result<Block> {
     Ok(match swatch {
         Swatch::Stops(stops) => {
             let between = |pair: &[Color]| {
-                let (from, to) = (pair[0], pair[1]);
-                (0..RAMP_STEPS).map(move |step| from.mix(&to, step as f32 / RAMP_STEPS as f32))
+                // In sRGB, as a CSS gradient is: in linear light the brighter stop swamps the other.
+                let (from, to) = (pair[0].0, pair[1].0);
+                (0..RAMP_STEPS)
+                    .map(move |step| Color(from.mix(&to, step as f32 / RAMP_STEPS as f32)))
             };
             ramp(
                 stops

@@ -20,7 +20,10 @@ pub struct Tile {
     /// dissolved stays gone while the source moves.
     pub ranking: Option<usize>,
     pub has_hard_alpha: bool,
-    pub is_opaque: bool,
+    /// Opaque, with a top that continues its bottom.
+    pub is_tiling: bool,
+    /// Partial alpha is only ever a partly covered pixel, and never glass.
+    pub alpha_is_cover: bool,
     pub peak_alpha: f32,
     pub lens: Lens,
 }

@@ -230,6 +230,8 @@ impl Studio<'_> {
                 moment: one.take.moment,
                 ranking: job.shoot.shots[one.shot].time.map(|_| 0),
                 has_hard_alpha: !job.antialias,
+                alpha_is_cover: !self.layers.peels,
+                peak_alpha: 1.0,
                 lens: lens(job, &job.shoot.shots[one.shot]),
                 ..Tile::default()
             };

@@ -29,7 +29,8 @@ struct Tile {
 }
 
 const HARD_ALPHA = 1;
-const OPAQUE = 2;
+const TILING = 2;
+const ALPHA_IS_COVER = 4;
 
 override SOURCE_IS_STRAIGHT: bool = false;
 override WORK_PASSES: u32 = 0u;
