@@ -4,6 +4,8 @@ mod grid;
 mod maxrects;
 mod pages;
 mod shrink;
+#[cfg(test)]
+mod tests;
 mod trim;
 
 pub use grid::Grid;

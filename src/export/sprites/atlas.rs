@@ -5,15 +5,15 @@ use std::sync::{Arc, Weak};
 
 use rayon::prelude::*;
 
-use super::bleed::Canvas;
+use super::page;
 use super::sheet::{Clip, Entry, Place, Sheet, picture_ending};
 use super::tile::{self, Tile};
 use super::{Sprite, formats, naming};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::{OutputFile, png};
+use crate::export::OutputFile;
 use crate::pack::{self, Page, Rect, Rules};
-use crate::pixels::{Frames, RgbaImage};
-use crate::settings::{AtlasMap, AtlasSettings, Turn};
+use crate::pixels::Frames;
+use crate::settings::{AtlasMap, AtlasSettings};
 
 /// What one atlas keeps between builds under `watch`, to save time. It never changes the result.
 #[derive(Default)]
@@ -43,11 +43,6 @@ pub fn atlas(
         *memory = AtlasMemory::default();
         memory.settings = Some(settings.clone());
     }
-    let turn = settings
-        .formats
-        .iter()
-        .find_map(|format| format.turn())
-        .unwrap_or(Turn::Clockwise);
     let rules = rules(settings);
     let sprites = naming::sorted(sprites);
     let (mut entries, mut clips) = naming::name_frames(target, &sprites)?;
@@ -76,7 +71,7 @@ pub fn atlas(
         grid: None,
     };
     let (pictures, data) = rayon::join(
-        || memory.draw(&pages, &distinct, settings, turn),
+        || memory.draw(&pages, &distinct, settings),
         || formats::write(&sheet, &settings.formats),
     );
     let mut files = Vec::new();
@@ -140,14 +135,13 @@ impl AtlasMemory {
         pages: &[Page],
         tiles: &[&Tile],
         settings: &AtlasSettings,
-        turn: Turn,
     ) -> Vec<Vec<Vec<u8>>> {
         let drawn: Vec<_> = pages
             .par_iter()
             .map(|page| {
-                let key = page_hash(page, tiles);
+                let key = page::hash(page, tiles);
                 let known = self.pictures.get(&key).cloned();
-                let draw = |(layer, map)| draw_layer(page, tiles, layer, map, settings, turn);
+                let draw = |(layer, map)| page::draw(page, tiles, layer, map, settings);
                 let fresh = || layer_maps(settings).enumerate().map(draw).collect();
                 (key, known.unwrap_or_else(fresh))
             })
@@ -219,59 +213,5 @@ fn assign_places(entries: &mut [Entry], clips: &mut [Clip], piece_of: &[usize], 
             let first = (0..pages.len()).find_map(|page| place(index, page));
             entry.places.extend(first);
         }
-    }
-}
-
-fn page_hash(page: &Page, tiles: &[&Tile]) -> blake3::Hash {
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(bytemuck::bytes_of(&page.size));
-    for placement in &page.placements {
-        hasher.update(tiles[placement.piece].hash.as_bytes());
-        hasher.update(bytemuck::bytes_of(&placement.position));
-        hasher.update(&[placement.rotated.into()]);
-    }
-    hasher.finalize()
-}
-
-fn draw_layer(
-    page: &Page,
-    tiles: &[&Tile],
-    layer: usize,
-    map: Option<AtlasMap>,
-    settings: &AtlasSettings,
-    turn: Turn,
-) -> Vec<u8> {
-    let mut canvas = Canvas::new(page.size, tile::background(map));
-    let margin = tile::margin(settings) as usize;
-    for placement in &page.placements {
-        let tile = &tiles[placement.piece].layers[layer];
-        let [x, y] = placement.position.map(|at| at as usize);
-        let (width, height) = if placement.rotated {
-            (tile.height(), tile.width)
-        } else {
-            (tile.width, tile.height())
-        };
-        for row in margin.saturating_sub(y)..height.min(canvas.height() + margin - y) {
-            for column in margin.saturating_sub(x)..width.min(canvas.width + margin - x) {
-                canvas.row_mut(y + row - margin)[x + column - margin] =
-                    match (placement.rotated, turn) {
-                        (false, _) => tile.row(row)[column],
-                        (true, Turn::Clockwise) => tile.row(width - 1 - column)[row],
-                        (true, Turn::Anticlockwise) => tile.row(column)[height - 1 - row],
-                    };
-            }
-        }
-    }
-    png::encode(&canvas.into_image())
-}
-
-impl Canvas {
-    pub fn into_image(self) -> RgbaImage {
-        RgbaImage::from_raw(
-            self.width as u32,
-            self.height() as u32,
-            bytemuck::cast_slice(&self.pixels).to_vec(),
-        )
-        .unwrap()
     }
 }

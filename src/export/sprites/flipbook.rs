@@ -1,8 +1,8 @@
 //! One input's frames over time, in a uniform grid.
 
-use super::picture::draw_grid;
+use super::cells::{draw_grid, largest};
 use super::sheet::{Clip, Entry, Place, Sheet};
-use super::{formats, naming};
+use super::{formats, naming, preview};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::OutputFile;
 use crate::limits::PICTURE_SIDE;
@@ -59,6 +59,11 @@ pub fn flipbook(
         name: sheet.file(0, ".png"),
         bytes: draw_grid(&cells, &grid, settings.padding, true),
     }];
+    if let Some(kind) = settings.preview {
+        let played = sheet.clips.iter().flat_map(|clip| clip.animation.played());
+        let images: Vec<_> = played.map(|index| &cells[index].image).collect();
+        files.push(preview::write(name, &images, settings.fps, kind)?);
+    }
     files.extend(data);
     Ok(files)
 }
@@ -88,7 +93,7 @@ fn cells<'a>(frames: &'a Frames, runs: &[Animation], reverse: bool) -> Vec<&'a F
 
 fn grid(cells: &[&Frame], settings: &FlipbookSettings) -> Result<Grid> {
     let count = cells.len() as u32;
-    let cell = super::picture::largest(cells).map(|side| side + 2 * settings.padding);
+    let cell = largest(cells).map(|side| side + 2 * settings.padding);
     let grid = match settings.columns {
         Some(columns) => Grid::with_columns(count, cell, columns),
         None => Grid::choose(count, cell),

@@ -1,11 +1,14 @@
 //! Atlases, flipbooks and single pictures, in each engine's format. Pictures come before the data that names them.
 
 mod atlas;
-mod bleed;
+mod canvas;
+mod cells;
 mod flipbook;
 mod formats;
 mod naming;
+mod page;
 mod picture;
+mod preview;
 mod sheet;
 mod tile;
 

@@ -1,6 +1,6 @@
 //! One frame as it is stored on a page: trimmed, extruded and bled.
 
-use super::bleed::{Canvas, Pixel, copy_visible};
+use super::canvas::{Canvas, Pixel, copy_visible};
 use crate::pack::{Rect, visible_bounds};
 use crate::pixels::{Frame, RgbaImage};
 use crate::settings::{AtlasMap, AtlasSettings};

@@ -1,11 +1,13 @@
-//! Colour for clear pixels, so that filtering draws no dark or stray fringe around a sprite.
+//! Pixels as words, and colour for the clear ones, so that filtering draws no dark fringe around a sprite.
+
+use crate::settings::Turn;
 
 /// Red is the lowest byte and alpha the highest.
 pub type Pixel = u32;
 
 const ALPHA: Pixel = 0xff00_0000;
 
-/// A picture in memory, in words.
+#[derive(Clone)]
 pub struct Canvas {
     pub width: usize,
     pub pixels: Vec<Pixel>,
@@ -29,6 +31,16 @@ impl Canvas {
 
     pub fn row_mut(&mut self, y: usize) -> &mut [Pixel] {
         &mut self.pixels[y * self.width..][..self.width]
+    }
+
+    pub fn turned(&self, turn: Turn) -> Self {
+        let (width, height) = (self.height(), self.width);
+        let pixel = |at: usize| match (turn, at % width, at / width) {
+            (Turn::Clockwise, x, y) => self.row(width - 1 - x)[y],
+            (Turn::Anticlockwise, x, y) => self.row(x)[height - 1 - y],
+        };
+        let pixels = (0..self.pixels.len()).map(pixel).collect();
+        Self { width, pixels }
     }
 
     /// Gives the clear pixels within `rings` of a visible one its colour. Clear pixels must be 0.
@@ -76,5 +88,12 @@ pub fn copy_visible(from: &[u8], to: &mut [Pixel]) {
     for (to, from) in to.iter_mut().zip(from.as_chunks::<4>().0) {
         let pixel = Pixel::from_le_bytes(*from);
         *to = if pixel & ALPHA == 0 { 0 } else { pixel };
+    }
+}
+
+/// Copies pixels out as RGBA bytes.
+pub fn copy_out(from: &[Pixel], to: &mut [u8]) {
+    for (to, from) in to.as_chunks_mut::<4>().0.iter_mut().zip(from) {
+        *to = from.to_le_bytes();
     }
 }

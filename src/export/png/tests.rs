@@ -1,0 +1,109 @@
+use std::io::Cursor;
+
+use image::AnimationDecoder;
+use image::codecs::png::PngDecoder;
+
+use super::*;
+
+/// Decodes with every checksum checked.
+fn decode(bytes: &[u8]) -> RgbaImage {
+    let mut options = png::DecodeOptions::default();
+    options.set_ignore_adler32(false);
+    let mut decoder = png::Decoder::new_with_options(Cursor::new(bytes), options);
+    decoder.set_transformations(png::Transformations::ALPHA);
+    let mut reader = decoder.read_info().unwrap();
+    let mut image = RgbaImage::new(reader.info().width, reader.info().height);
+    reader.next_frame(&mut image).unwrap();
+    reader.finish().unwrap();
+    image
+}
+
+fn noise(x: u32, y: u32) -> [u8; 4] {
+    let mixed = (u64::from(x) << 32 | u64::from(y + 1)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32).to_le_bytes()
+}
+
+type Art = fn(u32, u32) -> [u8; 4];
+
+const SHADED: Art = |x, y| {
+    let [grain, ..] = noise(x, y);
+    [x + y, 2 * x + u32::from(grain % 3), x * y / 64, y].map(|value| value as u8)
+};
+
+const KINDS: [Art; 6] = [
+    noise,
+    SHADED,
+    |_, _| [0; 4],
+    |x, y| noise(x / 7, y / 5),
+    |x, y| noise(x % 37, y % 3),
+    // Values so unevenly common that their codes must be shortened.
+    |x, y| {
+        [
+            u32::from_le_bytes(noise(x, y)).leading_zeros() as u8,
+            x as u8 & 1,
+            0,
+            9,
+        ]
+    },
+];
+
+#[test]
+fn every_kind_and_size_of_picture_comes_back_exactly() {
+    for (width, height) in [
+        (1, 1),
+        (2, 1),
+        (1, 70),
+        (3, 3),
+        (67, 41),
+        (700, 400),
+        (9000, 20),
+    ] {
+        for (index, art) in KINDS.iter().enumerate() {
+            let mut image = RgbaImage::from_fn(width, height, |x, y| art(x, y).into());
+            assert!(
+                decode(&encode(&image)) == image,
+                "{index} at {width} x {height}"
+            );
+            image.pixels_mut().for_each(|pixel| pixel[3] = 255);
+            assert!(
+                decode(&encode(&image)) == image,
+                "opaque {index} at {width} x {height}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_bytes_do_not_depend_on_the_number_of_threads() {
+    let image = RgbaImage::from_fn(700, 700, |x, y| SHADED(x, y).into());
+    let [one, five] = [1, 5].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.unwrap().install(|| encode(&image))
+    });
+    assert!(one == five);
+}
+
+#[test]
+fn flat_and_shaded_art_both_shrink() {
+    for (art, ratio) in [(SHADED, 4), (KINDS[3], 10)] {
+        let image = RgbaImage::from_fn(256, 256, |x, y| art(x, y).into());
+        assert!(encode(&image).len() * ratio < image.len());
+    }
+}
+
+#[test]
+fn an_animation_keeps_its_frames_and_their_timing() {
+    let images = KINDS.map(|art| RgbaImage::from_fn(9, 7, |x, y| art(x, y).into()));
+    let durations = [50.0, 1000.0 / 24.0, 1.0, 20_000.0, 100.0, 100_000.0];
+    let timed: Vec<_> = images.iter().zip(durations).collect();
+    let bytes = encode_animation(&timed, true);
+
+    let decoder = PngDecoder::new(Cursor::new(bytes)).unwrap().apng().unwrap();
+    let frames = decoder.into_frames().collect_frames().unwrap();
+    assert_eq!(frames.len(), timed.len());
+    for (frame, (image, duration)) in frames.iter().zip(timed) {
+        let (numerator, denominator) = frame.delay().numer_denom_ms();
+        assert!((numerator as f32 / denominator as f32 - duration).abs() < 0.01);
+        assert_eq!(frame.buffer(), image);
+    }
+}
