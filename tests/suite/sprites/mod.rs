@@ -1,1 +1,10 @@
 //! Atlases, flipbooks and engines' formats.
+
+pub mod art;
+pub mod atlas;
+mod corpus;
+mod engines;
+mod faults;
+mod flipbooks;
+mod formats;
+mod packing;
