@@ -26,7 +26,7 @@ pub use schema::schema;
 pub use targets::{Entry, WrittenTarget};
 pub use values::{can_move, expectation};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::files::Files;
 use document::Node;
 use edit::Address;
@@ -90,11 +90,10 @@ impl Manifest {
         (address, table.unwrap_or_default())
     }
 
-    /// Whether a target uses the step at `address`, and its effect has a parameter called `name`.
-    pub fn has_parameter(&self, address: &Address, name: &str) -> bool {
-        let span = address
-            .follow(&self.root)
-            .and_then(|step| Some(&step.get("effect")?.span));
+    /// Fails unless a target uses the step that `change` is for, and its key is a parameter there.
+    pub fn expect_parameter(&self, change: &Change) -> Result<()> {
+        let table = change.step.follow(&self.root);
+        let span = table.and_then(|table| Some(&table.get("effect")?.span));
         let recipes = self.targets.iter().flat_map(|target| {
             let own = target.entries.iter().map(|entry| &entry.steps);
             own.chain(target.variants.iter().map(|(_, steps)| steps))
@@ -102,8 +101,14 @@ impl Manifest {
         let written = recipes
             .flatten()
             .find(|written| Some(&written.span) == span);
-        let step = written.and_then(|written| written.step.as_ref().ok());
-        step.is_some_and(|step| step.effect.params.iter().any(|param| param.name == name))
+        let steps = written.into_iter().flat_map(|written| &written.step);
+        if !steps
+            .flat_map(|step| &step.effect.params)
+            .any(|param| param.name == change.key)
+        {
+            bail!("`{}` is not a parameter of a step in use", change.key);
+        }
+        Ok(())
     }
 
     /// An error that points at part of the manifest.

@@ -33,7 +33,8 @@ impl Planner<'_> {
             .iter()
             .filter_map(|entry| entry.picture.normal.as_deref());
         let normals: HashSet<String> = normals.map(folded).collect();
-        let mut found: HashMap<String, Found> = HashMap::new();
+        let mut found: Vec<Found> = Vec::new();
+        let mut places: HashMap<String, usize> = HashMap::new();
         for (index, entry) in target.entries.iter().enumerate() {
             if entry.excludes {
                 continue;
@@ -47,14 +48,17 @@ impl Planner<'_> {
             exclude(&mut matches, index, &exclusions);
             for file in &matches.files {
                 let path = join(&matches.folder, file);
+                let place = *places.entry(path.clone()).or_insert(found.len());
                 let stem = file.rsplit_once('.').map_or(&**file, |(stem, _)| stem);
-                // Giving a file settings of its own does not rename it.
-                let first = || Found {
-                    name: composed(stem),
-                    path: path.clone(),
-                    entry: index,
-                };
-                found.entry(path.clone()).or_insert_with(first).entry = index;
+                match found.get_mut(place) {
+                    // Giving a file settings of its own does not rename it.
+                    Some(earlier) => earlier.entry = index,
+                    None => found.push(Found {
+                        name: composed(stem),
+                        path,
+                        entry: index,
+                    }),
+                }
             }
         }
         if found.is_empty() && self.errors.len() == errors_before && self.is_whole {
@@ -64,8 +68,7 @@ impl Planner<'_> {
             );
             self.errors.push(self.manifest.error(&target.span, message));
         }
-        let mut found: Vec<Found> = found.into_values().collect();
-        found.sort_unstable_by(|one, other| {
+        found.sort_by(|one, other| {
             let natural = alphanumeric_sort::compare_str(&one.name, &other.name);
             natural.then_with(|| (&one.name, &one.path).cmp(&(&other.name, &other.path)))
         });

@@ -150,10 +150,7 @@ impl<'a> Search<'a> {
             };
             let below = below(path, &root);
             if is_wanted(&below) {
-                if path
-                    .strip_prefix(&root)
-                    .is_ok_and(|path| path.to_str().is_none())
-                {
+                if below.contains(char::REPLACEMENT_CHARACTER) && !root.join(&below).exists() {
                     bail!(
                         "the name of `{}` is not valid Unicode; rename it",
                         join(folder, &below)
@@ -210,8 +207,11 @@ fn is_clutter(name: &str) -> bool {
 }
 
 fn below(path: &Path, root: &Path) -> String {
-    let below = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
-    below.replace(std::path::MAIN_SEPARATOR, "/")
+    // As bytes, which is much quicker than by components: a walk only appends to its root.
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let bytes = bytes.get(root.as_os_str().len()..).unwrap_or(bytes);
+    let below = String::from_utf8_lossy(bytes).replace(std::path::MAIN_SEPARATOR, "/");
+    below.trim_start_matches('/').into()
 }
 
 /// A broken link is handed on, to fail by name when it is read. A folder that cannot be listed is

@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Component, Path};
 
 use super::Project;
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::files::Files;
+use crate::manifest::paths::tidy;
 use crate::manifest::{Change, Manifest};
 
 const MOST_UNDOS: usize = 200;
@@ -36,6 +37,7 @@ impl Editor {
     pub fn edit(&mut self, project: &Project, change: Change) -> Result<()> {
         let before = project.read()?;
         let after = change.applied_to(&before)?;
+        refuse_outside_paths(&change)?;
         project.write(&before, &after, &change)?;
         if self.undos.len() == MOST_UNDOS {
             self.undos.remove(0);
@@ -76,6 +78,16 @@ impl Editor {
     }
 }
 
+/// A picture that a parameter names shows in the result, so the page may name only the project's own.
+pub fn refuse_outside_paths(change: &Change) -> Result<()> {
+    let path = tidy(change.value.as_str().unwrap_or_default());
+    let is_inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    if !Path::new(&path).components().all(is_inside) {
+        bail!("`{path}` is outside the project's folder; to use it, write it in a text editor");
+    }
+    Ok(())
+}
+
 impl Project {
     /// The text as it is on disk, with its byte order mark and line ends.
     fn read(&self) -> Result<String> {
@@ -91,9 +103,7 @@ impl Project {
 
     /// Replaces `before` with `after`, if that is a valid manifest in which `change` set a parameter.
     fn write(&self, before: &str, after: &str, change: &Change) -> Result<()> {
-        if !self.check(after)?.has_parameter(&change.step, &change.key) {
-            bail!("`{}` is not a parameter of a step in use", change.key);
-        }
+        self.check(after)?.expect_parameter(change)?;
         let place = self.root.join(&self.manifest_name);
         replace_unchanged(&place, before, after).map_err(|error| self.failure("write", &error))
     }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::Project;
+use super::editor::refuse_outside_paths;
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::export::OutputFile;
 use crate::files::Files;
@@ -32,11 +33,15 @@ impl Subject {
         let files = Files::new(&project.root);
         let mut text = files.read_text(&project.manifest_name)?;
         if let Some(change) = &self.change {
+            refuse_outside_paths(change)?;
             text = change.applied_to(&text)?.into();
         }
         let selected = std::slice::from_ref(&self.target);
         let planned = Plan::of_text(&files, &project.manifest_name, &text, selected);
         let (manifest, mut plan) = planned.map_err(|mut errors| errors.remove(0))?;
+        if let Some(change) = &self.change {
+            manifest.expect_parameter(change)?;
+        }
         let mut target = plan.targets.remove(0);
         let mut inputs = std::mem::take(&mut target.inputs).into_iter();
         let Some(input) = inputs.find(|input| input.name == self.input) else {

@@ -104,9 +104,11 @@ const scenarios = {
     await press(page, ".row .name", "many");
     await says(page, "#caption", "2,000 frames");
     assert.ok((await page.$$(".row")).length < 100);
-    await page.type("#filter", "cabin");
+    await page.type("#filter", "winter");
+    await press(page, ".row .name", "robot");
+    await says(page, "#caption", "robot.glb");
     await press(page, ".row .name", "cabin");
-    await says(page, "#caption", "triangles");
+    await says(page, "#caption", "cabin.glb");
     const picture = async () => {
       await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
       return page.$eval("#stage", (canvas) => canvas.toDataURL());

@@ -32,9 +32,9 @@ export function controlFor(kind, value, report) {
     case "color":
       return color(value, report);
     case "vector":
-      return vector(value ?? Array(kind.length).fill(0), report);
+      return vector(value ?? Array(kind.length).fill(null), report);
     case "direction":
-      return vector(value ? [...value, 0].slice(0, 3) : [0, -1, 0], report);
+      return vector(value ? [...value, 0].slice(0, 3) : [null, null, null], report);
     case "ramp":
       return ramp(value, report);
     case "picture":
@@ -184,16 +184,19 @@ function stack(items, control, report) {
 }
 
 /**
- * @param {number[]} numbers
+ * @param {(number | null)[]} numbers
  * @param {Report} report
  */
 function vector(numbers, report) {
-  const reach = Math.max(1, ...numbers.map((number) => Math.ceil(Math.abs(number))));
+  const reach = Math.max(1, ...numbers.map((number) => Math.ceil(Math.abs(number ?? 0))));
   const kind = { type: "number", range: [null, null], slider: [-reach, reach] };
   return stack(
     numbers,
     (number, report, axis) => line(make("span", { className: "dim" }, "xyzw"[axis]), slider(kind, number, report)),
-    report,
+    (list, phase) => {
+      const filled = /** @type {typeof numbers} */ (list).map((number) => number ?? 0);
+      report(filled, phase === "final" && numbers.includes(null) ? "reshaped" : phase);
+    },
   );
 }
 
@@ -207,18 +210,24 @@ function path(value, report) {
   return field;
 }
 
+/** @param {string} text */
+function isPath(text) {
+  return /\.[a-z]{3,}$/i.test(text);
+}
+
 /**
  * @param {string | string[] | null} value
  * @param {Report} report
  */
 function ramp(value, report) {
-  if (typeof value === "string" && /\.[a-z]{3,}$/i.test(value)) return line(path(value, report));
+  if (typeof value === "string" && isPath(value)) return line(path(value, report));
   let stops = [value ?? "white"].flat();
-  const strip = make("div", { className: "ramp" });
-  const paint = () => (strip.style.background = `linear-gradient(90deg, ${[...stops, stops.at(-1)].slice(0, Math.max(2, stops.length))})`);
+  const strip = make("div", { className: "ramp", title: "For a ramp from a picture, type its path in place of a colour" });
+  const paint = () => (strip.style.background = stops.length > 1 ? `linear-gradient(90deg, ${stops})` : stops[0]);
   /** @type {Report} */
   const reportStops = (list, phase) => {
     stops = /** @type {string[]} */ (list);
+    if (stops.some(isPath)) return report(stops.find(isPath), phase);
     paint();
     report(stops.length === 1 && !Array.isArray(value) ? stops[0] : stops, phase);
   };

@@ -167,9 +167,10 @@ function worldMatrices(nodes, roots) {
 function localMatrix({ matrix, translation = [0, 0, 0], rotation = [0, 0, 0, 1], scale = [1, 1, 1] }) {
   if (matrix) return new DOMMatrix(matrix);
   const [x, y, z, w] = rotation;
-  const degrees = (2 * Math.atan2(Math.hypot(x, y, z), w) * 180) / Math.PI;
-  return new DOMMatrix()
-    .translate(translation[0], translation[1], translation[2])
-    .rotateAxisAngle(x, y, z, degrees)
-    .scale(scale[0], scale[1], scale[2]);
+  const axes = [
+    [1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w), 0],
+    [2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w), 0],
+    [2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y), 0],
+  ];
+  return new DOMMatrix([...axes.flatMap((axis, index) => axis.map((cell) => cell * scale[index])), ...translation, 1]);
 }

@@ -8,6 +8,7 @@ import { find, make } from "./dom.js";
 
 /**
  * @typedef {object} Editor
+ * @property {(variant: string) => void} reveal Called when a variant's control is used.
  * @property {(change: Change) => void} tryOut Called while a control is dragged.
  * @property {(change: Change) => void} write Called when it is let go.
  */
@@ -112,7 +113,8 @@ class Row {
 
   /** @type {Report} */
   #report = (value, phase) => {
-    const { address, effect } = this.#step;
+    const { address, effect, variant } = this.#step;
+    if (variant && !this.isDragging) this.#editor.reveal(variant);
     const change = { step: address, effect, key: this.#param.name, was: this.#written, value };
     this.isDragging = phase === "dragging";
     if (this.isDragging) return this.#editor.tryOut(change);

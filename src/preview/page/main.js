@@ -21,6 +21,8 @@ let writes = Promise.resolve();
 let writesUnderWay = 0;
 /** Whether this page has changed a recipe since the last build, which leaves sources as they were. */
 let hasWritten = false;
+/** The name of the selection whose recipe the inspector holds. */
+let inspected = "";
 let noticeTimer = 0;
 
 const sidebar = new Sidebar(select);
@@ -32,6 +34,7 @@ const viewer = new Viewer(
   },
 );
 const inspector = new Inspector({
+  reveal: (variant) => viewer.reveal(variant),
   tryOut: (change) => viewer.tryOut(change),
   write: (change) => {
     viewer.settle();
@@ -65,13 +68,22 @@ function select(wanted) {
 /** @param {boolean} keepsSource */
 function showSelection(keepsSource) {
   sidebar.show(build.targets, selection);
-  const { target, input } = selection ?? {};
-  const detail = input?.path ?? (target ? `${target.kind} of ${counted(target.inputs.length, "input")}` : "");
-  const title = make("h2", {}, input?.name ?? target?.name ?? "");
-  find("selection", HTMLElement).replaceChildren(title, make("p", { className: "dim" }, detail));
+  find("selection", HTMLElement).replaceChildren(...(selection ? heading(selection) : []));
   showProblems();
   if (!inspector.isDragging && !writesUnderWay) viewer.show(selection, keepsSource);
   showRecipe();
+}
+
+/** @param {api.Selection} selection */
+function heading({ target, input }) {
+  const detail = input?.path ?? `${target.kind} of ${counted(target.inputs.length, "input")}`;
+  const files = (input ?? target).outputs.map((output) => output.name);
+  const list = [make("summary", {}, `Writes ${counted(files.length, "file")}`), make("pre", {}, files.join("\n"))];
+  return [
+    make("h2", {}, (input ?? target).name),
+    make("p", { className: "dim" }, detail),
+    make("details", { open: !input, hidden: !files.length }, ...list),
+  ];
 }
 
 async function showRecipe() {
@@ -80,7 +92,9 @@ async function showRecipe() {
   const steps = await api.recipe({ target: shown.target.name, input: shown.input.name }).catch(() => null);
   if (shown !== selection || writesUnderWay) return;
   if (steps) inspector.show(steps);
-  else inspector.freeze();
+  else if (inspected === nameOf(shown)) inspector.freeze();
+  else inspector.say("The recipe's controls come back when the manifest is right.");
+  inspected = nameOf(shown);
 }
 
 function showProblems() {

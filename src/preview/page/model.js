@@ -33,22 +33,40 @@ export async function solidOf(name, file) {
   };
 }
 
-/** @param {Model} model */
-function centringOf({ parts }) {
-  const [low, high] = [Array(3).fill(Infinity), Array(3).fill(-Infinity)];
+/**
+ * @param {Model} model
+ * @param {(place: number, axis: number) => void} visit Told of each point's x, y and z in turn.
+ */
+function visitPoints({ parts }, visit) {
   for (const { matrix, attributes } of parts) {
     const [cells, points] = [matrix.toFloat64Array(), attributes.POSITION?.values ?? []];
     for (let at = 0; at < points.length; at += 3) {
       for (let axis = 0; axis < 3; axis += 1) {
-        const place = cells[axis] * points[at] + cells[axis + 4] * points[at + 1] + cells[axis + 8] * points[at + 2];
-        low[axis] = Math.min(low[axis], place + cells[axis + 12]);
-        high[axis] = Math.max(high[axis], place + cells[axis + 12]);
+        const turned = cells[axis] * points[at] + cells[axis + 4] * points[at + 1] + cells[axis + 8] * points[at + 2];
+        visit(turned + cells[axis + 12], axis);
       }
     }
   }
-  const radius = Math.hypot(...high.map((end, axis) => end - low[axis])) / 2;
-  const [x, y, z] = high.map((end, axis) => -(end + low[axis]) / 2);
-  return new DOMMatrix().scale3d(1 / radius).translate(x, y, z);
+}
+
+/**
+ * Puts a model inside a sphere of radius 1.
+ * @param {Model} model
+ */
+function centringOf(model) {
+  const [low, high, offset] = [Infinity, -Infinity, 0].map((start) => new Float64Array(3).fill(start));
+  visitPoints(model, (place, axis) => {
+    low[axis] = Math.min(low[axis], place);
+    high[axis] = Math.max(high[axis], place);
+  });
+  const centre = high.map((end, axis) => (end + low[axis]) / 2);
+  let radius = 0;
+  visitPoints(model, (place, axis) => {
+    offset[axis] = place - centre[axis];
+    if (axis === 2) radius = Math.max(radius, Math.hypot(offset[0], offset[1], offset[2]));
+  });
+  const cells = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -centre[0], -centre[1], -centre[2], radius];
+  return new DOMMatrix(cells.map((cell) => cell / radius));
 }
 
 /** @param {Look} look */
@@ -64,7 +82,7 @@ function viewOf({ yaw, pitch }) {
  */
 function projectionOf({ zoom, x, y }, { width, height }) {
   const [near, far] = [DISTANCE - 1.1, DISTANCE + 1.1];
-  const focus = zoom * DISTANCE * Math.min(width, height);
+  const focus = 0.95 * zoom * DISTANCE * Math.min(width, height);
   return [
     [focus / width, 0, 0, 0],
     [0, focus / height, 0, 0],

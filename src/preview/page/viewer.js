@@ -9,6 +9,8 @@ import { viewsOf } from "./views.js";
 /** @import { Bundle, Change, Selection } from "./api.js" */
 /** @import { View } from "./views.js" */
 
+/** @type {import("./stage.js").Picture} Keeps the source's place while it is baked. */
+const BLANK = { width: 1, height: 1, caption: "", draw() {} };
 const BACKGROUNDS = ["checks", "black", "grey", "white", "grass", "magenta"];
 
 export class Viewer {
@@ -20,13 +22,14 @@ export class Viewer {
   #saved = { digests: "", bundle: outputBundle("", []) };
   /** @type {View[]} */
   #views = [];
-  /** @type {{ views: View[] } | null} The same views with no recipe, once they have been asked for. */
+  /** @type {{ views?: View[] } | null} The same views with no recipe: null until asked for, and empty if that failed. */
   #source = null;
   #chosen = { view: "", clip: "", mode: MODES[1], bounds: { page: true, frame: false } };
   /** Each counts requests, so that a slow answer to an old one is dropped. */
   #turns = { load: 0, present: 0 };
   /** @type {Change | null} The latest change that has not been tried. */
   #untried = null;
+  #offered = "";
   #isTrying = false;
   #showsTrial = false;
   #fail;
@@ -57,7 +60,7 @@ export class Viewer {
    */
   async show(selection, keepsSource) {
     const isSame = nameOf(selection) === nameOf(this.#selection);
-    const wasFailed = this.#selection?.input?.state === "failed";
+    const wasFailed = this.#selection?.input?.state === "failed" || this.#source?.views?.length === 0;
     this.#selection = selection;
     const { target, input } = selection ?? {};
     const outputs = [...(target?.outputs ?? []), ...(input?.outputs ?? [])];
@@ -65,7 +68,7 @@ export class Viewer {
     const hasChanged = digests !== this.#saved.digests;
     if (isSame && !hasChanged && !wasFailed && !this.#showsTrial) return;
     if (hasChanged) this.#saved = { digests, bundle: outputBundle(target?.name ?? "", outputs) };
-    if (!isSame || (!keepsSource && input?.state !== "failed")) this.#source = null;
+    if (!isSame || ((wasFailed || !keepsSource) && input?.state !== "failed")) this.#source = null;
     this.#untried = null;
     this.#showsTrial = false;
     await this.#load(() => this.#bundleOnDisk(), !isSame);
@@ -88,6 +91,15 @@ export class Viewer {
     this.#isTrying = false;
   }
 
+  /**
+   * Turns to the same clip of another variant.
+   * @param {string} variant
+   */
+  reveal(variant) {
+    const name = `${this.#clip?.plainName}@${variant}`;
+    if (this.#view?.clips.some((clip) => clip.name === name)) this.#choose({ clip: name });
+  }
+
   /** Drops a change that has not been tried, as it is about to be baked for good. */
   settle() {
     this.#untried = null;
@@ -101,6 +113,10 @@ export class Viewer {
   /** @returns {View | undefined} */
   get #view() {
     return this.#views.find((view) => view.label === this.#chosen.view) ?? this.#views[0];
+  }
+
+  get #clip() {
+    return this.#view?.clips.find((clip) => clip.name === this.#chosen.clip) ?? this.#view?.clips[0];
   }
 
   /** Frames are found through the `json` format, so a target that does not write it is baked again with it. */
@@ -142,30 +158,33 @@ export class Viewer {
   /** @param {boolean} refits */
   async #present(refits) {
     const turn = ++this.#turns.present;
-    const view = this.#view;
-    const clip = view?.clips.find((clip) => clip.name === this.#chosen.clip) ?? view?.clips[0];
+    const [view, clip] = [this.#view, this.#clip];
     const compares = view?.hasSource && this.#chosen.mode !== "Result";
     if (compares) this.#fetchSource();
-    const sourceView = compares ? this.#source?.views.find(({ label }) => label === view.label) : undefined;
+    const sourceView = compares ? this.#source?.views?.find(({ label }) => label === view.label) : undefined;
     const sourceClip = sourceView?.clips.find(({ name }) => name === (clip?.plainName ?? clip?.name));
     if (refits) this.stage.fit();
     try {
       const [results = [], sources = []] = await Promise.all([clip?.load(), sourceClip?.load()]);
       if (turn !== this.#turns.present) return;
       this.#showChoices(view, clip?.name, results.length);
-      this.player.show(results, sources);
+      this.player.show(results, compares && !this.#source?.views ? [BLANK] : sources);
     } catch (error) {
-      // A build may have replaced the file meanwhile; the next one brings its new name.
+      // A build may have removed the file meanwhile, so the next one loads everything again.
       this.#saved.digests = "";
-      if (turn === this.#turns.present) this.#fail(messageOf(error));
+      if (turn !== this.#turns.present) return;
+      this.#fail(messageOf(error));
+      if (!refits) return;
+      this.#showChoices(view, clip?.name, 0);
+      this.player.show([], []);
     }
   }
 
   async #fetchSource() {
     const [selection, subject] = [this.#selection, this.#subject];
     if (this.#source || !selection || !subject) return;
-    /** @type {{ views: View[] }} */
-    const source = (this.#source = { views: [] });
+    /** @type {{ views?: View[] }} */
+    const source = (this.#source = {});
     // A source that cannot be read is already shown as the input's error.
     const bundle = await bakedBundle({ ...subject, plain: true }).catch(() => null);
     source.views = bundle ? await viewsOf(bundle, selection) : [];
@@ -179,10 +198,17 @@ export class Viewer {
    */
   #showChoices(view, clip, frames) {
     const labels = this.#views.map(({ label }) => label);
-    offer(find("views", HTMLElement), labels, view?.label, (view) => this.#choose({ view }));
-    find("compare", HTMLElement).hidden = !view?.hasSource;
     const names = view?.clips.map(({ name }) => name) ?? [];
-    this.#clips.replaceChildren(...names.map((name) => make("option", { value: name, selected: name === clip }, name)));
+    // Making them again would close an open menu each time a bake lands.
+    const choices = JSON.stringify([labels, view?.label, names]);
+    if (choices !== this.#offered) {
+      offer(find("views", HTMLElement), labels, view?.label, (view) => this.#choose({ view }));
+      this.#clips.replaceChildren();
+      for (const name of names) this.#clips.append(make("option", { value: name }, name));
+    }
+    this.#offered = choices;
+    this.#clips.value = clip ?? "";
+    find("compare", HTMLElement).hidden = !view?.hasSource;
     this.#clips.hidden = names.length < 2;
     find("transport", HTMLElement).hidden = names.length < 2 && frames < 2;
     this.#bounds.checked = this.#chosen.bounds[view?.isPage ? "page" : "frame"];

@@ -175,10 +175,11 @@ fn flipbooks_play_models_turn_and_long_lists_stay_short() {
     let project = Project::new(
         "[flipbook.burn]\ninput = 'dot.png'\nframes = 5\nformats = ['godot']\nrecipe = [{ effect = 'dissolve' }]\n\
          [atlas.many]\ninput = 'many'\n\
-         [texture.winter]\ninput = 'cabin.glb'\nsize = 256\nrecipe = [{ effect = 'snow', occlusion = 0 }]\n",
+         [texture.winter]\ninput = '*.glb'\nsize = 256\nrecipe = [{ effect = 'snow', occlusion = 0 }]\n",
     );
     project.write_png("dot.png", &square([255, 0, 0, 255]));
     project.copy_in(&repository("input/props/cabin.glb"), "cabin.glb");
+    project.copy_in(&repository("input/models/robot.glb"), "robot.glb");
     for index in 0..2000_u32 {
         let [red, green, ..] = index.to_le_bytes();
         project.write_png(&format!("many/{index}x.png"), &square([red, green, 0, 255]));

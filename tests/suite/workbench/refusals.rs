@@ -1,6 +1,9 @@
+use std::path::Path;
+
 use serde_json::{Value, json};
 
-use super::{MANIFEST, Served, change};
+use super::{MANIFEST, Served, change, square};
+use crate::support::Project;
 
 #[test]
 fn only_its_own_page_under_a_loopback_name_is_answered() {
@@ -38,9 +41,7 @@ fn only_its_own_page_under_a_loopback_name_is_answered() {
 fn only_listed_outputs_and_planned_inputs_are_served() {
     let served = Served::dots();
     served.project.write("output/dots/notes.txt", "mine");
-    served
-        .project
-        .write_png("private.png", &super::square([1; 4]));
+    served.project.write_png("private.png", &square([1; 4]));
     assert_eq!(
         served.get("/output/dots/dots.png").body,
         served.project.read("output/dots/dots.png")
@@ -81,5 +82,31 @@ fn only_valid_values_of_parameters_are_written() {
     ] {
         assert_eq!(served.post("/api/edit", &edit).status, 409, "{edit}");
         assert_eq!(served.manifest(), MANIFEST);
+    }
+}
+
+#[test]
+fn a_parameter_cannot_be_made_to_show_a_picture_from_outside_the_project() {
+    let outside = Project::new("");
+    outside.write_png("private.png", &square([1; 4]));
+    let project = Project::new("[atlas.a]\ninput = 'a.png'\nrecipe = { effect = 'dissolve' }");
+    project.write_png("a.png", &square([255; 4]));
+    let served = Served::new(project);
+    let private = outside.path("private.png");
+    let beside = Path::new("..").join(
+        private
+            .strip_prefix(outside.path("").parent().unwrap())
+            .unwrap(),
+    );
+    for (path, status) in [(&*private, 409), (&beside, 409), (Path::new("a.png"), 200)] {
+        let step = ["atlas", "a", "recipe"];
+        let change = json!({ "step": step, "effect": "dissolve", "key": "edge_color", "was": null, "value": path });
+        let trial = json!({ "target": "a", "input": "a", "change": change });
+        assert_eq!(
+            served.post("/api/preview", &trial).status,
+            status,
+            "{path:?}"
+        );
+        assert_eq!(served.post("/api/edit", &change).status, status, "{path:?}");
     }
 }
