@@ -143,7 +143,7 @@ impl Reader<'_> {
     }
 }
 
-pub fn a_target(family: Family) -> String {
+fn a_target(family: Family) -> String {
     let article = if family == Family::Atlas { "an" } else { "a" };
     format!("{article} {}", family.name())
 }

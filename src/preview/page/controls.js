@@ -155,7 +155,13 @@ function hex(byte) {
 function color(value, report) {
   const [digits, opacity] = channelsOf(value ?? "white");
   const picker = make("input", { type: "color", value: digits });
-  const alpha = make("input", { type: "range", className: "alpha", title: "Opacity", max: "255", value: String(opacity) });
+  const alpha = make("input", {
+    type: "range",
+    className: "alpha",
+    title: "Opacity",
+    max: "255",
+    value: String(opacity),
+  });
   const field = make("input", { type: "text", value: value ?? "", placeholder: "auto", spellcheck: false });
   const read = () => (field.value = picker.value + (alpha.value === "255" ? "" : hex(alpha.valueAsNumber)));
   track(picker, read, report);
@@ -222,7 +228,10 @@ function isPath(text) {
 function ramp(value, report) {
   if (typeof value === "string" && isPath(value)) return line(path(value, report));
   let stops = [value ?? "white"].flat();
-  const strip = make("div", { className: "ramp", title: "For a ramp from a picture, type its path in place of a colour" });
+  const strip = make("div", {
+    className: "ramp",
+    title: "For a ramp from a picture, type its path in place of a colour",
+  });
   const paint = () => (strip.style.background = stops.length > 1 ? `linear-gradient(90deg, ${stops})` : stops[0]);
   /** @type {Report} */
   const reportStops = (list, phase) => {

@@ -73,7 +73,10 @@ class Reader {
     /** @type {{ images?: any[], textures?: any[], samplers?: any[] }} */
     const { images = [], textures = [], samplers = [] } = this.#json;
     const decode = async (/** @type {any} */ image) =>
-      createImageBitmap(new Blob([this.#view(image.bufferView)]), { premultiplyAlpha: "none", colorSpaceConversion: "none" });
+      createImageBitmap(new Blob([this.#view(image.bufferView)]), {
+        premultiplyAlpha: "none",
+        colorSpaceConversion: "none",
+      });
     const decoded = images.map((image) => decode(image).catch(() => null));
     return Promise.all(
       textures.map(async (texture) => {
@@ -112,7 +115,8 @@ class Reader {
     return {
       mode,
       attributes: Object.fromEntries(named),
-      indices: indices === undefined ? new Uint32Array(count).map((_, index) => index) : this.#values(indices, Uint32Array),
+      indices:
+        indices === undefined ? new Uint32Array(count).map((_, index) => index) : this.#values(indices, Uint32Array),
     };
   }
 

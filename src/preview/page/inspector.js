@@ -132,7 +132,10 @@ class Row {
     reset.classList.add("reset");
     const tools = make("div", { className: "tools" }, reset);
     if (movable) tools.prepend(this.#keyframeButton(value, isKeyframe));
-    tools.classList.toggle("wide", this.#step.params.some((param) => param.movable));
+    tools.classList.toggle(
+      "wide",
+      this.#step.params.some((param) => param.movable),
+    );
     this.element.classList.toggle("written", this.#written !== null);
     this.element.replaceChildren(
       make("span", { className: "label", title: `${name}: ${description}` }, name),
@@ -165,7 +168,9 @@ class Row {
         this.#report(keyframe, phase);
       };
       const control =
-        key === "ease" ? choice(EASES, keyframe.ease ?? "linear", report) : controlFor(this.#param.kind, keyframe[key], report);
+        key === "ease"
+          ? choice(EASES, keyframe.ease ?? "linear", report)
+          : controlFor(this.#param.kind, keyframe[key], report);
       return make("div", { className: "end" }, make("span", { className: "dim" }, key), control);
     });
   }

@@ -88,7 +88,8 @@ function heading({ target, input }) {
 
 async function showRecipe() {
   const shown = selection;
-  if (!shown?.input) return inspector.say(shown ? "Pick an input, in the list or on the page, to tune its recipe." : "");
+  if (!shown?.input)
+    return inspector.say(shown ? "Pick an input, in the list or on the page, to tune its recipe." : "");
   const steps = await api.recipe({ target: shown.target.name, input: shown.input.name }).catch(() => null);
   if (shown !== selection || writesUnderWay) return;
   if (steps) inspector.show(steps);
@@ -140,7 +141,7 @@ function write(send) {
     const before = build;
     const refusal = await send().then(() => null, messageOf);
     writesUnderWay -= 1;
-    hasWritten ||= !refusal;
+    hasWritten ||= !refusal && build === before;
     if (refusal) notify(refusal);
     // The trial picture stays until the build that follows, unless that is not coming or has come.
     if (refusal || build !== before) showSelection(true);
@@ -182,7 +183,8 @@ function shortcut(event) {
     arrowright: () => viewer.player.step(1),
   };
   /** @type {Record<string, (() => void) | undefined>} */
-  const actions = event.ctrlKey || event.metaKey ? travel : focus.matches("aside *, input, select") ? look : { ...look, ...play };
+  const actions =
+    event.ctrlKey || event.metaKey ? travel : focus.matches("aside *, input, select") ? look : { ...look, ...play };
   const action = event.altKey ? undefined : actions[event.key.toLowerCase()];
   if (action) event.preventDefault();
   action?.();

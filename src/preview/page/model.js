@@ -72,7 +72,10 @@ function centringOf(model) {
 /** @param {Look} look */
 function viewOf({ yaw, pitch }) {
   const degrees = 180 / Math.PI;
-  return new DOMMatrix().translate(0, 0, -DISTANCE).rotate(pitch * degrees, 0, 0).rotate(0, -yaw * degrees, 0);
+  return new DOMMatrix()
+    .translate(0, 0, -DISTANCE)
+    .rotate(pitch * degrees, 0, 0)
+    .rotate(0, -yaw * degrees, 0);
 }
 
 /**
@@ -181,7 +184,8 @@ class Painter {
       gl.attachShader(this.#program, shader);
     });
     gl.linkProgram(this.#program);
-    if (!gl.getProgramParameter(this.#program, gl.LINK_STATUS)) throw new Error(`${gl.getProgramInfoLog(this.#program)}`);
+    if (!gl.getProgramParameter(this.#program, gl.LINK_STATUS))
+      throw new Error(`${gl.getProgramInfoLog(this.#program)}`);
     gl.useProgram(this.#program);
     gl.enable(gl.DEPTH_TEST);
     gl.enable(gl.BLEND);
@@ -235,7 +239,10 @@ class Painter {
     /** @type {number[]} */
     const emissive = material.emissiveFactor ?? [0, 0, 0];
     gl.uniform4fv(this.#uniform("baseFactor"), surface.baseColorFactor ?? [1, 1, 1, 1]);
-    gl.uniform3fv(this.#uniform("emissiveFactor"), emissive.map((channel) => channel * strength));
+    gl.uniform3fv(
+      this.#uniform("emissiveFactor"),
+      emissive.map((channel) => channel * strength),
+    );
     gl.uniform2f(this.#uniform("roughMetal"), surface.roughnessFactor ?? 1, surface.metallicFactor ?? 1);
     gl.uniform1f(this.#uniform("cutoff"), material.alphaMode === "MASK" ? (material.alphaCutoff ?? 0.5) : 0);
     gl.uniform1i(this.#uniform("blends"), Number(blends(part)));
@@ -251,7 +258,13 @@ class Painter {
    */
   #useMaps({ pbrMetallicRoughness: surface = {}, normalTexture, occlusionTexture, emissiveTexture }, model, upload) {
     const gl = this.#gl;
-    const maps = [surface.baseColorTexture, normalTexture, surface.metallicRoughnessTexture, occlusionTexture, emissiveTexture];
+    const maps = [
+      surface.baseColorTexture,
+      normalTexture,
+      surface.metallicRoughnessTexture,
+      occlusionTexture,
+      emissiveTexture,
+    ];
     const uvSets = maps.map((map, slot) => {
       const texture = model.textures[map?.index];
       if (!texture) return -1;

@@ -56,7 +56,10 @@ async function read(bundle, target, stem) {
     const hasData = bundle.names.includes(`${page}.json`);
     const data = hasData ? JSON.parse(await (await bundle.read(`${page}.json`)).text()) : {};
     const frames = Object.entries(data.frames ?? {});
-    pages.set(page, frames.map(([name, frame]) => ({ ...frame, name, page, ...origin(name, inputs, target) })));
+    pages.set(
+      page,
+      frames.map(([name, frame]) => ({ ...frame, name, page, ...origin(name, inputs, target) })),
+    );
     runs.push(...Object.entries({ ...data.animations, ...data.multipage_animations }));
   }
   const byName = new Map([...pages.values()].flat().map((frame) => [frame.name, frame]));

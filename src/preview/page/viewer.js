@@ -125,7 +125,7 @@ export class Viewer {
     const { target, input } = this.#selection ?? {};
     const stem = target?.kind === "atlas" ? target.name : input?.name;
     const lacksFrames = target?.kind !== "texture" && !bundle.names.includes(`${stem}.json`);
-    return lacksFrames && this.#subject && input?.state !== "failed" ? bakedBundle(this.#subject) : bundle;
+    return lacksFrames && this.#subject ? bakedBundle(this.#subject) : bundle;
   }
 
   /**

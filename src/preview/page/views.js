@@ -47,7 +47,11 @@ async function atlasViews(bundle, target, input) {
   const maps = Object.entries(ATLAS_MAPS).filter(([, ending]) => bundle.names.includes(target.name + ending));
   if (!input) {
     const animations = [...sheet.animations].map(([name, frames]) => animation(bundle, name, frames, ".png"));
-    const pages = (/** @type {string[]} */ [label, ending]) => ({ label, isPage: true, clips: pageClips(bundle, sheet, ending) });
+    const pages = (/** @type {string[]} */ [label, ending]) => ({
+      label,
+      isPage: true,
+      clips: pageClips(bundle, sheet, ending),
+    });
     return [pages(["Pages", ".png"]), { label: "Animations", clips: animations }, ...maps.map(pages)];
   }
   const runs = runsOf(sheet, input.name);
@@ -81,8 +85,14 @@ async function flipbookViews(bundle, target, input) {
  */
 function textureViews(bundle, input) {
   const ending = (/** @type {string} */ ending) => bundle.names.filter((name) => name.endsWith(ending));
-  const picture = (/** @type {string} */ name) => ({ name, load: async () => [pagePicture(name, await bundle.image(name))] });
-  const model = (/** @type {string} */ name) => ({ name, load: async () => [await solidOf(name, await bundle.read(name))] });
+  const picture = (/** @type {string} */ name) => ({
+    name,
+    load: async () => [pagePicture(name, await bundle.image(name))],
+  });
+  const model = (/** @type {string} */ name) => ({
+    name,
+    load: async () => [await solidOf(name, await bundle.read(name))],
+  });
   if (!input.model) return [{ label: "Picture", hasSource: true, clips: ending(".png").map(picture) }];
   return [
     { label: "Model", hasSource: true, clips: ending(".glb").map(model) },
