@@ -74,6 +74,10 @@ impl Gpu {
     /// Runs one job. Any error of the device fails it, and leaves nothing behind for the next.
     pub fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let outcome = contain_panic("the adapter failed", work);
+        if outcome.is_err() {
+            // wgpu may tell of a lost device only when it is next polled.
+            let _ = contain_panic("", || Ok(self.device.poll(wgpu::PollType::Poll)));
+        }
         let outcome = self.check().and(outcome);
         *self.trouble.first_error() = None;
         outcome
