@@ -215,3 +215,53 @@ fn assign_places(entries: &mut [Entry], clips: &mut [Clip], piece_of: &[usize], 
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pixels::{Frame, RgbaImage};
+
+    fn sprite(number: u8, width: u32, shade: u8) -> Sprite {
+        let image = RgbaImage::from_pixel(width, 9, [number, shade, 0, 255].into());
+        Sprite {
+            name: format!("{number}x"),
+            path: format!("{number}x.png"),
+            variant: None,
+            fps: None,
+            frames: Arc::new(Frames {
+                frames: vec![Frame::still(image)],
+                ..Frames::default()
+            }),
+        }
+    }
+
+    #[test]
+    fn what_is_remembered_never_changes_the_result() {
+        let edits: [fn(&mut Vec<Sprite>, &mut AtlasSettings); 7] = [
+            |_, _| {},
+            |sprites, _| sprites[3] = sprite(3, 8, 77),
+            |sprites, _| sprites[4] = sprite(4, 20, 0),
+            |sprites, _| {
+                Arc::make_mut(&mut sprites[5].frames).frames[0]
+                    .image
+                    .fill(9)
+            },
+            |sprites, _| sprites[0].frames = sprites[1].frames.clone(),
+            |sprites, _| sprites.truncate(9),
+            |_, settings| settings.premultiply = true,
+        ];
+        let mut sprites: Vec<Sprite> = (0..12).map(|n| sprite(n, 5 + u32::from(n), 0)).collect();
+        let mut settings = AtlasSettings {
+            max_size: 32,
+            ..AtlasSettings::default()
+        };
+        let (mut memory, mut before) = (AtlasMemory::default(), Vec::new());
+        for edit in edits {
+            edit(&mut sprites, &mut settings);
+            let warm = atlas("a", &sprites, &settings, &mut memory).unwrap();
+            let cold = atlas("a", &sprites, &settings, &mut AtlasMemory::default()).unwrap();
+            assert!(warm == cold && warm != before);
+            before = warm;
+        }
+    }
+}

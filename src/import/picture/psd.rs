@@ -33,10 +33,11 @@ pub fn decode(bytes: &[u8]) -> Result<Frames> {
 
     let translucent = header.channels > header.colors && has_transparency(resources, layers)?;
     let planes = planes(&mut file, &header, header.colors + usize::from(translucent))?;
+    let matted = is_matted(&planes, header.colors);
     let image = RgbaImage::from_fn(header.width, header.height, |x, y| {
         let at = y as usize * header.width as usize + x as usize;
         let alpha = planes.get(header.colors).map_or(255, |plane| plane[at]);
-        let channel = |index: usize| unmatte(planes[index][at], alpha);
+        let channel = |index: usize| unmatte(planes[index][at], if matted { alpha } else { 255 });
         let [red, green, blue] = [0, 1, 2].map(|index| match header.colors {
             1 => channel(0),
             3 => channel(index),
@@ -155,6 +156,19 @@ fn unpack(mut row: Reader, length: usize, plane: &mut Vec<u8>) -> Result<()> {
         return Err(damaged(FORMAT, "a row is longer than the picture is wide"));
     }
     Ok(())
+}
+
+/// Not every program mattes as Photoshop does. A pixel darker than the white that would show
+/// through it proves that this one did not.
+fn is_matted(planes: &[Vec<u8>], colors: usize) -> bool {
+    const ROUNDING: u8 = 3;
+    let possible = |(&value, &alpha): (&u8, &u8)| value.saturating_add(alpha) >= 255 - ROUNDING;
+    let matted = |alphas| {
+        planes[..colors]
+            .iter()
+            .all(|plane| plane.iter().zip(alphas).all(possible))
+    };
+    planes.get(colors).is_some_and(matted)
 }
 
 /// Takes out the white that Photoshop lays behind translucent pixels.

@@ -116,6 +116,22 @@ fn a_psd_loses_its_white_matte_however_it_is_stored() {
 }
 
 #[test]
+fn a_psd_that_was_never_matted_keeps_its_colours() {
+    let channels = &[[200, 10], [40, 20], [150, 30], [128, 255]];
+    let frame = imported(
+        "x.psd",
+        Psd {
+            channels,
+            ..RGB_PSD
+        }
+        .bytes(),
+        "",
+    )
+    .frame("x");
+    assert_eq!(frame, row(&[[200, 40, 150, 128], [10, 20, 30, 255]]));
+}
+
+#[test]
 fn a_psds_saved_selection_or_black_ink_is_not_taken_for_alpha() {
     let drawn = |psd: Psd| imported("x.psd", psd.bytes(), "").frame("x");
     let selection = Psd {
