@@ -10,6 +10,8 @@ pub const EFFECT_PIXELS: u64 = 8192 * 8192;
 pub const INPUT_PIXELS: u64 = 1 << 29;
 /// The area of all of an Aseprite file's visible layers, over all its frames.
 pub const LAYER_PIXELS: u64 = 1 << 32;
+/// An Aseprite file's tags times its frames.
+pub const TAGGED_FRAMES: usize = 1 << 24;
 /// How deep an Aseprite file's groups may be nested.
 pub const GROUP_DEPTH: usize = 32;
 /// The frames of one input.

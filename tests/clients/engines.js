@@ -1,4 +1,4 @@
-// Runs in the page. Each loader uses the lines that docs/engines.md gives for it.
+// Runs in the page. Each loader follows what docs/engines.md says of it.
 /* global Phaser, PIXI */
 
 const SIZE = 96;

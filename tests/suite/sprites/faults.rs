@@ -53,7 +53,7 @@ fn a_wide_outline_of_a_dot_is_a_solid_round_disc() {
     let disc = RgbaImage::from_fn(41, 41, |x, y| {
         match x.abs_diff(20).pow(2) + y.abs_diff(20).pow(2) {
             0 => Rgba(RED),
-            ..420 => Rgba(BLUE),
+            1..420 => Rgba(BLUE),
             _ => Rgba(CLEAR),
         }
     });

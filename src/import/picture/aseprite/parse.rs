@@ -12,7 +12,7 @@ use super::document::{
 use crate::diagnostic::{Result, bail};
 use crate::import::picture::decode::damaged;
 use crate::import::picture::reader::Reader;
-use crate::limits::{GROUP_DEPTH, INPUT_PIXELS};
+use crate::limits::{GROUP_DEPTH, INPUT_PIXELS, TAGGED_FRAMES};
 use crate::pixels::{Animation, Direction};
 
 struct Parser<'a> {
@@ -234,8 +234,12 @@ impl<'a> Parser<'a> {
     fn read_tags(&mut self, mut chunk: Reader, frame_count: u16) -> Result<()> {
         let count = chunk.le16()?;
         chunk.bytes(8)?;
-        if (self.document.tags.len() + usize::from(count)) * usize::from(frame_count) > 1 << 24 {
-            bail!("{count} tags over {frame_count} frames are too many");
+        if (self.document.tags.len() + usize::from(count)) * usize::from(frame_count)
+            > TAGGED_FRAMES
+        {
+            bail!(
+                "{count} tags over {frame_count} frames are past the limit of {TAGGED_FRAMES} for their product"
+            );
         }
         for _ in 0..count {
             let last_frame = usize::from(frame_count - 1);
