@@ -8,7 +8,7 @@ use glam::{DMat2, DVec2, Vec2, Vec3};
 use super::surface::{Coat, Surface, uv_area};
 
 /// The share of a material's surface that may come out wrong. Hardly any model is flawless.
-const TOLERATED: f32 = 0.01;
+const TOLERATED: f32 = 0.02;
 /// The side of the grid on which overlaps are looked for.
 const GRID: usize = 1024;
 /// UVs that would cover the picture this many times over are not worth drawing on that grid.

@@ -55,7 +55,9 @@ fn every_model_bakes_with_default_settings_and_passes_the_khronos_validator() {
 #[test]
 #[ignore = "needs the corpus"]
 fn snow_lies_on_what_faces_up_and_without_it_each_model_is_as_it_was() {
-    let (project, names) = bake_all(&[("snowy", HARD_SNOW), ("bare", NO_SNOW)]);
+    // The sharpest textures have 2048 texels a side.
+    let no_snow = format!("size = 2048\nmaps = [\"glb\"]\n{NO_SNOW}");
+    let (project, names) = bake_all(&[("snowy", HARD_SNOW), ("bare", &no_snow)]);
     for name in &names {
         let [snowy, bare] = ["snowy", "bare"]
             .map(|target| Model::open(&project.path(&format!("output/{target}/{name}.glb"))));
