@@ -3,12 +3,16 @@
 use std::fmt;
 use std::ops::Range;
 
-use glam::{DMat2, DVec2, Vec2, Vec3};
+use glam::{DMat2, DVec2, DVec3, UVec3, Vec2, Vec3};
 
 use super::surface::{Coat, Surface, uv_area};
 
-/// The share of a material's surface that may come out wrong. Hardly any model is flawless.
+/// The share of a material's surface that may be flawed. Hardly any model is flawless.
 const TOLERATED: f32 = 0.02;
+/// The share that may take its texels from a part that slopes another way. A pillar's top is small.
+const TOLERATED_ASTRAY: f32 = 0.002;
+/// Two triangles slope alike if the heights of their normals differ by less than this.
+const ALIKE: f32 = 0.6;
 /// The side of the grid on which overlaps are looked for.
 const GRID: usize = 1024;
 /// UVs that would cover the picture this many times over are not worth drawing on that grid.
@@ -41,6 +45,19 @@ impl fmt::Display for Flaw {
             (100.0 * share).clamp(1.0, 100.0)
         )
     }
+}
+
+/// Shares of a material's surface.
+#[derive(Clone, Copy, Default)]
+struct Share {
+    flawed: f32,
+    /// The part of `flawed` whose texels may be quite unlike its own.
+    astray: f32,
+}
+
+fn tolerable(shares: &[Share]) -> bool {
+    shares.iter().map(|share| share.flawed).sum::<f32>() <= TOLERATED
+        && shares.iter().map(|share| share.astray).sum::<f32>() <= TOLERATED_ASTRAY
 }
 
 /// A material's own UVs, with each island moved by whole tiles into the picture.
@@ -85,26 +102,17 @@ pub fn judge(coat: &Coat, model_area: f32, size: u32) -> Result<OwnUvs, Flaw> {
     for (surface, uvs) in coat.surfaces.iter().zip(&mut own.uvs) {
         own.shifted |= shift_islands(surface, uvs);
     }
-    let least_cover = (FEWEST_TEXELS / (size as f32).powi(2)).clamp(1.0 / 256.0, 1.0 / 16.0);
-    let (mut collapsed, mut outside) = (0.0, 0.0);
-    for (surface, corners, uvs) in laid_triangles(coat, &own) {
-        let share = surface.area_of(corners) / coat.area;
-        if share > 0.0 && !density(surface.positions(corners), uvs).ge(&(least_cover / model_area))
-        {
-            collapsed += share;
+    let least_cover = (FEWEST_TEXELS / (size as f32).powi(2)).clamp(1.0 / 256.0, 1.0 / 64.0);
+    let [collapsed, outside] = misplaced(coat, &own, least_cover / model_area, size);
+    if !tolerable(&[collapsed, outside]) {
+        return Err(if collapsed.flawed > outside.flawed {
+            Flaw::Collapsed(collapsed.flawed)
         } else {
-            outside += share * share_outside(uvs, 1.0 / size as f32);
-        }
-    }
-    if collapsed + outside > TOLERATED {
-        return Err(if collapsed > outside {
-            Flaw::Collapsed(collapsed)
-        } else {
-            Flaw::Tiling(outside)
+            Flaw::Tiling(outside.flawed)
         });
     }
     let overlapping = overlaps(&[(coat, &own)])[0];
-    if collapsed + outside + overlapping <= TOLERATED {
+    if tolerable(&[collapsed, outside, overlapping]) {
         return Ok(own);
     }
     let mut primitives: Vec<_> = (coat.surfaces.iter())
@@ -115,13 +123,44 @@ pub fn judge(coat: &Coat, model_area: f32, size: u32) -> Result<OwnUvs, Flaw> {
     Err(if copied {
         Flaw::Copied
     } else {
-        Flaw::Overlapping(overlapping)
+        Flaw::Overlapping(overlapping.flawed)
     })
+}
+
+/// What has less than `least_density`, and what lies outside the picture.
+fn misplaced(coat: &Coat, own: &OwnUvs, least_density: f32, size: u32) -> [Share; 2] {
+    let [mut collapsed, mut outside] = [Share::default(); 2];
+    for (surface, uvs) in coat.surfaces.iter().zip(&own.uvs) {
+        let (mut starved, mut well_laid) = (Vec::new(), vec![false; uvs.len()]);
+        for corners in surface.triangles() {
+            let (share, uvs) = (
+                surface.area_of(corners) / coat.area,
+                corners.map(|corner| uvs[corner]),
+            );
+            if density(surface.positions(corners), uvs) >= least_density {
+                outside.flawed += share * share_outside(uvs, 1.0 / size as f32);
+                corners
+                    .into_iter()
+                    .for_each(|corner| well_laid[corner] = true);
+            } else {
+                starved.push((corners, share));
+            }
+        }
+        for (corners, share) in starved {
+            collapsed.flawed += share;
+            // A strip that is joined smoothly to sound triangles shows the texels of their edge.
+            if !corners.iter().any(|&corner| well_laid[corner]) {
+                collapsed.astray += share;
+            }
+        }
+    }
+    outside.astray = outside.flawed;
+    [collapsed, outside]
 }
 
 /// Whether materials that each hold a bake also keep out of each other's way, as on one atlas.
 pub fn share_one_picture(coats: &[(&Coat, &OwnUvs)]) -> bool {
-    overlaps(coats).iter().all(|&share| share <= TOLERATED)
+    overlaps(coats).iter().all(|&share| tolerable(&[share]))
 }
 
 fn laid_triangles<'a>(
@@ -192,8 +231,15 @@ fn share_outside([a, b, c]: [Vec2; 3], slack: f32) -> f32 {
     1.0 - (inside / (high - low)).min(Vec2::ONE).element_product()
 }
 
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    triangles: u8,
+    /// The height of the last one's normal.
+    rise: f32,
+}
+
 /// The share of each material's surface whose texels some other triangle covers too.
-fn overlaps(coats: &[(&Coat, &OwnUvs)]) -> Vec<f32> {
+fn overlaps(coats: &[(&Coat, &OwnUvs)]) -> Vec<Share> {
     let all = || {
         coats
             .iter()
@@ -201,31 +247,51 @@ fn overlaps(coats: &[(&Coat, &OwnUvs)]) -> Vec<f32> {
     };
     let cover: f32 = all().map(|(_, _, uvs)| uv_area(uvs).min(1.0)).sum();
     if cover > HOPELESS_COVER {
-        return vec![1.0; coats.len()];
+        return vec![
+            Share {
+                flawed: 1.0,
+                astray: 1.0
+            };
+            coats.len()
+        ];
     }
-    let mut counts = vec![0_u8; GRID * GRID];
-    for span in all().flat_map(|(_, _, uvs)| spans(uvs)) {
-        counts[span]
-            .iter_mut()
-            .for_each(|count| *count = count.saturating_add(1));
-    }
-    let share = |(coat, own): &(&Coat, &OwnUvs)| {
-        let (mut sampled, mut shared) = (0.0, 0.0);
-        for (surface, corners, uvs) in laid_triangles(coat, own) {
-            let (mut covered, mut twice) = (0, 0);
-            for span in spans(uvs) {
-                covered += span.len();
-                twice += counts[span].iter().filter(|&&count| count > 1).count();
-            }
-            if covered > 0 {
-                let area = f64::from(surface.area_of(corners));
-                sampled += area;
-                shared += area * twice as f64 / covered as f64;
+    let mut grid = vec![Cell::default(); GRID * GRID];
+    for (surface, corners, uvs) in all() {
+        let rise = surface.rise(corners);
+        for span in spans(uvs) {
+            for cell in &mut grid[span] {
+                *cell = Cell {
+                    triangles: cell.triangles.saturating_add(1),
+                    rise,
+                };
             }
         }
-        (shared / f64::max(sampled, f64::MIN_POSITIVE)) as f32
-    };
-    coats.iter().map(share).collect()
+    }
+    coats
+        .iter()
+        .map(|(coat, own)| overlap(&grid, coat, own))
+        .collect()
+}
+
+fn overlap(grid: &[Cell], coat: &Coat, own: &OwnUvs) -> Share {
+    // Of the triangles that cover any cell: their area, and how much of it is flawed and astray.
+    let mut areas = DVec3::ZERO;
+    for (surface, corners, uvs) in laid_triangles(coat, own) {
+        let (rise, mut cells) = (surface.rise(corners), UVec3::ZERO);
+        for span in spans(uvs) {
+            cells.x += span.len() as u32;
+            for cell in grid[span].iter().filter(|cell| cell.triangles > 1) {
+                cells.y += 1;
+                cells.z += u32::from((rise - cell.rise).abs() > ALIKE);
+            }
+        }
+        areas += cells.as_dvec3() * f64::from(surface.area_of(corners)) / f64::from(cells.x.max(1));
+    }
+    let shares = (areas / areas.x.max(f64::MIN_POSITIVE)).as_vec3();
+    Share {
+        flawed: shares.y,
+        astray: shares.z,
+    }
 }
 
 /// The cells whose centres a triangle covers, row by row. Two that share an edge share no cell.

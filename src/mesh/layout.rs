@@ -165,7 +165,6 @@ fn repaint(coat: &Coat) -> (Mapping, Vec<LaidPart>, Cuts) {
             indices: vec![0, 1, 2, 0, 2, 3],
         },
         places: corners.map(|uv| Place { uv, tangent }).to_vec(),
-        painted: true,
     };
     let main = coat.material.maps().next();
     let mapping = Mapping::Kept {
@@ -237,7 +236,6 @@ fn lay(surface: &Surface, cut: &Cut, uvs: &[Vec2]) -> LaidPart {
             vertices,
             indices: wound(&cut.indices, surface.deformer.mirrors()),
         },
-        painted: true,
     }
 }
 

@@ -80,8 +80,6 @@ pub struct LaidPart {
     pub part: Part,
     /// One for each of the part's vertices.
     pub places: Vec<Place>,
-    /// False for a copy whose texels another part paints. It still shelters others from snow.
-    pub painted: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]

@@ -28,6 +28,12 @@ impl Surface<'_> {
         area_normal(self.positions(corners)).as_dvec3().length() as f32 / 2.0
     }
 
+    /// 1 for a triangle that faces up, and -1 for one that faces down.
+    pub fn rise(&self, corners: [usize; 3]) -> f32 {
+        let normals = corners.map(|corner| Vec3::from(self.vertices[corner].normal));
+        normals.iter().sum::<Vec3>().normalize_or_zero().y
+    }
+
     pub fn triangles(&self) -> impl Iterator<Item = [usize; 3]> {
         triangles(&self.primitive.indices)
     }

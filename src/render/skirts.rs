@@ -12,10 +12,7 @@ const HALF_WIDTH: f32 = 0.75;
 
 /// A strip along each thin triangle at the border of an island. Inside one, its neighbours stand in for it.
 pub fn around_thin_triangles(set: &TextureSet, size: u32) -> impl Iterator<Item = LaidPart> {
-    set.parts
-        .iter()
-        .filter(|laid| laid.painted)
-        .map(move |laid| skirts(laid, size as f32))
+    set.parts.iter().map(move |laid| skirts(laid, size as f32))
 }
 
 fn skirts(laid: &LaidPart, size: f32) -> LaidPart {
@@ -58,7 +55,6 @@ fn skirts(laid: &LaidPart, size: f32) -> LaidPart {
             ..Part::default()
         },
         places: Vec::new(),
-        painted: true,
     };
     for [from, to] in triangles
         .iter()

@@ -102,12 +102,7 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Vec<BTreeMap<TextureMap, Rg
         let skirts: Vec<Mesh> = skirts
             .flat_map(|skirt| Mesh::upload(gpu, &skirt.part, &skirt.places))
             .collect();
-        let painted = set
-            .parts
-            .iter()
-            .zip(meshes)
-            .filter(|(laid, _)| laid.painted)
-            .flat_map(|(_, meshes)| meshes);
+        let painted = meshes.iter().flatten();
         let pages: Vec<Page> = drawn
             .iter()
             .map(|map| Page::new(gpu, map.3, &[[job.size; 2]]))

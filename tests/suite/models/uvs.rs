@@ -94,6 +94,16 @@ fn keep_says_why_the_uvs_cannot_hold_the_bake() {
 }
 
 #[test]
+fn a_small_top_that_shares_the_texels_of_a_wall_is_not_overlooked() {
+    let small = Affine3A::from_translation(Vec3::Y / 2.0) * Affine3A::from_scale(Vec3::splat(0.08));
+    for spread in [0.08, 0.0] {
+        let top = with_uvs(Mesh::floor().moved(small), |uv| 0.5 + uv * spread);
+        let baked = bake(&Gltf::of(&top.join(Mesh::quad()), green()), HARD_SNOW);
+        assert_snow_faces_up("the wall", &baked.model, &baked.model);
+    }
+}
+
+#[test]
 fn a_recipe_that_is_the_same_everywhere_keeps_uvs_that_overlap() {
     let mut model = Gltf::new();
     let material = textured(model.texture(&waves()));
