@@ -7,18 +7,21 @@ use serde::{Deserialize, Serialize};
 pub enum Ease {
     #[default]
     Linear,
-    EaseIn,
-    EaseOut,
-    EaseInOut,
+    #[serde(rename = "ease_in")]
+    In,
+    #[serde(rename = "ease_out")]
+    Out,
+    #[serde(rename = "ease_in_out")]
+    InOut,
 }
 
 impl Ease {
     pub fn apply(self, time: f32) -> f32 {
         match self {
             Self::Linear => time,
-            Self::EaseIn => time * time,
-            Self::EaseOut => time * (2.0 - time),
-            Self::EaseInOut => time * time * (3.0 - 2.0 * time),
+            Self::In => time * time,
+            Self::Out => time * (2.0 - time),
+            Self::InOut => time * time * (3.0 - 2.0 * time),
         }
     }
 }

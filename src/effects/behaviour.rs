@@ -16,7 +16,8 @@ pub struct Behaviour {
     /// The passes before `fn image`, given the values at every moment. At most four.
     pub passes: fn(&[Values]) -> Vec<Pass>,
     /// If not empty, the first pass (or `fn surface_field`) is a pattern to be replaced by its
-    /// ranks, and these are the parameters that can change it over time.
+    /// ranks, and these are the parameters that can change it over time. A pixel is then clear below
+    /// the rank `amount`, and untouched from `amount + edge` on or while `amount` is 0.
     pub ranked_by: &'static [&'static str],
     /// The direction in which `fn surface` looks for open sky, if it does.
     pub sky: Option<fn(&Values) -> Option<Vec3>>,

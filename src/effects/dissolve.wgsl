@@ -57,7 +57,7 @@ fn whole_root(square: i32) -> i32 {
 }
 
 fn texel_level(picture: vec4i, at: vec2i) -> i32 {
-    let texel = vec3i(swatch_texel(picture, min(at, picture.zw - 1)).rgb * 255.0 + 0.5);
+    let texel = vec3i(swatch_texel(picture, at).rgb * 255.0 + 0.5);
     return (texel.r * 54 + texel.g * 183 + texel.b * 19) >> 2u;
 }
 

@@ -62,6 +62,8 @@ pub struct Effect {
     /// The names of its `override` constants.
     pub overrides: Vec<String>,
     pub behaviour: Behaviour,
+    /// Whether it comes from a studio's own file.
+    pub is_studios: bool,
     has_image: bool,
     has_surface: bool,
     declared_reach: Option<Reach>,
@@ -89,7 +91,7 @@ impl Effect {
         let text = text.replace("\r\n", "\n").into();
         let reflection = shader::reflect(&text)
             .unwrap_or_else(|error| panic!("{}", error.in_file(name).render(false)));
-        Self::new(name, text, reflection, behaviour)
+        Arc::new(Self::new(name, text, reflection, behaviour))
     }
 
     /// Checks a studio's shader. An error points at a line of `text`.
@@ -104,10 +106,13 @@ impl Effect {
             cuts_holes: mentions("gone"),
             ..Behaviour::PLAIN
         };
-        Ok(Self::new(path, text.clone(), reflection, behaviour))
+        Ok(Arc::new(Self {
+            is_studios: true,
+            ..Self::new(path, text.clone(), reflection, behaviour)
+        }))
     }
 
-    fn new(name: &str, text: Arc<str>, reflection: Reflection, behaviour: Behaviour) -> Arc<Self> {
+    fn new(name: &str, text: Arc<str>, reflection: Reflection, behaviour: Behaviour) -> Self {
         let Reflection {
             description,
             params,
@@ -118,8 +123,9 @@ impl Effect {
             overrides,
         } = reflection;
         let name = name.to_owned();
-        Arc::new(Self {
+        Self {
             name,
+            is_studios: false,
             description,
             params,
             text,
@@ -129,11 +135,7 @@ impl Effect {
             has_image,
             has_surface,
             declared_reach: reach,
-        })
-    }
-
-    pub fn is_built_in(&self) -> bool {
-        Self::built_in_names().any(|name| name == self.name)
+        }
     }
 
     pub fn works_on(&self, subject: Subject) -> bool {

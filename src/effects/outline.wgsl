@@ -21,7 +21,8 @@ struct Params {
 
 // An exact distance transform in two halves, rows and then columns, after Meijster, Roerdink and
 // Hesselink. Wide strokes search both in strides. Each pixel of the shape also says how much of
-// it is covered, which places the edge between pixels.
+// it is covered, which places the edge between pixels. Loops test at their end, because a software
+// adapter runs a loop's body once more under a mask when it tests at the start.
 
 override POSITION: u32;
 override SHAPE: u32;
@@ -67,16 +68,26 @@ fn solid_alpha() -> i32 {
 fn cover(pixel: Pixel) -> vec4u {
     let solid = solid_alpha();
     let alpha = alpha_at(pixel.at);
-    let at = pixel.at;
-    let near = vec4(alpha_at(at + vec2(1, 0)), alpha_at(at - vec2(1, 0)), alpha_at(at + vec2(0, 1)), alpha_at(at - vec2(0, 1)));
-    let far = vec4(alpha_at(at + vec2(2, 0)), alpha_at(at - vec2(2, 0)), alpha_at(at + vec2(0, 2)), alpha_at(at - vec2(0, 2)));
-    let lowest = min(min(near.x, near.y), min(near.z, near.w));
-    let highest = max(alpha, max(max(near.x, near.y), max(near.z, near.w)));
-    let interior = max(highest, max(max(far.x, far.y), max(far.z, far.w)));
+    var lowest = alpha;
+    var highest = alpha;
+    var interior = alpha;
+    var falls_away = false;
+    var heading = vec2(1, 0);
+    loop {
+        let near = alpha_at(pixel.at + heading);
+        let far = alpha_at(pixel.at + 2 * heading);
+        lowest = min(lowest, near);
+        highest = max(highest, near);
+        interior = max(interior, max(near, far));
+        falls_away |= near < solid || (near < alpha && far < solid);
+        continuing {
+            heading = vec2(-heading.y, heading.x);
+            break if heading.x == 1 || alpha < solid || alpha == 255 || !is_smooth();
+        }
+    }
 
-    let falls_away = lowest < solid || any((near < vec4(alpha)) & (far < vec4(solid)));
     let is_opaque_mesh = (tile.side_layout.w & ALPHA_IS_COVER) != 0;
-    let is_fringe = is_smooth() && (falls_away || is_opaque_mesh);
+    let is_fringe = is_smooth() && alpha < 255 && (falls_away || is_opaque_mesh);
     let whole = f32(select(max(interior, 1), 255, is_opaque_mesh));
 
     // On a gentle slope the edge is where alpha crosses the threshold, so cover follows the slope.
@@ -85,6 +96,11 @@ fn cover(pixel: Pixel) -> vec4u {
     let covered = select(FULL, clamp(i32(part / select(whole, f32(max(highest - alpha, 1)), is_gentle)), 1, FULL), is_fringe);
     let behind = select(0, i32(((whole - f32(alpha)) * 255.0 + 0.5) / whole), is_fringe);
     return vec4(u32(select(covered | (behind << 8u), 0, alpha < solid)));
+}
+
+// 0, 1, -1, 2, -2, ... Searches go this way round so that they can stop early.
+fn outwards(offset: i32) -> i32 {
+    return i32(offset <= 0) - offset;
 }
 
 fn pack_seeds(seeds: vec2i) -> vec4u {
@@ -96,18 +112,23 @@ fn unpack_seeds(packed: vec4u) -> vec2i {
     return vec2(i32(packed.x & 0xffffu), i32(packed.x >> 16u));
 }
 
+fn seeds_at(pixel: Pixel, dx: i32) -> vec2i {
+    let covered = i32(work0(vec2(clamp(pixel.at.x + dx, 0, pixel.size.x - 1), pixel.at.y)).x & 0xffu);
+    let shortfall = vec2(FULL - covered, covered);
+    return select(abs(dx) * STEP_COST + shortfall, vec2(NO_SEED), shortfall == vec2(FULL));
+}
+
 // The nearest pixel in the row that is in the shape, and the nearest that is out of it.
 fn rows(pixel: Pixel) -> vec4u {
     let radius = min(search_radius(), STRIDE);
     var seeds = vec2(NO_SEED, min(pixel.at.x + 1, pixel.size.x - pixel.at.x) * STEP_COST);
-    var dx = -radius;
+    var dx = 0;
     loop {
-        let covered = i32(work0(vec2(clamp(pixel.at.x + dx, 0, pixel.size.x - 1), pixel.at.y)).x & 0xffu);
-        let shortfall = vec2(FULL - covered, covered);
-        seeds = min(seeds, select(abs(dx) * STEP_COST + shortfall, vec2(NO_SEED), shortfall == vec2(FULL)));
+        seeds = min(seeds, seeds_at(pixel, dx));
         continuing {
-            dx++;
-            break if dx > radius;
+            dx = outwards(dx);
+            let wanted = select(vec2(0), seeds, vec2(POSITION != INSIDE, POSITION >= INSIDE));
+            break if abs(dx) > radius || all(wanted <= vec2(abs(dx) * STEP_COST));
         }
     }
     return pack_seeds(seeds);
@@ -143,28 +164,27 @@ fn seed_distance(seed: i32, dy: i32) -> f32 {
     return brush_distance(f32(seed >> 6u), f32(abs(dy))) - 1.0 + f32(seed & FULL) / f32(FULL);
 }
 
-fn search_rows(pixel: Pixel, side: i32, limit: f32) -> f32 {
+fn search_rows(pixel: Pixel, side: i32, enough: f32, limit: f32) -> f32 {
     let radius = search_radius();
     var nearest = limit;
-    var dy = -radius;
+    var dy = 0;
     loop {
         let there = vec2(pixel.at.x, clamp(pixel.at.y + dy, 0, pixel.size.y - 1));
         nearest = min(nearest, seed_distance(unpack_seeds(work1(there))[side], dy));
         continuing {
-            dy++;
-            break if dy > radius;
+            dy = outwards(dy);
+            break if abs(dy) > radius || nearest <= max(enough, f32(abs(dy) - 1));
         }
     }
     return nearest;
 }
 
 // Visits blocks from the nearest outwards, and looks into one only if it could hold a nearer seed.
-fn search_blocks(pixel: Pixel, side: i32, limit: f32) -> f32 {
-    let enough = widths()[side] - 1.0;
-    let turns = 2 * (search_radius() / STRIDE) + 2;
+fn search_blocks(pixel: Pixel, side: i32, enough: f32, limit: f32) -> f32 {
+    let radius = search_radius() / STRIDE + 1;
     var nearest = limit;
-    for (var turn = 0; turn <= turns && nearest > enough; turn++) {
-        let block = (pixel.at.y >> 3u) + select(-(turn >> 1u), (turn + 1) >> 1u, (turn & 1) == 1);
+    for (var offset = 0; abs(offset) <= radius && nearest > enough; offset = outwards(offset)) {
+        let block = (pixel.at.y >> 3u) + offset;
         let top = clamp(block, 0, (pixel.size.y - 1) >> 3u) * STRIDE;
         let best = unpack_seeds(work3(vec2(pixel.at.x, top >> 3u)))[side];
         let dy = clamp(pixel.at.y, top, top + STRIDE - 1) - pixel.at.y;
@@ -185,9 +205,9 @@ fn stroke(pixel: Pixel, side: i32) -> f32 {
     let limit = select(reach, min(reach, beyond_canvas), side == 1);
     var nearest: f32;
     if WORK_PASSES > 2u {
-        nearest = search_blocks(pixel, side, limit);
+        nearest = search_blocks(pixel, side, width - 1.0, limit);
     } else {
-        nearest = search_rows(pixel, side, limit);
+        nearest = search_rows(pixel, side, width - 1.0, limit);
     }
     let fade = saturate((reach - nearest) / (1.0 + params.softness));
     let soft = mix(fade, fade * fade, min(params.softness, 1.0));

@@ -12,9 +12,9 @@ use crate::shader::{Bounds, Kind, Value};
 
 pub const EASES: [(&str, Ease); 4] = [
     ("linear", Ease::Linear),
-    ("ease_in", Ease::EaseIn),
-    ("ease_out", Ease::EaseOut),
-    ("ease_in_out", Ease::EaseInOut),
+    ("ease_in", Ease::In),
+    ("ease_out", Ease::Out),
+    ("ease_in_out", Ease::InOut),
 ];
 
 /// Far past any real use, and far short of where 32-bit arithmetic overflows.
@@ -163,9 +163,9 @@ impl Reader<'_> {
         let short = squashed(node.text().unwrap_or_default());
         Ok(
             match short.replace("quadratic", "").replace("quad", "").as_str() {
-                "in" | "easein" => Ease::EaseIn,
-                "out" | "easeout" => Ease::EaseOut,
-                "inout" | "ease" | "smooth" | "smoothstep" => Ease::EaseInOut,
+                "in" | "easein" => Ease::In,
+                "out" | "easeout" => Ease::Out,
+                "inout" | "ease" | "smooth" | "smoothstep" => Ease::InOut,
                 _ => EASES[self.word("ease", &EASES.map(|(word, _)| word), node)?].1,
             },
         )

@@ -175,7 +175,7 @@ fn an_entry_s_camera_merges_over_its_target_s() {
     let turn = Keyed::Moving {
         from: 0.0,
         to: 360.0,
-        ease: Ease::EaseInOut,
+        ease: Ease::InOut,
     };
     assert_eq!((view.camera.size, &view.camera.yaw), ([64, 64], &turn));
     assert_eq!(view.camera.pitch, Keyed::Fixed(5.0));

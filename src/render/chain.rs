@@ -1,7 +1,6 @@
 //! Runs image effects one after another over a page of frames.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 
 use half::f16;
 use wgpu::TextureFormat;
@@ -9,43 +8,24 @@ use wgpu::TextureFormat;
 use super::Look;
 use super::bindings::Bindings;
 use super::gpu::Gpu;
-use super::page::{Page, Targets};
-use super::pipelines::Spec;
-use super::program::Program;
+use super::link::{Item, Link};
+use super::page::{Page, Rect, WORKING_FORMAT};
 use super::ranks::Ranks;
+use super::sweep::Sweep;
 use super::tile::{Instance, Tile};
 use crate::diagnostic::{Result, bail};
 use crate::effects::{Pass, Step};
 use crate::limits::{self, EFFECT_PIXELS};
 use crate::pixels::RgbaImage;
 
-/// Linear light with premultiplied alpha.
-pub const WORKING_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
-/// Straight alpha, with sRGB converted by the adapter.
-pub const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
-
 pub struct Chain<'a> {
     gpu: &'a Gpu,
     links: Vec<Link<'a>>,
+    sweep: Option<Sweep>,
     times: &'a [f32],
     result_format: TextureFormat,
     /// By step and by [`Tile::ranking`].
     shared_ranks: HashMap<(usize, usize), Ranks>,
-}
-
-struct Link<'a> {
-    step: &'a Step,
-    program: Program<'a>,
-    passes: Vec<Pass>,
-    reach: u32,
-}
-
-/// One distinct result of a step.
-#[derive(Clone, Copy)]
-struct Item {
-    /// The first tile that needs it.
-    tile: Tile,
-    instance: Instance,
 }
 
 impl<'a> Chain<'a> {
@@ -56,32 +36,18 @@ impl<'a> Chain<'a> {
         times: &'a [f32],
         result_format: TextureFormat,
     ) -> Result<Self> {
-        let link = |step: &'a Step| {
-            let moments: Vec<_> = times.iter().map(|&time| step.at(time)).collect();
-            let passes = (step.effect.behaviour.passes)(&moments);
-            let reach = moments
-                .iter()
-                .map(|values| step.effect.reach(values))
-                .max()
-                .unwrap_or(0);
-            let program = Program::new(
-                gpu,
-                std::slice::from_ref(step),
-                &entry_points(&passes),
-                look,
-                times,
-            )?;
-            Ok(Link {
-                step,
-                program,
-                passes,
-                reach: reach.min(limits::PICTURE_SIDE),
-            })
-        };
-        let links = steps.iter().map(link).collect::<Result<_>>()?;
+        let links: Vec<Link> = steps
+            .iter()
+            .map(|step| Link::new(gpu, step, look, times))
+            .collect::<Result<_>>()?;
+        let sweep = links.split_last().and_then(|(last, earlier)| {
+            let is_still = !earlier.iter().any(|link| link.step.changes_over_time());
+            Sweep::of(last.step, &last.program.values[0]).filter(|_| is_still)
+        });
         Ok(Self {
             gpu,
             links,
+            sweep,
             times,
             result_format,
             shared_ranks: HashMap::new(),
@@ -106,6 +72,11 @@ impl<'a> Chain<'a> {
         Ok([width, height])
     }
 
+    /// Whether more moments of one source take no more room on a page.
+    pub fn shares_moments(&self) -> bool {
+        self.sweep.is_some()
+    }
+
     /// One picture for each tile.
     pub fn run(
         &mut self,
@@ -115,68 +86,89 @@ impl<'a> Chain<'a> {
     ) -> Result<Vec<RgbaImage>> {
         let mut page = None;
         let mut rect_of: Vec<usize> = tiles.iter().map(|tile| tile.source).collect();
-        let mut growth = 0;
         for index in 0..self.links.len() {
-            let link = &self.links[index];
             let input = page.as_ref().unwrap_or(source);
-            growth += link.reach;
-            let made_glass = self.links[..index]
-                .iter()
-                .any(|link| link.step.effect.behaviour.is_translucent);
-            let alpha_is_cover = !made_glass && tiles.iter().all(|tile| tile.alpha_is_cover);
-            let needs_peaks =
-                index > 0 && !alpha_is_cover && link.step.effect.behaviour.needs_peak_alpha;
-            let peaks = needs_peaks
-                .then(|| peak_alphas(self.gpu, input))
-                .transpose()?;
-
-            let keys = tiles
-                .iter()
-                .zip(&rect_of)
-                .map(|(tile, &rect)| (rect, link.program.distinct(tile.moment)));
-            let (firsts, item_of) = distinct(keys);
-            let item = |&first: &usize| {
-                let (tile, rect) = (tiles[first], rect_of[first]);
-                let [left, top] =
-                    if index == 0 { tile.offset } else { [0, 0] }.map(|start| start + link.reach);
-                let flags = u32::from(tile.has_hard_alpha)
-                    | u32::from(tile.is_tiling && growth == 0) << 1
-                    | u32::from(alpha_is_cover) << 2;
-                let peak = peaks.as_ref().map_or(tile.peak_alpha, |peaks| peaks[rect]);
-                let instance = Instance {
-                    source: input.rects[rect],
-                    canvas: [
-                        tile.size[0] + 2 * growth,
-                        tile.size[1] + 2 * growth,
-                        left,
-                        top,
-                    ],
-                    side: side
-                        .zip(tile.side)
-                        .map_or([0; 4], |(page, rect)| page.rects[rect]),
-                    side_layout: [
-                        tile.offset[0] + growth,
-                        tile.offset[1] + growth,
-                        tile.lens.samples.max(1),
-                        flags,
-                    ],
-                    facts: [
-                        self.times[tile.moment],
-                        peak,
-                        tile.lens.depth_range[0],
-                        tile.lens.depth_range[1],
-                    ],
-                    lens: tile.lens.terms,
-                    pixel_width: tile.lens.pixel_width,
-                    ..Instance::default()
-                };
-                Item { tile, instance }
+            let is_swept = self.sweep.is_some() && index + 1 == self.links.len();
+            let moment = |tile: &Tile| {
+                if is_swept {
+                    0
+                } else {
+                    self.links[index].program.distinct(tile.moment)
+                }
             };
-            let mut items: Vec<Item> = firsts.iter().map(item).collect();
+            let (firsts, item_of) = distinct(
+                tiles
+                    .iter()
+                    .zip(&rect_of)
+                    .map(|(tile, &rect)| (rect, moment(tile))),
+            );
+            let firsts = firsts.iter().map(|&first| (tiles[first], rect_of[first]));
+            let mut items = self.items(index, input, side, firsts.collect())?;
+            if is_swept {
+                let wanted = tiles
+                    .iter()
+                    .zip(item_of)
+                    .map(|(tile, item)| (item, tile.moment));
+                return self.run_sweep(input, &mut items, &wanted.collect::<Vec<_>>());
+            }
             page = Some(self.run_step(index, input, side, &mut items)?);
             rect_of = item_of;
         }
         pictures(self.gpu, page.as_ref().unwrap_or(source), &rect_of)
+    }
+
+    /// What a step is told of each tile, given with its rectangle on the step's input.
+    fn items(
+        &self,
+        index: usize,
+        input: &Page,
+        side: Option<&Page>,
+        tiles: Vec<(Tile, usize)>,
+    ) -> Result<Vec<Item>> {
+        let (earlier, link) = (&self.links[..index], &self.links[index]);
+        let growth = link.reach + earlier.iter().map(|link| link.reach).sum::<u32>();
+        let made_glass = earlier
+            .iter()
+            .any(|link| link.step.effect.behaviour.is_translucent);
+        let alpha_is_cover = !made_glass && tiles.iter().all(|(tile, _)| tile.alpha_is_cover);
+        let needs_peaks =
+            index > 0 && !alpha_is_cover && link.step.effect.behaviour.needs_peak_alpha;
+        let peaks = needs_peaks
+            .then(|| peak_alphas(self.gpu, input))
+            .transpose()?;
+        let item = |(tile, rect): (Tile, usize)| {
+            let [left, top] =
+                if index == 0 { tile.offset } else { [0, 0] }.map(|start| start + link.reach);
+            let flags = u32::from(tile.has_hard_alpha)
+                | u32::from(tile.is_tiling && growth == 0) << 1
+                | u32::from(alpha_is_cover) << 2;
+            let peak = peaks.as_ref().map_or(tile.peak_alpha, |peaks| peaks[rect]);
+            let [nearest, farthest] = tile.lens.depth_range;
+            let instance = Instance {
+                source: input.rects[rect],
+                canvas: [
+                    tile.size[0] + 2 * growth,
+                    tile.size[1] + 2 * growth,
+                    left,
+                    top,
+                ],
+                side: side
+                    .zip(tile.side)
+                    .map_or([0; 4], |(page, rect)| page.rects[rect]),
+                side_layout: [
+                    tile.offset[0] + growth,
+                    tile.offset[1] + growth,
+                    tile.lens.samples.max(1),
+                    flags,
+                ],
+                facts: [self.times[tile.moment], peak, nearest, farthest],
+                lens: tile.lens.terms,
+                pixel_width: tile.lens.pixel_width,
+                ..Instance::default()
+            };
+            Item { tile, instance }
+        };
+        Ok(tiles.into_iter().map(item).collect())
     }
 
     fn run_step(
@@ -193,33 +185,28 @@ impl<'a> Chain<'a> {
             ..link.program.bindings()
         };
         let ranked_by = link.step.effect.behaviour.ranked_by;
+        // A pattern is drawn once for all the moments at which it is the same.
+        let is_constant =
+            !ranked_by.is_empty() && !ranked_by.iter().any(|name| link.step.is_keyed(name));
+        let moment = |item: &Item| {
+            if is_constant {
+                0
+            } else {
+                link.program.distinct(item.tile.moment)
+            }
+        };
+        let (firsts, rect_of) = distinct(
+            items
+                .iter()
+                .map(|item| (item.instance.source, moment(item))),
+        );
         let mut work = Vec::new();
         for (slot, pass) in link.passes.iter().enumerate() {
-            // A pattern is drawn once for all the moments at which it is the same.
-            let is_constant =
-                !ranked_by.is_empty() && !ranked_by.iter().any(|name| link.step.is_keyed(name));
-            let moment = |item: &Item| {
-                if is_constant {
-                    0
-                } else {
-                    link.program.distinct(item.tile.moment)
-                }
-            };
-            let (firsts, rect_of) = distinct(
-                items
-                    .iter()
-                    .map(|item| (item.instance.source, moment(item))),
-            );
             let drawn: Vec<Item> = firsts.iter().map(|&first| items[first]).collect();
-            let format = if pass.is_wide {
-                TextureFormat::Rgba32Uint
-            } else {
-                TextureFormat::R32Uint
-            };
             let mut page = link.draw(
                 gpu,
                 Some(pass),
-                format,
+                pass_format(pass),
                 Bindings {
                     work: &work,
                     ..bindings
@@ -227,9 +214,12 @@ impl<'a> Chain<'a> {
                 &drawn,
             )?;
             if !ranked_by.is_empty() {
-                page = rank(gpu, &page, &drawn, index, &mut self.shared_ranks)?;
+                page = page.with_words(
+                    gpu,
+                    &ranked(gpu, &page, &drawn, index, &mut self.shared_ranks)?,
+                );
             }
-            for (item, rect) in items.iter_mut().zip(rect_of) {
+            for (item, &rect) in items.iter_mut().zip(&rect_of) {
                 item.instance.work[slot] = [page.rects[rect][0], page.rects[rect][1]];
             }
             work.push(page);
@@ -250,90 +240,64 @@ impl<'a> Chain<'a> {
             items,
         )
     }
-}
 
-impl Link<'_> {
-    /// Draws one pass, or with none `fn image`, to a new page with a rectangle for each item.
-    fn draw(
-        &self,
-        gpu: &Gpu,
-        pass: Option<&Pass>,
-        format: TextureFormat,
-        bindings: Bindings,
-        items: &[Item],
-    ) -> Result<Page> {
-        let moment = |item: &Item| self.program.distinct(item.tile.moment);
-        let size = |item: &Item| {
-            let shrink = pass.map_or([1, 1], |pass| {
-                (pass.shrink)(&self.program.values[0][moment(item)])
-            });
-            [0, 1].map(|axis| item.instance.canvas[axis].div_ceil(shrink[axis]))
+    /// Runs the last step as a [`Sweep`]. Each of `wanted` is an item and a moment.
+    fn run_sweep(
+        &mut self,
+        source: &Page,
+        items: &mut [Item],
+        wanted: &[(usize, usize)],
+    ) -> Result<Vec<RgbaImage>> {
+        let (gpu, index) = (self.gpu, self.links.len() - 1);
+        let (link, sweep) = (
+            &self.links[index],
+            self.sweep.as_ref().expect("only a sweep is swept"),
+        );
+        let bindings = Bindings {
+            source: Some(source),
+            ..link.program.bindings()
         };
-        let page = Page::new(gpu, format, &items.iter().map(size).collect::<Vec<_>>());
-        let place = |(item, &drawn): (&Item, _)| {
-            (
-                moment(item),
-                Instance {
-                    drawn,
-                    page_size: page.size(),
-                    ..item.instance
+        let pass = &link.passes[0];
+        let field = link.draw(gpu, Some(pass), pass_format(pass), bindings, items)?;
+        let ranks = ranked(gpu, &field, items, index, &mut self.shared_ranks)?;
+        for (item, rect) in items.iter_mut().zip(&field.rects) {
+            item.instance.work[0] = [rect[0], rect[1]];
+            item.tile.moment = sweep.drawn_moment();
+        }
+        let draw_layer = |layer| {
+            let work = [field.with_words(gpu, &sweep.ranks_for_layer(layer, &ranks))];
+            link.draw(
+                gpu,
+                None,
+                self.result_format,
+                Bindings {
+                    work: &work,
+                    ..bindings
                 },
+                items,
             )
         };
-        let mut placed: Vec<_> = items.iter().zip(&page.rects).map(place).collect();
-        placed.sort_by_key(|&(moment, _)| moment);
-        let instances: Vec<Instance> = placed.iter().map(|&(_, instance)| instance).collect();
-        let instances = gpu.buffer(wgpu::BufferUsages::VERTEX, bytemuck::cast_slice(&instances));
-
-        let reads_straight = bindings
-            .source
-            .is_some_and(|source| source.texture.format() != WORKING_FORMAT);
-        let fragment = format!("draw_{}", pass.map_or("image", |pass| pass.function));
-        let spec = Spec {
-            vertex: "place_tile",
-            fragment: Some(&fragment),
-            constants: vec![
-                ("SOURCE_IS_STRAIGHT".into(), reads_straight.into()),
-                (
-                    "RESULT_IS_STRAIGHT".into(),
-                    (format != WORKING_FORMAT).into(),
-                ),
-                ("WORK_PASSES".into(), self.passes.len() as u32),
-            ],
-            buffers: &[Some(Instance::LAYOUT)],
-            targets: vec![format],
-            ..Spec::default()
-        };
-        let pipeline = self.program.pipeline(gpu, spec)?;
-        let group = bindings.group(gpu);
-        gpu.submit(|encoder| {
-            let mut drawing = Targets {
-                colors: &[&page],
-                ..Targets::default()
-            }
-            .begin(encoder);
-            drawing.set_pipeline(&pipeline);
-            drawing.set_vertex_buffer(0, instances.slice(..));
-            let mut start = 0;
-            for run in placed.chunk_by(|one, next| one.0 == next.0) {
-                drawing.set_bind_group(0, &group, &[self.program.offset(run[0].0), 0]);
-                drawing.draw(0..6, start..start + run.len() as u32);
-                start += run.len() as u32;
-            }
-        });
-        Ok(page)
+        let layers: Vec<Page> = sweep.layers().map(draw_layer).collect::<Result<_>>()?;
+        let layers: Vec<_> = layers
+            .iter()
+            .map(|page| page.download(gpu))
+            .collect::<Result<_>>()?;
+        let frames = sweep
+            .frames(&ranks, &layers, wanted)
+            .into_iter()
+            .zip(wanted);
+        Ok(frames
+            .map(|(bytes, &(item, _))| picture(field.rects[item], bytes))
+            .collect())
     }
 }
 
-fn entry_points(passes: &[Pass]) -> String {
-    let mut text = include_str!("shaders/tile.wgsl").to_owned();
-    for Pass { function, .. } in passes {
-        let _ = writeln!(
-            text,
-            "@fragment fn draw_{function}(in: PlacedTile) -> @location(0) vec4u {{ return step0_{function}(enter(in)); }}"
-        );
+fn pass_format(pass: &Pass) -> TextureFormat {
+    if pass.is_wide {
+        TextureFormat::Rgba32Uint
+    } else {
+        TextureFormat::R32Uint
     }
-    text
 }
 
 /// The position of each key's first use, and for each key its index among those.
@@ -361,14 +325,14 @@ fn peak_alphas(gpu: &Gpu, page: &Page) -> Result<Vec<f32>> {
     Ok(page.download(gpu)?.iter().map(peak).collect())
 }
 
-/// The same page with each pattern's values replaced by their ranks.
-fn rank(
+/// The rank of each pixel of each pattern on a page.
+fn ranked(
     gpu: &Gpu,
     page: &Page,
     items: &[Item],
     step: usize,
     shared: &mut HashMap<(usize, usize), Ranks>,
-) -> Result<Page> {
+) -> Result<Vec<Vec<u32>>> {
     let mut fields: Vec<Vec<u32>> = page
         .download(gpu)?
         .iter()
@@ -383,31 +347,25 @@ fn rank(
             None => Ranks::of(field).apply(field),
         }
     }
-    let frames = page
-        .rects
-        .iter()
-        .zip(&fields)
-        .map(|(rect, field)| ([rect[2], rect[3]], bytemuck::cast_slice(field)));
-    Ok(Page::upload(
-        gpu,
-        TextureFormat::R32Uint,
-        &frames.collect::<Vec<_>>(),
-    ))
+    Ok(fields)
+}
+
+fn picture([_, _, width, height]: Rect, bytes: Vec<u8>) -> RgbaImage {
+    RgbaImage::from_raw(width, height, bytes).expect("a page returns whole frames")
 }
 
 fn pictures(gpu: &Gpu, page: &Page, rect_of: &[usize]) -> Result<Vec<RgbaImage>> {
     let mut frames = page.download(gpu)?;
     let mut uses = vec![0; frames.len()];
     rect_of.iter().for_each(|&rect| uses[rect] += 1);
-    let picture = |&rect: &usize| {
+    let take = |&rect: &usize| {
         uses[rect] -= 1;
         let bytes = if uses[rect] == 0 {
             std::mem::take(&mut frames[rect])
         } else {
             frames[rect].clone()
         };
-        let [_, _, width, height] = page.rects[rect];
-        RgbaImage::from_raw(width, height, bytes).expect("a page returns whole frames")
+        picture(page.rects[rect], bytes)
     };
-    Ok(rect_of.iter().map(picture).collect())
+    Ok(rect_of.iter().map(take).collect())
 }

@@ -13,11 +13,18 @@ use crate::diagnostic::{Diagnostic, Result, bail, contain_panic};
 /// Transfers are cut into pieces of this size, a quarter of the least that any adapter allows.
 pub const BUFFER_BYTES: usize = 64 << 20;
 
+/// Pages that fit a block of this size reuse memory that the system has already handed over.
+const MEMORY_BLOCK: u64 = 32 << 20;
+/// The area drawn at once: on a processor what stays in its cache, on a GPU enough to hide a round trip.
+const SOFTWARE_BATCH_PIXELS: u64 = 1 << 19;
+const HARDWARE_BATCH_PIXELS: u64 = 1 << 22;
+
 pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub binder: Binder,
     pub pipelines: Pipelines,
+    pub batch_pixels: u64,
     trouble: Arc<Trouble>,
 }
 
@@ -40,7 +47,9 @@ impl Gpu {
     pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
             required_limits: adapter.limits(),
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            memory_hints: wgpu::MemoryHints::Manual {
+                suballocated_device_memory_block_size: MEMORY_BLOCK..MEMORY_BLOCK,
+            },
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
@@ -59,6 +68,10 @@ impl Gpu {
         let gpu = Self {
             binder: Binder::new(&device, &queue),
             pipelines: Pipelines::default(),
+            batch_pixels: match adapter.get_info().device_type {
+                wgpu::DeviceType::Cpu => SOFTWARE_BATCH_PIXELS,
+                _ => HARDWARE_BATCH_PIXELS,
+            },
             device,
             queue,
             trouble,

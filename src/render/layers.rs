@@ -5,11 +5,10 @@ use std::rc::Rc;
 use wgpu::{QuerySet, RenderPipeline, TextureFormat};
 
 use super::bindings::Bindings;
-use super::chain::WORKING_FORMAT;
 use super::gpu::Gpu;
 use super::materials::is_translucent;
 use super::meshes::{Mesh, VERTEX_LAYOUT};
-use super::page::{Page, Targets};
+use super::page::{Page, Targets, WORKING_FORMAT};
 use super::pipelines::{DEPTH_FORMAT, Spec};
 use super::sky::Sky;
 use super::stage::Stage;

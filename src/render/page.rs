@@ -5,10 +5,13 @@ use wgpu::{CommandEncoder, RenderPass, TextureFormat, TextureUsages};
 use super::gpu::{BUFFER_BYTES, Gpu};
 use crate::diagnostic::Result;
 
-/// The area drawn at once. Larger batches save no time, and fall out of a processor's cache.
-const BATCH_PIXELS: u64 = 1 << 22;
 /// A frame with a longer side is drawn alone, which keeps every page within 8192 or its one frame.
 const SHARED_SIDE: u32 = 4096;
+
+/// Linear light with premultiplied alpha.
+pub const WORKING_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+/// Straight alpha, with sRGB converted by the adapter.
+pub const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 
 /// x, y, width, height.
 pub type Rect = [u32; 4];
@@ -20,7 +23,7 @@ pub struct Page {
 }
 
 /// Cuts a list of frame sizes into runs that each fit a page.
-pub fn batches(sizes: &[[u32; 2]]) -> Vec<std::ops::Range<usize>> {
+pub fn batches(gpu: &Gpu, sizes: &[[u32; 2]]) -> Vec<std::ops::Range<usize>> {
     let mut runs: Vec<std::ops::Range<usize>> = Vec::new();
     let mut room = 0;
     for (index, &[width, height]) in sizes.iter().enumerate() {
@@ -33,7 +36,7 @@ pub fn batches(sizes: &[[u32; 2]]) -> Vec<std::ops::Range<usize>> {
             Some(run) if area <= room => run.end += 1,
             _ => {
                 runs.push(index..index + 1);
-                room = BATCH_PIXELS;
+                room = gpu.batch_pixels;
             }
         }
         room = room.saturating_sub(area);
@@ -109,6 +112,16 @@ impl Page {
         }
         write_level(&gpu.queue, &page.texture, 0, &whole);
         page
+    }
+
+    /// A page laid out like this one, with a word for each texel of each frame.
+    pub fn with_words(&self, gpu: &Gpu, frames: &[Vec<u32>]) -> Self {
+        let frames = self
+            .rects
+            .iter()
+            .zip(frames)
+            .map(|(rect, words)| ([rect[2], rect[3]], bytemuck::cast_slice(words)));
+        Self::upload(gpu, TextureFormat::R32Uint, &frames.collect::<Vec<_>>())
     }
 
     pub fn size(&self) -> [u32; 2] {

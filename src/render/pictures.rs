@@ -5,9 +5,9 @@ use std::sync::Arc;
 use wgpu::TextureFormat;
 
 use super::PictureJob;
-use super::chain::{COLOR_FORMAT, Chain};
+use super::chain::Chain;
 use super::gpu::Gpu;
-use super::page::{self, Page};
+use super::page::{self, COLOR_FORMAT, Page};
 use super::tile::Tile;
 use crate::diagnostic::Result;
 use crate::effects::Subject;
@@ -23,6 +23,12 @@ struct Wanted {
     source: usize,
     /// Its place in the result.
     index: usize,
+}
+
+impl Wanted {
+    fn shows_the_same(&self, other: &Self) -> bool {
+        (self.job, self.source) == (other.job, other.source)
+    }
 }
 
 pub fn render(gpu: &Gpu, jobs: Vec<PictureJob>) -> Vec<Result<Frames>> {
@@ -81,6 +87,12 @@ fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<Result<Frames>>> 
         );
     }
 
+    if chain.shares_moments() {
+        let later = sizes.iter_mut().skip(1).zip(wanted.windows(2));
+        later
+            .filter(|(_, pair)| pair[0].shows_the_same(&pair[1]))
+            .for_each(|(size, _)| *size = [0, 0]);
+    }
     let is_hard = |job: &&PictureJob| {
         job.frames
             .frames
@@ -88,7 +100,7 @@ fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<Result<Frames>>> 
             .all(|frame| has_hard_alpha(&frame.image))
     };
     let hard: Vec<bool> = jobs.iter().map(is_hard).collect();
-    for batch in page::batches(&sizes) {
+    for batch in page::batches(gpu, &sizes) {
         let batch = &wanted[batch];
         for (one, image) in batch
             .iter()
@@ -110,7 +122,7 @@ fn run_batch(
     batch: &[Wanted],
 ) -> Result<Vec<RgbaImage>> {
     let (mut colors, mut normals, mut tiles) = (Vec::new(), Vec::new(), Vec::new());
-    for run in batch.chunk_by(|one, next| (one.job, one.source) == (next.job, next.source)) {
+    for run in batch.chunk_by(Wanted::shows_the_same) {
         let job = jobs[run[0].job];
         let frame = &job.frames.frames[run[0].source];
         let size = frame.image.dimensions().into();

@@ -3,7 +3,7 @@
 /// These match the prelude's constants of the same names.
 pub const FIELD_LEVELS: usize = 16_384;
 const FIELD_VISIBLE: u32 = 0x10000;
-const RANK_LEVELS: u64 = 65_536;
+pub const RANK_LEVELS: u64 = 65_536;
 
 pub struct Ranks {
     pub table: Vec<u32>,

@@ -7,11 +7,10 @@ use glam::{Vec2, Vec3};
 use wgpu::TextureFormat;
 
 use super::bindings::Bindings;
-use super::chain::COLOR_FORMAT;
 use super::gpu::Gpu;
 use super::materials::MapsUsed;
 use super::meshes::{Mesh, PLACE_LAYOUT, VERTEX_LAYOUT};
-use super::page::{Page, Targets};
+use super::page::{COLOR_FORMAT, Page, Targets};
 use super::pipelines::Spec;
 use super::sky::Sky;
 use super::stage::Stage;
@@ -156,7 +155,7 @@ fn finish(
 
 /// Built-in effects read only the colour's alpha and the normal, so other maps need not be uploaded.
 fn maps_used(wanted: &[TextureMap], steps: &[Step]) -> MapsUsed {
-    let has_own_shader = steps.iter().any(|step| !step.effect.is_built_in());
+    let has_own_shader = steps.iter().any(|step| step.effect.is_studios);
     let uses = |map| has_own_shader || wanted.contains(&map);
     [
         true,

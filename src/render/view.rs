@@ -7,11 +7,11 @@ use glam::{Mat4, Vec2, Vec3};
 use wgpu::TextureFormat;
 
 use super::ViewJob;
-use super::chain::{COLOR_FORMAT, Chain};
+use super::chain::Chain;
 use super::gpu::Gpu;
 use super::layers::{Layers, Take};
 use super::meshes::Mesh;
-use super::page::{self, Rect};
+use super::page::{self, COLOR_FORMAT, Rect};
 use super::sky::Sky;
 use super::stage::{self, Stage};
 use super::surface::{self, Surface};
@@ -217,7 +217,7 @@ impl Studio<'_> {
         let room = |one: &Waiting| {
             [0, 1].map(|axis| one.take.size[axis].max(job.shoot.size[axis] + 2 * growth))
         };
-        for batch in page::batches(&waiting.iter().map(room).collect::<Vec<_>>()) {
+        for batch in page::batches(self.gpu, &waiting.iter().map(room).collect::<Vec<_>>()) {
             let batch = &waiting[batch];
             let (color, geometry) = self
                 .layers

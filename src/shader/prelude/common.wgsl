@@ -108,7 +108,7 @@ fn exact_noise(position: vec2i, period: vec2i, seed: u32) -> i32 {
 }
 
 fn swatch_texel(picture: vec4i, at: vec2i) -> vec4f {
-    return textureLoad(swatches, picture.xy + at, 0);
+    return textureLoad(swatches, picture.xy + max(min(at, picture.zw - 1), vec2(0)), 0);
 }
 
 // Smooth, and repeating outside 0 to 1.
@@ -136,8 +136,7 @@ fn shrunk_picture(picture: vec4i, footprint: f32) -> vec4i {
 fn sample_ramp(ramp: Ramp, along: f32) -> vec4f {
     let position = saturate(along) * f32(ramp.z - 1);
     let before = i32(position);
-    let after = min(before + 1, ramp.z - 1);
-    return mix(swatch_texel(ramp, vec2(before, 0)), swatch_texel(ramp, vec2(after, 0)), position - f32(before));
+    return mix(swatch_texel(ramp, vec2(before, 0)), swatch_texel(ramp, vec2(before + 1, 0)), position - f32(before));
 }
 
 // A unit vector as a point of the unfolded octahedron, from 0 to 1.
