@@ -133,12 +133,12 @@ impl<'a> Surface<'a> {
         let points = spread_points(parts, PROBE_SIDE as usize * PROBE_SIDE as usize);
         let points = Page::upload(
             gpu,
-            TextureFormat::Rgba32Float,
+            TextureFormat::Rgba32Uint,
             &[(size, bytemuck::cast_slice(&points))],
         );
         let stage = Stage::upload(gpu, &[*stage]);
         let group = Bindings {
-            source: Some(&points),
+            side: Some(&points),
             stage: Some(&stage),
             ..self.program.bindings()
         }
@@ -195,7 +195,7 @@ fn chained(steps: &[Step]) -> String {
             let _ = writeln!(
                 probes,
                 "@fragment fn probe{index}(@builtin(position) at: vec4f) -> @location(0) vec4u {{
-                    return vec4(step{index}_surface_field(textureLoad(source_page, vec2i(at.xy), 0).xyz));
+                    return vec4(step{index}_surface_field(bitcast<vec3f>(textureLoad(side_page, vec2i(at.xy), 0).xyz)));
                 }}"
             );
         }
