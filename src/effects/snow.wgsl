@@ -11,9 +11,9 @@ struct Params {
     power: f32,
     /// How bare the noise's patches are. @default 1 @range 0 1
     noise: f32,
-    /// Blobs of noise, or repeats of `noise_texture`, along the longest side. @default 5 @range 0.01 1000 @slider 1 32
+    /// Blobs of noise, or repeats of `noise_texture`, along the longest side. @default 7 @range 0.01 1000 @slider 1 32
     noise_scale: f32,
-    /// The range of the noise over which a patch fades. @default 0.15 @range 0 4 @slider 0 1
+    /// The range of the noise over which a patch fades. @default 0.1 @range 0 4 @slider 0 1
     noise_falloff: f32,
     /// Above 1, patches get barer. @default 1 @range 0.01 100 @slider 0.1 8
     noise_power: f32,
@@ -67,13 +67,20 @@ fn shelter(sky_share: f32) -> f32 {
 fn surface(before: Surface) -> Surface {
     var point = before;
     var mask = facing(point.normal) * params.color.a;
+    // Two fine noises, which crumble the snow's edges and roughen its surface.
+    var grain = vec2(0.0);
     if NOISE != 0u && NOISE_TEXTURE != 0u {
         mask *= patches(luminance(sample_triplanar(params.noise_texture, point, params.noise_scale).rgb));
     } else if NOISE != 0u {
-        mask *= patches(noise_pattern(fractal_noise(model_space(point.rest) * params.noise_scale, params.seed * 3u)));
+        let place = model_space(point.rest) * params.noise_scale;
+        let slanted = place + 0.6 * place.zxy;
+        grain = vec2(noise(slanted * 9.1, params.seed + 7u), noise(slanted.yzx * 19.3, params.seed + 8u));
+        mask *= patches(noise_pattern(fractal_noise(place, params.seed * 3u) + dot(grain, vec2(0.17, 0.12))));
+        grain *= params.noise;
     }
     if OCCLUSION != 0u {
-        mask *= shelter(sky_seen(point, SKY, select(0, SKY_RAYS, mask > 0.0)));
+        let seen = sky_seen(point, SKY, select(0, SKY_RAYS, mask > 0.0));
+        mask *= shelter(seen + (grain.x + grain.y) * 1.4 * seen * (1.0 - seen));
     }
     var snow = params.color.rgb;
     if TEXTURE != 0u {
@@ -86,7 +93,8 @@ fn surface(before: Surface) -> Surface {
     point.roughness = mix(point.roughness, params.roughness, mask);
     point.occlusion = mix(point.occlusion, 1.0, 0.5 * mask);
     point.emission *= 1.0 - mask;
-    point.normal = normalize(mix(point.normal, point.smooth_normal, 0.8 * mask));
+    let drift = point.smooth_normal + vec3(grain.x, 0.0, grain.y) * 0.3;
+    point.normal = normalize(mix(point.normal, drift, 0.8 * mask));
     point.mask = mix(point.mask, 1.0, mask);
     return point;
 }
@@ -179,7 +187,7 @@ fn cap(pixel: Pixel) -> vec2f {
     let uv = top / vec2f(pixel.size);
     let sky_length = select(0, pixel.size.x + pixel.size.y, buried < 1.6 * depth);
     let lumps = 1.0 + params.noise * clamp(1.1 * tiling_noise(uv, pixel.size, 2u), -0.5, 0.5);
-    let thickness = depth * lumps * picture_patches(uv, pixel.size, 1u, 0.15)
+    let thickness = depth * lumps * picture_patches(uv, pixel.size, 1u, 0.18)
         * facing(edge_normal(top + 0.5 * up, pixel.size, max(0.6 * depth, 2.5)))
         * shelter(sprite_sky(top, up, pixel.size, sky_length));
     let mask = saturate(thickness - buried);

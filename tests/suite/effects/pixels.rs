@@ -81,3 +81,11 @@ fn a_canvas_grown_past_the_limit_fails_alone() {
         .assert_failed(1, &["in/long.png", "16387 x 5", "limit"]);
     assert_eq!(result(&project, "t/dot")[(2, 2)], BLUE);
 }
+
+#[test]
+fn a_picture_larger_than_one_transfer_comes_back_whole() {
+    let large = RgbaImage::from_fn(4090, 4200, |x, y| {
+        Rgba([(x >> 6) as u8, y as u8, (y >> 8) as u8, 255])
+    });
+    assert!(bake(&large, "{ effect = 'tint' }") == large);
+}
