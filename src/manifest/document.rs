@@ -10,13 +10,13 @@ use crate::diagnostic::Diagnostic;
 
 pub type Span = Range<usize>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Node {
     pub span: Span,
     pub data: Data,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Data {
     Text(String),
     Number(f64),
@@ -27,7 +27,7 @@ pub enum Data {
     Table(Vec<Field>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Field {
     pub key: String,
     pub key_span: Span,

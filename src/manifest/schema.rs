@@ -135,16 +135,26 @@ fn keyed(kind: &Kind) -> Json {
     if !can_move(kind) {
         return value(kind);
     }
+    let moving_items = value_with(kind, |item| either([item.clone(), keyframe(item)]));
+    either([moving_items, keyframe(value(kind))])
+}
+
+fn keyframe(end: Json) -> Json {
     let ease = json!({ "type": "string", "enum": EASES.map(|(word, _)| word) });
-    let keyframe = closed(json!({
-        "from": described(value(kind), "The value in a flipbook's first frame.", None),
-        "to": described(value(kind), "The value in a flipbook's last frame.", None),
+    let keys = closed(json!({
+        "from": described(end.clone(), "The value in a flipbook's first frame.", None),
+        "to": described(end, "The value in a flipbook's last frame.", None),
         "ease": described(ease, "How the value speeds up and slows down.", Some(json!("linear"))),
     }));
-    either([value(kind), requiring(&["from", "to"], keyframe)])
+    requiring(&["from", "to"], keys)
 }
 
 fn value(kind: &Kind) -> Json {
+    value_with(kind, |item| item)
+}
+
+/// `item` makes the schema of a list's items from that of a plain one.
+fn value_with(kind: &Kind, item: fn(Json) -> Json) -> Json {
     let ranged = |name: &str, Bounds { range, .. }: &Bounds| {
         let mut schema = json!({ "type": name });
         for (key, end) in ["minimum", "maximum"].into_iter().zip(range) {
@@ -161,8 +171,8 @@ fn value(kind: &Kind) -> Json {
         Kind::Toggle => json!({ "type": "boolean" }),
         Kind::Choice { words } => json!({ "type": "string", "enum": words }),
         Kind::Color | Kind::Picture => text,
-        Kind::Vector { length } => list(number, *length, *length),
-        Kind::Direction => list(number, 2, 3),
-        Kind::Ramp => either([text.clone(), list(text, 1, RAMP_STOPS)]),
+        Kind::Vector { length } => list(item(number), *length, *length),
+        Kind::Direction => list(item(number), 2, 3),
+        Kind::Ramp => either([text.clone(), list(item(text), 1, RAMP_STOPS)]),
     }
 }

@@ -1,5 +1,7 @@
 //! One value of the manifest against the kind that its key or parameter declares.
 
+use std::collections::BTreeSet;
+
 use super::Reader;
 use super::document::{Data, Node};
 use super::paths::{PICTURE_EXTENSIONS, has_extension, tidy};
@@ -63,6 +65,14 @@ impl Reader<'_> {
 
     /// A value or a keyframe.
     pub(super) fn keyed(&mut self, name: &str, kind: &Kind, node: &Node) -> Option<Keyed<Value>> {
+        if matches!(kind, Kind::Vector { .. } | Kind::Direction | Kind::Ramp)
+            && let Data::List(items) = &node.data
+            && let Some(first) = items.iter().find(|item| item.is_table())
+        {
+            let whole = self.keyframe_of_lists(node, first);
+            let whole = self.keep(whole)?;
+            return self.keyed(name, kind, &whole);
+        }
         if !node.is_table() || !can_move(kind) {
             return self.value(name, kind, node).map(Keyed::Fixed);
         }
@@ -91,6 +101,34 @@ impl Reader<'_> {
             return None;
         };
         Some(Keyed::Moving { from, to, ease })
+    }
+
+    /// `[{ from = a, to = b }, c]` as `{ from = [a, c], to = [b, c] }`. `first` is the list's first keyframe.
+    fn keyframe_of_lists(&self, list: &Node, first: &Node) -> Result<Node> {
+        let manner = |keyframe: &Node| {
+            let ease = keyframe.get("ease").map(|ease| self.ease(ease));
+            let others = keyframe.fields().iter().filter(|field| field.key != "ease");
+            let keys: BTreeSet<String> = others.map(|field| field.key.clone()).collect();
+            ease.unwrap_or(Ok(Ease::Linear)).map(|ease| (ease, keys))
+        };
+        for keyframe in list.items().iter().filter(|item| item.is_table()) {
+            if manner(keyframe)? != manner(first)? {
+                let message = "the keyframes of one list must have the same keys and `ease`";
+                return Err(self.error(&keyframe.span, message));
+            }
+        }
+        let mut fields = first.fields().to_vec();
+        for field in fields.iter_mut().filter(|field| field.key != "ease") {
+            let end = |item: &Node| item.get(&field.key).unwrap_or(item).clone();
+            field.value = Node {
+                span: list.span.clone(),
+                data: Data::List(list.items().iter().map(end).collect()),
+            };
+        }
+        Ok(Node {
+            span: first.span.clone(),
+            data: Data::Table(fields),
+        })
     }
 
     pub(super) fn value(&mut self, name: &str, kind: &Kind, node: &Node) -> Option<Value> {

@@ -1,6 +1,8 @@
 //! Globs that also fit real file names, which have brackets, braces, accents and capitals.
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{Glob, GlobBuilder};
+use percent_encoding::percent_decode_str;
+use regex_automata::meta::Regex;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::manifest::spelling::folded;
@@ -9,7 +11,7 @@ pub fn is_glob(text: &str) -> bool {
     text.contains(['*', '?', '[', '{'])
 }
 
-pub struct Pattern(GlobSet);
+pub struct Pattern(Regex);
 
 impl Pattern {
     /// Brackets and braces are tried both as glob syntax and as part of a name.
@@ -24,7 +26,7 @@ impl Pattern {
             .collect();
         let mut readings = vec![glob, as_names];
         readings.dedup();
-        let mut set = GlobSetBuilder::new();
+        let mut set = Vec::new();
         for reading in &readings {
             let mut builder = GlobBuilder::new(reading);
             builder
@@ -32,16 +34,16 @@ impl Pattern {
                 .backslash_escape(true)
                 .empty_alternates(true);
             if let Ok(glob) = builder.build() {
-                set.add(glob);
+                set.push(by_letters(&glob));
             }
         }
-        let set = set.build();
-        set.map(Self)
-            .map_err(|error| Diagnostic::new(format!("this glob cannot be used: {}", error.kind())))
+        Regex::new_many(&set)
+            .map(Self)
+            .map_err(|error| Diagnostic::new(format!("this glob cannot be used: {error}")))
     }
 
     pub fn matches(&self, path: &str) -> bool {
-        self.0.is_match(folded(path))
+        self.0.is_match(&folded(path))
     }
 
     /// Whether it matches `path` or a folder above it.
@@ -50,4 +52,11 @@ impl Pattern {
         let mut ends = path.match_indices('/').map(|(end, _)| end);
         self.0.is_match(&path) || ends.any(|end| self.0.is_match(&path[..end]))
     }
+}
+
+/// A glob's regular expression over letters. Its own is over bytes, where `?` is half of an `é`.
+fn by_letters(glob: &Glob) -> String {
+    let over_bytes = glob.regex().replacen("(?-u)", "(?s)", 1);
+    let escaped = over_bytes.replace('%', "%25").replace("\\x", "%");
+    percent_decode_str(&escaped).decode_utf8_lossy().into()
 }

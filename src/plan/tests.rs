@@ -287,3 +287,33 @@ fn a_missing_shader_fails_only_the_inputs_that_use_it_and_is_watched() {
         assert!(files.dependencies().contains(&path.into()), "{path}");
     }
 }
+
+#[test]
+fn a_glob_counts_an_accented_letter_as_one() {
+    let paths = ["in/cafe\u{301}.png", "in/cafe.png", "in/50%41 \u{706b}.png"];
+    assert_eq!(names(&paths, "'in/caf?.png'"), ["cafe", "caf\u{e9}"]);
+    assert_eq!(names(&paths, "'in/caf[\u{e8}-\u{eb}].png'"), ["caf\u{e9}"]);
+    assert_eq!(names(&paths, "'in/caf[!e].png'"), ["caf\u{e9}"]);
+    assert_eq!(names(&paths, "'in/*%41 ?.png'"), ["50%41 \u{706b}"]);
+}
+
+#[test]
+fn a_number_or_colour_inside_a_list_can_be_a_keyframe() {
+    let text = |keys: &str| {
+        format!("[flipbook.a]\ninput = 'a.png'\nrecipe = [{{ effect = 'dissolve', {keys} }}]")
+    };
+    let values = |keys: &str| {
+        let variants = inputs(&["a.png"], &text(keys)).remove(0).variants.unwrap();
+        variants[0].recipe.steps[0].values.clone()
+    };
+    assert_eq!(
+        values("direction = [{ from = -1, to = 2, ease = 'in' }, 1]"),
+        values("direction = { from = [-1, 1], to = [2, 1], ease = 'in' }"),
+    );
+    assert_eq!(
+        values("edge_color = ['white', { from = 'red', to = 'blue' }]"),
+        values("edge_color = { from = ['white', 'red'], to = ['white', 'blue'] }"),
+    );
+    let mixed = "direction = [{ from = 1, to = 2 }, { from = 1, to = 2, ease = 'in' }]";
+    assert!(error(&["a.png"], &text(mixed)).contains("`ease`"));
+}
