@@ -176,7 +176,10 @@ impl Task<'_> {
                 export::sprites::flipbook(name, &frames, settings)
             }
             (Drawn::Frames(frames), _) => {
-                export::sprites::picture(name, &frames, !recipe.steps.is_empty())
+                let Source::Picture(settings) = &self.input.source else {
+                    unreachable!("a texture target draws a model as maps")
+                };
+                export::sprites::picture(name, &frames, settings, !recipe.steps.is_empty())
             }
             (Drawn::Maps(job, maps), TargetKind::Texture(settings)) => {
                 export::model::files(name, &job.scene, &job.layout, &maps, settings, recipe)

@@ -56,12 +56,17 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// The longest side that a piece may have.
-    pub fn largest_piece(&self) -> u32 {
-        self.largest_page().saturating_sub(2 * self.border)
+    /// These rules with as much of the border as the longest of `sizes` leaves room for.
+    pub fn making_room_for(self, sizes: &[[u32; 2]]) -> Self {
+        let longest = sizes.iter().flatten().copied().max().unwrap_or(0);
+        let room = self.largest_page().saturating_sub(longest) / 2;
+        Self {
+            border: self.border.min(room),
+            ..self
+        }
     }
 
-    fn largest_page(&self) -> u32 {
+    pub fn largest_page(&self) -> u32 {
         if self.power_of_two {
             1 << self.max_size.max(1).ilog2()
         } else {

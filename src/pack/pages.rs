@@ -11,7 +11,7 @@ use super::{Page, Rules, area};
 /// Pieces that go on one page, in order of index.
 type Unit = Vec<usize>;
 
-/// Lays pieces of the given sizes out on pages. None may be longer than [`Rules::largest_piece`].
+/// Lays pieces of the given sizes out on pages. Each must fit a page, inside its border.
 ///
 /// Each of `groups` lies whole on one page if it fits one. A piece is placed once, unless that
 /// would break up such a group.

@@ -75,7 +75,7 @@ fn pieces_never_overlap_or_overflow_and_keep_their_gap_and_their_groups() {
             rotate: dice.below(2) == 0,
             power_of_two: dice.below(3) == 0,
         };
-        let longest = 1 + dice.below(rules.largest_piece());
+        let longest = 1 + dice.below(rules.largest_page() - 2 * rules.border);
         let count = 1 + dice.below(60);
         let sizes: Vec<[u32; 2]> = (0..count)
             .map(|_| [0; 2].map(|_| 1 + dice.below(longest)))

@@ -43,7 +43,6 @@ pub fn atlas(
         *memory = AtlasMemory::default();
         memory.settings = Some(settings.clone());
     }
-    let rules = rules(settings);
     let sprites = naming::sorted(sprites);
     let (mut entries, mut clips) = naming::name_frames(target, &sprites)?;
 
@@ -58,6 +57,8 @@ pub fn atlas(
         sizes: distinct.iter().map(|tile| tile.trim.size()).collect(),
         groups: clips.iter().map(pieces_of).collect(),
     };
+    // Sampling clamps at a page's edge, so a frame that fills a page can do without extrusion there.
+    let rules = rules(settings).making_room_for(&pieces.sizes);
     let pages = memory.pack(pieces, &rules);
     assign_places(&mut entries, &mut clips, &piece_of, &pages);
 
@@ -154,14 +155,14 @@ impl AtlasMemory {
 fn cut_sprite(sprite: &Sprite, settings: &AtlasSettings) -> Result<Arc<[Tile]>> {
     let frames = sprite.frames.frames.par_iter();
     let trims: Vec<Rect> = frames.clone().map(|f| tile::trim(f, settings)).collect();
-    let largest = rules(settings).largest_piece();
+    let largest = rules(settings).largest_page();
     let too_large = |trim: &Rect| trim.width.max(trim.height) > largest;
     if let Some(index) = trims.iter().position(too_large) {
         let name = naming::join(&sprite.name, &sprite.frames.frames[index].name);
         let Rect { width, height, .. } = trims[index];
         let message = format!(
-            "the frame `{name}` is {width} x {height}, but a page of `max_size` {} with `extrude` {} holds at most {largest} x {largest}",
-            settings.max_size, settings.extrude
+            "the frame `{name}` is {width} x {height}, but a page of `max_size` {} holds at most {largest} x {largest}",
+            settings.max_size
         );
         let error = Diagnostic::new(message).in_file(&sprite.path);
         return Err(error.hint("raise `max_size`, or give the input a `cell` or a `scale`"));

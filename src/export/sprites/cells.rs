@@ -15,10 +15,15 @@ pub fn largest(frames: &[&Frame]) -> [u32; 2] {
     })
 }
 
-/// A PNG with each frame `padding` inside its cell. With `bleed`, clear pixels lose their own
-/// colour, and those beside a visible one take its colour.
-pub fn draw_grid(cells: &[&Frame], grid: &Grid, padding: u32, bleed: bool) -> Vec<u8> {
-    let [width, height] = grid.size();
+/// A PNG with each frame `padding` from its cell's top left. With `bleed`, clear pixels lose their
+/// own colour, and those beside a visible one take its colour.
+pub fn draw_grid(
+    cells: &[&Frame],
+    grid: &Grid,
+    [width, height]: [u32; 2],
+    padding: u32,
+    bleed: bool,
+) -> Vec<u8> {
     let shape = Shape {
         period: Some(grid.cell[0]),
         ..Shape::rgba([width, height])

@@ -57,7 +57,7 @@ pub fn flipbook(
     let data = formats::write(&sheet, &settings.formats)?;
     let mut files = vec![OutputFile {
         name: sheet.file(0, ".png"),
-        bytes: draw_grid(&cells, &grid, settings.padding, true),
+        bytes: draw_grid(&cells, &grid, grid.size(), settings.padding, true),
     }];
     if let Some(kind) = settings.preview {
         let played = sheet.clips.iter().flat_map(|clip| clip.animation.played());

@@ -80,10 +80,10 @@ fn numbered_clip<'a>(
 ) -> Clip<'a> {
     let sprite = run[0].1;
     let short = stem.trim_end_matches(['_', '-', ' ', '.', '/']);
-    let mut name = with_variant(if short.is_empty() { target } else { short }, sprite);
-    if !taken.insert(name.clone()) && !stem.is_empty() {
-        name = with_variant(stem, sprite);
-    }
+    let short = if short.is_empty() { target } else { short };
+    let whole = if stem.is_empty() { target } else { stem };
+    let spellings = std::iter::once(short.to_owned()).chain(underscored(whole));
+    let name = claim(spellings.map(|name| with_variant(&name, sprite)), taken);
     Clip {
         path: &sprite.path,
         animation: Animation {
@@ -94,6 +94,17 @@ fn numbered_clip<'a>(
         },
         page: None,
     }
+}
+
+/// `name`, `name_`, `name__`, ...
+pub fn underscored(name: &str) -> impl Iterator<Item = String> {
+    (0..).map(move |count| format!("{name}{}", "_".repeat(count)))
+}
+
+/// Takes the first of endless `spellings` that is free.
+pub fn claim(mut spellings: impl Iterator<Item = String>, taken: &mut HashSet<String>) -> String {
+    let free = spellings.find(|name| taken.insert(name.clone()));
+    free.expect("only so many names are taken")
 }
 
 /// Refuses a name that comes twice. Each comes with the file that it is from.

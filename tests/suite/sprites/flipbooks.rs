@@ -116,3 +116,17 @@ fn a_texture_with_no_recipe_keeps_even_the_colour_of_clear_pixels() {
     assert_eq!(project.image("output/t/x.png"), image);
     assert_eq!(project.image("output/t/sheet.png"), image);
 }
+
+#[test]
+fn a_sheet_in_a_texture_keeps_its_margin_and_spacing() {
+    let project = Project::new(
+        "[texture.t]\ninput = { path = 'sheet.png', cell = [3, 2], margin = 1, spacing = 4 }",
+    );
+    let mut sheet = image::RgbaImage::new(12, 10);
+    for (seed, (x, y)) in (0..).zip([(1, 1), (8, 1), (1, 7), (8, 7)]) {
+        image::imageops::replace(&mut sheet, &speckled(3, 2, seed), x, y);
+    }
+    project.write_png("sheet.png", &sheet);
+    project.build();
+    assert_eq!(project.image("output/t/sheet.png"), sheet);
+}

@@ -203,11 +203,7 @@ fn a_setting_that_a_format_cannot_carry_is_an_error_in_the_manifest() {
 fn a_name_that_a_format_cannot_carry_is_an_error_and_nothing_is_written() {
     let dot = solid(1, 1, RED);
     let colon = "variants = { 'a:b' = [] }\nformats = ['libgdx']";
-    for (keys, names, cause) in [
-        (colon, &["x"][..], "colon"),
-        ("", &["__BASE"], "reserves"),
-        ("formats = ['godot']", &["star", "star1", "star2"], "`star`"),
-    ] {
+    for (keys, names, cause) in [(colon, &["x"][..], "colon"), ("", &["__BASE"], "reserves")] {
         let pictures: Vec<_> = names.iter().map(|&name| (name, &dot)).collect();
         let project = atlas_project(keys, &pictures);
         project
@@ -215,4 +211,29 @@ fn a_name_that_a_format_cannot_carry_is_an_error_and_nothing_is_written() {
             .assert_failed(1, &[cause, &format!("in/{}.png", names[0])]);
         assert!(!project.path("output/a/a.png").exists());
     }
+}
+
+#[test]
+fn a_still_and_an_animation_of_one_name_are_both_kept() {
+    let dot = solid(1, 1, RED);
+    let pictures = ["star", "star_", "star1", "star2"].map(|name| (name, &dot));
+    let project = atlas_project("formats = ['godot', 'libgdx']", &pictures);
+    project.build();
+
+    let godot = text(&project, "a.tres");
+    let names = godot
+        .lines()
+        .filter_map(|line| line.strip_prefix("\"name\": &"));
+    let names: Vec<&str> = names.map(|name| name.trim_matches(['"', ','])).collect();
+    assert_eq!(names, ["star", "star__", "star1", "star2", "star_"]);
+
+    let libgdx = text(&project, "a.atlas");
+    let regions: Vec<&str> = libgdx
+        .lines()
+        .filter(|line| line.starts_with("star"))
+        .collect();
+    assert_eq!(
+        regions,
+        ["star", "star1", "star2", "star_", "star__", "star__"]
+    );
 }

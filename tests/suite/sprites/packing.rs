@@ -161,6 +161,29 @@ fn a_frame_larger_than_a_page_is_an_error_that_names_it() {
 }
 
 #[test]
+fn a_frame_as_large_as_a_page_fits_it() {
+    let (sky, wide, coin) = (speckled(32, 32, 1), speckled(31, 4, 2), speckled(5, 5, 3));
+    let pictures = [("sky", &sky), ("wide", &wide), ("coin", &coin)];
+    let project = atlas_project("max_size = 32\nextrude = 2", &pictures);
+    let atlas = Atlas::build(&project);
+    assert_eq!(atlas.rect("sky"), [0, 0, 32, 32]);
+    for (name, picture) in pictures {
+        assert_eq!(&atlas.frame(name), picture);
+    }
+}
+
+#[test]
+fn numbered_files_give_way_to_a_sheet_of_their_name() {
+    let project = Project::new("[atlas.a]\ninput = ['in', { path = 'in/run.png', cell = 2 }]");
+    for name in ["run", "run1", "run2"] {
+        project.write_png(&format!("in/{name}.png"), &solid(4, 2, WHITE));
+    }
+    let atlas = Atlas::build(&project);
+    assert_eq!(atlas.animation("run"), ["run/0", "run/1"]);
+    assert_eq!(atlas.animation("run_"), ["run1", "run2"]);
+}
+
+#[test]
 fn a_variant_copies_every_frame_and_animation() {
     let project = Project::new(
         "[atlas.a]\ninput = ['in', { path = 'in/run.png', cell = [2, 2], fps = 20 }]\n\

@@ -1,19 +1,10 @@
 //! A Godot 4 `SpriteFrames` resource, with an `AtlasTexture` for each frame.
 
-use super::{duration_ms, loose_entries, pivot_pixels};
-use crate::diagnostic::Result;
+use super::{apart_from, clip_names, duration_ms, loose_entries, loose_names, pivot_pixels};
 use crate::export::OutputFile;
-use crate::export::sprites::naming::refuse_repeats;
 use crate::export::sprites::sheet::{Entry, Sheet};
 
-pub fn write(sheet: &Sheet) -> Result<OutputFile> {
-    let clip_names = sheet.clips.iter().map(|c| (&*c.animation.name, c.path));
-    let still_names = loose_entries(sheet).map(|(_, entry)| (&*entry.name, entry.path));
-    refuse_repeats(
-        "of the `godot` format's animations, which include still pictures,",
-        clip_names.chain(still_names),
-    )?;
-
+pub fn write(sheet: &Sheet) -> OutputFile {
     let steps = sheet.pages().len() + sheet.entries.len() + 1;
     let mut text = format!("[gd_resource type=\"SpriteFrames\" load_steps={steps} format=3]\n\n");
     for page in sheet.pages() {
@@ -26,13 +17,15 @@ pub fn write(sheet: &Sheet) -> Result<OutputFile> {
 
     let clips = sheet.clips.iter().map(|clip| &clip.animation);
     let played = clips.map(|clip| animation(sheet, &clip.name, &clip.played(), clip.looping));
-    let stills = loose_entries(sheet).map(|(index, e)| animation(sheet, &e.name, &[index], false));
+    let still_names = apart_from(&clip_names(sheet), &loose_names(sheet));
+    let stills = loose_entries(sheet).zip(still_names);
+    let stills = stills.map(|((index, _), name)| animation(sheet, &name, &[index], false));
     let animations = played.chain(stills).collect::<Vec<_>>().join(", ");
     text += &format!("\n[resource]\nanimations = [{animations}]\n");
-    Ok(OutputFile {
+    OutputFile {
         name: sheet.file(0, ".tres"),
         bytes: text.into_bytes(),
-    })
+    }
 }
 
 fn atlas_texture(index: usize, entry: &Entry) -> String {

@@ -1,21 +1,15 @@
 //! The text form of libGDX's `TextureAtlas`, as read since version 1.9.13.
 
-use super::{loose_entries, pivot_pixels, unwritable};
+use super::{apart_from, clip_names, loose_entries, loose_names, pivot_pixels, unwritable};
 use crate::diagnostic::Result;
 use crate::export::OutputFile;
-use crate::export::sprites::naming::refuse_repeats;
 use crate::export::sprites::sheet::{Entry, Sheet};
 use crate::settings::Format;
 
 pub fn write(sheet: &Sheet) -> Result<OutputFile> {
-    let clip_names = sheet.clips.iter().map(|c| (&*c.animation.name, c.path));
-    let still_names = loose_entries(sheet).map(|(_, entry)| (&*entry.name, entry.path));
-    let names: Vec<(&str, &str)> = clip_names.chain(still_names).collect();
-    refuse_repeats(
-        "of the `libgdx` format's regions, which include animations,",
-        names.iter().copied(),
-    )?;
-    for (name, path) in names {
+    let clips = sheet.clips.iter().map(|c| (&*c.animation.name, c.path));
+    let stills = loose_entries(sheet).map(|(_, entry)| (&*entry.name, entry.path));
+    for (name, path) in clips.chain(stills) {
         check_name(name).map_err(|error| error.in_file(path))?;
     }
     check_name(&sheet.link(0, ".png"))?;
@@ -24,10 +18,11 @@ pub fn write(sheet: &Sheet) -> Result<OutputFile> {
     for (_, entry) in loose_entries(sheet) {
         pages[entry.places[0].page] += &region(&entry.name, None, entry);
     }
-    for clip in &sheet.clips {
+    let names = apart_from(&loose_names(sheet), &clip_names(sheet));
+    for (clip, name) in sheet.clips.iter().zip(names) {
         for (number, index) in clip.animation.played().into_iter().enumerate() {
             let entry = &sheet.entries[index];
-            pages[entry.places[0].page] += &region(&clip.animation.name, Some(number), entry);
+            pages[entry.places[0].page] += &region(&name, Some(number), entry);
         }
     }
     Ok(OutputFile {

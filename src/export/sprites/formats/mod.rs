@@ -7,6 +7,9 @@ mod libgdx;
 mod phaser;
 mod sparrow;
 
+use std::collections::HashSet;
+
+use super::naming::{claim, underscored};
 use super::sheet::{Entry, Sheet};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::OutputFile;
@@ -19,7 +22,7 @@ pub fn write(sheet: &Sheet, formats: &[Format]) -> Result<Vec<OutputFile>> {
             Format::Json => json::write(sheet)?,
             Format::Phaser => vec![phaser::write(sheet)?],
             Format::Aseprite => aseprite::write(sheet)?,
-            Format::Godot => vec![godot::write(sheet)?],
+            Format::Godot => vec![godot::write(sheet)],
             Format::Libgdx => vec![libgdx::write(sheet)?],
             Format::Sparrow => sparrow::write(sheet)?,
         });
@@ -57,6 +60,27 @@ fn loose_entries<'a>(sheet: &'a Sheet) -> impl Iterator<Item = (usize, &'a Entry
     }
     let entries = sheet.entries.iter().enumerate();
     entries.filter(move |(index, entry)| entry.still || !played[*index])
+}
+
+/// `names`, with `_` after each that is in `kept`, for a format that lists stills and animations together.
+fn apart_from(kept: &[&str], names: &[&str]) -> Vec<String> {
+    let mut taken: HashSet<String> = kept.iter().chain(names).map(|&name| name.into()).collect();
+    let kept: HashSet<&str> = kept.iter().copied().collect();
+    let apart = |&name: &&str| match kept.contains(name) {
+        true => claim(underscored(name), &mut taken),
+        false => name.to_owned(),
+    };
+    names.iter().map(apart).collect()
+}
+
+fn clip_names<'a>(sheet: &'a Sheet) -> Vec<&'a str> {
+    let clips = sheet.clips.iter();
+    clips.map(|clip| &*clip.animation.name).collect()
+}
+
+fn loose_names<'a>(sheet: &'a Sheet) -> Vec<&'a str> {
+    let entries = loose_entries(sheet);
+    entries.map(|(_, entry)| &*entry.name).collect()
 }
 
 /// A frame's duration, for a format in which every frame needs one.
