@@ -1,13 +1,23 @@
 //! Bakes outlined sprite atlases, snowy meshes and dissolve flipbooks from a `pipeline.toml`.
+//!
+//! ```no_run
+//! let report = fxbake::build(fxbake::Options::new("pipeline.toml"));
+//! for error in report.errors() {
+//!     eprintln!("{}", error.render(false));
+//! }
+//! assert!(report.is_ok());
+//! ```
+
+#![warn(missing_docs)]
 
 // In the order that data flows: a module imports only from the groups above its own.
 mod diagnostic;
-mod limits;
-
-mod files;
 mod keyframe;
+
+mod limits;
 mod pixels;
 
+mod files;
 mod scene;
 mod settings;
 mod shader;
