@@ -13,7 +13,7 @@ use super::report::{Event, OnEvent, Report};
 use super::shard::{self, Shard};
 use super::snapshot::Snapshot;
 use super::survey::{self, Survey};
-use super::{build, check, pipeline, sharing};
+use super::{build, check, pipeline, sharing, work};
 use crate::cache::{Outputs, STATE_FOLDER, Shared, State, Store};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::OutputFile;
@@ -89,6 +89,17 @@ impl Baker {
     /// Builds, unless no file that the last refresh read or wrote has changed since. Frames stay in memory.
     pub fn refresh(&mut self, on_event: OnEvent) -> Option<Report> {
         Some(self.run(Goal::Refresh, on_event)).filter(|report| !report.skipped)
+    }
+
+    /// Opens the device if a change to any input of `report` would need it, so that the next build need not wait.
+    pub fn prepare(&mut self, report: &Report) {
+        let targets = report.plan.iter().flat_map(|plan| &plan.targets);
+        if targets
+            .flat_map(|target| &target.inputs)
+            .any(work::needs_device)
+        {
+            self.device.prepare();
+        }
     }
 
     /// Tells what is out of date, from the records alone. It changes nothing and opens no adapter.
@@ -341,16 +352,27 @@ impl Baker {
 mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
 
+    use tempfile::TempDir;
+
     use super::*;
     use crate::pixels::RgbaImage;
 
-    #[test]
-    fn a_lost_device_is_opened_again_and_no_input_fails() {
+    fn outlining_baker() -> (TempDir, Baker) {
         let folder = tempfile::tempdir().unwrap();
         let manifest = folder.path().join("pipeline.toml");
         let text = "[texture.icons]\ninput = 'a.png'\nrecipe = [{ effect = 'outline' }]\n";
         std::fs::write(&manifest, text).unwrap();
-        let mut baker = Baker::new(Options::new(manifest));
+        (folder, Baker::new(Options::new(manifest)))
+    }
+
+    fn save_square(folder: &TempDir, side: u32) {
+        let square = RgbaImage::from_pixel(side, side, [255; 4].into());
+        square.save(folder.path().join("a.png")).unwrap();
+    }
+
+    #[test]
+    fn a_lost_device_is_opened_again_and_no_input_fails() {
+        let (folder, mut baker) = outlining_baker();
         let openings = AtomicUsize::new(0);
         let count_openings = |event: Event| {
             openings.fetch_add(
@@ -360,13 +382,26 @@ mod tests {
         };
 
         for side in [2, 3] {
-            RgbaImage::from_pixel(side, side, [255; 4].into())
-                .save(folder.path().join("a.png"))
-                .unwrap();
+            save_square(&folder, side);
             let report = baker.refresh(&count_openings).unwrap();
             assert_eq!((report.baked, report.errors().next()), (1, None));
             baker.device.open(&count_openings).unwrap().lose_device();
         }
         assert_eq!(openings.into_inner(), 2);
+    }
+
+    #[test]
+    fn a_device_opened_ahead_of_need_is_reported_only_once_it_is_used() {
+        let (folder, mut baker) = outlining_baker();
+        save_square(&folder, 2);
+        let report = Baker::new(baker.options.clone()).build(&|_| ());
+
+        baker.prepare(&report);
+        assert_eq!(baker.build(&|_| ()).adapter, None);
+        // No device could be opened now.
+        baker.device.choose("no such adapter");
+        save_square(&folder, 3);
+        let report = baker.build(&|_| ());
+        assert!(report.baked == 1 && report.adapter.is_some());
     }
 }

@@ -69,6 +69,8 @@ pub struct Device {
     choice: Option<String>,
     /// A failure to open lasts for one build.
     renderer: Option<Result<Renderer>>,
+    /// Whether the listener has been told of the open device.
+    is_announced: bool,
     /// The adapter that this build has used.
     used: Option<String>,
 }
@@ -81,25 +83,37 @@ impl Device {
         }
     }
 
+    #[cfg(test)]
+    pub fn choose(&mut self, choice: &str) {
+        self.choice = Some(choice.into());
+    }
+
     /// Ends a build, and says which adapter it used.
     pub fn finish_build(&mut self) -> Option<String> {
         self.renderer.take_if(|renderer| renderer.is_err());
         self.used.take()
     }
 
+    /// Opens the device ahead of need. It counts as used, and a failure is told, only when a build asks for it.
+    pub fn prepare(&mut self) {
+        self.renderer
+            .get_or_insert_with(|| open_renderer(self.choice.as_deref()));
+        self.renderer.take_if(|renderer| renderer.is_err());
+    }
+
     pub fn open(&mut self, on_event: OnEvent) -> Result<&mut Renderer> {
         self.renderer
             .take_if(|renderer| renderer.as_ref().is_ok_and(Renderer::is_lost));
         let renderer = self.renderer.get_or_insert_with(|| {
-            let renderer = contain_panic("cannot open an adapter", || {
-                Renderer::open(self.choice.as_deref())
-            })?;
+            self.is_announced = false;
+            open_renderer(self.choice.as_deref())
+        });
+        let renderer = renderer.as_mut().map_err(|error| error.clone())?;
+        if !std::mem::replace(&mut self.is_announced, true) {
             on_event(Event::Adapter {
                 name: renderer.adapter(),
             });
-            Ok(renderer)
-        });
-        let renderer = renderer.as_mut().map_err(|error| error.clone())?;
+        }
         self.used = Some(renderer.adapter().to_owned());
         Ok(renderer)
     }
@@ -119,6 +133,10 @@ impl Device {
         });
         drawn.inspect_err(|_| self.renderer = None)
     }
+}
+
+fn open_renderer(choice: Option<&str>) -> Result<Renderer> {
+    contain_panic("cannot open an adapter", || Renderer::open(choice))
 }
 
 /// Draws all the pictures in one call.

@@ -12,6 +12,7 @@ mod options;
 mod pipeline;
 mod product;
 mod report;
+mod retries;
 mod shard;
 mod sharing;
 mod snapshot;

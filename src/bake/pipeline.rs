@@ -2,7 +2,7 @@
 //!
 //! No worker ever waits. Whoever frees memory or a core starts the next decode, within a budget of bytes.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -13,10 +13,11 @@ use super::device::{Device, Draw, Drawn};
 use super::looks::Looks;
 use super::product::Product;
 use super::report::Event;
+use super::retries::Retries;
 use super::survey::Task;
-use super::work::Loaded;
+use super::work::{Loaded, needs_device};
 use crate::cache::Entry;
-use crate::diagnostic::{Result, contain_panic};
+use crate::diagnostic::{Diagnostic, Result, contain_panic};
 use crate::files::lock;
 
 /// Pictures are drawn about 6 million pixels at a time, which fills the renderer's scratch pages.
@@ -92,13 +93,16 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
     };
     rayon::in_place_scope(|scope| {
         pipeline.update(scope, |_| ());
-        if tasks.iter().any(|task| task.needs_device()) {
+        if tasks.iter().any(|task| needs_device(task.input)) {
             // While the first inputs decode. A failure comes back when each of them is drawn.
             let _ = device.open(context.on_event);
         }
-        let mut retried = HashSet::new();
-        while let Some(batch) = pipeline.next_batch() {
-            pipeline.draw(scope, device, batch, &mut retried);
+        let mut retries = Retries::default();
+        while let Some(batch) = pipeline.next_batch(&retries) {
+            let batch = pipeline.fail_given_up(scope, batch, &retries);
+            if !batch.is_empty() {
+                pipeline.draw(scope, device, batch, &mut retries);
+            }
         }
     });
 }
@@ -138,7 +142,7 @@ impl Pipeline<'_> {
             .sum();
         let ticket = Ticket { bytes, ..reserved };
         let mut for_device = Some(loaded);
-        let for_worker = for_device.take_if(|loaded| loaded.is_err() || !task.needs_device());
+        let for_worker = for_device.take_if(|loaded| loaded.is_err() || !needs_device(task.input));
 
         self.update(scope, |queue| {
             queue.decoding -= 1;
@@ -167,8 +171,8 @@ impl Pipeline<'_> {
         })
     }
 
-    /// Waits for one model or a run of pictures. `None` when every task is finished.
-    fn next_batch(&self) -> Option<Vec<(Ticket, Loaded)>> {
+    /// Waits for one model, one second try or a run of pictures. `None` when every task is finished.
+    fn next_batch(&self, retries: &Retries) -> Option<Vec<(Ticket, Loaded)>> {
         let idle = |queue: &mut Queue| queue.ready.is_empty() && queue.unfinished > 0;
         let queue = self
             .changed
@@ -182,9 +186,11 @@ impl Pipeline<'_> {
             .wait_timeout_while(queue, BATCH_PATIENCE, |queue| !self.has_batch(queue));
         let (mut queue, _) = filling.unwrap_or_else(PoisonError::into_inner);
 
-        let is_picture = |(ticket, _): &&(Ticket, Loaded)| !self.tasks[ticket.index].is_model();
+        let can_share = |(ticket, _): &&(Ticket, Loaded)| {
+            !self.tasks[ticket.index].is_model() && !retries.is_second_try(ticket.index)
+        };
         let (mut count, mut bytes) = (0, 0);
-        for (ticket, _) in queue.ready.iter().take_while(is_picture) {
+        for (ticket, _) in queue.ready.iter().take_while(can_share) {
             if bytes >= BATCH_BYTES {
                 break;
             }
@@ -195,13 +201,31 @@ impl Pipeline<'_> {
         Some(batch)
     }
 
+    /// Returns the rest of the batch.
+    fn fail_given_up<'s>(
+        &'s self,
+        scope: &Scope<'s>,
+        mut batch: Vec<(Ticket, Loaded)>,
+        retries: &Retries,
+    ) -> Vec<(Ticket, Loaded)> {
+        let is_given_up =
+            |(_, loaded): &mut (_, Loaded)| retries.has_given_up(loaded.entry.method.id);
+        for (ticket, _) in batch.extract_if(.., is_given_up) {
+            let error = Diagnostic::new(
+                "not drawn, because other inputs with this recipe keep losing the adapter",
+            );
+            scope.spawn(move |scope| self.finish(scope, ticket, Err(error)));
+        }
+        batch
+    }
+
     /// When the device fails, each task gets one more try on a new one.
     fn draw<'s>(
         &'s self,
         scope: &Scope<'s>,
         device: &mut Device,
         batch: Vec<(Ticket, Loaded)>,
-        retried: &mut HashSet<usize>,
+        retries: &mut Retries,
     ) {
         let (mut members, mut draws) = (Vec::new(), Vec::new());
         for (ticket, loaded) in batch {
@@ -219,13 +243,14 @@ impl Pipeline<'_> {
                     let own: Vec<_> = results.take(count).collect();
                     self.blame_input(ticket, own.into_iter().collect())
                 }
-                Err(_) if opened && retried.insert(ticket.index) => {
+                Err(_) if opened && retries.note_loss(ticket.index, entry.method.id) => {
                     self.update(scope, |queue| {
                         queue.held_bytes -= ticket.bytes;
                         queue.waiting.push_back(ticket.index);
                     });
                     continue;
                 }
+                Err(error) if opened => self.blame_input(ticket, Err(error.clone())),
                 Err(error) => Err(error.clone()),
             };
             scope.spawn(move |scope| self.finish(scope, ticket, drawn.map(|drawn| (entry, drawn))));

@@ -21,7 +21,7 @@ pub enum Event<'a> {
     Baking {
         inputs: usize,
     },
-    /// A device was opened.
+    /// A newly opened device is put to use.
     Adapter {
         name: &'a str,
     },

@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::export::{self, OutputFile};
 use crate::files::Contents;
 use crate::pixels::Frames;
-use crate::plan::{Source, Variant};
+use crate::plan::{Input, Source, Variant};
 use crate::render::{Look, PictureJob, TextureJob, ViewJob};
 use crate::scene::Scene;
 use crate::settings::{PictureSettings, TargetKind, TextureSettings, ViewSettings};
@@ -28,6 +28,15 @@ pub struct Loaded {
     pub draws: Vec<Draw>,
 }
 
+pub fn needs_device(input: &Input) -> bool {
+    let variants = input.variants.as_deref().unwrap_or_default();
+    matches!(input.source, Source::Model(_))
+        || matches!(*input.kind, TargetKind::Flipbook(_))
+        || variants
+            .iter()
+            .any(|variant| !variant.recipe.steps.is_empty())
+}
+
 impl Task<'_> {
     pub fn variants(&self) -> &[Variant] {
         self.input.variants.as_deref().unwrap_or_default()
@@ -35,11 +44,6 @@ impl Task<'_> {
 
     pub fn is_model(&self) -> bool {
         matches!(self.input.source, Source::Model(_))
-    }
-
-    pub fn needs_device(&self) -> bool {
-        let has_steps = |variant: &Variant| !variant.recipe.steps.is_empty();
-        self.is_model() || self.flipbook_frames().is_some() || self.variants().iter().any(has_steps)
     }
 
     fn flipbook_frames(&self) -> Option<u32> {

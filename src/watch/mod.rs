@@ -86,6 +86,9 @@ impl Watch {
             };
             if let Some(report) = report {
                 on_report(report.clone());
+                if last.is_none() {
+                    self.baker.prepare(&report);
+                }
                 last = Some(report);
             }
             // A change just before a folder was watched gave no event, so new watches call for another look.
