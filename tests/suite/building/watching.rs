@@ -270,9 +270,13 @@ mod linux {
 
     #[test]
     fn an_idle_watcher_never_wakes_and_its_own_log_starts_no_build() {
-        let project = project("[atlas.sheet]\ninput = '**/*.png'\n");
-        let watcher = watch(&project);
-        project.write("watch.log", "Finished");
+        // The manifest's parent is watched too, and other tests keep the system's temporary folder busy.
+        let project = Project::new("");
+        project.write("game/pipeline.toml", "[atlas.sheet]\ninput = '**/*.png'\n");
+        project.write("game/a.png", sprite(1));
+        let watcher = Running::start(&project, &["watch", "--manifest", "game"]);
+        assert_eq!(watcher.wait_for("finished")["baked"], 1);
+        project.write("game/watch.log", "Finished");
         let wakes = || -> u64 {
             let threads = fs::read_dir(process(&watcher).join("task"))
                 .unwrap()
