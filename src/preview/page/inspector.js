@@ -80,6 +80,18 @@ function placeOf({ address, line }) {
   return address[0] === "recipes" ? `recipe ${address[1]} · line ${line}` : `line ${line}`;
 }
 
+/**
+ * A list whose items are keyframes as one keyframe of lists, which is the form that has controls.
+ * @param {any} value
+ */
+function movingWhole(value) {
+  if (!Array.isArray(value)) return value;
+  const first = value.find((item) => typeof item === "object");
+  if (!first) return value;
+  const [from, to] = ["from", "to"].map((end) => value.map((item) => item[end] ?? item));
+  return { ...first, from, to };
+}
+
 /** One parameter of one step. */
 class Row {
   element = make("div", { className: "param" });
@@ -126,7 +138,7 @@ class Row {
 
   #draw() {
     const { name, description, kind, movable } = this.#param;
-    const value = this.#written ?? this.#param.default;
+    const value = movingWhole(this.#written ?? this.#param.default);
     const isKeyframe = value !== null && typeof value === "object" && !Array.isArray(value);
     const reset = smallButton("↺", "Back to the default", () => this.#report(null, "reshaped"));
     reset.classList.add("reset");
