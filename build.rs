@@ -7,7 +7,9 @@ use std::{fs, io};
 const NOT_BAKING: [&str; 3] = ["cli", "preview", "watch"];
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed=src");
+    // With a relative path, Cargo keeps the old hash when `cargo install` reuses a target folder for another version.
+    let watched = std::path::absolute("src")?;
+    println!("cargo::rerun-if-changed={}", watched.display());
     let mut sources = Vec::new();
     collect_sources(Path::new("src"), &mut sources)?;
 
