@@ -229,6 +229,7 @@ impl Running {
         while self.wait_for("finished")["failed"] != 0 || !holds(project, &clean) {}
     }
 
+    #[cfg(target_os = "linux")]
     pub fn unread_events(&self) -> Vec<Value> {
         self.events.try_iter().collect()
     }

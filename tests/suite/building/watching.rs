@@ -1,6 +1,6 @@
 //! `fxbake watch` keeps the outputs equal to a clean build. Tests wait on its events.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
 
 use super::fixtures::*;
@@ -254,6 +254,8 @@ fn ctrl_c_ends_a_watcher_without_an_error() {
 
 #[cfg(target_os = "linux")]
 mod linux {
+    use std::fs;
+
     use super::*;
 
     fn status_field(path: &std::path::Path, name: &str) -> u64 {
