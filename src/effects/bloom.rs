@@ -1,3 +1,5 @@
+//! Bloom's coarse passes, and its threshold's default.
+
 use super::Step;
 use super::behaviour::{Behaviour, Neighbours, Pass};
 use crate::shader::{Value, Values};

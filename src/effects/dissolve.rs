@@ -1,3 +1,5 @@
+//! Dissolve's ranked pattern, and the defaults that follow from its other values.
+
 use super::behaviour::{Behaviour, Neighbours, Pass};
 use super::{Step, Subject};
 use crate::keyframe::{Ease, Keyed};

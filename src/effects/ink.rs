@@ -1,3 +1,5 @@
+//! Ink's pass and reach.
+
 use super::behaviour::{Behaviour, Pass};
 
 pub const BEHAVIOUR: Behaviour = Behaviour {

@@ -1,3 +1,5 @@
+//! Outline's reach, and the passes that its width needs.
+
 use super::behaviour::{Behaviour, Pass};
 use crate::shader::Values;
 

@@ -1,3 +1,5 @@
+//! Snow's view of the sky, and its colour's default.
+
 use super::Step;
 use super::behaviour::{Behaviour, Form, Neighbours};
 use crate::pixels::Color;

@@ -58,6 +58,29 @@ pub fn declared(text: &str) -> Vec<&str> {
     names
 }
 
+/// `text` with every function's body left empty.
+pub fn without_bodies(text: &str) -> String {
+    let mut kept = String::new();
+    let (mut copied, mut depth, mut in_function) = (0, 0, false);
+    for span in tokens(text) {
+        match &text[span.clone()] {
+            "fn" => in_function = true,
+            "{" if in_function => {
+                if depth == 0 {
+                    kept += &text[copied..span.end];
+                }
+                depth += 1;
+            }
+            "}" if in_function => {
+                depth -= 1;
+                (copied, in_function) = (span.start, depth > 0);
+            }
+            _ => {}
+        }
+    }
+    kept + &text[copied..]
+}
+
 /// Replaces each name for which `new_name` gives one. Members and attributes keep theirs.
 pub fn rename(text: &str, new_name: impl Fn(&str) -> Option<String>) -> String {
     let spans = tokens(text);
@@ -91,6 +114,13 @@ mod tests {
     #[test]
     fn only_top_level_declarations_are_found() {
         assert_eq!(declared(TEXT), ["P", "y", "x"]);
+    }
+
+    #[test]
+    fn only_the_bodies_of_functions_are_emptied() {
+        let text = "/// A.\nfn a() { if b { /* } */ } }\nstruct P { x: f32 } fn c() { d(); }";
+        let emptied = "/// A.\nfn a() {}\nstruct P { x: f32 } fn c() {}";
+        assert_eq!(without_bodies(text), emptied);
     }
 
     #[test]

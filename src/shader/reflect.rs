@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use wgpu::naga::front::wgsl::{Frontend, Options};
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -37,14 +37,15 @@ pub enum Reach {
 const SIGNATURES: &str =
     "write `fn image(pixel: Pixel) -> vec4f` or `fn surface(point: Surface) -> Surface`";
 
-/// Reads the declarations of a shader that is known to be sound.
+/// Reads the declarations of a shader that is known to be sound. Every build does, so bodies are not parsed.
 pub fn reflect(text: &Arc<str>) -> Result<Reflection> {
-    Parsed::new(text)?.reflection()
+    static DECLARATIONS: LazyLock<String> = LazyLock::new(|| names::without_bodies(PRELUDE));
+    Parsed::new(&names::without_bodies(text).into(), &DECLARATIONS)?.reflection()
 }
 
 /// Validates a shader and reads its declarations. Errors point into `text`.
 pub fn check(text: &Arc<str>) -> Result<Reflection> {
-    let parsed = Parsed::new(text)?;
+    let parsed = Parsed::new(text, PRELUDE)?;
     let reflection = parsed.reflection()?;
     parsed.check_interface(&reflection)?;
     parsed.validate()?;
@@ -58,10 +59,10 @@ struct Parsed<'a> {
 }
 
 impl<'a> Parsed<'a> {
-    fn new(text: &'a Arc<str>) -> Result<Self> {
+    fn new(text: &'a Arc<str>, prelude: &str) -> Result<Self> {
         let own = names::declared(text);
         // The effect's own names win, so the prelude can grow without breaking anyone's shader.
-        let prelude = names::rename(PRELUDE, |name| {
+        let prelude = names::rename(prelude, |name| {
             own.contains(&name).then(|| format!("prelude_{name}"))
         });
         let binding = match own.contains(&"Params") && !own.contains(&"params") {
