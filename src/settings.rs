@@ -217,7 +217,7 @@ pub struct PictureSettings {
 pub struct ViewSettings {
     pub camera: Camera,
     pub light: Light,
-    /// Globs of the animations to play. With none the model stands at rest.
+    /// Globs of the animations to play. With none the model stands at rest, unless `poses` is set.
     pub clips: Vec<String>,
     /// A fixed number of poses for each clip, in place of `fps`.
     pub poses: Option<u32>,

@@ -234,7 +234,7 @@ pub static PICTURE: Keys = LazyLock::new(|| declare(PictureSettings::default(), 
 pub static VIEW: Keys = LazyLock::new(|| declare(ViewSettings::default(), [
     ("camera", Shape::Table(camera()), "How a model is seen."),
     ("light", Shape::Table(light()), "One sun and a sky, which turn with the camera."),
-    ("clips", Shape::Globs, "The animations to play. With none, the model stands at rest."),
+    ("clips", Shape::Globs, "The animations to play. With none, the model stands at rest, or plays them all if `poses` is set."),
     ("poses", whole(1, MOST_FRAMES), "A fixed number of poses for each clip, in place of sampling it at `fps`."),
     ("hide", Shape::Globs, "The nodes to leave out, with their children."),
     ("root_motion", TOGGLE, "Keeps a clip's travel over the ground."),

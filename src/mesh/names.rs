@@ -1,9 +1,11 @@
 //! The `clips` and `hide` patterns.
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::GlobBuilder;
+use regex_automata::meta::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::pattern::by_letters;
 use crate::scene::Names;
 use crate::settings::ViewSettings;
 
@@ -13,7 +15,7 @@ const NAMES_LISTED: usize = 200;
 /// A glob that also matches its own text, as names such as `Run [fast]` are not valid globs of themselves.
 pub struct Pattern {
     text: String,
-    glob: Option<GlobMatcher>,
+    glob: Option<Regex>,
 }
 
 impl Pattern {
@@ -21,7 +23,9 @@ impl Pattern {
         let text: String = text.nfc().collect();
         let glob = GlobBuilder::new(&text).backslash_escape(true).build();
         Self {
-            glob: glob.ok().map(|glob| glob.compile_matcher()),
+            glob: glob
+                .ok()
+                .and_then(|glob| Regex::new(&by_letters(&glob)).ok()),
             text,
         }
     }

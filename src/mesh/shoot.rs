@@ -101,7 +101,8 @@ fn takes(
     flipbook_frames: Option<u32>,
 ) -> Result<(Vec<Take>, Vec<Moment>)> {
     let wanted = Pattern::any_of(&view.clips);
-    let clips = (0..scene.clips.len()).filter(|&clip| wanted(&scene.clips[clip].name));
+    let plays_all = view.clips.is_empty() && view.poses.is_some();
+    let clips = (0..scene.clips.len()).filter(|&clip| plays_all || wanted(&scene.clips[clip].name));
     let playbacks: Vec<Playback> = Vec::from_iter(clips)
         .into_par_iter()
         .map(|clip| Playback::new(scene, figure, clip, view.root_motion))

@@ -1,7 +1,7 @@
 //! A manifest and the files on disk into the inputs of each target.
 
 mod gather;
-mod pattern;
+pub mod pattern;
 mod search;
 mod side_pictures;
 #[cfg(test)]

@@ -55,7 +55,7 @@ impl Pattern {
 }
 
 /// A glob's regular expression over letters. Its own is over bytes, where `?` is half of an `é`.
-fn by_letters(glob: &Glob) -> String {
+pub fn by_letters(glob: &Glob) -> String {
     let over_bytes = glob.regex().replacen("(?-u)", "(?s)", 1);
     let escaped = over_bytes.replace('%', "%25").replace("\\x", "%");
     percent_decode_str(&escaped).decode_utf8_lossy().into()

@@ -326,3 +326,27 @@ fn a_clip_with_too_many_frames_is_refused_at_once() {
         .run(&["build"])
         .assert_failed(1, &["model.glb", "past the limit"]);
 }
+
+#[test]
+fn poses_alone_plays_every_clip_and_a_glob_counts_letters() {
+    let mut model = Gltf::of(&Mesh::cube(), json!({}));
+    for name in ["café", "nap"] {
+        model.clip(name, 0, "scale", &[(0.0, [1.0; 3]), (1.0, [2.0; 3])]);
+    }
+    let animations = |settings: &str| {
+        let project = Project::new(&format!(
+            "[atlas.a]\ninput = 'm.glb'\ncamera = {{ size = 8 }}\nposes = 2\n{settings}"
+        ));
+        project.write("m.glb", model.glb());
+        project.build();
+        let data = project.json("output/a/a.json");
+        data["animations"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(animations(""), ["m/café/0", "m/nap/0"]);
+    assert_eq!(animations("clips = 'caf?'"), ["m/café/0"]);
+}
