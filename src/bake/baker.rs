@@ -360,14 +360,16 @@ mod tests {
     fn outlining_baker() -> (TempDir, Baker) {
         let folder = tempfile::tempdir().unwrap();
         let manifest = folder.path().join("pipeline.toml");
-        let text = "[texture.icons]\ninput = 'a.png'\nrecipe = [{ effect = 'outline' }]\n";
+        let text = "[texture.icons]\ninput = '*.png'\nrecipe = [{ effect = 'outline' }]\n";
         std::fs::write(&manifest, text).unwrap();
         (folder, Baker::new(Options::new(manifest)))
     }
 
-    fn save_square(folder: &TempDir, side: u32) {
+    fn save_square(folder: &TempDir, name: &str, side: u32) {
         let square = RgbaImage::from_pixel(side, side, [255; 4].into());
-        square.save(folder.path().join("a.png")).unwrap();
+        square
+            .save(folder.path().join(format!("{name}.png")))
+            .unwrap();
     }
 
     #[test]
@@ -382,7 +384,7 @@ mod tests {
         };
 
         for side in [2, 3] {
-            save_square(&folder, side);
+            save_square(&folder, "a", side);
             let report = baker.refresh(&count_openings).unwrap();
             assert_eq!((report.baked, report.errors().next()), (1, None));
             baker.device.open(&count_openings).unwrap().lose_device();
@@ -391,16 +393,29 @@ mod tests {
     }
 
     #[test]
+    fn an_input_that_keeps_losing_the_device_fails_alone() {
+        let (folder, mut baker) = outlining_baker();
+        for side in 1..=8 {
+            save_square(&folder, &side.to_string(), side);
+        }
+        baker.device.is_fatal = Some(|draw| draw.bytes() == 3 * 3 * 4);
+
+        let report = baker.build(&|_| ());
+        let blamed: Vec<_> = report.errors().map(|error| error.file.as_deref()).collect();
+        assert_eq!((report.baked, blamed), (7, vec![Some("3.png")]));
+    }
+
+    #[test]
     fn a_device_opened_ahead_of_need_is_reported_only_once_it_is_used() {
         let (folder, mut baker) = outlining_baker();
-        save_square(&folder, 2);
+        save_square(&folder, "a", 2);
         let report = Baker::new(baker.options.clone()).build(&|_| ());
 
         baker.prepare(&report);
         assert_eq!(baker.build(&|_| ()).adapter, None);
         // No device could be opened now.
         baker.device.choose("no such adapter");
-        save_square(&folder, 3);
+        save_square(&folder, "a", 3);
         let report = baker.build(&|_| ());
         assert!(report.baked == 1 && report.adapter.is_some());
     }

@@ -73,6 +73,9 @@ pub struct Device {
     is_announced: bool,
     /// The adapter that this build has used.
     used: Option<String>,
+    /// Stands in for a shader that loses the device.
+    #[cfg(test)]
+    pub is_fatal: Option<fn(&Draw) -> bool>,
 }
 
 impl Device {
@@ -120,6 +123,14 @@ impl Device {
 
     /// One result for each draw. An error means that the device failed, not the inputs, and a new one may do better.
     pub fn draw(&mut self, draws: Vec<Draw>, on_event: OnEvent) -> Result<Vec<Result<Drawn>>> {
+        #[cfg(test)]
+        if self
+            .is_fatal
+            .is_some_and(|is_fatal| draws.iter().any(is_fatal))
+        {
+            self.renderer = None;
+            return Err(Diagnostic::new("lost"));
+        }
         let renderer = self.open(on_event)?;
         let drawn = contain_panic("the graphics driver failed", || {
             let drawn = draw_all(renderer, draws);
