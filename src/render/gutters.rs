@@ -1,5 +1,7 @@
 //! Fills the texels between UV islands, so that filtering and mip levels never bring in a foreign colour.
 
+use rayon::prelude::*;
+
 use crate::pixels::RgbaImage;
 
 /// Further than any two texels are apart, with room to add to it.
@@ -11,35 +13,44 @@ pub fn fill<'a>(
     side: usize,
     is_covered: impl Fn(usize) -> bool,
 ) {
-    let mut maps: Vec<&mut [[u8; 4]]> = maps.map(|map| map.as_chunks_mut().0).collect();
     let nearest_rows = nearest_rows(side, is_covered);
-    let mut sources = vec![(0, 0); side];
-    for (y, rows) in nearest_rows.chunks_exact(side).enumerate() {
-        // Each is a distance and the column at which it is found.
-        let mut best = (i32::MAX - 1, 0);
-        for (x, (source, &row)) in sources.iter_mut().zip(rows).enumerate() {
-            let own = (i32::from(row) - y as i32).abs();
-            best = if own <= best.0 {
-                (own, x)
-            } else {
-                (best.0 + 1, best.1)
-            };
-            *source = best;
-        }
-        for (x, source) in sources.iter().enumerate().rev() {
-            best = if source.0 <= best.0 {
-                *source
-            } else {
-                (best.0 + 1, best.1)
-            };
-            if best.0 > 0
-                && let Ok(row) = usize::try_from(rows[best.1])
-            {
-                maps.iter_mut()
-                    .for_each(|map| map[y * side + x] = map[row * side + best.1]);
+    let by_row = nearest_rows.par_chunks_exact(side).enumerate();
+    let columns: Vec<Vec<u16>> = by_row.map(|(y, rows)| nearest_columns(y, rows)).collect();
+    maps.collect::<Vec<_>>().into_par_iter().for_each(|map| {
+        let texels = map.as_chunks_mut::<4>().0;
+        for (y, (rows, columns)) in nearest_rows.chunks_exact(side).zip(&columns).enumerate() {
+            for (x, &column) in columns.iter().enumerate() {
+                if let Ok(row) = usize::try_from(rows[usize::from(column)]) {
+                    texels[y * side + x] = texels[row * side + usize::from(column)];
+                }
             }
         }
-    }
+    });
+}
+
+/// For each texel of row `y`, the column of the nearest covered texel, given each column's nearest row.
+fn nearest_columns(y: usize, rows: &[i16]) -> Vec<u16> {
+    // Each is a distance and the column at which it is found.
+    let mut best = (i32::MAX - 1, 0);
+    let mut step_to = |own: (i32, u16)| {
+        best = if own.0 <= best.0 {
+            own
+        } else {
+            (best.0 + 1, best.1)
+        };
+        best
+    };
+    let own = (0..)
+        .zip(rows)
+        .map(|(x, &row)| ((i32::from(row) - y as i32).abs(), x));
+    let from_the_left: Vec<_> = own.map(&mut step_to).collect();
+    let mut columns: Vec<u16> = from_the_left
+        .into_iter()
+        .rev()
+        .map(|found| step_to(found).1)
+        .collect();
+    columns.reverse();
+    columns
 }
 
 /// For each texel, the nearest row in which its column is covered.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
 use wgpu::{AddressMode, BindGroup, BindingResource, FilterMode, TextureFormat, TextureView};
 
 use super::bindings::{self, MATERIAL_MAPS};
@@ -235,14 +236,8 @@ fn halve(image: &RgbaImage, is_color: bool) -> RgbaImage {
     });
     let (decode, encode) = (&*DECODE, &*ENCODE);
     let (width, height) = image.dimensions();
-    RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
-        let corners = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(right, down)| {
-            image[(
-                (2 * x + right).min(width - 1),
-                (2 * y + down).min(height - 1),
-            )]
-        });
-        image::Rgba(std::array::from_fn(|channel| {
+    let average = |corners: [[u8; 4]; 4]| {
+        std::array::from_fn(|channel| {
             let bytes = corners.map(|corner| usize::from(corner[channel]));
             match is_color && channel < 3 {
                 true => {
@@ -255,6 +250,24 @@ fn halve(image: &RgbaImage, is_color: bool) -> RgbaImage {
                 }
                 false => ((bytes.iter().sum::<usize>() + 2) / 4) as u8,
             }
-        }))
-    })
+        })
+    };
+    let row = |y: usize| {
+        &image.as_chunks::<4>().0[y.min(height as usize - 1) * width as usize..][..width as usize]
+    };
+    let mut halved = RgbaImage::new((width / 2).max(1), (height / 2).max(1));
+    let columns = halved.width() as usize;
+    let lines = halved
+        .as_chunks_mut::<4>()
+        .0
+        .par_chunks_exact_mut(columns)
+        .enumerate();
+    lines.with_min_len(16).for_each(|(y, line)| {
+        let (upper, lower) = (row(2 * y), row(2 * y + 1));
+        for (x, texel) in line.iter_mut().enumerate() {
+            let right = (2 * x + 1).min(upper.len() - 1);
+            *texel = average([upper[2 * x], upper[right], lower[2 * x], lower[right]]);
+        }
+    });
+    halved
 }
