@@ -20,8 +20,8 @@ use crate::cache::Entry;
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 use crate::files::lock;
 
-/// Pictures are drawn about 6 million pixels at a time, which fills the renderer's scratch pages.
-const BATCH_BYTES: usize = 24 << 20;
+/// Pictures are drawn about 2 million pixels at a time, so that workers store one batch while the next is drawn.
+const BATCH_BYTES: usize = 8 << 20;
 /// How long the device waits for a fuller batch.
 const BATCH_PATIENCE: Duration = Duration::from_millis(30);
 /// The memory for inputs between decoding and writing: this much for each core, within the bounds below.

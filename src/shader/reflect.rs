@@ -2,14 +2,14 @@
 
 use std::error::Error;
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use wgpu::naga::front::wgsl::{Frontend, Options};
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::naga::{AddressSpace, DocComments, Module, Span, TypeInner};
 
 use super::declaration::{self, Doc};
-use super::{Kind, PRELUDE, Param, names};
+use super::{Kind, PRELUDE, Param, TYPES, names};
 use crate::diagnostic::{Diagnostic, Result};
 
 #[derive(Debug, Default)]
@@ -39,8 +39,7 @@ const SIGNATURES: &str =
 
 /// Reads the declarations of a shader that is known to be sound. Every build does, so bodies are not parsed.
 pub fn reflect(text: &Arc<str>) -> Result<Reflection> {
-    static DECLARATIONS: LazyLock<String> = LazyLock::new(|| names::without_bodies(PRELUDE));
-    Parsed::new(&names::without_bodies(text).into(), &DECLARATIONS)?.reflection()
+    Parsed::new(&names::without_bodies(text).into(), TYPES)?.reflection()
 }
 
 /// Validates a shader and reads its declarations. Errors point into `text`.

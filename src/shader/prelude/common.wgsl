@@ -1,12 +1,5 @@
-// Types and functions for every effect. docs/shaders.md lists those that studios may rely on.
 
-alias Color = vec4f;
-alias Direction = vec3f;
-alias Toggle = u32;
-// Rectangles on the page of swatches; all zero when the parameter is not set.
-alias Picture = vec4i;
-alias Pattern = vec4i;
-alias Ramp = vec4i;
+// Functions for every effect.
 
 const PI = 3.14159265;
 

@@ -1,14 +1,6 @@
 
 // What image effects see. Frames share a page, but every coordinate here is local to one frame.
 
-struct Pixel {
-    at: vec2i,
-    size: vec2i,
-    uv: vec2f,
-    color: vec4f,
-    time: f32,
-}
-
 // Where one frame lies on each page, and what is known of it.
 struct Tile {
     drawn: vec4i,
@@ -85,16 +77,6 @@ fn side_sample(sample: vec2i) -> vec4u {
 // A geometry sample is: depth; flags, draw order, facing and the plain normal; the mapped normal.
 const GEOMETRY_PRESENT = 0x80000000u;
 const GEOMETRY_OPAQUE = 0x40000000u;
-
-struct Geometry {
-    present: bool,
-    // In front of the camera, in the model's units.
-    depth: f32,
-    // In view space, before the normal map.
-    normal: vec3f,
-    // 1 towards the camera, 0 edge-on.
-    facing: f32,
-}
 
 fn geometry(sample: vec2i) -> Geometry {
     let bits = side_sample(sample);

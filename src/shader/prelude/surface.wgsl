@@ -1,28 +1,6 @@
 
 // What surface effects see: one point of a mesh, in world space, before it is lit or baked.
 
-struct Surface {
-    position: vec3f,
-    rest: vec3f,
-    normal: vec3f,
-    smooth_normal: vec3f,
-    view: vec3f,
-    uv: vec2f,
-    time: f32,
-    color: vec3f,
-    alpha: f32,
-    metallic: f32,
-    roughness: f32,
-    occlusion: f32,
-    emission: vec3f,
-    specular: f32,
-    bands: f32,
-    shadow_color: vec3f,
-    mask: f32,
-    culled: bool,
-    gone: bool,
-}
-
 struct Stage {
     to_clip: mat4x4f,
     to_view: mat4x4f,
@@ -111,11 +89,6 @@ fn sky_seen(point: Surface, sky: i32, rays: i32) -> f32 {
     }
     return seen / max(above, 0.15 * f32(SKY_RAYS));
 }
-
-// A pattern's values are whole numbers below FIELD_LEVELS; its ranks are below RANK_LEVELS.
-const FIELD_LEVELS = 16384;
-const FIELD_VISIBLE = 0x10000u;
-const RANK_LEVELS = 65536.0;
 
 // Each step's table of ranks over the model's area is a block of 128 x 128.
 fn surface_rank(step: i32, value: u32) -> u32 {

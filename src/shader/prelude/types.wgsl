@@ -1,0 +1,54 @@
+// The types in effects' declarations. docs/shaders.md lists those that studios may rely on.
+
+alias Color = vec4f;
+alias Direction = vec3f;
+alias Toggle = u32;
+// Rectangles on the page of swatches; all zero when the parameter is not set.
+alias Picture = vec4i;
+alias Pattern = vec4i;
+alias Ramp = vec4i;
+
+struct Pixel {
+    at: vec2i,
+    size: vec2i,
+    uv: vec2f,
+    color: vec4f,
+    time: f32,
+}
+
+struct Geometry {
+    present: bool,
+    // In front of the camera, in the model's units.
+    depth: f32,
+    // In view space, before the normal map.
+    normal: vec3f,
+    // 1 towards the camera, 0 edge-on.
+    facing: f32,
+}
+
+struct Surface {
+    position: vec3f,
+    rest: vec3f,
+    normal: vec3f,
+    smooth_normal: vec3f,
+    view: vec3f,
+    uv: vec2f,
+    time: f32,
+    color: vec3f,
+    alpha: f32,
+    metallic: f32,
+    roughness: f32,
+    occlusion: f32,
+    emission: vec3f,
+    specular: f32,
+    bands: f32,
+    shadow_color: vec3f,
+    mask: f32,
+    culled: bool,
+    gone: bool,
+}
+
+// A pattern's values are whole numbers below FIELD_LEVELS; its ranks are below RANK_LEVELS.
+const FIELD_LEVELS = 16384;
+const FIELD_VISIBLE = 0x10000u;
+const RANK_LEVELS = 65536.0;
