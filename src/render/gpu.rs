@@ -1,7 +1,7 @@
 //! The device, with its errors turned into results.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, CommandEncoder};
@@ -9,6 +9,7 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder};
 use super::bindings::Binder;
 use super::pipelines::Pipelines;
 use crate::diagnostic::{Diagnostic, Result, bail, contain_panic};
+use crate::files::lock;
 
 /// Transfers are cut into pieces of this size, a quarter of the least that any adapter allows.
 pub const BUFFER_BYTES: usize = 64 << 20;
@@ -35,14 +36,6 @@ struct Trouble {
     is_lost: AtomicBool,
 }
 
-impl Trouble {
-    fn first_error(&self) -> std::sync::MutexGuard<'_, Option<String>> {
-        self.first_error
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 impl Gpu {
     pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
@@ -58,9 +51,7 @@ impl Gpu {
         let trouble = Arc::new(Trouble::default());
         let on_error = trouble.clone();
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            on_error
-                .first_error()
-                .get_or_insert_with(|| error.to_string());
+            lock(&on_error.first_error).get_or_insert_with(|| error.to_string());
         }));
         let on_loss = trouble.clone();
         device.set_device_lost_callback(move |_, _| on_loss.is_lost.store(true, Ordering::Relaxed));
@@ -92,7 +83,7 @@ impl Gpu {
             let _ = contain_panic("", || Ok(self.device.poll(wgpu::PollType::Poll)));
         }
         let outcome = self.check().and(outcome);
-        *self.trouble.first_error() = None;
+        *lock(&self.trouble.first_error) = None;
         outcome
     }
 
@@ -100,7 +91,7 @@ impl Gpu {
         if self.is_lost() {
             bail!("the adapter was lost, as when its driver restarts or a shader runs too long");
         }
-        match &*self.trouble.first_error() {
+        match &*lock(&self.trouble.first_error) {
             Some(error) => bail!("the adapter refused the work: {}", error.trim()),
             None => Ok(()),
         }

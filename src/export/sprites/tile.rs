@@ -2,7 +2,7 @@
 
 use super::canvas::{Canvas, Pixel, copy_visible};
 use crate::pack::{Rect, visible_bounds};
-use crate::pixels::{Frame, RgbaImage};
+use crate::pixels::{FLAT_NORMAL, Frame, NO_DEPTH, RgbaImage};
 use crate::settings::{AtlasMap, AtlasSettings};
 
 /// How far colour reaches into clear pixels: enough for filtering and the first mip level.
@@ -31,8 +31,8 @@ pub fn margin(settings: &AtlasSettings) -> u32 {
 pub fn background(map: Option<AtlasMap>) -> Pixel {
     Pixel::from_le_bytes(match map {
         None => [0; 4],
-        Some(AtlasMap::Normal) => [128, 128, 255, 255],
-        Some(AtlasMap::Depth) => [0, 0, 0, 255],
+        Some(AtlasMap::Normal) => FLAT_NORMAL,
+        Some(AtlasMap::Depth) => NO_DEPTH,
     })
 }
 
