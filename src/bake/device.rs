@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::report::{Event, OnEvent};
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 use crate::pixels::{Frames, RgbaImage};
-use crate::render::{PictureJob, Renderer, TextureJob, ViewJob};
+use crate::render::{PendingFrames, PictureJob, Renderer, TextureJob, ViewJob};
 use crate::scene::Scene;
 use crate::settings::TextureMap;
 
@@ -18,7 +18,7 @@ pub enum Draw {
 }
 
 pub enum Drawn {
-    Frames(Frames),
+    Frames(PendingFrames),
     Maps(TextureJob, Vec<BTreeMap<TextureMap, RgbaImage>>),
 }
 
@@ -57,7 +57,7 @@ impl Draw {
     /// The result, if no device is needed for it.
     pub fn passed_through(self) -> Option<Drawn> {
         match self {
-            Self::Nothing(frames) => Some(Drawn::Frames(frames)),
+            Self::Nothing(frames) => Some(Drawn::Frames(frames.into())),
             _ => None,
         }
     }
@@ -154,8 +154,12 @@ fn open_renderer(choice: Option<&str>) -> Result<Renderer> {
 fn draw_all(renderer: &mut Renderer, draws: Vec<Draw>) -> Vec<Result<Drawn>> {
     let mut pictures = Vec::new();
     let mut draw_one = |draw| match draw {
-        Draw::Nothing(frames) => Some(Ok(Drawn::Frames(frames))),
-        Draw::View(job) => Some(renderer.view(&job).map(Drawn::Frames)),
+        Draw::Nothing(frames) => Some(Ok(Drawn::Frames(frames.into()))),
+        Draw::View(job) => Some(
+            renderer
+                .view(&job)
+                .map(|frames| Drawn::Frames(frames.into())),
+        ),
         Draw::Texture(job) => Some(renderer.texture(&job).map(|maps| Drawn::Maps(job, maps))),
         Draw::Picture(job) => {
             pictures.push(job);

@@ -20,8 +20,8 @@ use crate::cache::Entry;
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 use crate::files::lock;
 
-/// Pictures are drawn about 2 million pixels at a time, so that workers store one batch while the next is drawn.
-const BATCH_BYTES: usize = 8 << 20;
+/// Pictures are drawn in batches of this share of the budget, so that workers store one while the next is drawn.
+const BATCHES_IN_BUDGET: usize = 12;
 /// How long the device waits for a fuller batch.
 const BATCH_PATIENCE: Duration = Duration::from_millis(30);
 /// The memory for inputs between decoding and writing: this much for each core, within the bounds below.
@@ -67,6 +67,10 @@ struct Ticket {
     bytes: usize,
 }
 
+fn budget() -> usize {
+    (rayon::current_num_threads() * BYTES_PER_CORE).clamp(LEAST_BYTES, MOST_BYTES)
+}
+
 /// Bakes every task, and returns when all are delivered.
 pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: Deliver) {
     if tasks.is_empty() {
@@ -110,12 +114,10 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
 impl Pipeline<'_> {
     /// Changes the queue, then starts as many decodes as there are cores and memory for.
     fn update<'s>(&'s self, scope: &Scope<'s>, change: impl FnOnce(&mut Queue)) {
-        let cores = rayon::current_num_threads();
-        let budget = (cores * BYTES_PER_CORE).clamp(LEAST_BYTES, MOST_BYTES);
         let mut queue = lock(&self.queue);
         change(&mut queue);
-        while queue.decoding < cores
-            && queue.held_bytes < budget
+        while queue.decoding < rayon::current_num_threads()
+            && queue.held_bytes < budget()
             && let Some(index) = queue.waiting.pop_front()
         {
             let bytes = if self.tasks[index].is_model() {
@@ -164,9 +166,11 @@ impl Pipeline<'_> {
     }
 
     fn has_batch(&self, queue: &Queue) -> bool {
+        let will_free_memory = queue.held_bytes > queue.ready_bytes;
+        let may_grow = queue.decoding > 0 || (will_free_memory && !queue.waiting.is_empty());
         queue.ready.front().is_some_and(|(ticket, _)| {
-            queue.ready_bytes >= BATCH_BYTES
-                || queue.decoding == 0
+            queue.ready_bytes >= budget() / BATCHES_IN_BUDGET
+                || !may_grow
                 || self.tasks[ticket.index].is_model()
         })
     }
@@ -191,7 +195,7 @@ impl Pipeline<'_> {
         };
         let (mut count, mut bytes) = (0, 0);
         for (ticket, _) in queue.ready.iter().take_while(can_share) {
-            if bytes >= BATCH_BYTES {
+            if bytes >= budget() / BATCHES_IN_BUDGET {
                 break;
             }
             (count, bytes) = (count + 1, bytes + ticket.bytes);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::export::OutputFile;
@@ -66,9 +67,12 @@ impl Product {
         };
         push(&serde_json::to_vec(&index).expect("an index is plain data"));
         let frames = self.variants.iter().flat_map(|(_, frames)| &frames.frames);
-        for picture in frames.flat_map(pictures).flatten() {
-            push(&lz4_flex::block::compress(picture));
-        }
+        let pictures: Vec<_> = frames.flat_map(pictures).flatten().collect();
+        let compressed: Vec<_> = pictures
+            .into_par_iter()
+            .map(|picture| lz4_flex::block::compress(picture))
+            .collect();
+        compressed.into_iter().for_each(|chunk| push(&chunk));
         for file in &self.files {
             push(&file.bytes);
         }

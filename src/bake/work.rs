@@ -165,7 +165,7 @@ impl Task<'_> {
                 (Drawn::Frames(frames), TargetKind::Atlas(_)) => {
                     product
                         .variants
-                        .push((variant.name.clone(), Arc::new(frames)));
+                        .push((variant.name.clone(), Arc::new(frames.finish())));
                 }
                 (drawn, _) => product.files.extend(self.export(drawn, variant)?),
             }
@@ -177,13 +177,13 @@ impl Task<'_> {
         let (name, recipe) = (&self.input.name, &variant.recipe);
         match (drawn, &*self.input.kind) {
             (Drawn::Frames(frames), TargetKind::Flipbook(settings)) => {
-                export::sprites::flipbook(name, &frames, settings)
+                export::sprites::flipbook(name, &frames.finish(), settings)
             }
             (Drawn::Frames(frames), _) => {
                 let Source::Picture(settings) = &self.input.source else {
                     unreachable!("a texture target draws a model as maps")
                 };
-                export::sprites::picture(name, &frames, settings, !recipe.steps.is_empty())
+                export::sprites::picture(name, &frames.finish(), settings, !recipe.steps.is_empty())
             }
             (Drawn::Maps(job, maps), TargetKind::Texture(settings)) => {
                 export::model::files(name, &job.scene, &job.layout, &maps, settings, recipe)

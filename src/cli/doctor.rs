@@ -72,7 +72,7 @@ fn check_device(global: &Global, tell: &dyn Fn(&str, &str)) -> Result<()> {
         .into(),
         flipbook: None,
     };
-    let baked = renderer.pictures(vec![job]).remove(0)?;
+    let baked = renderer.pictures(vec![job]).remove(0)?.finish();
     let count = |color| {
         baked.frames[0]
             .image

@@ -36,7 +36,7 @@ pub fn nearest<'a>(typed: &str, valid: impl IntoIterator<Item = &'a str>) -> Opt
         let edits = strsim::osa_distance(&typed, &squashed);
         let overlaps = length.min(squashed.len()) >= 3
             && (squashed.contains(&typed) || typed.contains(&squashed));
-        (edits <= length.div_ceil(3) || overlaps).then_some((edits, word))
+        (edits <= (length + 1) / 3 || overlaps).then_some((edits, word))
     });
     candidates.min().map(|(_, word)| word)
 }
@@ -79,5 +79,19 @@ pub fn unportable(name: &str) -> Option<String> {
         Some("it is longer than 255 bytes".into())
     } else {
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slip_is_near_and_another_short_word_is_not() {
+        let nearest = |typed| nearest(typed, ["size", "width", "ease_in_out"]);
+        assert_eq!(nearest("sise"), Some("size"));
+        assert_eq!(nearest("widht"), Some("width"));
+        assert_eq!(nearest("easeInOut"), Some("ease_in_out"));
+        assert_eq!(nearest("hide"), None);
     }
 }

@@ -6,7 +6,8 @@ use wgpu::{
 };
 
 use super::gpu::Gpu;
-use super::page::{Page, describe_texture, write_level};
+use super::page::{Page, describe_texture};
+use super::transfer::write_level;
 
 /// The maps of a material, each with a sampler.
 pub const MATERIAL_MAPS: u32 = 5;

@@ -1,6 +1,8 @@
 //! Runs image effects one after another over a page of frames.
 
 use std::collections::HashMap;
+use std::mem::take;
+use std::sync::Arc;
 
 use half::f16;
 use wgpu::TextureFormat;
@@ -9,9 +11,10 @@ use super::Look;
 use super::bindings::Bindings;
 use super::gpu::Gpu;
 use super::link::{Item, Link};
-use super::page::{Page, Rect, WORKING_FORMAT};
+use super::page::{Page, WORKING_FORMAT};
+use super::prints::Print;
 use super::ranks::Ranks;
-use super::sweep::Sweep;
+use super::sweep::{Deck, Sweep};
 use super::tile::{Instance, Tile};
 use crate::diagnostic::{Result, bail};
 use crate::effects::{Pass, Step};
@@ -21,7 +24,7 @@ use crate::pixels::RgbaImage;
 pub struct Chain<'a> {
     gpu: &'a Gpu,
     links: Vec<Link<'a>>,
-    sweep: Option<Sweep>,
+    sweep: Option<Arc<Sweep>>,
     times: &'a [f32],
     result_format: TextureFormat,
     /// By step and by [`Tile::ranking`].
@@ -42,7 +45,9 @@ impl<'a> Chain<'a> {
             .collect::<Result<_>>()?;
         let sweep = links.split_last().and_then(|(last, earlier)| {
             let is_still = !earlier.iter().any(|link| link.step.changes_over_time());
-            Sweep::of(last.step, &last.program.values[0]).filter(|_| is_still)
+            Sweep::of(last.step, &last.program.values[0])
+                .filter(|_| is_still)
+                .map(Arc::new)
         });
         Ok(Self {
             gpu,
@@ -77,13 +82,13 @@ impl<'a> Chain<'a> {
         self.sweep.is_some()
     }
 
-    /// One picture for each tile.
+    /// One picture for each tile. Tiles that share a source must be neighbours.
     pub fn run(
         &mut self,
         source: &Page,
         side: Option<&Page>,
         tiles: &[Tile],
-    ) -> Result<Vec<RgbaImage>> {
+    ) -> Result<Vec<Print>> {
         let mut page = None;
         let mut rect_of: Vec<usize> = tiles.iter().map(|tile| tile.source).collect();
         for index in 0..self.links.len() {
@@ -247,7 +252,7 @@ impl<'a> Chain<'a> {
         source: &Page,
         items: &mut [Item],
         wanted: &[(usize, usize)],
-    ) -> Result<Vec<RgbaImage>> {
+    ) -> Result<Vec<Print>> {
         let (gpu, index) = (self.gpu, self.links.len() - 1);
         let (link, sweep) = (
             &self.links[index],
@@ -259,7 +264,7 @@ impl<'a> Chain<'a> {
         };
         let pass = &link.passes[0];
         let field = link.draw(gpu, Some(pass), pass_format(pass), bindings, items)?;
-        let ranks = ranked(gpu, &field, items, index, &mut self.shared_ranks)?;
+        let mut ranks = ranked(gpu, &field, items, index, &mut self.shared_ranks)?;
         for (item, rect) in items.iter_mut().zip(&field.rects) {
             item.instance.work[0] = [rect[0], rect[1]];
             item.tile.moment = sweep.drawn_moment();
@@ -278,16 +283,27 @@ impl<'a> Chain<'a> {
             )
         };
         let layers: Vec<Page> = sweep.layers().map(draw_layer).collect::<Result<_>>()?;
-        let layers: Vec<_> = layers
+        let mut layers: Vec<_> = layers
             .iter()
             .map(|page| page.download(gpu))
             .collect::<Result<_>>()?;
-        let frames = sweep
-            .frames(&ranks, &layers, wanted)
-            .into_iter()
-            .zip(wanted);
-        Ok(frames
-            .map(|(bytes, &(item, _))| picture(field.rects[item], bytes))
+        let deck = |run: &[(usize, usize)]| {
+            let item = run[0].0;
+            let [_, _, width, height] = field.rects[item];
+            Print::Undealt(Deck {
+                sweep: sweep.clone(),
+                size: [width, height],
+                ranks: take(&mut ranks[item]),
+                layers: layers
+                    .iter_mut()
+                    .map(|items| take(&mut items[item]))
+                    .collect(),
+                moments: run.iter().map(|&(_, moment)| moment).collect(),
+            })
+        };
+        Ok(wanted
+            .chunk_by(|one, next| one.0 == next.0)
+            .map(deck)
             .collect())
     }
 }
@@ -350,22 +366,21 @@ fn ranked(
     Ok(fields)
 }
 
-fn picture([_, _, width, height]: Rect, bytes: Vec<u8>) -> RgbaImage {
-    RgbaImage::from_raw(width, height, bytes).expect("a page returns whole frames")
-}
-
-fn pictures(gpu: &Gpu, page: &Page, rect_of: &[usize]) -> Result<Vec<RgbaImage>> {
+fn pictures(gpu: &Gpu, page: &Page, rect_of: &[usize]) -> Result<Vec<Print>> {
     let mut frames = page.download(gpu)?;
     let mut uses = vec![0; frames.len()];
     rect_of.iter().for_each(|&rect| uses[rect] += 1);
-    let take = |&rect: &usize| {
+    let print = |&rect: &usize| {
         uses[rect] -= 1;
         let bytes = if uses[rect] == 0 {
-            std::mem::take(&mut frames[rect])
+            take(&mut frames[rect])
         } else {
             frames[rect].clone()
         };
-        picture(page.rects[rect], bytes)
+        let [_, _, width, height] = page.rects[rect];
+        Print::Whole(
+            RgbaImage::from_raw(width, height, bytes).expect("a page returns whole frames"),
+        )
     };
-    Ok(rect_of.iter().map(take).collect())
+    Ok(rect_of.iter().map(print).collect())
 }

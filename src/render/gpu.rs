@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use wgpu::util::DeviceExt;
-use wgpu::{Buffer, BufferUsages, CommandEncoder};
+use wgpu::{Buffer, BufferUsages, BufferView, CommandEncoder};
 
 use super::bindings::Binder;
 use super::pipelines::Pipelines;
@@ -121,31 +121,42 @@ impl Gpu {
             })
     }
 
-    /// Has `copy` fill a buffer of `size` bytes, waits for all work so far, and shows the bytes to `read`.
+    /// Has `copy` fill a buffer of each size, waits for all work so far, and shows their bytes to `read`.
     pub fn read_back<T>(
         &self,
-        size: usize,
-        copy: impl FnOnce(&mut CommandEncoder, &Buffer),
-        read: impl FnOnce(&[u8]) -> T,
+        sizes: impl IntoIterator<Item = usize>,
+        copy: impl FnOnce(&mut CommandEncoder, &[Buffer]),
+        read: impl FnOnce(&[BufferView]) -> T,
     ) -> Result<T> {
-        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: size as u64,
-            usage: BufferUsages::COPY_DST | BufferUsages::MAP_READ,
-            mapped_at_creation: false,
-        });
-        self.submit(|encoder| copy(encoder, &buffer));
-        let (sender, mapped) = std::sync::mpsc::channel();
-        buffer.map_async(wgpu::MapMode::Read, .., move |outcome| {
-            drop(sender.send(outcome))
-        });
+        let create = |size| {
+            self.device.create_buffer(&wgpu::BufferDescriptor {
+                label: None,
+                size: size as u64,
+                usage: BufferUsages::COPY_DST | BufferUsages::MAP_READ,
+                mapped_at_creation: false,
+            })
+        };
+        let buffers: Vec<Buffer> = sizes.into_iter().map(create).collect();
+        self.submit(|encoder| copy(encoder, &buffers));
+        let (sender, outcomes) = std::sync::mpsc::channel();
+        for buffer in &buffers {
+            let sender = sender.clone();
+            buffer.map_async(wgpu::MapMode::Read, .., move |outcome| {
+                drop(sender.send(outcome))
+            });
+        }
         let waited = self.device.poll(wgpu::PollType::Wait {
             submission_index: None,
             timeout: None,
         });
         self.check()?;
-        match (waited, mapped.try_recv(), buffer.get_mapped_range(..)) {
-            (Ok(_), Ok(Ok(())), Ok(bytes)) => Ok(read(&bytes)),
+        let mapped = outcomes.try_iter().flatten().count();
+        let views: Result<Vec<_>, _> = buffers
+            .iter()
+            .map(|buffer| buffer.get_mapped_range(..))
+            .collect();
+        match (waited, views) {
+            (Ok(_), Ok(views)) if mapped == buffers.len() => Ok(read(&views)),
             _ => bail!("the adapter did not return the result"),
         }
     }

@@ -203,10 +203,10 @@ impl<'a> Layers<'a> {
             wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
             &[0; 8],
         );
-        let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer| {
+        let copy = |encoder: &mut wgpu::CommandEncoder, buffers: &[wgpu::Buffer]| {
             encoder.resolve_query_set(query, 0..1, &count, 0);
-            encoder.copy_buffer_to_buffer(&count, 0, buffer, 0, 8);
+            encoder.copy_buffer_to_buffer(&count, 0, &buffers[0], 0, 8);
         };
-        self.gpu.read_back(8, copy, |bytes| bytes != [0; 8])
+        self.gpu.read_back([8], copy, |views| *views[0] != [0; 8])
     }
 }

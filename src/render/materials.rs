@@ -9,7 +9,8 @@ use wgpu::{AddressMode, BindGroup, BindingResource, FilterMode, TextureFormat, T
 
 use super::bindings::{self, MATERIAL_MAPS};
 use super::gpu::Gpu;
-use super::page::{describe_texture, write_level};
+use super::page::describe_texture;
+use super::transfer::write_level;
 use crate::diagnostic::Result;
 use crate::pixels::{RgbaImage, linear_to_srgb, srgb_to_linear};
 use crate::scene::{AlphaMode, MapRef, Material, Scene, Wrap};

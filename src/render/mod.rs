@@ -12,6 +12,7 @@ mod meshes;
 mod page;
 mod pictures;
 mod pipelines;
+mod prints;
 mod program;
 mod ranks;
 mod skirts;
@@ -22,6 +23,7 @@ mod swatches;
 mod sweep;
 mod texture;
 mod tile;
+mod transfer;
 mod view;
 
 use std::collections::BTreeMap;
@@ -29,6 +31,7 @@ use std::sync::Arc;
 
 pub use adapter::adapters;
 use gpu::Gpu;
+pub use prints::PendingFrames;
 
 use crate::diagnostic::Result;
 use crate::effects::Recipe;
@@ -99,7 +102,7 @@ impl Renderer {
     }
 
     /// One result for each job, which does not depend on the other jobs.
-    pub fn pictures(&mut self, jobs: Vec<PictureJob>) -> Vec<Result<Frames>> {
+    pub fn pictures(&mut self, jobs: Vec<PictureJob>) -> Vec<Result<PendingFrames>> {
         pictures::render(&self.gpu, jobs)
     }
 

@@ -2,7 +2,8 @@
 
 use wgpu::{CommandEncoder, RenderPass, TextureFormat, TextureUsages};
 
-use super::gpu::{BUFFER_BYTES, Gpu};
+use super::gpu::Gpu;
+use super::transfer::{extent, read_rows, texel_bytes, write_level};
 use crate::diagnostic::Result;
 
 /// A frame with a longer side is drawn alone, which keeps every page within 8192 or its one frame.
@@ -131,37 +132,17 @@ impl Page {
     /// The rows of each frame.
     pub fn download(&self, gpu: &Gpu) -> Result<Vec<Vec<u8>>> {
         let texel = texel_bytes(&self.texture);
-        let [page_width, page_height] = self.size();
-        let stride = (page_width as usize * texel)
-            .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-        let capacity = |&[_, _, width, height]: &Rect| width as usize * height as usize * texel;
-        let mut frames: Vec<Vec<u8>> = self
-            .rects
-            .iter()
-            .map(|rect| Vec::with_capacity(capacity(rect)))
-            .collect();
-        for (top, rows) in bands(page_height, stride) {
-            let copy = |encoder: &mut CommandEncoder, buffer: &wgpu::Buffer| {
-                let target = wgpu::TexelCopyBufferInfo {
-                    buffer,
-                    layout: row_layout(stride),
-                };
-                encoder.copy_texture_to_buffer(
-                    band_start(&self.texture, 0, top),
-                    target,
-                    extent([page_width, rows]),
-                );
-            };
-            gpu.read_back(stride * rows as usize, copy, |band| {
-                for (&[x, y, width, height], frame) in self.rects.iter().zip(&mut frames) {
-                    for row in y.max(top)..(y + height).min(top + rows) {
-                        let start = (row - top) as usize * stride + x as usize * texel;
-                        frame.extend_from_slice(&band[start..][..width as usize * texel]);
-                    }
+        read_rows(gpu, &self.texture, |rows| {
+            let frame = |rect: &Rect| {
+                let [x, y, width, height] = rect.map(|length| length as usize);
+                let mut bytes = Vec::with_capacity(width * height * texel);
+                for row in &rows[y..y + height] {
+                    bytes.extend_from_slice(&row[x * texel..][..width * texel]);
                 }
-            })?;
-        }
-        Ok(frames)
+                bytes
+            };
+            self.rects.iter().map(frame).collect()
+        })
     }
 
     pub fn copy_to(&self, encoder: &mut CommandEncoder, twin: &Self) {
@@ -243,56 +224,4 @@ pub fn describe_texture(
         view_formats: &[],
         texture_binding_view_dimension: None,
     }
-}
-
-pub fn write_level(queue: &wgpu::Queue, texture: &wgpu::Texture, level: u32, bytes: &[u8]) {
-    let size = texture
-        .size()
-        .mip_level_size(level, wgpu::TextureDimension::D2);
-    let stride = size.width as usize * texel_bytes(texture);
-    for (top, rows) in bands(size.height, stride) {
-        let band = &bytes[top as usize * stride..][..rows as usize * stride];
-        queue.write_texture(
-            band_start(texture, level, top),
-            band,
-            row_layout(stride),
-            extent([size.width, rows]),
-        );
-    }
-}
-
-/// The first row and the number of rows of each transfer.
-fn bands(height: u32, stride: usize) -> impl Iterator<Item = (u32, u32)> {
-    let rows = BUFFER_BYTES / stride;
-    (0..height)
-        .step_by(rows)
-        .map(move |top| (top, (height - top).min(rows as u32)))
-}
-
-fn band_start(texture: &wgpu::Texture, mip_level: u32, top: u32) -> wgpu::TexelCopyTextureInfo<'_> {
-    wgpu::TexelCopyTextureInfo {
-        mip_level,
-        origin: wgpu::Origin3d { x: 0, y: top, z: 0 },
-        ..texture.as_image_copy()
-    }
-}
-
-fn row_layout(stride: usize) -> wgpu::TexelCopyBufferLayout {
-    wgpu::TexelCopyBufferLayout {
-        offset: 0,
-        bytes_per_row: Some(stride as u32),
-        rows_per_image: None,
-    }
-}
-
-fn extent([width, height]: [u32; 2]) -> wgpu::Extent3d {
-    wgpu::Extent3d {
-        width,
-        height,
-        depth_or_array_layers: 1,
-    }
-}
-
-fn texel_bytes(texture: &wgpu::Texture) -> usize {
-    texture.format().block_copy_size(None).unwrap_or(4) as usize
 }

@@ -8,6 +8,7 @@ use super::PictureJob;
 use super::chain::Chain;
 use super::gpu::Gpu;
 use super::page::{self, COLOR_FORMAT, Page};
+use super::prints::{PendingFrames, Print};
 use super::tile::Tile;
 use crate::diagnostic::Result;
 use crate::effects::Subject;
@@ -31,8 +32,8 @@ impl Wanted {
     }
 }
 
-pub fn render(gpu: &Gpu, jobs: Vec<PictureJob>) -> Vec<Result<Frames>> {
-    let mut results = vec![Ok(Frames::default()); jobs.len()];
+pub fn render(gpu: &Gpu, jobs: Vec<PictureJob>) -> Vec<Result<PendingFrames>> {
+    let mut results: Vec<_> = jobs.iter().map(|_| Ok(Frames::default().into())).collect();
     let mut order: Vec<usize> = (0..jobs.len()).collect();
     let likeness = |&index: &usize| (Arc::as_ptr(&jobs[index].look), jobs[index].flipbook);
     order.sort_by_key(likeness);
@@ -40,7 +41,7 @@ pub fn render(gpu: &Gpu, jobs: Vec<PictureJob>) -> Vec<Result<Frames>> {
         let group: Vec<&PictureJob> = alike.iter().map(|&index| &jobs[index]).collect();
         let outcomes = gpu
             .guard(|| render_alike(gpu, &group))
-            .unwrap_or_else(|error| vec![Err(error); group.len()]);
+            .unwrap_or_else(|error| group.iter().map(|_| Err(error.clone())).collect());
         for (&index, outcome) in alike.iter().zip(outcomes) {
             results[index] = outcome;
         }
@@ -48,7 +49,7 @@ pub fn render(gpu: &Gpu, jobs: Vec<PictureJob>) -> Vec<Result<Frames>> {
     results
 }
 
-fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<Result<Frames>>> {
+fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<Result<PendingFrames>>> {
     let PictureJob { look, flipbook, .. } = jobs[0];
     let (_, steps) = look.recipe.stages(Subject::Picture, flipbook.is_some());
     if steps.is_empty() {
@@ -82,7 +83,7 @@ fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<Result<Frames>>> 
                         source: sources[index],
                         index,
                     }));
-                    blank_result(job, &sources, chain.growth())
+                    PendingFrames::from(blank_result(job, &sources, chain.growth()))
                 }),
         );
     }
@@ -101,13 +102,12 @@ fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<Result<Frames>>> 
     };
     let hard: Vec<bool> = jobs.iter().map(is_hard).collect();
     for batch in page::batches(gpu, &sizes) {
-        let batch = &wanted[batch];
-        for (one, image) in batch
-            .iter()
-            .zip(run_batch(gpu, &mut chain, jobs, &hard, batch)?)
-        {
-            if let Ok(result) = &mut results[one.job] {
-                result.frames[one.index].image = image;
+        let mut rest = &wanted[batch];
+        for print in run_batch(gpu, &mut chain, jobs, &hard, rest)? {
+            let shown;
+            (shown, rest) = rest.split_at(print.count());
+            if let Ok(result) = &mut results[shown[0].job] {
+                result.add(print, shown.iter().map(|one| one.index).collect());
             }
         }
     }
@@ -120,7 +120,7 @@ fn run_batch(
     jobs: &[&PictureJob],
     hard: &[bool],
     batch: &[Wanted],
-) -> Result<Vec<RgbaImage>> {
+) -> Result<Vec<Print>> {
     let (mut colors, mut normals, mut tiles) = (Vec::new(), Vec::new(), Vec::new());
     for run in batch.chunk_by(Wanted::shows_the_same) {
         let job = jobs[run[0].job];
@@ -254,7 +254,7 @@ fn blank_result(job: &PictureJob, sources: &[usize], growth: u32) -> Frames {
     }
 }
 
-fn unchanged(job: &PictureJob) -> Result<Frames> {
+fn unchanged(job: &PictureJob) -> Result<PendingFrames> {
     let sources = sources(job);
     let mut result = blank_result(job, &sources, 0);
     for (frame, &source) in result.frames.iter_mut().zip(&sources) {
@@ -262,5 +262,5 @@ fn unchanged(job: &PictureJob) -> Result<Frames> {
         limits::check_frames(image.width(), image.height(), sources.len())?;
         frame.image = image.clone();
     }
-    Ok(result)
+    Ok(result.into())
 }

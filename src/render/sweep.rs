@@ -5,11 +5,13 @@
 //! frames are dealt out of those layers by rank.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::ranks::RANK_LEVELS;
 use crate::effects::Step;
+use crate::pixels::RgbaImage;
 use crate::shader::Values;
 
 pub struct Sweep {
@@ -44,8 +46,11 @@ impl Sweep {
         let within_edge =
             |first: usize| cuts[first..].partition_point(|cut| cut.0 < cuts[first].0 + width);
         let edge_layers = (0..cuts.len()).map(within_edge).max()?;
-        let life = |rank: u64| cuts.partition_point(|cut| u64::from(cut.0) <= rank) as u32;
-        let lives = (0..RANK_LEVELS).map(life).collect();
+        let mut lives = Vec::with_capacity(RANK_LEVELS as usize);
+        let ends = cuts.iter().map(|cut| u64::from(cut.0).min(RANK_LEVELS));
+        for (life, end) in (0..).zip(ends.chain([RANK_LEVELS])) {
+            lives.resize(end as usize, life);
+        }
         (2 * (edge_layers + 1) <= cuts.len()).then_some(Self {
             lives,
             cuts,
@@ -67,66 +72,80 @@ impl Sweep {
     /// Ranks that lie as far past the drawn moment's cut as the true ones lie past the layer's.
     pub fn ranks_for_layer(&self, layer: usize, ranks: &[Vec<u32>]) -> Vec<Vec<u32>> {
         let drawn_cut = self.cuts[self.cuts.len() - 1].0;
-        let shifted = |&rank: &u32| match self.edge_frame(layer, rank) {
-            Some(frame) => drawn_cut + rank - self.cuts[frame].0,
+        let shift = |life| match self.edge_frame(layer, life) {
+            Some(frame) => drawn_cut - self.cuts[frame].0,
             None => drawn_cut + 2 * RANK_LEVELS as u32,
         };
+        let shifts: Vec<u32> = (0..=self.cuts.len()).map(shift).collect();
+        let shifted = |&rank: &u32| rank + shifts[self.life(rank)];
         ranks
-            .par_iter()
+            .iter()
             .map(|ranks| ranks.iter().map(shifted).collect())
             .collect()
     }
 
-    /// The index into `cuts` of the frame in which a layer shows a pixel of this rank.
-    fn edge_frame(&self, layer: usize, rank: u32) -> Option<usize> {
-        let frame = (self.lives[rank as usize] as usize).checked_sub(layer + 1)?;
-        (layer < self.edge_layers && frame >= self.untouched).then_some(frame)
+    fn life(&self, rank: u32) -> usize {
+        self.lives[rank as usize] as usize
     }
 
-    /// The pixels of each of `wanted`, which is an item and a moment. `layers` holds each layer's items.
-    pub fn frames(
-        &self,
-        ranks: &[Vec<u32>],
-        layers: &[Vec<Vec<u8>>],
-        wanted: &[(usize, usize)],
-    ) -> Vec<Vec<u8>> {
-        let mut frame_of = vec![0; self.cuts.len()];
-        self.cuts
-            .iter()
-            .enumerate()
-            .for_each(|(frame, cut)| frame_of[cut.1] = frame);
-        let deal = |run: &[(usize, usize)]| {
-            let item = run[0].0;
-            let layer = |layer: usize| layers[layer][item].as_chunks::<4>().0;
-            let start = |&(_, moment): &(usize, usize)| {
-                let cut = self.cuts[frame_of[moment]].0;
-                let kept = |(&pixel, &rank): (&[u8; 4], &u32)| {
-                    (u32::from_ne_bytes(pixel) * u32::from(rank >= cut)).to_ne_bytes()
-                };
-                layer(self.edge_layers)
-                    .iter()
-                    .zip(&ranks[item])
-                    .map(kept)
-                    .collect()
+    /// The index into `cuts` of the frame in which a layer shows a pixel that lives this long.
+    fn edge_frame(&self, layer: usize, life: usize) -> Option<usize> {
+        let frame = life.checked_sub(layer + 1)?;
+        (layer < self.edge_layers && frame >= self.untouched).then_some(frame)
+    }
+}
+
+/// All that the frames of one picture are dealt from. It needs no device.
+pub struct Deck {
+    pub sweep: Arc<Sweep>,
+    pub size: [u32; 2],
+    pub ranks: Vec<u32>,
+    /// The pixels of each of [`Sweep::layers`].
+    pub layers: Vec<Vec<u8>>,
+    /// The moment of each wanted frame. No two are the same.
+    pub moments: Vec<usize>,
+}
+
+impl Deck {
+    pub fn deal(&self) -> Vec<RgbaImage> {
+        let sweep = &*self.sweep;
+        let layer = |layer: usize| {
+            self.layers[layer]
+                .as_chunks::<4>()
+                .0
+                .iter()
+                .zip(&self.ranks)
+        };
+        let mut frame_of = vec![0; sweep.cuts.len()];
+        for (frame, &(_, moment)) in sweep.cuts.iter().enumerate() {
+            frame_of[moment] = frame;
+        }
+        let without_edge = |&moment: &usize| {
+            let cut = sweep.cuts[frame_of[moment]].0;
+            let kept = |(&pixel, &rank): (&[u8; 4], &u32)| {
+                (u32::from_ne_bytes(pixel) * u32::from(rank >= cut)).to_ne_bytes()
             };
-            let mut frames: Vec<Vec<[u8; 4]>> = run.par_iter().map(start).collect();
-            let mut slots = vec![None; self.cuts.len()];
-            run.iter()
-                .enumerate()
-                .for_each(|(slot, &(_, moment))| slots[frame_of[moment]] = Some(slot));
-            for index in 0..self.edge_layers {
-                for (at, (&pixel, &rank)) in layer(index).iter().zip(&ranks[item]).enumerate() {
-                    if let Some(slot) = self.edge_frame(index, rank).and_then(|frame| slots[frame])
-                    {
-                        frames[slot][at] = pixel;
-                    }
+            layer(sweep.edge_layers).map(kept).collect()
+        };
+        let mut frames: Vec<Vec<[u8; 4]>> = self.moments.par_iter().map(without_edge).collect();
+        let mut slots = vec![None; sweep.cuts.len()];
+        for (slot, &moment) in self.moments.iter().enumerate() {
+            slots[frame_of[moment]] = Some(slot);
+        }
+        for index in 0..sweep.edge_layers {
+            let slot_of = |life| slots[sweep.edge_frame(index, life)?];
+            let slots: Vec<_> = (0..=sweep.cuts.len()).map(slot_of).collect();
+            for (at, (&pixel, &rank)) in layer(index).enumerate() {
+                if let Some(slot) = slots[sweep.life(rank)] {
+                    frames[slot][at] = pixel;
                 }
             }
-            frames.into_iter().map(Vec::into_flattened)
+        }
+        let [width, height] = self.size;
+        let picture = |pixels: Vec<[u8; 4]>| {
+            RgbaImage::from_raw(width, height, pixels.into_flattened())
+                .expect("a layer is a whole frame")
         };
-        wanted
-            .par_chunk_by(|one, next| one.0 == next.0)
-            .flat_map_iter(deal)
-            .collect()
+        frames.into_iter().map(picture).collect()
     }
 }

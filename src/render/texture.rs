@@ -8,6 +8,7 @@ use wgpu::TextureFormat;
 
 use super::bindings::Bindings;
 use super::gpu::Gpu;
+use super::gutters::Gutters;
 use super::materials::MapsUsed;
 use super::meshes::{Mesh, PLACE_LAYOUT, VERTEX_LAYOUT};
 use super::page::{COLOR_FORMAT, Page, Targets};
@@ -15,7 +16,8 @@ use super::pipelines::Spec;
 use super::sky::Sky;
 use super::stage::Stage;
 use super::surface::{self, Surface};
-use super::{TextureJob, gutters, skirts};
+use super::transfer::read_rows;
+use super::{TextureJob, skirts};
 use crate::diagnostic::Result;
 use crate::effects::{Step, Subject};
 use crate::mesh::{LaidPart, TextureSet};
@@ -119,38 +121,35 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Vec<BTreeMap<TextureMap, Rg
                 .chain(painted)
                 .for_each(|mesh| mesh.draw(&mut pass, &surface.materials, 1));
         });
-        let texels = pages
-            .into_iter()
-            .map(|page| Ok(page.download(gpu)?.remove(0)))
-            .collect::<Result<_>>()?;
-        Ok(finish(job, drawn.iter().map(|map| map.0), texels))
+        read_maps(gpu, job, drawn.iter().map(|map| map.0).zip(pages))
     };
     job.layout.sets.iter().zip(&meshes).map(bake).collect()
 }
 
-/// Fills the gutters of the wanted maps. The first of `texels` is the mask.
-fn finish(
+/// The wanted maps, with their gutters filled. The first page is the mask.
+fn read_maps(
+    gpu: &Gpu,
     job: &TextureJob,
-    drawn: impl Iterator<Item = TextureMap>,
-    mut texels: Vec<Vec<u8>>,
-) -> BTreeMap<TextureMap, RgbaImage> {
-    let mask = std::mem::take(&mut texels[0]);
-    let mask = mask.as_chunks::<2>().0;
-    if job.maps.contains(&TextureMap::Mask) {
-        texels[0] = mask
-            .iter()
-            .map(|&[snow, _]| [snow, snow, snow, 255])
-            .collect::<Vec<_>>()
-            .into_flattened();
+    mut pages: impl Iterator<Item = (TextureMap, Page)>,
+) -> Result<BTreeMap<TextureMap, RgbaImage>> {
+    let mut maps = BTreeMap::new();
+    let (mask, page) = pages.next().expect("the mask is always drawn");
+    let gutters = read_rows(gpu, &page.texture, |rows| {
+        let gutters = Gutters::around(rows, |[_, covered]| covered != 0);
+        if job.maps.contains(&mask) {
+            maps.insert(
+                mask,
+                gutters.fill(rows, |[snow, _]| [snow, snow, snow, 255]),
+            );
+        }
+        gutters
+    })?;
+    drop(page);
+    for (map, page) in pages {
+        let filled = read_rows(gpu, &page.texture, |rows| gutters.fill(rows, |texel| texel))?;
+        maps.insert(map, filled);
     }
-    let mut maps: BTreeMap<_, _> = drawn
-        .zip(texels)
-        .filter_map(|(map, bytes)| Some((map, RgbaImage::from_raw(job.size, job.size, bytes)?)))
-        .collect();
-    gutters::fill(maps.values_mut(), job.size as usize, |texel| {
-        mask[texel][1] != 0
-    });
-    maps
+    Ok(maps)
 }
 
 /// Built-in effects read only the colour's alpha and the normal, so other maps need not be uploaded.

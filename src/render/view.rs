@@ -12,6 +12,7 @@ use super::gpu::Gpu;
 use super::layers::{Layers, Take};
 use super::meshes::Mesh;
 use super::page::{self, COLOR_FORMAT, Rect};
+use super::prints::Print;
 use super::sky::Sky;
 use super::stage::{self, Stage};
 use super::surface::{self, Surface};
@@ -236,12 +237,14 @@ impl Studio<'_> {
                 ..Tile::default()
             };
             let tiles: Vec<Tile> = batch.iter().enumerate().map(tile).collect();
+            let pictures = |chain: &mut Chain| -> Result<_> {
+                let prints = chain.run(&color, geometry.as_ref(), &tiles)?;
+                Ok(batch
+                    .iter()
+                    .zip(prints.into_iter().flat_map(Print::into_pictures)))
+            };
             for (map, chain) in job.maps.iter().zip(&mut self.maps) {
-                for (one, image) in
-                    batch
-                        .iter()
-                        .zip(chain.run(&color, geometry.as_ref(), &tiles)?)
-                {
+                for (one, image) in pictures(chain)? {
                     let frame = &mut self.frames[one.shot];
                     *(if *map == AtlasMap::Normal {
                         &mut frame.normal
@@ -250,11 +253,7 @@ impl Studio<'_> {
                     }) = Some(image);
                 }
             }
-            for (one, image) in
-                batch
-                    .iter()
-                    .zip(self.color.run(&color, geometry.as_ref(), &tiles)?)
-            {
+            for (one, image) in pictures(&mut self.color)? {
                 self.frames[one.shot] = self.frames[one.shot].grown(job.shoot.size, growth, image);
             }
         }
