@@ -8,12 +8,10 @@ use serde_json::json;
 use super::Status;
 use super::args::Global;
 use super::console::Console;
-use crate::diagnostic::{Diagnostic, Result, bail};
-use crate::effects::{Effect, Recipe, Step};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Files;
-use crate::pixels::{Frame, Frames, RgbaImage};
 use crate::plan::Plan;
-use crate::render::{self, Look, PictureJob, Renderer};
+use crate::render::{self, Renderer};
 
 pub fn run(global: &Global, console: &Console) -> Status {
     let tell = |topic: &str, detail: &str| {
@@ -40,7 +38,7 @@ pub fn run(global: &Global, console: &Console) -> Status {
     }
 }
 
-/// Opens the adapter that a build would, and has it outline one pixel.
+/// Opens the adapter that a build would, and tries it out.
 fn check_device(global: &Global, tell: &dyn Fn(&str, &str)) -> Result<()> {
     if let Ok(backend) = std::env::var("WGPU_BACKEND") {
         tell(
@@ -51,41 +49,8 @@ fn check_device(global: &Global, tell: &dyn Fn(&str, &str)) -> Result<()> {
     render::adapters()?
         .iter()
         .for_each(|name| tell("adapter", name));
-    let mut renderer = Renderer::open(global.adapter.as_deref())?;
-    let steps = Effect::built_in("outline").map(|effect| Step {
-        effect,
-        values: Default::default(),
-    });
-    let recipe = Recipe {
-        steps: Vec::from_iter(steps),
-    };
-    let white = image::Rgba([255; 4]);
-    let job = PictureJob {
-        frames: Frames {
-            frames: vec![Frame::still(RgbaImage::from_pixel(1, 1, white))],
-            ..Frames::default()
-        },
-        look: Look {
-            recipe: recipe.into(),
-            ..Look::default()
-        }
-        .into(),
-        flipbook: None,
-    };
-    let baked = renderer.pictures(vec![job]).remove(0)?.finish();
-    let count = |color| {
-        baked.frames[0]
-            .image
-            .pixels()
-            .filter(|pixel| **pixel == color)
-            .count()
-    };
-    if count(white) != 1 || count(image::Rgba([0, 0, 0, 255])) == 0 {
-        bail!(
-            "{} drew a test picture wrongly; update its driver, or choose another with --adapter",
-            renderer.adapter()
-        );
-    }
+    let renderer = Renderer::open(global.adapter.as_deref())?;
+    renderer.try_out()?;
     tell(
         "using",
         &format!("{}, which passed a test bake", renderer.adapter()),

@@ -93,7 +93,8 @@ fn image(pixel: Pixel) -> vec4f {
             let bits = work0(vec2(x, y)).x;
             let radius = f32(bits >> RADIUS_SHIFT) / RADIUS_UNIT;
             for (var left = bits & ((1u << STEP_BITS) - 1u); left != 0u; left &= left - 1u) {
-                let away = length(vec2f(vec2(x, y) - pixel.at) + step_position(bits, firstTrailingBit(left)) - 0.5);
+                let lowest = whole_log2(f32(left & ~(left - 1u)));
+                let away = length(vec2f(vec2(x, y) - pixel.at) + step_position(bits, lowest) - 0.5);
                 let soft = min(saturate(radius + 0.5 - away), 2.0 * radius);
                 cover = max(cover, select(soft, f32(radius > 0.0 && away <= max(radius, 0.5)), is_pixel_art()));
             }

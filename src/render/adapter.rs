@@ -4,6 +4,7 @@ use pollster::block_on;
 use wgpu::{Adapter, Backend, Backends, DeviceType};
 
 use super::gpu::Gpu;
+use super::trial;
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 
 const WHAT_TO_INSTALL: &str = if cfg!(target_os = "macos") {
@@ -38,19 +39,33 @@ pub fn open(name: Option<&str>) -> Result<(Gpu, String)> {
             passed_over.push(description);
             continue;
         }
-        match contain_panic("the driver failed", || Gpu::open(&adapter)) {
+        match contain_panic("the driver failed", || open_device(&adapter)) {
             Ok(gpu) => return Ok((gpu, description)),
-            Err(error) => refusal.get_or_insert(format!("{description} cannot be used: {error}")),
+            Err(error) => refusal.get_or_insert_with(|| refused(&description, &error)),
         };
     }
     Err(match (refusal, name) {
-        (Some(refusal), _) => Diagnostic::new(refusal).hint(WHAT_TO_INSTALL),
+        (Some(refusal), _) => refusal,
         (None, Some(name)) if !passed_over.is_empty() => {
             Diagnostic::new(format!("no adapter's name contains `{name}`"))
                 .hint(format!("the adapters are: {}", passed_over.join("; ")))
         }
         _ => none_found(),
     })
+}
+
+fn open_device(adapter: &Adapter) -> Result<Gpu> {
+    let gpu = Gpu::open(adapter)?;
+    // Where OpenGL is older than 4.2 yet has compute shaders, as NVIDIA's is when asked for 3.3, wgpu 31 binds every
+    // texture to slot 0 and reports nothing.
+    if adapter.get_info().backend == Backend::Gl {
+        trial::run(&gpu)?;
+    }
+    Ok(gpu)
+}
+
+pub fn refused(adapter: &str, cause: &Diagnostic) -> Diagnostic {
+    Diagnostic::new(format!("{adapter} cannot be used: {cause}")).hint(WHAT_TO_INSTALL)
 }
 
 /// Lazy, because starting OpenGL is slow and seldom needed.

@@ -24,6 +24,7 @@ mod sweep;
 mod texture;
 mod tile;
 mod transfer;
+mod trial;
 mod view;
 
 use std::collections::BTreeMap;
@@ -88,6 +89,11 @@ impl Renderer {
     /// The adapter's name and back end, for people.
     pub fn adapter(&self) -> &str {
         &self.adapter
+    }
+
+    /// Fails unless a tiny bake comes out exactly right.
+    pub fn try_out(&self) -> Result<()> {
+        trial::run(&self.gpu).map_err(|error| adapter::refused(&self.adapter, &error))
     }
 
     /// Whether the device has gone, so that a new renderer must be opened.

@@ -19,6 +19,11 @@ fn raise(base: f32, power: f32) -> f32 {
     return select(0.0, pow(base, power), base > 0.0);
 }
 
+// The base-2 logarithm of a number from 1 up, rounded down. OpenGL 3.3 has no `firstLeadingBit`.
+fn whole_log2(value: f32) -> u32 {
+    return (bitcast<u32>(value) >> 23u) - 127u;
+}
+
 // Integer arithmetic gives the same bits on every adapter.
 fn hash(value: u32) -> u32 {
     var bits = (value ^ (value >> 16u)) * 0x7feb352du;
@@ -119,8 +124,8 @@ fn sample_picture(picture: vec4i, uv: vec2f) -> vec4f {
 
 // The halving of a picture whose texels best match a pixel that spans `footprint` of its width.
 fn shrunk_picture(picture: vec4i, footprint: f32) -> vec4i {
-    let smallest = firstLeadingBit(u32(max(min(picture.z, picture.w), 1)));
-    let level = min(firstLeadingBit(u32(max(footprint * f32(picture.z) * 1.4, 1.0))), smallest);
+    let smallest = whole_log2(f32(max(min(picture.z, picture.w), 1)));
+    let level = min(whole_log2(max(footprint * f32(picture.z) * 1.4, 1.0)), smallest);
     let size = picture.zw >> vec2(level);
     let top = picture.w - (picture.w >> (max(level, 1u) - 1u));
     return select(picture, vec4(picture.xy + vec2(picture.z, top), size), level > 0u);

@@ -63,7 +63,7 @@ fn sky_slope(heading: vec2f, ray: i32) -> vec2f {
 
 fn sky_corner(sky: i32, ray: i32) -> vec2i {
     let cell = sky * SKY_RAYS + ray;
-    return vec2(cell & (SKY_COLUMNS - 1), cell >> firstLeadingBit(u32(SKY_COLUMNS))) * SKY_SIDE;
+    return vec2(cell & (SKY_COLUMNS - 1), cell >> whole_log2(f32(SKY_COLUMNS))) * SKY_SIDE;
 }
 
 // A point's place from 0 to 1 on one ray's height map, and its depth there.

@@ -1,4 +1,5 @@
 use super::*;
+use crate::support::{Run, repository};
 
 fn project() -> Project {
     let project = Project::new("[texture.t]\ninput = 'in.png'\nrecipe = [{ effect = 'outline' }]");
@@ -32,7 +33,7 @@ fn the_adapter_is_named_and_can_be_chosen_by_any_part_of_that_name() {
 #[test]
 #[cfg(target_os = "linux")]
 fn with_no_adapter_the_error_says_what_to_install() {
-    let run: crate::support::Run = project()
+    let run: Run = project()
         .command(&["build"])
         .env("WGPU_BACKEND", "metal")
         .output()
@@ -42,4 +43,37 @@ fn with_no_adapter_the_error_says_what_to_install() {
         1,
         &["no graphics adapter", "apt-get install mesa-vulkan-drivers"],
     );
+}
+
+/// A build on Mesa's OpenGL, held to version 3.3 as NVIDIA's driver and virtual machines give it.
+fn build_on_opengl_3(project: &Project, extensions: &str) -> Run {
+    let mut command = project.command(&["build", "--json"]);
+    command.envs([
+        ("WGPU_BACKEND", "gl"),
+        ("MESA_GL_VERSION_OVERRIDE", "3.3"),
+        ("MESA_GLSL_VERSION_OVERRIDE", "330"),
+        ("MESA_EXTENSION_OVERRIDE", extensions),
+    ]);
+    command.output().unwrap().into()
+}
+
+#[test]
+#[ignore = "needs Mesa's OpenGL"]
+fn an_adapter_that_draws_wrongly_is_refused() {
+    let project = project();
+    build_on_opengl_3(&project, "+GL_ARB_compute_shader")
+        .assert_failed(1, &["drew a test picture wrongly", "libvulkan1"]);
+    assert!(!project.path("output/t/in.png").exists());
+}
+
+#[test]
+#[ignore = "needs Mesa's OpenGL"]
+fn the_sample_project_bakes_on_opengl_3() {
+    let project = Project::new(&std::fs::read_to_string(repository("pipeline.toml")).unwrap());
+    project.copy_in(&repository("input"), "input");
+    let run = build_on_opengl_3(&project, "-GL_ARB_compute_shader");
+    assert_eq!(run.finished()["failed"], 0, "{}", run.stderr);
+    let hero = project.read("output/hero/hero.png");
+    project.run(&["build", "--force", "hero"]);
+    assert_eq!(project.read("output/hero/hero.png"), hero);
 }
