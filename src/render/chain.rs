@@ -219,10 +219,8 @@ impl<'a> Chain<'a> {
                 &drawn,
             )?;
             if !ranked_by.is_empty() {
-                page = page.with_words(
-                    gpu,
-                    &ranked(gpu, &page, &drawn, index, &mut self.shared_ranks)?,
-                );
+                let ranks = ranked(gpu, &page, &drawn, index, &mut self.shared_ranks)?;
+                page = page.with_words(gpu, &ranks, |rank| rank);
             }
             for (item, &rect) in items.iter_mut().zip(&rect_of) {
                 item.instance.work[slot] = [page.rects[rect][0], page.rects[rect][1]];
@@ -270,7 +268,8 @@ impl<'a> Chain<'a> {
             item.tile.moment = sweep.drawn_moment();
         }
         let draw_layer = |layer| {
-            let work = [field.with_words(gpu, &sweep.ranks_for_layer(layer, &ranks))];
+            let shifted = sweep.ranks_for_layer(layer);
+            let work = [field.with_words(gpu, &ranks, |rank| shifted[rank as usize])];
             link.draw(
                 gpu,
                 None,

@@ -102,27 +102,42 @@ impl Page {
             write_level(&gpu.queue, &page.texture, 0, bytes);
             return page;
         }
-        let texel = texel_bytes(&page.texture);
-        let stride = page.texture.width() as usize * texel;
-        let mut whole = vec![0; stride * page.texture.height() as usize];
-        for (&[x, y, width, _], (_, bytes)) in page.rects.iter().zip(frames) {
-            for (row, line) in bytes.chunks_exact(width as usize * texel).enumerate() {
-                whole[(y as usize + row) * stride + x as usize * texel..][..line.len()]
-                    .copy_from_slice(line);
-            }
-        }
-        write_level(&gpu.queue, &page.texture, 0, &whole);
+        page.fill(gpu, |frame, row, line| {
+            line.copy_from_slice(&frames[frame].1[row * line.len()..][..line.len()]);
+        });
         page
     }
 
-    /// A page laid out like this one, with a word for each texel of each frame.
-    pub fn with_words(&self, gpu: &Gpu, frames: &[Vec<u32>]) -> Self {
-        let frames = self
-            .rects
-            .iter()
-            .zip(frames)
-            .map(|(rect, words)| ([rect[2], rect[3]], bytemuck::cast_slice(words)));
-        Self::upload(gpu, TextureFormat::R32Uint, &frames.collect::<Vec<_>>())
+    /// A page laid out like this one, with `convert` of a word for each texel of each frame.
+    pub fn with_words(&self, gpu: &Gpu, frames: &[Vec<u32>], convert: impl Fn(u32) -> u32) -> Self {
+        let sizes: Vec<_> = self.rects.iter().map(|rect| [rect[2], rect[3]]).collect();
+        let page = Self::new(gpu, TextureFormat::R32Uint, &sizes);
+        page.fill(gpu, |frame, row, line| {
+            let texels = line.as_chunks_mut().0;
+            let words = &frames[frame][row * texels.len()..];
+            for (texel, &word) in texels.iter_mut().zip(words) {
+                *texel = convert(word).to_le_bytes();
+            }
+        });
+        page
+    }
+
+    /// `write` is given a frame's index, a row's index in it, and that row's bytes.
+    fn fill(&self, gpu: &Gpu, write: impl Fn(usize, usize, &mut [u8])) {
+        let texel = texel_bytes(&self.texture);
+        let stride = self.texture.width() as usize * texel;
+        let mut whole = vec![0; stride * self.texture.height() as usize];
+        for (frame, rect) in self.rects.iter().enumerate() {
+            let [x, y, width, height] = rect.map(|length| length as usize);
+            for row in 0..height {
+                write(
+                    frame,
+                    row,
+                    &mut whole[(y + row) * stride + x * texel..][..width * texel],
+                );
+            }
+        }
+        write_level(&gpu.queue, &self.texture, 0, &whole);
     }
 
     pub fn size(&self) -> [u32; 2] {

@@ -126,18 +126,18 @@ fn run_batch(
         let job = jobs[run[0].job];
         let frame = &job.frames.frames[run[0].source];
         let size = frame.image.dimensions().into();
-        let alphas = frame.image.as_raw().chunks_exact(4).map(|pixel| pixel[3]);
-        let (least, most) = alphas.fold((255, 0), |(least, most), alpha| {
-            (alpha.min(least), alpha.max(most))
-        });
+        let alphas = || frame.image.pixels().map(|pixel| pixel[3]);
+        let most = alphas()
+            .find(|&alpha| alpha == 255)
+            .or_else(|| alphas().max());
         let tile = Tile {
             source: colors.len(),
             size,
             side: frame.normal.as_ref().map(|_| normals.len()),
             ranking: job.flipbook.map(|_| run[0].job),
             has_hard_alpha: hard[run[0].job],
-            is_tiling: least == 255 && wraps_around(&frame.image),
-            peak_alpha: f32::from(most) / 255.0,
+            is_tiling: alphas().all(|alpha| alpha == 255) && wraps_around(&frame.image),
+            peak_alpha: f32::from(most.unwrap_or(0)) / 255.0,
             ..Tile::default()
         };
         colors.push((size, &frame.image.as_raw()[..]));
@@ -209,7 +209,10 @@ fn drawing_order(job: &PictureJob, sources: &[usize]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..sources.len()).collect();
     if job.flipbook.is_some() {
         let visible = |frame: &Frame| frame.image.pixels().filter(|pixel| pixel[3] > 0).count();
-        let fullness: Vec<usize> = job.frames.frames.iter().map(visible).collect();
+        let fullness: Vec<usize> = match &job.frames.frames[..] {
+            [_] => vec![0],
+            frames => frames.iter().map(visible).collect(),
+        };
         let badness = |&index: &usize| {
             (
                 usize::MAX - fullness[sources[index]],

@@ -4,7 +4,7 @@
 //! shader draws each pixel as it is 1, 2, ... frames before it goes, and once untouched, and the
 //! frames are dealt out of those layers by rank.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -13,6 +13,9 @@ use super::ranks::RANK_LEVELS;
 use crate::effects::Step;
 use crate::pixels::RgbaImage;
 use crate::shader::Values;
+
+/// Dealing fewer pixels than this is not worth handing to another core.
+const LEAST_SHARED_PIXELS: usize = 1 << 20;
 
 pub struct Sweep {
     /// The rank below which pixels are gone, and the moment at which that holds, in rising order.
@@ -47,9 +50,8 @@ impl Sweep {
             |first: usize| cuts[first..].partition_point(|cut| cut.0 < cuts[first].0 + width);
         let edge_layers = (0..cuts.len()).map(within_edge).max()?;
         let mut lives = Vec::with_capacity(RANK_LEVELS as usize);
-        let ends = cuts.iter().map(|cut| u64::from(cut.0).min(RANK_LEVELS));
-        for (life, end) in (0..).zip(ends.chain([RANK_LEVELS])) {
-            lives.resize(end as usize, life);
+        for (life, ranks) in (0..).zip(ranks_by_life(&cuts)) {
+            lives.resize(ranks.end as usize, life);
         }
         (2 * (edge_layers + 1) <= cuts.len()).then_some(Self {
             lives,
@@ -69,23 +71,18 @@ impl Sweep {
         self.cuts[self.cuts.len() - 1].1
     }
 
-    /// Ranks that lie as far past the drawn moment's cut as the true ones lie past the layer's.
-    pub fn ranks_for_layer(&self, layer: usize, ranks: &[Vec<u32>]) -> Vec<Vec<u32>> {
+    /// For each rank, one that lies as far past the drawn moment's cut as it lies past the layer's.
+    pub fn ranks_for_layer(&self, layer: usize) -> Vec<u32> {
         let drawn_cut = self.cuts[self.cuts.len() - 1].0;
-        let shift = |life| match self.edge_frame(layer, life) {
-            Some(frame) => drawn_cut - self.cuts[frame].0,
-            None => drawn_cut + 2 * RANK_LEVELS as u32,
-        };
-        let shifts: Vec<u32> = (0..=self.cuts.len()).map(shift).collect();
-        let shifted = |&rank: &u32| rank + shifts[self.life(rank)];
-        ranks
-            .iter()
-            .map(|ranks| ranks.iter().map(shifted).collect())
-            .collect()
-    }
-
-    fn life(&self, rank: u32) -> usize {
-        self.lives[rank as usize] as usize
+        let mut shifted = Vec::with_capacity(RANK_LEVELS as usize);
+        for (life, ranks) in ranks_by_life(&self.cuts).enumerate() {
+            let shift = match self.edge_frame(layer, life) {
+                Some(frame) => drawn_cut - self.cuts[frame].0,
+                None => drawn_cut + 2 * RANK_LEVELS as u32,
+            };
+            shifted.extend(ranks.map(|rank| rank + shift));
+        }
+        shifted
     }
 
     /// The index into `cuts` of the frame in which a layer shows a pixel that lives this long.
@@ -93,6 +90,13 @@ impl Sweep {
         let frame = life.checked_sub(layer + 1)?;
         (layer < self.edge_layers && frame >= self.untouched).then_some(frame)
     }
+}
+
+/// The ranks that no cut leaves, then those that one leaves, and so on.
+fn ranks_by_life(cuts: &[(u32, usize)]) -> impl Iterator<Item = Range<u32>> {
+    let last = RANK_LEVELS as u32;
+    let ends = cuts.iter().map(move |cut| cut.0.min(last)).chain([last]);
+    ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end))
 }
 
 /// All that the frames of one picture are dealt from. It needs no device.
@@ -123,11 +127,14 @@ impl Deck {
         let without_edge = |&moment: &usize| {
             let cut = sweep.cuts[frame_of[moment]].0;
             let kept = |(&pixel, &rank): (&[u8; 4], &u32)| {
-                (u32::from_ne_bytes(pixel) * u32::from(rank >= cut)).to_ne_bytes()
+                let mask = u32::from(rank >= cut).wrapping_neg();
+                (u32::from_ne_bytes(pixel) & mask).to_ne_bytes()
             };
             layer(sweep.edge_layers).map(kept).collect()
         };
-        let mut frames: Vec<Vec<[u8; 4]>> = self.moments.par_iter().map(without_edge).collect();
+        let share = LEAST_SHARED_PIXELS / self.ranks.len().max(1);
+        let moments = self.moments.par_iter().with_min_len(share);
+        let mut frames: Vec<Vec<[u8; 4]>> = moments.map(without_edge).collect();
         let mut slots = vec![None; sweep.cuts.len()];
         for (slot, &moment) in self.moments.iter().enumerate() {
             slots[frame_of[moment]] = Some(slot);
@@ -136,7 +143,7 @@ impl Deck {
             let slot_of = |life| slots[sweep.edge_frame(index, life)?];
             let slots: Vec<_> = (0..=sweep.cuts.len()).map(slot_of).collect();
             for (at, (&pixel, &rank)) in layer(index).enumerate() {
-                if let Some(slot) = slots[sweep.life(rank)] {
+                if let Some(slot) = slots[sweep.lives[rank as usize] as usize] {
                     frames[slot][at] = pixel;
                 }
             }

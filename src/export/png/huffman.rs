@@ -1,13 +1,11 @@
 //! Literals and matches as one deflate block with its own Huffman codes (RFC 1951).
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use super::matcher::Match;
+use super::token::{
+    Bits, DISTANCE_SYMBOLS, FIRST_DISTANCE, FIRST_LENGTH, LONGEST, SYMBOLS, Token, magnitude,
+};
 
 const END_OF_BLOCK: usize = 256;
 const LITERAL_SYMBOLS: usize = 286;
-const DISTANCE_SYMBOLS: usize = 30;
 /// Short enough that four literals and the bits left over fit one 64-bit word.
 const LONGEST_CODE: u32 = 14;
 /// The order in which the header gives the code for code lengths.
@@ -15,87 +13,60 @@ const LENGTH_ORDER: [usize; 19] = [
     16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15,
 ];
 
-#[derive(Clone, Copy, Default)]
-struct Bits {
-    value: u32,
-    count: u32,
-}
-
 /// The block ends on a whole byte, so that blocks made apart can be joined.
-pub fn block(data: &[u8], matches: &[Match]) -> Vec<u8> {
-    let mut literal_counts = [0; LITERAL_SYMBOLS];
-    let mut distance_counts = [0; DISTANCE_SYMBOLS];
-    literal_counts[END_OF_BLOCK] = 1;
-    let mut literal_total = 0;
-    for (literals, found) in pieces(data, matches) {
-        literal_total += literals.len();
-        literals
-            .iter()
-            .for_each(|&byte| literal_counts[usize::from(byte)] += 1);
-        if let Some(found) = found {
-            literal_counts[length_symbol(found).0] += 1;
-            distance_counts[distance_symbol(found).0] += 1;
+pub fn block(tokens: &[Token]) -> Vec<u8> {
+    // A table for each place in a token, so that one count need not wait for the last.
+    let mut tables = [[0; SYMBOLS]; 4];
+    for token in tokens {
+        for (table, symbol) in tables.iter_mut().zip(token.symbols()) {
+            table[symbol] += 1;
         }
     }
+    let counts: [u32; SYMBOLS] =
+        std::array::from_fn(|symbol| tables.iter().map(|table| table[symbol]).sum());
+    let mut literal_counts = [0; LITERAL_SYMBOLS];
+    literal_counts[..FIRST_LENGTH].copy_from_slice(&counts[..FIRST_LENGTH]);
+    literal_counts[END_OF_BLOCK] = 1;
+    for (length, symbol, _) in lengths() {
+        literal_counts[symbol] += counts[FIRST_LENGTH + length];
+    }
     let literal_code = code(literal_counts, LONGEST_CODE);
-    let distance_code = code(distance_counts, LONGEST_CODE);
+    let distance_counts = std::array::from_fn(|symbol| counts[FIRST_DISTANCE + symbol]);
+    let distance_code: [_; DISTANCE_SYMBOLS] = code(distance_counts, LONGEST_CODE);
 
-    let mut writer = Writer::new(literal_total * 2 + matches.len() * 6 + 512);
+    let mut codes = [Bits::default(); SYMBOLS];
+    codes[..FIRST_LENGTH].copy_from_slice(&literal_code[..FIRST_LENGTH]);
+    for (length, symbol, extra) in lengths() {
+        let Bits { value, count } = literal_code[symbol];
+        codes[FIRST_LENGTH + length] = Bits {
+            value: value | extra.value << count,
+            count: count + extra.count,
+        };
+    }
+    codes[FIRST_DISTANCE..][..DISTANCE_SYMBOLS].copy_from_slice(&distance_code);
+
+    let mut writer = Writer::new(tokens.len() * 7 + 512);
     writer.header(&literal_code, &distance_code);
-    for (literals, found) in pieces(data, matches) {
-        for group in literals.chunks(4) {
-            group
-                .iter()
-                .for_each(|&byte| writer.push(literal_code[usize::from(byte)]));
-            writer.flush();
-        }
-        if let Some(found) = found {
-            let (length, distance) = (length_symbol(found), distance_symbol(found));
-            writer.push(literal_code[length.0]);
-            writer.push(length.1);
-            writer.push(distance_code[distance.0]);
-            writer.push(distance.1);
-            writer.flush();
-        }
+    for token in tokens {
+        token
+            .symbols()
+            .into_iter()
+            .for_each(|symbol| writer.push(codes[symbol]));
+        writer.push(token.extra());
+        writer.flush();
     }
     writer.push(literal_code[END_OF_BLOCK]);
     writer.finish()
 }
 
-/// Each match with the literals before it, and then the literals after the last.
-fn pieces<'a>(
-    data: &'a [u8],
-    matches: &'a [Match],
-) -> impl Iterator<Item = (&'a [u8], Option<Match>)> {
-    let mut done = 0;
-    (0..=matches.len()).map(move |index| {
-        let found = matches.get(index).copied();
-        let literals = &data[done..found.map_or(data.len(), |found| found.at as usize)];
-        done += literals.len() + found.map_or(0, |found| usize::from(found.length));
-        (literals, found)
-    })
-}
-
-#[inline(always)]
-fn length_symbol(found: Match) -> (usize, Bits) {
-    match found.length {
-        258 => (285, Bits::default()),
-        length => symbol(u32::from(length) - 3, 2, 257),
-    }
-}
-
-#[inline(always)]
-fn distance_symbol(found: Match) -> (usize, Bits) {
-    symbol(u32::from(found.distance) - 1, 1, 0)
-}
-
-/// A number's symbol tells its magnitude and its next `precision` bits. The rest follow as they are.
-#[inline(always)]
-fn symbol(number: u32, precision: u32, first: usize) -> (usize, Bits) {
-    let count = (number | 1 << precision).ilog2() - precision;
-    let value = number & ((1 << count) - 1);
-    let symbol = (count << precision) + (number >> count);
-    (first + symbol as usize, Bits { value, count })
+/// Each length of a match, with deflate's symbol for it and the bits that follow that.
+fn lengths() -> impl Iterator<Item = (usize, usize, Bits)> {
+    let spelt = |length: usize| {
+        let (symbol, extra) = magnitude(length as u32 - 3, 2);
+        (length, END_OF_BLOCK + 1 + symbol, extra)
+    };
+    let longest = (LONGEST, LITERAL_SYMBOLS - 1, Bits::default());
+    (3..LONGEST).map(spelt).chain([longest])
 }
 
 /// The canonical Huffman code for symbols that come so many times each.
@@ -110,40 +81,53 @@ fn code<const N: usize>(mut counts: [u32; N], longest: u32) -> [Bits; N] {
         lengths = code_lengths(&counts);
     }
 
-    let mut code = [Bits::default(); N];
-    let mut next: u32 = 0;
-    for count in 1..=longest {
-        next <<= 1;
-        for symbol in (0..N).filter(|&symbol| lengths[symbol] == count) {
-            let value = next.reverse_bits() >> (32 - count);
-            code[symbol] = Bits { value, count };
-            next += 1;
-        }
+    let mut next = [0_u32; LONGEST_CODE as usize + 2];
+    for &length in lengths.iter().filter(|&&length| length > 0) {
+        next[length as usize + 1] += 1;
     }
-    code
+    for length in 1..next.len() {
+        next[length] = (next[length] + next[length - 1]) << 1;
+    }
+    lengths.map(|count| {
+        let value = next[count as usize]
+            .reverse_bits()
+            .unbounded_shr(32 - count);
+        next[count as usize] += 1;
+        Bits { value, count }
+    })
 }
 
 /// Each symbol's depth in Huffman's tree, or 0 if it never comes.
-fn code_lengths(counts: &[u32]) -> Vec<u32> {
-    let used = counts
-        .iter()
-        .copied()
-        .zip(0..)
-        .filter(|&(count, _)| count > 0);
-    let mut trees: BinaryHeap<Reverse<(u32, usize)>> = used.map(Reverse).collect();
-    let mut parents = vec![None; counts.len()];
-    while let (Some(Reverse(one)), Some(Reverse(other))) = (trees.pop(), trees.pop()) {
-        let parent = parents.len();
-        (parents[one.1], parents[other.1]) = (Some(parent), Some(parent));
-        parents.push(None);
-        trees.push(Reverse((one.0 + other.0, parent)));
+fn code_lengths<const N: usize>(counts: &[u32; N]) -> [u32; N] {
+    let mut leaves: Vec<usize> = (0..N).filter(|&symbol| counts[symbol] > 0).collect();
+    leaves.sort_by_key(|&symbol| counts[symbol]);
+    // Joined trees come in rising order too, so the lightest tree heads one of the two runs.
+    let mut weights: Vec<u32> = leaves.iter().map(|&symbol| counts[symbol]).collect();
+    let nodes = 2 * leaves.len() - 1;
+    weights.resize(nodes, u32::MAX);
+    let mut parents = vec![0; nodes];
+    let (mut leaf, mut joined) = (0, leaves.len());
+    for parent in leaves.len()..nodes {
+        let children = [(); 2].map(|()| {
+            let is_leaf = leaf < leaves.len() && weights[leaf] <= weights[joined];
+            let head = if is_leaf { &mut leaf } else { &mut joined };
+            *head += 1;
+            *head - 1
+        });
+        weights[parent] = weights[children[0]] + weights[children[1]];
+        children
+            .into_iter()
+            .for_each(|child| parents[child] = parent);
     }
-    let mut depths = vec![0; parents.len()];
-    for node in (0..parents.len()).rev() {
-        depths[node] = parents[node].map_or(0, |parent| depths[parent] + 1);
+    let mut depths = vec![0; nodes];
+    for node in (0..nodes - 1).rev() {
+        depths[node] = depths[parents[node]] + 1;
     }
-    depths.truncate(counts.len());
-    depths
+    let mut lengths = [0; N];
+    for (symbol, depth) in leaves.into_iter().zip(depths) {
+        lengths[symbol] = depth;
+    }
+    lengths
 }
 
 struct Writer {

@@ -1,121 +1,130 @@
 //! Finds the runs of pixels that repeat earlier ones.
 
+use std::hint::select_unpredictable;
+
+use super::token::{LONGEST, Token};
+
 /// How far back deflate can refer.
 const WINDOW: usize = 32_768;
-const LONGEST: usize = 258;
 const TABLE_BITS: u32 = 13;
+/// The bytes that are compared at once. Most matches end within them.
+const GLANCE: usize = 16;
 
-/// `length` bytes at `at` that repeat those `distance` before them.
-#[derive(Clone, Copy)]
-pub struct Match {
-    pub at: u32,
-    pub length: u16,
-    pub distance: u16,
-}
-
-pub struct Matcher<'a> {
+pub struct Matcher<'a, const CHANNELS: usize> {
     rows: &'a [u8],
     stride: usize,
-    channels: usize,
     shortest: usize,
     /// Where repeats are likely, the cheapest to write first: to the left, a cell back and above.
     usual: [usize; 3],
-    /// Where each hash of a short run of pixels was last seen.
-    seen: Vec<u32>,
+    /// Where each hash of a short run of pixels was last seen, less any multiple of 65,536.
+    seen: [u16; 1 << TABLE_BITS],
 }
 
-impl<'a> Matcher<'a> {
-    /// `period` and `shortest` are in bytes.
-    pub fn new(
-        rows: &'a [u8],
-        stride: usize,
-        channels: usize,
-        period: Option<usize>,
-        shortest: usize,
-    ) -> Self {
+impl<'a, const CHANNELS: usize> Matcher<'a, CHANNELS> {
+    /// `period` is in pixels, and `shortest` in bytes.
+    pub fn new(rows: &'a [u8], stride: usize, period: Option<u32>, shortest: usize) -> Self {
+        let cell = period.unwrap_or(1) as usize * CHANNELS;
         Self {
             rows,
             stride,
-            channels,
             shortest,
-            usual: [channels, period.unwrap_or(usize::MAX), stride],
-            seen: vec![0; 1 << TABLE_BITS],
+            usual: [CHANNELS, cell, stride],
+            seen: [0; 1 << TABLE_BITS],
         }
     }
 
-    pub fn find_all(mut self) -> Vec<Match> {
-        let mut matches = Vec::with_capacity(self.rows.len() / 64);
-        // Eight bytes are compared at once, so the very last pixels stay literal.
-        let last = self.rows.len().saturating_sub(8);
-        let longest = LONGEST / self.channels * self.channels;
+    pub fn find_all(mut self) -> Vec<Token> {
+        let mut tokens = Vec::with_capacity(self.rows.len() / 16);
+        // There is no room for a glance at the very last pixels, so they stay literal.
+        let last = self.rows.len().saturating_sub(GLANCE);
+        let longest = LONGEST / CHANNELS * CHANNELS;
         for start in (0..self.rows.len()).step_by(self.stride) {
+            tokens.push(Token::literals(self.rows[start].into(), 1));
             let end = start + self.stride;
             let mut at = start + 1;
-            while at < end.min(last) {
-                let (length, distance) = self.best(at, longest.min(end - at));
-                if length < self.shortest {
-                    at += self.channels;
-                    continue;
-                }
-                matches.push(Match {
-                    at: at as u32,
-                    length: length as u16,
-                    distance: distance as u16,
-                });
-                at += length;
+            if start == 0 {
+                at += CHANNELS;
+                tokens.extend(
+                    self.rows[1..at]
+                        .iter()
+                        .map(|&byte| Token::literals(byte.into(), 1)),
+                );
             }
+            while at < end.min(last) {
+                let here = self.glance(at);
+                let (length, distance) = self.best(at, here, longest.min(end - at));
+                let repeats = length >= self.shortest;
+                let literal = Token::literals(here as u32, CHANNELS);
+                tokens.push(select_unpredictable(
+                    repeats,
+                    Token::repeat(length, distance),
+                    literal,
+                ));
+                at += select_unpredictable(repeats, length, CHANNELS);
+            }
+            let rest = self.rows[at..end].iter();
+            tokens.extend(rest.map(|&byte| Token::literals(byte.into(), 1)));
         }
-        matches
+        tokens
     }
 
     /// The length and distance of the longest match at `at`, in whole pixels up to `most` bytes.
     #[inline(always)]
-    fn best(&mut self, at: usize, most: usize) -> (usize, usize) {
-        let here = self.word(at);
-        let head = here << (64 - 8 * self.shortest);
+    fn best(&mut self, at: usize, here: u128, most: usize) -> (usize, usize) {
+        let head = (here as u64) << (64 - 8 * self.shortest);
         let slot = (head >> 32 ^ head).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - TABLE_BITS);
-        let seen = std::mem::replace(&mut self.seen[slot as usize], at as u32);
+        let seen = std::mem::replace(&mut self.seen[slot as usize], at as u16);
 
         let [left, cell, above] = self.usual;
-        let reach = at.min(WINDOW);
-        let mut best = (0, 0);
-        for distance in [left, cell, above, at - seen as usize] {
-            if distance > reach || self.word(at - distance) << (64 - 8 * self.shortest) != head {
-                continue;
-            }
-            let length = self.common(at, distance, most);
-            if length > best.0 {
-                best = (length, distance);
-                if length == most {
-                    break;
-                }
-            }
+        let within_reach = |distance: usize| {
+            select_unpredictable(distance.wrapping_sub(1) < at.min(WINDOW), distance, left)
+        };
+        let distances = [
+            left,
+            within_reach(cell),
+            within_reach(above),
+            within_reach(usize::from((at as u16).wrapping_sub(seen))),
+        ];
+        // The length ranks a candidate, and then its place in the list.
+        let score = |length: usize, index: usize| (length / CHANNELS * CHANNELS) << 2 | (3 - index);
+        let (mut best, mut unfinished) = (0, 0_u32);
+        for (index, distance) in distances.into_iter().enumerate() {
+            let same = (here ^ self.glance(at - distance)).trailing_zeros() as usize / 8;
+            unfinished |= ((same / GLANCE) as u32) << index;
+            best = best.max(score(same, index));
         }
-        best
+        while unfinished != 0 && best >> 2 < most {
+            let index = unfinished.trailing_zeros() as usize % 4;
+            unfinished &= unfinished - 1;
+            best = best.max(score(self.common(at, distances[index], most), index));
+        }
+        ((best >> 2).min(most), distances[3 - best % 4])
     }
 
     #[inline(always)]
     fn common(&self, at: usize, distance: usize, most: usize) -> usize {
-        let words = |from: usize| self.rows[from..].as_chunks::<8>().0.iter();
-        let mut length = 0;
-        for (here, there) in words(at).zip(words(at - distance)).take(most.div_ceil(8)) {
-            let difference = u64::from_le_bytes(*here) ^ u64::from_le_bytes(*there);
-            if difference != 0 {
+        let glances = |from: usize| self.rows[from + GLANCE..].as_chunks::<GLANCE>().0.iter();
+        let mut length = GLANCE;
+        for (here, there) in glances(at)
+            .zip(glances(at - distance))
+            .take((most - 1) / GLANCE)
+        {
+            if here != there {
+                let difference = u128::from_le_bytes(*here) ^ u128::from_le_bytes(*there);
                 length += difference.trailing_zeros() as usize / 8;
                 break;
             }
-            length += 8;
+            length += GLANCE;
         }
-        match self.channels {
-            4 => length.min(most) / 4 * 4,
-            _ => length.min(most) / 3 * 3,
-        }
+        length
     }
 
     #[inline(always)]
-    fn word(&self, at: usize) -> u64 {
-        self.rows[at..]
-            .first_chunk()
-            .map_or(0, |bytes| u64::from_le_bytes(*bytes))
+    fn glance(&self, at: usize) -> u128 {
+        u128::from_le_bytes(
+            *self.rows[at..]
+                .first_chunk()
+                .expect("a glance is within the rows"),
+        )
     }
 }

@@ -9,6 +9,7 @@ mod matcher;
 mod strip;
 #[cfg(test)]
 mod tests;
+mod token;
 
 use std::ops::Range;
 

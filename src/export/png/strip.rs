@@ -66,10 +66,11 @@ impl Strip {
     }
 
     fn block(&self, rows: &[u8], shortest: usize) -> Vec<u8> {
-        let channels = self.shape.channels;
-        let period = self.shape.period.map(|pixels| pixels as usize * channels);
-        let matches = Matcher::new(rows, self.stride, channels, period, shortest).find_all();
-        huffman::block(rows, &matches)
+        let (stride, period) = (self.stride, self.shape.period);
+        huffman::block(&match self.shape.channels {
+            4 => Matcher::<4>::new(rows, stride, period, shortest).find_all(),
+            _ => Matcher::<3>::new(rows, stride, period, shortest).find_all(),
+        })
     }
 
     fn filter(&self, rows: &[u8]) -> Vec<u8> {

@@ -1,5 +1,7 @@
 //! Pixels as words, and colour for the clear ones, so that filtering draws no dark fringe around a sprite.
 
+use multiversion::multiversion;
+
 use crate::settings::Turn;
 
 /// Red is the lowest byte and alpha the highest.
@@ -56,30 +58,71 @@ impl Canvas {
         }
     }
 
-    /// Each clear pixel takes the colour of its most opaque neighbour, and `alpha`.
     fn spread(&mut self, alpha: Pixel) {
-        let (width, height) = (self.width, self.height());
-        let mut above = vec![0; width];
-        let mut columns = vec![0; width + 2];
-        for y in 0..height {
-            let below = self.row((y + 1).min(height - 1));
-            let stack = above.iter().zip(self.row(y)).zip(below);
-            for (column, ((above, middle), below)) in columns[1..].iter_mut().zip(stack) {
-                *column = *middle.max(above).max(below);
-            }
-            above.copy_from_slice(self.row(y));
-
-            let around = columns.iter().zip(&columns[1..]).zip(&columns[2..]);
-            for (pixel, ((left, middle), right)) in self.row_mut(y).iter_mut().zip(around) {
-                let strongest = *middle.max(left).max(right);
-                let bled = if strongest == 0 {
-                    0
-                } else {
-                    strongest & !ALPHA | alpha
-                };
-                *pixel = if *pixel == 0 { bled } else { *pixel };
-            }
+        let mut spreader = Spreader::new(self.width, alpha);
+        spreader.advance(|row| row.copy_from_slice(self.row(0)));
+        for y in 0..self.height() {
+            let below = self.pixels.chunks_exact(self.width).nth(y + 1);
+            spreader.advance(|row| {
+                below
+                    .into_iter()
+                    .for_each(|below| row.copy_from_slice(below))
+            });
+            self.row_mut(y).copy_from_slice(spreader.middle());
         }
+    }
+}
+
+/// Three rows that move down a picture, and give each clear pixel the colour of its most opaque neighbour.
+pub struct Spreader {
+    rows: [Vec<Pixel>; 3],
+    /// The strongest pixel of each column, between two clear ones.
+    columns: Vec<Pixel>,
+    spread: Vec<Pixel>,
+    alpha: Pixel,
+}
+
+impl Spreader {
+    /// Pixels that take a colour get `alpha` with it.
+    pub fn new(width: usize, alpha: Pixel) -> Self {
+        Self {
+            rows: [(); 3].map(|()| vec![0; width]),
+            columns: vec![0; width + 2],
+            spread: vec![0; width],
+            alpha,
+        }
+    }
+
+    /// Moves down to a clear row, which `draw` may fill. Clear pixels must stay 0.
+    pub fn advance(&mut self, draw: impl FnOnce(&mut [Pixel])) {
+        self.rows.rotate_left(1);
+        self.rows[2].fill(0);
+        draw(&mut self.rows[2]);
+    }
+
+    /// The row before the last that was drawn, with colour spread into it.
+    pub fn middle(&mut self) -> &[Pixel] {
+        spread_row(&self.rows, &mut self.columns, self.alpha, &mut self.spread);
+        &self.spread
+    }
+}
+
+// The oldest x86-64 has no instruction for the greater of two words.
+#[multiversion(targets("x86_64+avx2"))]
+fn spread_row(rows: &[Vec<Pixel>; 3], columns: &mut [Pixel], alpha: Pixel, spread: &mut [Pixel]) {
+    let stack = rows[0].iter().zip(&rows[1]).zip(&rows[2]);
+    for (column, ((above, middle), below)) in columns[1..].iter_mut().zip(stack) {
+        *column = *middle.max(above).max(below);
+    }
+    let around = columns.iter().zip(&columns[1..]).zip(&columns[2..]);
+    for ((to, &pixel), ((left, middle), right)) in spread.iter_mut().zip(&rows[1]).zip(around) {
+        let strongest = *middle.max(left).max(right);
+        let bled = if strongest == 0 {
+            0
+        } else {
+            strongest & !ALPHA | alpha
+        };
+        *to = if pixel == 0 { bled } else { pixel };
     }
 }
 

@@ -1,8 +1,6 @@
 //! The picture of a uniform grid of frames.
 
-use std::ops::Range;
-
-use super::canvas::{Canvas, copy_out, copy_visible};
+use super::canvas::{Spreader, copy_out, copy_visible};
 use crate::export::png::{self, Shape};
 use crate::pack::Grid;
 use crate::pixels::Frame;
@@ -29,37 +27,46 @@ pub fn draw_grid(
         ..Shape::rgba([width, height])
     };
     png::encode_drawn(shape, |rows, strip| {
+        let runs = |y| runs(cells, grid, padding, y);
         if !bleed {
-            return each_run(cells, grid, padding, rows, |x, row, bytes| {
-                strip.row_mut(row)[x * 4..][..bytes.len()].copy_from_slice(bytes);
-            });
+            for (row, y) in rows.enumerate() {
+                for (x, bytes) in runs(y) {
+                    strip.row_mut(row)[x * 4..][..bytes.len()].copy_from_slice(bytes);
+                }
+            }
+            return;
         }
-        let wider = rows.start.saturating_sub(1)..(rows.end + 1).min(height as usize);
-        let mut canvas = Canvas::new([width, wider.len() as u32], 0);
-        each_run(cells, grid, padding, wider.clone(), |x, row, bytes| {
-            copy_visible(bytes, &mut canvas.row_mut(row)[x..]);
-        });
-        canvas.bleed(1);
-        for (row, y) in rows.enumerate() {
-            copy_out(canvas.row(y - wider.start), strip.row_mut(row));
+        let mut spreader = Spreader::new(width as usize, 0);
+        for y in rows.start.saturating_sub(1)..=rows.end {
+            spreader
+                .advance(|row| runs(y).for_each(|(x, bytes)| copy_visible(bytes, &mut row[x..])));
+            if y > rows.start {
+                copy_out(spreader.middle(), strip.row_mut(y - 1 - rows.start));
+            }
         }
     })
 }
 
-/// Visits each row of a frame that lies in `rows` of the grid, with its x and its index in `rows`.
-fn each_run(
-    cells: &[&Frame],
+/// The row of each frame that lies on row `y` of the grid, with its x.
+fn runs<'a>(
+    cells: &[&'a Frame],
     grid: &Grid,
     padding: u32,
-    rows: Range<usize>,
-    mut visit: impl FnMut(usize, usize, &[u8]),
-) {
-    for (index, frame) in (0..).zip(cells) {
-        let [x, top] = grid.position(index).map(|at| (at + padding) as usize);
-        let length = frame.image.width() as usize * 4;
-        for y in top.max(rows.start)..rows.end.min(top + frame.image.height() as usize) {
-            let bytes = &frame.image.as_raw()[(y - top) * length..][..length];
-            visit(x, y - rows.start, bytes);
-        }
-    }
+    y: usize,
+) -> impl Iterator<Item = (usize, &'a [u8])> {
+    let [width, height] = grid.cell.map(|side| side as usize);
+    let padding = padding as usize;
+    // Frames lie `padding` below their cells' tops.
+    let place = y.checked_sub(padding).map(|y| (y / height, y % height));
+    let frames = place.and_then(|(row, _)| cells.chunks(grid.columns as usize).nth(row));
+    let lefts = (padding..).step_by(width);
+    frames
+        .into_iter()
+        .flatten()
+        .zip(lefts)
+        .filter_map(move |(frame, x)| {
+            let length = frame.image.width() as usize * 4;
+            let start = place?.1 * length;
+            Some((x, frame.image.as_raw().get(start..start + length)?))
+        })
 }
