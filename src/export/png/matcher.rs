@@ -1,4 +1,6 @@
 //! Finds the runs of pixels that repeat earlier ones.
+//!
+//! In edges and shading a processor cannot guess which candidate wins, so all are scored without a branch.
 
 use std::hint::select_unpredictable;
 
@@ -39,31 +41,19 @@ impl<'a, const CHANNELS: usize> Matcher<'a, CHANNELS> {
         let last = self.rows.len().saturating_sub(GLANCE);
         let longest = LONGEST / CHANNELS * CHANNELS;
         for start in (0..self.rows.len()).step_by(self.stride) {
-            tokens.push(Token::literals(self.rows[start].into(), 1));
-            let end = start + self.stride;
-            let mut at = start + 1;
-            if start == 0 {
-                at += CHANNELS;
-                tokens.extend(
-                    self.rows[1..at]
-                        .iter()
-                        .map(|&byte| Token::literals(byte.into(), 1)),
-                );
-            }
+            // The filter's byte is literal, and so is the very first pixel, which has nothing to its left.
+            let (mut at, end) = ((start + 1).max(1 + CHANNELS), start + self.stride);
+            tokens.extend(literals(&self.rows[start..at]));
             while at < end.min(last) {
                 let here = self.glance(at);
                 let (length, distance) = self.best(at, here, longest.min(end - at));
                 let repeats = length >= self.shortest;
                 let literal = Token::literals(here as u32, CHANNELS);
-                tokens.push(select_unpredictable(
-                    repeats,
-                    Token::repeat(length, distance),
-                    literal,
-                ));
+                let repeat = Token::repeat(length, distance);
+                tokens.push(select_unpredictable(repeats, repeat, literal));
                 at += select_unpredictable(repeats, length, CHANNELS);
             }
-            let rest = self.rows[at..end].iter();
-            tokens.extend(rest.map(|&byte| Token::literals(byte.into(), 1)));
+            tokens.extend(literals(&self.rows[at..end]));
         }
         tokens
     }
@@ -101,14 +91,13 @@ impl<'a, const CHANNELS: usize> Matcher<'a, CHANNELS> {
         ((best >> 2).min(most), distances[3 - best % 4])
     }
 
+    /// How far a match that fills a glance goes on, until it is at least `most`.
     #[inline(always)]
     fn common(&self, at: usize, distance: usize, most: usize) -> usize {
         let glances = |from: usize| self.rows[from + GLANCE..].as_chunks::<GLANCE>().0.iter();
         let mut length = GLANCE;
-        for (here, there) in glances(at)
-            .zip(glances(at - distance))
-            .take((most - 1) / GLANCE)
-        {
+        let pairs = glances(at).zip(glances(at - distance));
+        for (here, there) in pairs.take((most - 1) / GLANCE) {
             if here != there {
                 let difference = u128::from_le_bytes(*here) ^ u128::from_le_bytes(*there);
                 length += difference.trailing_zeros() as usize / 8;
@@ -121,10 +110,11 @@ impl<'a, const CHANNELS: usize> Matcher<'a, CHANNELS> {
 
     #[inline(always)]
     fn glance(&self, at: usize) -> u128 {
-        u128::from_le_bytes(
-            *self.rows[at..]
-                .first_chunk()
-                .expect("a glance is within the rows"),
-        )
+        let bytes = self.rows[at..].first_chunk();
+        u128::from_le_bytes(*bytes.expect("a glance is within the rows"))
     }
+}
+
+fn literals(bytes: &[u8]) -> impl Iterator<Item = Token> {
+    bytes.iter().map(|&byte| Token::literals(byte.into(), 1))
 }

@@ -74,6 +74,24 @@ fn every_kind_and_size_of_picture_comes_back_exactly() {
 }
 
 #[test]
+fn runs_of_any_length_at_any_period_come_back_exactly() {
+    for seed in 0..300 {
+        let [width, height, period, run] = noise(seed, 0).map(|byte| u32::from(byte) + 1);
+        let art = |x: u32, y: u32| {
+            let is_flaw = noise(x + seed, y)[0] < 2;
+            noise(x % period / run.min(90), y / 3 + u32::from(is_flaw))
+        };
+        let image = RgbaImage::from_fn(width, height.div_ceil(8), |x, y| art(x, y).into());
+        let shape = Shape {
+            period: Some(period),
+            ..Shape::rgba(image.dimensions().into())
+        };
+        let bytes = encode_drawn(shape, |rows, strip| copy_rows(&image, rows, strip));
+        assert!(decode(&bytes) == image, "seed {seed}");
+    }
+}
+
+#[test]
 fn the_bytes_do_not_depend_on_the_number_of_threads() {
     let image = RgbaImage::from_fn(700, 700, |x, y| SHADED(x, y).into());
     let [one, five] = [1, 5].map(|threads| {
