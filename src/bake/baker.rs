@@ -170,6 +170,7 @@ impl Baker {
 
     fn run(&mut self, goal: Goal, on_event: OnEvent) -> Report {
         let started = Instant::now();
+        self.device.is_last_build = goal != Goal::Refresh;
         let mut report = self.new_report();
         let state = match goal {
             Goal::Check => Ok(State::read_only(&self.state_folder(), &|| {

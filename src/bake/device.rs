@@ -69,6 +69,8 @@ pub struct Device {
     choice: Option<String>,
     /// A failure to open lasts for one build.
     renderer: Option<Result<Renderer>>,
+    /// No build will follow this one.
+    pub is_last_build: bool,
     /// Whether the listener has been told of the open device.
     is_announced: bool,
     /// The adapter that this build has used.
@@ -95,6 +97,11 @@ impl Device {
     pub fn finish_build(&mut self) -> Option<String> {
         self.renderer.take_if(|renderer| renderer.is_err());
         self.used.take()
+    }
+
+    /// Closing a GPU takes tens of milliseconds, which cost nothing while workers are still encoding.
+    pub fn finish_drawing(&mut self) {
+        self.renderer.take_if(|_| self.is_last_build);
     }
 
     /// Opens the device ahead of need. It counts as used, and a failure is told, only when a build asks for it.

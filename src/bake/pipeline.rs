@@ -107,6 +107,9 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
             if !batch.is_empty() {
                 pipeline.draw(scope, device, batch, &mut retries);
             }
+            if pipeline.is_all_drawn() {
+                device.finish_drawing();
+            }
         }
     });
 }
@@ -163,6 +166,11 @@ impl Pipeline<'_> {
             };
             self.finish(scope, ticket, self.blame_input(ticket, loaded).map(pass));
         }
+    }
+
+    fn is_all_drawn(&self) -> bool {
+        let queue = lock(&self.queue);
+        queue.waiting.is_empty() && queue.decoding == 0 && queue.ready.is_empty()
     }
 
     fn has_batch(&self, queue: &Queue) -> bool {
