@@ -154,7 +154,7 @@ fn run_batch(
     }
     let side = (!normals.is_empty()).then(|| Page::upload(gpu, TextureFormat::Rgba8Uint, &normals));
     chain.run(
-        &Page::upload(gpu, COLOR_FORMAT, &colors),
+        &Page::upload(gpu, TextureFormat::Rgba8Unorm, &colors),
         side.as_ref(),
         &tiles,
     )

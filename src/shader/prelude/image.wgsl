@@ -45,12 +45,19 @@ fn is_within(at: vec2i, size: vec2i) -> bool {
     return all(bitcast<vec2u>(at) < bitcast<vec2u>(size));
 }
 
+// A GPU's own conversion can be nearly half a level out, and then a colour does not come back exactly.
+// This fit is within 0.02 of a level, and much cheaper than `pow` on a software adapter.
+fn from_srgb(x: vec3f) -> vec3f {
+    let curve = 0.000929 + x * (0.032427 + x * (0.522076 + x * (0.658177 + x * (-0.294984 + x * 0.081375))));
+    return select(curve, x / 12.92, x <= vec3(0.04045));
+}
+
 // The step's input in linear light with premultiplied alpha; clear beyond its edges.
 fn source(at: vec2i) -> vec4f {
     let local = at - tile.canvas.zw;
     let inside = is_within(local, tile.source.zw);
     let texel = textureLoad(source_page, tile.source.xy + select(vec2(0), local, inside), 0);
-    return select(vec4(0.0), select(texel, premultiply(texel), SOURCE_IS_STRAIGHT), inside);
+    return select(vec4(0.0), select(texel, premultiply(vec4(from_srgb(texel.rgb), texel.a)), SOURCE_IS_STRAIGHT), inside);
 }
 
 // The source between pixels, from 0 to 1 over the canvas.
