@@ -79,6 +79,13 @@ impl Atlas<'_> {
         reason.or_else(|| self.build.context.force.then(|| "it was forced".into()))
     }
 
+    /// Gives the record of pages that are up to date.
+    pub fn keep(&self, slots: &[Slot]) -> Record {
+        self.keep_warm(slots);
+        self.build
+            .record(slots, self.build.folder.record.atlas.clone())
+    }
+
     /// Writes the pages if they must change, and gives the record. Pages that cannot be made stay as they are.
     pub fn finish(&self, slots: &mut [Slot]) -> Record {
         let mut packed = self.repack(slots);

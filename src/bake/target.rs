@@ -121,7 +121,10 @@ impl<'a> TargetBuild<'a> {
     pub fn start(&self) -> Vec<usize> {
         let all = (0..self.tasks.len()).into_par_iter();
         let needed: Vec<_> = match self.atlas() {
-            Some(_) if self.atlas_staleness().is_none() => Vec::new(),
+            Some(atlas) if self.atlas_staleness().is_none() => {
+                self.finish_with(|slots| atlas.keep(slots));
+                return Vec::new();
+            }
             Some(_) => all
                 .filter(|&index| self.tasks[index].wanted.is_ok())
                 .collect(),
@@ -238,14 +241,18 @@ impl<'a> TargetBuild<'a> {
     }
 
     fn finish(&self) {
-        let mut slots = std::mem::take(&mut *lock(&self.slots));
-        let record = match self.atlas() {
-            Some(atlas) => atlas.finish(&mut slots),
+        self.finish_with(|slots| match self.atlas() {
+            Some(atlas) => atlas.finish(slots),
             None => {
-                self.restore_last_good(&slots);
-                self.record(&slots, None)
+                self.restore_last_good(slots);
+                self.record(slots, None)
             }
-        };
+        });
+    }
+
+    fn finish_with(&self, record: impl FnOnce(&mut [Slot]) -> Record) {
+        let mut slots = std::mem::take(&mut *lock(&self.slots));
+        let record = record(&mut slots);
         let commit = self.folder.commit(&record);
 
         let inputs = self

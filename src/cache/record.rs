@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Component, Path};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::files::Digest;
@@ -114,10 +115,9 @@ impl Record {
         let atlas = self.atlas.iter().map(|entry| Line::Atlas(entry.into()));
         let header = [Line::FxbakeRecord(header.clone())];
         let lines = header.into_iter().chain(methods).chain(inputs).chain(atlas);
-        lines
-            .map(|line| line.to_text())
-            .collect::<Vec<_>>()
-            .join("\n")
+        let lines: Vec<Line> = lines.collect();
+        let texts: Vec<String> = lines.par_iter().map(Line::to_text).collect();
+        texts.join("\n")
     }
 }
 
@@ -148,9 +148,12 @@ impl Parsed {
         let text = String::from_utf8_lossy(bytes);
         let lines = text
             .trim_start_matches('\u{feff}')
-            .lines()
+            .par_lines()
             .filter(|line| !line.is_empty());
-        for line in lines.filter_map(|line| serde_json::from_str(line).ok()) {
+        let lines: Vec<Line> = lines
+            .filter_map(|line| serde_json::from_str(line).ok())
+            .collect();
+        for line in lines {
             match line {
                 Line::FxbakeRecord(header) => parsed.header = Some(header),
                 Line::Method(id, facts) => drop(methods.insert(id, Method::new(facts))),
