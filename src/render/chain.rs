@@ -5,7 +5,6 @@ use std::mem::take;
 use std::sync::Arc;
 
 use half::f16;
-use rayon::prelude::*;
 use wgpu::TextureFormat;
 
 use super::Look;
@@ -349,29 +348,21 @@ fn ranked(
     step: usize,
     shared: &mut HashMap<(usize, usize), Ranks>,
 ) -> Result<Vec<Vec<u32>>> {
-    let fields = page.download(gpu)?;
-    let key = |index: usize| Some((step, items[index].tile.ranking?));
-    let (firsts, _) = distinct((0..items.len()).map(key));
-    Ok(gpu.helpers.install(|| {
-        let words = fields
-            .into_par_iter()
-            .map(|bytes| bytemuck::pod_collect_to_vec(&bytes));
-        let mut fields: Vec<Vec<u32>> = words.collect();
-        let unranked = firsts.into_par_iter().filter_map(|index| {
-            let key = key(index).filter(|key| !shared.contains_key(key))?;
-            Some((key, Ranks::of(&fields[index])))
-        });
-        let unranked: Vec<_> = unranked.collect();
-        shared.extend(unranked);
-        fields
-            .par_iter_mut()
-            .enumerate()
-            .for_each(|(index, field)| match key(index) {
-                Some(key) => shared[&key].apply(field),
-                None => Ranks::of(field).apply(field),
-            });
-        fields
-    }))
+    let mut fields: Vec<Vec<u32>> = page
+        .download(gpu)?
+        .iter()
+        .map(|bytes| bytemuck::pod_collect_to_vec(bytes))
+        .collect();
+    for (field, item) in fields.iter_mut().zip(items) {
+        match item.tile.ranking {
+            Some(ranking) => shared
+                .entry((step, ranking))
+                .or_insert_with(|| Ranks::of(field))
+                .apply(field),
+            None => Ranks::of(field).apply(field),
+        }
+    }
+    Ok(fields)
 }
 
 fn pictures(gpu: &Gpu, page: &Page, rect_of: &[usize]) -> Result<Vec<Print>> {

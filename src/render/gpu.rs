@@ -19,7 +19,6 @@ const MEMORY_BLOCK: u64 = 32 << 20;
 /// The area drawn at once: on a processor what stays in its cache, on a GPU enough to hide a round trip.
 const SOFTWARE_BATCH_PIXELS: u64 = 1 << 19;
 const HARDWARE_BATCH_PIXELS: u64 = 1 << 22;
-const MOST_HELPERS: usize = 6;
 
 pub struct Gpu {
     pub device: wgpu::Device,
@@ -27,8 +26,6 @@ pub struct Gpu {
     pub binder: Binder,
     pub pipelines: Pipelines,
     pub batch_pixels: u64,
-    /// Share the copying and counting between draws, which would wait behind every encode among the workers.
-    pub helpers: rayon::ThreadPool,
     trouble: Arc<Trouble>,
 }
 
@@ -59,12 +56,7 @@ impl Gpu {
         let on_loss = trouble.clone();
         device.set_device_lost_callback(move |_, _| on_loss.is_lost.store(true, Ordering::Relaxed));
 
-        let helpers = rayon::ThreadPoolBuilder::new()
-            .num_threads(rayon::current_num_threads().min(MOST_HELPERS))
-            .build()
-            .map_err(|error| Diagnostic::new(error.to_string()))?;
         let gpu = Self {
-            helpers,
             binder: Binder::new(&device, &queue),
             pipelines: Pipelines::default(),
             batch_pixels: match adapter.get_info().device_type {

@@ -1,6 +1,5 @@
 //! A texture that holds many frames side by side, so that one draw serves them all.
 
-use rayon::prelude::*;
 use wgpu::{CommandEncoder, RenderPass, TextureFormat, TextureUsages};
 
 use super::gpu::Gpu;
@@ -9,8 +8,6 @@ use crate::diagnostic::Result;
 
 /// A frame with a longer side is drawn alone, which keeps every page within 8192 or its one frame.
 const SHARED_SIDE: u32 = 4096;
-/// The rows of a page that one helper fills at a time.
-const BAND_ROWS: usize = 32;
 
 /// Linear light with premultiplied alpha.
 pub const WORKING_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
@@ -112,12 +109,7 @@ impl Page {
     }
 
     /// A page laid out like this one, with `convert` of a word for each texel of each frame.
-    pub fn with_words(
-        &self,
-        gpu: &Gpu,
-        frames: &[Vec<u32>],
-        convert: impl Fn(u32) -> u32 + Sync,
-    ) -> Self {
+    pub fn with_words(&self, gpu: &Gpu, frames: &[Vec<u32>], convert: impl Fn(u32) -> u32) -> Self {
         let sizes: Vec<_> = self.rects.iter().map(|rect| [rect[2], rect[3]]).collect();
         let page = Self::new(gpu, TextureFormat::R32Uint, &sizes);
         page.fill(gpu, |frame, row, line| {
@@ -131,22 +123,20 @@ impl Page {
     }
 
     /// `write` is given a frame's index, a row's index in it, and that row's bytes.
-    fn fill(&self, gpu: &Gpu, write: impl Fn(usize, usize, &mut [u8]) + Sync) {
+    fn fill(&self, gpu: &Gpu, write: impl Fn(usize, usize, &mut [u8])) {
         let texel = texel_bytes(&self.texture);
         let stride = self.texture.width() as usize * texel;
         let mut whole = vec![0; stride * self.texture.height() as usize];
-        let fill_band = |(index, band): (usize, &mut [u8])| {
-            let top = index * BAND_ROWS;
-            for (frame, rect) in self.rects.iter().enumerate() {
-                let [x, y, width, height] = rect.map(|length| length as usize);
-                for row in y.max(top)..(y + height).min(top + BAND_ROWS) {
-                    let line = &mut band[(row - top) * stride + x * texel..][..width * texel];
-                    write(frame, row - y, line);
-                }
+        for (frame, rect) in self.rects.iter().enumerate() {
+            let [x, y, width, height] = rect.map(|length| length as usize);
+            for row in 0..height {
+                write(
+                    frame,
+                    row,
+                    &mut whole[(y + row) * stride + x * texel..][..width * texel],
+                );
             }
-        };
-        let bands = whole.par_chunks_mut(BAND_ROWS * stride).enumerate();
-        gpu.helpers.install(|| bands.for_each(fill_band));
+        }
         write_level(&gpu.queue, &self.texture, 0, &whole);
     }
 
@@ -166,8 +156,7 @@ impl Page {
                 }
                 bytes
             };
-            gpu.helpers
-                .install(|| self.rects.par_iter().map(frame).collect())
+            self.rects.iter().map(frame).collect()
         })
     }
 
