@@ -82,8 +82,12 @@ impl Atlas<'_> {
     /// Gives the record of pages that are up to date.
     pub fn keep(&self, slots: &[Slot]) -> Record {
         self.keep_warm(slots);
-        self.build
-            .record(slots, self.build.folder.record.atlas.clone())
+        self.with_same_pages(slots)
+    }
+
+    fn with_same_pages(&self, slots: &[Slot]) -> Record {
+        let pages = self.build.folder.record.atlas.clone();
+        self.build.record(slots, pages)
     }
 
     /// Writes the pages if they must change, and gives the record. Pages that cannot be made stay as they are.
@@ -112,7 +116,7 @@ impl Atlas<'_> {
     fn repack(&self, slots: &mut [Slot]) -> Result<Record> {
         let build = self.build;
         if self.staleness(slots).is_none() {
-            return Ok(build.record(slots, build.folder.record.atlas.clone()));
+            return Ok(self.with_same_pages(slots));
         }
         if !self.load_last_good(slots) {
             return Ok(build.folder.record.clone());

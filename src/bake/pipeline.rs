@@ -71,6 +71,10 @@ fn budget() -> usize {
     (rayon::current_num_threads() * BYTES_PER_CORE).clamp(LEAST_BYTES, MOST_BYTES)
 }
 
+fn batch_bytes() -> usize {
+    budget() / BATCHES_IN_BUDGET
+}
+
 /// Bakes every task, and returns when all are delivered.
 pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: Deliver) {
     if tasks.is_empty() {
@@ -177,9 +181,7 @@ impl Pipeline<'_> {
         let will_free_memory = queue.held_bytes > queue.ready_bytes;
         let may_grow = queue.decoding > 0 || (will_free_memory && !queue.waiting.is_empty());
         queue.ready.front().is_some_and(|(ticket, _)| {
-            queue.ready_bytes >= budget() / BATCHES_IN_BUDGET
-                || !may_grow
-                || self.tasks[ticket.index].is_model()
+            queue.ready_bytes >= batch_bytes() || !may_grow || self.tasks[ticket.index].is_model()
         })
     }
 
@@ -203,7 +205,7 @@ impl Pipeline<'_> {
         };
         let (mut count, mut bytes) = (0, 0);
         for (ticket, _) in queue.ready.iter().take_while(can_share) {
-            if bytes >= budget() / BATCHES_IN_BUDGET {
+            if bytes >= batch_bytes() {
                 break;
             }
             (count, bytes) = (count + 1, bytes + ticket.bytes);

@@ -62,11 +62,10 @@ impl Canvas {
         let mut spreader = Spreader::new(self.width, alpha);
         spreader.advance(|row| row.copy_from_slice(self.row(0)));
         for y in 0..self.height() {
-            let below = self.pixels.chunks_exact(self.width).nth(y + 1);
             spreader.advance(|row| {
-                below
-                    .into_iter()
-                    .for_each(|below| row.copy_from_slice(below))
+                if y + 1 < self.height() {
+                    row.copy_from_slice(self.row(y + 1));
+                }
             });
             self.row_mut(y).copy_from_slice(spreader.middle());
         }
