@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::keyframe::Keyed;
-use crate::pixels::Color;
+use crate::pixels::{Color, Plane};
 
 /// The rate of sheets, numbered files and model clips when `fps` is not set.
 pub const DEFAULT_FPS: f32 = 12.0;
@@ -27,7 +27,7 @@ pub struct AtlasSettings {
     pub power_of_two: bool,
     pub premultiply: bool,
     pub formats: Vec<Format>,
-    pub maps: Vec<AtlasMap>,
+    pub maps: Vec<Plane>,
 }
 
 impl Default for AtlasSettings {
@@ -112,14 +112,6 @@ impl Format {
 pub enum Turn {
     Clockwise,
     Anticlockwise,
-}
-
-/// A companion page with the layout of an atlas's colour page.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum AtlasMap {
-    Normal,
-    Depth,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

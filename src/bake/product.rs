@@ -1,5 +1,6 @@
 //! What baking one input gives, and its bytes in a cache.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::export::OutputFile;
 use crate::limits;
-use crate::pixels::{Animation, Borders, Frame, Frames, RgbaImage};
+use crate::pixels::{Animation, Borders, Frame, Frames, Plane, RgbaImage};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Product {
@@ -38,16 +39,7 @@ struct FrameIndex {
     pivot: [f32; 2],
     duration_ms: Option<f32>,
     nine_slice: Option<Borders>,
-    /// The sizes of those of [`pictures`] that it has.
-    sizes: [Option<(u32, u32)>; 3],
-}
-
-fn pictures(frame: &Frame) -> [Option<&RgbaImage>; 3] {
-    [
-        Some(&frame.image),
-        frame.normal.as_ref(),
-        frame.depth.as_ref(),
-    ]
+    planes: Vec<(Plane, (u32, u32))>,
 }
 
 impl Product {
@@ -67,10 +59,10 @@ impl Product {
         };
         push(&serde_json::to_vec(&index).expect("an index is plain data"));
         let frames = self.variants.iter().flat_map(|(_, frames)| &frames.frames);
-        let pictures: Vec<_> = frames.flat_map(pictures).flatten().collect();
+        let pictures: Vec<_> = frames.flat_map(Frame::planes).collect();
         let compressed: Vec<_> = pictures
             .into_par_iter()
-            .map(|picture| lz4_flex::block::compress(picture))
+            .map(|(_, picture)| lz4_flex::block::compress(picture))
             .collect();
         compressed.into_iter().for_each(|chunk| push(&chunk));
         for file in &self.files {
@@ -103,7 +95,10 @@ impl VariantIndex {
             pivot: frame.pivot,
             duration_ms: frame.duration_ms,
             nine_slice: frame.nine_slice,
-            sizes: pictures(frame).map(|picture| picture.map(RgbaImage::dimensions)),
+            planes: frame
+                .planes()
+                .map(|(plane, picture)| (plane, picture.dimensions()))
+                .collect(),
         };
         Self {
             name: name.clone(),
@@ -115,18 +110,16 @@ impl VariantIndex {
 
     fn decode(self, chunks: &mut Chunks) -> Option<(Option<String>, Arc<Frames>)> {
         let frames = self.frames.into_iter().map(|frame| {
-            let [image, normal, depth] = frame.sizes.map(|size| match size {
-                Some(size) => chunks.take_picture(size).map(Some),
-                None => Some(None),
-            });
+            let planes = frame.planes.into_iter();
+            let planes = planes.map(|(plane, size)| Some((plane, chunks.take_picture(size)?)));
+            let mut maps: BTreeMap<_, _> = planes.collect::<Option<_>>()?;
             Some(Frame {
                 name: frame.name,
-                image: image??,
+                image: maps.remove(&Plane::Color)?,
                 pivot: frame.pivot,
                 duration_ms: frame.duration_ms,
                 nine_slice: frame.nine_slice,
-                normal: normal?,
-                depth: depth?,
+                maps,
             })
         });
         let frames = Frames {
@@ -169,7 +162,7 @@ mod tests {
             name: "Walk/0".into(),
             pivot: [1.0 / 3.0, 0.1],
             duration_ms: Some(1000.0 / 12.0),
-            depth: Some(picture(9)),
+            maps: [(Plane::Depth, picture(9))].into(),
             ..Frame::still(picture(1))
         };
         let frames = Frames {

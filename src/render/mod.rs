@@ -37,9 +37,9 @@ pub use prints::PendingFrames;
 use crate::diagnostic::Result;
 use crate::effects::Recipe;
 use crate::mesh::{Layout, Shoot};
-use crate::pixels::{Frames, RgbaImage};
+use crate::pixels::{Frames, Plane, RgbaImage};
 use crate::scene::Scene;
-use crate::settings::{AtlasMap, Light, TextureMap};
+use crate::settings::{Light, TextureMap};
 
 /// A recipe with the pictures that its parameters name. Jobs that share one are drawn together.
 #[derive(Default)]
@@ -61,7 +61,7 @@ pub struct ViewJob {
     pub look: Arc<Look>,
     pub light: Light,
     pub antialias: bool,
-    pub maps: Vec<AtlasMap>,
+    pub maps: Vec<Plane>,
 }
 
 pub struct TextureJob {

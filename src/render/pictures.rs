@@ -14,7 +14,7 @@ use crate::diagnostic::Result;
 use crate::effects::Subject;
 use crate::keyframe::frame_time;
 use crate::limits;
-use crate::pixels::{Frame, Frames, RgbaImage, has_hard_alpha};
+use crate::pixels::{Frame, Frames, Plane, RgbaImage, has_hard_alpha};
 
 /// One frame of a result.
 #[derive(Clone, Copy)]
@@ -133,7 +133,7 @@ fn run_batch(
         let tile = Tile {
             source: colors.len(),
             size,
-            side: frame.normal.as_ref().map(|_| normals.len()),
+            side: frame.plane(Plane::Normal).map(|_| normals.len()),
             ranking: job.flipbook.map(|_| run[0].job),
             has_hard_alpha: hard[run[0].job],
             is_tiling: alphas().all(|alpha| alpha == 255) && wraps_around(&frame.image),
@@ -143,8 +143,7 @@ fn run_batch(
         colors.push((size, &frame.image.as_raw()[..]));
         normals.extend(
             frame
-                .normal
-                .iter()
+                .plane(Plane::Normal)
                 .map(|normal| (size, &normal.as_raw()[..])),
         );
         tiles.extend(run.iter().map(|one| Tile {
@@ -237,7 +236,7 @@ fn blank_result(job: &PictureJob, sources: &[usize], growth: u32) -> Frames {
             Some(_) => Frame {
                 name: index.to_string(),
                 duration_ms: None,
-                normal: None,
+                maps: Default::default(),
                 ..frame
             },
             None => frame,

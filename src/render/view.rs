@@ -21,9 +21,8 @@ use crate::diagnostic::Result;
 use crate::effects::{Behaviour, Effect, Step, Subject};
 use crate::keyframe::Keyed;
 use crate::mesh::Shot;
-use crate::pixels::{Frame, Frames, RgbaImage};
+use crate::pixels::{Frame, Frames, Plane, RgbaImage};
 use crate::scene::Part;
-use crate::settings::AtlasMap;
 use crate::shader::Value;
 
 static RESOLVE: LazyLock<Arc<Effect>> = LazyLock::new(|| {
@@ -84,7 +83,7 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
         &surface,
         &surface_steps,
         reads_geometry,
-        job.maps.contains(&AtlasMap::Normal),
+        job.maps.contains(&Plane::Normal),
     )?;
 
     let blank = |shot: &Shot| Frame {
@@ -245,12 +244,7 @@ impl Studio<'_> {
             };
             for (map, chain) in job.maps.iter().zip(&mut self.maps) {
                 for (one, image) in pictures(chain)? {
-                    let frame = &mut self.frames[one.shot];
-                    *(if *map == AtlasMap::Normal {
-                        &mut frame.normal
-                    } else {
-                        &mut frame.depth
-                    }) = Some(image);
+                    self.frames[one.shot].maps.insert(*map, image);
                 }
             }
             for (one, image) in pictures(&mut self.color)? {
@@ -265,15 +259,10 @@ fn time(shot: &Shot) -> f32 {
     shot.time.unwrap_or(0.0)
 }
 
-fn map_step(map: AtlasMap) -> Step {
-    let word = if map == AtlasMap::Normal {
-        "normal"
-    } else {
-        "depth"
-    };
+fn map_step(map: Plane) -> Step {
     Step {
         effect: MAPS.clone(),
-        values: [("map".into(), Keyed::Fixed(Value::Choice(word.into())))].into(),
+        values: [("map".into(), Keyed::Fixed(Value::Choice(map.name().into())))].into(),
     }
 }
 

@@ -12,8 +12,8 @@ use super::{Sprite, formats, naming};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::OutputFile;
 use crate::pack::{self, Page, Rect, Rules};
-use crate::pixels::Frames;
-use crate::settings::{AtlasMap, AtlasSettings};
+use crate::pixels::{Frames, Plane};
+use crate::settings::AtlasSettings;
 
 /// What one atlas keeps between builds under `watch`, to save time. It never changes the result.
 #[derive(Default)]
@@ -78,7 +78,7 @@ pub fn atlas(
     let mut files = Vec::new();
     for (page, layers) in pictures.into_iter().enumerate() {
         files.extend(layer_maps(settings).zip(layers).map(|(map, bytes)| {
-            let name = sheet.file(page, picture_ending(map));
+            let name = sheet.file(page, &picture_ending(map));
             OutputFile { name, bytes }
         }));
     }
@@ -92,14 +92,14 @@ fn rules(settings: &AtlasSettings) -> Rules {
         gap: tile::gap(settings),
         border: settings.extrude,
         // Shaders disagree on whether a turned frame's normals turn with it, so none is turned.
-        rotate: settings.rotate && !settings.maps.contains(&AtlasMap::Normal),
+        rotate: settings.rotate && !settings.maps.contains(&Plane::Normal),
         power_of_two: settings.power_of_two,
     }
 }
 
-/// What each of a tile's layers holds. `None` is the colour.
-fn layer_maps(settings: &AtlasSettings) -> impl Iterator<Item = Option<AtlasMap>> {
-    std::iter::once(None).chain(settings.maps.iter().copied().map(Some))
+/// What each of a tile's layers holds.
+fn layer_maps(settings: &AtlasSettings) -> impl Iterator<Item = Plane> {
+    std::iter::once(Plane::Color).chain(settings.maps.iter().copied())
 }
 
 impl AtlasMemory {

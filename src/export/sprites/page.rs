@@ -6,7 +6,8 @@ use super::canvas::{Canvas, copy_out};
 use super::tile::{self, Tile};
 use crate::export::png::{self, Shape};
 use crate::pack::{Page, Placement};
-use crate::settings::{AtlasMap, AtlasSettings, Turn};
+use crate::pixels::Plane;
+use crate::settings::{AtlasSettings, Turn};
 
 /// Equal for pages on which the same tiles lie in the same places.
 pub fn hash(page: &Page, tiles: &[&Tile]) -> blake3::Hash {
@@ -20,12 +21,12 @@ pub fn hash(page: &Page, tiles: &[&Tile]) -> blake3::Hash {
     hasher.finalize()
 }
 
-/// The PNG of one layer of the tiles. `map` is what that layer holds, or `None` for colour.
+/// The PNG of one layer of the tiles. `map` is what that layer holds.
 pub fn draw(
     page: &Page,
     tiles: &[&Tile],
     layer: usize,
-    map: Option<AtlasMap>,
+    map: Plane,
     settings: &AtlasSettings,
 ) -> Vec<u8> {
     let turn = settings.formats.iter().find_map(|format| format.turn());
@@ -38,7 +39,7 @@ pub fn draw(
     let background = vec![tile::background(map); page.size[0] as usize];
 
     png::encode_drawn(Shape::rgba(page.size), |rows, strip| {
-        for row in (0..rows.len()).filter(|_| map.is_some()) {
+        for row in (0..rows.len()).filter(|_| map != Plane::Color) {
             copy_out(&background, strip.row_mut(row));
         }
         for (placement, canvas) in page.placements.iter().zip(&canvases) {

@@ -1,8 +1,7 @@
 //! A finished layout as plain data, which every format is written from.
 
 use crate::pack::{Grid, Rect};
-use crate::pixels::{Animation, Borders, Frame};
-use crate::settings::AtlasMap;
+use crate::pixels::{Animation, Borders, Frame, Plane};
 
 pub struct Sheet<'a> {
     /// The path of the first page, without its extension.
@@ -11,7 +10,7 @@ pub struct Sheet<'a> {
     pub entries: Vec<Entry<'a>>,
     pub clips: Vec<Clip<'a>>,
     pub premultiplied: bool,
-    pub maps: &'a [AtlasMap],
+    pub maps: &'a [Plane],
     /// A flipbook's grid.
     pub grid: Option<Grid>,
 }
@@ -94,11 +93,10 @@ impl Sheet<'_> {
     }
 }
 
-/// How the names of a page's pictures end. `None` is the colour page.
-pub fn picture_ending(map: Option<AtlasMap>) -> &'static str {
-    match map {
-        None => ".png",
-        Some(AtlasMap::Normal) => "_normal.png",
-        Some(AtlasMap::Depth) => "_depth.png",
+/// How the name of a page's picture ends.
+pub fn picture_ending(plane: Plane) -> String {
+    match plane {
+        Plane::Color => ".png".into(),
+        map => format!("_{}.png", map.name()),
     }
 }

@@ -2,8 +2,8 @@
 
 use super::canvas::{Canvas, Pixel, copy_visible};
 use crate::pack::{Rect, visible_bounds};
-use crate::pixels::{FLAT_NORMAL, Frame, NO_DEPTH, RgbaImage};
-use crate::settings::{AtlasMap, AtlasSettings};
+use crate::pixels::{Frame, Plane, RgbaImage};
+use crate::settings::AtlasSettings;
 
 /// How far colour reaches into clear pixels: enough for filtering and the first mip level.
 const BLEED_RINGS: u32 = 2;
@@ -27,13 +27,9 @@ pub fn margin(settings: &AtlasSettings) -> u32 {
     (gap(settings) / 2).min(settings.extrude + BLEED_RINGS)
 }
 
-/// What a page holds where there is no frame. `None` is the colour page.
-pub fn background(map: Option<AtlasMap>) -> Pixel {
-    Pixel::from_le_bytes(match map {
-        None => [0; 4],
-        Some(AtlasMap::Normal) => FLAT_NORMAL,
-        Some(AtlasMap::Depth) => NO_DEPTH,
-    })
+/// What a page holds where there is no frame.
+pub fn background(plane: Plane) -> Pixel {
+    Pixel::from_le_bytes(plane.blank())
 }
 
 /// The part of a frame to store. An empty frame keeps one clear pixel.
@@ -54,13 +50,12 @@ impl Tile {
             color.bleed(BLEED_RINGS);
         }
         let mut layers = vec![color];
-        layers.extend(settings.maps.iter().map(|&map| {
-            let image = match map {
-                AtlasMap::Normal => &frame.normal,
-                AtlasMap::Depth => &frame.depth,
-            };
-            map_layer(image.as_ref(), map, trim, settings)
-        }));
+        layers.extend(
+            settings
+                .maps
+                .iter()
+                .map(|&map| map_layer(frame.plane(map), map, trim, settings)),
+        );
 
         let mut hasher = blake3::Hasher::new();
         for layer in &layers {
@@ -98,7 +93,7 @@ fn extruded(image: &RgbaImage, trim: Rect, settings: &AtlasSettings) -> Canvas {
 /// A map is opaque, since engines multiply by alpha as they upload, which would bend its values.
 fn map_layer(
     image: Option<&RgbaImage>,
-    map: AtlasMap,
+    map: Plane,
     trim: Rect,
     settings: &AtlasSettings,
 ) -> Canvas {
@@ -109,7 +104,7 @@ fn map_layer(
     canvas.bleed(BLEED_RINGS);
     for pixel in &mut canvas.pixels {
         *pixel = match *pixel {
-            0 => background(Some(map)),
+            0 => background(map),
             value => value | 0xff00_0000,
         };
     }

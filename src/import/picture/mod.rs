@@ -12,7 +12,7 @@ mod sheet;
 use decode::{Decode, decode};
 
 use crate::diagnostic::{Diagnostic, Result, bail};
-use crate::pixels::{Color, Frames, RgbaImage};
+use crate::pixels::{Color, Frames, Plane, RgbaImage};
 use crate::settings::{DEFAULT_FPS, PictureSettings};
 
 /// Decodes, keys, cuts and scales a picture. `normal` is the file that `settings.normal` names.
@@ -92,7 +92,7 @@ fn attach_normals(frames: &mut Frames, path: &str, bytes: &[u8]) -> Result<()> {
         bail!("its normal map {path} has {count} frames, not 1 or {wanted}");
     }
     for (frame, normal) in frames.iter_mut().zip(normals.iter().cycle()) {
-        frame.normal = Some(normal.image.clone());
+        frame.maps.insert(Plane::Normal, normal.image.clone());
     }
     Ok(())
 }

@@ -35,7 +35,9 @@ pub fn scale(frames: &mut [Frame], scale: f32) -> Result<()> {
             }
         };
         frame.image = resize(&frame.image, filter_color);
-        frame.normal = frame.normal.as_ref().map(|map| resize(map, filter_normals));
+        for map in frame.maps.values_mut() {
+            *map = resize(map, filter_normals);
+        }
         frame.nine_slice = frame.nine_slice.map(|borders| Borders {
             left: scaled(borders.left),
             top: scaled(borders.top),

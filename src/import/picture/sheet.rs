@@ -34,7 +34,10 @@ pub fn cut(
     let pictures = (0..count).map(|index| (cut_out(&sheet.image, index), duration_ms));
     let mut frames = sequence(pictures.collect(), true);
     for (index, frame) in (0..).zip(&mut frames.frames) {
-        frame.normal = sheet.normal.as_ref().map(|normal| cut_out(normal, index));
+        let maps = sheet.maps.iter();
+        frame.maps = maps
+            .map(|(&plane, map)| (plane, cut_out(map, index)))
+            .collect();
     }
     frames.sheet_columns = Some(columns);
     Ok(frames)

@@ -9,7 +9,7 @@ use crate::export::OutputFile;
 use crate::export::sprites::sheet::{Entry, Place, Sheet, picture_ending};
 use crate::pack::Rect;
 use crate::pixels::Borders;
-use crate::settings::{AtlasMap, Format};
+use crate::settings::Format;
 
 pub fn write(sheet: &Sheet) -> Result<Vec<OutputFile>> {
     refuse_reserved(Format::Json, sheet)?;
@@ -59,16 +59,9 @@ pub fn meta(sheet: &Sheet, page: usize) -> Value {
         "scale": "1",
     });
     for &map in sheet.maps {
-        meta[map_key(map)] = sheet.link(page, picture_ending(Some(map))).into();
+        meta[format!("{}Map", map.name())] = sheet.link(page, &picture_ending(map)).into();
     }
     meta
-}
-
-pub fn map_key(map: AtlasMap) -> &'static str {
-    match map {
-        AtlasMap::Normal => "normalMap",
-        AtlasMap::Depth => "depthMap",
-    }
 }
 
 /// The frame names of each animation whose page is wanted, in the order that they play.
