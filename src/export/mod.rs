@@ -1,5 +1,6 @@
 //! Baked frames and maps into named bytes.
 
+pub mod encode;
 pub mod model;
 pub mod png;
 pub mod sprites;

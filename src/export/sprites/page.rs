@@ -29,7 +29,10 @@ pub fn draw(
     map: Plane,
     settings: &AtlasSettings,
 ) -> Vec<u8> {
-    let turn = settings.formats.iter().find_map(|format| format.turn());
+    let turn = settings
+        .formats
+        .iter()
+        .find_map(|format| format.traits().turn);
     let stored = |placement: &Placement| match &tiles[placement.piece].layers[layer] {
         canvas if placement.rotated => Cow::Owned(canvas.turned(turn.unwrap_or(Turn::Clockwise))),
         canvas => Cow::Borrowed(canvas),

@@ -1,0 +1,33 @@
+//! What the manifest can set for a target or an input, as checked plain data with its defaults.
+
+mod atlas;
+mod delivery;
+mod engines;
+mod flipbook;
+mod formats;
+mod images;
+mod picture;
+mod texture;
+mod view;
+
+pub use atlas::AtlasSettings;
+pub use delivery::{Budget, Delivery, Resolution};
+pub use engines::Engine;
+pub use flipbook::{FlipbookSettings, Preview};
+pub use formats::{Format, Turn};
+pub use images::{Codec, Container, ImageFormat};
+pub use picture::PictureSettings;
+use serde::Serialize;
+pub use texture::{TextureMap, TextureSettings, UvMode};
+pub use view::{Camera, Light, Projection, ViewSettings};
+
+/// The rate of sheets, numbered files and model clips when `fps` is not set.
+pub const DEFAULT_FPS: f32 = 12.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TargetKind {
+    Atlas(AtlasSettings),
+    Texture(TextureSettings),
+    Flipbook(FlipbookSettings),
+}
