@@ -1,10 +1,42 @@
-//! Hashes the baking code into `FXBAKE_BAKER`, which is part of every cache key, so that no change to it can be forgotten.
+//! Hashes the baking code, and the versions of the crates that it uses, into `FXBAKE_BAKER`, which is part of every cache key, so that no change to it can be forgotten.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 /// The folders of `src` that cannot change an output.
 const NOT_BAKING: [&str; 3] = ["cli", "preview", "watch"];
+
+/// How the names of those crates start.
+const SHAPING: [&str; 28] = [
+    "basis",
+    "bevy_mikktspace",
+    "csscolorparser",
+    "ctt",
+    "dds",
+    "draco",
+    "flate2",
+    "gif",
+    "glam",
+    "gltf",
+    "half",
+    "image",
+    "ktx2",
+    "libm",
+    "libwebp",
+    "meshopt",
+    "miniz",
+    "moxcms",
+    "naga",
+    "png",
+    "serde_json",
+    "unicode-normalization",
+    "uvunwrap",
+    "weezl",
+    "wgpu",
+    "zlib",
+    "zstd",
+    "zune",
+];
 
 fn main() -> io::Result<()> {
     // With a relative path, Cargo keeps the old hash when `cargo install` reuses a target folder for another version.
@@ -20,8 +52,36 @@ fn main() -> io::Result<()> {
         bytes.retain(|&byte| byte != b'\r');
         sum = sum.wrapping_add(fnv_1a(&bytes));
     }
+    sum = sum.wrapping_add(crate_versions()?);
     println!("cargo::rustc-env=FXBAKE_BAKER={sum:016x}");
     Ok(())
+}
+
+/// Of the crates that shape pixels and bytes, as the lock file of whatever is being built has them.
+fn crate_versions() -> io::Result<u64> {
+    // A project that depends on fxbake has its own lock file, above its target folder.
+    let out_dir = PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default());
+    let locks = out_dir
+        .ancestors()
+        .chain([Path::new(".")])
+        .map(|folder| folder.join("Cargo.lock"));
+    let mut locks = locks.filter_map(|path| Some((fs::read_to_string(&path).ok()?, path)));
+    let Some((text, path)) = locks.find(|(text, _)| text.contains("name = \"fxbake\"")) else {
+        return Ok(0);
+    };
+    println!(
+        "cargo::rerun-if-changed={}",
+        std::path::absolute(path)?.display()
+    );
+    let lines: Vec<&str> = text.lines().collect();
+    let is_shaping = |line: &str| {
+        SHAPING.iter().any(|name| {
+            line.strip_prefix("name = \"")
+                .is_some_and(|own| own.starts_with(name))
+        })
+    };
+    let versions = lines.windows(2).filter(|pair| is_shaping(pair[0]));
+    Ok(versions.fold(0, |sum, pair| sum ^ fnv_1a(pair.concat().as_bytes())))
 }
 
 fn collect_sources(folder: &Path, sources: &mut Vec<PathBuf>) -> io::Result<()> {

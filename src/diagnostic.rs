@@ -20,6 +20,8 @@ pub struct Diagnostic {
     /// Ways to fix it.
     pub hints: Vec<String>,
     excerpt: Option<(Arc<str>, Range<usize>)>,
+    /// The manifest's key that asks for the impossible, for an error found where its line is not known.
+    pub(crate) key: Option<Box<str>>,
 }
 
 impl Diagnostic {
@@ -29,6 +31,7 @@ impl Diagnostic {
             file: None,
             hints: Vec::new(),
             excerpt: None,
+            key: None,
         }
     }
 
@@ -46,6 +49,29 @@ impl Diagnostic {
             start..text.ceil_char_boundary(span.end.max(start)),
         ));
         self
+    }
+
+    /// Points at other bytes of the same text.
+    pub(crate) fn at_span(self, span: &Range<usize>) -> Self {
+        match self.excerpt.clone() {
+            Some((text, _)) => self.at(&text, span.clone()),
+            None => self,
+        }
+    }
+
+    pub(crate) fn about(mut self, key: &str) -> Self {
+        self.key = Some(key.into());
+        self
+    }
+
+    /// This error, pointing where `place` does. The message then starts with the file that it named.
+    pub(crate) fn moved_to(self, place: &Self) -> Self {
+        Self {
+            message: self.to_string(),
+            file: place.file.clone(),
+            excerpt: place.excerpt.clone(),
+            ..self
+        }
     }
 
     pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {

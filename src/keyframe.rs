@@ -52,14 +52,49 @@ impl<const N: usize> Mix for [f32; N] {
 #[serde(untagged)]
 pub enum Keyed<T> {
     Fixed(T),
-    Moving { from: T, to: T, ease: Ease },
+    /// At least two keys, each a time and a value, in order of time. `ease` shapes each step between two.
+    Moving {
+        keys: Vec<(f32, T)>,
+        ease: Ease,
+    },
+}
+
+impl<T> Keyed<T> {
+    pub fn between(from: T, to: T) -> Self {
+        Self::Moving {
+            keys: vec![(0.0, from), (1.0, to)],
+            ease: Ease::Linear,
+        }
+    }
+
+    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> Keyed<U> {
+        match self {
+            Self::Fixed(value) => Keyed::Fixed(convert(value)),
+            Self::Moving { keys, ease } => Keyed::Moving {
+                keys: keys
+                    .iter()
+                    .map(|(time, value)| (*time, convert(value)))
+                    .collect(),
+                ease: *ease,
+            },
+        }
+    }
 }
 
 impl<T: Mix> Keyed<T> {
+    /// It holds still before its first key and after its last.
     pub fn at(&self, time: f32) -> T {
         match self {
             Self::Fixed(value) => value.clone(),
-            Self::Moving { from, to, ease } => from.mix(to, ease.apply(time)),
+            Self::Moving { keys, ease } => {
+                let next = keys.partition_point(|(start, _)| *start <= time);
+                match (&keys[next.saturating_sub(1)], keys.get(next)) {
+                    ((start, from), Some((end, to))) if next > 0 => {
+                        from.mix(to, ease.apply((time - start) / (end - start)))
+                    }
+                    ((_, held), _) => held.clone(),
+                }
+            }
         }
     }
 }

@@ -26,9 +26,10 @@ mod effects;
 
 mod manifest;
 
+mod cache;
+
 mod plan;
 
-mod cache;
 mod import;
 mod mesh;
 mod pack;

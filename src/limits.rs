@@ -26,10 +26,16 @@ pub const TEXTURE_SIZE: u32 = 8192;
 pub const CAMERA_SIZE: u32 = 4096;
 /// The steps of one recipe, nested recipes included.
 pub const RECIPE_STEPS: usize = 64;
-/// The `snow` steps of one recipe for a mesh.
+/// The steps of one recipe for a mesh that look for open sky.
 pub const SKIES: usize = 4;
 /// The colours of one ramp.
 pub const RAMP_STOPS: usize = 16;
+/// The colours of one palette.
+pub const PALETTE_COLORS: usize = 256;
+/// The keys of one keyframe.
+pub const KEYS: usize = 256;
+/// The resolutions of one target.
+pub const RESOLUTIONS: usize = 8;
 /// The size of one input file.
 pub const FILE_BYTES: u64 = 2 << 30;
 
@@ -45,6 +51,49 @@ pub fn check_frames(width: u32, height: u32, count: usize) -> Result<()> {
         bail!(
             "{count} frames of {width} x {height} are past the limit of {INPUT_PIXELS} pixels for one input"
         );
+    }
+    Ok(())
+}
+
+/// Counts the frames of one input over all its variants, maps and resolutions, and refuses too many.
+#[derive(Default)]
+pub struct FrameBudget {
+    frames: usize,
+    pixels: u64,
+}
+
+impl FrameBudget {
+    pub fn add(&mut self, [width, height]: [u32; 2], count: usize, planes: usize) -> Result<()> {
+        check_frames(width, height, count)?;
+        self.frames += count;
+        self.pixels += u64::from(width) * u64::from(height) * (count * planes) as u64;
+        let Self { frames, pixels } = *self;
+        if frames > FRAMES {
+            bail!(
+                "with its variants and resolutions it has {frames} frames or more, past the limit of {FRAMES} for one input"
+            );
+        }
+        if pixels > INPUT_PIXELS {
+            bail!(
+                "with its variants, maps and resolutions it has {pixels} pixels or more, past the limit of {INPUT_PIXELS} for one input"
+            );
+        }
+        Ok(())
+    }
+}
+
+pub fn check_effect_area([width, height]: [u32; 2]) -> Result<()> {
+    if u64::from(width) * u64::from(height) > EFFECT_PIXELS {
+        bail!(
+            "a frame of {width} x {height} is past the limit of {EFFECT_PIXELS} pixels for effects"
+        );
+    }
+    Ok(())
+}
+
+pub fn check_texture_size(size: u32) -> Result<()> {
+    if size > TEXTURE_SIZE {
+        bail!("with its resolution, `size` comes to {size}, past the limit of {TEXTURE_SIZE}");
     }
     Ok(())
 }

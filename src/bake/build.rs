@@ -1,19 +1,30 @@
 //! The steps of a build, in order.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
-use super::atlas::Warm;
+use super::atlas::{Atlas, AtlasCache};
 use super::context::Context;
 use super::device::Device;
+use super::per_input::PerInput;
 use super::pipeline;
 use super::report::{InputState, Report, TargetReport};
 use super::survey::Survey;
-use super::target::TargetBuild;
-use crate::cache::{Commit, Outputs, Record};
+use super::target::{Composition, OpenTarget};
+use super::target_build::TargetBuild;
+use crate::cache::{self, Commit, Outputs, Record, RecordEntry, TargetFolder};
 use crate::files::{Digest, RECORD_NAME};
 use crate::manifest::Manifest;
+use crate::settings::TargetKind;
+
+/// By target.
+pub type AtlasCaches = HashMap<String, Arc<Mutex<AtlasCache>>>;
+
+/// A target and the index of one of its inputs.
+type Needed<'b, 'a> = (&'b TargetBuild<'a>, usize);
 
 /// Brings the surveyed targets up to date. Returns the cache entries that their records name.
 pub fn build<'a>(
@@ -21,42 +32,55 @@ pub fn build<'a>(
     outputs: &'a Outputs<'a>,
     survey: Survey<'a>,
     device: &mut Device,
-    mut warm: Option<&mut HashMap<String, Warm>>,
+    caches: Option<&mut AtlasCaches>,
     report: &mut Report,
 ) -> HashSet<Digest> {
-    let all_targets = survey.all_targets;
-    let mut earlier = warm.as_deref_mut().map(std::mem::take);
-    let builds = open_targets(context, outputs, survey, earlier.as_mut(), report);
-
-    let needed: Vec<_> = builds
+    let abandoned = survey
+        .all_targets
+        .map(|names| cache::abandoned(outputs, names))
+        .unwrap_or_default();
+    let builds = open_targets(context, outputs, survey, caches, report);
+    let needed = builds
         .par_iter()
-        .flat_map_iter(|build| build.start().into_iter().map(move |index| (build, index)))
-        .collect();
+        .flat_map_iter(|build| build.start().into_iter().map(move |index| (build, index)));
+
     // Every look-up comes before any bake, so that the counts do not depend on timing.
-    let mut missing = settle_from_cache(needed);
-    if let Some(shared) = context.shared.filter(|_| !context.force) {
-        let keys = missing
+    let mut missing = take_cached(needed.collect());
+    if context.shared.is_some() && !context.force {
+        context.download(
+            missing
+                .iter()
+                .flat_map(|needed| {
+                    wanted(needed).map(|entry| needed.0.open.tasks[needed.1].result_keys(entry))
+                })
+                .flatten()
+                .copied(),
+        );
+        missing = take_cached(missing);
+        // The team may lack these files and still have the drawings that they are made from.
+        let per_input = missing
             .iter()
-            .flat_map(|(build, index)| &build.tasks[*index].wanted);
-        shared.download(keys.map(|entry| entry.key), context.store);
+            .filter(|(build, index)| !build.open.tasks[*index].is_in_atlas());
+        context.download(
+            per_input
+                .filter_map(wanted)
+                .flat_map(|entry| &entry.drawings)
+                .copied()
+                .filter(|&key| !context.store.has(key)),
+        );
         context.warn_about_shared_cache();
-        missing = settle_from_cache(missing);
     }
     let tasks: Vec<_> = missing
         .iter()
-        .map(|(build, index)| &build.tasks[*index])
+        .map(|(build, index)| &build.open.tasks[*index])
         .collect();
     pipeline::bake(context, device, &tasks, &|position, baked| {
         let (build, index) = missing[position];
-        build.settle_baked(index, baked);
+        build.take_baked(index, baked);
     });
 
     let mut in_use = HashSet::new();
-    for build in builds {
-        let (finished, kept) = build.into_finished();
-        if let (Some(warm), Some(kept)) = (warm.as_deref_mut(), kept) {
-            warm.insert(finished.report.name.clone(), kept);
-        }
+    for finished in builds.into_iter().map(TargetBuild::into_finished) {
         report.guarded.push((
             format!("{}/{RECORD_NAME}", finished.report.folder),
             finished.commit.record,
@@ -64,23 +88,39 @@ pub fn build<'a>(
         count(finished.commit, report)
             .into_iter()
             .for_each(|warning| context.warn(warning));
+        report.errors.extend(finished.over_budget);
         report.add(finished.report);
         in_use.extend(finished.keys);
     }
-    if let Some(all_targets) = all_targets {
-        remove_abandoned(context, outputs, all_targets, report);
+    for folder in abandoned.ours {
+        // After `output` changes, the old folder has the last good outputs of a target that now fails.
+        if !report
+            .failures()
+            .any(|(target, ..)| target.name == folder.target())
+        {
+            count(folder.commit(&Record::default()), report)
+                .into_iter()
+                .for_each(|warning| context.warn(warning));
+        }
     }
+    abandoned
+        .unclaimed
+        .iter()
+        .for_each(|folder| context.warn(unclaimed(folder)));
     report.guarded.extend(outputs.obstacles());
+    report.has_io_error |= outputs.has_io_error.load(Ordering::Relaxed);
     in_use
 }
 
+fn wanted<'b>(&(build, index): &Needed<'b, '_>) -> Option<&'b RecordEntry> {
+    build.open.tasks[index].wanted.as_ref().ok()
+}
+
 /// Returns the inputs that the local cache lacks.
-fn settle_from_cache<'b, 'a>(
-    inputs: Vec<(&'b TargetBuild<'a>, usize)>,
-) -> Vec<(&'b TargetBuild<'a>, usize)> {
+fn take_cached<'b, 'a>(inputs: Vec<Needed<'b, 'a>>) -> Vec<Needed<'b, 'a>> {
     inputs
         .into_par_iter()
-        .filter(|(build, index)| !build.settle_from_cache(*index))
+        .filter(|(build, index)| !build.take_cached(*index))
         .collect()
 }
 
@@ -89,49 +129,52 @@ pub fn open_targets<'a>(
     context: &'a Context<'a>,
     outputs: &'a Outputs<'a>,
     survey: Survey<'a>,
-    mut warm: Option<&mut HashMap<String, Warm>>,
+    mut caches: Option<&mut AtlasCaches>,
     report: &mut Report,
 ) -> Vec<TargetBuild<'a>> {
+    let mut earlier = caches
+        .as_deref_mut()
+        .map(std::mem::take)
+        .unwrap_or_default();
     let mut builds = Vec::new();
     for (target, tasks) in survey.targets {
-        match outputs.open(&target.name) {
-            Ok(folder) => {
-                let warm = warm
-                    .as_deref_mut()
-                    .map(|warm| warm.remove(&target.name).unwrap_or_default());
-                builds.push(TargetBuild::new(context, target, tasks, folder, warm));
+        let composition: Box<dyn Composition> = match &target.kind {
+            TargetKind::Atlas(settings) => {
+                let cache = caches.as_deref_mut().map(|caches| {
+                    caches
+                        .entry(target.name.clone())
+                        .or_insert(earlier.remove(&target.name).unwrap_or_default())
+                        .clone()
+                });
+                Box::new(Atlas { settings, cache })
             }
-            Err(error) => {
-                let states = std::iter::repeat(InputState::Failed(error));
-                report.add(TargetReport::without_outputs(
-                    outputs.path_of(&target.name),
+            _ => Box::new(PerInput),
+        };
+        match TargetFolder::open(outputs, &target.name) {
+            Ok(folder) => builds.push(TargetBuild::new(
+                OpenTarget {
+                    context,
                     target,
-                    states,
-                ));
-            }
+                    tasks,
+                    folder,
+                },
+                composition,
+            )),
+            Err(error) => report.add(TargetReport::without_outputs(
+                outputs.path_of(&target.name),
+                target,
+                std::iter::repeat(InputState::Failed(error)),
+            )),
         }
     }
     builds
 }
 
-fn remove_abandoned<'a>(
-    context: &Context,
-    outputs: &'a Outputs<'a>,
-    all_targets: &[String],
-    report: &mut Report,
-) {
-    for folder in outputs.abandoned(all_targets) {
-        // After `output` changes, the old folder has the last good outputs of a target that now fails.
-        if !report
-            .failures()
-            .any(|(target, ..)| target.name == folder.target())
-        {
-            let warnings = count(folder.commit(&Record::default()), report);
-            warnings
-                .into_iter()
-                .for_each(|warning| context.warn(warning));
-        }
-    }
+pub fn unclaimed(folder: &TargetFolder) -> String {
+    format!(
+        "{} belongs to no target, and the manifest that baked it cannot be found; if that was this project before it moved, delete the folder",
+        folder.path
+    )
 }
 
 /// Removes all that the manifest's builds wrote.
@@ -141,8 +184,15 @@ pub fn clean<'a>(outputs: &'a Outputs<'a>, manifest: &Manifest, report: &mut Rep
         .iter()
         .map(|target| target.name.clone())
         .collect();
-    let abandoned = outputs.abandoned(&names).into_iter().map(Ok);
-    for folder in names.iter().map(|name| outputs.open(name)).chain(abandoned) {
+    let abandoned = cache::abandoned(outputs, &names);
+    report
+        .warnings
+        .extend(abandoned.unclaimed.iter().map(unclaimed));
+    for folder in names
+        .iter()
+        .map(|name| TargetFolder::open(outputs, name))
+        .chain(abandoned.ours.into_iter().map(Ok))
+    {
         match folder {
             Ok(folder) => {
                 let warnings = count(folder.commit(&Record::default()), report);

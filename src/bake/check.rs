@@ -2,12 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::build::open_targets;
+use super::budget;
+use super::build::{open_targets, unclaimed};
 use super::context::Context;
 use super::report::{InputState, Report, TargetReport};
 use super::survey::Survey;
-use super::target::TargetBuild;
-use crate::cache::{Outputs, Record};
+use super::target_build::TargetBuild;
+use crate::cache::{self, Outputs, Record};
 use crate::files::RECORD_NAME;
 
 pub fn check<'a>(
@@ -18,37 +19,49 @@ pub fn check<'a>(
 ) {
     let all_targets = survey.all_targets;
     for build in open_targets(context, outputs, survey, None, report) {
-        let reasons: Vec<_> = (0..build.tasks.len())
+        let reasons: Vec<_> = (0..build.open.tasks.len())
             .into_par_iter()
-            .map(|index| build.staleness(index))
+            .map(|index| build.open.staleness(index))
             .collect();
-        let name = &build.target.name;
+        let name = &build.open.target.name;
         report.outdated.extend(
             outdated(&build, &reasons)
                 .into_iter()
                 .map(|what| format!("{name}: {what}")),
         );
 
-        let states =
-            build
-                .tasks
-                .iter()
-                .zip(reasons)
-                .map(|(task, reason)| match (&task.wanted, reason) {
-                    (Err(error), _) => InputState::Failed(error.clone()),
-                    (Ok(_), Some(_)) => InputState::Skipped,
-                    (Ok(_), None) => InputState::Cached,
-                });
-        report.add(TargetReport::without_outputs(
-            build.folder.path.clone(),
-            build.target,
-            states,
-        ));
+        let states = build.open.tasks.iter().zip(reasons).map(|(task, reason)| {
+            match (&task.wanted, reason) {
+                (Err(error), _) => InputState::Failed(error.clone()),
+                (Ok(_), Some(_)) => InputState::Skipped,
+                (Ok(_), None) => InputState::Cached,
+            }
+        });
+        let (target, folder) = (build.open.target, &build.open.folder);
+        let sizes = budget::sizes(&folder.record);
+        report
+            .errors
+            .extend(budget::check(target, &sizes, &folder.record));
+        report.add(TargetReport {
+            sizes,
+            ..TargetReport::without_outputs(folder.path.clone(), target, states)
+        });
     }
-    for folder in all_targets
-        .map(|names| outputs.abandoned(names))
-        .unwrap_or_default()
-    {
+    let abandoned = all_targets
+        .map(|names| cache::abandoned(outputs, names))
+        .unwrap_or_default();
+    for folder in &abandoned.unclaimed {
+        // Another project's outputs were baked from files that this one does not have.
+        match folder
+            .record
+            .input_paths()
+            .any(|path| context.files.root().join(path).exists())
+        {
+            true => report.outdated.push(unclaimed(folder)),
+            false => context.warn(unclaimed(folder)),
+        }
+    }
+    for folder in abandoned.ours {
         if !folder.holds(&Record::default()) || !folder.leftovers(&Record::default()).is_empty() {
             report
                 .outdated
@@ -59,13 +72,14 @@ pub fn check<'a>(
 
 /// All that a build would change in one target, given why each input is stale.
 fn outdated(build: &TargetBuild, reasons: &[Option<String>]) -> Vec<String> {
-    let inputs = build.target.inputs.iter().zip(reasons);
+    let inputs = build.open.target.inputs.iter().zip(reasons);
     let stale =
         inputs.filter_map(|(input, reason)| Some(format!("{}: {}", input.name, reason.as_ref()?)));
     let mut found: Vec<_> = stale.collect();
 
     let record = build.unchanged_record();
     let removed = build
+        .open
         .folder
         .record
         .inputs
@@ -73,19 +87,20 @@ fn outdated(build: &TargetBuild, reasons: &[Option<String>]) -> Vec<String> {
         .filter(|name| !record.inputs.contains_key(*name));
     found.extend(removed.map(|name| format!("{name} is no longer an input")));
     if found.is_empty() {
-        found.extend(build.atlas_staleness());
+        found.extend(build.staleness());
     }
     found.extend(
         build
+            .open
             .folder
             .leftovers(&record)
             .into_iter()
             .map(|path| format!("{path} is no longer an output")),
     );
-    if found.is_empty() && !build.folder.holds(&record) {
+    if found.is_empty() && !build.open.folder.holds(&record) {
         found.push(format!(
             "{} must be written again",
-            build.folder.path_of(RECORD_NAME)
+            build.open.folder.path_of(RECORD_NAME)
         ));
     }
     found

@@ -1,40 +1,47 @@
 //! What every step of one build shares: the files, the caches and the listener.
 
+use std::collections::HashSet;
 use std::sync::Mutex;
 
-use super::describe::BAKER;
-use super::pipeline::Baked;
-use super::product::Product;
+use super::background::Background;
+use super::bundle::Bundle;
+use super::drawing::Drawing;
 use super::report::{Event, OnEvent};
-use super::survey::Task;
 use crate::cache::{Shared, Store};
+use crate::diagnostic::Result;
 use crate::files::{Digest, Files, lock};
+use crate::manifest::paths::Disk;
 
 pub struct Context<'a> {
     pub files: &'a Files,
     pub store: &'a Store<'a>,
     pub shared: Option<&'a Shared>,
-    /// Nothing that was made before may be used, except a failed input's last good result.
+    /// Where slow encoders run, if the build must not wait for them.
+    pub background: Option<&'a Background>,
+    /// Nothing that an earlier build made may be used, except a failed input's last good result.
     pub force: bool,
+    /// Results are only to be looked at, and stay out of the caches.
+    pub is_preview: bool,
     pub on_event: OnEvent<'a>,
     pub warnings: Mutex<Vec<String>>,
+    /// The cache entries that this build has made, which even a forced one may use.
+    made: Mutex<HashSet<Digest>>,
+    disk: Mutex<Disk>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(
-        files: &'a Files,
-        store: &'a Store<'a>,
-        shared: Option<&'a Shared>,
-        force: bool,
-        on_event: OnEvent<'a>,
-    ) -> Self {
+    pub fn new(files: &'a Files, store: &'a Store<'a>, on_event: OnEvent<'a>) -> Self {
         Self {
             files,
             store,
-            shared,
-            force,
+            shared: None,
+            background: None,
+            force: false,
+            is_preview: false,
             on_event,
             warnings: Mutex::default(),
+            made: Mutex::default(),
+            disk: Mutex::new(Disk::new(files.root())),
         }
     }
 
@@ -47,50 +54,52 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub fn product(&self, key: Digest) -> Option<Product> {
-        Product::decode(&self.store.get(key)?)
-    }
-
     pub fn warn_about_shared_cache(&self) {
         if let Some(warning) = self.shared.and_then(Shared::take_warning) {
             self.warn(warning);
         }
     }
 
-    /// Puts a result in the caches and announces it.
-    pub fn keep_baked(&self, task: &Task, baked: &Baked, reason: &str) {
-        self.keep(baked.entry.key, baked.product.encode());
-        if let Some(shared) = self.shared {
-            shared.upload(baked.entry.key, self.store);
-        }
-        (self.on_event)(Event::Baked {
-            target: &task.target.name,
-            input: &task.input.name,
-            path: &task.input.path,
-            reason,
-            note: baked.note.as_deref(),
-        });
+    /// A path as the disk spells it, whatever its letter case or form of accent.
+    pub fn locate(&self, path: &str) -> Result<String> {
+        Ok(lock(&self.disk).locate(path)?.path())
     }
 
-    pub fn keep(&self, key: Digest, bytes: Vec<u8>) {
-        if let Err(error) = self.store.put(key, bytes) {
+    /// Puts an entry in the local cache. `parts` are the entries that it names.
+    pub fn keep(&self, key: Digest, bytes: Vec<u8>, parts: &[Digest]) {
+        lock(&self.made).insert(key);
+        if let Err(error) = self.store.put(key, bytes, parts) {
             self.warn(format!(
                 "cannot write to the local cache, so later builds will be slower: {error}"
             ));
         }
     }
 
-    /// The key of something that this version of the baker makes from `parts`.
-    pub fn key(parts: &[&[u8]]) -> Digest {
-        Digest::of_parts([BAKER.as_bytes()].iter().chain(parts))
+    /// Puts a result in both caches.
+    pub fn share(&self, key: Digest, encode: impl FnOnce() -> (Vec<u8>, Vec<Digest>)) {
+        if !self.is_preview {
+            let (bytes, parts) = encode();
+            self.keep(key, bytes, &parts);
+            self.shared.inspect(|shared| shared.upload(key, self.store));
+        }
     }
 
     /// What [`Context::keep`] kept, unless everything must be made again.
     pub fn recall(&self, key: Digest) -> Option<Vec<u8>> {
-        if self.force {
-            None
-        } else {
-            self.store.get(key)
-        }
+        (!self.force || lock(&self.made).contains(&key)).then(|| self.store.get(key))?
+    }
+
+    /// Copies those of `keys` that the shared cache has into the local one.
+    pub fn download(&self, keys: impl IntoIterator<Item = Digest>) {
+        self.shared
+            .inspect(|shared| shared.download(keys, self.store));
+    }
+
+    pub fn drawing(&self, key: Digest) -> Option<Drawing> {
+        Drawing::decode(&self.store.get(key)?, |page| self.store.get(page))
+    }
+
+    pub fn bundle(&self, key: Digest) -> Option<Bundle> {
+        Bundle::decode(&self.store.get(key)?, |page| self.store.get(page))
     }
 }

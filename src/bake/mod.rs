@@ -1,16 +1,25 @@
 //! One build, from the manifest to the files on disk.
 
 mod atlas;
+mod background;
 mod baker;
+mod budget;
 mod build;
+mod bundle;
 mod check;
+mod chunks;
 mod context;
-mod describe;
 mod device;
-mod looks;
+mod drawing;
+mod encoder;
+mod explain;
+mod jobs;
+mod keys;
 mod options;
+mod per_input;
 mod pipeline;
 mod product;
+mod recipes;
 mod report;
 mod retries;
 mod shard;
@@ -18,9 +27,10 @@ mod sharing;
 mod snapshot;
 mod survey;
 mod target;
-mod work;
+mod target_build;
+mod task;
 
 pub use baker::Baker;
 pub use options::Options;
-pub use report::{Event, InputReport, InputState, OnEvent, Report, TargetReport};
+pub use report::{Event, InputReport, InputState, OnEvent, Report, Stage, TargetReport};
 pub use shard::Shard;

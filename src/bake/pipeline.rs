@@ -9,16 +9,16 @@ use std::time::Duration;
 use rayon::Scope;
 
 use super::context::Context;
-use super::device::{Device, Draw, Drawn};
-use super::looks::Looks;
-use super::product::Product;
+use super::device::Device;
+use super::jobs::{self, Loaded};
+use super::product::Baked;
+use super::recipes::Recipes;
 use super::report::Event;
 use super::retries::Retries;
-use super::survey::Task;
-use super::work::{Loaded, needs_device};
-use crate::cache::Entry;
+use super::task::{Task, needs_device};
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 use crate::files::lock;
+use crate::render::PendingFrames;
 
 /// Pictures are drawn in batches of this share of the budget, so that workers store one while the next is drawn.
 const BATCHES_IN_BUDGET: usize = 12;
@@ -31,20 +31,13 @@ const MOST_BYTES: usize = 384 << 20;
 /// What a model is taken to hold until it is decoded.
 const MODEL_BYTES: usize = 32 << 20;
 
-pub struct Baked {
-    pub entry: Entry,
-    pub product: Product,
-    /// What the baker decided, for people.
-    pub note: Option<String>,
-}
-
 /// Takes the index of a task and its result, on a worker.
 pub type Deliver<'a> = &'a (dyn Fn(usize, Result<Baked>) + Sync);
 
 struct Pipeline<'a> {
     context: &'a Context<'a>,
     tasks: &'a [&'a Task<'a>],
-    looks: Looks,
+    recipes: Recipes,
     deliver: Deliver<'a>,
     queue: Mutex<Queue>,
     changed: Condvar,
@@ -80,17 +73,28 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
     if tasks.is_empty() {
         return;
     }
-    (context.on_event)(Event::Baking {
-        inputs: tasks.len(),
-    });
+    let lacks_drawing = |task: &&&Task| {
+        context.force
+            || task
+                .wanted
+                .iter()
+                .flat_map(|entry| &entry.drawings)
+                .any(|&key| !context.store.has(key))
+    };
+    let undrawn: Vec<_> = tasks.iter().filter(lacks_drawing).collect();
+    if !undrawn.is_empty() {
+        (context.on_event)(Event::Baking {
+            inputs: undrawn.len(),
+        });
+    }
     let recipes = tasks
         .iter()
-        .flat_map(|task| task.variants())
+        .flat_map(|task| task.input.variants())
         .map(|variant| &variant.recipe);
     let pipeline = Pipeline {
         context,
         tasks,
-        looks: Looks::load(context.files, recipes),
+        recipes: Recipes::load(context.files, recipes),
         deliver,
         queue: Mutex::new(Queue {
             waiting: (0..tasks.len()).collect(),
@@ -101,7 +105,10 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
     };
     rayon::in_place_scope(|scope| {
         pipeline.update(scope, |_| ());
-        if tasks.iter().any(|task| needs_device(task.input)) {
+        if undrawn
+            .iter()
+            .any(|task| needs_device(task.input) && jobs::is_within_limits(context, task))
+        {
             // While the first inputs decode. A failure comes back when each of them is drawn.
             let _ = device.open(context.on_event);
         }
@@ -127,7 +134,7 @@ impl Pipeline<'_> {
             && queue.held_bytes < budget()
             && let Some(index) = queue.waiting.pop_front()
         {
-            let bytes = if self.tasks[index].is_model() {
+            let bytes = if self.tasks[index].input.is_model() {
                 MODEL_BYTES
             } else {
                 0
@@ -143,15 +150,17 @@ impl Pipeline<'_> {
 
     fn decode<'s>(&'s self, scope: &Scope<'s>, reserved: Ticket) {
         let task = self.tasks[reserved.index];
-        let loaded = contain_panic("cannot read it", || task.load(self.context, &self.looks));
-        let bytes = loaded
-            .iter()
-            .flat_map(|loaded| &loaded.draws)
-            .map(Draw::bytes)
-            .sum();
+        let loaded = contain_panic("cannot read it", || {
+            jobs::load(self.context, &self.recipes, task)
+        });
+        let bytes = loaded.as_ref().map_or(0, Loaded::bytes);
         let ticket = Ticket { bytes, ..reserved };
         let mut for_device = Some(loaded);
-        let for_worker = for_device.take_if(|loaded| loaded.is_err() || !needs_device(task.input));
+        let for_worker = for_device.take_if(|loaded| {
+            !loaded
+                .as_ref()
+                .is_ok_and(|loaded| loaded.jobs().next().is_some())
+        });
 
         self.update(scope, |queue| {
             queue.decoding -= 1;
@@ -162,13 +171,12 @@ impl Pipeline<'_> {
             }
         });
         if let Some(loaded) = for_worker {
-            let pass = |Loaded { entry, draws }| {
-                (
-                    entry,
-                    draws.into_iter().filter_map(Draw::passed_through).collect(),
-                )
-            };
-            self.finish(scope, ticket, self.blame_input(ticket, loaded).map(pass));
+            self.finish(
+                scope,
+                ticket,
+                self.blame_input(ticket, loaded)
+                    .map(|loaded| (loaded, Vec::new())),
+            );
         }
     }
 
@@ -181,7 +189,9 @@ impl Pipeline<'_> {
         let will_free_memory = queue.held_bytes > queue.ready_bytes;
         let may_grow = queue.decoding > 0 || (will_free_memory && !queue.waiting.is_empty());
         queue.ready.front().is_some_and(|(ticket, _)| {
-            queue.ready_bytes >= batch_bytes() || !may_grow || self.tasks[ticket.index].is_model()
+            queue.ready_bytes >= batch_bytes()
+                || !may_grow
+                || self.tasks[ticket.index].input.is_model()
         })
     }
 
@@ -201,7 +211,7 @@ impl Pipeline<'_> {
         let (mut queue, _) = filling.unwrap_or_else(PoisonError::into_inner);
 
         let can_share = |(ticket, _): &&(Ticket, Loaded)| {
-            !self.tasks[ticket.index].is_model() && !retries.is_second_try(ticket.index)
+            !self.tasks[ticket.index].input.is_model() && !retries.is_second_try(ticket.index)
         };
         let (mut count, mut bytes) = (0, 0);
         for (ticket, _) in queue.ready.iter().take_while(can_share) {
@@ -241,23 +251,21 @@ impl Pipeline<'_> {
         batch: Vec<(Ticket, Loaded)>,
         retries: &mut Retries,
     ) {
-        let (mut members, mut draws) = (Vec::new(), Vec::new());
-        for (ticket, loaded) in batch {
-            members.push((ticket, loaded.entry, loaded.draws.len()));
-            draws.extend(loaded.draws);
-        }
         let opened = device.open(self.context.on_event).is_ok();
         let mut results = device
-            .draw(draws, self.context.on_event)
+            .draw(
+                &Vec::from_iter(batch.iter().flat_map(|(_, loaded)| loaded.jobs())),
+                self.context.on_event,
+            )
             .map(Vec::into_iter);
 
-        for (ticket, entry, count) in members {
+        for (ticket, loaded) in batch {
             let drawn = match &mut results {
                 Ok(results) => {
-                    let own: Vec<_> = results.take(count).collect();
+                    let own: Vec<_> = results.take(loaded.jobs().count()).collect();
                     self.blame_input(ticket, own.into_iter().collect())
                 }
-                Err(_) if opened && retries.note_loss(ticket.index, entry.method.id) => {
+                Err(_) if opened && retries.note_loss(ticket.index, loaded.entry.method.id) => {
                     self.update(scope, |queue| {
                         queue.held_bytes -= ticket.bytes;
                         queue.waiting.push_back(ticket.index);
@@ -267,25 +275,25 @@ impl Pipeline<'_> {
                 Err(error) if opened => self.blame_input(ticket, Err(error.clone())),
                 Err(error) => Err(error.clone()),
             };
-            scope.spawn(move |scope| self.finish(scope, ticket, drawn.map(|drawn| (entry, drawn))));
+            scope
+                .spawn(move |scope| self.finish(scope, ticket, drawn.map(|drawn| (loaded, drawn))));
         }
     }
 
-    fn finish<'s>(&'s self, scope: &Scope<'s>, ticket: Ticket, drawn: Result<(Entry, Vec<Drawn>)>) {
-        let baked = drawn.and_then(|(entry, drawn)| {
-            let note = drawn.iter().find_map(|drawn| match drawn {
-                Drawn::Maps(job, _) => Some(job.layout.note.clone()),
-                Drawn::Frames(_) => None,
-            });
-            let product = contain_panic("cannot export it", || {
-                self.tasks[ticket.index].finish(drawn)
-            });
-            let product = self.blame_input(ticket, product)?;
-            Ok(Baked {
-                entry,
-                product,
-                note,
-            })
+    fn finish<'s>(
+        &'s self,
+        scope: &Scope<'s>,
+        ticket: Ticket,
+        drawn: Result<(Loaded, Vec<PendingFrames>)>,
+    ) {
+        let task = self.tasks[ticket.index];
+        let baked = drawn.and_then(|(loaded, results)| {
+            self.blame_input(
+                ticket,
+                contain_panic("cannot export it", || {
+                    Baked::new(self.context, task, loaded.finish(task.input, results))
+                }),
+            )
         });
         // A bug in there must end the build with its message, not leave it waiting.
         let delivered = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
@@ -299,6 +307,6 @@ impl Pipeline<'_> {
     }
 
     fn blame_input<T>(&self, ticket: Ticket, result: Result<T>) -> Result<T> {
-        result.map_err(|error| error.in_file(&self.tasks[ticket.index].input.path))
+        result.map_err(|error| self.tasks[ticket.index].input.blame(error))
     }
 }

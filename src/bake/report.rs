@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::cache::Output;
+use crate::cache::{Output, Size};
 use crate::diagnostic::Diagnostic;
 use crate::files::Digest;
 use crate::manifest::Manifest;
@@ -11,6 +11,26 @@ use crate::plan::{Plan, Target};
 
 /// Called from any thread.
 pub type OnEvent<'a> = &'a (dyn Fn(Event) + Sync);
+
+/// The stages that a result goes through after its files are read, in order.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Stage {
+    Draw,
+    Compose,
+    Encode,
+    Describe,
+}
+
+impl Stage {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Draw => "draw",
+            Self::Compose => "compose",
+            Self::Encode => "encode",
+            Self::Describe => "describe",
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
@@ -33,6 +53,19 @@ pub enum Event<'a> {
         reason: &'a str,
         /// What the baker decided, such as to unwrap a mesh.
         note: Option<&'a str>,
+    },
+    /// Files were made from drawings that were at hand.
+    Exported {
+        target: &'a str,
+        /// `None` for an atlas's pages.
+        input: Option<&'a str>,
+        /// The first that had to run.
+        stage: Stage,
+        reason: &'a str,
+    },
+    /// This many pages are left to slow encoders, and a later build will write them.
+    Encoding {
+        pages: usize,
     },
     Warning(&'a str),
 }
@@ -66,6 +99,8 @@ pub struct Report {
     pub(crate) errors: Vec<Diagnostic>,
     /// The call or the manifest is wrong, so nothing was built.
     pub(crate) rejected: bool,
+    /// The system refused to write a file, which it may allow later.
+    pub(crate) has_io_error: bool,
     /// A refresh found nothing to do.
     pub(crate) skipped: bool,
     pub(crate) targets: Vec<TargetReport>,
@@ -84,6 +119,8 @@ pub struct TargetReport {
     pub inputs: Vec<InputReport>,
     /// An atlas's files. Other targets have theirs by input.
     pub outputs: Vec<Output>,
+    /// One for each picture format and resolution.
+    pub sizes: Vec<Size>,
 }
 
 pub struct InputReport {
@@ -123,6 +160,7 @@ impl TargetReport {
             name: target.name.clone(),
             folder,
             inputs: inputs.collect(),
+            sizes: Vec::new(),
             outputs: Vec::new(),
         }
     }
@@ -176,6 +214,14 @@ impl Report {
                     _ => None,
                 })
         })
+    }
+
+    /// Whether the manifest asks for what cannot work, which for a picture format may show only in the pixels.
+    pub(crate) fn is_manifest_wrong(&self) -> bool {
+        self.rejected
+            || self
+                .failures()
+                .any(|(.., error)| error.key.as_deref() == Some("images"))
     }
 
     pub(super) fn add(&mut self, target: TargetReport) {

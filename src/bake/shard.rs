@@ -7,8 +7,9 @@ use std::sync::Mutex;
 use super::context::Context;
 use super::device::Device;
 use super::pipeline;
-use super::report::{InputState, Report, TargetReport};
-use super::survey::{Survey, Task};
+use super::report::{InputState, Report, Stage, TargetReport};
+use super::survey::Survey;
+use super::task::Task;
 use crate::cache::{Outputs, Shared};
 use crate::diagnostic::Result;
 use crate::files::{Digest, lock};
@@ -48,9 +49,12 @@ pub fn bake(
 ) -> HashSet<Digest> {
     let tasks: Vec<_> = survey.targets.iter().flat_map(|(_, tasks)| tasks).collect();
     let owners = owners(
-        tasks
-            .iter()
-            .map(|task| ((&*task.target.name, task.is_model()), &*task.input.name)),
+        tasks.iter().map(|task| {
+            (
+                (&*task.target.name, task.input.is_model()),
+                &*task.input.name,
+            )
+        }),
         shard.count,
     );
     let is_ours = |owner: &usize| owner + 1 == shard.number;
@@ -63,9 +67,14 @@ pub fn bake(
 
     let results = store(context, shared, &ours, device);
     shared.finish_uploads();
-    let keys = results.iter().flatten().map(|(key, _)| *key).collect();
+    let keys = results
+        .iter()
+        .flatten()
+        .flat_map(|(keys, _)| keys)
+        .copied()
+        .collect();
     let mut states = results.into_iter().map(|result| match result {
-        Ok((key, state)) if shared.holds(key) => state,
+        Ok((keys, state)) if keys.iter().all(|&key| shared.holds(key)) => state,
         Ok(_) => InputState::Failed(shared.upload_error()),
         Err(error) => InputState::Failed(error),
     });
@@ -92,36 +101,68 @@ fn store(
     shared: &Shared,
     tasks: &[&Task],
     device: &mut Device,
-) -> Vec<Result<(Digest, InputState)>> {
-    let keys: Vec<_> = tasks
+) -> Vec<Result<(Vec<Digest>, InputState)>> {
+    let keys: Vec<Result<&[Digest]>> = tasks
         .iter()
-        .map(|task| Ok(task.wanted.as_ref().map_err(Clone::clone)?.key))
+        .map(|task| Ok(task.result_keys(task.wanted.as_ref().map_err(Clone::clone)?)))
         .collect();
     if !context.force {
-        shared.download(keys.iter().flatten().copied(), context.store);
+        context.download(keys.iter().flatten().flat_map(|keys| keys.iter().copied()));
     }
     let mut missing = Vec::new();
-    for (index, key) in keys.iter().enumerate() {
-        match key {
-            Ok(key) if shared.is_down() || shared.holds(*key) => {}
-            Ok(key) if context.recall(*key).is_some() => shared.upload(*key, context.store),
-            Ok(_) => missing.push(index),
-            Err(_) => {}
+    for (index, keys) in keys.iter().enumerate().filter(|_| !shared.is_down()) {
+        let lacking: Vec<Digest> = keys
+            .iter()
+            .flat_map(|keys| keys.iter().copied())
+            .filter(|&key| !shared.holds(key))
+            .collect();
+        let is_whole = |&key: &Digest| {
+            !context.force
+                && if tasks[index].is_in_atlas() {
+                    context.store.get(key).is_some()
+                } else {
+                    context.bundle(key).is_some()
+                }
+        };
+        if lacking.iter().all(is_whole) {
+            lacking
+                .into_iter()
+                .for_each(|key| shared.upload(key, context.store));
+        } else {
+            missing.push(index);
         }
     }
-
     let results = Mutex::new(Vec::from_iter(
-        keys.into_iter().map(|key| Ok((key?, InputState::Cached))),
+        keys.into_iter()
+            .map(|keys| Ok((keys?.to_vec(), InputState::Cached))),
     ));
     let missing_tasks: Vec<_> = missing.iter().map(|&index| tasks[index]).collect();
     pipeline::bake(context, device, &missing_tasks, &|position, baked| {
+        let task = missing_tasks[position];
         let result = baked.map(|baked| {
-            context.keep_baked(
-                missing_tasks[position],
-                &baked,
+            baked.announce(
+                context,
+                task,
+                if baked.has_drawn {
+                    Stage::Draw
+                } else {
+                    Stage::Compose
+                },
                 "it is not in the shared cache",
             );
-            (baked.entry.key, InputState::Baked)
+            let keys = task.result_keys(&baked.entry);
+            // Of an atlas's drawings, only those that were missing here are on their way.
+            keys.iter()
+                .filter(|_| keys.len() > 1)
+                .for_each(|&key| shared.upload(key, context.store));
+            (
+                keys.to_vec(),
+                if baked.has_drawn {
+                    InputState::Baked
+                } else {
+                    InputState::Cached
+                },
+            )
         });
         lock(&results)[missing[position]] = result;
     });

@@ -1,6 +1,6 @@
-//! The inputs as they are now, each with the key of the result that it should have.
+//! The inputs as they are now, each with the keys of the results that it should have.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -8,23 +8,17 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::context::Context;
-use super::describe;
-use crate::cache::{Entry, Method};
+use super::keys::{self, InputMethod};
+use super::task::{Task, picture_files, recipe_files};
+use crate::cache::RecordEntry;
 use crate::diagnostic::{Result, contain_panic};
 use crate::files::Digest;
 use crate::import;
-use crate::mesh;
+use crate::manifest::paths::has_extension;
+use crate::plan::names::check_globs;
 use crate::plan::{Input, Plan, Source, Target};
 use crate::scene::Names;
-use crate::settings::{TargetKind, ViewSettings};
-
-/// One input of one target.
-pub struct Task<'a> {
-    pub target: &'a Target,
-    pub input: &'a Input,
-    /// Its entry in the record, without outputs.
-    pub wanted: Result<Entry>,
-}
+use crate::settings::TargetKind;
 
 pub struct Survey<'a> {
     pub targets: Vec<(&'a Target, Vec<Task<'a>>)>,
@@ -46,7 +40,7 @@ impl<'a> Survey<'a> {
 }
 
 pub fn task<'a>(context: &Context, target: &'a Target, input: &'a Input) -> Task<'a> {
-    described_task(context, target, input, method(input))
+    described_task(context, target, input, method(target, input))
 }
 
 fn tasks<'a>(context: &Context, target: &'a Target) -> Vec<Task<'a>> {
@@ -54,8 +48,8 @@ fn tasks<'a>(context: &Context, target: &'a Target) -> Vec<Task<'a>> {
     let mut tasks: Vec<_> = inputs
         .map(|(input, method)| described_task(context, target, input, method))
         .collect();
-    if !matches!(target.kind, TargetKind::Texture(_)) {
-        check_patterns(context, &mut tasks);
+    for key in ["clips", "hide"] {
+        check_names(context, &mut tasks, key);
     }
     tasks
 }
@@ -64,18 +58,20 @@ fn described_task<'a>(
     context: &Context,
     target: &'a Target,
     input: &'a Input,
-    method: Result<Arc<Method>>,
+    method: Result<InputMethod>,
 ) -> Task<'a> {
-    let wanted = entry(context, target, input, method).map_err(|error| error.in_file(&input.path));
+    let wanted = entry(context, target, input, &method).map_err(|error| error.in_file(&input.path));
     Task {
         target,
         input,
+        method,
         wanted,
     }
 }
 
-fn method(input: &Input) -> Result<Arc<Method>> {
-    Ok(describe::method(
+fn method(target: &Target, input: &Input) -> Result<InputMethod> {
+    Ok(InputMethod::new(
+        &target.delivery,
         &input.kind,
         &input.source,
         &input.variants.clone()?,
@@ -83,7 +79,7 @@ fn method(input: &Input) -> Result<Arc<Method>> {
 }
 
 /// Inputs that share their settings and recipes are described once.
-fn methods(target: &Target) -> Vec<Result<Arc<Method>>> {
+fn methods(target: &Target) -> Vec<Result<InputMethod>> {
     let mut described = HashMap::new();
     let shared_method = |input: &Input| {
         let settings: *const () = match &input.source {
@@ -97,7 +93,7 @@ fn methods(target: &Target) -> Vec<Result<Arc<Method>>> {
         );
         described
             .entry(addresses)
-            .or_insert_with(|| method(input))
+            .or_insert_with(|| method(target, input))
             .clone()
     };
     target.inputs.iter().map(shared_method).collect()
@@ -107,70 +103,115 @@ fn entry(
     context: &Context,
     target: &Target,
     input: &Input,
-    method: Result<Arc<Method>>,
-) -> Result<Entry> {
+    method: &Result<InputMethod>,
+) -> Result<RecordEntry> {
     let digest = context.files.digest(&input.path)?;
-    let (method, variants) = (method?, input.variants.clone()?);
-    let side_files = match input.source {
-        Source::Model(_) => side_files(context, &input.path, digest)?,
+    let method = method.as_ref().map_err(Clone::clone)?;
+    let side_files: Vec<String> = match input.source {
+        Source::Model(_) => remember(context, "side files", &input.path, digest, |bytes| {
+            import::model::side_files(&input.path, bytes)
+        })?,
         Source::Picture(_) => Vec::new(),
     };
-    let named = describe::named_files(&input.source, &variants).map(str::to_owned);
-    let mut files = vec![(input.path.clone(), Some(digest))];
-    files.extend(side_files.into_iter().chain(named).map(|path| {
-        let digest = context.files.digest(&path).ok();
-        (path, digest)
-    }));
-    Ok(describe::input_entry(target, input, &method, files))
+    let side_files: Vec<_> = side_files
+        .iter()
+        .map(|path| context.locate(path))
+        .collect::<Result<_>>()?;
+    let others = side_files
+        .iter()
+        .map(String::as_str)
+        .chain(picture_files(input))
+        .chain(recipe_files(input));
+    let others = others.map(|path| (path.to_owned(), context.files.digest(path).ok()));
+    Ok(method.entry(
+        target,
+        input,
+        std::iter::once((input.path.clone(), Some(digest)))
+            .chain(others)
+            .collect(),
+    ))
 }
 
-fn side_files(context: &Context, path: &str, digest: Digest) -> Result<Vec<String>> {
-    remember_about_model(context, "side files", path, digest, |bytes| {
-        import::model::side_files(path, bytes)
-    })
-}
-
-/// Fails the models of an entry whose `clips` or `hide` match nothing in any of them, cached or not.
-fn check_patterns(context: &Context, tasks: &mut [Task]) {
-    let mut entries = BTreeMap::<usize, (&ViewSettings, Vec<&mut Task>)>::new();
+/// Fails the inputs that share one line of `clips` or `hide` if a glob matches nothing in any of them, cached or not.
+fn check_names(context: &Context, tasks: &mut [Task], key: &str) {
+    let mut lines = HashMap::<_, (&[String], Vec<&mut Task>)>::new();
     for task in tasks {
-        if let Source::Model(view) = &task.input.source
-            && !(view.clips.is_empty() && view.hide.is_empty())
-        {
-            entries
-                .entry(task.input.entry)
-                .or_insert((view, Vec::new()))
+        let input = task.input;
+        let globs = match &input.source {
+            Source::Model(_) if matches!(task.target.kind, TargetKind::Texture(_)) => continue,
+            Source::Model(view) => {
+                if key == "clips" {
+                    &view.clips
+                } else {
+                    &view.hide
+                }
+            }
+            Source::Picture(picture)
+                if key == "hide" && has_extension(&input.path, &["ase", "aseprite"]) =>
+            {
+                &picture.hide
+            }
+            Source::Picture(_) => continue,
+        };
+        if !globs.is_empty() {
+            lines
+                .entry(input.written.keys.get(key))
+                .or_insert((globs, Vec::new()))
                 .1
                 .push(task);
         }
     }
-    for (view, tasks) in entries.into_values() {
-        // A model that cannot be read fails by itself, and may be the one with the name.
-        let models: Option<Vec<_>> = tasks.par_iter().map(|task| names(context, task)).collect();
-        let Some(models) = models else { continue };
-        if let Err(error) = mesh::check_patterns(view, &models.iter().collect::<Vec<_>>()) {
-            for task in tasks {
-                task.wanted = Err(error.clone());
-            }
+    for (globs, tasks) in lines.into_values() {
+        // A file that cannot be read fails by itself, and may be the one with the name.
+        let files: Option<Vec<_>> = tasks.par_iter().map(|task| names(context, task)).collect();
+        let Some(files) = files else { continue };
+        let checked = match key {
+            "clips" => check_globs(
+                key,
+                "clip",
+                globs,
+                files.iter().flat_map(|names| &names.clips),
+            ),
+            _ => check_globs(
+                key,
+                if tasks[0].input.is_model() {
+                    "node"
+                } else {
+                    "layer"
+                },
+                globs,
+                files.iter().flat_map(|names| &names.nodes),
+            ),
+        };
+        if let Err(error) = checked {
+            tasks
+                .into_iter()
+                .for_each(|task| task.wanted = Err(error.clone()));
         }
     }
 }
 
 fn names(context: &Context, task: &Task) -> Option<Names> {
     let (path, digest) = task.wanted.as_ref().ok()?.files.first()?;
-    let names = |bytes: &[u8]| import::model::names(path, bytes);
-    remember_about_model(context, "names", path, (*digest)?, names).ok()
+    let names = |bytes: &[u8]| match task.input.source {
+        Source::Model(_) => import::model::names(path, bytes),
+        Source::Picture(_) => Ok(Names {
+            nodes: import::picture::layer_names(bytes)?,
+            ..Names::default()
+        }),
+    };
+    remember(context, "names", path, (*digest)?, names).ok()
 }
 
-/// Something that a model's own file decides, so that an unchanged model need not be read.
-fn remember_about_model<T: Serialize + DeserializeOwned>(
+/// Something that a file's own bytes decide, so that an unchanged file need not be read.
+fn remember<T: Serialize + DeserializeOwned>(
     context: &Context,
     what: &str,
     path: &str,
     digest: Digest,
     find: impl Fn(&[u8]) -> Result<T>,
 ) -> Result<T> {
-    let key = |digest: Digest| Context::key(&[what.as_bytes(), path.as_bytes(), &digest.0]);
+    let key = |digest: Digest| keys::key(&[what.as_bytes(), path.as_bytes(), &digest.0]);
     if let Some(known) = context
         .recall(key(digest))
         .and_then(|bytes| serde_json::from_slice(&bytes).ok())
@@ -178,10 +219,11 @@ fn remember_about_model<T: Serialize + DeserializeOwned>(
         return Ok(known);
     }
     let contents = context.files.read(path)?;
-    let found = contain_panic("cannot read the model", || find(&contents.bytes))?;
+    let found = contain_panic("cannot read it", || find(&contents.bytes))?;
     context.keep(
         key(contents.digest),
         serde_json::to_vec(&found).expect("names are plain data"),
+        &[],
     );
     Ok(found)
 }

@@ -1,15 +1,19 @@
 //! A target's folder. It changes only files that the record, or the state's copy of it, shows to be ours.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::sync::atomic::Ordering;
 
+use super::kept;
 use super::outputs::{Outputs, join};
+use super::owner::{self, Owner};
 use super::record::{self, Header, Output, Parsed, Record};
 use crate::diagnostic::{Diagnostic, Result, bail};
-use crate::files::{Digest, RECORD_NAME, lock, replace_files, temporary_path};
+use crate::files::{Digest, RECORD_NAME, is_blank, lock, replace_files, temporary_path};
 use crate::manifest::spelling::folded;
 
 pub struct TargetFolder<'a> {
@@ -22,6 +26,8 @@ pub struct TargetFolder<'a> {
     header: Header,
     found_digest: Option<Digest>,
     copy_is_current: bool,
+    /// There is a record, but not even its header can be read, so any file here may be ours.
+    is_damaged: bool,
     ownership: Mutex<Ownership>,
 }
 
@@ -34,6 +40,20 @@ struct Ownership {
     taken: HashMap<String, (String, String)>,
     journal: Option<File>,
     written: usize,
+    warnings: Vec<String>,
+}
+
+/// An output to write.
+pub struct NewFile<'a> {
+    pub name: &'a str,
+    pub bytes: &'a [u8],
+    /// For a file that an engine edits too: puts our part into the text that is there.
+    pub merge: Option<fn(existing: &str, ours: &str) -> String>,
+}
+
+/// Unity rewrites the `.meta` beside each picture, so a change to one is no damage.
+fn is_shared(name: &str) -> bool {
+    name.ends_with(".meta")
 }
 
 #[derive(Clone, Default)]
@@ -66,7 +86,28 @@ impl Ownership {
 }
 
 impl<'a> TargetFolder<'a> {
-    pub(super) fn open(outputs: &'a Outputs<'a>, path: String, header: Header) -> Result<Self> {
+    /// Fails if another manifest bakes into the target's folder.
+    pub fn open(outputs: &'a Outputs<'a>, target: &str) -> Result<Self> {
+        let folder = Self::read(outputs, outputs.path_of(target))?;
+        if let Some(header) = &folder.found_header
+            && let Owner::Other(manifest) = owner::owner(outputs, &folder.path, header)
+            && owner::bakes_into(&manifest, &outputs.place(&folder.path))
+        {
+            let other = owner::shown(outputs, &manifest);
+            outputs.files.depend_on(&other);
+            let error = Diagnostic::new(format!(
+                "{} holds the outputs of {other}, which also has a target `{target}`",
+                folder.path
+            ));
+            return Err(error
+                .in_file(outputs.manifest)
+                .hint("rename one of the targets, or give one manifest another `output`"));
+        }
+        Ok(folder)
+    }
+
+    pub(super) fn read(outputs: &'a Outputs<'a>, path: String) -> Result<Self> {
+        let header = owner::header(outputs, &path);
         let record_path = join(&path, RECORD_NAME);
         let text = fs::read(outputs.place(&record_path)).ok();
         let found = Parsed::new(text.as_deref().unwrap_or_default());
@@ -104,6 +145,7 @@ impl<'a> TargetFolder<'a> {
         Ok(Self {
             outputs,
             path,
+            is_damaged: text.is_some() && found.header.is_none(),
             record: found.record,
             found_header: found.header,
             header,
@@ -135,10 +177,22 @@ impl<'a> TargetFolder<'a> {
         outputs
             .iter()
             .find_map(|output| match self.digest(&output.name) {
-                Some(digest) if digest == output.digest => None,
+                Some(digest)
+                    if digest == output.digest || self.is_shared_and_whole(&output.name) =>
+                {
+                    None
+                }
                 Some(_) => Some(format!("{} was edited", self.path_of(&output.name))),
                 None => Some(format!("{} is missing", self.path_of(&output.name))),
             })
+    }
+
+    fn is_shared_and_whole(&self, name: &str) -> bool {
+        is_shared(name) && !self.is_blank(name)
+    }
+
+    fn is_blank(&self, name: &str) -> bool {
+        fs::read(self.place(name)).is_ok_and(|bytes| is_blank(&bytes))
     }
 
     /// Keeps the names of `outputs` for the input or target `source`, or says with what they clash.
@@ -167,24 +221,28 @@ impl<'a> TargetFolder<'a> {
     }
 
     /// Writes those of one source's files that differ from what is there, in order.
-    pub fn write(&self, source: &str, files: &[(&str, &[u8])]) -> Result<Vec<Output>> {
-        let describe = |&(name, bytes): &(&str, &[u8])| Output {
-            name: name.to_owned(),
-            digest: Digest::of_file(name, bytes),
+    pub fn write(&self, source: &str, files: &[NewFile]) -> Result<Vec<Output>> {
+        let describe = |file: &NewFile| Output {
+            name: file.name.to_owned(),
+            digest: Digest::of_file(file.name, file.bytes),
         };
         let outputs: Vec<_> = files.iter().map(describe).collect();
         self.reserve(source, &outputs)?;
 
         let (mut changed, mut contents) = (Vec::new(), Vec::new());
-        for (output, &(name, bytes)) in outputs.iter().zip(files) {
-            if self.must_write(output)? {
+        for (output, file) in outputs.iter().zip(files) {
+            if let Some(bytes) = self.bytes_to_write(output, file)? {
                 changed.push(output.clone());
-                contents.push((self.place(name), bytes));
+                contents.push((self.place(file.name), bytes));
             }
         }
         if !changed.is_empty() {
             self.declare(&changed)
                 .map_err(|error| self.cannot("write", RECORD_NAME, &error))?;
+            let contents: Vec<_> = contents
+                .iter()
+                .map(|(place, bytes)| (place.clone(), &**bytes))
+                .collect();
             replace_files(&contents)
                 .map_err(|(index, error)| self.cannot("write", &changed[index].name, &error))?;
             lock(&self.ownership).written += changed.len();
@@ -192,27 +250,59 @@ impl<'a> TargetFolder<'a> {
         Ok(outputs)
     }
 
-    fn must_write(&self, output: &Output) -> Result<bool> {
-        self.remove_other_spelling(&output.name);
-        let path = self.path_of(&output.name);
-        if fs::symlink_metadata(self.outputs.place(&path)).is_err() {
-            return Ok(true);
-        }
+    /// `None` if the file is as it should be. An edited one is first copied to where it is kept.
+    fn bytes_to_write<'f>(
+        &self,
+        output: &Output,
+        file: &NewFile<'f>,
+    ) -> Result<Option<Cow<'f, [u8]>>> {
+        self.remove_other_spelling(file.name);
+        let path = self.path_of(file.name);
+        let place = self.outputs.place(&path);
+        let Ok(metadata) = fs::symlink_metadata(&place) else {
+            return Ok(Some(file.bytes.into()));
+        };
         let claim = lock(&self.ownership)
             .claims
-            .get(&output.name)
+            .get(file.name)
             .cloned()
             .unwrap_or_default();
         if self.outputs.is_source(&path) || (!claim.listed && self.outputs.is_linked_source(&path))
         {
             bail!("its output {path} is itself an input, and an input is never overwritten");
         }
-        let found = self.digest(&output.name);
+        let found = self.digest(file.name);
         if found == Some(output.digest) {
-            return Ok(false);
+            return Ok(None);
         }
-        if claim.listed || found.is_some_and(|digest| claim.digests.contains(&digest)) {
-            return Ok(true);
+        // Replacing a link leaves what it leads to as it is.
+        if found.is_some_and(|digest| claim.digests.contains(&digest))
+            || (claim.listed && !metadata.is_file())
+        {
+            return Ok(Some(file.bytes.into()));
+        }
+        if metadata.is_file() {
+            let existing =
+                fs::read(&place).map_err(|error| self.cannot("read", file.name, &error))?;
+            if is_blank(&existing) {
+                return Ok(Some(file.bytes.into()));
+            }
+            if let Some(merge) = file.merge {
+                let merged = merge(
+                    &String::from_utf8_lossy(&existing),
+                    &String::from_utf8_lossy(file.bytes),
+                );
+                return Ok((merged.as_bytes() != existing).then(|| merged.into_bytes().into()));
+            }
+            if self.is_damaged || !claim.digests.is_empty() {
+                let copy = kept::keep(self.outputs, self.target(), file.name, &existing)
+                    .map_err(|error| self.cannot("keep a copy of the edited", file.name, &error))?;
+                let warning = format!(
+                    "{path} was edited, so it is restored, and the edited file is kept as {copy}"
+                );
+                lock(&self.ownership).warnings.push(warning);
+                return Ok(Some(file.bytes.into()));
+            }
         }
         self.outputs.note_obstacle(path.clone(), found);
         let error = Diagnostic::new(format!("{path} is in the way, and fxbake did not write it"));
@@ -286,13 +376,30 @@ impl<'a> TargetFolder<'a> {
     }
 
     fn text_of(&self, record: &Record, unremoved: &[Output]) -> Option<String> {
+        let text = |header| record.to_text(header) + &record::intent_text(None, unremoved);
+        // A clone under another name leaves a record that is otherwise up to date as it is.
+        let as_found = self.found_header.as_ref().filter(|found| {
+            **found != self.header
+                && found.target == self.header.target
+                && owner::is_outside(&self.path)
+                && matches!(
+                    owner::owner(self.outputs, &self.path, found),
+                    Owner::Unknown
+                )
+        });
+        let as_found = as_found
+            .map(text)
+            .filter(|text| Some(Digest::of(text)) == self.found_digest);
         (record.entries().next().is_some() || !unremoved.is_empty())
-            .then(|| record.to_text(&self.header) + &record::intent_text(None, unremoved))
+            .then(|| as_found.unwrap_or_else(|| text(&self.header)))
     }
 
     /// Removes our files that `record` does not list, then writes it. With an empty record, nothing of ours is left.
     pub fn commit(&self, record: &Record) -> Commit {
-        let mut commit = Commit::default();
+        let mut commit = Commit {
+            warnings: std::mem::take(&mut lock(&self.ownership).warnings),
+            ..Commit::default()
+        };
         let journal = lock(&self.ownership).journal.take();
         let has_journal = journal.map(drop).is_some();
         self.remove_temporaries();
@@ -342,7 +449,7 @@ impl<'a> TargetFolder<'a> {
         for (name, claim) in self.unlisted(record) {
             match self.remove(&name, &claim) {
                 Ok(true) => commit.removed += 1,
-                Ok(false) if claim.listed && self.place(&name).is_file() => commit.warnings.push(format!(
+                Ok(false) if claim.listed && !is_shared(&name) && self.place(&name).is_file() => commit.warnings.push(format!(
                     "{} is no longer an output, but it was edited or is used as an input, so it is kept",
                     self.path_of(&name)
                 )),
@@ -366,13 +473,23 @@ impl<'a> TargetFolder<'a> {
         let is_ours = self
             .digest(name)
             .is_some_and(|digest| claim.digests.contains(&digest));
-        if !is_ours || self.outputs.is_source(&self.path_of(name)) {
+        if !(is_ours || (claim.listed && self.is_blank(name)))
+            || self.outputs.is_source(&self.path_of(name))
+        {
             return Ok(false);
         }
         fs::remove_file(self.place(name)).map(|()| true)
     }
 
     fn cannot(&self, verb: &str, name: &str, error: &io::Error) -> Diagnostic {
-        Diagnostic::new(format!("cannot {verb} {}: {error}", self.path_of(name)))
+        self.outputs.has_io_error.store(true, Ordering::Relaxed);
+        let report = Diagnostic::new(format!("cannot {verb} {}: {error}", self.path_of(name)));
+        let is_read_only =
+            fs::metadata(self.place(name)).is_ok_and(|file| file.permissions().readonly());
+        match error.kind() {
+        io::ErrorKind::PermissionDenied if is_read_only => report.hint(format!(
+            "it is read-only; check the target's folder out, as with `p4 edit {}/...`, or make it writable", self.path)),
+        _ => report,
+    }
     }
 }

@@ -3,14 +3,14 @@
 //! Each line is a JSON object that stands alone. Lines are sorted, with a blank line between them, so git merges
 //! changes to different inputs. A line that cannot be read, such as a conflict marker, is passed over.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Component, Path};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::files::Digest;
+use crate::files::{Digest, RECORD_NAME};
 
 pub(super) const VERSION: u32 = 1;
 
@@ -19,7 +19,7 @@ pub(super) struct Header {
     pub version: u32,
     #[serde(default)]
     pub target: String,
-    /// The way back to the manifest, when the folder lies below it.
+    /// The way back to the manifest, unless that is on another drive.
     pub manifest: Option<String>,
 }
 
@@ -46,18 +46,33 @@ pub struct Output {
 
 /// How one input was baked, or one atlas packed.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct RecordEntry {
     pub key: Digest,
     pub method: Arc<Method>,
     /// The input, then the files that it needs. One that could not be read has no digest.
     pub files: Vec<(String, Option<Digest>)>,
     pub outputs: Vec<Output>,
+    /// The cache keys of an input's drawings, one for each resolution.
+    pub drawings: Vec<Digest>,
+    pub sizes: Vec<Size>,
+}
+
+/// What a game pays, in bytes, for the outputs of one picture format and resolution.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Size {
+    pub image: String,
+    pub resolution: f32,
+    pub download: u64,
+    pub video_memory: u64,
+    /// The inputs that take most of an atlas's area, each with its share.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub largest: Vec<(String, f32)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
-    pub inputs: BTreeMap<String, Entry>,
-    pub atlas: Option<Entry>,
+    pub inputs: BTreeMap<String, RecordEntry>,
+    pub atlas: Option<RecordEntry>,
 }
 
 /// What a record's text says, damaged or not.
@@ -89,11 +104,24 @@ struct EntryLine {
     files: Vec<(String, Option<Digest>)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     outputs: Vec<(String, Digest)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    drawings: Vec<Digest>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    sizes: Vec<Size>,
+    /// A digest of the two lists above, which nothing on disk could show to be damaged.
+    #[serde(default)]
+    check: String,
 }
 
 impl Record {
-    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+    pub fn entries(&self) -> impl Iterator<Item = &RecordEntry> {
         self.inputs.values().chain(&self.atlas)
+    }
+
+    pub fn input_paths(&self) -> impl Iterator<Item = &str> {
+        self.inputs
+            .values()
+            .filter_map(|entry| Some(entry.files.first()?.0.as_str()))
     }
 
     pub fn outputs(&self) -> impl Iterator<Item = &Output> {
@@ -134,6 +162,35 @@ pub(super) fn intent_text(header: Option<&Header>, outputs: &[Output]) -> String
         .collect()
 }
 
+fn check(drawings: &[Digest], sizes: &[Size]) -> String {
+    Digest::of(serde_json::to_vec(&(drawings, sizes)).expect("sizes are plain data")).short()
+}
+
+fn read(folder: &Path) -> Parsed {
+    Parsed::new(&std::fs::read(folder.join(RECORD_NAME)).unwrap_or_default())
+}
+
+/// The names of the files in a target's folder that its record shows to be ours.
+pub fn recorded_outputs(folder: &Path) -> HashSet<String> {
+    let Parsed {
+        listed, intended, ..
+    } = read(folder);
+    listed
+        .into_iter()
+        .chain(intended)
+        .map(|output| output.name)
+        .collect()
+}
+
+/// The paths of the inputs that a target's folder was baked from.
+pub fn recorded_inputs(folder: &Path) -> Vec<String> {
+    read(folder)
+        .record
+        .input_paths()
+        .map(str::to_owned)
+        .collect()
+}
+
 /// Whether `name` stays inside a target's folder.
 pub(super) fn stays_inside(name: &str) -> bool {
     let is_plain = |part| matches!(part, Component::Normal(_));
@@ -156,7 +213,13 @@ impl Parsed {
         for line in lines {
             match line {
                 Line::FxbakeRecord(header) => parsed.header = Some(header),
-                Line::Method(id, facts) => drop(methods.insert(id, Method::new(facts))),
+                Line::Method(id, facts) => {
+                    let method = Method::new(facts);
+                    // A damaged line is dropped with its entries, which the build then writes again.
+                    if method.id.short() == id {
+                        methods.insert(id, method);
+                    }
+                }
                 Line::Input(name, line) => {
                     let entry = parsed.entry(line, &methods);
                     parsed
@@ -174,17 +237,29 @@ impl Parsed {
         parsed
     }
 
-    fn entry(&mut self, line: EntryLine, methods: &HashMap<String, Arc<Method>>) -> Option<Entry> {
+    fn entry(
+        &mut self,
+        line: EntryLine,
+        methods: &HashMap<String, Arc<Method>>,
+    ) -> Option<RecordEntry> {
         let outputs = line.outputs.into_iter();
         let outputs =
             outputs.map(|(name, digest)| stays_inside(&name).then_some(Output { name, digest }));
         let outputs: Vec<_> = outputs.collect::<Option<_>>()?;
         self.listed.extend_from_slice(&outputs);
-        Some(Entry {
+        // Records of the first release have no `check`, and neither list.
+        let has_lists =
+            !(line.drawings.is_empty() && line.sizes.is_empty() && line.check.is_empty());
+        if has_lists && line.check != check(&line.drawings, &line.sizes) {
+            return None;
+        }
+        Some(RecordEntry {
             key: line.key,
             method: methods.get(&line.method)?.clone(),
             files: line.files,
             outputs,
+            drawings: line.drawings,
+            sizes: line.sizes,
         })
     }
 }
@@ -195,13 +270,16 @@ impl Line {
     }
 }
 
-impl From<&Entry> for EntryLine {
-    fn from(entry: &Entry) -> Self {
+impl From<&RecordEntry> for EntryLine {
+    fn from(entry: &RecordEntry) -> Self {
         let outputs = entry.outputs.iter();
         Self {
             key: entry.key,
             method: entry.method.id.short(),
             files: entry.files.clone(),
+            drawings: entry.drawings.clone(),
+            sizes: entry.sizes.clone(),
+            check: check(&entry.drawings, &entry.sizes),
             outputs: outputs
                 .map(|output| (output.name.clone(), output.digest))
                 .collect(),
@@ -214,7 +292,7 @@ mod tests {
     use super::*;
 
     fn text_of(output: &str) -> (Record, String) {
-        let entry = Entry {
+        let entry = RecordEntry {
             key: Digest::of("key"),
             method: Method::new([("width".into(), "2".into())].into()),
             files: vec![
@@ -225,6 +303,8 @@ mod tests {
                 name: output.into(),
                 digest: Digest::of(output),
             }],
+            drawings: vec![Digest::of("drawing")],
+            sizes: Vec::new(),
         };
         let record = Record {
             inputs: [("a".into(), entry)].into(),

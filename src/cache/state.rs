@@ -4,13 +4,19 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::store::{seal, unseal};
+use super::checksum;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Digest, replace_files};
+use crate::files::{Digest, is_blank, replace_files};
 
 /// The state's folder, beside the manifest.
 pub const STATE_FOLDER: &str = ".fxbake";
 const LOCK: &str = "lock";
+const IGNORE: &str = ".gitignore";
+pub(super) const CACHE_FOLDER: &str = "cache";
+/// The cache's size, which saves adding it up after every build.
+pub(super) const CACHE_SIZE: &str = "cache-size";
+/// The folder that we make where a link leads.
+const NESTED: &str = "fxbake-state";
 
 /// The state folder, locked for as long as this lives. The system frees the lock of a process that dies.
 pub struct State {
@@ -20,13 +26,24 @@ pub struct State {
 }
 
 impl State {
+    /// The file of the digests that metadata stands for.
+    pub const STAMPS: &str = "stamps";
+
     /// Takes the lock, calling `on_wait` first if another build holds it.
     pub fn lock(folder: &Path, on_wait: &dyn Fn()) -> Result<Self> {
+        if folder.is_symlink() && !folder.is_dir() {
+            let error = Diagnostic::new(format!(
+                "{} is a link to a folder that cannot be reached",
+                folder.display()
+            ));
+            return Err(error.hint("mount its drive, or delete the link"));
+        }
+        let folder = &own_folder(folder);
         let path = folder.join(LOCK);
         let acquire = || loop {
             make_folder(folder)?;
             if path.is_dir() {
-                fs::remove_dir_all(&path)?;
+                fs::remove_dir(&path)?;
             }
             let file = match File::options()
                 .append(true)
@@ -47,10 +64,7 @@ impl State {
         };
         let lock = acquire()
             .map_err(|error| Diagnostic::new(format!("cannot lock {}: {error}", path.display())))?;
-        let ignore = folder.join(".gitignore");
-        if !ignore.exists() {
-            let _ = replace_files(&[(ignore, b"*\n")]);
-        }
+        hide_from_git(folder);
         Ok(Self {
             folder: folder.to_owned(),
             writable: true,
@@ -60,6 +74,7 @@ impl State {
 
     /// Waits for a running build, but creates and changes nothing.
     pub fn read_only(folder: &Path, on_wait: &dyn Fn()) -> Self {
+        let folder = &own_folder(folder);
         let lock = File::open(folder.join(LOCK)).ok();
         Self {
             folder: folder.to_owned(),
@@ -78,13 +93,14 @@ impl State {
 
     /// What [`State::save`] saved, unless it has been damaged since.
     pub fn load(&self, name: &str) -> Option<Vec<u8>> {
-        unseal(Digest::of(name), fs::read(self.folder.join(name)).ok()?)
+        checksum::contents(Digest::of(name), fs::read(self.folder.join(name)).ok()?)
     }
 
     /// Saves a file if it can. Every build is right without it.
     pub fn save(&self, name: &str, bytes: Vec<u8>) {
         if self.writable {
-            let _ = replace_files(&[(self.folder.join(name), &seal(Digest::of(name), bytes))]);
+            let file = checksum::add_trailer(Digest::of(name), bytes, &[]);
+            let _ = replace_files(&[(self.folder.join(name), &file)]);
         }
     }
 
@@ -103,22 +119,65 @@ impl State {
         names
     }
 
-    /// Removes the whole folder. The lock goes last, so that no build starts in what is left.
+    /// Removes the files that builds put here, and the folders if that empties them.
+    /// The lock goes last, so that no build starts in what is left.
     pub fn remove(self) -> Result<()> {
-        let others = self.names("").into_iter().filter(|name| name != LOCK);
-        for path in others
-            .chain([LOCK.to_owned()])
-            .map(|name| self.folder.join(name))
+        let cache = own_folder(&self.folder.join(CACHE_FOLDER));
+        let entries = fs::read_dir(&cache).into_iter().flatten().flatten();
+        let entries =
+            entries.filter(|entry| Digest::parse(&entry.file_name().to_string_lossy()).is_some());
+        let saved = self
+            .names("")
+            .into_iter()
+            .filter(|name| is_state_file(name));
+        let saved = saved
+            .chain([IGNORE.into(), LOCK.into()])
+            .map(|name| self.folder.join(name));
+        for path in entries
+            .map(|entry| entry.path())
+            .chain(saved)
+            .filter(|path| path.is_file())
         {
-            let removed = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
-            removed.map_err(|error| {
+            fs::remove_file(&path).map_err(|error| {
                 Diagnostic::new(format!("cannot remove {}: {error}", path.display()))
             })?;
         }
+        let _ = fs::remove_dir(cache);
         drop(self._lock);
         // A waiting build may already have made a new lock there.
         let _ = fs::remove_dir(&self.folder);
         Ok(())
+    }
+}
+
+/// Either one of the fixed names, or a kind of file and then a short digest.
+fn is_state_file(name: &str) -> bool {
+    let (kind, id) = name
+        .trim_end_matches(".tmp")
+        .rsplit_once('-')
+        .unwrap_or_default();
+    let is_digest = id.len() == 16 && id.bytes().all(|digit| digit.is_ascii_hexdigit());
+    [State::STAMPS, CACHE_SIZE, CACHE_FOLDER].contains(&name)
+        || (is_digest
+            && ["record-", "shared", ".fxbake"]
+                .iter()
+                .any(|known| kind.starts_with(known)))
+}
+
+/// A link may lead to a folder that holds other people's files, so ours go in a new one inside it.
+pub(super) fn own_folder(path: &Path) -> PathBuf {
+    if path.is_symlink() {
+        path.join(NESTED)
+    } else {
+        path.to_owned()
+    }
+}
+
+pub(super) fn hide_from_git(folder: &Path) {
+    let path = folder.join(IGNORE);
+    // A power cut may have emptied it.
+    if !fs::read(&path).is_ok_and(|bytes| !is_blank(&bytes)) {
+        let _ = replace_files(&[(path, b"*\n")]);
     }
 }
 

@@ -3,16 +3,15 @@
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
-use super::state::{State, make_folder};
+use super::checksum;
+use super::state::{CACHE_FOLDER, CACHE_SIZE, State, make_folder, own_folder};
 use crate::files::Digest;
 
-/// The state file with the cache's size, which saves adding it up after every build.
-const SIZE: &str = "cache-size";
 /// An entry's time of last use is kept this exactly, which saves a write on most reads.
 const USE_RESOLUTION: Duration = Duration::from_secs(600);
 
@@ -28,49 +27,65 @@ impl<'a> Store<'a> {
     pub fn new(state: &'a State) -> Self {
         Self {
             state,
-            folder: state.folder().join("cache"),
+            folder: own_folder(&state.folder().join(CACHE_FOLDER)),
             size_before: OnceLock::new(),
             added: AtomicU64::new(0),
         }
     }
 
-    pub(super) fn path(&self, key: Digest) -> PathBuf {
+    fn path(&self, key: Digest) -> PathBuf {
         self.folder.join(key.to_string())
     }
 
     /// The bytes stored under `key`. A damaged entry is a miss.
     pub fn get(&self, key: Digest) -> Option<Vec<u8>> {
         let mut file = File::open(self.path(key)).ok()?;
-        let mut sealed = Vec::new();
-        file.read_to_end(&mut sealed).ok()?;
+        let mut stored = Vec::new();
+        file.read_to_end(&mut stored).ok()?;
         let unused_for = file.metadata().ok()?.modified().ok()?.elapsed();
         if self.state.is_writable() && unused_for.is_ok_and(|time| time > USE_RESOLUTION) {
             let file = File::options().write(true).open(self.path(key));
             let _ = file.and_then(|file| file.set_modified(SystemTime::now()));
         }
-        unseal(key, sealed)
+        checksum::contents(key, stored)
     }
 
-    /// Writes in place: the checksum tells an entry that a crash cut short.
-    pub fn put(&self, key: Digest, bytes: Vec<u8>) -> io::Result<()> {
+    /// Whether there is a file for `key`. It may still turn out to be damaged.
+    pub fn has(&self, key: Digest) -> bool {
+        self.path(key).is_file()
+    }
+
+    /// `parts` are the entries that this one is useless without, which are kept and shared along with it.
+    /// It writes in place: the checksum tells an entry that a crash cut short.
+    pub fn put(&self, key: Digest, bytes: Vec<u8>, parts: &[Digest]) -> io::Result<()> {
         if !self.state.is_writable() {
             return Ok(());
         }
-        let (path, sealed) = (self.path_to_fill(key), seal(key, bytes));
-        self.count(sealed.len() as u64);
-        fs::write(&path, sealed).inspect_err(|_| drop(fs::remove_file(&path)))
+        let stored = checksum::add_trailer(key, bytes, parts);
+        let path = self.folder_to_fill().join(key.to_string());
+        self.count(stored.len() as u64);
+        fs::write(&path, stored).inspect_err(|_| drop(fs::remove_file(&path)))
     }
 
-    /// Where to write a sealed entry, whose size must then be [counted](Store::count).
-    pub(super) fn path_to_fill(&self, key: Digest) -> PathBuf {
+    fn parts(&self, key: Digest) -> Vec<Digest> {
+        let stored = fs::read(self.path(key)).unwrap_or_default();
+        checksum::verify(key, &stored).unwrap_or_default().1
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Where to write entries, whose size must then be [counted](Store::count).
+    pub(super) fn folder_to_fill(&self) -> &Path {
         self.size_before.get_or_init(|| {
             let size = self.saved_size();
             // After a crash, the next build must count again.
-            self.state.forget(SIZE);
+            self.state.forget(CACHE_SIZE);
             let _ = make_folder(&self.folder);
             size
         });
-        self.path(key)
+        &self.folder
     }
 
     pub(super) fn count(&self, bytes: u64) {
@@ -89,12 +104,14 @@ impl<'a> Store<'a> {
             .filter(|&size| size <= cap)
             .unwrap_or_else(|| self.evict(cap, in_use));
         if self.size_before.get().is_some() || before != Some(size) {
-            self.state.save(SIZE, size.to_le_bytes().into());
+            self.state.save(CACHE_SIZE, size.to_le_bytes().into());
         }
     }
 
     fn saved_size(&self) -> Option<u64> {
-        Some(u64::from_le_bytes(self.state.load(SIZE)?.try_into().ok()?))
+        Some(u64::from_le_bytes(
+            self.state.load(CACHE_SIZE)?.try_into().ok()?,
+        ))
     }
 
     /// Returns the size that is left.
@@ -104,20 +121,18 @@ impl<'a> Store<'a> {
             .filter_map(|entry| {
                 let key = Digest::parse(entry.file_name().to_str()?)?;
                 let metadata = entry.metadata().ok()?;
-                Some((
-                    in_use.contains(&key),
-                    metadata.modified().ok()?,
-                    key,
-                    metadata.len(),
-                ))
+                Some((false, metadata.modified().ok()?, key, metadata.len()))
             })
             .collect();
-        entries.sort();
-
         let mut size = entries.iter().map(|entry| entry.3).sum();
         if size <= cap {
             return size;
         }
+        let parts: HashSet<_> = in_use.iter().flat_map(|&key| self.parts(key)).collect();
+        for (is_in_use, _, key, _) in &mut entries {
+            *is_in_use = in_use.contains(key) || parts.contains(key);
+        }
+        entries.sort();
         for (is_in_use, _, key, bytes) in entries {
             // Some room to spare, so that the next builds need not list the cache again.
             let goal = if is_in_use { cap } else { cap - cap / 8 };
@@ -129,43 +144,9 @@ impl<'a> Store<'a> {
     }
 }
 
-/// Appends a checksum that covers the key too, so that an entry under the wrong name is damage as well.
-pub(super) fn seal(key: Digest, mut bytes: Vec<u8>) -> Vec<u8> {
-    let checksum = blake3::keyed_hash(&key.0, &bytes);
-    bytes.reserve_exact(Digest::BYTES);
-    bytes.extend(checksum.as_bytes());
-    bytes
-}
-
-pub(super) fn is_sealed(key: Digest, sealed: &[u8]) -> bool {
-    let parts = sealed.split_last_chunk::<{ Digest::BYTES }>();
-    parts.is_some_and(|(bytes, checksum)| blake3::keyed_hash(&key.0, bytes) == *checksum)
-}
-
-pub(super) fn unseal(key: Digest, mut sealed: Vec<u8>) -> Option<Vec<u8>> {
-    is_sealed(key, &sealed).then(|| {
-        sealed.truncate(sealed.len() - Digest::BYTES);
-        sealed
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn an_entry_that_is_cut_changed_or_misfiled_is_a_miss() {
-        let key = Digest::of("key");
-        let sealed = seal(key, b"frames".into());
-        assert_eq!(unseal(key, sealed.clone()).unwrap(), b"frames");
-        assert_eq!(unseal(Digest::of("other"), sealed.clone()), None);
-        for index in 0..sealed.len() {
-            let mut changed = sealed.clone();
-            changed[index] ^= 1;
-            assert_eq!(unseal(key, changed), None);
-            assert_eq!(unseal(key, sealed[..index].into()), None);
-        }
-    }
 
     #[test]
     fn the_oldest_entries_go_first_and_those_in_use_last() {
@@ -174,7 +155,7 @@ mod tests {
         let store = Store::new(&state);
         let keys = ["in use", "old", "newer", "newest"].map(Digest::of);
         for (age, key) in keys.into_iter().enumerate() {
-            store.put(key, vec![0; 1000 - Digest::BYTES]).unwrap();
+            store.put(key, vec![0; 964], &[]).unwrap();
             let file = File::options().write(true).open(store.path(key)).unwrap();
             let time = SystemTime::UNIX_EPOCH + Duration::from_secs(age as u64);
             file.set_modified(time).unwrap();

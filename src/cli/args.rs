@@ -8,6 +8,7 @@ use clap::{Args, Parser, Subcommand};
 use super::{build, completions, effects, init, schema, watch};
 use crate::bake::Options;
 use crate::diagnostic::{Diagnostic, Result, bail};
+use crate::settings::parse_bytes;
 
 pub const MANIFEST_NAME: &str = "pipeline.toml";
 
@@ -126,22 +127,8 @@ impl Global {
     }
 }
 
-fn parse_size(text: &str) -> Result<u64, String> {
-    let unit = text.trim_start_matches(|letter: char| !letter.is_alphabetic());
-    let number = text[..text.len() - unit.len()].trim().parse::<f64>().ok();
-    let scale: Option<u64> = match unit.to_lowercase().as_str() {
-        "" | "b" => Some(1),
-        "k" | "kb" => Some(1_000),
-        "m" | "mb" => Some(1_000_000),
-        "g" | "gb" => Some(1_000_000_000),
-        "kib" => Some(1 << 10),
-        "mib" => Some(1 << 20),
-        "gib" => Some(1 << 30),
-        _ => None,
-    };
-    let size = number.filter(|number| *number >= 0.0).zip(scale);
-    size.map(|(number, scale)| (number * scale as f64) as u64)
-        .ok_or_else(|| "give a size such as 500MB or 2GiB".into())
+fn parse_size(text: &str) -> Result<u64, &'static str> {
+    parse_bytes(text).ok_or("give a size such as 500MB or 2GiB")
 }
 
 #[cfg(test)]

@@ -45,6 +45,11 @@ pub struct Arguments {
 pub fn run(global: &Global, arguments: &Arguments, console: &Console) -> Result<Status> {
     let mut options = global.options(&arguments.targets)?;
     options.force = arguments.force;
+    arguments
+        .depfile
+        .as_deref()
+        .map(depfile::check_path)
+        .transpose()?;
     exit_on_interrupt(Status::Interrupted);
 
     let reporter = Reporter::new(console, arguments.explain);

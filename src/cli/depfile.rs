@@ -4,7 +4,36 @@ use std::path::{Path, PathBuf};
 
 use crate::bake::Report;
 use crate::diagnostic::{Diagnostic, Result, bail};
-use crate::files::replace_files;
+use crate::files::{is_blank, replace_files};
+
+/// Fails if a file that is not one of our depfiles is at `path`.
+pub fn check_path(path: &Path) -> Result<()> {
+    match std::fs::read(path) {
+        Ok(bytes) if !is_blank(&bytes) && !str::from_utf8(&bytes).is_ok_and(is_ours) => {
+            let error = Diagnostic::new(format!(
+                "`--depfile` would overwrite {}, which is not a depfile of fxbake's",
+                path.display()
+            ));
+            Err(error.hint("name another path, or delete that file"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn is_ours(text: &str) -> bool {
+    let Some((made, rest)) = text.split_once(": \\\n") else {
+        return false;
+    };
+    let needed = rest.lines().map_while(|line| line.strip_prefix("  "));
+    let needed: Vec<_> = needed.map(|word| word.trim_end_matches(" \\")).collect();
+    !made.contains('\n') && text == rules(made, &needed)
+}
+
+fn rules(made: &str, needed: &[&str]) -> String {
+    // A rule without a recipe for each file lets Make go on when one has been deleted.
+    let empty_rules: String = needed.iter().map(|word| format!("\n{word}:\n")).collect();
+    format!("{made}: \\\n  {}\n{empty_rules}", needed.join(" \\\n  "))
+}
 
 /// Folders are listed too, so that a new file starts a build.
 pub fn write(path: &Path, target: Option<&Path>, report: &Report) -> Result<()> {
@@ -30,14 +59,12 @@ pub fn write(path: &Path, target: Option<&Path>, report: &Report) -> Result<()> 
         .map(word)
         .collect::<Result<Vec<_>>>()?;
     let (made, needed) = words.split_at(made.len());
-
-    // A rule without a recipe for each file lets Make go on when one has been deleted.
-    let empty_rules: String = needed.iter().map(|word| format!("\n{word}:\n")).collect();
-    let text = format!(
-        "{}: \\\n  {}\n{empty_rules}",
-        made.join(" "),
-        needed.join(" \\\n  ")
+    let text = rules(
+        &made.join(" "),
+        &Vec::from_iter(needed.iter().map(String::as_str)),
     );
+    // The build may have just written an output there.
+    check_path(path)?;
     let failed = |error| Diagnostic::new(format!("cannot write {}: {error}", path.display()));
     replace_files(&[(path.to_owned(), text.as_bytes())]).map_err(|(_, error)| failed(error))?;
     // The rename has just made its folder newer than it, and that folder may be listed.

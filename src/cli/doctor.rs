@@ -50,7 +50,7 @@ fn check_device(global: &Global, tell: &dyn Fn(&str, &str)) -> Result<()> {
         .iter()
         .for_each(|name| tell("adapter", name));
     let renderer = Renderer::open(global.adapter.as_deref())?;
-    renderer.try_out()?;
+    renderer.self_test()?;
     tell(
         "using",
         &format!("{}, which passed a test bake", renderer.adapter()),
@@ -63,7 +63,7 @@ fn check_project(manifest: &Path, tell: &dyn Fn(&str, &str)) -> Vec<Diagnostic> 
     tell("project", &manifest.display().to_string());
     let files = Files::new(manifest.parent().unwrap_or(manifest));
     let name = manifest.file_name().unwrap_or_default().to_string_lossy();
-    let plan = match Plan::load(&files, &name, &[]) {
+    let plan = match Plan::load(&files, &name, Default::default()) {
         Ok((_, plan)) => plan,
         Err(errors) => return errors,
     };

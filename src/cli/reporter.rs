@@ -9,9 +9,10 @@ use serde_json::json;
 
 use super::Status;
 use super::console::{Console, with_diagnostic};
-use crate::bake::{Event, Report};
+use crate::bake::{Event, Report, Stage};
 use crate::diagnostic::Diagnostic;
 use crate::files::lock;
+use crate::settings::format_bytes;
 
 /// The most inputs that are named under one shared error.
 const MOST_NAMED: usize = 10;
@@ -19,6 +20,8 @@ const MOST_NAMED: usize = 10;
 pub struct Reporter<'a> {
     console: &'a Console,
     explain: bool,
+    /// Under `watch` the table would bury each save's own lines.
+    pub shows_sizes: bool,
     /// Shown on a terminal while inputs are baked.
     bar: Mutex<Option<ProgressBar>>,
 }
@@ -28,6 +31,7 @@ impl<'a> Reporter<'a> {
         Self {
             console,
             explain,
+            shows_sizes: true,
             bar: Mutex::default(),
         }
     }
@@ -57,8 +61,31 @@ impl<'a> Reporter<'a> {
                 note,
             } => {
                 self.baked(&format!("{target}: {path}"), reason, note);
-                let event = || json!({"event": "baked", "target": target, "input": input, "path": path, "reason": reason, "note": note});
+                let event = || json!({"event": "baked", "target": target, "input": input, "path": path, "stage": Stage::Draw.name(), "reason": reason, "note": note});
                 console.event(event);
+            }
+            Event::Exported {
+                target,
+                input,
+                stage,
+                reason,
+            } => {
+                console.event(|| json!({"event": "exported", "target": target, "input": input, "stage": stage.name(), "reason": reason}));
+                if self.explain {
+                    let what = input.map_or(target.into(), |input| format!("{target}: {input}"));
+                    self.above_bar(|| {
+                        console.status(
+                            "Exported",
+                            &format!("{what}, because {reason}; from the {} stage", stage.name()),
+                        )
+                    });
+                }
+            }
+            Event::Encoding { pages } => {
+                console.event(|| json!({"event": "encoding", "pages": pages}));
+                self.above_bar(|| {
+                    console.status("Encoding", &format!("{} in the background", files(pages)))
+                });
             }
         }
     }
@@ -71,7 +98,7 @@ impl<'a> Reporter<'a> {
         // Under a bar, only a line that says more than the bar does is worth keeping.
         if bar.is_none_or(|bar| bar.length() == Some(1)) || self.explain || note.is_some() {
             let reason = if self.explain {
-                format!(", because {reason}")
+                format!(", because {reason}; from the {} stage", Stage::Draw.name())
             } else {
                 String::new()
             };
@@ -127,6 +154,7 @@ impl<'a> Reporter<'a> {
             bar.finish_and_clear();
         }
         let console = self.console;
+        self.sizes(report);
         report.errors.iter().for_each(|error| console.error(error));
         self.failures(report);
         for what in &report.outdated {
@@ -148,6 +176,34 @@ impl<'a> Reporter<'a> {
             })
         });
         status(report)
+    }
+
+    fn sizes(&self, report: &Report) {
+        let rows: Vec<_> = report
+            .targets
+            .iter()
+            .flat_map(|target| target.sizes.iter().map(move |size| (&target.name, size)))
+            .collect();
+        let width = rows
+            .iter()
+            .map(|(target, _)| target.chars().count())
+            .max()
+            .unwrap_or(0);
+        for (index, (target, size)) in rows.into_iter().enumerate() {
+            // Through text, so that a 32-bit 0.1 is not widened.
+            let resolution = size.resolution.to_string();
+            self.console.event(|| json!({"event": "sizes", "target": target, "image": size.image, "resolution": resolution.parse::<serde_json::Number>().ok(), "download": size.download, "video_memory": size.video_memory}));
+            if self.shows_sizes {
+                let (download, memory) =
+                    (format_bytes(size.download), format_bytes(size.video_memory));
+                let row = format!(
+                    "{target:width$}  {:5} {resolution:>4}x  {download:>7} download  {memory:>7} video memory",
+                    size.image
+                );
+                self.console
+                    .status(if index == 0 { "Sizes" } else { "" }, &row);
+            }
+        }
     }
 
     /// An error that fails many inputs, such as a shader's, is shown once.
@@ -181,7 +237,7 @@ impl<'a> Reporter<'a> {
 pub fn status(report: &Report) -> Status {
     match report.is_ok() {
         true => Status::Done,
-        false if report.rejected => Status::Wrong,
+        false if report.is_manifest_wrong() => Status::Wrong,
         false => Status::Failed,
     }
 }

@@ -39,7 +39,8 @@ pub fn run(global: &Global, arguments: &Arguments, console: &Console) -> Result<
         &format!("{}; press Ctrl-C to stop", options.manifest.display()),
     );
 
-    let reporter = Reporter::new(console, arguments.explain);
+    let mut reporter = Reporter::new(console, arguments.explain);
+    reporter.shows_sizes = false;
     let manifest = options.manifest.clone();
     let watch = Watch::new(Baker::new(options), arguments.poll);
     let open = |port| Workbench::open(&manifest, port, watch.handle());

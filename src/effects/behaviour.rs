@@ -1,61 +1,87 @@
-//! What an effect's WGSL cannot say: its passes, its reach and what it needs beforehand.
+//! What an effect's WGSL cannot say: its defaults in context, its passes, and what it needs beforehand.
+
+use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use super::{Step, Subject};
-use crate::shader::Values;
+use crate::keyframe::Keyed;
+use crate::pixels::Style;
+use crate::shader::{Value, Values};
+
+/// What a recipe is applied to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Picture,
+    /// A mesh seen through a camera.
+    View,
+    /// A mesh baked in UV space.
+    Texture,
+}
+
+/// What a step's defaults and lengths depend on, beside its neighbours.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct StepContext {
+    pub subject: Subject,
+    /// Whether the recipe runs over time, as in a flipbook.
+    pub is_timed: bool,
+    pub style: Style,
+    pub resolution: f32,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Behaviour {
-    /// Fills in the defaults that depend on the rest of the recipe.
-    pub settle: fn(&mut Step, &Neighbours),
+    /// Fills in the defaults that depend on the art and on the rest of the recipe.
+    pub defaults: fn(&mut Defaults),
     /// Why the step's values cannot work on a subject.
-    pub misfit: fn(&Step, Subject) -> Option<&'static str>,
-    /// The pixels by which the canvas grows on every side.
+    pub check: fn(&Values, Subject) -> Option<String>,
+    /// The pixels by which the canvas grows on every side, if `@reach` cannot say it.
     pub reach: fn(&Values) -> f32,
     /// The passes before `fn image`, given the values at every moment. At most four.
     pub passes: fn(&[Values]) -> Vec<Pass>,
-    /// If not empty, the first pass (or `fn surface_field`) is a pattern to be replaced by its
-    /// ranks, and these are the parameters that can change it over time. A pixel is then clear below
-    /// the rank `amount`, and untouched from `amount + edge` on or while `amount` is 0.
-    pub ranked_by: &'static [&'static str],
+    pub ranking: Option<Ranking>,
     /// The direction in which `fn surface` looks for open sky, if it does.
     pub sky: Option<fn(&Values) -> Option<Vec3>>,
     pub form_on_meshes: Form,
-    pub needs_peak_alpha: bool,
+    /// It makes no sense without a camera.
     pub needs_camera: bool,
-    pub reads_geometry: bool,
-    pub reads_time: bool,
-    /// Whether back faces may be seen.
-    pub shows_inside: bool,
-    /// Whether it may make things translucent.
-    pub is_translucent: bool,
-    pub cuts_holes: bool,
-    /// Whether `fn surface` does the same wherever the point is.
-    pub is_even: bool,
+    /// A promise that it never makes what was solid translucent.
+    pub keeps_cover: bool,
 }
 
 impl Behaviour {
+    /// What holds for any shader.
     pub const PLAIN: Self = Self {
-        settle: |_, _| {},
-        misfit: |_, _| None,
+        defaults: |_| {},
+        check: |_, _| None,
         reach: |_| 0.0,
         passes: |_| Vec::new(),
-        ranked_by: &[],
+        ranking: None,
         sky: None,
         form_on_meshes: Form::SurfaceIfFirst,
-        needs_peak_alpha: false,
         needs_camera: false,
-        reads_geometry: false,
-        reads_time: false,
-        shows_inside: false,
-        is_translucent: false,
-        cuts_holes: false,
-        is_even: false,
+        keeps_cover: false,
+    };
+
+    pub const KEEPS_COVER: Self = Self {
+        keeps_cover: true,
+        ..Self::PLAIN
     };
 }
 
-/// Which function runs on a rendered mesh, for an effect that has both.
+/// Histogram equalisation of a pattern, so that equal steps of a threshold pass equal shares of what is visible.
+/// The first pass, or on a mesh `fn surface_pattern`, gives the pattern, and the effect then reads its ranks.
+#[derive(Clone, Copy, Debug)]
+pub struct Ranking {
+    /// The parameters that can change the pattern over time.
+    pub depends_on: &'static [&'static str],
+    /// The parameter below which a rank gives a clear pixel.
+    pub threshold: &'static str,
+    /// While this parameter is set, a pixel is untouched from that far above the threshold on, or if the threshold
+    /// is 0, and in between it depends only on itself and on how far above the threshold it is.
+    pub band: &'static str,
+}
+
+/// Which function runs on a mesh seen through a camera, for an effect that has both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     AlwaysSurface,
@@ -63,9 +89,10 @@ pub enum Form {
     SurfaceIfFirst,
     /// `fn image`, unless a surface effect is still to run.
     ImageIfLast,
+    AlwaysImage,
 }
 
-/// A function `fn(Pixel) -> vec4u` whose result later passes read as `work0`, `work1`, ...
+/// A function `fn(Pixel) -> vec4u` whose result later passes read as `pass0`, `pass1`, ...
 #[derive(Clone, Copy)]
 pub struct Pass {
     pub function: &'static str,
@@ -85,8 +112,37 @@ impl Pass {
     }
 }
 
-pub struct Neighbours<'a> {
-    pub before: &'a [Step],
-    pub after: &'a [Step],
-    pub is_flipbook: bool,
+/// One step's values, while their defaults are filled in.
+pub struct Defaults<'a> {
+    pub values: &'a mut BTreeMap<String, Keyed<Value>>,
+    /// The names of the effects before and after it.
+    pub before: &'a [&'a str],
+    pub after: &'a [&'a str],
+    pub context: StepContext,
+}
+
+impl Defaults<'_> {
+    pub fn is_set(&self, name: &str) -> bool {
+        self.values.contains_key(name)
+    }
+
+    pub fn value(&mut self, name: &str, value: Value) {
+        self.values
+            .entry(name.into())
+            .or_insert(Keyed::Fixed(value));
+    }
+
+    pub fn number(&mut self, name: &str, number: f64) {
+        self.value(name, Value::Number(number));
+    }
+
+    /// From 0 to 1 over time, or halfway where there is none.
+    pub fn progress(&mut self, name: &str) {
+        if self.context.is_timed {
+            self.values
+                .entry(name.into())
+                .or_insert(Keyed::between(Value::Number(0.0), Value::Number(1.0)));
+        }
+        self.number(name, 0.5);
+    }
 }

@@ -1,12 +1,10 @@
-//! Bloom's coarse passes, and its threshold's default.
+//! Bloom's coarse passes, and the defaults that depend on what it follows.
 
-use super::Step;
-use super::behaviour::{Behaviour, Neighbours, Pass};
-use crate::shader::{Value, Values};
+use super::behaviour::{Behaviour, Defaults, Pass};
+use crate::shader::Values;
 
 pub const BEHAVIOUR: Behaviour = Behaviour {
-    settle,
-    reach: |values| values.number("radius"),
+    defaults,
     passes: |_| {
         let coarse = |function| Pass {
             shrink: |values| [cell_side(values); 2],
@@ -15,7 +13,6 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
         };
         vec![coarse("bright"), coarse("blur")]
     },
-    is_translucent: true,
     ..Behaviour::PLAIN
 };
 
@@ -23,13 +20,18 @@ fn cell_side(values: &Values) -> u32 {
     ((values.number("radius") as u32 + 3) / 6).max(1)
 }
 
-fn settle(step: &mut Step, neighbours: &Neighbours) {
-    let follows_light = neighbours
+fn defaults(step: &mut Defaults) {
+    let follows_light = step
         .before
         .iter()
-        .any(|step| matches!(&*step.effect.name, "dissolve" | "rim"));
-    step.unless_set(
-        "threshold",
-        Value::Number(if follows_light { 1.0 } else { 0.5 }),
+        .any(|name| matches!(*name, "dissolve" | "rim"));
+    step.number(
+        "on_art",
+        if follows_light || step.is_set("threshold") {
+            1.0
+        } else {
+            0.1
+        },
     );
+    step.number("threshold", if follows_light { 1.0 } else { 0.5 });
 }

@@ -7,6 +7,8 @@ struct Params {
     intensity: f32,
     /// How far the glow reaches, in pixels. @default 12 @range 0 512 @slider 0 64
     radius: f32,
+    /// How much of the glow falls on the art itself. Unless set, 0.1, so that bright art is not bleached, or 1 after a `dissolve` or `rim` or with a `threshold`. @optional @range 0 1
+    on_art: f32,
 }
 
 // The blur runs on a grid coarse enough that its cost does not grow with the radius.
@@ -45,7 +47,7 @@ fn blur(pixel: Pixel) -> vec4u {
             let nearness = saturate(1.0 - length(vec2f(vec2(x, y))) / radius);
             let weight = nearness * nearness;
             let cell = clamp(pixel.at + vec2(x, y), vec2(0), last_cell(pixel));
-            sum += bitcast<vec4f>(work0(cell)).rgb * weight;
+            sum += bitcast<vec4f>(pass0(cell)).rgb * weight;
             total += weight;
         }
     }
@@ -53,9 +55,10 @@ fn blur(pixel: Pixel) -> vec4u {
 }
 
 fn blurred(pixel: Pixel, cell: vec2i) -> vec3f {
-    return bitcast<vec4f>(work1(clamp(cell, vec2(0), last_cell(pixel)))).rgb;
+    return bitcast<vec4f>(pass1(clamp(cell, vec2(0), last_cell(pixel)))).rgb;
 }
 
+/// @reach radius
 fn image(pixel: Pixel) -> vec4f {
     let position = (vec2f(pixel.at) + 0.5) / f32(cell_side()) - 0.5;
     let low = vec2i(floor(position));
@@ -65,5 +68,7 @@ fn image(pixel: Pixel) -> vec4f {
     let glow = mix(top, bottom, blend.y) * params.intensity;
     // With this alpha the glow's own colour is at full brightness, so it darkens no background.
     let cover = saturate(max(glow.r, max(glow.g, glow.b)));
-    return vec4(pixel.color.rgb + glow, mix(pixel.color.a, 1.0, cover));
+    // Below 1, a pixel also takes less the nearer to white it is.
+    let room = mix(saturate(pixel.color.a - max(pixel.color.r, max(pixel.color.g, pixel.color.b))), pixel.color.a, params.on_art);
+    return vec4(pixel.color.rgb + glow * (1.0 - pixel.color.a + room * params.on_art), mix(pixel.color.a, 1.0, cover));
 }

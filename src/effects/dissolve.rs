@@ -1,56 +1,54 @@
-//! Dissolve's ranked pattern, and the defaults that follow from its other values.
+//! Dissolve's ranked pattern, and the defaults that follow from its other values and from the art.
 
-use super::behaviour::{Behaviour, Neighbours, Pass};
-use super::{Step, Subject};
-use crate::keyframe::{Ease, Keyed};
-use crate::shader::Value;
+use super::behaviour::{Behaviour, Defaults, Pass, Ranking, Subject};
+use crate::keyframe::Keyed;
+use crate::shader::{Value, Values};
 
 pub const BEHAVIOUR: Behaviour = Behaviour {
-    settle,
-    misfit,
-    passes: |_| vec![Pass::new("field")],
-    ranked_by: &["direction", "scale", "noise", "seed", "pixel_size"],
-    shows_inside: true,
-    cuts_holes: true,
-    ..Behaviour::PLAIN
+    defaults,
+    check,
+    passes: |_| vec![Pass::new("pattern")],
+    ranking: Some(Ranking {
+        depends_on: &["direction", "scale", "noise", "seed", "pixel_size"],
+        threshold: "amount",
+        band: "edge",
+    }),
+    ..Behaviour::KEEPS_COVER
 };
 
-fn settle(step: &mut Step, neighbours: &Neighbours) {
-    let amount = match neighbours.is_flipbook {
-        true => Keyed::Moving {
-            from: Value::Number(0.0),
-            to: Value::Number(1.0),
-            ease: Ease::Linear,
-        },
-        false => Keyed::Fixed(Value::Number(0.5)),
-    };
-    step.values.entry("amount".into()).or_insert(amount);
-
+fn defaults(step: &mut Defaults) {
+    step.progress("amount");
     let implied = ["texture", "direction"]
         .into_iter()
-        .find(|&name| step.values.contains_key(name));
-    step.unless_set("pattern", Value::Choice(implied.unwrap_or("noise").into()));
-    step.unless_set("direction", Value::Vector(vec![0.0, -1.0, 0.0]));
-    let is_texture = step.at(0.0).is("pattern", "texture");
-    step.unless_set("noise", Value::Number(if is_texture { 0.0 } else { 0.25 }));
-
-    let glows = neighbours
-        .after
-        .iter()
-        .any(|step| step.effect.name == "bloom");
-    step.unless_set(
+        .find(|name| step.is_set(name));
+    step.value("pattern", Value::Choice(implied.unwrap_or("noise").into()));
+    step.value("direction", Value::Vector(vec![0.0, -1.0, 0.0]));
+    let is_texture = step.values["pattern"] == Keyed::Fixed(Value::Choice("texture".into()));
+    step.number("noise", if is_texture { 0.0 } else { 0.25 });
+    step.number(
         "edge_intensity",
-        Value::Number(if glows { 4.0 } else { 1.0 }),
+        if step.after.contains(&"bloom") {
+            4.0
+        } else {
+            1.0
+        },
     );
+    // What stays unset, the shader suits to the picture's size.
+    if !step.context.style.has_palette {
+        step.number("edge", 0.05);
+        step.number("scale", 4.0);
+    }
+    if step.context.subject != Subject::Picture {
+        step.number("pixel_size", 4.0);
+    }
 }
 
-fn misfit(step: &Step, subject: Subject) -> Option<&'static str> {
-    let values = step.at(0.0);
+fn check(values: &Values, subject: Subject) -> Option<String> {
     if values.is("pattern", "texture") && values.get("texture").is_none() {
-        return Some("the `texture` pattern needs a `texture`");
+        return Some("the `texture` pattern needs a `texture`".into());
     }
     let is_directed = values.is("pattern", "direction") || values.get("pattern").is_none();
     let is_end_on = values.direction("direction").truncate().length() < 0.01;
     (subject == Subject::Picture && is_directed && is_end_on)
-        .then_some("a picture has no depth, so `direction` needs an x or a y")
+        .then(|| "a picture has no depth, so `direction` needs an x or a y".into())
 }

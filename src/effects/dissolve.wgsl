@@ -9,13 +9,13 @@ struct Params {
     direction: Direction,
     /// For the `texture` pattern: dark goes first. It is stretched over a picture, and projected through a mesh. @optional
     texture: Pattern,
-    /// Blobs of noise along the longest side. @default 4 @range 0.1 256 @slider 1 32
+    /// Blobs of noise along the longest side. Unless set, 4, or fewer on small pixel art. @optional @range 0.1 256 @slider 1 32
     scale: f32,
     /// How much noise roughens the other patterns. Unless set, 0.25, or 0 for a texture. @optional @range 0 1
     noise: f32,
     /// Picks another noise. @default 0 @slider 0 100
     seed: u32,
-    /// The share of what is visible that is edge. @default 0.05 @range 0 1 @slider 0 0.4
+    /// The share of what is visible that is edge. Unless set, 0.05, or on pixel art a line of one to three pixels along the cut. @optional @range 0 1 @slider 0 0.4
     edge: f32,
     /// One colour, a list of stops from the cut inwards, or a picture of a ramp. @default #ffd45e #ff6a10 #a31d05
     edge_color: Ramp,
@@ -23,7 +23,7 @@ struct Params {
     edge_intensity: f32,
     /// `pixel` cuts in square blocks, and lights a random half of those on the edge. @choices solid pixel
     edge_style: u32,
-    /// The side of a block, in pixels. @default 4 @range 1 256 @slider 1 16
+    /// The side of a block, in pixels. Unless set, 4, or a sixteenth of a smaller picture. @optional @pixels @range 1 256 @slider 1 16
     pixel_size: u32,
 }
 
@@ -31,22 +31,36 @@ struct Params {
 
 override PATTERN: u32;
 override EDGE_STYLE: u32;
+override EDGE: u32;
+// Its place in the recipe, which the renderer sets.
+override STEP: i32;
 
 const DIRECTION = 1u;
 const RADIAL = 2u;
 const TEXTURE = 3u;
 const BLOCKS = 1u;
 
-const MIDDLE = FIELD_LEVELS / 2;
+const MIDDLE = PATTERN_LEVELS / 2;
 const NO_PERIOD = vec2(0x7fffffff);
 
-fn picture_noise(at: vec2i, longest: i32) -> i32 {
-    let stride = (i32(params.scale * 256.0) << 12u) / longest;
-    var position = (at * stride) >> vec2(8u);
+// On pixel art, blobs smaller than this many pixels would be speckle.
+const SMALLEST_BLOB = 7;
+
+fn picture_noise(at: vec2i, size: vec2i) -> i32 {
+    let longest = max(size.x, size.y);
+    let blobs = select(i32(params.scale * 256.0), clamp(longest * 256 / SMALLEST_BLOB, 256, 1024), params.scale < 0.0);
+    let period = max((size * blobs / longest + 128) >> vec2(8u), vec2(1));
+    var position = select((at * ((blobs << 12u) / longest)) >> vec2(8u), at * NOISE_CELL / size * period, is_tileset());
     var sum = 0;
     for (var octave = 0u; octave < 3u; octave++) {
-        sum += exact_noise(position + 1500, NO_PERIOD, params.seed * 3u + octave) >> octave;
-        position = vec2(13 * position.x + 10 * position.y, 13 * position.y - 10 * position.x) >> vec2(3u);
+        let repeat = period << vec2(octave);
+        let place = position + 1500;
+        let wrapped = select(place, place - repeat * NOISE_CELL, vec2(is_tileset()) & (place >= repeat * NOISE_CELL));
+        let noise = exact_noise(wrapped, select(NO_PERIOD, repeat, is_tileset()), params.seed * 3u + octave) >> octave;
+        let is_speckle = params.scale < 0.0 && octave > 0u && (blobs << octave) * SMALLEST_BLOB > longest * 256;
+        sum += select(noise, 0, is_speckle);
+        // Turning each octave hides the grid, but would not repeat with a cell.
+        position = select(vec2(13 * position.x + 10 * position.y, 13 * position.y - 10 * position.x) >> vec2(3u), position * 2, is_tileset());
     }
     return MIDDLE + sum * 2;
 }
@@ -57,7 +71,7 @@ fn whole_root(square: i32) -> i32 {
 }
 
 fn texel_level(picture: vec4i, at: vec2i) -> i32 {
-    let texel = vec3i(swatch_texel(picture, at).rgb * 255.0 + 0.5);
+    let texel = vec3i(lookup_texel(picture, at).rgb * 255.0 + 0.5);
     return (texel.r * 54 + texel.g * 183 + texel.b * 19) >> 2u;
 }
 
@@ -85,23 +99,27 @@ fn picture_pattern(at: vec2i, size: vec2i) -> i32 {
     return stretched_texture(at, size);
 }
 
-fn roughen(pattern: i32, noise: i32) -> u32 {
+fn roughen(shape: i32, noise: i32) -> u32 {
     let share = select(i32(params.noise * 256.0), 256, PATTERN == 0u);
-    return u32(clamp(pattern + (((noise - pattern) * share) >> 8u), 0, FIELD_LEVELS - 1));
+    return u32(clamp(shape + (((noise - shape) * share) >> 8u), 0, PATTERN_LEVELS - 1));
 }
 
 fn block_side() -> i32 {
-    return select(1, i32(params.pixel_size), EDGE_STYLE == BLOCKS);
+    let suited = clamp(max(pattern_size().x, pattern_size().y) >> 4u, 1, max(i32(4.0 * frame.scales.y + 0.5), 1));
+    return select(1, select(i32(params.pixel_size), suited, params.pixel_size == 0xffffffffu), EDGE_STYLE == BLOCKS);
 }
 
-fn field(pixel: Pixel) -> vec4u {
-    let at = min(pixel.at / block_side() * block_side() + block_side() / 2, pixel.size - 1);
-    var pattern = 0;
+fn pattern(pixel: Pixel) -> vec4u {
+    let size = pattern_size();
+    // Exact for these sizes, and far cheaper than an integer's remainder on a software adapter.
+    let local = pixel.at - vec2i((vec2f(pixel.at) + 0.5) / vec2f(size)) * size;
+    let at = min(local / block_side() * block_side() + block_side() / 2, size - 1);
+    var shape = 0;
     if PATTERN != 0u {
-        pattern = picture_pattern(at, pixel.size);
+        shape = picture_pattern(at, size);
     }
-    let value = roughen(pattern, picture_noise(at, max(pixel.size.x, pixel.size.y)));
-    return vec4(value | select(0u, FIELD_VISIBLE, pixel.color.a > 0.5 / 255.0));
+    let value = roughen(shape, picture_noise(at, size));
+    return vec4(value | select(0u, PATTERN_VISIBLE, pixel.color.a > 0.5 / 255.0));
 }
 
 // How far a rank lies past the cut; below 0 it is gone.
@@ -110,17 +128,40 @@ fn past_cut(rank: u32) -> f32 {
 }
 
 // The edge's light, and in alpha how much of the surface it replaces.
-fn burn(rank: u32, block: vec3i) -> vec4f {
+fn burn(rank: u32, block: vec3i, has_palette: bool) -> vec4f {
     let width = round(params.edge * RANK_LEVELS);
-    let color = sample_ramp(params.edge_color, past_cut(rank) / max(width, 1.0));
+    let along = past_cut(rank) / max(width, 1.0);
+    var color = sample_ramp(params.edge_color, along);
+    if has_palette {
+        color = sample_stop(params.edge_color, along);
+    }
     let is_lit = EDGE_STYLE != BLOCKS || (hash_cell(block, params.seed + 99u) & 256u) != 0u;
     let is_edge = is_lit && params.amount > 0.0 && past_cut(rank) < width;
     return vec4(color.rgb * params.edge_intensity, select(0.0, color.a, is_edge));
 }
 
+// The same for a line of whole pixels, or blocks, along the cut.
+fn burn_line(pixel: Pixel) -> vec4f {
+    let side = block_side();
+    let width = clamp((max(pattern_size().x, pattern_size().y) / side + 8) / 24, 1, 3);
+    var nearest = width + 1;
+    for (var y = -width; y <= width; y++) {
+        for (var x = abs(y) - width; x <= width - abs(y); x++) {
+            let there = pixel.at + vec2(x, y) * side;
+            let is_gone = past_cut(pass0(clamp(there, vec2(0), pixel.size - 1)).x) < 0.0;
+            nearest = select(nearest, min(nearest, abs(x) + abs(y)), is_gone && source(there).a > 0.0);
+        }
+    }
+    let color = sample_stop(params.edge_color, (f32(nearest) - 0.5) / f32(width));
+    return vec4(color.rgb * params.edge_intensity, select(0.0, color.a, nearest <= width));
+}
+
 fn image(pixel: Pixel) -> vec4f {
-    let rank = work0(pixel.at).x;
-    let edge = burn(rank, vec3(pixel.at / block_side(), 0));
+    let rank = pass0(pixel.at).x;
+    var edge = burn(rank, vec3(pixel.at / block_side(), 0), frame_is(FRAME_HAS_PALETTE));
+    if EDGE == 0u && params.edge < 0.0 {
+        edge = burn_line(pixel);
+    }
     let color = pixel.color.rgb * (1.0 - edge.a) + edge.rgb * edge.a * pixel.color.a;
     return select(vec4(color, pixel.color.a), vec4(0.0), past_cut(rank) < 0.0);
 }
@@ -129,11 +170,11 @@ fn image(pixel: Pixel) -> vec4f {
 const BLOCK_OFFSET = 0.382;
 
 fn block_of(rest: vec3f) -> vec3f {
-    return floor((rest - stage.center.xyz) / (f32(params.pixel_size) * stage.pixel_width) + BLOCK_OFFSET);
+    return floor((rest - scene.center.xyz) / (f32(params.pixel_size) * scene.pixel_width) + BLOCK_OFFSET);
 }
 
 fn model_pattern(position: vec3f) -> f32 {
-    let extent = stage.extent.xyz / model_size();
+    let extent = scene.extent.xyz / model_size();
     if PATTERN == DIRECTION {
         return 0.5 + dot(position, params.direction) / max(dot(extent, abs(params.direction)), 1e-6);
     } else if PATTERN == RADIAL {
@@ -150,21 +191,21 @@ fn model_pattern(position: vec3f) -> f32 {
     return dot(views, areas) / max(areas.x + areas.y + areas.z, 1e-9);
 }
 
-fn surface_field(rest: vec3f) -> u32 {
-    let block_center = (block_of(rest) + 0.5 - BLOCK_OFFSET) * f32(params.pixel_size) * stage.pixel_width;
+fn surface_pattern(rest: vec3f) -> u32 {
+    let block_center = (block_of(rest) + 0.5 - BLOCK_OFFSET) * f32(params.pixel_size) * scene.pixel_width;
     let position = select(model_space(rest), block_center / model_size(), EDGE_STYLE == BLOCKS);
-    var pattern = 0.0;
+    var shape = 0.0;
     if PATTERN != 0u {
-        pattern = model_pattern(position);
+        shape = model_pattern(position);
     }
     let noise = 0.5 + 0.5 * fractal_noise(position * params.scale, params.seed * 3u);
-    return roughen(i32(pattern * f32(FIELD_LEVELS)), i32(noise * f32(FIELD_LEVELS)));
+    return roughen(i32(shape * f32(PATTERN_LEVELS)), i32(noise * f32(PATTERN_LEVELS)));
 }
 
 fn surface(before: Surface) -> Surface {
     var point = before;
-    let rank = surface_rank(STEP, surface_field(point.rest));
-    let edge = burn(rank, vec3i(block_of(point.rest)));
+    let rank = surface_rank(STEP, surface_pattern(point.rest));
+    let edge = burn(rank, vec3i(block_of(point.rest)), false);
     point.color *= 1.0 - edge.a;
     point.specular *= 1.0 - edge.a;
     point.emission = mix(point.emission, edge.rgb, edge.a);

@@ -1,8 +1,18 @@
-//! Ink's pass and reach.
+//! Ink's pass, reach and width.
 
 use super::behaviour::{Behaviour, Pass};
 
 pub const BEHAVIOUR: Behaviour = Behaviour {
+    defaults: |step| {
+        step.number(
+            "width",
+            if step.context.style.has_hard_edges {
+                1.0
+            } else {
+                1.5
+            },
+        )
+    },
     reach: |values| {
         values
             .number("width")
@@ -12,6 +22,5 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
     },
     passes: |_| vec![Pass::new("find_steps")],
     needs_camera: true,
-    reads_geometry: true,
-    ..Behaviour::PLAIN
+    ..Behaviour::KEEPS_COVER
 };

@@ -3,9 +3,9 @@
 struct Params {
     /// The lines' colour. @default #1a1423
     color: Color,
-    /// Thickness at the camera, in pixels. Unless set, 1.5, or 1 without antialiasing. @optional @range 0 32 @slider 0 8
+    /// Thickness at the camera, in pixels. Unless set, 1.5, or 1 without antialiasing. @optional @pixels @range 0 32 @slider 0 8
     width: f32,
-    /// Thickness at the distance `far`. Unless set, half of `width` in perspective, and otherwise `width`. @optional @range 0 32 @slider 0 8
+    /// Thickness at the distance `far`. Unless set, half of `width` in perspective, and otherwise `width`. @optional @pixels @range 0 32 @slider 0 8
     width_far: f32,
     /// That distance, in the model's units. Unless set, three times the distance to the model. @optional @range 0.000001 1000000000 @slider 1 100
     far: f32,
@@ -30,13 +30,13 @@ const RADIUS_SHIFT = 20u;
 
 // At the camera and at `far`.
 fn widths() -> vec2f {
-    let near = select(params.width, select(1.5, 1.0, is_pixel_art()), params.width < 0.0);
-    let shrunk = select(near, near / 2.0, tile.lens.z != 0.0);
+    let near = params.width;
+    let shrunk = select(near, near / 2.0, frame.lens.z != 0.0);
     return vec2(near, select(params.width_far, shrunk, params.width_far < 0.0));
 }
 
 fn radius_at(depth: f32) -> f32 {
-    let far = select(params.far, 1.5 * (tile.facts.z + tile.facts.w), params.far < 0.0);
+    let far = select(params.far, 1.5 * (frame.facts.z + frame.facts.w), params.far < 0.0);
     return mix(widths().x, widths().y, saturate(depth / far)) / 2.0;
 }
 
@@ -55,7 +55,7 @@ fn is_step(here: Geometry, there: Geometry) -> bool {
 }
 
 fn find_steps(pixel: Pixel) -> vec4u {
-    let samples = tile.side_layout.z;
+    let samples = samples_per_side();
     var bits = 0u;
     var nearest = 3e38;
     for (var y = 0; y < samples; y++) {
@@ -82,7 +82,7 @@ fn step_position(bits: u32, bit: u32) -> vec2f {
     let row = floor((f32(bit >> 1u) + 0.5) / 3.0);
     let sample = vec2(f32(bit >> 1u) - 3.0 * row, row) + 0.5;
     let lean = select(0.75, 0.25, ((bits >> (STEP_BITS + (bit & 1u))) & 1u) == 1u);
-    return (sample + axis * select(0.5, lean, is_pixel_art())) / f32(tile.side_layout.z);
+    return (sample + axis * select(0.5, lean, is_pixel_art())) / f32(samples_per_side());
 }
 
 fn image(pixel: Pixel) -> vec4f {
@@ -90,7 +90,7 @@ fn image(pixel: Pixel) -> vec4f {
     var cover = 0.0;
     for (var y = max(pixel.at.y - reach, 0); y <= min(pixel.at.y + reach, pixel.size.y - 1); y++) {
         for (var x = max(pixel.at.x - reach, 0); x <= min(pixel.at.x + reach, pixel.size.x - 1); x++) {
-            let bits = work0(vec2(x, y)).x;
+            let bits = pass0(vec2(x, y)).x;
             let radius = f32(bits >> RADIUS_SHIFT) / RADIUS_UNIT;
             for (var left = bits & ((1u << STEP_BITS) - 1u); left != 0u; left &= left - 1u) {
                 let lowest = whole_log2(f32(left & ~(left - 1u)));

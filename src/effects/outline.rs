@@ -9,8 +9,7 @@ const STRIDE: u32 = 8;
 pub const BEHAVIOUR: Behaviour = Behaviour {
     reach,
     passes,
-    needs_peak_alpha: true,
-    ..Behaviour::PLAIN
+    ..Behaviour::KEEPS_COVER
 };
 
 fn reach(values: &Values) -> f32 {

@@ -1,7 +1,7 @@
 //! Draws a stroke around a sprite's shape. The canvas grows to hold it, and the pivot stays on the same art pixel.
 
 struct Params {
-    /// Thickness in pixels. @default 2 @range 0 256 @slider 0 16
+    /// Thickness in pixels. @default 2 @pixels @range 0 256 @slider 0 16
     width: f32,
     /// The stroke's colour. @default black
     color: Color,
@@ -9,13 +9,13 @@ struct Params {
     position: u32,
     /// The brush. `cross` is the classic shift in four directions. @choices round square diamond cross
     shape: u32,
-    /// Pixels over which the stroke fades out beyond its width, as a glow. @default 0 @range 0 256 @slider 0 32
+    /// Pixels over which the stroke fades out beyond its width, as a glow. @default 0 @pixels @range 0 256 @slider 0 32
     softness: f32,
     /// Leaves the sprite out. @default false
     only: Toggle,
     /// Smooths the stroke's edge. Unless set, it is off for a source whose alpha is only 0 and 255. @optional
     antialias: Toggle,
-    /// The least alpha that belongs to the shape. Unless set, a tenth of the frame's greatest alpha. @optional @range 0 1
+    /// The least alpha that belongs to the shape. Unless set, a tenth of the frame's greatest alpha, and a soft shadow or glow around a solid body is left out. @optional @range 0 1
     threshold: f32,
 }
 
@@ -59,8 +59,43 @@ fn alpha_at(at: vec2i) -> i32 {
 }
 
 fn solid_alpha() -> i32 {
-    let share_of_peak = i32(tile.facts.y * 25.5 + 0.94);
+    let share_of_peak = i32(peak_alpha() * 25.5 + 0.94);
     return max(select(i32(ceil(params.threshold * 255.0 - 0.01)), share_of_peak, params.threshold < 0.0), 1);
+}
+
+// Marks a pixel of a soft shadow or glow, over which the stroke is drawn.
+const HAZE = 0x10000u;
+
+fn lowest_around(at: vec2i) -> i32 {
+    return min(min(alpha_at(at + vec2(1, 0)), alpha_at(at - vec2(1, 0))), min(alpha_at(at + vec2(0, 1)), alpha_at(at - vec2(0, 1))));
+}
+
+// Haze fades to nothing in some direction. Glass ends in an edge or a rim in all four.
+fn is_haze(at: vec2i, alpha: i32, body: i32) -> bool {
+    let solid = solid_alpha();
+    var fades = alpha < solid;
+    var heading = vec2(1, 0);
+    for (var turn = 0; turn < 4 && !fades && alpha < body; turn++) {
+        var there = at;
+        var last = alpha;
+        var next = alpha;
+        while next >= solid && next < body && next <= last + 12 {
+            there += heading;
+            last = min(last, next);
+            next = alpha_at(there);
+        }
+        fades = next > 0 && next < solid && lowest_around(there) > 0;
+        heading = vec2(-heading.y, heading.x);
+    }
+    return fades;
+}
+
+// Beside the body, what a pixel has over the haze behind it is the body's own cover.
+fn haze_cover(at: vec2i, alpha: i32, body: i32) -> u32 {
+    let highest = max(max(alpha_at(at + vec2(1, 0)), alpha_at(at - vec2(1, 0))), max(alpha_at(at + vec2(0, 1)), alpha_at(at - vec2(0, 1))));
+    let lowest = lowest_around(at);
+    let covered = clamp((alpha - lowest) * FULL / max(highest - lowest, 1), 0, FULL);
+    return HAZE | u32(select(0, covered, highest >= body && is_smooth()));
 }
 
 // How much of a pixel the shape covers, and how much of the stroke shows behind it. Partial alpha
@@ -68,6 +103,12 @@ fn solid_alpha() -> i32 {
 fn cover(pixel: Pixel) -> vec4u {
     let solid = solid_alpha();
     let alpha = alpha_at(pixel.at);
+    if HAS_HAZE && frame_is(FRAME_HAS_HAZE) && params.threshold < 0.0 {
+        let body = i32(peak_alpha() * 250.0);
+        if is_haze(pixel.at, alpha, body) {
+            return vec4(haze_cover(pixel.at, alpha, body));
+        }
+    }
     var lowest = alpha;
     var highest = alpha;
     var interior = alpha;
@@ -86,7 +127,7 @@ fn cover(pixel: Pixel) -> vec4u {
         }
     }
 
-    let is_opaque_mesh = (tile.side_layout.w & ALPHA_IS_COVER) != 0;
+    let is_opaque_mesh = frame_is(FRAME_ALPHA_IS_COVER);
     let is_fringe = is_smooth() && alpha < 255 && (falls_away || is_opaque_mesh);
     let whole = f32(select(max(interior, 1), 255, is_opaque_mesh));
 
@@ -113,7 +154,7 @@ fn unpack_seeds(packed: vec4u) -> vec2i {
 }
 
 fn seeds_at(pixel: Pixel, dx: i32) -> vec2i {
-    let covered = i32(work0(vec2(clamp(pixel.at.x + dx, 0, pixel.size.x - 1), pixel.at.y)).x & 0xffu);
+    let covered = i32(pass0(vec2(clamp(pixel.at.x + dx, 0, pixel.size.x - 1), pixel.at.y)).x & 0xffu);
     let shortfall = vec2(FULL - covered, covered);
     return select(abs(dx) * STEP_COST + shortfall, vec2(NO_SEED), shortfall == vec2(FULL));
 }
@@ -139,7 +180,7 @@ fn wide_rows(pixel: Pixel) -> vec4u {
     var seeds = vec2(NO_SEED);
     for (var dx = -radius; dx <= radius; dx += STRIDE) {
         let there = vec2(clamp(pixel.at.x + dx, 0, pixel.size.x - 1), pixel.at.y);
-        seeds = min(seeds, unpack_seeds(work1(there)) + abs(dx) * STEP_COST);
+        seeds = min(seeds, unpack_seeds(pass1(there)) + abs(dx) * STEP_COST);
     }
     return pack_seeds(seeds);
 }
@@ -148,7 +189,7 @@ fn wide_rows(pixel: Pixel) -> vec4u {
 fn blocks(pixel: Pixel) -> vec4u {
     var seeds = vec2(NO_SEED);
     for (var row = 0; row < STRIDE; row++) {
-        seeds = min(seeds, unpack_seeds(work2(vec2(pixel.at.x, min(pixel.at.y * STRIDE + row, pixel.size.y - 1)))));
+        seeds = min(seeds, unpack_seeds(pass2(vec2(pixel.at.x, min(pixel.at.y * STRIDE + row, pixel.size.y - 1)))));
     }
     return pack_seeds(seeds);
 }
@@ -170,7 +211,7 @@ fn search_rows(pixel: Pixel, side: i32, enough: f32, limit: f32) -> f32 {
     var dy = 0;
     loop {
         let there = vec2(pixel.at.x, clamp(pixel.at.y + dy, 0, pixel.size.y - 1));
-        nearest = min(nearest, seed_distance(unpack_seeds(work1(there))[side], dy));
+        nearest = min(nearest, seed_distance(unpack_seeds(pass1(there))[side], dy));
         continuing {
             dy = outwards(dy);
             break if abs(dy) > radius || nearest <= max(enough, f32(abs(dy) - 1));
@@ -186,12 +227,12 @@ fn search_blocks(pixel: Pixel, side: i32, enough: f32, limit: f32) -> f32 {
     for (var offset = 0; abs(offset) <= radius && nearest > enough; offset = outwards(offset)) {
         let block = (pixel.at.y >> 3u) + offset;
         let top = clamp(block, 0, (pixel.size.y - 1) >> 3u) * STRIDE;
-        let best = unpack_seeds(work3(vec2(pixel.at.x, top >> 3u)))[side];
+        let best = unpack_seeds(pass3(vec2(pixel.at.x, top >> 3u)))[side];
         let dy = clamp(pixel.at.y, top, top + STRIDE - 1) - pixel.at.y;
         let promising = top == block * STRIDE && seed_distance(best & -STEP_COST, dy) < nearest;
         let end = select(top, min(top + STRIDE, pixel.size.y), promising);
         for (var y = top; y < end; y++) {
-            nearest = min(nearest, seed_distance(unpack_seeds(work2(vec2(pixel.at.x, y)))[side], y - pixel.at.y));
+            nearest = min(nearest, seed_distance(unpack_seeds(pass2(vec2(pixel.at.x, y)))[side], y - pixel.at.y));
         }
     }
     return nearest;
@@ -204,7 +245,7 @@ fn stroke(pixel: Pixel, side: i32) -> f32 {
     let beyond_canvas = seed_distance(0, min(pixel.at.y + 1, pixel.size.y - pixel.at.y));
     let limit = select(reach, min(reach, beyond_canvas), side == 1);
     var nearest: f32;
-    if WORK_PASSES > 2u {
+    if PASS_COUNT > 2u {
         nearest = search_blocks(pixel, side, width - 1.0, limit);
     } else {
         nearest = search_rows(pixel, side, width - 1.0, limit);
@@ -217,9 +258,9 @@ fn stroke(pixel: Pixel, side: i32) -> f32 {
 
 fn image(pixel: Pixel) -> vec4f {
     let paint = premultiply(params.color);
-    let shape = work0(pixel.at).x;
-    let is_solid = shape != 0u;
-    let gap = f32(shape >> 8u) / 255.0;
+    let shape = pass0(pixel.at).x;
+    let is_solid = shape != 0u && shape < HAZE;
+    let gap = f32((shape >> 8u) & 255u) / 255.0;
     var color = select(pixel.color, vec4(0.0), params.only == 1u);
     if POSITION >= INSIDE {
         let inner = select(0.0, stroke(pixel, 1), is_solid) * min(widths().y + params.softness, 1.0);
@@ -227,7 +268,10 @@ fn image(pixel: Pixel) -> vec4f {
     }
     if POSITION != INSIDE {
         let fringe = min(gap, widths().x + params.softness);
-        color += paint * select(stroke(pixel, 0) * (1.0 - pixel.color.a), fringe, is_solid);
+        let outer = stroke(pixel, 0);
+        let over_haze = outer * (1.0 - f32(shape & 255u) / f32(FULL));
+        let behind = color + paint * select(outer * (1.0 - pixel.color.a), fringe, is_solid);
+        color = select(behind, color * (1.0 - over_haze * paint.a) + paint * over_haze, shape >= HAZE);
     }
     return color;
 }

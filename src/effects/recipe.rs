@@ -1,87 +1,51 @@
 //! A list of steps: where each runs, and whether it can.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use super::Effect;
-use super::behaviour::{Form, Neighbours};
+use super::behaviour::{Defaults, Form, StepContext, Subject};
+use super::effect::Effect;
+use super::step::Step;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::keyframe::Keyed;
 use crate::limits::SKIES;
-use crate::shader::{Value, Values};
+use crate::pixels::Color;
+use crate::shader::{Kind, Value};
 
-/// What a recipe is applied to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Subject {
-    Picture,
-    /// A mesh seen through a camera.
-    View,
-    /// A mesh baked in UV space.
-    Texture,
-}
-
-#[derive(Clone, Debug)]
-pub struct Step {
-    pub effect: Arc<Effect>,
-    /// The values that the manifest sets, each already checked against its parameter.
-    pub values: BTreeMap<String, Keyed<Value>>,
-}
-
-impl Step {
-    pub fn with_defaults(effect: Arc<Effect>) -> Self {
-        Self {
-            effect,
-            values: BTreeMap::new(),
-        }
-    }
-
-    pub fn at(&self, time: f32) -> Values<'_> {
-        Values::new(&self.effect.params, |name| {
-            Some(self.values.get(name)?.at(time))
-        })
-    }
-
-    pub fn is_keyed(&self, name: &str) -> bool {
-        matches!(self.values.get(name), Some(Keyed::Moving { .. }))
-    }
-
-    pub fn changes_over_time(&self) -> bool {
-        self.effect.behaviour.reads_time || self.values.keys().any(|name| self.is_keyed(name))
-    }
-
-    pub(super) fn unless_set(&mut self, name: &str, value: Value) {
-        self.values
-            .entry(name.into())
-            .or_insert(Keyed::Fixed(value));
-    }
-}
+/// The members of `Surface` that differ from one point of a material's picture to another use of that point.
+const PLACE_MEMBERS: [&str; 6] = ["position", "rest", "normal", "smooth_normal", "view", "uv"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Recipe {
     pub steps: Vec<Step>,
 }
 
-/// Why a step cannot work where it is.
-#[derive(Debug)]
-pub struct Misfit {
-    pub step: usize,
-    pub reason: String,
+/// A recipe's steps with their defaults filled in and their lengths scaled.
+pub struct PreparedSteps {
+    /// Those that run on a mesh before it is lit or baked.
+    pub surface: Vec<Step>,
+    pub image: Vec<Step>,
+}
+
+impl PreparedSteps {
+    /// The pixels by which every canvas grows on each side.
+    pub fn growth(&self, times: &[f32]) -> u32 {
+        self.image.iter().map(|step| step.reach(times)).sum()
+    }
 }
 
 impl Recipe {
-    /// The steps that run on the surface and those that run on the image, with the defaults that
-    /// depend on their neighbours filled in.
-    pub fn stages(&self, subject: Subject, is_flipbook: bool) -> (Vec<Step>, Vec<Step>) {
+    pub fn prepare(&self, context: StepContext) -> PreparedSteps {
+        let names: Vec<&str> = self.steps.iter().map(|step| &*step.effect.name).collect();
         let mut surface = self.steps.clone();
         for (index, step) in surface.iter_mut().enumerate() {
-            let neighbours = Neighbours {
-                before: &self.steps[..index],
-                after: &self.steps[index + 1..],
-                is_flipbook,
-            };
-            (step.effect.behaviour.settle)(step, &neighbours);
+            (step.effect.behaviour.defaults)(&mut Defaults {
+                values: &mut step.values,
+                before: &names[..index],
+                after: &names[index + 1..],
+                context,
+            });
+            step.scale_lengths(context.resolution);
         }
-        let image = surface.split_off(self.surface_steps(subject));
-        (surface, image)
+        let image = surface.split_off(self.surface_steps(context.subject));
+        PreparedSteps { surface, image }
     }
 
     fn surface_steps(&self, subject: Subject) -> usize {
@@ -92,7 +56,7 @@ impl Recipe {
                 let leading = self
                     .steps
                     .iter()
-                    .take_while(|step| step.effect.has_surface)
+                    .take_while(|step| step.effect.can_precede_camera())
                     .count();
                 let stays = |step: &Step| step.effect.behaviour.form_on_meshes != Form::ImageIfLast;
                 self.steps[..leading]
@@ -103,17 +67,17 @@ impl Recipe {
         }
     }
 
-    pub fn misfits(&self, subject: Subject) -> Vec<Misfit> {
-        let misfit = |step| {
-            Some(Misfit {
-                step,
-                reason: self.misfit(step, subject)?,
-            })
+    /// One for each step that cannot work where it is.
+    pub fn errors(&self, subject: Subject) -> Vec<Diagnostic> {
+        let error = |(index, step): (usize, &Step)| {
+            let mut error = step.place.clone().unwrap_or_else(|| Diagnostic::new(""));
+            error.message = self.check(index, subject)?;
+            Some(error)
         };
-        (0..self.steps.len()).filter_map(misfit).collect()
+        self.steps.iter().enumerate().filter_map(error).collect()
     }
 
-    fn misfit(&self, index: usize, subject: Subject) -> Option<String> {
+    fn check(&self, index: usize, subject: Subject) -> Option<String> {
         let step = &self.steps[index];
         let Effect {
             name,
@@ -139,7 +103,7 @@ impl Recipe {
             && needs_surface
             && let Some(earlier) = self.steps[..index]
                 .iter()
-                .find(|step| !step.effect.has_surface)
+                .find(|step| !step.effect.can_precede_camera())
         {
             let earlier = &earlier.effect.name;
             return Some(format!(
@@ -154,11 +118,11 @@ impl Recipe {
                 "a mesh's recipe is limited to {SKIES} `{name}` steps"
             ));
         }
-        (behaviour.misfit)(step, subject).map(String::from)
+        (behaviour.check)(&step.at(0.0), subject)
     }
 
-    /// The pictures that parameters name, sorted.
-    pub fn pictures(&self) -> Vec<&str> {
+    /// The pictures and palettes that parameters name, sorted.
+    pub fn files(&self) -> Vec<&str> {
         let values = self.steps.iter().flat_map(|step| step.values.values());
         let mut paths: Vec<&str> = values
             .filter_map(|value| match value {
@@ -169,6 +133,26 @@ impl Recipe {
         paths.sort_unstable();
         paths.dedup();
         paths
+    }
+
+    /// This recipe with the colours of each palette in place of its path.
+    pub fn with_palettes(&self, read: impl Fn(&str) -> Result<Vec<Color>>) -> Result<Self> {
+        let mut recipe = self.clone();
+        for step in &mut recipe.steps {
+            for param in step
+                .effect
+                .params
+                .iter()
+                .filter(|param| param.kind == Kind::Palette)
+            {
+                if let Some(Keyed::Fixed(value)) = step.values.get_mut(&param.name)
+                    && let Value::Picture(path) = value
+                {
+                    *value = Value::Stops(read(path)?);
+                }
+            }
+        }
+        Ok(recipe)
     }
 
     /// Labelled facts that decide the result: each step's shader and its resolved parameters.
@@ -195,13 +179,20 @@ impl Recipe {
 
     /// Whether the result depends on where a point of the surface is or which way it faces.
     pub fn varies_over_surface(&self) -> bool {
-        self.steps.iter().any(|step| !step.effect.behaviour.is_even)
-    }
-
-    /// Whether it cuts holes, so that an opaque material must become an alpha-masked one.
-    pub fn cuts_holes(&self) -> bool {
         self.steps
             .iter()
-            .any(|step| step.effect.behaviour.cuts_holes)
+            .map(|step| step.effect.surface())
+            .any(|usage| {
+                PLACE_MEMBERS
+                    .iter()
+                    .any(|member| usage.reads(member) || usage.writes(member))
+            })
+    }
+
+    /// Whether it may make a surface glow that did not.
+    pub fn may_emit(&self) -> bool {
+        self.steps
+            .iter()
+            .any(|step| step.effect.surface().sets("emission"))
     }
 }

@@ -1,25 +1,22 @@
 //! Snow's view of the sky, and its colour's default.
 
-use super::Step;
-use super::behaviour::{Behaviour, Form, Neighbours};
+use super::behaviour::{Behaviour, Defaults, Form};
 use crate::pixels::Color;
 use crate::shader::Value;
 
 pub const BEHAVIOUR: Behaviour = Behaviour {
-    settle,
+    defaults,
     sky: Some(|values| (values.number("occlusion") > 0.0).then(|| values.direction("direction"))),
     form_on_meshes: Form::AlwaysSurface,
-    needs_peak_alpha: true,
-    ..Behaviour::PLAIN
+    ..Behaviour::KEEPS_COVER
 };
 
 const COOL_WHITE: Color = Color([242.0 / 255.0, 246.0 / 255.0, 252.0 / 255.0, 1.0]);
 
-fn settle(step: &mut Step, _: &Neighbours) {
-    let is_textured = step.values.contains_key("texture");
-    step.unless_set(
+fn defaults(step: &mut Defaults) {
+    step.value(
         "color",
-        Value::Color(if is_textured {
+        Value::Color(if step.is_set("texture") {
             Color::WHITE
         } else {
             COOL_WHITE

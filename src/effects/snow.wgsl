@@ -29,7 +29,7 @@ struct Params {
     texture_scale: f32,
     /// The snow's roughness. @default 0.85 @range 0 1
     roughness: f32,
-    /// The thickness of a sprite's cap, in pixels. Unless set, an eighth of the shorter side. @optional @range 0 512 @slider 0 48
+    /// The thickness of a sprite's cap, in pixels. Unless set, an eighth of the shorter side. @optional @pixels @range 0 512 @slider 0 48
     depth: f32,
     /// Picks another noise. @default 0 @slider 0 100
     seed: u32,
@@ -39,8 +39,8 @@ override NOISE: u32;
 override NOISE_TEXTURE: u32;
 override TEXTURE: u32;
 override OCCLUSION: u32;
-// Which of the stage's skies is this step's.
-override SKY: i32 = 0;
+// Which of the scene's skies is this step's, as the renderer sets it.
+override SKY: i32;
 
 fn shaped(value: f32, falloff: f32, power: f32) -> f32 {
     return raise(saturate(value / max(falloff, 1e-6)), power);
@@ -148,7 +148,7 @@ fn relief_normal(pixel: Pixel) -> vec3f {
 fn solidity(position: vec2f, size: vec2i) -> f32 {
     let at = vec2i(floor(position));
     let alpha = source(vec2(clamp(at.x, 0, size.x - 1), at.y)).a;
-    return saturate(alpha / max(0.35 * tile.facts.y, 1e-4));
+    return saturate(alpha / max(0.35 * peak_alpha(), 1e-4));
 }
 
 fn edge_normal(position: vec2f, size: vec2i, radius: f32) -> vec3f {
@@ -204,10 +204,10 @@ fn image(pixel: Pixel) -> vec4f {
         snow *= tiled(params.texture, pixel.uv, pixel.size, params.texture_scale);
     }
     var mask: f32;
-    if tile.side.z > 0 {
-        let normal = normalize(vec3f(side_sample(pixel.at).xyz) / 127.5 - 1.0);
+    if frame.aux.z > 0 {
+        let normal = normalize(vec3f(aux_sample(pixel.at).xyz) / 127.5 - 1.0);
         mask = facing(normal) * picture_patches(pixel.uv, pixel.size, 3u, 0.0);
-    } else if (tile.side_layout.w & TILING) != 0 {
+    } else if frame_is(FRAME_TILES) {
         mask = facing(relief_normal(pixel)) * picture_patches(pixel.uv, pixel.size, 3u, 0.0);
     } else {
         let capped = cap(pixel);

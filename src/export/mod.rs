@@ -1,13 +1,10 @@
-//! Baked frames and maps into named bytes.
+//! The compose, encode and describe stages: drawn frames into named bytes.
 
 pub mod encode;
+mod exporter;
 pub mod model;
-pub mod png;
 pub mod sprites;
+mod unity;
 
-/// One output, named relative to its target's folder.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct OutputFile {
-    pub name: String,
-    pub bytes: Vec<u8>,
-}
+pub use exporter::{Encoded, Encoder, Export, Exporter, OutputFile, PageCopy};
+pub use unity::merge_meta;

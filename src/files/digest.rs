@@ -5,11 +5,16 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// The kinds of file, read or written, whose line ends git may convert.
-const TEXT_EXTENSIONS: [&str; 8] = [
+const TEXT_EXTENSIONS: [&str; 13] = [
     "atlas",
     "fxbake-record",
     "gltf",
+    "gpl",
+    "hex",
     "json",
+    "meta",
+    "pal",
+    "paper2dsprites",
     "toml",
     "tres",
     "wgsl",

@@ -164,7 +164,8 @@ impl Files {
     fn look_at(&self, path: &str) -> Result<Metadata> {
         let metadata = fs::metadata(self.root.join(path)).map_err(|error| {
             self.see(path, Sight::Missing);
-            cannot_read(&error)
+            self.broken_link(path)
+                .unwrap_or_else(|| cannot_read(&error))
         })?;
         self.see(path, Sight::Stamp(stamps::stamp(&metadata)));
         if !metadata.is_file() {
@@ -175,6 +176,18 @@ impl Files {
             bail!("a file of {size} bytes is past the limit of {limit}");
         }
         Ok(metadata)
+    }
+
+    fn broken_link(&self, path: &str) -> Option<Diagnostic> {
+        let is_broken = |link: &&Path| is_broken_link(&self.root.join(link));
+        let link = Path::new(path).ancestors().find(is_broken)?;
+        let target = self.root.join(link).read_link().ok()?;
+        let message = format!(
+            "it cannot be reached: {} is a link to {}, which does not exist",
+            link.display(),
+            target.display()
+        );
+        Some(Diagnostic::new(message).hint("mount that drive, or delete the link"))
     }
 
     fn look_at_asset(&self, path: &str) -> Result<Metadata> {
@@ -208,4 +221,13 @@ fn cannot_read(error: &io::Error) -> Diagnostic {
         io::ErrorKind::NotFound => "the file does not exist".to_owned(),
         _ => format!("cannot read the file: {error}"),
     })
+}
+
+/// Whether a file holds nothing, as a power cut leaves one whose data had not reached the disk.
+pub fn is_blank(bytes: &[u8]) -> bool {
+    bytes.iter().all(|&byte| byte == 0)
+}
+
+pub fn is_broken_link(path: &Path) -> bool {
+    path.is_symlink() && !path.exists()
 }

@@ -83,8 +83,13 @@ impl Node {
     }
 }
 
-/// Parses `text`, or reports the first syntax error of each line that has one.
-pub fn parse(text: &Arc<str>) -> Result<Node, Vec<Diagnostic>> {
+pub fn parse(text: &Arc<str>) -> Option<Node> {
+    let (root, errors) = parse_leniently(text);
+    errors.is_empty().then_some(root)
+}
+
+/// As much of `text` as can be made out, and the first syntax error of each line that has one.
+pub fn parse_leniently(text: &Arc<str>) -> (Node, Vec<Diagnostic>) {
     let (table, errors) = DeTable::parse_recoverable(text);
     let mut tree = Tree {
         text,
@@ -102,11 +107,24 @@ pub fn parse(text: &Arc<str>) -> Result<Node, Vec<Diagnostic>> {
         .collect();
     reports.sort_by_key(Diagnostic::line);
     reports.dedup_by_key(|report| report.line());
-    if reports.is_empty() {
-        Ok(root)
-    } else {
-        Err(reports)
-    }
+    (root, reports)
+}
+
+/// Whether an error on `line` may only be an echo of a syntax error: one on the same line, or in the heading
+/// above it, without which its keys land in the wrong table.
+pub fn is_echo(text: &str, line: usize, syntax_errors: &[Diagnostic]) -> bool {
+    let is_heading = |(_, line): &(usize, &str)| {
+        line.trim_start().starts_with('[') || line.trim_end().ends_with(']') && !line.contains('=')
+    };
+    let heading = (1..=line)
+        .zip(text.lines())
+        .filter(is_heading)
+        .last()
+        .map(|(number, _)| number);
+    syntax_errors.len() == MOST_SYNTAX_ERRORS
+        || syntax_errors
+            .iter()
+            .any(|error| [Some(line), heading].contains(&error.line()))
 }
 
 /// More than this are echoes of the first ones, or the file is not TOML at all.

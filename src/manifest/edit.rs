@@ -72,7 +72,7 @@ impl Change {
     /// `text` with the change made. It fails if someone else has changed the same value.
     pub fn applied_to(&self, text: &str) -> Result<String> {
         let (key, value) = (&self.key, tidied(&self.value));
-        let Ok(root) = document::parse(&Arc::from(text)) else {
+        let Some(root) = document::parse(&Arc::from(text)) else {
             bail!("the manifest is not valid TOML at the moment, so it was left alone");
         };
         let is_ours = |step: &&Node| step.get("effect").and_then(Node::text) == Some(&self.effect);
@@ -121,7 +121,7 @@ impl Change {
                 value => step.insert(self.key.clone(), value),
             };
         }
-        document::parse(&Arc::from(edited)).is_ok_and(|after| of_node(&after) == expected)
+        document::parse(&Arc::from(edited)).is_some_and(|after| of_node(&after) == expected)
     }
 }
 

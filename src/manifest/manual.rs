@@ -5,7 +5,7 @@ use serde_json::json;
 use super::keys::{self, Family, Key, Shape};
 use super::{expectation, literal};
 use crate::settings::{
-    AtlasSettings, FlipbookSettings, PictureSettings, TextureSettings, ViewSettings,
+    AtlasSettings, Delivery, FlipbookSettings, PictureSettings, TextureSettings, ViewSettings,
 };
 
 fn takes(shape: &Shape) -> String {
@@ -13,11 +13,21 @@ fn takes(shape: &Shape) -> String {
         Shape::Fixed(kind) | Shape::Moving(kind) => expectation(kind),
         Shape::Size(limit) => format!("[width, height] or one number, up to {limit}"),
         Shape::Words(words) => format!("any of `{}`", words.join("`, `")),
+        Shape::Borders => "[left, top, right, bottom] or one number".into(),
+        Shape::Cells => "numbers, and ranges such as `\"4-7\"`".into(),
+        Shape::Bytes => "a size such as `\"2 MB\"`".into(),
+        Shape::Resolutions => "a list of factors".into(),
+        Shape::Images(_) => "a list of formats".into(),
+        Shape::NormalMap => "a picture's path, or `auto`".into(),
         Shape::Globs => "globs".into(),
         Shape::Text => "text".into(),
         Shape::Recipe => "a recipe".into(),
         Shape::Inputs => "entries".into(),
-        Shape::Table(_) | Shape::Recipes | Shape::Targets(_) => "a table".into(),
+        Shape::Table(_)
+        | Shape::Tables(_)
+        | Shape::Variants(_)
+        | Shape::Recipes
+        | Shape::Targets(_) => "a table".into(),
     }
 }
 
@@ -35,6 +45,10 @@ fn rows(keys: &[Key], prefix: &str) -> String {
         );
         match &key.shape {
             Shape::Table(keys) => row + &rows(keys, &format!("{name}.")),
+            Shape::Images(keys) => row + &rows(keys, &format!("{name}[].")),
+            Shape::Tables(keys) | Shape::Variants(keys) => {
+                row + &rows(keys, &format!("{name}.<name>."))
+            }
             _ => row,
         }
     };
@@ -46,6 +60,8 @@ fn the_manual_lists_every_key_as_it_is_declared() {
     let manual = include_str!("../../docs/manifest.md").replace("\r\n", "\n");
     let shared = [
         &keys::ROOT,
+        &keys::DELIVERY,
+        &keys::SPRITE,
         &keys::TARGET,
         &keys::ENTRY,
         &keys::FRAMES,
@@ -73,7 +89,7 @@ fn every_setting_has_a_key_and_every_key_a_setting() {
         let mut fields = Vec::from_iter(settings.as_object().unwrap().keys());
         let plain = keys
             .iter()
-            .filter(|key| !matches!(key.shape, Shape::Recipes));
+            .filter(|key| !matches!(key.shape, Shape::Variants(_)));
         let mut names = Vec::from_iter(plain.map(|key| key.name));
         fields.sort();
         names.sort();
@@ -86,6 +102,7 @@ fn every_setting_has_a_key_and_every_key_a_setting() {
     }
     let own = |family: Family| Vec::from_iter(family.own_keys());
     check(&json!(AtlasSettings::default()), own(Family::Atlas));
+    check(&json!(Delivery::default()), keys::DELIVERY.iter().collect());
     check(&json!(TextureSettings::default()), own(Family::Texture));
     check(&json!(FlipbookSettings::default()), own(Family::Flipbook));
     check(

@@ -1,7 +1,9 @@
 //! `pipeline.toml` into a checked [`Manifest`], with every error reported at its line.
 
+mod delivery;
 mod document;
 mod edit;
+mod keyframes;
 pub mod keys;
 pub mod literal;
 #[cfg(test)]
@@ -9,28 +11,31 @@ mod manual;
 #[cfg(test)]
 mod mutation;
 pub mod paths;
+mod reader;
 mod recipes;
 mod schema;
 pub mod spelling;
 mod tables;
 mod targets;
 mod values;
+mod written;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use document::Span;
 pub use edit::Change;
-pub use recipes::{Steps, WrittenStep};
+
 pub use schema::schema;
-pub use targets::{Entry, WrittenTarget};
 pub use values::{can_move, expectation};
+pub use written::{Entry, FileSettings, Steps, WrittenStep, WrittenTarget};
 
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::files::Files;
 use document::Node;
 use edit::Address;
-use keys::{Family, Key};
+use keys::Family;
+use reader::{Reader, located};
 
 pub struct Manifest {
     /// The output folder, relative to the manifest.
@@ -39,6 +44,8 @@ pub struct Manifest {
     pub cache: Option<String>,
     /// Sorted by name.
     pub targets: Vec<WrittenTarget>,
+    /// Keys that do nothing where they stand.
+    pub warnings: Vec<Diagnostic>,
     name: String,
     text: Arc<str>,
     root: Arc<Node>,
@@ -52,31 +59,35 @@ impl Manifest {
     }
 
     pub fn of_text(files: &Files, name: &str, text: &Arc<str>) -> Result<Self, Vec<Diagnostic>> {
-        match Self::read(files, name, text)? {
+        match Self::read(files, name, text) {
             (manifest, errors) if errors.is_empty() => Ok(manifest),
             (_, errors) => Err(errors),
         }
     }
 
-    /// The parts of `text` that are right, and the errors in the rest. It fails if `text` is not TOML.
-    pub fn read(
-        files: &Files,
-        name: &str,
-        text: &Arc<str>,
-    ) -> Result<(Self, Vec<Diagnostic>), Vec<Diagnostic>> {
-        let named = |errors: Vec<Diagnostic>| errors.into_iter().map(|error| error.in_file(name));
-        let root = document::parse(text).map_err(|errors| Vec::from_iter(named(errors)))?;
+    /// The parts of `text` that are right, and the errors in the rest.
+    pub fn read(files: &Files, name: &str, text: &Arc<str>) -> (Self, Vec<Diagnostic>) {
+        let (root, syntax_errors) = document::parse_leniently(text);
         let root = Arc::new(root);
-        let mut reader = Reader {
-            files,
-            name,
-            text,
-            disk: paths::Disk::new(files.root()),
-            cookbook: recipes::Cookbook::default(),
-            errors: Vec::new(),
+        let mut reader = Reader::new(files, name, text, syntax_errors.is_empty());
+        let mut manifest = reader.manifest(&root);
+        let is_echo = |error: &Diagnostic| {
+            error
+                .line()
+                .is_some_and(|line| document::is_echo(text, line, &syntax_errors))
         };
-        let manifest = reader.manifest(&root);
-        Ok((manifest, in_order(reader.errors)))
+        let mut errors = reader.errors;
+        errors.retain(|error| !is_echo(error));
+        if !syntax_errors.is_empty() {
+            // Their paths may have been cut short, so they are not looked for.
+            manifest.targets.iter_mut().for_each(|target| {
+                target
+                    .entries
+                    .retain(|entry| !is_echo(&located(name, text, &entry.span, String::new())))
+            });
+        }
+        errors.extend(syntax_errors.into_iter().map(|error| error.in_file(name)));
+        (manifest, in_order(errors))
     }
 
     pub fn target(&self, name: &str) -> Option<&WrittenTarget> {
@@ -94,12 +105,10 @@ impl Manifest {
     pub fn expect_parameter(&self, change: &Change) -> Result<()> {
         let table = change.step.follow(&self.root);
         let span = table.and_then(|table| Some(&table.get("effect")?.span));
-        let recipes = self.targets.iter().flat_map(|target| {
-            let own = target.entries.iter().map(|entry| &entry.steps);
-            own.chain(target.variants.iter().map(|(_, steps)| steps))
-        });
-        let written = recipes
-            .flatten()
+        let written = self
+            .targets
+            .iter()
+            .flat_map(WrittenTarget::all_steps)
             .find(|written| Some(&written.span) == span);
         let steps = written.into_iter().flat_map(|written| &written.step);
         if !steps
@@ -125,66 +134,33 @@ pub fn in_order(mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
     errors
 }
 
-fn located(name: &str, text: &Arc<str>, span: &Span, message: String) -> Diagnostic {
-    Diagnostic::new(message)
-        .in_file(name)
-        .at(text, span.clone())
-}
-
-/// Goes on past each error, so that one run reports them all.
-struct Reader<'a> {
-    files: &'a Files,
-    name: &'a str,
-    text: &'a Arc<str>,
-    disk: paths::Disk<'a>,
-    cookbook: recipes::Cookbook<'a>,
-    errors: Vec<Diagnostic>,
-}
-
 impl<'a> Reader<'a> {
     fn manifest(&mut self, root: &'a Arc<Node>) -> Manifest {
-        let keys: Vec<&Key> = keys::ROOT.iter().collect();
-        let values = self.table(root, &keys, "the manifest", None);
-        let text = |key| values.get(key).and_then(|value| value.as_str());
+        let defaults = self.layer(root, &keys::root_keys(), "the manifest", None);
+        let text = |key| defaults.values.get(key).and_then(|value| value.as_str());
         if let Some(recipes) = root.get("recipes") {
             self.named_recipes(recipes);
         }
         let mut targets = Vec::new();
         for field in root.fields() {
             if let Some(&family) = Family::ALL.iter().find(|family| family.name() == field.key) {
-                self.targets(family, &field.value, &mut targets);
+                self.targets(family, &field.value, &defaults, &mut targets);
             }
         }
         if targets.is_empty() && self.errors.is_empty() {
             let report = Diagnostic::new("there are no targets").in_file(self.name);
             let hint = "add one, such as [atlas.heroes] with input = \"input/heroes\" below it";
-            self.errors.push(report.hint(hint));
+            self.report_missing(report.hint(hint));
         }
         targets.sort_by(|one, other| one.name.cmp(&other.name));
-        let cache = |place: &str| match place.contains("://") {
-            true => place.to_owned(),
-            false => paths::tidy(place),
-        };
         Manifest {
             output: paths::tidy(text("output").unwrap_or(keys::DEFAULT_OUTPUT)),
-            cache: text("cache").map(cache),
+            cache: text("cache").map(str::to_owned),
             targets,
+            warnings: std::mem::take(&mut self.warnings),
             name: self.name.into(),
             text: self.text.clone(),
             root: root.clone(),
         }
-    }
-
-    fn error(&self, span: &Span, message: impl Into<String>) -> Diagnostic {
-        located(self.name, self.text, span, message.into())
-    }
-
-    fn report(&mut self, span: &Span, message: impl Into<String>) {
-        self.errors.push(self.error(span, message));
-    }
-
-    /// Notes an error and carries on without the value.
-    fn keep<T>(&mut self, outcome: Result<T>) -> Option<T> {
-        outcome.map_err(|error| self.errors.push(error)).ok()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::spelling::{composed, folded};
 use crate::diagnostic::{Result, bail};
@@ -10,6 +10,7 @@ use crate::diagnostic::{Result, bail};
 pub const PICTURE_EXTENSIONS: [&str; 11] = [
     "png", "apng", "jpg", "jpeg", "tga", "bmp", "webp", "gif", "psd", "ase", "aseprite",
 ];
+pub const PALETTE_EXTENSIONS: [&str; 3] = ["gpl", "hex", "pal"];
 pub const MODEL_EXTENSIONS: [&str; 2] = ["glb", "gltf"];
 
 pub fn has_extension(path: &str, extensions: &[&str]) -> bool {
@@ -78,16 +79,16 @@ impl Located {
 
 /// Finds files whatever their letter case or form of accent, so that a manifest written on one
 /// system means the same on every other.
-pub struct Disk<'a> {
-    root: &'a Path,
+pub struct Disk {
+    root: PathBuf,
     /// For each folder listed, its names by their folded form.
     listings: HashMap<String, HashMap<String, Vec<String>>>,
 }
 
-impl<'a> Disk<'a> {
-    pub fn new(root: &'a Path) -> Self {
+impl Disk {
+    pub fn new(root: &Path) -> Self {
         Self {
-            root,
+            root: root.to_owned(),
             listings: HashMap::new(),
         }
     }

@@ -1,38 +1,17 @@
 //! Recipes, with the recipes that they name spelled out into steps.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Reader;
 use super::document::{Data, Node, Span};
 use super::paths::has_extension;
+use super::reader::Reader;
 use super::spelling::{composed, folded, suggest};
+use super::written::{Steps, WrittenStep};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::{Effect, Step};
 use crate::keyframe::Keyed;
 use crate::limits::RECIPE_STEPS;
-
-/// A step, and where it is written.
-#[derive(Debug)]
-pub struct WrittenStep {
-    /// An error when it names a studio's shader that is missing or does not compile.
-    pub step: Result<Step>,
-    /// Of the effect's name.
-    pub span: Span,
-    pub(super) keyframes: Vec<Span>,
-}
-
-pub type Steps = Vec<Arc<WrittenStep>>;
-
-/// The manifest's named recipes and the effects that it uses, each read once.
-#[derive(Default)]
-pub struct Cookbook<'a> {
-    written: BTreeMap<String, &'a Node>,
-    read: HashMap<String, Steps>,
-    /// The recipes being read, outermost first.
-    open: Vec<String>,
-    effects: HashMap<String, Result<Arc<Effect>>>,
-}
 
 impl<'a> Reader<'a> {
     /// Reads the `[recipes]` table, so that even a recipe that nothing uses is checked.
@@ -40,7 +19,7 @@ impl<'a> Reader<'a> {
         self.expect_table("recipes", node);
         for field in node.fields() {
             let name = composed(&field.key);
-            if self.cookbook.written.insert(name, &field.value).is_some() {
+            if self.recipes.written.insert(name, &field.value).is_some() {
                 let message = format!("there are two recipes called `{}`", field.key);
                 self.report(&field.key_span, message);
             }
@@ -80,10 +59,10 @@ impl<'a> Reader<'a> {
 
     fn named_recipe(&mut self, name: &str, span: &Span) -> Steps {
         let name = composed(name);
-        if let Some(steps) = self.cookbook.read.get(&name) {
+        if let Some(steps) = self.recipes.read.get(&name) {
             return steps.clone();
         }
-        let open = &self.cookbook.open;
+        let open = &self.recipes.open;
         let report = if let Some(start) = open.iter().position(|open| *open == name) {
             let cycle = open[start..].join(" -> ");
             let message = format!("recipe `{name}` includes itself, in a cycle: {cycle} -> {name}");
@@ -91,14 +70,15 @@ impl<'a> Reader<'a> {
         } else if open.len() > RECIPE_STEPS {
             let message = format!("recipes are nested past the limit of {RECIPE_STEPS} deep");
             self.error(span, message)
-        } else if let Some(&node) = self.cookbook.written.get(&name) {
-            self.cookbook.open.push(name.clone());
+        } else if let Some(&node) = self.recipes.written.get(&name) {
+            self.recipes.open.push(name.clone());
             let steps = self.recipe(node);
-            self.cookbook.open.pop();
-            self.cookbook.read.insert(name, steps.clone());
+            self.recipes.open.pop();
+            self.recipes.read.insert(name, steps.clone());
             return steps;
         } else {
-            self.unknown_recipe(&name, span)
+            self.report_missing(self.unknown_recipe(&name, span));
+            return Steps::new();
         };
         self.errors.push(report);
         Steps::new()
@@ -108,13 +88,13 @@ impl<'a> Reader<'a> {
         let report = self.error(span, format!("unknown recipe `{name}`"));
         if Effect::built_in_names().any(|effect| effect == name) || is_shader(name) {
             report.hint(format!("for the effect, write {{ effect = \"{name}\" }}"))
-        } else if self.cookbook.written.is_empty() {
+        } else if self.recipes.written.is_empty() {
             report.hint("recipes get their names in a [recipes] table, and this file has none")
         } else {
             suggest(
                 report,
                 name,
-                self.cookbook.written.keys().map(String::as_str),
+                self.recipes.written.keys().map(String::as_str),
             )
         }
     }
@@ -131,6 +111,7 @@ impl<'a> Reader<'a> {
         let step = self.effect(name)?.map(|effect| Step {
             values: self.parameters(&effect, node, &mut keyframes),
             effect,
+            place: Some(self.error(&name.span, "")),
         });
         Some(WrittenStep {
             step,
@@ -167,7 +148,7 @@ impl<'a> Reader<'a> {
     /// `None` when the manifest is at fault, and an error when a shader is.
     fn effect(&mut self, node: &Node) -> Option<Result<Arc<Effect>>> {
         let typed = self.text("effect", node)?;
-        if let Some(effect) = self.cookbook.effects.get(typed) {
+        if let Some(effect) = self.recipes.effects.get(typed) {
             return Some(effect.clone());
         }
         let effect = if is_shader(typed) {
@@ -179,13 +160,13 @@ impl<'a> Reader<'a> {
             let effect = Effect::built_in(&folded(typed));
             Ok(self.keep(effect.ok_or_else(|| self.unknown_effect(typed, &node.span)))?)
         };
-        self.cookbook.effects.insert(typed.into(), effect.clone());
+        self.recipes.effects.insert(typed.into(), effect.clone());
         Some(effect)
     }
 
     fn unknown_effect(&self, typed: &str, span: &Span) -> Diagnostic {
         let report = self.error(span, format!("unknown effect `{typed}`"));
-        if self.cookbook.written.contains_key(&composed(typed)) {
+        if self.recipes.written.contains_key(&composed(typed)) {
             report.hint(format!(
                 "for the recipe, write the step as \"{typed}\" alone"
             ))

@@ -2,11 +2,12 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::keys::{Family, Key, ROOT, Shape};
+use super::keyframes::EASES;
+use super::keys::{Family, Key, Shape, root_keys};
 use super::literal;
-use super::values::{EASES, can_move};
+use super::values::can_move;
 use crate::effects::Effect;
-use crate::limits::{RAMP_STOPS, RECIPE_STEPS};
+use crate::limits::{KEYS, PALETTE_COLORS, RAMP_STOPS, RECIPE_STEPS, RESOLUTIONS};
 use crate::shader::{Bounds, Kind};
 
 /// The schema as text. Draft 7 is the newest that Taplo reads.
@@ -31,7 +32,7 @@ pub fn schema() -> String {
         "title": "fxbake manifest",
         "description": "What fxbake bakes, and how. Every path is relative to this file.",
     });
-    extend(&mut schema, table(&*ROOT, None));
+    extend(&mut schema, table(root_keys(), None));
     schema["definitions"] = definitions.into();
     format!("{schema:#}\n")
 }
@@ -90,6 +91,7 @@ fn table<'a>(keys: impl IntoIterator<Item = &'a Key>, family: Option<Family>) ->
 
 fn shape(shape: &Shape, family: Option<Family>) -> Json {
     let text = json!({ "type": "string", "minLength": 1 });
+    let whole = json!({ "type": "integer", "minimum": 0 });
     let by_name = |item: Json| json!({ "type": "object", "additionalProperties": item });
     match shape {
         Shape::Moving(kind) if family == Some(Family::Flipbook) => keyed(kind),
@@ -100,7 +102,29 @@ fn shape(shape: &Shape, family: Option<Family>) -> Json {
         }
         Shape::Words(words) => one_or_more(json!({ "type": "string", "enum": words })),
         Shape::Globs => one_or_more(text),
-        Shape::Text => text,
+        Shape::Text | Shape::NormalMap => text,
+        Shape::Borders => either([whole.clone(), list(whole, 4, 4)]),
+        Shape::Cells => one_or_more(either([
+            whole,
+            json!({ "type": "string", "pattern": "^ *[0-9]+ *(- *[0-9]+ *)?$" }),
+        ])),
+        Shape::Bytes => either([
+            whole,
+            json!({ "type": "string", "pattern": "^ *[0-9.]+ *[a-zA-Z]* *$" }),
+        ]),
+        Shape::Resolutions => {
+            let factor = json!({ "type": "number", "exclusiveMinimum": 0 });
+            either([factor.clone(), list(factor, 1, RESOLUTIONS)])
+        }
+        Shape::Images(keys) => one_or_more(either([
+            self::shape(&keys[0].shape, None),
+            requiring(&["format"], table(keys, None)),
+        ])),
+        Shape::Tables(keys) => by_name(table(keys, family)),
+        Shape::Variants(keys) => by_name(either([
+            reference("recipe"),
+            requiring(&["recipe"], table(keys, family)),
+        ])),
         Shape::Table(keys) => table(keys, family),
         // Draft 7 ignores a description beside a bare reference.
         Shape::Recipe => either([reference("recipe")]),
@@ -139,14 +163,20 @@ fn keyed(kind: &Kind) -> Json {
     either([moving_items, keyframe(value(kind))])
 }
 
-fn keyframe(end: Json) -> Json {
+fn keyframe(value: Json) -> Json {
     let ease = json!({ "type": "string", "enum": EASES.map(|(word, _)| word) });
-    let keys = closed(json!({
-        "from": described(end.clone(), "The value in a flipbook's first frame.", None),
-        "to": described(end, "The value in a flipbook's last frame.", None),
+    let time = json!({ "type": "number", "minimum": 0, "maximum": 1 });
+    let key = json!({ "type": "array", "items": [time, value], "minItems": 2, "maxItems": 2 });
+    let mut keyframe = closed(json!({
+        "from": described(value.clone(), "The value at the start.", None),
+        "to": described(value, "The value at the end.", None),
+        "keys": described(list(key, 2, KEYS), "Times from 0 to 1, each with a value, in place of `from` and `to`.", None),
+        "start": described(time.clone(), "The time at which it starts to move.", Some(json!(0))),
+        "end": described(time, "The time at which it stops.", Some(json!(1))),
         "ease": described(ease, "How the value speeds up and slows down.", Some(json!("linear"))),
     }));
-    requiring(&["from", "to"], keys)
+    keyframe["oneOf"] = json!([{ "required": ["from", "to"] }, { "required": ["keys"] }]);
+    keyframe
 }
 
 fn value(kind: &Kind) -> Json {
@@ -171,7 +201,12 @@ fn value_with(kind: &Kind, item: fn(Json) -> Json) -> Json {
         Kind::Toggle => json!({ "type": "boolean" }),
         Kind::Choice { words } => json!({ "type": "string", "enum": words }),
         Kind::Color | Kind::Picture => text,
-        Kind::Vector { length } => list(item(number), *length, *length),
+        Kind::Vector {
+            length,
+            is_whole: true,
+        } => list(item(json!({ "type": "integer" })), *length, *length),
+        Kind::Vector { length, .. } => list(item(number), *length, *length),
+        Kind::Palette => either([text.clone(), list(item(text), 1, PALETTE_COLORS)]),
         Kind::Direction => list(item(number), 2, 3),
         Kind::Ramp => either([text.clone(), list(item(text), 1, RAMP_STOPS)]),
     }

@@ -1,28 +1,16 @@
 //! A table of the manifest against its declared keys, into values that [`crate::settings`] can take.
 
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Value as Json, json};
 
-use super::Reader;
 use super::document::{Data, Field, Node, Span};
 use super::keys::{Family, Key, ROOT, Shape};
+use super::reader::Reader;
 use super::spelling::{composed, nearest, suggest};
+use super::written::Values;
 use crate::keyframe::Keyed;
+use crate::limits::{FRAMES, PICTURE_SIDE};
+use crate::settings::AUTO_NORMAL;
 use crate::shader::{Bounds, Kind, Value};
-
-/// Checked values by their key.
-pub type Values = Map<String, Json>;
-
-/// `over` laid on `under`. Tables such as `camera` merge key by key.
-pub fn merged(under: &Values, over: &Values) -> Values {
-    let mut values = under.clone();
-    for (key, value) in over {
-        match (values.get_mut(key), value) {
-            (Some(Json::Object(table)), Json::Object(over)) => table.extend(over.clone()),
-            _ => drop(values.insert(key.clone(), value.clone())),
-        }
-    }
-    values
-}
 
 impl Reader<'_> {
     /// Checks every field of `node`, and returns those that are plain settings. `place` names the
@@ -51,14 +39,43 @@ impl Reader<'_> {
         let name = key.name;
         match &key.shape {
             Shape::Fixed(kind) => Some(plain(kind, self.value(name, kind, node)?)),
-            Shape::Moving(kind) => match self.keyed(name, kind, node)? {
-                Keyed::Fixed(value) => Some(plain(kind, value)),
-                Keyed::Moving { from, to, ease } => {
+            Shape::Moving(kind) => {
+                let value = self.keyed(name, kind, node)?;
+                if matches!(value, Keyed::Moving { .. }) {
                     self.allow_keyframe(&node.span, family?);
-                    Some(json!({ "from": plain(kind, from), "to": plain(kind, to), "ease": ease }))
                 }
+                Some(json!(value.map(|value| plain(kind, value.clone()))))
+            }
+            Shape::Borders => self.numbers_or_one(
+                name,
+                [0, PICTURE_SIDE],
+                4,
+                "[left, top, right, bottom], or one number for all",
+                node,
+            ),
+            Shape::Cells => node
+                .items()
+                .iter()
+                .map(|item| self.cell_range(item))
+                .collect(),
+            Shape::Bytes => self.bytes(name, node),
+            Shape::Resolutions => self.resolutions(node),
+            Shape::Images(keys) => self.images(keys, node),
+            Shape::NormalMap => match self.text(name, node)? {
+                word if word.eq_ignore_ascii_case(AUTO_NORMAL) => Some(AUTO_NORMAL.into()),
+                _ => Some(plain(
+                    &Kind::Picture,
+                    self.value(name, &Kind::Picture, node)?,
+                )),
             },
-            Shape::Size(limit) => self.size(name, *limit, node),
+            Shape::Tables(keys) => self.animations(keys, node),
+            Shape::Size(limit) => self.numbers_or_one(
+                name,
+                [1, *limit],
+                2,
+                "[width, height], or one number for both",
+                node,
+            ),
             Shape::Words(words) => {
                 let mut chosen = Vec::new();
                 for item in node.items() {
@@ -79,7 +96,11 @@ impl Reader<'_> {
                 self.expect_table(name, node)
                     .then(|| self.table(node, &keys, &format!("`{name}`"), family).into())
             }
-            Shape::Recipe | Shape::Recipes | Shape::Inputs | Shape::Targets(_) => None,
+            Shape::Recipe
+            | Shape::Recipes
+            | Shape::Variants(_)
+            | Shape::Inputs
+            | Shape::Targets(_) => None,
         }
     }
 
@@ -103,7 +124,7 @@ impl Reader<'_> {
     pub(super) fn allow_keyframe(&mut self, span: &Span, family: Family) {
         if family != Family::Flipbook {
             let message = format!(
-                "a keyframe works only in a flipbook, and this one is used in {}",
+                "a keyframe works only in a flipbook or in a variant with `frames`, and this one is used in {}",
                 a_target(family)
             );
             let report = self.error(span, message);
@@ -111,23 +132,108 @@ impl Reader<'_> {
         }
     }
 
-    fn size(&mut self, name: &str, limit: u32, node: &Node) -> Option<Json> {
-        let range = [1.0, limit.into()];
+    /// `count` whole numbers, or one that stands for them all.
+    fn numbers_or_one(
+        &mut self,
+        name: &str,
+        range: [u32; 2],
+        count: usize,
+        expected: &str,
+        node: &Node,
+    ) -> Option<Json> {
+        let range = range.map(f64::from);
         let kind = Kind::Integer(Bounds {
             range,
             slider: range,
         });
-        let sides = match &node.data {
-            Data::Number(_) => [node, node],
-            Data::List(sides) if sides.len() == 2 => [&sides[0], &sides[1]],
+        let items = match &node.data {
+            Data::Number(_) => vec![node; count],
+            Data::List(items) if items.len() == count => items.iter().collect(),
             _ => {
-                let report = self.mismatch(name, "[width, height], or one number for both", node);
-                self.errors.push(report);
+                self.errors.push(self.mismatch(name, expected, node));
                 return None;
             }
         };
-        let [width, height] = sides.map(|side| self.value(name, &kind, side));
-        Some(json!([plain(&kind, width?), plain(&kind, height?)]))
+        let values: Vec<_> = items
+            .into_iter()
+            .map(|item| self.value(name, &kind, item))
+            .collect();
+        values
+            .into_iter()
+            .map(|value| Some(plain(&kind, value?)))
+            .collect()
+    }
+
+    /// `3` or `"4-7"`, as its first and last cell.
+    fn cell_range(&mut self, node: &Node) -> Option<Json> {
+        let text = node
+            .text()
+            .map_or_else(|| node.description(), str::to_owned);
+        let (first, last) = text.split_once(['-', '–']).unwrap_or((&text, &text));
+        let ends = [first, last].map(|end| {
+            end.trim()
+                .parse()
+                .ok()
+                .filter(|&cell: &usize| cell < FRAMES)
+        });
+        if let [Some(first), Some(last)] = ends {
+            return Some(json!([first, last]));
+        }
+        let message = format!(
+            "`cells` takes numbers from 0 to {}, and ranges such as \"4-7\", but this is {text}",
+            FRAMES - 1
+        );
+        self.report(&node.span, message);
+        None
+    }
+
+    fn animations(&mut self, keys: &[Key], node: &Node) -> Option<Json> {
+        let keys: Vec<&Key> = keys.iter().collect();
+        let mut animations = Values::new();
+        for field in self
+            .expect_table("animations", node)
+            .then(|| node.fields())?
+        {
+            let place = format!("the animation `{}`", field.key);
+            if !self.expect_table(&field.key, &field.value) {
+                continue;
+            }
+            let has = |key| {
+                field
+                    .value
+                    .get(key)
+                    .is_some_and(|value| !value.items().is_empty())
+            };
+            if field.key.is_empty() || field.key.contains('@') {
+                self.report(
+                    &field.key_span,
+                    "an animation's name cannot be empty, or hold `@`",
+                );
+            } else if has("row") && has("column") && has("cells") {
+                self.report(
+                    &field.key_span,
+                    format!(
+                        "{place} has `cells`, so it can have a `row` or a `column` but not both"
+                    ),
+                );
+            } else if !(has("row") || has("column") || has("cells"))
+                && field
+                    .value
+                    .fields()
+                    .iter()
+                    .all(|field| keys.iter().any(|key| key.name == field.key))
+            {
+                self.report(
+                    &field.key_span,
+                    format!("{place} needs `cells`, a `row` or a `column`"),
+                );
+            }
+            animations.insert(
+                composed(&field.key),
+                self.table(&field.value, &keys, &place, None).into(),
+            );
+        }
+        Some(animations.into())
     }
 
     fn unknown_key(&mut self, field: &Field, keys: &[&Key], place: &str) {

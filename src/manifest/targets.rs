@@ -1,48 +1,14 @@
-//! Targets and their entries.
+//! Reading targets, their entries and their variants.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
-use serde::de::DeserializeOwned;
-
-use super::Reader;
-use super::document::{Field, Node, Span};
-use super::keys::Family;
+use super::document::{Field, Node};
+use super::keys::{Family, Key, VARIANT};
 use super::paths::tidy;
-use super::recipes::Steps;
+use super::reader::Reader;
 use super::spelling::{composed, folded, nearest, unportable};
-use super::tables::{Values, merged};
-use crate::settings::{PictureSettings, TargetKind, TextureMap, UvMode, ViewSettings};
-
-pub struct WrittenTarget {
-    pub name: String,
-    pub span: Span,
-    pub kind: TargetKind,
-    pub entries: Vec<Entry>,
-    /// The steps that each variant adds, sorted by its name.
-    pub variants: Vec<(String, Steps)>,
-}
-
-/// One item of a target's `input`, with the target's settings under its own.
-pub struct Entry {
-    /// A tidy path or glob.
-    pub pattern: String,
-    pub span: Span,
-    pub excludes: bool,
-    pub kind: Arc<TargetKind>,
-    pub picture: Arc<PictureSettings>,
-    pub view: Arc<ViewSettings>,
-    pub steps: Steps,
-    /// The keys that the entry itself sets.
-    pub keys: Vec<(String, Span)>,
-}
-
-/// What a target hands down to its entries.
-struct Defaults<'a> {
-    family: Family,
-    node: &'a Node,
-    values: Values,
-    steps: Steps,
-}
+use super::written::{Entry, Layer, Steps, WrittenTarget, WrittenVariant};
+use crate::settings::{Delivery, TargetKind, TextureMap, Timing, UvMode};
 
 impl Reader<'_> {
     /// Reads the targets under `[atlas]`, `[texture]` or `[flipbook]` into `targets`.
@@ -50,6 +16,7 @@ impl Reader<'_> {
         &mut self,
         family: Family,
         node: &Node,
+        root: &Layer,
         targets: &mut Vec<WrittenTarget>,
     ) {
         let hint = format!(
@@ -66,7 +33,7 @@ impl Reader<'_> {
         for field in node.fields() {
             if field.value.is_table() {
                 self.check_name(field, targets);
-                targets.push(self.target(family, field));
+                targets.push(self.target(family, field, root));
             } else {
                 let report = self.mismatch(&field.key, "a table", &field.value);
                 self.errors.push(report.hint(&hint));
@@ -96,19 +63,18 @@ impl Reader<'_> {
         }
     }
 
-    fn target(&mut self, family: Family, field: &Field) -> WrittenTarget {
+    fn target(&mut self, family: Family, field: &Field, root: &Layer) -> WrittenTarget {
         let node = &field.value;
         let place = format!("{} `{}`", family.name(), field.key);
-        let defaults = Defaults {
-            family,
-            node,
-            values: self.table(node, &family.target_keys(), &place, Some(family)),
-            steps: self.steps(node.get("recipe"), family).unwrap_or_default(),
-        };
+        let layer =
+            root.clone()
+                .under(&self.layer(node, &family.target_keys(), &place, Some(family)));
         let is_misspelled = |field: &Field| nearest(&field.key, ["input"]).is_some();
         match node.get("input") {
             None if node.fields().iter().any(is_misspelled) => {}
-            None => self.report(&field.key_span, format!("{place} has no `input`")),
+            None => {
+                self.report_missing(self.error(&field.key_span, format!("{place} has no `input`")))
+            }
             Some(input) if input.items().iter().all(is_exclusion) => {
                 self.report(
                     &input.span,
@@ -117,83 +83,142 @@ impl Reader<'_> {
             }
             Some(_) => {}
         }
+        for (key, message) in layer.settings::<Delivery>().conflicts() {
+            self.report(layer.keys.get(key).unwrap_or(&field.key_span), message);
+        }
         let items = node.get("input").map_or(&[][..], Node::items);
-        let entries = items.iter().filter_map(|item| self.entry(item, &defaults));
-        let entries: Vec<Entry> = entries.collect();
-        let variants = node.get("variants").filter(|_| family == Family::Atlas);
+        let entries = items
+            .iter()
+            .filter_map(|item| self.entry(item, family, &layer))
+            .collect();
         WrittenTarget {
             name: composed(&field.key),
             span: field.key_span.clone(),
-            kind: kind(family, &defaults.values),
-            variants: variants.map_or(Vec::new(), |node| self.variants(node, &entries)),
+            family,
+            layer,
             entries,
         }
     }
 
-    fn steps(&mut self, recipe: Option<&Node>, family: Family) -> Option<Steps> {
-        let steps = self.recipe(recipe?);
+    /// Checks a table against `keys`. `place` names it in errors, and `family` is the kind of target that it is in.
+    pub(super) fn layer(
+        &mut self,
+        node: &Node,
+        keys: &[&Key],
+        place: &str,
+        family: Option<Family>,
+    ) -> Layer {
+        let declared = |name| {
+            node.get(name)
+                .filter(|_| keys.iter().any(|key| key.name == name))
+        };
+        let mut spans = BTreeMap::new();
+        for field in node.fields().iter().filter(|field| field.key != "path") {
+            spans.insert(field.key.clone(), field.key_span.clone());
+            for inner in field.value.fields() {
+                spans.insert(
+                    format!("{}.{}", field.key, composed(&inner.key)),
+                    inner.key_span.clone(),
+                );
+            }
+        }
+        Layer {
+            values: self.table(node, keys, place, family),
+            steps: declared("recipe")
+                .zip(family)
+                .map(|(recipe, family)| self.steps(recipe, family)),
+            variants: declared("variants").map(|variants| self.variants(variants)),
+            keys: spans,
+        }
+    }
+
+    fn steps(&mut self, recipe: &Node, family: Family) -> Steps {
+        let steps = self.recipe(recipe);
         for span in steps.iter().flat_map(|step| &step.keyframes) {
             self.allow_keyframe(span, family);
         }
-        Some(steps)
+        steps
     }
 
-    fn variants(&mut self, node: &Node, entries: &[Entry]) -> Vec<(String, Steps)> {
+    fn variants(&mut self, node: &Node) -> BTreeMap<String, WrittenVariant> {
         self.expect_table("variants", node);
-        let longest = entries.iter().map(|entry| entry.steps.len()).max();
-        let mut variants: Vec<(String, Steps)> = Vec::new();
+        let mut variants = BTreeMap::new();
         for field in node.fields() {
             let name = composed(&field.key);
             let is_odd = |letter: char| letter.is_control() || "/\\@".contains(letter);
             if name.is_empty() || name.contains(is_odd) {
-                let message = "a variant's name cannot be empty, or hold `@` or a slash";
-                self.report(&field.key_span, message);
-            } else if variants.iter().any(|(other, _)| *other == name) {
                 self.report(
                     &field.key_span,
-                    format!("there are two variants called `{name}`"),
+                    "a variant's name cannot be empty, or hold `@` or a slash",
                 );
             }
-            let steps = self
-                .steps(Some(&field.value), Family::Atlas)
-                .unwrap_or_default();
-            self.allow_length(steps.len() + longest.unwrap_or(0), &field.key_span);
-            variants.push((name, steps));
+            let variant = self.variant(&field.value);
+            if variants.insert(name, variant).is_some() {
+                self.report(
+                    &field.key_span,
+                    format!("there are two variants called `{}`", field.key),
+                );
+            }
         }
-        variants.sort_by(|one, other| one.0.cmp(&other.0));
         variants
     }
 
-    fn entry(&mut self, node: &Node, defaults: &Defaults) -> Option<Entry> {
-        let family = defaults.family;
+    fn variant(&mut self, node: &Node) -> WrittenVariant {
+        if !node.is_table() || node.get("effect").is_some() {
+            return WrittenVariant {
+                steps: self.steps(node, Family::Atlas),
+                timing: None,
+                only: Vec::new(),
+            };
+        }
+        // With `frames` it runs over time, as a flipbook does.
+        let is_timed = node.get("frames").is_some();
+        let family = if is_timed {
+            Family::Flipbook
+        } else {
+            Family::Atlas
+        };
+        let layer = self.layer(node, &Vec::from_iter(&*VARIANT), "a variant", Some(family));
+        if layer.steps.is_none() {
+            self.report_missing(self.error(&node.span, "this variant has no `recipe`"));
+        }
+        for (key, span) in layer
+            .keys
+            .iter()
+            .filter(|(key, _)| !is_timed && matches!(key.as_str(), "fps" | "loop"))
+        {
+            self.warnings.push(self.error(
+                span,
+                format!("`{key}` does nothing in a variant that has no `frames`"),
+            ));
+        }
+        let only = layer
+            .values
+            .get("only")
+            .and_then(|only| serde_json::from_value(only.clone()).ok());
+        WrittenVariant {
+            timing: Some(layer.settings::<Timing>()).filter(|timing| timing.frames.is_some()),
+            only: only.unwrap_or_default(),
+            steps: layer.steps.unwrap_or_default(),
+        }
+    }
+
+    fn entry(&mut self, node: &Node, family: Family, target: &Layer) -> Option<Entry> {
         let keys = if node.is_table() {
             family.entry_keys()
         } else {
             Vec::new()
         };
-        let own = self.table(node, &keys, "an entry of `input`", Some(family));
-        let steps = self.steps(node.get("recipe"), family);
-        let mut values = merged(&defaults.values, &own);
-        let kind = kind(family, &values);
-        if family == Family::Flipbook {
-            values.remove("fps");
-        }
+        let layer = self.layer(node, &keys, "an entry of `input`", Some(family));
         let path = self.entry_path(node)?;
         let excluded = path.text()?.strip_prefix('!');
-        let keys = node.fields().iter().filter(|field| field.key != "path");
         let entry = Entry {
             pattern: tidy(excluded.or(path.text())?),
             span: path.span.clone(),
             excludes: excluded.is_some(),
-            kind: Arc::new(kind),
-            picture: Arc::new(settings(&values)),
-            view: Arc::new(settings(&values)),
-            steps: steps.unwrap_or_else(|| defaults.steps.clone()),
-            keys: keys
-                .map(|field| (field.key.clone(), field.key_span.clone()))
-                .collect(),
+            layer,
         };
-        self.check_conflicts(&entry, [node, defaults.node]);
+        self.check_conflicts(&entry, family, target);
         Some(entry)
     }
 
@@ -207,46 +232,54 @@ impl Reader<'_> {
         self.text(name, path).map(|_| path)
     }
 
-    /// Reports settings that are each valid but cannot go together. `tables` are the entry and its target.
-    fn check_conflicts(&mut self, entry: &Entry, tables: [&Node; 2]) {
+    /// Reports settings that are each valid but cannot go together.
+    fn check_conflicts(&mut self, entry: &Entry, family: Family, target: &Layer) {
         if entry.excludes {
-            if let Some((key, span)) = entry.keys.first() {
+            if let Some((key, span)) = entry.layer.keys.first_key_value() {
                 self.report(span, format!("an exclusion cannot have a `{key}`"));
             }
             return;
         }
-        let mut conflicts = match &*entry.kind {
-            TargetKind::Atlas(atlas) => atlas.conflicts(),
-            _ => Vec::new(),
-        };
-        if tables.iter().all(|table| table.get("cell").is_none()) {
-            let sheet_keys = [
-                ("margin", entry.picture.margin),
-                ("spacing", entry.picture.spacing),
-            ];
-            for (key, pixels) in sheet_keys {
-                if pixels > 0 && tables[0].get(key).is_some() {
-                    conflicts.push((
-                        key,
-                        format!("`{key}` describes a sheet, so it needs a `cell`"),
-                    ));
+        let layer = target.clone().under(&entry.layer);
+        let mut conflicts = Vec::new();
+        match layer.kind(family) {
+            TargetKind::Atlas(atlas) => conflicts = atlas.conflicts(),
+            TargetKind::Texture(texture) => {
+                let is_material =
+                    |map: &TextureMap| !matches!(map, TextureMap::Mask | TextureMap::Glb);
+                match &texture.maps {
+                    Some(maps) if maps.is_empty() => {
+                        conflicts.push(("maps", "with no `maps` there is nothing to write".into()))
+                    }
+                    Some(maps) if texture.uv == UvMode::Second && maps.iter().any(is_material) => {
+                        let message = "`uv = \"second\"` leaves the materials alone, so `maps` can only be `mask` and `glb`";
+                        conflicts.push(("maps", message.into()));
+                    }
+                    _ => {}
                 }
             }
+            TargetKind::Flipbook(_) => {}
         }
-        if let TargetKind::Texture(texture) = &*entry.kind
-            && let Some(maps) = &texture.maps
+        let is_odd =
+            |part: &str| matches!(part, "" | "." | "..") || part.contains(char::is_control);
+        if layer
+            .text("name")
+            .is_some_and(|name| name.split(['/', '\\']).any(is_odd))
         {
-            let is_material = |map| !matches!(map, &TextureMap::Mask | &TextureMap::Glb);
-            if maps.is_empty() {
-                conflicts.push(("maps", "with no `maps` there is nothing to write".into()));
-            } else if texture.uv == UvMode::Second && maps.iter().any(is_material) {
-                let message = "`uv = \"second\"` leaves the materials alone, so `maps` can only be `mask` and `glb`";
-                conflicts.push(("maps", message.into()));
-            }
+            conflicts.push((
+                "name",
+                "no part of a `name` may be empty, `.` or `..`, or hold a control character".into(),
+            ));
         }
         for (key, message) in conflicts {
-            let field = tables.iter().find_map(|table| table.field(key));
-            self.report(field.map_or(&entry.span, |field| &field.key_span), message);
+            self.report(layer.keys.get(key).unwrap_or(&entry.span), message);
+        }
+        let own_steps = layer.steps.as_ref().map_or(0, Vec::len);
+        for (name, variant) in layer.variants.iter().flatten() {
+            self.allow_length(
+                own_steps + variant.steps.len(),
+                &layer.keys[&format!("variants.{name}")],
+            );
         }
     }
 }
@@ -254,16 +287,4 @@ impl Reader<'_> {
 fn is_exclusion(entry: &Node) -> bool {
     let path = entry.get("path").unwrap_or(entry);
     path.text().is_some_and(|path| path.starts_with('!'))
-}
-
-fn kind(family: Family, values: &Values) -> TargetKind {
-    match family {
-        Family::Atlas => TargetKind::Atlas(settings(values)),
-        Family::Texture => TargetKind::Texture(settings(values)),
-        Family::Flipbook => TargetKind::Flipbook(settings(values)),
-    }
-}
-
-fn settings<T: DeserializeOwned>(values: &Values) -> T {
-    T::deserialize(values).expect("each key is declared with the shape of its field")
 }

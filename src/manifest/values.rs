@@ -1,23 +1,14 @@
 //! One value of the manifest against the kind that its key or parameter declares.
 
-use std::collections::BTreeSet;
-
-use super::Reader;
 use super::document::{Data, Node};
-use super::paths::{PICTURE_EXTENSIONS, has_extension, tidy};
+use super::paths::{PALETTE_EXTENSIONS, PICTURE_EXTENSIONS, has_extension, tidy};
+use super::reader::Reader;
 use super::spelling::{nearest, squashed, suggest};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::keyframe::{Ease, Keyed};
+
 use crate::limits;
 use crate::pixels::Color;
 use crate::shader::{Bounds, Kind, Value};
-
-pub const EASES: [(&str, Ease); 4] = [
-    ("linear", Ease::Linear),
-    ("ease_in", Ease::In),
-    ("ease_out", Ease::Out),
-    ("ease_in_out", Ease::InOut),
-];
 
 /// Far past any real use, and far short of where 32-bit arithmetic overflows.
 const LARGEST_COMPONENT: f64 = 1e9;
@@ -36,7 +27,16 @@ pub fn expectation(kind: &Kind) -> String {
         Kind::Toggle => "true or false".into(),
         Kind::Choice { words } => format!("one of `{}`", words.join("`, `")),
         Kind::Color => "a CSS colour".into(),
-        Kind::Vector { length } => format!("a list of {length} numbers"),
+        Kind::Vector {
+            length,
+            is_whole: false,
+        } => format!("a list of {length} numbers"),
+        Kind::Vector { length, .. } => format!("a list of {length} whole numbers"),
+        Kind::Palette => format!(
+            "up to {} colours: a list, a picture, or a .{} file",
+            limits::PALETTE_COLORS,
+            PALETTE_EXTENSIONS.join(", .")
+        ),
         Kind::Direction => "a direction, [x, y] or [x, y, z]".into(),
         Kind::Ramp => "a colour, a list of colours or a picture".into(),
         Kind::Picture => "a picture's path".into(),
@@ -61,74 +61,6 @@ impl Reader<'_> {
             }
             _ => report,
         }
-    }
-
-    /// A value or a keyframe.
-    pub(super) fn keyed(&mut self, name: &str, kind: &Kind, node: &Node) -> Option<Keyed<Value>> {
-        if matches!(kind, Kind::Vector { .. } | Kind::Direction | Kind::Ramp)
-            && let Data::List(items) = &node.data
-            && let Some(first) = items.iter().find(|item| item.is_table())
-        {
-            let whole = self.keyframe_of_lists(node, first);
-            let whole = self.keep(whole)?;
-            return self.keyed(name, kind, &whole);
-        }
-        if !node.is_table() || !can_move(kind) {
-            return self.value(name, kind, node).map(Keyed::Fixed);
-        }
-        let mut has_typo = false;
-        for field in node.fields() {
-            const KEYS: [&str; 3] = ["from", "to", "ease"];
-            if !KEYS.contains(&field.key.as_str()) {
-                let message = format!("a keyframe has no key `{}`", field.key);
-                let report = self.error(&field.key_span, message);
-                self.errors.push(suggest(report, &field.key, KEYS));
-                has_typo = true;
-            }
-        }
-        let [from, to] = ["from", "to"].map(|end| {
-            if node.get(end).is_none() && !has_typo {
-                self.report(&node.span, format!("this keyframe has no `{end}`"));
-            }
-            self.value(name, kind, node.get(end)?)
-        });
-        let ease = node.get("ease").map(|ease| self.ease(ease));
-        let ease = self.keep(ease.unwrap_or(Ok(Ease::Linear)))?;
-        let Some([from, to]) = matched_ends(from?, to?) else {
-            let message =
-                "a keyframe's ends must be numbers or colours, as many in one as in the other";
-            self.report(&node.span, message);
-            return None;
-        };
-        Some(Keyed::Moving { from, to, ease })
-    }
-
-    /// `[{ from = a, to = b }, c]` as `{ from = [a, c], to = [b, c] }`. `first` is the list's first keyframe.
-    fn keyframe_of_lists(&self, list: &Node, first: &Node) -> Result<Node> {
-        let manner = |keyframe: &Node| {
-            let ease = keyframe.get("ease").map(|ease| self.ease(ease));
-            let others = keyframe.fields().iter().filter(|field| field.key != "ease");
-            let keys: BTreeSet<String> = others.map(|field| field.key.clone()).collect();
-            ease.unwrap_or(Ok(Ease::Linear)).map(|ease| (ease, keys))
-        };
-        for keyframe in list.items().iter().filter(|item| item.is_table()) {
-            if manner(keyframe)? != manner(first)? {
-                let message = "the keyframes of one list must have the same keys and `ease`";
-                return Err(self.error(&keyframe.span, message));
-            }
-        }
-        let mut fields = first.fields().to_vec();
-        for field in fields.iter_mut().filter(|field| field.key != "ease") {
-            let end = |item: &Node| item.get(&field.key).unwrap_or(item).clone();
-            field.value = Node {
-                span: list.span.clone(),
-                data: Data::List(list.items().iter().map(end).collect()),
-            };
-        }
-        Ok(Node {
-            span: first.span.clone(),
-            data: Data::Table(fields),
-        })
     }
 
     pub(super) fn value(&mut self, name: &str, kind: &Kind, node: &Node) -> Option<Value> {
@@ -168,8 +100,31 @@ impl Reader<'_> {
                 let expected = format!("from 1 to {} colours", limits::RAMP_STOPS);
                 return Err(self.mismatch(name, &expected, node));
             }
-            (Kind::Vector { length }, Data::List(items)) if items.len() == *length => {
-                Value::Vector(self.numbers(name, items)?)
+            (Kind::Palette, Data::Text(path))
+                if has_extension(path, &PALETTE_EXTENSIONS)
+                    || has_extension(path, &PICTURE_EXTENSIONS) =>
+            {
+                Value::Picture(self.path_on_disk(path, node)?)
+            }
+            (Kind::Palette, Data::Text(_) | Data::List(_))
+                if (1..=limits::PALETTE_COLORS).contains(&node.items().len()) =>
+            {
+                Value::Stops(
+                    node.items()
+                        .iter()
+                        .map(|item| self.color(name, item))
+                        .collect::<Result<_>>()?,
+                )
+            }
+            (Kind::Vector { length, is_whole }, Data::List(items)) if items.len() == *length => {
+                let numbers = self.numbers(name, items)?;
+                if *is_whole && numbers.iter().any(|number| number.fract() != 0.0) {
+                    return Err(self.error(
+                        &node.span,
+                        format!("`{name}` must be {}", expectation(kind)),
+                    ));
+                }
+                Value::Vector(numbers)
             }
             (Kind::Direction, Data::List(items)) if (2..=3).contains(&items.len()) => {
                 let numbers = self.numbers(name, items)?;
@@ -195,18 +150,6 @@ impl Reader<'_> {
             let report = self.error(&node.span, format!("`{name}` cannot be `{typed}`"));
             suggest(report, typed, words.iter().copied())
         })
-    }
-
-    fn ease(&self, node: &Node) -> Result<Ease> {
-        let short = squashed(node.text().unwrap_or_default());
-        Ok(
-            match short.replace("quadratic", "").replace("quad", "").as_str() {
-                "in" | "easein" => Ease::In,
-                "out" | "easeout" => Ease::Out,
-                "inout" | "ease" | "smooth" | "smoothstep" => Ease::InOut,
-                _ => EASES[self.word("ease", &EASES.map(|(word, _)| word), node)?].1,
-            },
-        )
     }
 
     fn color(&self, name: &str, node: &Node) -> Result<Color> {
@@ -253,26 +196,5 @@ impl Reader<'_> {
         let located = located.map_err(|error| self.error(&node.span, error.message))?;
         self.files.depend_on(&located.path());
         Ok(located.path())
-    }
-}
-
-/// The two ends of a keyframe in one form, so that they can be mixed.
-fn matched_ends(from: Value, to: Value) -> Option<[Value; 2]> {
-    let in_space =
-        |vector: Vec<f32>| Value::Vector(vector.into_iter().chain([0.0]).take(3).collect());
-    match (from, to) {
-        (Value::Picture(_), _) | (_, Value::Picture(_)) => None,
-        (Value::Stops(from), Value::Stops(to)) if from.len() != to.len() => None,
-        (Value::Color(from), Value::Stops(to)) => {
-            Some([vec![from; to.len()], to].map(Value::Stops))
-        }
-        (Value::Stops(from), Value::Color(to)) => {
-            let to = vec![to; from.len()];
-            Some([from, to].map(Value::Stops))
-        }
-        (Value::Vector(from), Value::Vector(to)) if from.len() != to.len() => {
-            Some([from, to].map(in_space))
-        }
-        ends => Some(ends.into()),
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::{DMat2, DVec2, DVec3, UVec3, Vec2, Vec3};
 
-use super::surface::{Coat, Surface, uv_area};
+use super::material_groups::{Instance, MaterialGroup, uv_area};
 
 /// The share of a material's surface that may be flawed. Hardly any model is flawless.
 const TOLERATED: f32 = 0.02;
@@ -22,7 +22,7 @@ const FEWEST_TEXELS: f32 = 4096.0;
 
 /// Why a material's own UVs cannot hold a bake, with the share of its surface at fault.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Flaw {
+pub enum UvProblem {
     Missing,
     Copied,
     Collapsed(f32),
@@ -30,7 +30,7 @@ pub enum Flaw {
     Overlapping(f32),
 }
 
-impl fmt::Display for Flaw {
+impl fmt::Display for UvProblem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (share, fault) = match *self {
             Self::Missing => return f.write_str("it has no UVs"),
@@ -69,72 +69,73 @@ pub struct OwnUvs {
 
 /// Whether a result that is the same everywhere can be baked as a new version of the material's
 /// pictures. Then it does not matter how the UVs lie on them.
-pub fn is_repaintable(coat: &Coat) -> bool {
-    let mut maps = coat.material.maps();
+pub fn is_repaintable(group: &MaterialGroup) -> bool {
+    let mut maps = group.material.maps();
     let aligned = maps.next().is_none_or(|main| {
-        main.transform.inverse().is_finite()
+        main.transform().inverse().is_finite()
             && maps.all(|map| map.lies_like(main) && map.wrap == main.wrap)
     });
-    let mut vertices = coat.surfaces.iter().flat_map(|surface| &surface.vertices);
-    aligned && has_uvs(coat) && vertices.all(|vertex| vertex.color == [1.0; 4])
+    let mut vertices = group.instances.iter().flat_map(|surface| &surface.vertices);
+    aligned && has_uvs(group) && vertices.all(|vertex| vertex.color == [1.0; 4])
 }
 
-fn has_uvs(coat: &Coat) -> bool {
-    let (set, _) = coat.own_mapping();
-    coat.surfaces
+fn has_uvs(group: &MaterialGroup) -> bool {
+    let (set, _) = group.own_mapping();
+    group
+        .instances
         .iter()
         .all(|surface| surface.primitive.has_uv[set])
 }
 
 /// The material's UVs, if they give each point of its surface texels of its own.
-pub fn judge(coat: &Coat, model_area: f32, size: u32) -> Result<OwnUvs, Flaw> {
-    if !has_uvs(coat) {
-        return Err(Flaw::Missing);
+pub fn judge(group: &MaterialGroup, model_area: f32, size: u32) -> Result<OwnUvs, UvProblem> {
+    if !has_uvs(group) {
+        return Err(UvProblem::Missing);
     }
     let mut own = OwnUvs {
-        uvs: coat
-            .surfaces
+        uvs: group
+            .instances
             .iter()
-            .map(|surface| coat.own_uvs(surface))
+            .map(|surface| group.own_uvs(surface))
             .collect(),
         shifted: false,
     };
-    for (surface, uvs) in coat.surfaces.iter().zip(&mut own.uvs) {
+    for (surface, uvs) in group.instances.iter().zip(&mut own.uvs) {
         own.shifted |= shift_islands(surface, uvs);
     }
     let least_cover = (FEWEST_TEXELS / (size as f32).powi(2)).clamp(1.0 / 256.0, 1.0 / 64.0);
-    let [collapsed, outside] = misplaced(coat, &own, least_cover / model_area, size);
+    let [collapsed, outside] = misplaced(group, &own, least_cover / model_area, size);
     if !tolerable(&[collapsed, outside]) {
         return Err(if collapsed.flawed > outside.flawed {
-            Flaw::Collapsed(collapsed.flawed)
+            UvProblem::Collapsed(collapsed.flawed)
         } else {
-            Flaw::Tiling(outside.flawed)
+            UvProblem::Tiling(outside.flawed)
         });
     }
-    let overlapping = overlaps(&[(coat, &own)])[0];
+    let overlapping = overlaps(&[(group, &own)])[0];
     if tolerable(&[collapsed, outside, overlapping]) {
         return Ok(own);
     }
-    let mut primitives: Vec<_> = (coat.surfaces.iter())
+    let mut primitives: Vec<_> = (group.instances.iter())
         .map(|surface| (surface.placement.mesh, surface.placement.primitive))
         .collect();
     primitives.sort_unstable();
     let copied = primitives.windows(2).any(|pair| pair[0] == pair[1]);
     Err(if copied {
-        Flaw::Copied
+        UvProblem::Copied
     } else {
-        Flaw::Overlapping(overlapping.flawed)
+        UvProblem::Overlapping(overlapping.flawed)
     })
 }
 
 /// What has less than `least_density`, and what lies outside the picture.
-fn misplaced(coat: &Coat, own: &OwnUvs, least_density: f32, size: u32) -> [Share; 2] {
+fn misplaced(group: &MaterialGroup, own: &OwnUvs, least_density: f32, size: u32) -> [Share; 2] {
     let [mut collapsed, mut outside] = [Share::default(); 2];
-    for (surface, uvs) in coat.surfaces.iter().zip(&own.uvs) {
+    for (surface, uvs) in group.instances.iter().zip(&own.uvs) {
         let (mut starved, mut well_laid) = (Vec::new(), vec![false; uvs.len()]);
         for corners in surface.triangles() {
             let (share, uvs) = (
-                surface.area_of(corners) / coat.area,
+                surface.area_of(corners) / group.area,
                 corners.map(|corner| uvs[corner]),
             );
             if density(surface.positions(corners), uvs) >= least_density {
@@ -159,15 +160,16 @@ fn misplaced(coat: &Coat, own: &OwnUvs, least_density: f32, size: u32) -> [Share
 }
 
 /// Whether materials that each hold a bake also keep out of each other's way, as on one atlas.
-pub fn share_one_picture(coats: &[(&Coat, &OwnUvs)]) -> bool {
-    overlaps(coats).iter().all(|&share| tolerable(&[share]))
+pub fn share_one_picture(materials: &[(&MaterialGroup, &OwnUvs)]) -> bool {
+    overlaps(materials).iter().all(|&share| tolerable(&[share]))
 }
 
 fn laid_triangles<'a>(
-    coat: &'a Coat,
+    group: &'a MaterialGroup,
     own: &'a OwnUvs,
-) -> impl Iterator<Item = (&'a Surface<'a>, [usize; 3], [Vec2; 3])> {
-    coat.surfaces
+) -> impl Iterator<Item = (&'a Instance<'a>, [usize; 3], [Vec2; 3])> {
+    group
+        .instances
         .iter()
         .zip(&own.uvs)
         .flat_map(|(surface, uvs)| {
@@ -178,7 +180,7 @@ fn laid_triangles<'a>(
 }
 
 /// Says whether any island moved.
-fn shift_islands(surface: &Surface, uvs: &mut [Vec2]) -> bool {
+fn shift_islands(surface: &Instance, uvs: &mut [Vec2]) -> bool {
     let mut parents: Vec<usize> = (0..uvs.len()).collect();
     let root = |parents: &mut Vec<usize>, mut vertex: usize| {
         while parents[vertex] != vertex {
@@ -239,11 +241,11 @@ struct Cell {
 }
 
 /// The share of each material's surface whose texels some other triangle covers too.
-fn overlaps(coats: &[(&Coat, &OwnUvs)]) -> Vec<Share> {
+fn overlaps(materials: &[(&MaterialGroup, &OwnUvs)]) -> Vec<Share> {
     let all = || {
-        coats
+        materials
             .iter()
-            .flat_map(|(coat, own)| laid_triangles(coat, own))
+            .flat_map(|(group, own)| laid_triangles(group, own))
     };
     let cover: f32 = all().map(|(_, _, uvs)| uv_area(uvs).min(1.0)).sum();
     if cover > HOPELESS_COVER {
@@ -252,7 +254,7 @@ fn overlaps(coats: &[(&Coat, &OwnUvs)]) -> Vec<Share> {
                 flawed: 1.0,
                 astray: 1.0
             };
-            coats.len()
+            materials.len()
         ];
     }
     let mut grid = vec![Cell::default(); GRID * GRID];
@@ -267,16 +269,16 @@ fn overlaps(coats: &[(&Coat, &OwnUvs)]) -> Vec<Share> {
             }
         }
     }
-    coats
+    materials
         .iter()
-        .map(|(coat, own)| overlap(&grid, coat, own))
+        .map(|(group, own)| overlap(&grid, group, own))
         .collect()
 }
 
-fn overlap(grid: &[Cell], coat: &Coat, own: &OwnUvs) -> Share {
+fn overlap(grid: &[Cell], group: &MaterialGroup, own: &OwnUvs) -> Share {
     // Of the triangles that cover any cell: their area, and how much of it is flawed and astray.
     let mut areas = DVec3::ZERO;
-    for (surface, corners, uvs) in laid_triangles(coat, own) {
+    for (surface, corners, uvs) in laid_triangles(group, own) {
         let (rise, mut cells) = (surface.rise(corners), UVec3::ZERO);
         for span in spans(uvs) {
             cells.x += span.len() as u32;

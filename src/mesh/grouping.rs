@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::fitness::{self, Flaw, OwnUvs};
-use super::surface::Coat;
+use super::fitness::{self, OwnUvs, UvProblem};
+use super::material_groups::MaterialGroup;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::settings::UvMode;
 
@@ -14,52 +14,54 @@ const DETAILED: f32 = 0.25;
 const FEWEST_DETAILED_TEXELS: f32 = 512.0 * 512.0;
 
 /// The materials of one texture set.
-pub enum Group<'a> {
+pub enum SetPlan<'a> {
     /// Its pictures are baked whole, wherever its UVs lie on them.
-    Repainted(Coat<'a>),
-    Kept(Vec<(Coat<'a>, OwnUvs)>),
-    Unwrapped(Vec<Coat<'a>>),
+    Repainted(MaterialGroup<'a>),
+    Kept(Vec<(MaterialGroup<'a>, OwnUvs)>),
+    Unwrapped(Vec<MaterialGroup<'a>>),
 }
 
-impl<'a> Group<'a> {
-    pub fn first(&self) -> &Coat<'a> {
+impl<'a> SetPlan<'a> {
+    pub fn first(&self) -> &MaterialGroup<'a> {
         match self {
-            Self::Repainted(coat) => coat,
-            Self::Kept(coats) => &coats[0].0,
-            Self::Unwrapped(coats) => &coats[0],
+            Self::Repainted(group) => group,
+            Self::Kept(materials) => &materials[0].0,
+            Self::Unwrapped(materials) => &materials[0],
         }
     }
 }
 
 /// `None` stands for a material that can be repainted.
-type Verdict = Result<Option<OwnUvs>, Flaw>;
+type Verdict = Result<Option<OwnUvs>, UvProblem>;
 
 /// The groups, and what happened to the UVs in words.
-pub fn group(
-    coats: Vec<Coat>,
+pub fn plan_sets(
+    materials: Vec<MaterialGroup>,
     mode: UvMode,
     size: u32,
     varies: bool,
-) -> Result<(Vec<Group>, String)> {
+) -> Result<(Vec<SetPlan>, String)> {
     match mode {
         UvMode::Second => {
             let note = "unwrapped into a UV set of its own, for the mask alone";
-            return Ok((vec![Group::Unwrapped(coats)], note.into()));
+            return Ok((vec![SetPlan::Unwrapped(materials)], note.into()));
         }
         UvMode::Unwrap => {
-            let unjudged = coats.into_iter().map(|coat| (coat, Err(Flaw::Missing)));
+            let unjudged = materials
+                .into_iter()
+                .map(|group| (group, Err(UvProblem::Missing)));
             let note = "unwrapped, because `uv` is \"unwrap\"";
             return Ok((split(unjudged.collect(), size), note.into()));
         }
         UvMode::Auto | UvMode::Keep => {}
     }
-    let area: f32 = coats.iter().map(|coat| coat.area).sum();
-    let judge = |coat: &Coat| match !varies && fitness::is_repaintable(coat) {
+    let area: f32 = materials.iter().map(|group| group.area).sum();
+    let judge = |group: &MaterialGroup| match !varies && fitness::is_repaintable(group) {
         true => Ok(None),
-        false => fitness::judge(coat, area, size).map(Some),
+        false => fitness::judge(group, area, size).map(Some),
     };
-    let verdicts: Vec<Verdict> = coats.par_iter().map(judge).collect();
-    let judged: Vec<(Coat, Verdict)> = coats.into_iter().zip(verdicts).collect();
+    let verdicts: Vec<Verdict> = materials.par_iter().map(judge).collect();
+    let judged: Vec<(MaterialGroup, Verdict)> = materials.into_iter().zip(verdicts).collect();
     let cause = match worst_flaw(&judged) {
         Some(cause) if mode == UvMode::Keep => {
             let error = format!("`uv` is \"keep\", but the model cannot hold this bake: {cause}");
@@ -80,36 +82,39 @@ pub fn group(
     let groups = split(judged, size);
     let wholly = groups
         .iter()
-        .all(|group| matches!(group, Group::Unwrapped(_)));
+        .all(|group| matches!(group, SetPlan::Unwrapped(_)));
     let extent = if wholly { "" } else { " in part" };
     Ok((groups, format!("unwrapped{extent}, because {cause}")))
 }
 
 /// The flaw of the largest material that has one.
-fn worst_flaw(judged: &[(Coat, Verdict)]) -> Option<String> {
+fn worst_flaw(judged: &[(MaterialGroup, Verdict)]) -> Option<String> {
     let flawed = judged
         .iter()
-        .filter_map(|(coat, verdict)| Some((coat, verdict.as_ref().err()?)));
-    let (coat, flaw) = flawed.max_by(|a, b| a.0.area.total_cmp(&b.0.area))?;
-    Some(match coat.material.name.as_str() {
+        .filter_map(|(group, verdict)| Some((group, verdict.as_ref().err()?)));
+    let (group, flaw) = flawed.max_by(|a, b| a.0.area.total_cmp(&b.0.area))?;
+    Some(match group.material.name.as_str() {
         _ if judged.len() == 1 => flaw.to_string(),
-        "" => format!("{flaw} (material {})", coat.index),
+        "" => format!("{flaw} (material {})", group.index),
         name => format!("{flaw} (material `{name}`)"),
     })
 }
 
 /// Groups materials that all hold the bake, or gives them back if that makes too many sets.
-fn keep(judged: Vec<(Coat, Verdict)>, mode: UvMode) -> Result<Vec<Group>, Vec<(Coat, Verdict)>> {
+fn keep(
+    judged: Vec<(MaterialGroup, Verdict)>,
+    mode: UvMode,
+) -> Result<Vec<SetPlan>, Vec<(MaterialGroup, Verdict)>> {
     let laid = judged
         .iter()
-        .map(|(coat, verdict)| Some((coat, verdict.as_ref().ok()?.as_ref()?)));
+        .map(|(group, verdict)| Some((group, verdict.as_ref().ok()?.as_ref()?)));
     let together = judged.len() > 1
         && (laid.collect::<Option<Vec<_>>>()).is_some_and(|laid| fitness::share_one_picture(&laid));
     if together {
         let laid = judged
             .into_iter()
-            .filter_map(|(coat, verdict)| Some((coat, verdict.ok()??)));
-        return Ok(vec![Group::Kept(laid.collect())]);
+            .filter_map(|(group, verdict)| Some((group, verdict.ok()??)));
+        return Ok(vec![SetPlan::Kept(laid.collect())]);
     }
     if judged.len() > MOST_SETS && mode == UvMode::Auto {
         return Err(judged);
@@ -117,28 +122,28 @@ fn keep(judged: Vec<(Coat, Verdict)>, mode: UvMode) -> Result<Vec<Group>, Vec<(C
     Ok(judged.into_iter().map(alone).collect())
 }
 
-fn alone((coat, verdict): (Coat, Verdict)) -> Group {
+fn alone((group, verdict): (MaterialGroup, Verdict)) -> SetPlan {
     match verdict {
-        Ok(None) => Group::Repainted(coat),
-        Ok(Some(own)) => Group::Kept(vec![(coat, own)]),
-        Err(_) => Group::Unwrapped(vec![coat]),
+        Ok(None) => SetPlan::Repainted(group),
+        Ok(Some(own)) => SetPlan::Kept(vec![(group, own)]),
+        Err(_) => SetPlan::Unwrapped(vec![group]),
     }
 }
 
 /// Gives the most detailed materials a set each, and unwraps all the rest into one.
-fn split(mut judged: Vec<(Coat, Verdict)>, size: u32) -> Vec<Group> {
+fn split(mut judged: Vec<(MaterialGroup, Verdict)>, size: u32) -> Vec<SetPlan> {
     let least = (DETAILED * (size as f32).powi(2)).max(FEWEST_DETAILED_TEXELS);
     judged.sort_by(|a, b| b.0.detail.total_cmp(&a.0.detail));
     let detailed = judged
         .iter()
         .take(MOST_SETS - 1)
-        .take_while(|(coat, _)| coat.detail >= least);
+        .take_while(|(group, _)| group.detail >= least);
     let plain = judged.split_off(detailed.count());
-    let mut plain: Vec<Coat> = plain.into_iter().map(|(coat, _)| coat).collect();
-    plain.sort_by_key(|coat| coat.index);
-    let mut groups: Vec<Group> = judged.into_iter().map(alone).collect();
+    let mut plain: Vec<MaterialGroup> = plain.into_iter().map(|(group, _)| group).collect();
+    plain.sort_by_key(|group| group.index);
+    let mut groups: Vec<SetPlan> = judged.into_iter().map(alone).collect();
     if !plain.is_empty() {
-        groups.push(Group::Unwrapped(plain));
+        groups.push(SetPlan::Unwrapped(plain));
     }
     groups.sort_by_key(|group| group.first().index);
     groups

@@ -6,14 +6,16 @@ use glam::{Vec2, Vec4};
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
-use super::grouping::{Group, group};
-use super::pose::{carry_tangent, wound};
-use super::surface::{Coat, Surface, coats, uv_area};
+use super::grouping::{SetPlan, plan_sets};
+use super::material_groups::{Instance, MaterialGroup, material_groups, uv_area};
+use super::pose::{Placement, carry_tangent, wound};
+use super::texture_set::{
+    BakeVertex, Layout, MappedPart, Mapping, Memoize, Piece, SplitMesh, TextureSet,
+};
 use super::unwrap::unwrap;
-use super::{Cut, LaidPart, Layout, Mapping, Piece, Place, Placement, Remember, TextureSet};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;
-use crate::scene::{Part, Scene, Vertex, Wrap, pick, tangents, triangles};
+use crate::scene::{Filters, Part, Scene, Vertex, Wrap, pick, tangents, triangles};
 use crate::settings::{TextureSettings, UvMode};
 
 /// Below this share of their sharpness, the note says that textures have lost some.
@@ -25,10 +27,10 @@ pub fn layout(
     scene: &Scene,
     settings: &TextureSettings,
     varies: bool,
-    remember: Remember,
+    memoize: Memoize,
 ) -> Result<Layout> {
     let size = settings.size;
-    let (groups, note) = group(coats(scene, !varies)?, settings.uv, size, varies)?;
+    let (groups, note) = plan_sets(material_groups(scene, !varies)?, settings.uv, size, varies)?;
     check_size(groups.len(), size)?;
     let mut layout = Layout {
         sets: Vec::new(),
@@ -40,29 +42,30 @@ pub fn layout(
     for group in groups {
         let name = unique_name(group.first(), &mut names);
         let (mapping, parts, cuts) = match group {
-            Group::Repainted(coat) => repaint(&coat),
-            Group::Kept(coats) => {
-                let shifted = coats.iter().any(|(_, own)| own.shifted);
-                let laid = coats.iter().flat_map(|(coat, own)| {
-                    let surfaces = coat.surfaces.iter().zip(&own.uvs);
-                    surfaces.map(move |(surface, uvs)| keep(coat, surface, uvs))
+            SetPlan::Repainted(group) => repaint(&group),
+            SetPlan::Kept(materials) => {
+                let shifted = materials.iter().any(|(_, own)| own.shifted);
+                let laid = materials.iter().flat_map(|(group, own)| {
+                    let instances = group.instances.iter().zip(&own.uvs);
+                    instances.map(move |(surface, uvs)| keep(group, surface, uvs))
                 });
                 let (parts, cuts) = laid.unzip();
                 let wrap = [if shifted { Wrap::Repeat } else { Wrap::Clamp }; 2];
                 (
                     Mapping::Kept {
                         wrap,
-                        nearest: false,
+                        filters: Filters::default(),
                     },
                     parts,
                     cuts,
                 )
             }
-            Group::Unwrapped(coats) => {
+            SetPlan::Unwrapped(materials) => {
                 let mask_only = settings.uv == UvMode::Second;
-                let (parts, cuts) = lay_anew(&coats, unwrap(&coats, size, remember)?, mask_only);
-                for coat in coats.iter().filter(|_| !mask_only) {
-                    sharpness = sharpness.min(kept_sharpness(coat, &parts, size));
+                let (parts, cuts) =
+                    lay_anew(&materials, unwrap(&materials, size, memoize)?, mask_only);
+                for group in materials.iter().filter(|_| !mask_only) {
+                    sharpness = sharpness.min(kept_sharpness(group, &parts, size));
                 }
                 (Mapping::Unwrapped, parts, cuts)
             }
@@ -119,25 +122,25 @@ fn check_size(sets: usize, size: u32) -> Result<()> {
     Err(error.hint("lower `size`"))
 }
 
-fn unique_name(coat: &Coat, taken: &mut HashSet<String>) -> String {
+fn unique_name(group: &MaterialGroup, taken: &mut HashSet<String>) -> String {
     let unfit = |letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter);
-    let letters = coat.material.name.trim().nfc().take(48);
+    let letters = group.material.name.trim().nfc().take(48);
     let mut name: String = letters
         .map(|letter| if unfit(letter) { '_' } else { letter })
         .collect();
     if name.is_empty() {
-        name = format!("material{}", coat.index);
+        name = format!("material{}", group.index);
     }
     while !taken.insert(name.to_lowercase()) {
-        name = format!("{name}_{}", coat.index);
+        name = format!("{name}_{}", group.index);
     }
     name
 }
 
-type Cuts = Vec<(Placement, Cut)>;
+type SplitMeshes = Vec<(Placement, SplitMesh)>;
 
-fn uncut(surface: &Surface) -> Cut {
-    Cut {
+fn uncut(surface: &Instance) -> SplitMesh {
+    SplitMesh {
         origins: (0..surface.vertices.len() as u32).collect(),
         indices: surface.primitive.indices.clone(),
         uvs: Vec::new(),
@@ -146,10 +149,10 @@ fn uncut(surface: &Surface) -> Cut {
 }
 
 /// One quad over the whole picture stands in for the material's triangles.
-fn repaint(coat: &Coat) -> (Mapping, Vec<LaidPart>, Cuts) {
+fn repaint(group: &MaterialGroup) -> (Mapping, Vec<MappedPart>, SplitMeshes) {
     let tangent = [1.0, 0.0, 0.0, 1.0];
     let corners = [[0.0, 0.0], [0.0, 1.0], [1.0, 1.0], [1.0, 0.0]];
-    let back = coat.own_mapping().1.inverse();
+    let back = group.own_mapping().1.inverse();
     let vertex = |[u, v]: [f32; 2]| Vertex {
         position: [u, -v, 0.0],
         rest: [u, -v, 0.0],
@@ -158,30 +161,34 @@ fn repaint(coat: &Coat) -> (Mapping, Vec<LaidPart>, Cuts) {
         uv: [back.transform_point2(Vec2::new(u, v)).into(); 2],
         color: [1.0; 4],
     };
-    let quad = LaidPart {
+    let quad = MappedPart {
         part: Part {
-            material: coat.index,
+            material: group.index,
             vertices: corners.map(vertex).to_vec(),
             indices: vec![0, 1, 2, 0, 2, 3],
         },
-        places: corners.map(|uv| Place { uv, tangent }).to_vec(),
+        places: corners.map(|uv| BakeVertex { uv, tangent }).to_vec(),
     };
-    let main = coat.material.maps().next();
+    let main = group.material.maps().next();
     let mapping = Mapping::Kept {
         wrap: main.map_or([Wrap::Repeat; 2], |map| map.wrap),
-        nearest: main.is_some_and(|map| map.nearest),
+        filters: main.map(|map| map.filters).unwrap_or_default(),
     };
-    let cuts = coat
-        .surfaces
+    let cuts = group
+        .instances
         .iter()
         .map(|surface| (surface.placement, uncut(surface)));
     (mapping, vec![quad], cuts.collect())
 }
 
-fn keep(coat: &Coat, surface: &Surface, uvs: &[Vec2]) -> (LaidPart, (Placement, Cut)) {
+fn keep(
+    group: &MaterialGroup,
+    surface: &Instance,
+    uvs: &[Vec2],
+) -> (MappedPart, (Placement, SplitMesh)) {
     let (main, normal) = (
-        coat.material.maps().next(),
-        coat.material.normal_map.as_ref(),
+        group.material.maps().next(),
+        group.material.normal_map.as_ref(),
     );
     let astray = main
         .zip(normal)
@@ -193,16 +200,20 @@ fn keep(coat: &Coat, surface: &Surface, uvs: &[Vec2]) -> (LaidPart, (Placement, 
     (lay(surface, &cut, &uvs), (surface.placement, cut))
 }
 
-fn lay_anew(coats: &[Coat], cuts: Vec<Cut>, mask_only: bool) -> (Vec<LaidPart>, Cuts) {
-    let surfaces: Vec<(&Coat, &Surface)> = (coats.iter())
-        .flat_map(|coat| coat.surfaces.iter().map(move |surface| (coat, surface)))
+fn lay_anew(
+    materials: &[MaterialGroup],
+    cuts: Vec<SplitMesh>,
+    mask_only: bool,
+) -> (Vec<MappedPart>, SplitMeshes) {
+    let instances: Vec<(&MaterialGroup, &Instance)> = (materials.iter())
+        .flat_map(|group| group.instances.iter().map(move |surface| (group, surface)))
         .collect();
-    let laid = surfaces
+    let laid = instances
         .into_par_iter()
         .zip(cuts)
-        .map(|((coat, surface), mut cut)| {
+        .map(|((group, surface), mut cut)| {
             let mut uvs: Vec<Vec2> = cut.uvs.iter().copied().map(Vec2::from).collect();
-            if coat.material.normal_map.is_some() && !mask_only {
+            if group.material.normal_map.is_some() && !mask_only {
                 retangent(surface, &mut cut, &mut uvs);
                 cut.uvs = uvs.iter().map(Vec2::to_array).collect();
             }
@@ -212,7 +223,7 @@ fn lay_anew(coats: &[Coat], cuts: Vec<Cut>, mask_only: bool) -> (Vec<LaidPart>, 
 }
 
 /// Gives `cut` the tangents of a normal map that lies at `uvs`, splitting both where that needs it.
-fn retangent(surface: &Surface, cut: &mut Cut, uvs: &mut Vec<Vec2>) {
+fn retangent(surface: &Instance, cut: &mut SplitMesh, uvs: &mut Vec<Vec2>) {
     let local = pick(&surface.primitive.vertices, &cut.origins);
     let made = tangents::generate(&local, uvs, &cut.indices);
     *uvs = pick(uvs, &made.origins);
@@ -220,16 +231,19 @@ fn retangent(surface: &Surface, cut: &mut Cut, uvs: &mut Vec<Vec2>) {
     (cut.indices, cut.tangents) = (made.indices, made.tangents);
 }
 
-fn lay(surface: &Surface, cut: &Cut, uvs: &[Vec2]) -> LaidPart {
+fn lay(surface: &Instance, cut: &SplitMesh, uvs: &[Vec2]) -> MappedPart {
     let vertices = pick(&surface.vertices, &cut.origins);
-    let places = vertices.iter().enumerate().map(|(index, vertex)| Place {
-        uv: uvs[index].into(),
-        tangent: cut.tangents.get(index).map_or(vertex.tangent, |&tangent| {
-            let matrix = surface.deformer.matrix(cut.origins[index] as usize).matrix3;
-            carry_tangent(&matrix, Vec4::from(tangent), vertex.normal.into())
-        }),
-    });
-    LaidPart {
+    let places = vertices
+        .iter()
+        .enumerate()
+        .map(|(index, vertex)| BakeVertex {
+            uv: uvs[index].into(),
+            tangent: cut.tangents.get(index).map_or(vertex.tangent, |&tangent| {
+                let matrix = surface.deformer.matrix(cut.origins[index] as usize).matrix3;
+                carry_tangent(&matrix, Vec4::from(tangent), vertex.normal.into())
+            }),
+        });
+    MappedPart {
         places: places.collect(),
         part: Part {
             material: surface.primitive.material,
@@ -240,14 +254,16 @@ fn lay(surface: &Surface, cut: &Cut, uvs: &[Vec2]) -> LaidPart {
 }
 
 /// The texels a side that a material has now, for each that its sharpest map had.
-fn kept_sharpness(coat: &Coat, parts: &[LaidPart], size: u32) -> f32 {
-    if coat.detail == 0.0 {
+fn kept_sharpness(group: &MaterialGroup, parts: &[MappedPart], size: u32) -> f32 {
+    if group.detail == 0.0 {
         return 1.0;
     }
-    let own = parts.iter().filter(|laid| laid.part.material == coat.index);
+    let own = parts
+        .iter()
+        .filter(|laid| laid.part.material == group.index);
     let areas = own.flat_map(|laid| {
         let uv = |corner: usize| laid.places[corner].uv.into();
         triangles(&laid.part.indices).map(move |corners| f64::from(uv_area(corners.map(uv))))
     });
-    size as f32 * (areas.sum::<f64>() as f32 / coat.detail).sqrt()
+    size as f32 * (areas.sum::<f64>() as f32 / group.detail).sqrt()
 }

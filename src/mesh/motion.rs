@@ -1,16 +1,20 @@
 //! Where a clip puts each node at a given time.
 
+use std::collections::BTreeMap;
+
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
-use crate::scene::{Channel, Clip, Interpolation, Property, Scene};
+use crate::scene::{Channel, Clip, Interpolation, Material, Property, Scene, Transform};
 
 /// Every node's place in the world and its morph weights.
-pub struct Stance {
+pub struct Pose {
     pub world: Vec<Affine3A>,
     pub weights: Vec<Vec<f32>>,
+    /// The nodes that a clip has hidden, or has yet to show.
+    pub hidden: Vec<bool>,
 }
 
-impl Stance {
+impl Pose {
     pub fn rest(scene: &Scene) -> Self {
         Self::new(scene, &[], 0.0, Vec3::ZERO)
     }
@@ -24,17 +28,37 @@ impl Stance {
         let nodes = &scene.nodes;
         let mut moved = vec![None; nodes.len()];
         let mut weights: Vec<_> = nodes.iter().map(|node| node.weights.clone()).collect();
+        let mut hidden: Vec<_> = nodes
+            .iter()
+            .map(|node| node.is_toggled && !node.visible)
+            .collect();
         for channel in channels {
-            let (value, node) = (sample(channel, time), channel.node);
-            if channel.property == Property::Weights {
-                weights[node] = value;
-                continue;
-            }
-            let transform = moved[node].get_or_insert(nodes[node].transform);
+            let (value, node) = (sample(channel, time), channel.target);
+            let transform =
+                |moved: &'_ [Option<Transform>]| moved[node].unwrap_or(nodes[node].transform);
             match channel.property {
-                Property::Translation => transform.translation = Vec3::from_slice(&value),
-                Property::Scale => transform.scale = Vec3::from_slice(&value),
-                _ => transform.rotation = rotation(&value),
+                Property::Translation => {
+                    moved[node] = Some(Transform {
+                        translation: Vec3::from_slice(&value),
+                        ..transform(&moved)
+                    })
+                }
+                Property::Rotation => {
+                    moved[node] = Some(Transform {
+                        rotation: rotation(&value),
+                        ..transform(&moved)
+                    })
+                }
+                Property::Scale => {
+                    moved[node] = Some(Transform {
+                        scale: Vec3::from_slice(&value),
+                        ..transform(&moved)
+                    })
+                }
+                Property::Weights => weights[node] = value,
+                Property::Weight(index) => weights[node][index] = value[0],
+                Property::Visible => hidden[node] = value[0] == 0.0,
+                Property::Material(_) => {}
             }
         }
         let mut world = vec![Affine3A::from_translation(shift); nodes.len()];
@@ -45,9 +69,30 @@ impl Stance {
                 None => node.matrix.unwrap_or_else(|| node.transform.matrix()),
             };
             world[index] = world[node.parent.unwrap_or(index)] * local;
+            hidden[index] |= hidden[node.parent.unwrap_or(index)];
         }
-        Self { world, weights }
+        Self {
+            world,
+            weights,
+            hidden,
+        }
     }
+}
+
+/// The materials that a clip animates, as they are at `time`, by their index.
+pub fn animated_materials(scene: &Scene, clip: &Clip, time: f32) -> BTreeMap<usize, Material> {
+    let mut materials = BTreeMap::new();
+    for channel in &clip.channels {
+        if let Property::Material(property) = channel.property {
+            let material = materials
+                .entry(channel.target)
+                .or_insert_with(|| scene.materials[channel.target].clone());
+            material
+                .numbers_mut(property)
+                .copy_from_slice(&sample(channel, time));
+        }
+    }
+    materials
 }
 
 fn rotation(value: &[f32]) -> Quat {
@@ -58,11 +103,8 @@ fn rotation(value: &[f32]) -> Quat {
 fn sample(channel: &Channel, time: f32) -> Vec<f32> {
     let times = &channel.times;
     let cubic = channel.interpolation == Interpolation::CubicSpline;
-    let per_key = if cubic { 3 } else { 1 };
-    let width = channel.values.len() / times.len() / per_key;
-    let entry = |index: usize| &channel.values[index * width..][..width];
-    let value = |key: usize| entry(key * per_key + per_key / 2);
-
+    let (entry, value) = (|index| channel.entry(index), |key| channel.value(key));
+    let width = value(0).len();
     // A time meant to fall on a key may be a rounding error short of it, which a step would show.
     let reached = time + time.abs() * 1e-6;
     let next = times.partition_point(|&key| key <= reached);

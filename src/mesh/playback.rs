@@ -1,12 +1,14 @@
 //! Which moments of a clip become frames: whether it loops, and how it is kept in place.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::motion::Stance;
-use super::pose::{Bounds, Figure};
-use crate::scene::{Clip, Property, Scene};
+use super::motion::{Pose, animated_materials};
+use super::pose::{Bounds, VisibleParts};
+use crate::scene::{Clip, Material, MaterialProperty, Property, Scene};
 
 const GROUND: Vec3 = Vec3::new(1.0, 0.0, 1.0);
 /// How many times a clip is looked at to judge how far it moves.
@@ -19,22 +21,35 @@ const LEAST_ROUND_TRIP: f32 = 1.0;
 /// In a fall the feet stay behind.
 const CARRIED: f32 = 0.25;
 
-/// One pose of a model.
-#[derive(Clone, Copy)]
-pub enum Moment {
-    Rest,
-    Clip { clip: usize, time: f32, shift: Vec3 },
+/// One moment of a model: in a clip or, with none, at rest.
+#[derive(Clone, Default)]
+pub struct ClipTime {
+    clip: Option<Arc<Clip>>,
+    time: f32,
+    /// Undoes the clip's travel.
+    shift: Vec3,
 }
 
-impl Moment {
-    pub fn stance(self, scene: &Scene) -> Stance {
-        match self {
-            Self::Rest => Stance::rest(scene),
-            Self::Clip { clip, time, shift } => {
-                Stance::of_clip(scene, &scene.clips[clip], time, shift)
-            }
-        }
+impl ClipTime {
+    pub fn pose(&self, scene: &Scene) -> Pose {
+        self.clip.as_ref().map_or_else(
+            || Pose::rest(scene),
+            |clip| Pose::of_clip(scene, clip, self.time, self.shift),
+        )
     }
+
+    pub fn materials(&self, scene: &Scene) -> BTreeMap<usize, Material> {
+        self.clip
+            .as_ref()
+            .map(|clip| animated_materials(scene, clip, self.time))
+            .unwrap_or_default()
+    }
+}
+
+enum Ending {
+    Elsewhere,
+    AtStart,
+    OneKeyShort,
 }
 
 /// The node that carries the whole model over the ground.
@@ -48,30 +63,37 @@ struct Root {
 
 pub struct Playback<'a> {
     scene: &'a Scene,
-    figure: &'a Figure,
-    index: usize,
-    pub clip: &'a Clip,
+    visible: &'a VisibleParts,
+    pub clip: Arc<Clip>,
     span: [f32; 2],
     root: Option<Root>,
     pub looping: bool,
 }
 
 impl<'a> Playback<'a> {
-    pub fn new(scene: &'a Scene, figure: &'a Figure, index: usize, keep_travel: bool) -> Self {
-        let clip = &scene.clips[index];
+    pub fn new(
+        scene: &'a Scene,
+        visible: &'a VisibleParts,
+        index: usize,
+        keep_travel: bool,
+    ) -> Self {
+        let clip = Arc::new(scene.clips[index].clone());
         let mut playback = Self {
             scene,
-            figure,
-            index,
-            clip,
+            visible,
             span: clip.span(),
+            clip,
             root: None,
             looping: false,
         };
         if !keep_travel {
             playback.root = playback.find_root();
         }
-        playback.looping = playback.ends_where_it_starts();
+        match playback.ending() {
+            Ending::Elsewhere => {}
+            Ending::AtStart => playback.looping = true,
+            Ending::OneKeyShort => playback.close_loop(),
+        }
         playback
     }
 
@@ -91,47 +113,49 @@ impl<'a> Playback<'a> {
     }
 
     /// The pose `share` of the way through.
-    pub fn moment(&self, share: f32) -> Moment {
+    pub fn moment(&self, share: f32) -> ClipTime {
         let time = self.span[0] * (1.0 - share) + self.span[1] * share;
         let shift = self.root.as_ref().map_or(Vec3::ZERO, |root| {
-            let stance = Stance::of_clip(self.scene, self.clip, time, Vec3::ZERO);
-            let back = (root.home - place(&stance, root.node)) * GROUND;
+            let pose = Pose::of_clip(self.scene, &self.clip, time, Vec3::ZERO);
+            let back = (root.home - place(&pose, root.node)) * GROUND;
             root.heading
                 .map_or(back, |heading| back.project_onto_normalized(heading))
         });
-        Moment::Clip {
-            clip: self.index,
+        ClipTime {
+            clip: Some(self.clip.clone()),
             time,
             shift,
         }
     }
 
     fn points(&self, share: f32) -> Vec<Vec3> {
-        self.figure
-            .points(self.scene, &self.moment(share).stance(self.scene))
+        self.visible
+            .points(self.scene, &self.moment(share).pose(self.scene))
     }
 
     fn find_root(&self) -> Option<Root> {
         let moments = (0..=PROBES).map(|probe| self.moment(probe as f32 / PROBES as f32));
-        let stances: Vec<Stance> = moments.map(|moment| moment.stance(self.scene)).collect();
-        let start = self.figure.points(self.scene, &stances[0]);
+        let poses: Vec<Pose> = moments.map(|moment| moment.pose(self.scene)).collect();
+        let start = self.visible.points(self.scene, &poses[0]);
         let size = Bounds::of(start.iter().copied()).size().max_element();
-        let posed = vec![OnceCell::new(); stances.len()];
+        let posed = vec![OnceCell::new(); poses.len()];
         let carries = |probe: usize, travel: Vec3| {
             let points =
-                posed[probe].get_or_init(|| self.figure.points(self.scene, &stances[probe]));
+                posed[probe].get_or_init(|| self.visible.points(self.scene, &poses[probe]));
             let least = CARRIED * travel.length_squared();
             (points.iter().zip(&start)).all(|(now, then)| (now - then).dot(travel) >= least)
         };
         let mut slides = vec![false; self.scene.nodes.len()];
         for channel in &self.clip.channels {
-            slides[channel.node] |= channel.property == Property::Translation;
+            if channel.property == Property::Translation {
+                slides[channel.target] = true;
+            }
         }
         let path_of = |node: usize| -> Vec<Vec3> {
-            let travel = |stance| (place(stance, node) - place(&stances[0], node)) * GROUND;
-            stances.iter().map(travel).collect()
+            let travel = |pose| (place(pose, node) - place(&poses[0], node)) * GROUND;
+            poses.iter().map(travel).collect()
         };
-        let carriers = self.figure.carriers(self.scene);
+        let carriers = self.visible.carriers(self.scene);
         let mut candidates = self.scene.node_order.iter().filter(|&&node| slides[node]);
         candidates.find_map(|&node| {
             let path = path_of(node);
@@ -145,34 +169,87 @@ impl<'a> Playback<'a> {
             });
             (travels || wanders).then(|| Root {
                 node,
-                home: place(&Stance::rest(self.scene), node),
+                home: place(&Pose::rest(self.scene), node),
                 heading: heading.filter(|_| !wanders),
             })
         })
     }
 
+    /// The share of the clip between two keys of its densest channel.
+    fn key_step(&self) -> f32 {
+        let keys = self.clip.channels.iter().map(|channel| channel.times.len());
+        1.0 / (keys.max().unwrap_or(0).max(2) - 1) as f32
+    }
+
     /// glTF does not say whether a clip loops. One does if its last pose is its first, or is one
     /// ordinary step short of it, as exporters leave a cycle whose last key they drop.
-    fn ends_where_it_starts(&self) -> bool {
+    fn ending(&self) -> Ending {
         let (first, last) = (self.points(0.0), self.points(1.0));
         let gap = distance(&first, &last);
         if gap <= 1e-4 * Bounds::of(first.iter().copied()).size().max_element() {
-            return true;
+            return if self.looks_end_as_they_start() {
+                Ending::AtStart
+            } else {
+                Ending::Elsewhere
+            };
         }
         let probes = (1..PROBES).map(|probe| self.points(probe as f32 / PROBES as f32));
         let reach = probes
             .map(|points| distance(&first, &points))
             .fold(0.0, f32::max);
-        let keys = self.clip.channels.iter().map(|channel| channel.times.len());
-        let step = 1.0 / (keys.max().unwrap_or(0).max(2) - 1) as f32;
-        let stride =
-            distance(&first, &self.points(step)).max(distance(&last, &self.points(1.0 - step)));
-        gap <= 0.02 * reach || gap <= (1.5 * stride).min(0.3 * reach)
+        let before_last = self.points(1.0 - self.key_step());
+        let strides = [
+            distance(&first, &self.points(self.key_step())),
+            distance(&last, &before_last),
+        ];
+        let (shorter, longer) = (strides[0].min(strides[1]), strides[0].max(strides[1]));
+        // A cycle of few poses takes long strides, and is told by heading on towards its first.
+        let next: Vec<Vec3> = last
+            .iter()
+            .zip(&before_last)
+            .map(|(last, before)| 2.0 * last - before)
+            .collect();
+        let heads_for_start =
+            distance(&next, &first) <= 1.05 * gap && gap <= (1.2 * longer).min(0.6 * reach);
+        if !(gap <= 0.02 * reach || gap <= (1.5 * longer).min(0.3 * reach) || heads_for_start) {
+            Ending::Elsewhere
+        } else if shorter > 0.0 && gap >= 0.5 * shorter {
+            Ending::OneKeyShort
+        } else {
+            Ending::AtStart
+        }
+    }
+
+    /// For a clip that moves no vertex, a fade is told from a pulse by its materials. A scrolling map comes round again.
+    fn looks_end_as_they_start(&self) -> bool {
+        self.clip.channels.iter().all(|channel| {
+            let is_look = matches!(
+                channel.property,
+                Property::Visible | Property::Material(MaterialProperty::Factor(_))
+            );
+            !is_look || channel.value(0) == channel.value(channel.times.len() - 1)
+        })
+    }
+
+    /// Adds the key that the exporter dropped.
+    fn close_loop(&mut self) {
+        let (end, new_end) = (
+            self.span[1],
+            self.span[1] + self.seconds() * self.key_step(),
+        );
+        for channel in &mut Arc::make_mut(&mut self.clip).channels {
+            if channel.times.last() == Some(&end) {
+                let first_key = &channel.values[..channel.values.len() / channel.times.len()];
+                channel.values = [&channel.values, first_key].concat().into();
+                channel.times = [&channel.times[..], &[new_end]].concat().into();
+            }
+        }
+        (self.span[1], self.looping) = (new_end, true);
     }
 }
 
-fn place(stance: &Stance, node: usize) -> Vec3 {
-    stance.world[node].translation.into()
+fn place(pose: &Pose, node: usize) -> Vec3 {
+    pose.world[node].translation.into()
 }
 
 /// The farthest that any vertex moves between two poses.

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
 
-use super::motion::Stance;
+use super::motion::Pose;
 use crate::diagnostic::{Result, bail};
 use crate::scene::{
     MorphTarget, Part, Primitive, Scene, Vertex, area_normal, direction, tangents, triangles,
@@ -22,13 +22,15 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// Every drawing in the default scene, less the nodes that are `hidden` and their children.
-    pub fn all(scene: &Scene, hidden: impl Fn(&str) -> bool) -> Vec<Self> {
+    /// Every drawing in the default scene that may be seen. `hides` says of a node's name whether to leave it out,
+    /// or leaves that to its parent and to the file.
+    pub fn all(scene: &Scene, hides: impl Fn(&str) -> Option<bool>) -> Vec<Self> {
         let mut left_out = vec![false; scene.nodes.len()];
         for &index in &scene.node_order {
             let node = &scene.nodes[index];
-            left_out[index] =
-                hidden(&node.name) || node.parent.is_some_and(|above| left_out[above]);
+            let by_default = !(node.visible || node.is_toggled)
+                || node.parent.is_some_and(|above| left_out[above]);
+            left_out[index] = hides(&node.name).unwrap_or(by_default);
         }
         let mut placements = Vec::new();
         for (index, node) in scene.nodes.iter().enumerate() {
@@ -63,9 +65,9 @@ pub struct Deformer<'a> {
 }
 
 impl<'a> Deformer<'a> {
-    pub fn new(scene: &'a Scene, stance: &Stance, placement: Placement) -> Self {
+    pub fn new(scene: &'a Scene, pose: &Pose, placement: Placement) -> Self {
         let (node, primitive) = (&scene.nodes[placement.node], placement.primitive(scene));
-        let weights = stance.weights[placement.node].iter().copied();
+        let weights = pose.weights[placement.node].iter().copied();
         let morphs = primitive.targets.iter().zip(weights);
         let skin = node.skin.filter(|_| !primitive.influences.is_empty());
         let joints = skin.into_iter().flat_map(|skin| &scene.skins[skin]);
@@ -73,9 +75,9 @@ impl<'a> Deformer<'a> {
             primitive,
             morphs: morphs.filter(|&(_, weight)| weight != 0.0).collect(),
             joints: joints
-                .map(|joint| stance.world[joint.node] * joint.inverse_bind)
+                .map(|joint| pose.world[joint.node] * joint.inverse_bind)
                 .collect(),
-            rigid: stance.world[placement.node] * node.instances[placement.instance],
+            rigid: pose.world[placement.node] * node.instances[placement.instance],
         }
     }
 
@@ -194,21 +196,21 @@ pub fn check_reach(points: impl IntoIterator<Item = Vec3>) -> Result<()> {
 }
 
 /// The parts of a model that a camera sees.
-pub struct Figure {
+pub struct VisibleParts {
     placements: Vec<Placement>,
     /// Each placement's positions at rest, and whether it is mirrored there.
     rest: Vec<(Vec<Vec3>, bool)>,
 }
 
-impl Figure {
-    pub fn new(scene: &Scene, hidden: impl Fn(&str) -> bool) -> Result<Self> {
-        let placements = Placement::all(scene, hidden);
+impl VisibleParts {
+    pub fn new(scene: &Scene, hides: impl Fn(&str) -> Option<bool>) -> Result<Self> {
+        let placements = Placement::all(scene, hides);
         if placements.is_empty() {
-            bail!("`hide` leaves nothing of the model to draw");
+            bail!("`hide`, or the file itself, leaves nothing of the model to draw");
         }
-        let stance = Stance::rest(scene);
+        let pose = Pose::rest(scene);
         let rest = placements.iter().map(|&placement| {
-            let deformer = Deformer::new(scene, &stance, placement);
+            let deformer = Deformer::new(scene, &pose, placement);
             (deformer.positions().collect(), deformer.mirrors())
         });
         let rest: Vec<(Vec<Vec3>, bool)> = rest.collect();
@@ -217,10 +219,10 @@ impl Figure {
     }
 
     /// The position of every vertex, always in the same order.
-    pub fn points(&self, scene: &Scene, stance: &Stance) -> Vec<Vec3> {
+    pub fn points(&self, scene: &Scene, pose: &Pose) -> Vec<Vec3> {
         let mut points = Vec::with_capacity(self.rest.iter().map(|(rest, _)| rest.len()).sum());
         for &placement in &self.placements {
-            points.extend(Deformer::new(scene, stance, placement).positions());
+            points.extend(Deformer::new(scene, pose, placement).positions());
         }
         points
     }
@@ -252,10 +254,10 @@ impl Figure {
         below.into_iter().map(|count| count == all).collect()
     }
 
-    pub fn parts(&self, scene: &Scene, stance: &Stance) -> Vec<Part> {
+    pub fn parts(&self, scene: &Scene, pose: &Pose) -> Vec<Part> {
         let parts = self.placements.iter().zip(&self.rest);
         let parts = parts.map(|(&placement, (rest, mirrored))| {
-            let mut vertices = Deformer::new(scene, stance, placement).vertices();
+            let mut vertices = Deformer::new(scene, pose, placement).vertices();
             for (vertex, rest) in vertices.iter_mut().zip(rest) {
                 vertex.rest = rest.to_array();
             }
@@ -263,7 +265,11 @@ impl Figure {
             Part {
                 material: primitive.material,
                 vertices,
-                indices: wound(&primitive.indices, *mirrored),
+                indices: if pose.hidden[placement.node] {
+                    Vec::new()
+                } else {
+                    wound(&primitive.indices, *mirrored)
+                },
             }
         });
         parts.collect()

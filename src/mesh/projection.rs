@@ -1,4 +1,4 @@
-//! Cuts a dense mesh into nearly flat charts and projects each onto a plane.
+//! SplitMeshes a dense mesh into nearly flat charts and projects each onto a plane.
 //!
 //! The unwrapper's own flattening takes a minute for a million triangles. Given these charts it only
 //! has to check and pack them, and to flatten the few that fold over themselves.

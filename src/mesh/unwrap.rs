@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use uvunwrap::{Atlas, Density, MeshInput, Options, Packing};
 
+use super::material_groups::{Instance, MaterialGroup};
 use super::projection::{Projected, project};
-use super::surface::{Coat, Surface};
-use super::{Cut, Remember};
+use super::texture_set::{Memoize, SplitMesh};
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 
 const FAILED: &str = "the model could not be unwrapped";
@@ -17,82 +17,87 @@ const SIMPLE_MODEL: usize = 1_200;
 /// Above this many triangles, charts are projected and not flattened.
 const DENSE_MODEL: usize = 12_000;
 /// How many times more texels a side a textured material may get than a plain one beside it.
-const GREATEST_FAVOUR: u32 = 4;
+const MOST_DENSITY_SCALE: u32 = 4;
 
 /// One surface as the unwrapper sees it.
-struct Patch<'a> {
+struct UnwrapInput<'a> {
     positions: Vec<[f32; 3]>,
     indices: &'a [u32],
-    favour: f32,
+    density_scale: f32,
 }
 
-/// One cut for each surface of `coats`, in order, all on one picture.
-pub fn unwrap(coats: &[Coat], size: u32, remember: Remember) -> Result<Vec<Cut>> {
-    let patches = patches(coats, size);
-    let compute = || Ok(to_bytes(&pack(&patches, size)?));
-    let stored = remember(&key(&patches, size), &compute)?;
-    match from_bytes(&stored, &patches) {
+/// One cut for each surface of `materials`, in order, all on one picture.
+pub fn unwrap(materials: &[MaterialGroup], size: u32, memoize: Memoize) -> Result<Vec<SplitMesh>> {
+    let inputs = inputs(materials, size);
+    let compute = || Ok(to_bytes(&pack(&inputs, size)?));
+    let stored = memoize(&key(&inputs, size), &compute)?;
+    match from_bytes(&stored, &inputs) {
         Some(cuts) => Ok(cuts),
-        None => from_bytes(&compute()?, &patches).ok_or_else(|| Diagnostic::new(FAILED)),
+        None => from_bytes(&compute()?, &inputs).ok_or_else(|| Diagnostic::new(FAILED)),
     }
 }
 
-fn patches<'a>(coats: &[Coat<'a>], size: u32) -> Vec<Patch<'a>> {
-    let area: f32 = coats.iter().map(|coat| coat.area).sum();
+fn inputs<'a>(materials: &[MaterialGroup<'a>], size: u32) -> Vec<UnwrapInput<'a>> {
+    let area: f32 = materials.iter().map(|group| group.area).sum();
     let even_density = (size as f32).powi(2) / area;
-    let patches = coats.iter().flat_map(|coat| {
-        let wanted = (coat.detail / coat.area / even_density).sqrt();
+    let inputs = materials.iter().flat_map(|group| {
+        let wanted = (group.detail / group.area / even_density).sqrt();
         // In steps, so that most edits to a texture leave the unwrap as it is.
-        let favour = (wanted.round() as u32).clamp(1, GREATEST_FAVOUR) as f32;
-        let favour = if coats.len() == 1 { 1.0 } else { favour };
-        coat.surfaces
+        let density_scale = (wanted.round() as u32).clamp(1, MOST_DENSITY_SCALE) as f32;
+        let density_scale = if materials.len() == 1 {
+            1.0
+        } else {
+            density_scale
+        };
+        group
+            .instances
             .iter()
-            .map(move |surface: &Surface<'a>| Patch {
+            .map(move |surface: &Instance<'a>| UnwrapInput {
                 positions: surface
                     .vertices
                     .iter()
                     .map(|vertex| vertex.position)
                     .collect(),
                 indices: &surface.primitive.indices,
-                favour,
+                density_scale,
             })
     });
-    patches.collect()
+    inputs.collect()
 }
 
-fn key(patches: &[Patch], size: u32) -> String {
+fn key(inputs: &[UnwrapInput], size: u32) -> String {
     let mut hasher = blake3::Hasher::new();
     hasher.update(&size.to_le_bytes());
-    for patch in patches {
-        let counts = [patch.positions.len() as u32, patch.indices.len() as u32];
+    for input in inputs {
+        let counts = [input.positions.len() as u32, input.indices.len() as u32];
         hasher.update(bytemuck::cast_slice(&counts));
-        hasher.update(&patch.favour.to_le_bytes());
-        hasher.update(bytemuck::cast_slice(&patch.positions));
-        hasher.update(bytemuck::cast_slice(patch.indices));
+        hasher.update(&input.density_scale.to_le_bytes());
+        hasher.update(bytemuck::cast_slice(&input.positions));
+        hasher.update(bytemuck::cast_slice(input.indices));
     }
     hasher.finalize().to_hex().to_string()
 }
 
-fn pack(patches: &[Patch], size: u32) -> Result<Atlas> {
-    let triangles: usize = patches.iter().map(|patch| patch.indices.len() / 3).sum();
+fn pack(inputs: &[UnwrapInput], size: u32) -> Result<Atlas> {
+    let triangles: usize = inputs.iter().map(|input| input.indices.len() / 3).sum();
     let dense = triangles > DENSE_MODEL;
-    let projected: Vec<Option<Projected>> = (patches.par_iter())
-        .map(|patch| dense.then(|| project(&patch.positions, patch.indices)))
+    let projected: Vec<Option<Projected>> = (inputs.par_iter())
+        .map(|input| dense.then(|| project(&input.positions, input.indices)))
         .collect();
-    let inputs = patches.iter().zip(&projected).map(|(patch, projected)| {
-        let input = match projected {
-            None => MeshInput::new(&patch.positions, patch.indices),
+    let meshes = inputs.iter().zip(&projected).map(|(input, projected)| {
+        let mesh = match projected {
+            None => MeshInput::new(&input.positions, input.indices),
             Some(charts) => MeshInput {
                 existing_uvs: Some(&charts.uvs),
                 ..MeshInput::new(&charts.positions, &charts.indices)
             },
         };
         MeshInput {
-            scale: patch.favour,
-            ..input
+            scale: input.density_scale,
+            ..mesh
         }
     });
-    let mut atlas = fit(&Vec::from_iter(inputs), triangles, size)?;
+    let mut atlas = fit(&Vec::from_iter(meshes), triangles, size)?;
     for (mesh, charts) in atlas.meshes.iter_mut().zip(projected.iter().flatten()) {
         for vertex in &mut mesh.vertices {
             vertex.xref = charts.origins[vertex.xref as usize];
@@ -102,7 +107,7 @@ fn pack(patches: &[Patch], size: u32) -> Result<Atlas> {
 }
 
 /// Tries ever less padding until all charts fit one picture.
-fn fit(inputs: &[MeshInput], triangles: usize, size: u32) -> Result<Atlas> {
+fn fit(meshes: &[MeshInput], triangles: usize, size: u32) -> Result<Atlas> {
     let coarse = (triangles <= DENSE_MODEL && size > COARSE_PAGE).then_some((COARSE_PAGE, 2));
     let attempts = coarse
         .into_iter()
@@ -120,11 +125,11 @@ fn fit(inputs: &[MeshInput], triangles: usize, size: u32) -> Result<Atlas> {
             ..Options::default()
         };
         let atlas = contain_panic(FAILED, || {
-            uvunwrap::generate(inputs, &options)
+            uvunwrap::generate(meshes, &options)
                 .map_err(|error| Diagnostic::new(format!("{FAILED}: {error}")))
         })?;
         if atlas.page_count <= 1 {
-            return Ok(atlas);
+            return Ok(with_square_texels(atlas));
         }
         charts = atlas.chart_count;
     }
@@ -134,7 +139,17 @@ fn fit(inputs: &[MeshInput], triangles: usize, size: u32) -> Result<Atlas> {
     Err(error.hint("raise `size`"))
 }
 
-/// For each patch, in little-endian words: its number of vertices, then each one's origin, u and v,
+/// The unwrapper crops its page to what it used, and gives UVs over that. Our maps are square.
+fn with_square_texels(mut atlas: Atlas) -> Atlas {
+    let side = atlas.width.max(atlas.height).max(1) as f32;
+    let shares = [atlas.width, atlas.height].map(|length| length as f32 / side);
+    for vertex in atlas.meshes.iter_mut().flat_map(|mesh| &mut mesh.vertices) {
+        vertex.uv = [0, 1].map(|axis| vertex.uv[axis] * shares[axis]);
+    }
+    atlas
+}
+
+/// For each input, in little-endian words: its number of vertices, then each one's origin, u and v,
 /// then its indices.
 fn to_bytes(atlas: &Atlas) -> Vec<u8> {
     let words = atlas.meshes.iter().flat_map(|mesh| {
@@ -147,16 +162,16 @@ fn to_bytes(atlas: &Atlas) -> Vec<u8> {
 }
 
 /// `None` unless the bytes lay out exactly these triangles.
-fn from_bytes(bytes: &[u8], patches: &[Patch]) -> Option<Vec<Cut>> {
+fn from_bytes(bytes: &[u8], inputs: &[UnwrapInput]) -> Option<Vec<SplitMesh>> {
     let (mut rest, []) = bytes.as_chunks::<4>() else {
         return None;
     };
     let mut cuts = Vec::new();
-    for patch in patches {
+    for input in inputs {
         let count = u32::from_le_bytes(*rest.split_off_first()?) as usize;
         let (vertices, _) = rest.split_off(..count.checked_mul(3)?)?.as_chunks::<3>();
-        let indices = rest.split_off(..patch.indices.len())?;
-        let cut = Cut {
+        let indices = rest.split_off(..input.indices.len())?;
+        let cut = SplitMesh {
             origins: vertices
                 .iter()
                 .map(|vertex| u32::from_le_bytes(vertex[0]))
@@ -168,12 +183,12 @@ fn from_bytes(bytes: &[u8], patches: &[Patch]) -> Option<Vec<Cut>> {
             indices: indices.iter().copied().map(u32::from_le_bytes).collect(),
             tangents: Vec::new(),
         };
-        let mut corners = cut.indices.iter().zip(patch.indices);
+        let mut corners = cut.indices.iter().zip(input.indices);
         let sound = corners.all(|(&new, old)| cut.origins.get(new as usize) == Some(old))
             && cut
                 .origins
                 .iter()
-                .all(|&origin| (origin as usize) < patch.positions.len())
+                .all(|&origin| (origin as usize) < input.positions.len())
             && cut
                 .uvs
                 .as_flattened()
@@ -190,22 +205,22 @@ mod tests {
 
     #[test]
     fn a_stored_unwrap_is_only_believed_if_it_fits_the_mesh() {
-        let quad = |indices| Patch {
+        let quad = |indices| UnwrapInput {
             positions: vec![[0.0; 3], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]],
             indices,
-            favour: 1.0,
+            density_scale: 1.0,
         };
-        let patches = [quad(&[0, 1, 2, 0, 2, 3])];
-        let bytes = to_bytes(&pack(&patches, 64).unwrap());
-        assert_eq!(from_bytes(&bytes, &patches).unwrap()[0].uvs.len(), 4);
+        let inputs = [quad(&[0, 1, 2, 0, 2, 3])];
+        let bytes = to_bytes(&pack(&inputs, 64).unwrap());
+        assert_eq!(from_bytes(&bytes, &inputs).unwrap()[0].uvs.len(), 4);
         assert!(from_bytes(&bytes, &[quad(&[0, 1, 3, 1, 2, 3])]).is_none());
         for length in 0..bytes.len() {
-            assert!(from_bytes(&bytes[..length], &patches).is_none());
+            assert!(from_bytes(&bytes[..length], &inputs).is_none());
         }
         for word in 0..bytes.len() / 4 {
             let mut damaged = bytes.clone();
             damaged[4 * word + 3] = 0xff;
-            assert!(from_bytes(&damaged, &patches).is_none(), "word {word}");
+            assert!(from_bytes(&damaged, &inputs).is_none(), "word {word}");
         }
     }
 }

@@ -4,7 +4,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Placement, Rect, area};
+use super::layout::{Placement, Rect, area};
 
 /// The orders in which pieces are tried. No one order is best for every set.
 #[derive(Clone, Copy)]
@@ -35,7 +35,8 @@ impl Order {
 
 pub struct Bin<'a> {
     sizes: &'a [[u32; 2]],
-    rotate: bool,
+    /// Whether each piece may lie on its side.
+    may_turn: &'a [bool],
     /// Every largest empty rectangle. They overlap one another.
     free: Vec<Rect>,
     /// No piece has a shorter side, so thinner space is forgotten.
@@ -44,10 +45,10 @@ pub struct Bin<'a> {
 }
 
 impl<'a> Bin<'a> {
-    pub fn new(size: [u32; 2], sizes: &'a [[u32; 2]], rotate: bool, thinnest: u32) -> Self {
+    pub fn new(size: [u32; 2], sizes: &'a [[u32; 2]], may_turn: &'a [bool], thinnest: u32) -> Self {
         Self {
             sizes,
-            rotate,
+            may_turn,
             free: vec![Rect::new([0, 0], size)],
             thinnest,
             placements: Vec::new(),
@@ -58,14 +59,14 @@ impl<'a> Bin<'a> {
     pub fn filled(
         size: [u32; 2],
         sizes: &'a [[u32; 2]],
-        rotate: bool,
+        may_turn: &'a [bool],
         pieces: &[usize],
         order: Order,
     ) -> Option<Self> {
         let mut pieces = pieces.to_vec();
-        pieces.sort_by_key(|&piece| order.key(sizes[piece], rotate));
+        pieces.sort_by_key(|&piece| order.key(sizes[piece], may_turn[piece]));
         let thinnest = pieces.iter().flat_map(|&piece| sizes[piece]).min();
-        let mut bin = Self::new(size, sizes, rotate, thinnest.unwrap_or(1));
+        let mut bin = Self::new(size, sizes, may_turn, thinnest.unwrap_or(1));
         pieces.iter().all(|&piece| bin.insert(piece)).then_some(bin)
     }
 
@@ -123,7 +124,7 @@ impl<'a> Bin<'a> {
             let (y, x) = corners.map(|space| (space.y, space.x)).min()?;
             Some((y + height, rotated, [x, y]))
         };
-        let turned = (self.rotate && width != height).then(|| lowest(height, width, true));
+        let turned = (self.may_turn[piece] && width != height).then(|| lowest(height, width, true));
         let spots = [lowest(width, height, false), turned.flatten()];
         let (_, rotated, position) = spots.into_iter().flatten().min()?;
         Some(Placement {

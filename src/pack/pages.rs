@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
+use super::layout::{Page, Rules, area};
 use super::maxrects::{Bin, Order};
 use super::shrink::shrink;
-use super::{Page, Rules, area};
 
 /// Pieces that go on one page, in order of index.
 type Unit = Vec<usize>;
@@ -14,8 +14,13 @@ type Unit = Vec<usize>;
 /// Lays pieces of the given sizes out on pages. Each must fit a page, inside its border.
 ///
 /// Each of `groups` lies whole on one page if it fits one. A piece is placed once, unless that
-/// would break up such a group.
-pub fn pack(sizes: &[[u32; 2]], groups: &[Vec<usize>], rules: &Rules) -> Vec<Page> {
+/// would break up such a group. Only those that `may_turn` are laid on their side.
+pub fn pack(
+    sizes: &[[u32; 2]],
+    may_turn: &[bool],
+    groups: &[Vec<usize>],
+    rules: &Rules,
+) -> Vec<Page> {
     let padded: Vec<[u32; 2]> = sizes
         .iter()
         .map(|size| size.map(|side| side + rules.gap))
@@ -23,7 +28,7 @@ pub fn pack(sizes: &[[u32; 2]], groups: &[Vec<usize>], rules: &Rules) -> Vec<Pag
     let packer = Packer {
         sizes: &padded,
         side: rules.bin_side(rules.largest_page()),
-        rotate: rules.rotate,
+        may_turn,
     };
     let mut waiting = packer.units(groups);
     let mut bins = Vec::new();
@@ -31,7 +36,7 @@ pub fn pack(sizes: &[[u32; 2]], groups: &[Vec<usize>], rules: &Rules) -> Vec<Pag
         bins.push(packer.next_bin(&mut waiting));
     }
     bins.into_par_iter()
-        .map(|bin| page(shrink(bin, &padded, rules), rules))
+        .map(|bin| page(shrink(bin, &padded, may_turn, rules), rules))
         .collect()
 }
 
@@ -48,7 +53,7 @@ fn page(bin: Bin, rules: &Rules) -> Page {
 struct Packer<'a> {
     sizes: &'a [[u32; 2]],
     side: u32,
-    rotate: bool,
+    may_turn: &'a [bool],
 }
 
 impl<'a> Packer<'a> {
@@ -98,7 +103,7 @@ impl<'a> Packer<'a> {
         }
         Order::ALL
             .into_iter()
-            .find_map(|order| Bin::filled(size, self.sizes, self.rotate, pieces, order))
+            .find_map(|order| Bin::filled(size, self.sizes, self.may_turn, pieces, order))
     }
 
     /// Fills one bin, and takes the units that went into it out of `waiting`.
@@ -126,12 +131,12 @@ impl<'a> Packer<'a> {
 
     /// Takes the units in order, and passes over each that does not fit whole.
     fn fill(&self, units: &[Unit], order: Order) -> Bin<'a> {
-        let key = |&piece: &usize| order.key(self.sizes[piece], self.rotate);
+        let key = |&piece: &usize| order.key(self.sizes[piece], self.may_turn[piece]);
         let mut units: Vec<&Unit> = units.iter().collect();
         units.sort_by_cached_key(|unit| unit.iter().map(key).min());
 
         let thinnest = self.sizes.iter().flatten().copied().min().unwrap_or(1);
-        let mut bin = Bin::new([self.side; 2], self.sizes, self.rotate, thinnest);
+        let mut bin = Bin::new([self.side; 2], self.sizes, self.may_turn, thinnest);
         let mut room = area([self.side; 2]);
         let mut placed = vec![false; self.sizes.len()];
         let mut missing = Vec::new();
@@ -182,4 +187,44 @@ fn linked_groups(groups: &[Vec<usize>], piece_count: usize) -> Vec<Vec<&Vec<usiz
         }
     }
     sets
+}
+
+/// As [`pack`], but each piece lies in a cell of its own, `rules.border` from its sides as far as a page allows.
+/// Cells and pages measure a whole number of `unit`, and each piece must fit such a page.
+pub fn pack_aligned(
+    sizes: &[[u32; 2]],
+    may_turn: &[bool],
+    groups: &[Vec<usize>],
+    rules: &Rules,
+    unit: u32,
+) -> Vec<Page> {
+    let max_size = rules.largest_page() / unit;
+    let cells = sizes
+        .iter()
+        .map(|size| size.map(|side| (side + 2 * rules.border).div_ceil(unit).min(max_size)));
+    let in_units = Rules {
+        max_size,
+        gap: 0,
+        border: 0,
+        power_of_two: rules.power_of_two && unit.is_power_of_two(),
+    };
+    let mut pages = pack(&Vec::from_iter(cells), may_turn, groups, &in_units);
+    for page in &mut pages {
+        page.size = page.size.map(|side| {
+            if rules.power_of_two {
+                (side * unit).next_power_of_two()
+            } else {
+                side * unit
+            }
+        });
+        for placement in &mut page.placements {
+            let margin = |axis: usize| {
+                (max_size * unit - sizes[placement.piece][axis ^ usize::from(placement.rotated)])
+                    / 2
+            };
+            placement.position =
+                [0, 1].map(|axis| placement.position[axis] * unit + margin(axis).min(rules.border));
+        }
+    }
+    pages
 }

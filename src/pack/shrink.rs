@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::layout::{Rules, area};
 use super::maxrects::{Bin, Order};
-use super::{Rules, area};
 
 /// About how many pieces may be placed, over all trials, for one page. It bounds the search's time.
 const PLACEMENT_BUDGET: usize = 16_000;
@@ -11,18 +11,21 @@ const PLACEMENT_BUDGET: usize = 16_000;
 const MOST_WIDTHS: usize = 32;
 
 /// Packs the pieces of `bin` again at other widths, and returns the best arrangement.
-pub fn shrink<'a>(bin: Bin<'a>, sizes: &'a [[u32; 2]], rules: &Rules) -> Bin<'a> {
+pub fn shrink<'a>(
+    bin: Bin<'a>,
+    sizes: &'a [[u32; 2]],
+    may_turn: &'a [bool],
+    rules: &Rules,
+) -> Bin<'a> {
     let pieces: Vec<usize> = bin.pieces().collect();
     let height = rules.bin_side(rules.largest_page());
-    let trials: Vec<(u32, Order)> = widths(&pieces, sizes, rules)
+    let trials: Vec<(u32, Order)> = widths(&pieces, sizes, may_turn, rules)
         .into_iter()
         .flat_map(|width| Order::ALL.map(|order| (width, order)))
         .collect();
     let others: Vec<Bin> = trials
         .into_par_iter()
-        .filter_map(|(width, order)| {
-            Bin::filled([width, height], sizes, rules.rotate, &pieces, order)
-        })
+        .filter_map(|(width, order)| Bin::filled([width, height], sizes, may_turn, &pieces, order))
         .collect();
     others.into_iter().fold(bin, |best, other| {
         if cost(&other, rules) < cost(&best, rules) {
@@ -40,11 +43,11 @@ fn cost(bin: &Bin, rules: &Rules) -> (u64, u32) {
 }
 
 /// The bin widths worth trying: those that give a page no more than about twice as long as wide.
-fn widths(pieces: &[usize], sizes: &[[u32; 2]], rules: &Rules) -> Vec<u32> {
+fn widths(pieces: &[usize], sizes: &[[u32; 2]], may_turn: &[bool], rules: &Rules) -> Vec<u32> {
     let largest = rules.bin_side(rules.largest_page());
     let total: u64 = pieces.iter().map(|&piece| area(sizes[piece])).sum();
     let least_width = |&piece: &usize| match sizes[piece] {
-        [width, height] if rules.rotate => width.min(height),
+        [width, height] if may_turn[piece] => width.min(height),
         [width, _] => width,
     };
     let needed = pieces.iter().map(least_width).max().unwrap_or(1);

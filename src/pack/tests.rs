@@ -1,3 +1,4 @@
+use super::layout::area;
 use super::*;
 
 /// A seeded linear congruential generator.
@@ -17,7 +18,7 @@ const TIGHT: Rules = Rules {
     max_size: 64,
     gap: 0,
     border: 0,
-    rotate: false,
+
     power_of_two: false,
 };
 
@@ -61,7 +62,6 @@ fn assert_keeps_rules(page: &Page, sizes: &[[u32; 2]], rules: &Rules) {
         );
         assert!(side <= rules.max_size);
     }
-    assert!(rules.rotate || page.placements.iter().all(|placed| !placed.rotated));
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn pieces_never_overlap_or_overflow_and_keep_their_gap_and_their_groups() {
             max_size: 24 + dice.below(200),
             gap: dice.below(6),
             border: dice.below(3),
-            rotate: dice.below(2) == 0,
+
             power_of_two: dice.below(3) == 0,
         };
         let longest = 1 + dice.below(rules.largest_page() - 2 * rules.border);
@@ -88,7 +88,10 @@ fn pieces_never_overlap_or_overflow_and_keep_their_gap_and_their_groups() {
             })
             .collect();
 
-        let pages = pack(&sizes, &groups, &rules);
+        let may_turn: Vec<bool> = sizes.iter().map(|_| dice.below(2) == 0).collect();
+        let pages = pack(&sizes, &may_turn, &groups, &rules);
+        let mut placed = pages.iter().flat_map(|page| &page.placements);
+        assert!(placed.all(|placed| may_turn[placed.piece] || !placed.rotated));
         pages
             .iter()
             .for_each(|page| assert_keeps_rules(page, &sizes, &rules));
@@ -104,7 +107,7 @@ fn pieces_never_overlap_or_overflow_and_keep_their_gap_and_their_groups() {
             group.sort_unstable();
             group.dedup();
             let alone: Vec<[u32; 2]> = group.iter().map(|&piece| sizes[piece]).collect();
-            let fits = pack(&alone, &[], &rules).len() == 1;
+            let fits = pack(&alone, &[false; 1000], &[], &rules).len() == 1;
             assert!(!fits || on_one_page(&pages, &group), "seed {seed}");
         }
     }
@@ -112,7 +115,7 @@ fn pieces_never_overlap_or_overflow_and_keep_their_gap_and_their_groups() {
 
 #[test]
 fn pieces_that_tile_a_page_exactly_take_one_page() {
-    let pages = pack(&[[16, 8]; 32], &[], &TIGHT);
+    let pages = pack(&[[16, 8]; 32], &[false; 32], &[], &TIGHT);
     assert_eq!(
         pages.iter().map(|page| page.size).collect::<Vec<_>>(),
         [[64, 64]]
@@ -123,7 +126,7 @@ fn pieces_that_tile_a_page_exactly_take_one_page() {
 fn a_piece_is_stored_twice_only_to_keep_two_groups_whole() {
     let sizes = [[32, 32]; 7];
     let copies = |groups: &[Vec<usize>]| {
-        let pages = pack(&sizes, groups, &TIGHT);
+        let pages = pack(&sizes, &vec![false; sizes.len()], groups, &TIGHT);
         assert!(groups.iter().all(|group| on_one_page(&pages, group)));
         pages.iter().filter(|page| page.find(0).is_some()).count()
     };
@@ -137,8 +140,10 @@ fn many_mixed_pieces_fill_their_pages() {
     let sizes: Vec<[u32; 2]> = (0..900)
         .map(|_| [0; 2].map(|_| 8 + dice.below(90)))
         .collect();
+
     let pages = pack(
         &sizes,
+        &vec![false; sizes.len()],
         &[],
         &Rules {
             max_size: 1024,

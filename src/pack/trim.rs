@@ -1,6 +1,6 @@
 //! Lossless trimming.
 
-use super::Rect;
+use super::layout::Rect;
 use crate::pixels::RgbaImage;
 
 /// The smallest rectangle that holds every pixel with any alpha.

@@ -5,15 +5,17 @@ use std::collections::BTreeMap;
 use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 
+use super::art::Filter;
 use super::plane::Plane;
 
-/// Everything that one input gives an atlas or a flipbook.
+/// Everything that one input gives a target. For a model's textures, each frame is a texture set.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frames {
     pub frames: Vec<Frame>,
     pub animations: Vec<Animation>,
     /// How many cells wide the sheet was that these frames were cut from.
     pub sheet_columns: Option<u32>,
+    pub filter: Filter,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +43,20 @@ impl Frame {
             nine_slice: None,
             maps: BTreeMap::new(),
         }
+    }
+
+    /// A copy with no pixels.
+    pub fn without_planes(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            image: RgbaImage::default(),
+            maps: BTreeMap::new(),
+            ..*self
+        }
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.image.dimensions().into()
     }
 
     /// The colour, then each map.

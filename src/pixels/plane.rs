@@ -11,6 +11,13 @@ pub enum Plane {
     Normal,
     /// White at the nearest.
     Depth,
+    Emissive,
+    /// How much of a model's surface an effect covers.
+    Mask,
+    /// Occlusion, roughness and metal.
+    Orm,
+    /// The alpha that a recipe left of a model's surface, without its material's own cut-outs.
+    Opacity,
 }
 
 /// How a picture's values may be mixed and stored.
@@ -22,6 +29,17 @@ pub enum Content {
     Normal,
     /// Numbers that mix as they are stored.
     Data,
+}
+
+/// What a colour picture's alpha means when it is resized.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum Alpha {
+    /// Cover: colour counts as far as it is visible.
+    Blend,
+    /// It is tested against this cutoff, and every size must keep the share that passes.
+    Cutoff(f32),
+    /// Nothing reads it, so colour counts everywhere.
+    Ignored,
 }
 
 impl Plane {
@@ -44,6 +62,10 @@ impl Plane {
             Self::Color => ("color", Content::Color, [0; 4]),
             Self::Normal => ("normal", Content::Normal, [128, 128, 255, 255]),
             Self::Depth => ("depth", Content::Data, [0, 0, 0, 255]),
+            Self::Emissive => ("emissive", Content::Color, [0, 0, 0, 255]),
+            Self::Mask => ("mask", Content::Data, [0, 0, 0, 255]),
+            Self::Orm => ("orm", Content::Data, [255, 255, 0, 255]),
+            Self::Opacity => ("opacity", Content::Data, [255; 4]),
         }
     }
 }

@@ -1,21 +1,26 @@
-//! A target's entries into its files, each once, with its name and the entry whose settings it takes.
+//! A target's entries into its files, each with its name and the entries whose settings it takes.
 
 use std::collections::{HashMap, HashSet};
 
-use super::Planner;
 use super::pattern::{Pattern, is_glob};
-use super::search::{Matches, is_model};
+use super::search::{Matches, Search, is_model};
 use super::side_pictures::side_pictures;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::manifest::keys::{Family, Key, PICTURE, VIEW};
 use crate::manifest::paths::join;
 use crate::manifest::spelling::{composed, folded};
-use crate::manifest::{Entry, WrittenTarget};
+use crate::manifest::{Entry, Manifest, WrittenTarget};
+
+/// Stands for an input's usual name, in `name` and in `normal`.
+pub const NAME: &str = "{name}";
 
 pub struct Found {
     pub name: String,
+    /// Its path below its first entry's fixed folder, without its extension.
+    pub usual_name: String,
     pub path: String,
-    pub entry: usize,
+    /// In order.
+    pub entries: Vec<usize>,
 }
 
 struct Exclusion {
@@ -23,50 +28,59 @@ struct Exclusion {
     pattern: Pattern,
 }
 
-impl Planner<'_> {
+pub struct Gatherer<'a, 'b> {
+    pub manifest: &'a Manifest,
+    pub target: &'a WrittenTarget,
+    pub search: &'a mut Search<'b>,
+    pub errors: &'a mut Vec<Diagnostic>,
+}
+
+impl Gatherer<'_, '_> {
     /// In natural order of name.
-    pub(super) fn gather(&mut self, target: &WrittenTarget) -> Vec<Found> {
-        let errors_before = self.errors.len();
-        let exclusions = self.exclusions(target);
-        let normals = target
-            .entries
-            .iter()
-            .filter_map(|entry| entry.picture.normal.as_deref());
-        let normals: HashSet<String> = normals.map(folded).collect();
+    pub fn gather(mut self) -> Vec<Found> {
+        let target = self.target;
+        let exclusions = self.exclusions();
+        let normals: Vec<&str> = target
+            .layers()
+            .filter_map(|layer| layer.text("normal"))
+            .collect();
         let mut found: Vec<Found> = Vec::new();
         let mut places: HashMap<String, usize> = HashMap::new();
-        for (index, entry) in target.entries.iter().enumerate() {
-            if entry.excludes {
-                continue;
-            }
-            let matches = self.search.matches(&entry.pattern);
+        for (index, entry) in target
+            .entries
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| !entry.excludes)
+        {
+            let matches = self.search.matches(&entry.pattern, &target.name);
             let Some(mut matches) = self.keep(matches, entry) else {
                 continue;
             };
             self.check_keys(entry, &matches);
             self.pass_over_maps(&mut matches, &normals);
             exclude(&mut matches, index, &exclusions);
+            self.keep(refuse_strays(&matches), entry);
             for file in &matches.files {
-                let path = join(&matches.folder, file);
-                let place = *places.entry(path.clone()).or_insert(found.len());
-                let stem = file.rsplit_once('.').map_or(&**file, |(stem, _)| stem);
+                let (path, usual_name) = (join(&matches.folder, file), usual_name(file));
+                let name = entry
+                    .layer
+                    .text("name")
+                    .map(|name| composed(&name.replace('\\', "/").replace(NAME, &usual_name)));
+                let place = match name {
+                    Some(_) => found.len(),
+                    None => *places.entry(path.clone()).or_insert(found.len()),
+                };
                 match found.get_mut(place) {
                     // Giving a file settings of its own does not rename it.
-                    Some(earlier) => earlier.entry = index,
+                    Some(earlier) => earlier.entries.push(index),
                     None => found.push(Found {
-                        name: composed(stem),
+                        name: name.unwrap_or_else(|| usual_name.clone()),
+                        usual_name,
                         path,
-                        entry: index,
+                        entries: vec![index],
                     }),
                 }
             }
-        }
-        if found.is_empty() && self.errors.len() == errors_before && self.is_whole {
-            let message = format!(
-                "target `{}` matches nothing that is not excluded",
-                target.name
-            );
-            self.errors.push(self.manifest.error(&target.span, message));
         }
         found.sort_by(|one, other| {
             let natural = alphanumeric_sort::compare_str(&one.name, &other.name);
@@ -75,11 +89,11 @@ impl Planner<'_> {
         found
     }
 
-    fn exclusions(&mut self, target: &WrittenTarget) -> Vec<Exclusion> {
+    fn exclusions(&mut self) -> Vec<Exclusion> {
         let mut exclusions = Vec::new();
-        for (index, entry) in target.entries.iter().enumerate() {
+        for (index, entry) in self.target.entries.iter().enumerate() {
             if entry.excludes
-                && let Some(pattern) = self.keep(exclusion(entry, target), entry)
+                && let Some(pattern) = self.keep(exclusion(entry, self.target), entry)
             {
                 exclusions.push(Exclusion {
                     entry: index,
@@ -91,15 +105,26 @@ impl Planner<'_> {
     }
 
     /// Drops normal maps and models' textures, unless the entry names one outright.
-    fn pass_over_maps(&self, matches: &mut Matches, normals: &HashSet<String>) {
+    fn pass_over_maps(&self, matches: &mut Matches, normals: &[&str]) {
         if matches.is_file || matches.files.iter().all(|file| is_model(file)) {
             return;
         }
         let path = |file: &String| join(&matches.folder, file);
         let models = matches.files.iter().filter(|file| is_model(file));
-        let textures = models.flat_map(|model| side_pictures(self.files.root(), &path(model)));
+        let textures = models.flat_map(|model| side_pictures(self.search.root(), &path(model)));
         let mut maps: HashSet<String> = textures.map(|path| folded(&path)).collect();
-        maps.extend(normals.iter().cloned());
+        for normal in normals {
+            if normal.contains(NAME) {
+                maps.extend(
+                    matches
+                        .files
+                        .iter()
+                        .map(|file| folded(&normal.replace(NAME, &usual_name(file)))),
+                );
+            } else {
+                maps.insert(folded(normal));
+            }
+        }
         if !maps.is_empty() {
             matches
                 .files
@@ -107,27 +132,70 @@ impl Planner<'_> {
         }
     }
 
-    /// Reports a setting that none of the entry's files can take, which would otherwise do nothing.
+    /// Reports a setting for the other kind of file than the entry's.
     fn check_keys(&mut self, entry: &Entry, matches: &Matches) {
         let models = matches.files.iter().filter(|file| is_model(file)).count();
-        let (idle, theirs, ours): (Vec<&Key>, _, _) = if models == 0 {
-            let own_keys = Family::Texture.own_keys();
+        let (idle, theirs, ours): (Vec<&Key>, _, _) = if matches.is_unreachable {
+            return;
+        } else if models == 0 {
+            let own_keys = Family::Texture
+                .own_keys()
+                .iter()
+                .filter(|_| self.target.family == Family::Texture);
             (VIEW.iter().chain(own_keys).collect(), "models", "pictures")
         } else if models == matches.files.len() {
             (PICTURE.iter().collect(), "pictures", "models")
         } else {
             return;
         };
-        for (name, span) in &entry.keys {
-            if idle.iter().any(|key| key.name == name) {
-                let message = format!(
-                    "`{name}` is for {theirs}, but `{}` matches only {ours}",
-                    entry.pattern
-                );
-                self.errors.push(self.manifest.error(span, message));
-            }
+        for (name, span) in entry
+            .layer
+            .keys
+            .iter()
+            .filter(|(name, _)| idle.iter().any(|key| key.name == *name))
+        {
+            let message = format!(
+                "`{name}` is for {theirs}, but `{}` matches only {ours}",
+                entry.pattern
+            );
+            self.errors.push(self.manifest.error(span, message));
         }
     }
+
+    /// Notes an error at the entry's line and carries on without the value.
+    fn keep<T>(&mut self, outcome: Result<T>, entry: &Entry) -> Option<T> {
+        let note = |error: Diagnostic| {
+            let mut report = self.manifest.error(&entry.span, error.message);
+            report.hints = error.hints;
+            self.errors.push(report);
+        };
+        outcome.map_err(note).ok()
+    }
+}
+
+/// Some exporters call a model `key.gltf.glb`.
+fn usual_name(file: &str) -> String {
+    let stem = |file| {
+        str::rsplit_once(file, '.')
+            .filter(|(_, extension)| !extension.contains('/'))
+            .map_or(file, |(stem, _)| stem)
+    };
+    composed(if is_model(file) && is_model(stem(file)) {
+        stem(stem(file))
+    } else {
+        stem(file)
+    })
+}
+
+fn refuse_strays(matches: &Matches) -> Result<()> {
+    let Some(stray) = matches.strays.first() else {
+        return Ok(());
+    };
+    let message = format!(
+        "`{}` is in a target's output folder, so it cannot be an input, and fxbake did not write it",
+        join(&matches.folder, stray)
+    );
+    Err(Diagnostic::new(message).hint("keep sources apart from outputs: change `output` or the target's name, or move or exclude the file"))
 }
 
 /// Without a slash an exclusion applies at any depth. With one it starts from the manifest's folder.
@@ -159,6 +227,7 @@ fn exclude(matches: &mut Matches, entry: usize, exclusions: &[Exclusion]) {
         let brings_back = *at < entry && (matches.is_file || covers_folder());
         if !brings_back {
             matches.files.retain(|file| !pattern.covers(&path(file)));
+            matches.strays.retain(|file| !pattern.covers(&path(file)));
         }
     }
 }

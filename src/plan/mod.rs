@@ -1,22 +1,30 @@
 //! A manifest and the files on disk into the inputs of each target.
 
 mod gather;
+mod idle_keys;
+mod model;
+pub mod names;
+pub mod numbering;
 pub mod pattern;
 mod search;
+mod sequences;
 mod side_pictures;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::{Recipe, Subject};
 use crate::files::Files;
+use crate::manifest::keys::Family;
 use crate::manifest::spelling::{composed, folded, suggest, unportable};
-use crate::manifest::{Entry, Manifest, Steps, WrittenTarget, in_order};
-use crate::settings::{PictureSettings, TargetKind, ViewSettings};
-use gather::Found;
+use crate::manifest::{FileSettings, Manifest, Steps, WrittenTarget, in_order};
+use crate::settings::{Codec, PictureSettings, TargetKind, TextureMap, UvMode};
+use gather::{Found, Gatherer, NAME};
+pub use model::{Input, Source, Target, Variant};
 use search::Search;
 pub use search::is_model;
 
@@ -25,61 +33,45 @@ pub struct Plan {
     pub targets: Vec<Target>,
     /// Every target in the manifest, selected or not.
     pub all_names: Vec<String>,
+    /// Keys that do nothing where they stand.
+    pub warnings: Vec<Diagnostic>,
 }
 
-pub struct Target {
-    pub name: String,
-    pub kind: TargetKind,
-    /// In natural order of name.
-    pub inputs: Vec<Input>,
-}
-
-pub struct Input {
-    pub name: String,
-    /// Relative to the manifest, with `/`.
-    pub path: String,
-    /// Which of the target's entries it came from.
-    pub entry: usize,
-    /// The target's settings under its entry's own, such as a texture's `size` or a flipbook's `fps`.
-    pub kind: Arc<TargetKind>,
-    pub source: Source,
-    /// The plain recipe first, then one for each variant. An error, such as a shader that does
-    /// not compile, fails only this input.
-    pub variants: Result<Arc<[Variant]>>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Source {
-    Picture(Arc<PictureSettings>),
-    Model(Arc<ViewSettings>),
-}
-
-#[derive(Clone, Debug)]
-pub struct Variant {
-    pub name: Option<String>,
-    pub recipe: Arc<Recipe>,
+/// Which targets to plan, and where they are baked.
+#[derive(Clone, Copy, Default)]
+pub struct Selection<'a> {
+    /// With none, all.
+    pub targets: &'a [String],
+    /// In place of the manifest's `output`.
+    pub out_dir: Option<&'a Path>,
 }
 
 impl Plan {
-    /// Reads the manifest called `name` and plans the targets `selected`, or all when there are none.
-    /// One run reports the errors of both.
+    /// Reads the manifest called `name` and plans its targets. One run reports the errors of both.
     pub fn load(
         files: &Files,
         name: &str,
-        selected: &[String],
+        selection: Selection,
     ) -> Result<(Manifest, Self), Vec<Diagnostic>> {
         let text = files.read_text(name).map_err(|error| vec![error])?;
-        Self::of_text(files, name, &text, selected)
+        Self::of_text(files, name, &text, selection)
     }
 
     pub fn of_text(
         files: &Files,
         name: &str,
         text: &Arc<str>,
-        selected: &[String],
+        selection: Selection,
     ) -> Result<(Manifest, Self), Vec<Diagnostic>> {
-        let (manifest, errors) = Manifest::read(files, name, text)?;
-        let plan = Planner::new(&manifest, files, errors).plan(selected)?;
+        let (manifest, errors) = Manifest::read(files, name, text);
+        let planner = Planner {
+            manifest: &manifest,
+            is_whole: errors.is_empty(),
+            search: Search::new(&manifest, files, selection.out_dir),
+            errors,
+            warnings: manifest.warnings.clone(),
+        };
+        let plan = planner.plan(selection.targets)?;
         Ok((manifest, plan))
     }
 }
@@ -88,22 +80,12 @@ struct Planner<'a> {
     manifest: &'a Manifest,
     /// False when the manifest has errors, and so may lack entries or targets that it means to have.
     is_whole: bool,
-    files: &'a Files,
     search: Search<'a>,
     errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
 }
 
-impl<'a> Planner<'a> {
-    fn new(manifest: &'a Manifest, files: &'a Files, errors: Vec<Diagnostic>) -> Self {
-        Self {
-            manifest,
-            is_whole: errors.is_empty(),
-            files,
-            search: Search::new(manifest, files),
-            errors,
-        }
-    }
-
+impl Planner<'_> {
     fn plan(mut self, selected: &[String]) -> Result<Plan, Vec<Diagnostic>> {
         let written = &self.manifest.targets;
         let all_names: Vec<String> = written.iter().map(|target| target.name.clone()).collect();
@@ -119,38 +101,142 @@ impl<'a> Planner<'a> {
             .map(|target| self.target(target))
             .collect();
         if self.errors.is_empty() {
-            Ok(Plan { targets, all_names })
+            Ok(Plan {
+                targets,
+                all_names,
+                warnings: in_order(self.warnings),
+            })
         } else {
             Err(in_order(self.errors))
         }
     }
 
-    fn target(&mut self, target: &WrittenTarget) -> Target {
-        let found = self.gather(target);
-        self.check_names(target, &found);
-        let mut recipes = HashMap::new();
-        let input = |found: Found| {
-            let entry = &target.entries[found.entry];
-            let is_model = is_model(&found.path);
-            let variants = recipes
-                .entry((found.entry, is_model))
-                .or_insert_with(|| self.variants(target, &found));
+    fn target(&mut self, written: &WrittenTarget) -> Target {
+        let errors_before = self.errors.len();
+        let found = Gatherer {
+            manifest: self.manifest,
+            target: written,
+            search: &mut self.search,
+            errors: &mut self.errors,
+        }
+        .gather();
+        if found.is_empty() && self.errors.len() == errors_before && self.is_whole {
+            let message = format!(
+                "target `{}` matches nothing that is not excluded",
+                written.name
+            );
+            self.errors
+                .push(self.manifest.error(&written.span, message));
+        }
+        self.check_names(written, &found);
+
+        let mut known = HashMap::new();
+        let mut input = |found: &Found| {
+            let (settings, variants) = known
+                .entry((found.entries.clone(), is_model(&found.path)))
+                .or_insert_with(|| {
+                    let settings = Arc::new(written.settings(&found.entries));
+                    let variants = self.variants(written, &settings, &found.path);
+                    (settings, variants)
+                });
             Input {
-                variants: check_file_name(target, &found).and_then(|()| variants.clone()),
-                kind: entry.kind.clone(),
-                source: match is_model {
-                    true => Source::Model(entry.view.clone()),
-                    false => Source::Picture(entry.picture.clone()),
+                name: found.name.clone(),
+                path: found.path.clone(),
+                later_paths: Vec::new(),
+                folder: found
+                    .usual_name
+                    .split_once('/')
+                    .map(|(folder, _)| folder.into()),
+                kind: settings.kind.clone(),
+                source: match is_model(&found.path) {
+                    true => Source::Model(settings.view.clone()),
+                    false => Source::Picture(self.with_own_normal(&settings.picture, found)),
                 },
-                name: found.name,
-                path: found.path,
-                entry: found.entry,
+                variants: check_file_name(written, found).and_then(|()| variants.clone()),
+                written: settings.clone(),
+                manifest: self.manifest.error(&written.span, ""),
             }
         };
-        Target {
-            name: target.name.clone(),
-            kind: target.kind.clone(),
-            inputs: found.into_iter().map(input).collect(),
+        let mut inputs: Vec<Input> = found.iter().map(&mut input).collect();
+        self.warnings
+            .extend(idle_keys::warnings(self.manifest, &inputs));
+        self.check_normal_patterns(&inputs);
+        if written.family == Family::Atlas {
+            sequences::gather_timed_variants(&written.name, &mut inputs);
+        }
+        let target = Target {
+            name: written.name.clone(),
+            kind: written.kind(),
+            delivery: written.layer.settings(),
+            inputs,
+        };
+        self.check_gltf_images(written, &target);
+        target
+    }
+
+    /// Puts a file's name into the path of its normal map. If there is no such map, the file has none.
+    fn with_own_normal(
+        &mut self,
+        settings: &Arc<PictureSettings>,
+        found: &Found,
+    ) -> Arc<PictureSettings> {
+        match settings.normal.as_ref().filter(|path| path.contains(NAME)) {
+            Some(path) => Arc::new(PictureSettings {
+                normal: self
+                    .search
+                    .find_file(&path.replace(NAME, &found.usual_name)),
+                ..(**settings).clone()
+            }),
+            None => settings.clone(),
+        }
+    }
+
+    /// Reports a `normal` with `{name}` that finds a map for no file at all.
+    fn check_normal_patterns(&mut self, inputs: &[Input]) {
+        let mut patterns = HashMap::new();
+        for input in inputs {
+            if let (Source::Picture(own), Some(path)) =
+                (&input.source, &input.written.picture.normal)
+                && path.contains(NAME)
+            {
+                *patterns
+                    .entry((&input.written.keys["normal"], path))
+                    .or_insert(false) |= own.normal.is_some();
+            }
+        }
+        for ((span, path), _) in patterns.into_iter().filter(|(_, is_found)| !is_found) {
+            self.errors.push(
+                self.manifest
+                    .error(span, format!("`{path}` is a file for none of these inputs")),
+            );
+        }
+    }
+
+    fn check_gltf_images(&mut self, written: &WrittenTarget, target: &Target) {
+        let writes_glb = |input: &&Input| {
+            input.is_model()
+                && matches!(&*input.kind, TargetKind::Texture(texture) if texture.allows(TextureMap::Glb) && texture.uv != UvMode::Second)
+        };
+        if let (None, Some(input)) = (
+            target.delivery.gltf_image(),
+            target.inputs.iter().find(writes_glb),
+        ) {
+            let allowed = Codec::all().filter(|codec| codec.traits().in_gltf.is_some());
+            let message = format!(
+                "a .glb cannot hold `{}`, and target `{}` writes one for `{}`",
+                target.delivery.images[0].codec.name(),
+                target.name,
+                input.path
+            );
+            let hint = format!(
+                "add one of `{}` to `images`, or leave `glb` out of `maps`",
+                Vec::from_iter(allowed.map(Codec::name)).join("`, `")
+            );
+            self.errors.push(
+                self.manifest
+                    .error(&written.layer.keys["images"], message)
+                    .hint(hint),
+            );
         }
     }
 
@@ -158,8 +244,8 @@ impl<'a> Planner<'a> {
     fn check_names(&mut self, target: &WrittenTarget, found: &[Found]) {
         let mut seen: HashMap<String, &Found> = HashMap::with_capacity(found.len());
         for file in found {
-            let key = match target.kind {
-                TargetKind::Atlas(_) => file.name.clone(),
+            let key = match target.family {
+                Family::Atlas => file.name.clone(),
                 _ => folded(&file.name),
             };
             let Some(twin) = seen.insert(key, file) else {
@@ -172,62 +258,74 @@ impl<'a> Planner<'a> {
                     .into()
             };
             let message = format!("`{}` and `{}` {clash}", twin.path, file.path);
-            let entry = &target.entries[file.entry.max(twin.entry)];
-            let hint = "rename one, exclude one, or list a folder that is above both";
+            let entry = &target.entries[file.entries[0].max(twin.entries[0])];
+            let hint = "give one another `name`, exclude one, or list a folder that is above both";
             self.errors
                 .push(self.manifest.error(&entry.span, message).hint(hint));
         }
     }
 
-    /// The recipes of `found`, and of every file of its kind from the same entry.
-    fn variants(&mut self, target: &WrittenTarget, found: &Found) -> Result<Arc<[Variant]>> {
-        let steps = &target.entries[found.entry].steps;
-        let extra = target.variants.iter();
-        let extra = extra.map(|(name, more)| (Some(name.clone()), [&steps[..], more].concat()));
-        let variants: Vec<Result<Variant>> = std::iter::once((None, steps.clone()))
-            .chain(extra)
-            .map(|(name, steps)| {
-                let recipe = Arc::new(self.recipe(&steps, target, &found.path)?);
-                Ok(Variant { name, recipe })
-            })
-            .collect();
+    /// The recipes of every file of the kind of `path` that has these settings.
+    fn variants(
+        &mut self,
+        target: &WrittenTarget,
+        settings: &FileSettings,
+        path: &str,
+    ) -> Result<Arc<[Variant]>> {
+        let timing = match &*settings.kind {
+            TargetKind::Flipbook(flipbook) => Some(flipbook.timing()),
+            _ => None,
+        };
+        let plain = self
+            .recipe(&settings.steps, target, path)
+            .map(|recipe| Variant {
+                recipe,
+                timing,
+                ..Variant::default()
+            });
+        let mut variants = vec![plain];
+        for (name, written) in &settings.variants {
+            let recipe = self.recipe(
+                &[&settings.steps[..], &written.steps].concat(),
+                target,
+                path,
+            );
+            variants.push(recipe.map(|recipe| Variant {
+                name: Some(name.clone()),
+                recipe,
+                timing: written.timing,
+                only: written.only.clone(),
+            }));
+        }
         variants.into_iter().collect()
     }
 
-    fn recipe(&mut self, steps: &Steps, target: &WrittenTarget, path: &str) -> Result<Recipe> {
+    fn recipe(&mut self, steps: &Steps, target: &WrittenTarget, path: &str) -> Result<Arc<Recipe>> {
         let recipe = Recipe {
             steps: steps
                 .iter()
                 .map(|written| written.step.clone())
                 .collect::<Result<_>>()?,
         };
-        let subject = match target.kind {
+        let subject = match target.family {
             _ if !is_model(path) => Subject::Picture,
-            TargetKind::Texture(_) => Subject::Texture,
+            Family::Texture => Subject::Texture,
             _ => Subject::View,
         };
-        for misfit in recipe.misfits(subject) {
-            let report = self.manifest.error(&steps[misfit.step].span, misfit.reason);
-            let hint = format!("target `{}` uses this step on `{path}`", target.name);
-            self.errors.push(report.hint(hint));
-        }
-        Ok(recipe)
-    }
-
-    /// Notes an error at the entry's line and carries on without the value.
-    fn keep<T>(&mut self, outcome: Result<T>, entry: &Entry) -> Option<T> {
-        let note = |error: Diagnostic| {
-            let mut report = self.manifest.error(&entry.span, error.message);
-            report.hints = error.hints;
-            self.errors.push(report);
-        };
-        outcome.map_err(note).ok()
+        let hint = format!("target `{}` uses this step on `{path}`", target.name);
+        self.errors.extend(
+            recipe
+                .errors(subject)
+                .into_iter()
+                .map(|error| error.hint(&hint)),
+        );
+        Ok(Arc::new(recipe))
     }
 }
 
 /// Outside an atlas, an input's name becomes its outputs' names, which must work on every system.
 fn check_file_name(target: &WrittenTarget, found: &Found) -> Result<()> {
-    if matches!(target.kind, TargetKind::Atlas(_)) {
+    if target.family == Family::Atlas {
         return Ok(());
     }
     match format!("{}.png", found.name)

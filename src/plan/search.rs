@@ -6,17 +6,19 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::pattern::{Pattern, is_glob};
+use crate::cache::{recorded_inputs, recorded_outputs};
 use crate::diagnostic::{Diagnostic, Result, bail};
-use crate::files::{Files, RECORD_NAME};
+use crate::files::{Files, RECORD_NAME, is_broken_link};
 use crate::manifest::Manifest;
 use crate::manifest::paths::{
-    Disk, Located, MODEL_EXTENSIONS, PICTURE_EXTENSIONS, has_extension, join, split,
+    Disk, Located, MODEL_EXTENSIONS, PICTURE_EXTENSIONS, has_extension, join, split, tidy,
 };
-use crate::manifest::spelling::nearest;
+use crate::manifest::spelling::{composed, nearest};
 
 /// Folders that archivers, file servers and Windows fill with copies and thumbnails.
 const CLUTTER: [&str; 3] = ["__MACOSX", "@eaDir", "$RECYCLE.BIN"];
 
+#[derive(Default)]
 pub struct Matches {
     /// The entry's fixed folder.
     pub folder: String,
@@ -24,14 +26,20 @@ pub struct Matches {
     pub files: Vec<String>,
     /// Whether the entry names its one file outright.
     pub is_file: bool,
+    /// Files that would match, but that someone has put among outputs.
+    pub strays: Vec<String>,
+    /// Whether a link leads nowhere. `files` then has those that were behind it when the target was last baked.
+    pub is_unreachable: bool,
 }
 
 pub struct Search<'a> {
     files: &'a Files,
-    disk: Disk<'a>,
+    disk: Disk,
     /// The real paths of the output folder and of the targets' folders in it, where they exist.
     output: Option<PathBuf>,
     target_folders: Vec<PathBuf>,
+    /// The folder that the targets are baked into this time.
+    baked_into: PathBuf,
 }
 
 pub fn is_model(path: &str) -> bool {
@@ -48,7 +56,7 @@ fn supported_hint() -> String {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(manifest: &Manifest, files: &'a Files) -> Self {
+    pub fn new(manifest: &Manifest, files: &'a Files, out_dir: Option<&Path>) -> Self {
         let output = files.root().join(&manifest.output);
         let targets = manifest.targets.iter();
         Self {
@@ -57,15 +65,30 @@ impl<'a> Search<'a> {
             target_folders: targets
                 .filter_map(|target| fs::canonicalize(output.join(&target.name)).ok())
                 .collect(),
-            output: fs::canonicalize(output).ok(),
+            output: fs::canonicalize(&output).ok(),
+            baked_into: out_dir.map_or(output, Path::to_owned),
         }
     }
 
-    /// The files that a tidy path or glob matches. It is an error if there are none.
-    pub fn matches(&mut self, pattern: &str) -> Result<Matches> {
+    pub fn root(&self) -> &Path {
+        self.files.root()
+    }
+
+    /// A path as the disk spells it, if there is such a file.
+    pub fn find_file(&mut self, path: &str) -> Option<String> {
+        let located = self.disk.locate(path).ok()?;
+        self.files.depend_on(&located.found);
+        located.missing.is_empty().then_some(located.found)
+    }
+
+    /// The files that a tidy path or glob of `target` matches. It is an error if there are none.
+    pub fn matches(&mut self, pattern: &str, target: &str) -> Result<Matches> {
         let Located { found, missing } = self.disk.locate(pattern)?;
         let next = missing.split('/').next().unwrap_or_default();
         self.files.depend_on(&found);
+        if is_broken_link(&self.files.root().join(&found)) && !is_supported(&found) {
+            return self.behind_broken_link(&found, &missing, target);
+        }
         if !missing.is_empty() && !is_glob(next) {
             self.files.depend_on(&join(&found, next));
             return Err(self.not_found(pattern, &found, next));
@@ -75,24 +98,63 @@ impl<'a> Search<'a> {
         if missing.is_empty() && !place.is_dir() {
             return one_file(&found);
         }
-        let files = self.walk(&found, &missing)?;
-        if files.is_empty() {
+        let matches = self.walk(&found, &missing, target)?;
+        if matches.files.is_empty() && matches.strays.is_empty() {
             let report = Diagnostic::new(format!("`{pattern}` matches no picture or model"));
             let is_shallow = !missing.is_empty() && !missing.contains("**");
             let deeper = format!("**/{missing}");
-            return Err(if is_shallow && !self.walk(&found, &deeper)?.is_empty() {
-                report.hint(format!(
-                    "`{}` also looks in the folders below",
-                    join(&found, &deeper)
-                ))
-            } else {
-                report.hint(supported_hint())
-            });
+            return Err(
+                if is_shallow && !self.walk(&found, &deeper, target)?.files.is_empty() {
+                    report.hint(format!(
+                        "`{}` also looks in the folders below",
+                        join(&found, &deeper)
+                    ))
+                } else {
+                    report.hint(supported_hint())
+                },
+            );
         }
+        Ok(matches)
+    }
+
+    /// The files below `link` that the target was last baked from. They will fail, and so keep their outputs.
+    fn last_baked_from(&self, link: &str, target: &str) -> Vec<String> {
+        let mut paths = recorded_inputs(&self.baked_into.join(target));
+        paths.retain(|path| {
+            path.strip_prefix(link)
+                .is_some_and(|rest| rest.starts_with('/'))
+        });
+        paths
+    }
+
+    /// The matches of an entry whose own path goes through a broken link.
+    fn behind_broken_link(&self, link: &str, rest: &str, target: &str) -> Result<Matches> {
+        let fixed: Vec<_> = rest.split('/').take_while(|part| !is_glob(part)).collect();
+        let fixed = tidy(&join(link, &fixed.join("/")));
+        let folder = if is_supported(&fixed) {
+            split(&fixed).0
+        } else {
+            &fixed
+        };
+        let pattern = Pattern::new(tidy(&join(link, rest)).as_str())?;
+        let paths = self
+            .last_baked_from(link, target)
+            .into_iter()
+            .filter(|path| pattern.covers(path));
+        let files: Vec<String> = paths
+            .filter_map(|path| Some(path.get(folder.len() + 1..)?.into()))
+            .collect();
+        // With nothing to keep, the link itself fails.
+        let (folder, files) = if files.is_empty() {
+            (split(link).0, vec![split(link).1.into()])
+        } else {
+            (folder, files)
+        };
         Ok(Matches {
-            folder: found,
+            folder: folder.into(),
             files,
-            is_file: false,
+            is_unreachable: true,
+            ..Matches::default()
         })
     }
 
@@ -124,7 +186,7 @@ impl<'a> Search<'a> {
     }
 
     /// The supported files below `folder` that match `glob`, or all of them if it is empty.
-    fn walk(&self, folder: &str, glob: &str) -> Result<Vec<String>> {
+    fn walk(&self, folder: &str, glob: &str, target: &str) -> Result<Matches> {
         let pattern = (!glob.is_empty()).then(|| Pattern::new(glob)).transpose()?;
         let is_wanted = |path: &str| {
             is_supported(path) && pattern.as_ref().is_none_or(|pattern| pattern.matches(path))
@@ -134,8 +196,25 @@ impl<'a> Search<'a> {
         if !glob.is_empty() && !glob.contains("**") {
             walk = walk.max_depth(glob.split('/').count());
         }
-        let mut files = Vec::new();
-        for entry in walk.into_iter().filter_entry(|entry| self.admits(entry)) {
+        let mut matches = Matches {
+            folder: folder.into(),
+            ..Matches::default()
+        };
+        let mut baked_folders = Vec::new();
+        let admits = |entry: &DirEntry| {
+            if is_clutter(&entry.file_name().to_string_lossy()) {
+                return false;
+            }
+            if !entry.file_type().is_dir() && !entry.path_is_symlink() {
+                return true;
+            }
+            let real = fs::canonicalize(entry.path()).unwrap_or_default();
+            let is_baked = holds_record(&real) || self.target_folders.contains(&real);
+            baked_folders.extend(is_baked.then(|| entry.path().to_owned()));
+            !is_baked && self.output.as_ref() != Some(&real) && !self.is_baked(&real)
+        };
+        let files = &mut matches.files;
+        for entry in walk.into_iter().filter_entry(admits) {
             let path = match &entry {
                 Ok(entry) if entry.file_type().is_file() => entry.path(),
                 Ok(entry) => {
@@ -157,21 +236,27 @@ impl<'a> Search<'a> {
                     );
                 }
                 files.push(below);
+            } else if is_broken_link(path) && may_lead_to_matches(&below, glob) {
+                let link = join(folder, &below);
+                self.files.depend_on(&link);
+                matches.is_unreachable = true;
+                let known = self
+                    .last_baked_from(&link, target)
+                    .into_iter()
+                    .map(|path| format!("{below}{}", &path[link.len()..]));
+                let known: Vec<_> = known.filter(|path| is_wanted(path)).collect();
+                // One with an extension is a link to some other kind of file.
+                files.extend((known.is_empty() && path.extension().is_none()).then_some(below));
+                files.extend(known);
             }
         }
         files.sort();
-        Ok(files)
-    }
-
-    fn admits(&self, entry: &DirEntry) -> bool {
-        if is_clutter(&entry.file_name().to_string_lossy()) {
-            return false;
-        }
-        if !entry.file_type().is_dir() && !entry.path_is_symlink() {
-            return true;
-        }
-        let real = fs::canonicalize(entry.path()).unwrap_or_default();
-        self.output.as_ref() != Some(&real) && !holds_record(&real) && !self.is_baked(&real)
+        let strays = baked_folders
+            .iter()
+            .flat_map(|folder| strays(folder))
+            .map(|path| below(&path, &root));
+        matches.strays = strays.filter(|path| is_wanted(path)).collect();
+        Ok(matches)
     }
 
     /// Whether a real path is in the folder of a target, or of one that this build will remove.
@@ -188,6 +273,38 @@ fn holds_record(folder: &Path) -> bool {
     folder.join(RECORD_NAME).exists()
 }
 
+/// The files in a folder of outputs that its record does not account for.
+fn strays(folder: &Path) -> Vec<PathBuf> {
+    let ours = recorded_outputs(folder);
+    let walk = WalkDir::new(folder)
+        .min_depth(1)
+        .sort_by_file_name()
+        .into_iter();
+    let entries = walk
+        .filter_entry(|entry| !is_clutter(&entry.file_name().to_string_lossy()))
+        .flatten();
+    let is_stray = |entry: &DirEntry| {
+        !ours.contains(&composed(&below(entry.path(), folder)))
+            && entry
+                .metadata()
+                .is_ok_and(|file| !file.is_dir() && file.len() > 0)
+    };
+    entries.filter(is_stray).map(DirEntry::into_path).collect()
+}
+
+/// Whether `glob` could match anything below `folder`.
+fn may_lead_to_matches(folder: &str, glob: &str) -> bool {
+    let mut parts = glob.split('/');
+    for name in folder.split('/') {
+        match parts.next() {
+            Some(part) if part.is_empty() || part.contains("**") => return true,
+            Some(part) if Pattern::new(part).is_ok_and(|part| part.matches(name)) => {}
+            _ => return false,
+        }
+    }
+    parts.next().is_some()
+}
+
 fn one_file(path: &str) -> Result<Matches> {
     if !is_supported(path) {
         let message = format!("`{path}` is not a kind of picture or model that can be baked");
@@ -198,6 +315,7 @@ fn one_file(path: &str) -> Result<Matches> {
         folder: folder.into(),
         files: vec![name.into()],
         is_file: true,
+        ..Matches::default()
     })
 }
 
@@ -225,7 +343,7 @@ fn unreadable<'e>(
         // A link to a folder above it, whose files are found anyway.
         return Ok(None);
     };
-    if path.is_symlink() && !path.exists() {
+    if is_broken_link(path) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         return Ok((!is_clutter(&name)).then_some(path));
     }

@@ -18,7 +18,7 @@ fn folder(paths: &[&str]) -> TempDir {
 
 fn plan_in(folder: &TempDir, text: &str) -> Result<Vec<Input>, Vec<Diagnostic>> {
     let files = Files::new(folder.path());
-    let (_, mut plan) = Plan::of_text(&files, "pipeline.toml", &text.into(), &[])?;
+    let (_, mut plan) = Plan::of_text(&files, "pipeline.toml", &text.into(), Selection::default())?;
     Ok(plan.targets.remove(0).inputs)
 }
 
@@ -173,13 +173,12 @@ fn an_entry_s_camera_merges_over_its_target_s() {
         panic!("not a model in a flipbook");
     };
     let turn = Keyed::Moving {
-        from: 0.0,
-        to: 360.0,
+        keys: vec![(0.0, 0.0), (1.0, 360.0)],
         ease: Ease::InOut,
     };
     assert_eq!((view.camera.size, &view.camera.yaw), ([64, 64], &turn));
     assert_eq!(view.camera.pitch, Keyed::Fixed(5.0));
-    assert_eq!((flipbook.frames, flipbook.fps), (8, 6.0));
+    assert_eq!((flipbook.frames, flipbook.fps), (Some(8), Some(6.0)));
 }
 
 #[test]
@@ -279,7 +278,8 @@ fn a_missing_shader_fails_only_the_inputs_that_use_it_and_is_watched() {
     let folder = folder(&["in/a.png", "in/deep/b.png"]);
     let text = "[atlas.a]\ninput = ['in', { path = 'in/a.png', recipe = { effect = 'fx/x.wgsl', any = 1 } }]";
     let files = Files::new(folder.path());
-    let (_, plan) = Plan::of_text(&files, "pipeline.toml", &text.into(), &[]).unwrap();
+    let (_, plan) =
+        Plan::of_text(&files, "pipeline.toml", &text.into(), Selection::default()).unwrap();
     let [first, second] = [0, 1].map(|index| plan.targets[0].inputs[index].variants.clone());
     assert_eq!(first.unwrap_err().file.as_deref(), Some("fx/x.wgsl"));
     assert!(second.is_ok());

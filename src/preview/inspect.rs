@@ -12,8 +12,8 @@ use crate::export::OutputFile;
 use crate::files::Files;
 use crate::manifest::keys::Family;
 use crate::manifest::{Change, Manifest, WrittenStep, can_move, literal};
-use crate::plan::{Input, Plan, Target, Variant};
-use crate::settings::{Format, TargetKind, TextureMap, UvMode};
+use crate::plan::{Input, Plan, Selection, Target, Variant};
+use crate::settings::{Delivery, Format, TargetKind, TextureMap, UvMode};
 use crate::watch::Handle;
 
 #[derive(Deserialize)]
@@ -37,7 +37,15 @@ impl Subject {
             text = change.applied_to(&text)?.into();
         }
         let selected = std::slice::from_ref(&self.target);
-        let planned = Plan::of_text(&files, &project.manifest_name, &text, selected);
+        let planned = Plan::of_text(
+            &files,
+            &project.manifest_name,
+            &text,
+            Selection {
+                targets: selected,
+                out_dir: None,
+            },
+        );
         let (manifest, mut plan) = planned.map_err(|mut errors| errors.remove(0))?;
         if let Some(change) = &self.change {
             manifest.expect_parameter(change)?;
@@ -55,29 +63,28 @@ impl Subject {
 pub fn recipe(project: &Project, subject: &Subject) -> Result<Json> {
     let (manifest, target, input) = subject.plan(project)?;
     let written = manifest.target(&target.name).expect("it was just planned");
-    let own = [(None, &written.entries[input.entry].steps)];
-    let variants = written
+    let own = [(
+        None,
+        &input.written.steps,
+        written.family == Family::Flipbook,
+    )];
+    let variants = input
+        .written
         .variants
         .iter()
-        .map(|(name, steps)| (Some(&**name), steps));
-    let is_flipbook = Family::of(&target.kind) == Family::Flipbook;
+        .map(|(name, variant)| (Some(&**name), &variant.steps, variant.timing.is_some()));
     let mut described = Vec::new();
-    for (variant, steps) in own.into_iter().chain(variants) {
+    for (variant, steps, is_timed) in own.into_iter().chain(variants) {
         described.extend(
             steps
                 .iter()
-                .map(|written| step(&manifest, written, variant, is_flipbook)),
+                .map(|written| step(&manifest, written, variant, is_timed)),
         );
     }
     Ok(described.into())
 }
 
-fn step(
-    manifest: &Manifest,
-    written: &WrittenStep,
-    variant: Option<&str>,
-    is_flipbook: bool,
-) -> Json {
+fn step(manifest: &Manifest, written: &WrittenStep, variant: Option<&str>, is_timed: bool) -> Json {
     let (address, table) = manifest.table_of(written);
     let effect = written.step.as_ref().ok().map(|step| &step.effect);
     let params = effect
@@ -90,7 +97,7 @@ fn step(
                 "kind": param.kind,
                 "default": param.default.as_ref().map(literal::of_value),
                 "written": table[&param.name],
-                "movable": is_flipbook && can_move(&param.kind),
+                "movable": is_timed && can_move(&param.kind),
             })
         });
     json!({
@@ -108,9 +115,19 @@ fn step(
 pub fn preview(project: &Project, baker: &Handle, subject: &Subject) -> Result<Vec<OutputFile>> {
     let (_, mut target, mut input) = subject.plan(project)?;
     if subject.plain {
-        let (name, recipe) = (None, Arc::default());
-        input.variants = Ok([Variant { name, recipe }].into());
+        let timing = input
+            .variants()
+            .first()
+            .filter(|plain| plain.name.is_none())
+            .and_then(|plain| plain.timing);
+        input.variants = Ok([Variant {
+            timing,
+            ..Variant::default()
+        }]
+        .into());
     }
+    // The page shows plain PNG at full size.
+    target.delivery = Delivery::default();
     for kind in [&mut target.kind, Arc::make_mut(&mut input.kind)] {
         suit_the_page(kind, subject.plain);
     }

@@ -7,8 +7,8 @@ use serde_json::{Value as Json, json};
 
 use crate::bake::{InputReport, InputState, Report, TargetReport};
 use crate::cache::Output;
-use crate::manifest::keys::Family;
 use crate::plan::is_model;
+use std::collections::BTreeSet;
 
 #[derive(Clone, Default)]
 pub struct LastBuild {
@@ -57,8 +57,8 @@ impl LastBuild {
         let written = self.planned.manifest.as_ref()?.target(&target.name)?;
         Some(json!({
             "name": target.name,
-            "kind": Family::of(&written.kind).name(),
-            "variants": Vec::from_iter(written.variants.iter().map(|(name, _)| name)),
+            "kind": written.family.name(),
+            "variants": BTreeSet::from_iter(written.variants().map(|(name, _)| name)),
             "inputs": Vec::from_iter(target.inputs.iter().map(input)),
             "outputs": outputs(&target.outputs),
         }))

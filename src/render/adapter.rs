@@ -4,7 +4,7 @@ use pollster::block_on;
 use wgpu::{Adapter, Backend, Backends, DeviceType};
 
 use super::gpu::Gpu;
-use super::trial;
+use super::self_test;
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 
 const WHAT_TO_INSTALL: &str = if cfg!(target_os = "macos") {
@@ -59,7 +59,7 @@ fn open_device(adapter: &Adapter) -> Result<Gpu> {
     // Where OpenGL is older than 4.2 yet has compute shaders, as NVIDIA's is when asked for 3.3, wgpu 31 binds every
     // texture to slot 0 and reports nothing.
     if adapter.get_info().backend == Backend::Gl {
-        trial::run(&gpu)?;
+        self_test::run(&gpu)?;
     }
     Ok(gpu)
 }

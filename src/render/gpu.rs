@@ -6,15 +6,16 @@ use std::sync::{Arc, Mutex};
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, BufferView, CommandEncoder};
 
-use super::bindings::Binder;
-use super::pipelines::Pipelines;
+use super::layouts::Layouts;
+use super::loop_guard::LoopGuard;
+use super::pipelines::PipelineCache;
 use crate::diagnostic::{Diagnostic, Result, bail, contain_panic};
 use crate::files::lock;
 
 /// Transfers are cut into pieces of this size, a quarter of the least that any adapter allows.
 pub const BUFFER_BYTES: usize = 64 << 20;
 
-/// Pages that fit a block of this size reuse memory that the system has already handed over.
+/// Textures that fit a block of this size reuse memory that the system has already handed over.
 const MEMORY_BLOCK: u64 = 32 << 20;
 /// The area drawn at once: on a processor what stays in its cache, on a GPU enough to hide a round trip.
 const SOFTWARE_BATCH_PIXELS: u64 = 1 << 19;
@@ -23,15 +24,16 @@ const HARDWARE_BATCH_PIXELS: u64 = 1 << 22;
 pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    pub binder: Binder,
-    pub pipelines: Pipelines,
+    pub layouts: Layouts,
+    pub pipelines: PipelineCache,
+    pub loop_guard: Option<LoopGuard>,
     pub batch_pixels: u64,
-    trouble: Arc<Trouble>,
+    errors: Arc<DeviceErrors>,
 }
 
 /// What wgpu's callbacks have reported.
 #[derive(Default)]
-struct Trouble {
+struct DeviceErrors {
     first_error: Mutex<Option<String>>,
     is_lost: AtomicBool,
 }
@@ -39,6 +41,7 @@ struct Trouble {
 impl Gpu {
     pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
+            label: Some("fxbake"),
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::Manual {
                 suballocated_device_memory_block_size: MEMORY_BLOCK..MEMORY_BLOCK,
@@ -48,50 +51,76 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| Diagnostic::new(error.to_string()))?;
 
-        let trouble = Arc::new(Trouble::default());
-        let on_error = trouble.clone();
+        let errors = Arc::new(DeviceErrors::default());
+        let on_error = errors.clone();
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             lock(&on_error.first_error).get_or_insert_with(|| error.to_string());
         }));
-        let on_loss = trouble.clone();
+        let on_loss = errors.clone();
         device.set_device_lost_callback(move |_, _| on_loss.is_lost.store(true, Ordering::Relaxed));
 
         let gpu = Self {
-            binder: Binder::new(&device, &queue),
-            pipelines: Pipelines::default(),
+            layouts: Layouts::new(&device, &queue),
+            pipelines: PipelineCache::default(),
+            loop_guard: LoopGuard::new(adapter, &device),
             batch_pixels: match adapter.get_info().device_type {
                 wgpu::DeviceType::Cpu => SOFTWARE_BATCH_PIXELS,
                 _ => HARDWARE_BATCH_PIXELS,
             },
             device,
             queue,
-            trouble,
+            errors,
         };
         gpu.check()?;
         Ok(gpu)
     }
 
     pub fn is_lost(&self) -> bool {
-        self.trouble.is_lost.load(Ordering::Relaxed)
+        self.errors.is_lost.load(Ordering::Relaxed)
     }
 
     /// Runs one job. Any error of the device fails it, and leaves nothing behind for the next.
     pub fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let outcome = contain_panic("the adapter failed", work);
+        let outcome = contain_panic("the adapter failed", || {
+            let result = work();
+            self.check_loops().and(result)
+        });
         if outcome.is_err() {
             // wgpu may tell of a lost device only when it is next polled.
             let _ = contain_panic("", || Ok(self.device.poll(wgpu::PollType::Poll)));
         }
         let outcome = self.check().and(outcome);
-        *lock(&self.trouble.first_error) = None;
+        *lock(&self.errors.first_error) = None;
         outcome
+    }
+
+    fn check_loops(&self) -> Result<()> {
+        let Some(guard) = self
+            .loop_guard
+            .as_ref()
+            .filter(|guard| guard.is_used.take())
+        else {
+            return Ok(());
+        };
+        let take_flag = |encoder: &mut CommandEncoder, buffers: &[Buffer]| {
+            encoder.copy_buffer_to_buffer(&guard.buffer, 4, &buffers[0], 0, 4);
+            encoder.clear_buffer(&guard.buffer, 4, None);
+        };
+        if self.read_back([4], take_flag, |views| *views[0] == [0; 4])? {
+            return Ok(());
+        }
+        let error = Diagnostic::new(
+            "a shader's loops make more than 65,535 turns for one pixel, where Mesa's software adapter stops them",
+        );
+        Err(error
+            .hint("make fewer turns, as by splitting the effect into two steps, or bake on a GPU"))
     }
 
     pub fn check(&self) -> Result<()> {
         if self.is_lost() {
             bail!("the adapter was lost, as when its driver restarts or a shader runs too long");
         }
-        match &*lock(&self.trouble.first_error) {
+        match &*lock(&self.errors.first_error) {
             Some(error) => bail!("the adapter refused the work: {}", error.trim()),
             None => Ok(()),
         }
@@ -106,16 +135,18 @@ impl Gpu {
         Ok(())
     }
 
-    pub fn submit(&self, record: impl FnOnce(&mut CommandEncoder)) {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
+    pub fn submit(&self, label: &str, record: impl FnOnce(&mut CommandEncoder)) {
+        let mut encoder = self
+            .device
+            .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) });
         record(&mut encoder);
         self.queue.submit([encoder.finish()]);
     }
 
-    pub fn buffer(&self, usage: BufferUsages, contents: &[u8]) -> Buffer {
+    pub fn buffer(&self, label: &str, usage: BufferUsages, contents: &[u8]) -> Buffer {
         self.device
             .create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: None,
+                label: Some(label),
                 contents,
                 usage,
             })
@@ -130,14 +161,14 @@ impl Gpu {
     ) -> Result<T> {
         let create = |size| {
             self.device.create_buffer(&wgpu::BufferDescriptor {
-                label: None,
+                label: Some("readback"),
                 size: size as u64,
                 usage: BufferUsages::COPY_DST | BufferUsages::MAP_READ,
                 mapped_at_creation: false,
             })
         };
         let buffers: Vec<Buffer> = sizes.into_iter().map(create).collect();
-        self.submit(|encoder| copy(encoder, &buffers));
+        self.submit("readback", |encoder| copy(encoder, &buffers));
         let (sender, outcomes) = std::sync::mpsc::channel();
         for buffer in &buffers {
             let sender = sender.clone();

@@ -3,8 +3,8 @@
 use wgpu::{Buffer, BufferUsages, VertexBufferLayout};
 
 use super::gpu::{BUFFER_BYTES, Gpu};
-use super::materials::Materials;
-use crate::mesh::Place;
+
+use crate::mesh::BakeVertex;
 use crate::scene::{Part, Vertex};
 
 pub const VERTEX_LAYOUT: VertexBufferLayout<'static> = VertexBufferLayout {
@@ -13,8 +13,8 @@ pub const VERTEX_LAYOUT: VertexBufferLayout<'static> = VertexBufferLayout {
     attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x4, 4 => Float32x4, 5 => Float32x4],
 };
 
-pub const PLACE_LAYOUT: VertexBufferLayout<'static> = VertexBufferLayout {
-    array_stride: size_of::<Place>() as u64,
+pub const BAKE_VERTEX_LAYOUT: VertexBufferLayout<'static> = VertexBufferLayout {
+    array_stride: size_of::<BakeVertex>() as u64,
     step_mode: wgpu::VertexStepMode::Vertex,
     attributes: &wgpu::vertex_attr_array![6 => Float32x2, 7 => Float32x4],
 };
@@ -23,21 +23,39 @@ pub const PLACE_LAYOUT: VertexBufferLayout<'static> = VertexBufferLayout {
 const PIECE: usize = 4 * BUFFER_BYTES / size_of::<Vertex>() / 3 * 3;
 
 pub struct Mesh {
-    pub material: usize,
+    material: wgpu::BindGroup,
     vertices: Buffer,
     places: Option<Buffer>,
     indices: Buffer,
 }
 
 impl Mesh {
-    /// One mesh, or several if the part is larger than a buffer. `places` may be empty.
-    pub fn upload(gpu: &Gpu, part: &Part, places: &[Place]) -> Vec<Self> {
-        let mesh = |vertices: &[Vertex], places: &[Place], indices: &[u32]| Self {
-            material: part.material,
-            vertices: gpu.buffer(BufferUsages::VERTEX, bytemuck::cast_slice(vertices)),
-            places: (!places.is_empty())
-                .then(|| gpu.buffer(BufferUsages::VERTEX, bytemuck::cast_slice(places))),
-            indices: gpu.buffer(BufferUsages::INDEX, bytemuck::cast_slice(indices)),
+    /// One mesh, or several if the part is larger than a buffer. `places` say where its vertices lie in UV space, and may be empty.
+    pub fn upload(
+        gpu: &Gpu,
+        part: &Part,
+        places: &[BakeVertex],
+        material: &wgpu::BindGroup,
+    ) -> Vec<Self> {
+        let mesh = |vertices: &[Vertex], places: &[BakeVertex], indices: &[u32]| Self {
+            material: material.clone(),
+            vertices: gpu.buffer(
+                "vertices",
+                BufferUsages::VERTEX,
+                bytemuck::cast_slice(vertices),
+            ),
+            places: (!places.is_empty()).then(|| {
+                gpu.buffer(
+                    "bake vertices",
+                    BufferUsages::VERTEX,
+                    bytemuck::cast_slice(places),
+                )
+            }),
+            indices: gpu.buffer(
+                "indices",
+                BufferUsages::INDEX,
+                bytemuck::cast_slice(indices),
+            ),
         };
         if part.vertices.len() <= PIECE && !part.indices.is_empty() {
             return vec![mesh(&part.vertices, places, &part.indices)];
@@ -47,7 +65,7 @@ impl Mesh {
                 .iter()
                 .map(|&index| part.vertices[index as usize])
                 .collect();
-            let places: Vec<Place> = indices
+            let places: Vec<BakeVertex> = indices
                 .iter()
                 .filter_map(|&index| places.get(index as usize).copied())
                 .collect();
@@ -60,8 +78,8 @@ impl Mesh {
         part.indices.chunks(PIECE).map(piece).collect()
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, materials: &Materials, instances: u32) {
-        pass.set_bind_group(1, &materials.groups[self.material], &[]);
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, instances: u32) {
+        pass.set_bind_group(1, &self.material, &[]);
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         if let Some(places) = &self.places {
             pass.set_vertex_buffer(1, places.slice(..));

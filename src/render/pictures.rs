@@ -1,161 +1,170 @@
-//! Pictures through image effects, many inputs to a page.
+//! Pictures through image effects. Jobs that have the same recipe and times share their batches, so that hundreds
+//! of small sprites take a few draws.
 
 use std::sync::Arc;
 
 use wgpu::TextureFormat;
 
-use super::PictureJob;
-use super::chain::Chain;
+use super::batch::{self, BatchTexture, COLOR_FORMAT};
+use super::frame_input::FrameInput;
 use super::gpu::Gpu;
-use super::page::{self, COLOR_FORMAT, Page};
-use super::prints::{PendingFrames, Print};
-use super::tile::Tile;
+use super::image_chain::ImageChain;
+use super::jobs::PictureJob;
+use super::pending::{PendingFrames, Readback};
+use super::program::JobContext;
 use crate::diagnostic::Result;
-use crate::effects::Subject;
-use crate::keyframe::frame_time;
-use crate::limits;
-use crate::pixels::{Frame, Frames, Plane, RgbaImage, has_hard_alpha};
+use crate::pixels::{AlphaSummary, Frame, Frames, Plane, RgbaImage, Sample, texels};
 
-/// One frame of a result.
+/// One frame of one job's result.
 #[derive(Clone, Copy)]
 struct Wanted {
     job: usize,
-    /// The frame of the input that it shows.
-    source: usize,
-    /// Its place in the result.
     index: usize,
+    sample: Sample,
 }
 
 impl Wanted {
-    fn shows_the_same(&self, other: &Self) -> bool {
-        (self.job, self.source) == (other.job, other.source)
+    /// Whether the two differ only in their time.
+    fn shares_source(&self, other: &Self) -> bool {
+        (self.job, self.sample.source, self.sample.run)
+            == (other.job, other.sample.source, other.sample.run)
+            && self.sample.time != other.sample.time
     }
 }
 
-pub fn render(gpu: &Gpu, jobs: Vec<PictureJob>) -> Vec<Result<PendingFrames>> {
-    let mut results: Vec<_> = jobs.iter().map(|_| Ok(Frames::default().into())).collect();
-    let mut order: Vec<usize> = (0..jobs.len()).collect();
-    let likeness = |&index: &usize| (Arc::as_ptr(&jobs[index].look), jobs[index].flipbook);
-    order.sort_by_key(likeness);
-    for alike in order.chunk_by(|one, next| likeness(one) == likeness(next)) {
-        let group: Vec<&PictureJob> = alike.iter().map(|&index| &jobs[index]).collect();
-        let outcomes = gpu
-            .guard(|| render_alike(gpu, &group))
-            .unwrap_or_else(|error| group.iter().map(|_| Err(error.clone())).collect());
-        for (&index, outcome) in alike.iter().zip(outcomes) {
-            results[index] = outcome;
+pub fn render(gpu: &Gpu, jobs: &[&PictureJob]) -> Vec<Result<PendingFrames>> {
+    let mut groups: Vec<(_, Vec<usize>)> = Vec::new();
+    for (index, job) in jobs.iter().enumerate() {
+        let likeness = (
+            Arc::as_ptr(&job.recipe),
+            job.context,
+            job.cell.is_some(),
+            job.timeline.times(),
+        );
+        match groups.iter_mut().find(|(known, _)| *known == likeness) {
+            Some((_, members)) => members.push(index),
+            None => groups.push((likeness, vec![index])),
         }
     }
-    results
+    let mut results = Vec::new();
+    for (_, members) in groups {
+        let group: Vec<&PictureJob> = members.iter().map(|&index| jobs[index]).collect();
+        let alone = |job: &&PictureJob| {
+            gpu.guard(|| render_alike(gpu, &[job]))
+                .map(|mut results| results.remove(0))
+        };
+        let outcomes: Vec<_> = match gpu.guard(|| render_alike(gpu, &group)) {
+            Ok(drawn) => drawn.into_iter().map(Ok).collect(),
+            Err(error) if group.len() == 1 || gpu.is_lost() => {
+                group.iter().map(|_| Err(error.clone())).collect()
+            }
+            // One job's fault must not fail those that happen to be drawn with it.
+            Err(_) => group.iter().map(alone).collect(),
+        };
+        results.extend(members.into_iter().zip(outcomes));
+    }
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
-fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<Result<PendingFrames>>> {
-    let PictureJob { look, flipbook, .. } = jobs[0];
-    let (_, steps) = look.recipe.stages(Subject::Picture, flipbook.is_some());
-    if steps.is_empty() {
-        return Ok(jobs.iter().map(|job| unchanged(job)).collect());
-    }
-    let count = flipbook.unwrap_or(1);
-    let times: Vec<f32> = (0..count).map(|index| frame_time(index, count)).collect();
-    let mut chain = Chain::new(gpu, &steps, look, &times, COLOR_FORMAT)?;
-
-    let mut wanted = Vec::new();
-    let mut sizes = Vec::new();
-    let mut results = Vec::new();
-    for (job_index, job) in jobs.iter().enumerate() {
-        let sources = sources(job);
-        let size = |source: usize| {
-            chain.grown(
-                job.frames.frames[source].image.dimensions().into(),
-                sources.len(),
-            )
-        };
-        let order = drawing_order(job, &sources);
-        results.push(
-            order
-                .iter()
-                .map(|&index| size(sources[index]))
-                .collect::<Result<Vec<_>>>()
-                .map(|grown| {
-                    sizes.extend(grown);
-                    wanted.extend(order.iter().map(|&index| Wanted {
-                        job: job_index,
-                        source: sources[index],
-                        index,
-                    }));
-                    PendingFrames::from(blank_result(job, &sources, chain.growth()))
-                }),
-        );
-    }
-
-    if chain.shares_moments() {
-        let later = sizes.iter_mut().skip(1).zip(wanted.windows(2));
-        later
-            .filter(|(_, pair)| pair[0].shows_the_same(&pair[1]))
-            .for_each(|(size, _)| *size = [0, 0]);
-    }
-    let is_hard = |job: &&PictureJob| {
-        job.frames
-            .frames
-            .iter()
-            .all(|frame| has_hard_alpha(&frame.image))
+fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<PendingFrames>> {
+    let first = jobs[0];
+    let (steps, times) = (
+        first.recipe.recipe.prepare(first.context).image,
+        first.timeline.times(),
+    );
+    let context = JobContext {
+        gpu,
+        recipe: &first.recipe,
+        steps: first.context,
+        times: &times,
     };
-    let hard: Vec<bool> = jobs.iter().map(is_hard).collect();
-    for batch in page::batches(gpu, &sizes) {
-        let mut rest = &wanted[batch];
-        for print in run_batch(gpu, &mut chain, jobs, &hard, rest)? {
+    let mut chain = ImageChain::new(context, &steps, first.cell.is_none(), COLOR_FORMAT)?;
+
+    let in_order = |(job, own): (usize, &&PictureJob)| {
+        Vec::from_iter(drawing_order(own).into_iter().map(|index| Wanted {
+            job,
+            index,
+            sample: own.timeline.samples[index],
+        }))
+    };
+    let wanted: Vec<Wanted> = jobs.iter().enumerate().flat_map(in_order).collect();
+    let room = |(position, one): (usize, &Wanted)| match position.checked_sub(1) {
+        Some(before) if chain.shares_moments() && wanted[before].shares_source(one) => Ok([0, 0]),
+        _ => chain.grown(
+            jobs[one.job].source.frames[one.sample.source].size(),
+            jobs[one.job].timeline.samples.len(),
+        ),
+    };
+    let sizes: Vec<_> = wanted.iter().enumerate().map(room).collect::<Result<_>>()?;
+    let mut results: Vec<PendingFrames> = jobs
+        .iter()
+        .map(|job| without_colors(job, chain.growth()).into())
+        .collect();
+    let summarizes_alpha = steps
+        .first()
+        .is_some_and(|step| step.effect.image().calls("peak_alpha"));
+    for range in batch::batches(gpu, &sizes) {
+        let mut rest = &wanted[range];
+        for readback in run_batch(context, &mut chain, jobs, rest, summarizes_alpha)? {
             let shown;
-            (shown, rest) = rest.split_at(print.count());
-            if let Ok(result) = &mut results[shown[0].job] {
-                result.add(print, shown.iter().map(|one| one.index).collect());
-            }
+            (shown, rest) = rest.split_at(readback.count());
+            results[shown[0].job].add(readback, shown.iter().map(|one| one.index).collect());
         }
     }
     Ok(results)
 }
 
 fn run_batch(
-    gpu: &Gpu,
-    chain: &mut Chain,
+    context: JobContext,
+    chain: &mut ImageChain,
     jobs: &[&PictureJob],
-    hard: &[bool],
     batch: &[Wanted],
-) -> Result<Vec<Print>> {
-    let (mut colors, mut normals, mut tiles) = (Vec::new(), Vec::new(), Vec::new());
-    for run in batch.chunk_by(Wanted::shows_the_same) {
-        let job = jobs[run[0].job];
-        let frame = &job.frames.frames[run[0].source];
-        let size = frame.image.dimensions().into();
-        let alphas = || frame.image.pixels().map(|pixel| pixel[3]);
-        let most = alphas()
-            .find(|&alpha| alpha == 255)
-            .or_else(|| alphas().max());
-        let tile = Tile {
+    summarizes_alpha: bool,
+) -> Result<Vec<Readback>> {
+    let (mut colors, mut normals, mut inputs) = (Vec::new(), Vec::new(), Vec::new());
+    for run in batch.chunk_by(Wanted::shares_source) {
+        let (job, sample) = (jobs[run[0].job], run[0].sample);
+        let frame = &job.source.frames[sample.source];
+        let (size, normal) = (
+            frame.size(),
+            frame.plane(Plane::Normal).filter(|_| job.shows_normals),
+        );
+        let alphas = || texels(&frame.image).iter().map(|pixel| pixel[3]);
+        let input = FrameInput {
             source: colors.len(),
             size,
-            side: frame.plane(Plane::Normal).map(|_| normals.len()),
-            ranking: job.flipbook.map(|_| run[0].job),
-            has_hard_alpha: hard[run[0].job],
-            is_tiling: alphas().all(|alpha| alpha == 255) && wraps_around(&frame.image),
-            peak_alpha: f32::from(most.unwrap_or(0)) / 255.0,
-            ..Tile::default()
+            aux: normal.map(|_| normals.len()),
+            rank_group: job
+                .timeline
+                .is_timed
+                .then_some(sample.run * jobs.len() + run[0].job),
+            style: job.context.style,
+            tiles: alphas().all(|alpha| alpha == 255) && wraps_around(&frame.image),
+            cell: job.cell.unwrap_or_default(),
+            alpha: summarizes_alpha
+                .then(|| AlphaSummary::of(&Vec::from_iter(alphas()), size[0] as usize)),
+            ..FrameInput::default()
         };
         colors.push((size, &frame.image.as_raw()[..]));
-        normals.extend(
-            frame
-                .plane(Plane::Normal)
-                .map(|normal| (size, &normal.as_raw()[..])),
-        );
-        tiles.extend(run.iter().map(|one| Tile {
-            moment: job.flipbook.map_or(0, |_| one.index),
-            ..tile
+        normals.extend(normal.map(|normal| (size, &normal.as_raw()[..])));
+        inputs.extend(run.iter().map(|one| FrameInput {
+            moment: context.moment(one.sample.time),
+            ..input
         }));
     }
-    let side = (!normals.is_empty()).then(|| Page::upload(gpu, TextureFormat::Rgba8Uint, &normals));
+    let aux = (!normals.is_empty()).then(|| {
+        BatchTexture::upload(
+            context.gpu,
+            "normal maps",
+            TextureFormat::Rgba8Uint,
+            &normals,
+        )
+    });
     chain.run(
-        &Page::upload(gpu, TextureFormat::Rgba8Unorm, &colors),
-        side.as_ref(),
-        &tiles,
+        &BatchTexture::upload(context.gpu, "pictures", TextureFormat::Rgba8Unorm, &colors),
+        aux.as_ref(),
+        &inputs,
     )
 }
 
@@ -179,90 +188,47 @@ fn wraps_around(image: &RgbaImage) -> bool {
     step(rows[0], rows[rows.len() - 1]) <= sharpest + sharpest / 4
 }
 
-/// The frame of the input that each frame of the result shows.
-fn sources(job: &PictureJob) -> Vec<usize> {
-    let frames = &job.frames.frames;
-    let Some(count) = job.flipbook else {
-        return (0..frames.len()).collect();
-    };
-    let ends: Vec<f64> = frames
+/// Each run of time starts with its fullest frame, because that one ranks patterns for all.
+fn drawing_order(job: &PictureJob) -> Vec<usize> {
+    if !job.timeline.is_timed || job.source.frames.len() == 1 {
+        return (0..job.timeline.samples.len()).collect();
+    }
+    let fullness: Vec<usize> = job
+        .source
+        .frames
         .iter()
-        .scan(0.0, |end, frame| {
-            *end += f64::from(frame.duration_ms.unwrap_or(1.0));
-            Some(*end)
-        })
+        .map(|frame| visible_pixels(&frame.image))
         .collect();
-    let Some(total) = ends.last() else {
-        return Vec::new();
-    };
-    let shown = |index: u32| {
-        let middle = (f64::from(index) + 0.5) / f64::from(count) * total;
-        ends.partition_point(|&end| end <= middle)
-            .min(frames.len() - 1)
-    };
-    (0..count).map(shown).collect()
+    let runs = job.timeline.runs().map(|run| {
+        let fullest = fullest(run.clone(), |index| {
+            fullness[job.timeline.samples[index].source]
+        });
+        (fullest..run.end).chain(run.start..fullest)
+    });
+    runs.flatten().collect()
 }
 
-/// A flipbook starts with its fullest frame, nearest the middle, because that one ranks the pattern for all.
-fn drawing_order(job: &PictureJob, sources: &[usize]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..sources.len()).collect();
-    if job.flipbook.is_some() {
-        let visible = |frame: &Frame| frame.image.pixels().filter(|pixel| pixel[3] > 0).count();
-        let fullness: Vec<usize> = match &job.frames.frames[..] {
-            [_] => vec![0],
-            frames => frames.iter().map(visible).collect(),
-        };
-        let badness = |&index: &usize| {
-            (
-                usize::MAX - fullness[sources[index]],
-                index.abs_diff(sources.len() / 2),
-            )
-        };
-        order.rotate_left((0..sources.len()).min_by_key(badness).unwrap_or(0));
-    }
-    order
+pub fn visible_pixels(image: &RgbaImage) -> usize {
+    texels(image).iter().filter(|pixel| pixel[3] > 0).count()
 }
 
-/// The result with everything but its pixels.
-fn blank_result(job: &PictureJob, sources: &[usize], growth: u32) -> Frames {
-    let blank = |(index, &source): (usize, &usize)| {
-        let frame = &job.frames.frames[source];
-        let frame = frame.grown(
-            frame.image.dimensions().into(),
-            growth,
-            RgbaImage::default(),
-        );
-        match job.flipbook {
-            Some(_) => Frame {
-                name: index.to_string(),
-                duration_ms: None,
-                maps: Default::default(),
-                ..frame
-            },
-            None => frame,
+/// Of the fullest frames of a run, the one nearest to its middle.
+pub fn fullest(run: std::ops::Range<usize>, fullness: impl Fn(usize) -> usize) -> usize {
+    let middle = run.start + run.len() / 2;
+    run.min_by_key(|&index| (usize::MAX - fullness(index), index.abs_diff(middle)))
+        .unwrap_or(middle)
+}
+
+/// The result with everything but its colour planes.
+fn without_colors(job: &PictureJob, growth: u32) -> Frames {
+    let mut result = job.timeline.frames.clone();
+    for (frame, sample) in result.frames.iter_mut().zip(&job.timeline.samples) {
+        let source = &job.source.frames[sample.source];
+        *frame = Frame {
+            maps: source.maps.clone(),
+            ..frame.without_planes()
         }
-    };
-    let frames = sources.iter().enumerate().map(blank).collect();
-    match job.flipbook {
-        Some(_) => Frames {
-            frames,
-            ..Frames::default()
-        },
-        None => Frames {
-            frames,
-            animations: job.frames.animations.clone(),
-            sheet_columns: job.frames.sheet_columns,
-        },
+        .grown(source.size(), growth, RgbaImage::default());
     }
-}
-
-fn unchanged(job: &PictureJob) -> Result<PendingFrames> {
-    let sources = sources(job);
-    let mut result = blank_result(job, &sources, 0);
-    for (frame, &source) in result.frames.iter_mut().zip(&sources) {
-        let image = &job.frames.frames[source].image;
-        limits::check_frames(image.width(), image.height(), sources.len())?;
-        frame.image = image.clone();
-    }
-    Ok(result.into())
+    result
 }

@@ -1,23 +1,28 @@
 //! Compiled shaders, kept for as long as the device.
+//!
+//! Each is kept under its label and state, so a shader that is saved again under `watch` replaces its old pipelines.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use wgpu::{RenderPipeline, ShaderModule, TextureFormat, VertexBufferLayout};
+use wgpu::{
+    BindGroupLayout, Device, RenderPipeline, ShaderModule, TextureFormat, VertexBufferLayout,
+};
 
-use super::gpu::Gpu;
 use crate::diagnostic::Result;
+use crate::files::Digest;
 
-/// Editing a shader under `watch` makes new pipelines without end, so past this many all are dropped.
-const KEPT_PIPELINES: usize = 128;
+/// Editing recipes under `watch` makes new labels without end, so past this many all are dropped.
+const KEPT_PIPELINES: usize = 96;
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
-/// Everything but the shader's text that identifies a pipeline.
+/// Everything but the shader that identifies a pipeline.
 #[derive(Clone, Debug, Default)]
-pub struct Spec<'a> {
+pub struct PipelineDescription<'a> {
     pub vertex: &'a str,
     pub fragment: Option<&'a str>,
+    /// The values of `override` constants.
     pub constants: Vec<(String, u32)>,
     pub buffers: &'a [Option<VertexBufferLayout<'a>>],
     pub targets: Vec<TextureFormat>,
@@ -26,52 +31,93 @@ pub struct Spec<'a> {
     pub culls_back: bool,
 }
 
-#[derive(Default)]
-pub struct Pipelines {
-    modules: RefCell<HashMap<blake3::Hash, ShaderModule>>,
-    pipelines: RefCell<HashMap<(blake3::Hash, String), RenderPipeline>>,
+pub struct Shader {
+    /// Names its effects, for captures and errors.
+    pub label: String,
+    /// The same for every version of those effects' files.
+    pub id: Digest,
+    pub text: String,
 }
 
-impl Pipelines {
-    pub fn get(&self, gpu: &Gpu, text: &str, spec: &Spec) -> Result<RenderPipeline> {
-        let key = (blake3::hash(text.as_bytes()), format!("{spec:?}"));
-        let (mut modules, mut pipelines) = (self.modules.borrow_mut(), self.pipelines.borrow_mut());
-        if let Some(pipeline) = pipelines.get(&key) {
+struct Compiled {
+    text: Digest,
+    module: ShaderModule,
+    pipelines: HashMap<String, RenderPipeline>,
+}
+
+#[derive(Default)]
+pub struct PipelineCache(RefCell<HashMap<Digest, Compiled>>);
+
+impl PipelineCache {
+    /// `check` gives the device's error, if there has been one.
+    pub fn get(
+        &self,
+        device: &Device,
+        groups: &[Option<&BindGroupLayout>],
+        shader: &Shader,
+        description: &PipelineDescription,
+        check: impl Fn() -> Result<()>,
+    ) -> Result<RenderPipeline> {
+        let (mut shaders, text, key) = (
+            self.0.borrow_mut(),
+            Digest::of(&shader.text),
+            format!("{description:?}"),
+        );
+        let current = shaders
+            .get(&shader.id)
+            .filter(|compiled| compiled.text == text);
+        if let Some(pipeline) = current.and_then(|compiled| compiled.pipelines.get(&key)) {
             return Ok(pipeline.clone());
         }
-        if pipelines.len() >= KEPT_PIPELINES {
-            modules.clear();
-            pipelines.clear();
+        if shaders
+            .values()
+            .map(|compiled| compiled.pipelines.len())
+            .sum::<usize>()
+            >= KEPT_PIPELINES
+        {
+            shaders.clear();
         }
-        let module = modules.get(&key.0).cloned().unwrap_or_else(|| {
-            let source = wgpu::ShaderSource::Wgsl(text.into());
-            gpu.device
-                .create_shader_module(wgpu::ShaderModuleDescriptor {
-                    label: None,
-                    source,
-                })
-        });
-        let pipeline = create(gpu, &module, spec);
+        let mut compiled = shaders
+            .remove(&shader.id)
+            .filter(|compiled| compiled.text == text)
+            .unwrap_or_else(|| {
+                let descriptor = wgpu::ShaderModuleDescriptor {
+                    label: Some(&shader.label),
+                    source: wgpu::ShaderSource::Wgsl(shader.text.as_str().into()),
+                };
+                Compiled {
+                    text,
+                    module: device.create_shader_module(descriptor),
+                    pipelines: HashMap::new(),
+                }
+            });
+        let label = format!(
+            "{}: {}",
+            shader.label,
+            description.fragment.unwrap_or(description.vertex)
+        );
+        let pipeline = create(device, &label, groups, &compiled.module, description);
         // What failed is not kept, so that it fails with its own message each time.
-        gpu.check()?;
-        modules.insert(key.0, module);
-        pipelines.insert(key, pipeline.clone());
+        check()?;
+        compiled.pipelines.insert(key, pipeline.clone());
+        shaders.insert(shader.id, compiled);
         Ok(pipeline)
     }
 }
 
-fn create(gpu: &Gpu, module: &ShaderModule, spec: &Spec) -> RenderPipeline {
-    let groups = [
-        Some(&gpu.binder.shared_layout),
-        Some(&gpu.binder.material_layout),
-    ];
-    let layout = gpu
-        .device
-        .create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &groups[..1 + usize::from(spec.uses_material)],
-            ..Default::default()
-        });
-    let constants: Vec<(&str, f64)> = spec
+fn create(
+    device: &Device,
+    label: &str,
+    groups: &[Option<&BindGroupLayout>],
+    module: &ShaderModule,
+    description: &PipelineDescription,
+) -> RenderPipeline {
+    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        label: Some(label),
+        bind_group_layouts: groups,
+        ..Default::default()
+    });
+    let constants: Vec<(&str, f64)> = description
         .constants
         .iter()
         .map(|(name, value)| (name.as_str(), f64::from(*value)))
@@ -80,40 +126,39 @@ fn create(gpu: &Gpu, module: &ShaderModule, spec: &Spec) -> RenderPipeline {
         constants: &constants,
         ..Default::default()
     };
-    let targets: Vec<_> = spec
+    let targets: Vec<_> = description
         .targets
         .iter()
         .map(|&format| Some(format.into()))
         .collect();
-    gpu.device
-        .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: None,
-            layout: Some(&layout),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: Some(spec.vertex),
-                compilation_options: options(),
-                buffers: spec.buffers,
-            },
-            fragment: spec.fragment.map(|entry| wgpu::FragmentState {
-                module,
-                entry_point: Some(entry),
-                compilation_options: options(),
-                targets: &targets,
-            }),
-            primitive: wgpu::PrimitiveState {
-                cull_mode: spec.culls_back.then_some(wgpu::Face::Back),
-                ..Default::default()
-            },
-            depth_stencil: spec.tests_depth.then(|| wgpu::DepthStencilState {
-                format: DEPTH_FORMAT,
-                depth_write_enabled: Some(true),
-                depth_compare: Some(wgpu::CompareFunction::LessEqual),
-                stencil: Default::default(),
-                bias: Default::default(),
-            }),
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        })
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some(label),
+        layout: Some(&layout),
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: Some(description.vertex),
+            compilation_options: options(),
+            buffers: description.buffers,
+        },
+        fragment: description.fragment.map(|entry| wgpu::FragmentState {
+            module,
+            entry_point: Some(entry),
+            compilation_options: options(),
+            targets: &targets,
+        }),
+        primitive: wgpu::PrimitiveState {
+            cull_mode: description.culls_back.then_some(wgpu::Face::Back),
+            ..Default::default()
+        },
+        depth_stencil: description.tests_depth.then(|| wgpu::DepthStencilState {
+            format: DEPTH_FORMAT,
+            depth_write_enabled: Some(true),
+            depth_compare: Some(wgpu::CompareFunction::LessEqual),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    })
 }

@@ -1,75 +1,134 @@
 //! Steps linked into one shader, with their parameters at every moment on the device.
+//!
+//! A *moment* is an index into the sorted times at which a job's frames lie. Each has its own slice of one uniform buffer.
 
-use wgpu::RenderPipeline;
+use wgpu::{RenderPass, RenderPipeline};
 
-use super::Look;
 use super::bindings::{Bindings, Uniforms};
 use super::gpu::Gpu;
-use super::pipelines::Spec;
-use super::swatches::Swatches;
+use super::jobs::LoadedRecipe;
+use super::lookups::Lookups;
+use super::loop_guard::{self, LoopGuard};
+use super::pipelines::{PipelineDescription, Shader};
 use crate::diagnostic::Result;
-use crate::effects::Step;
-use crate::shader::{self, Values};
+use crate::effects::{Step, StepContext};
+use crate::files::Digest;
+use crate::shader::{self, Values, linked_name};
+
+/// What every program of one job shares.
+#[derive(Clone, Copy)]
+pub struct JobContext<'a> {
+    pub gpu: &'a Gpu,
+    pub recipe: &'a LoadedRecipe,
+    pub steps: StepContext,
+    pub times: &'a [f32],
+}
 
 pub struct Program<'a> {
+    gpu: &'a Gpu,
     /// Each step's values at each moment; only at the first if nothing changes over time.
     pub values: Vec<Vec<Values<'a>>>,
-    text: String,
+    shader: Shader,
     constants: Vec<(String, u32)>,
     uniforms: Uniforms,
-    swatches: Swatches,
+    lookups: Lookups,
+    loop_guard: Option<&'a LoopGuard>,
     is_timed: bool,
 }
 
+impl JobContext<'_> {
+    pub fn moment(&self, time: f32) -> usize {
+        self.times.partition_point(|&earlier| earlier < time)
+    }
+}
+
 impl<'a> Program<'a> {
-    pub fn new(
-        gpu: &Gpu,
-        steps: &'a [Step],
-        entry_points: &str,
-        look: &Look,
-        times: &[f32],
-    ) -> Result<Self> {
+    pub fn new(job: JobContext<'a>, steps: &'a [Step], entry_points: &str) -> Result<Self> {
         let is_timed = steps.iter().any(Step::changes_over_time);
-        let times = if is_timed { times } else { &times[..1] };
+        let times = if is_timed { job.times } else { &job.times[..1] };
         let values: Vec<Vec<Values>> = steps
             .iter()
             .map(|step| times.iter().map(|&time| step.at(time)).collect())
             .collect();
-
+        // The ranges of built-in parameters keep their loops short, unless a resolution multiplies them.
+        let may_overrun = |step: &Step| {
+            (!step.effect.is_built_in || job.steps.resolution > 1.0)
+                && (step.effect.image().has_loops || step.effect.surface().has_loops)
+        };
+        let loop_guard = job
+            .gpu
+            .loop_guard
+            .as_ref()
+            .filter(|_| steps.iter().any(may_overrun));
+        let entry_points = [loop_guard::wgsl(loop_guard.is_some()), entry_points].concat();
         let effects: Vec<_> = steps
             .iter()
-            .map(|step| (&*step.effect.text, step.effect.params_size))
+            .map(|step| {
+                (
+                    &*step.effect.text,
+                    step.effect.analysis(),
+                    step.effect.params_size,
+                )
+            })
             .collect();
-        let shader::Linked { text, offsets } = shader::link(&effects, entry_points);
-        let swatches = Swatches::new(
-            gpu,
-            values.iter().flatten().flat_map(Values::swatches),
-            look,
+        let shader::Linked { text, offsets } = shader::link(&effects, &entry_points);
+        let label = format!(
+            "[{}]",
+            Vec::from_iter(steps.iter().map(|step| &*step.effect.name)).join(", ")
+        );
+        let lookups = Lookups::new(
+            job.gpu,
+            values.iter().flatten().flat_map(Values::lookups),
+            job.recipe,
         )?;
-        let uniforms = Uniforms::new(gpu, offsets[steps.len()], times.len(), |moment, bytes| {
-            for (moments, &offset) in values.iter().zip(&offsets) {
-                moments[moment].pack(&mut bytes[offset..], |swatch| swatches.locate(swatch));
-            }
-        });
-
+        let uniforms = Uniforms::new(
+            job.gpu,
+            "parameters",
+            offsets[steps.len()],
+            times.len(),
+            |moment, bytes| {
+                for (moments, &offset) in values.iter().zip(&offsets) {
+                    moments[moment].pack(&mut bytes[offset..], |lookup| lookups.locate(lookup));
+                }
+            },
+        );
         let mut constants = Vec::new();
         for (index, (step, moments)) in steps.iter().zip(&values).enumerate() {
             for name in &step.effect.overrides {
-                let value = moments
+                let own = moments
                     .iter()
                     .filter_map(|values| values.specialisation(name))
                     .max();
-                constants.extend(value.map(|value| (format!("step{index}_{name}"), value)));
+                constants.push((
+                    linked_name(index, name),
+                    own.unwrap_or(if name == "STEP" { index as u32 } else { 0 }),
+                ));
             }
         }
-        Ok(Self {
-            values,
+        let shader = Shader {
+            id: Digest::of_parts([&label, &entry_points]),
+            label,
             text,
+        };
+        Ok(Self {
+            gpu: job.gpu,
+            values,
+            shader,
             constants,
             uniforms,
-            swatches,
+            lookups,
+            loop_guard,
             is_timed,
         })
+    }
+
+    /// Sets an `override` of one step, if it has one of that name.
+    pub fn set_constant(&mut self, step: usize, name: &str, value: u32) {
+        let name = linked_name(step, name);
+        self.constants
+            .iter_mut()
+            .filter(|(known, _)| *known == name)
+            .for_each(|constant| constant.1 = value);
     }
 
     /// The moment whose values serve for `moment`.
@@ -84,13 +143,33 @@ impl<'a> Program<'a> {
     pub fn bindings(&self) -> Bindings<'_> {
         Bindings {
             steps: Some(&self.uniforms),
-            swatches: self.swatches.page.as_ref(),
+            lookups: self.lookups.texture.as_ref(),
             ..Bindings::default()
         }
     }
 
-    pub fn pipeline(&self, gpu: &Gpu, mut spec: Spec) -> Result<RenderPipeline> {
-        spec.constants.extend(self.constants.iter().cloned());
-        gpu.pipelines.get(gpu, &self.text, &spec)
+    pub fn pipeline(&self, mut description: PipelineDescription) -> Result<RenderPipeline> {
+        let Gpu {
+            device,
+            layouts,
+            pipelines,
+            ..
+        } = self.gpu;
+        description.constants.extend(self.constants.iter().cloned());
+        let groups = [
+            Some(&layouts.prelude),
+            description.uses_material.then_some(&layouts.material),
+            self.loop_guard.map(|guard| &guard.layout),
+        ];
+        let count = groups.iter().rposition(Option::is_some).unwrap_or(0) + 1;
+        pipelines.get(device, &groups[..count], &self.shader, &description, || {
+            self.gpu.check()
+        })
+    }
+
+    /// Sets one of this program's pipelines.
+    pub fn start(&self, pass: &mut RenderPass, pipeline: &RenderPipeline) {
+        pass.set_pipeline(pipeline);
+        self.loop_guard.inspect(|guard| guard.bind(pass));
     }
 }

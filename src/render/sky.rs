@@ -1,35 +1,34 @@
-//! Height maps of a model from many directions around "up", which tell how much sky a point sees.
+//! How much of the sky each point of a model sees, by shadow mapping.
+//!
+//! The model is drawn into one depth map for each of many rays around "up". Each map is sheared so that its ray is
+//! vertical. A point sees the sky along a ray if it is the nearest thing in that ray's map.
 
 use glam::{Mat3, Mat4, Vec3};
 
+use super::batch::{BatchTexture, RenderTargets};
 use super::bindings::Bindings;
 use super::gpu::Gpu;
 use super::meshes::{Mesh, VERTEX_LAYOUT};
-use super::page::{Page, Targets};
-use super::pipelines::{DEPTH_FORMAT, Spec};
-use super::stage::{self, Stage};
-use super::surface::Surface;
+use super::pipelines::{DEPTH_FORMAT, PipelineDescription};
+use super::scene_info;
+use super::surface::SurfaceShader;
 use crate::diagnostic::Result;
 use crate::limits::SKIES;
 use crate::scene::{AlphaMode, Part};
-
-/// These match the prelude's `SKY_` constants.
-const RAYS: u32 = 32;
-const COLUMNS: u32 = 8;
-const SIDE: u32 = 512;
-const SPREAD: f32 = 0.3;
+use crate::shader::interface::{SKY_COLUMNS, SKY_RAYS, SKY_SIDE, SKY_SPREAD, SceneInfo};
 
 #[derive(Default)]
-pub struct Sky {
-    pub page: Option<Page>,
-    /// From the world to each sky's own space, in which z is up and every ray's map spans -1 to 1.
-    pub frames: [Mat4; SKIES],
+pub struct SkyMaps {
+    pub texture: Option<BatchTexture>,
+    /// For [`SceneInfo::to_skies`].
+    pub to_skies: [Mat4; SKIES],
 }
 
-impl Sky {
+impl SkyMaps {
+    /// There is one sky for each of `ups`.
     pub fn new<'a>(
         gpu: &Gpu,
-        surface: &Surface,
+        surface: &SurfaceShader,
         ups: &[Vec3],
         parts: &[&Part],
         meshes: impl Iterator<Item = &'a Mesh>,
@@ -37,64 +36,64 @@ impl Sky {
         if ups.is_empty() {
             return Ok(Self::default());
         }
-        let frames =
-            std::array::from_fn(|index| ups.get(index).map_or(Mat4::ZERO, |&up| frame(parts, up)));
-        let maps = ups.len() as u32 * RAYS;
-        let page = Page::new(
+        let to_skies =
+            std::array::from_fn(|index| ups.get(index).map_or(Mat4::ZERO, |&up| to_sky(parts, up)));
+        let maps = ups.len() as u32 * SKY_RAYS;
+        let texture = BatchTexture::new(
             gpu,
+            "sky maps",
             DEPTH_FORMAT,
-            &[[COLUMNS * SIDE, maps / COLUMNS * SIDE]],
+            &[[SKY_COLUMNS * SKY_SIDE, maps / SKY_COLUMNS * SKY_SIDE]],
         );
-
         let has_cutouts = surface
             .scene
             .materials
             .iter()
             .any(|material| material.alpha != AlphaMode::Opaque);
-        let spec = Spec {
+        let pipeline = surface.pipeline(PipelineDescription {
             vertex: "place_under_sky",
             fragment: has_cutouts.then_some("block_sky"),
-            constants: vec![("SKY_ROWS".into(), maps / COLUMNS)],
+            constants: vec![("SKY_ROWS".into(), maps / SKY_COLUMNS)],
             buffers: &[Some(VERTEX_LAYOUT)],
             tests_depth: true,
-            ..Spec::default()
-        };
-        let pipeline = surface.pipeline(gpu, spec)?;
-        let stage = Stage::upload(
+            ..PipelineDescription::default()
+        })?;
+        let scene = scene_info::upload(
             gpu,
-            &[Stage {
-                to_skies: frames,
-                ..Stage::default()
+            &[SceneInfo {
+                to_skies,
+                ..SceneInfo::default()
             }],
         );
         let group = Bindings {
-            stage: Some(&stage),
+            scene: Some(&scene),
             ..Bindings::default()
         }
         .group(gpu);
-        gpu.submit(|encoder| {
-            let mut pass = Targets {
-                depth: Some(&page),
-                ..Targets::default()
+        gpu.submit("sky maps", |encoder| {
+            let mut pass = RenderTargets {
+                depth: Some(&texture),
+                ..RenderTargets::default()
             }
-            .begin(encoder);
-            pass.set_pipeline(&pipeline);
+            .begin("sky maps", encoder);
+            surface.program.start(&mut pass, &pipeline);
             pass.set_bind_group(0, &group, &[0, 0]);
-            meshes.for_each(|mesh| mesh.draw(&mut pass, &surface.materials, maps));
+            meshes.for_each(|mesh| mesh.draw(&mut pass, maps));
         });
         Ok(Self {
-            page: Some(page),
-            frames,
+            texture: Some(texture),
+            to_skies,
         })
     }
 }
 
-fn frame(parts: &[&Part], up: Vec3) -> Mat4 {
+fn to_sky(parts: &[&Part], up: Vec3) -> Mat4 {
     let (across, along) = up.any_orthonormal_pair();
     let turn = Mat3::from_cols(across, along, up).transpose();
-    let (low, high) = stage::bounds(parts, |vertex| turn * Vec3::from(vertex.position));
+    let (low, high) = scene_info::bounds(parts, |vertex| turn * Vec3::from(vertex.position));
     let half = (high - low) / 2.0;
-    let reach = (1.02 * (half.x.max(half.y) + SPREAD * half.z)).max(f32::MIN_POSITIVE);
+    // The shear moves the top and the bottom sideways, and all of that must fit the map.
+    let reach = (1.02 * (half.x.max(half.y) + SKY_SPREAD * half.z)).max(f32::MIN_POSITIVE);
     Mat4::from_scale(Vec3::splat(reach.recip()))
         * Mat4::from_translation(-low.midpoint(high))
         * Mat4::from_mat3(turn)

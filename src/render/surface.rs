@@ -1,65 +1,56 @@
-//! A model's materials and surface effects, chained in one fragment shader.
+//! A model's materials and surface effects, in one fragment shader.
+//!
+//! `mesh.wgsl` reads a material into a `Surface`, each step changes that in turn, and the caller's entry point lights
+//! or bakes it.
 
 use std::fmt::Write;
 
 use glam::{Vec3, Vec4};
 use wgpu::{RenderPipeline, TextureFormat};
 
-use super::Look;
+use super::batch::{BatchTexture, RenderTargets};
 use super::bindings::Bindings;
 use super::gpu::Gpu;
-use super::materials::{MapsUsed, Materials};
-use super::page::{Page, Targets};
-use super::pipelines::Spec;
-use super::program::Program;
-use super::ranks::{FIELD_LEVELS, Ranks};
-use super::stage::Stage;
+use super::materials::Materials;
+use super::pipelines::PipelineDescription;
+use super::program::{JobContext, Program};
+use super::ranks::Ranks;
+use super::scene_info;
 use crate::diagnostic::Result;
 use crate::effects::Step;
 use crate::scene::{Part, Scene};
+use crate::shader::interface::{PATTERN_LEVELS, SceneInfo};
+use crate::shader::linked_name;
 
 /// A pattern is ranked over the square of this many points of the surface.
 const PROBE_SIDE: u32 = 256;
 
-pub struct Surface<'a> {
+pub struct SurfaceShader<'a> {
     pub scene: &'a Scene,
     pub materials: Materials,
     pub program: Program<'a>,
-    steps: &'a [Step],
+    pub steps: &'a [Step],
     /// The steps that look for open sky, in the order of their skies.
     sky_steps: Vec<usize>,
-    ranks: Option<Page>,
+    ranks: Option<BatchTexture>,
 }
 
-/// What a [`Surface`] is made from.
-pub struct Subject<'a> {
-    pub scene: &'a Scene,
-    pub steps: &'a [Step],
-    pub look: &'a Look,
-    pub times: &'a [f32],
-    pub maps_used: MapsUsed,
-    /// The entry points that shade or bake it.
-    pub entry_points: &'a str,
-}
-
-impl<'a> Surface<'a> {
-    /// `parts` and `stage` are the model at any one moment, over which patterns are ranked.
-    pub fn new(gpu: &Gpu, subject: &Subject<'a>, parts: &[&Part], stage: &Stage) -> Result<Self> {
-        let &Subject {
-            scene,
-            steps,
-            look,
-            times,
-            maps_used,
-            entry_points,
-        } = subject;
+impl<'a> SurfaceShader<'a> {
+    /// `is_shown` says which members of `Surface` the entry points use.
+    pub fn new(
+        job: JobContext<'a>,
+        scene: &'a Scene,
+        steps: &'a [Step],
+        entry_points: &str,
+        is_shown: impl Fn(&str) -> bool,
+    ) -> Result<Self> {
         let text = [
             include_str!("shaders/mesh.wgsl"),
-            &chained(steps),
+            &apply_steps(steps),
             entry_points,
         ]
         .concat();
-        let program = Program::new(gpu, steps, &text, look, times)?;
+        let mut program = Program::new(job, steps, &text)?;
         let looks_up = |&index: &usize| {
             steps[index].effect.behaviour.sky.is_some_and(|up| {
                 program.values[index]
@@ -67,20 +58,21 @@ impl<'a> Surface<'a> {
                     .any(|values| up(values).is_some())
             })
         };
-        let sky_steps = (0..steps.len()).filter(looks_up).collect();
-        let materials = Materials::new(gpu, scene, maps_used)?;
-        let mut surface = Self {
+        let sky_steps: Vec<_> = (0..steps.len()).filter(looks_up).collect();
+        for (sky, &step) in (0..).zip(&sky_steps) {
+            program.set_constant(step, "SKY", sky);
+        }
+        let is_needed = |member: &str| {
+            is_shown(member) || steps.iter().any(|step| step.effect.surface().reads(member))
+        };
+        Ok(Self {
             scene,
-            materials,
+            materials: Materials::new(job.gpu, scene, &is_needed)?,
             program,
             steps,
             sky_steps,
             ranks: None,
-        };
-        if steps.iter().any(is_ranked) {
-            surface.ranks = Some(surface.rank_patterns(gpu, parts, stage, times.len() / 2)?);
-        }
-        Ok(surface)
+        })
     }
 
     /// The direction of each sky at a moment.
@@ -98,110 +90,107 @@ impl<'a> Surface<'a> {
 
     pub fn bindings(&self) -> Bindings<'_> {
         Bindings {
-            work: self.ranks.as_slice(),
+            passes: self.ranks.as_slice(),
             ..self.program.bindings()
         }
     }
 
     /// A pipeline that draws meshes with their materials.
-    pub fn pipeline(&self, gpu: &Gpu, mut spec: Spec) -> Result<RenderPipeline> {
-        spec.constants
+    pub fn pipeline(&self, mut description: PipelineDescription) -> Result<RenderPipeline> {
+        description
+            .constants
             .extend(self.materials.constants.iter().cloned());
-        spec.constants.extend(
-            (0..)
-                .zip(&self.sky_steps)
-                .map(|(sky, step)| (format!("step{step}_SKY"), sky)),
-        );
-        self.program.pipeline(
-            gpu,
-            Spec {
-                uses_material: true,
-                ..spec
-            },
-        )
+        self.program.pipeline(PipelineDescription {
+            uses_material: true,
+            ..description
+        })
     }
 
-    /// A table of ranks for each step, one below the other.
-    fn rank_patterns(
-        &self,
+    /// Ranks each step's pattern over the model's area at rest, by drawing it at points that are spread evenly there.
+    /// The steps' tables lie one below the other in one texture.
+    pub fn rank_patterns(
+        &mut self,
         gpu: &Gpu,
         parts: &[&Part],
-        stage: &Stage,
+        scene: SceneInfo,
         moment: usize,
-    ) -> Result<Page> {
+    ) -> Result<()> {
+        if !self.steps.iter().any(is_ranked) {
+            return Ok(());
+        }
         let size = [PROBE_SIDE; 2];
         let points = spread_points(parts, PROBE_SIDE as usize * PROBE_SIDE as usize);
-        let points = Page::upload(
+        let points = BatchTexture::upload(
             gpu,
+            "surface points",
             TextureFormat::Rgba32Uint,
             &[(size, bytemuck::cast_slice(&points))],
         );
-        let stage = Stage::upload(gpu, &[*stage]);
+        let scene = scene_info::upload(gpu, &[scene]);
         let group = Bindings {
-            side: Some(&points),
-            stage: Some(&stage),
+            aux: Some(&points),
+            scene: Some(&scene),
             ..self.program.bindings()
         }
         .group(gpu);
-        let field = Page::new(gpu, TextureFormat::R32Uint, &[size]);
-
-        let mut tables = vec![0; FIELD_LEVELS * self.steps.len()];
-        for (index, table) in tables.chunks_exact_mut(FIELD_LEVELS).enumerate() {
-            if !is_ranked(&self.steps[index]) {
-                continue;
-            }
+        let pattern = BatchTexture::new(gpu, "surface pattern", TextureFormat::R32Uint, &[size]);
+        let mut tables = vec![0; PATTERN_LEVELS * self.steps.len()];
+        for (index, table) in tables
+            .chunks_exact_mut(PATTERN_LEVELS)
+            .enumerate()
+            .filter(|(index, _)| is_ranked(&self.steps[*index]))
+        {
             let fragment = format!("probe{index}");
-            let spec = Spec {
-                vertex: "cover_page",
+            let pipeline = self.program.pipeline(PipelineDescription {
+                vertex: "cover_target",
                 fragment: Some(&fragment),
                 targets: vec![TextureFormat::R32Uint],
-                ..Spec::default()
-            };
-            let pipeline = self.program.pipeline(gpu, spec)?;
-            gpu.submit(|encoder| {
-                let mut pass = Targets {
-                    colors: &[&field],
-                    ..Targets::default()
+                ..PipelineDescription::default()
+            })?;
+            gpu.submit("surface pattern", |encoder| {
+                let mut pass = RenderTargets {
+                    colors: &[&pattern],
+                    ..RenderTargets::default()
                 }
-                .begin(encoder);
-                pass.set_pipeline(&pipeline);
+                .begin("surface pattern", encoder);
+                self.program.start(&mut pass, &pipeline);
                 pass.set_bind_group(0, &group, &[self.program.offset(moment), 0]);
                 pass.draw(0..3, 0..1);
             });
             table.copy_from_slice(
-                &Ranks::of(&bytemuck::pod_collect_to_vec(&field.download(gpu)?[0])).table,
+                &Ranks::of(&bytemuck::pod_collect_to_vec(&pattern.download(gpu)?[0])).table,
             );
         }
-        let side = FIELD_LEVELS.isqrt() as u32;
+        let side = PATTERN_LEVELS.isqrt() as u32;
         let size = [side, side * self.steps.len() as u32];
-        Ok(Page::upload(
+        self.ranks = Some(BatchTexture::upload(
             gpu,
+            "surface ranks",
             TextureFormat::R32Uint,
             &[(size, bytemuck::cast_slice(&tables))],
-        ))
+        ));
+        Ok(())
     }
 }
 
 fn is_ranked(step: &Step) -> bool {
-    !step.effect.behaviour.ranked_by.is_empty()
+    step.effect.behaviour.ranking.is_some()
 }
 
-fn chained(steps: &[Step]) -> String {
-    let mut calls = String::new();
-    let mut probes = String::new();
+/// `fn apply_steps`, and an entry point that gives each ranked step's pattern at the points in the auxiliary texture.
+fn apply_steps(steps: &[Step]) -> String {
+    let (mut calls, mut probes) = (String::new(), String::new());
     for (index, step) in steps.iter().enumerate() {
-        let _ = writeln!(calls, "point = step{index}_surface(point);");
+        let _ = writeln!(calls, "point = {}(point);", linked_name(index, "surface"));
         if is_ranked(step) {
-            let _ = writeln!(
-                probes,
-                "@fragment fn probe{index}(@builtin(position) at: vec4f) -> @location(0) vec4u {{
-                    return vec4(step{index}_surface_field(bitcast<vec3f>(textureLoad(side_page, vec2i(at.xy), 0).xyz)));
-                }}"
-            );
+            let pattern = linked_name(index, "surface_pattern");
+            let _ = writeln!(probes, "@fragment fn probe{index}(@builtin(position) at: vec4f) -> @location(0) vec4u {{
+                return vec4({pattern}(bitcast<vec3f>(textureLoad(aux_texture, vec2i(at.xy), 0).xyz)));
+            }}");
         }
     }
     format!(
-        "fn apply_steps(start: Surface) -> Surface {{ var point = start;\n{calls}return point; }}\n{probes}"
+        "fn apply_steps(start: Surface) -> Surface {{ var point = start;\n{calls}check_loops(); return point; }}\n{probes}"
     )
 }
 

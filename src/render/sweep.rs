@@ -1,69 +1,70 @@
-//! A whole dissolve from a few draws.
+//! Every frame of a moving threshold from a few draws, for an effect that declares a `Ranking`.
 //!
-//! When only `amount` moves, a pixel is untouched, then edge for a frame or two, then gone. So the
-//! shader draws each pixel as it is 1, 2, ... frames before it goes, and once untouched, and the
-//! frames are dealt out of those layers by rank.
+//! When only the threshold moves, a pixel is untouched, then in the band above the threshold for a frame or two, then
+//! clear. So the shader draws each pixel as it is 1, 2, ... frames before it goes, and once untouched. The CPU then
+//! composes each frame by copying from those layers, by rank.
 
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::ranks::RANK_LEVELS;
 use crate::effects::Step;
 use crate::pixels::RgbaImage;
 use crate::shader::Values;
+use crate::shader::interface::RANK_LEVELS;
 
-/// Dealing fewer pixels than this is not worth handing to another core.
+/// Composing fewer pixels than this is not worth handing to another core.
 const LEAST_SHARED_PIXELS: usize = 1 << 20;
 
 pub struct Sweep {
     /// The rank below which pixels are gone, and the moment at which that holds, in rising order.
     cuts: Vec<(u32, usize)>,
-    /// How many of `cuts` come from an `amount` of exactly 0, which has no edge.
+    /// How many of `cuts` come from a threshold of exactly 0, which has no band.
     untouched: usize,
     /// For each rank, how many of `cuts` leave it.
-    lives: Vec<u32>,
-    /// The most frames for which any pixel is edge.
-    edge_layers: usize,
+    frames_survived: Vec<u32>,
+    /// The most frames for which any pixel is in the band.
+    band_layers: usize,
 }
 
 impl Sweep {
-    /// `None` unless the step is such a dissolve, and this saves work.
+    /// `None` unless the step is ranked and moves only its threshold, and this saves work.
     pub fn of(step: &Step, moments: &[Values]) -> Option<Self> {
         let keyed = step.values.keys().filter(|name| step.is_keyed(name));
-        if step.effect.behaviour.ranked_by.is_empty() || !keyed.eq(["amount"]) {
+        let ranking = step.effect.behaviour.ranking?;
+        if !keyed.eq([ranking.threshold]) || moments[0].get(ranking.band).is_none() {
             return None;
         }
         let as_rank = |share: f32| (share * RANK_LEVELS as f32).round_ties_even() as u32;
-        let amount = |moment: usize| moments[moment].number("amount");
+        let threshold = |moment: usize| moments[moment].number(ranking.threshold);
         let mut order: Vec<usize> = (0..moments.len()).collect();
-        order.sort_by(|&one, &other| amount(one).total_cmp(&amount(other)));
+        order.sort_by(|&one, &other| threshold(one).total_cmp(&threshold(other)));
         let cuts: Vec<(u32, usize)> = order
             .iter()
-            .map(|&moment| (as_rank(amount(moment)), moment))
+            .map(|&moment| (as_rank(threshold(moment)), moment))
             .collect();
-        let untouched = order.partition_point(|&moment| amount(moment) <= 0.0);
+        let untouched = order.partition_point(|&moment| threshold(moment) <= 0.0);
 
-        let width = as_rank(moments[0].number("edge"));
-        let within_edge =
+        let width = as_rank(moments[0].number(ranking.band));
+        let within_band =
             |first: usize| cuts[first..].partition_point(|cut| cut.0 < cuts[first].0 + width);
-        let edge_layers = (0..cuts.len()).map(within_edge).max()?;
-        let mut lives = Vec::with_capacity(RANK_LEVELS as usize);
-        for (life, ranks) in (0..).zip(ranks_by_life(&cuts)) {
-            lives.resize(ranks.end as usize, life);
+        let band_layers = (0..cuts.len()).map(within_band).max()?;
+        let mut frames_survived = Vec::with_capacity(RANK_LEVELS as usize);
+        for (survived, ranks) in (0..).zip(ranks_by_survival(&cuts)) {
+            frames_survived.resize(ranks.end as usize, survived);
         }
-        (2 * (edge_layers + 1) <= cuts.len()).then_some(Self {
-            lives,
+        (2 * (band_layers + 1) <= cuts.len()).then_some(Self {
+            frames_survived,
             cuts,
             untouched,
-            edge_layers,
+            band_layers,
         })
     }
 
-    /// The edge layers, then the untouched one.
+    /// The layers of the band, then the untouched one.
     pub fn layers(&self) -> RangeInclusive<usize> {
-        0..=self.edge_layers
+        0..=self.band_layers
     }
 
     /// The moment whose parameters draw every layer.
@@ -75,8 +76,8 @@ impl Sweep {
     pub fn ranks_for_layer(&self, layer: usize) -> Vec<u32> {
         let drawn_cut = self.cuts[self.cuts.len() - 1].0;
         let mut shifted = Vec::with_capacity(RANK_LEVELS as usize);
-        for (life, ranks) in ranks_by_life(&self.cuts).enumerate() {
-            let shift = match self.edge_frame(layer, life) {
+        for (survived, ranks) in ranks_by_survival(&self.cuts).enumerate() {
+            let shift = match self.band_frame(layer, survived) {
                 Some(frame) => drawn_cut - self.cuts[frame].0,
                 None => drawn_cut + 2 * RANK_LEVELS as u32,
             };
@@ -85,22 +86,22 @@ impl Sweep {
         shifted
     }
 
-    /// The index into `cuts` of the frame in which a layer shows a pixel that lives this long.
-    fn edge_frame(&self, layer: usize, life: usize) -> Option<usize> {
-        let frame = life.checked_sub(layer + 1)?;
-        (layer < self.edge_layers && frame >= self.untouched).then_some(frame)
+    /// The index into `cuts` of the frame in which a layer shows a pixel that survives this many frames.
+    fn band_frame(&self, layer: usize, survived: usize) -> Option<usize> {
+        let frame = survived.checked_sub(layer + 1)?;
+        (layer < self.band_layers && frame >= self.untouched).then_some(frame)
     }
 }
 
 /// The ranks that no cut leaves, then those that one leaves, and so on.
-fn ranks_by_life(cuts: &[(u32, usize)]) -> impl Iterator<Item = Range<u32>> {
+fn ranks_by_survival(cuts: &[(u32, usize)]) -> impl Iterator<Item = Range<u32>> {
     let last = RANK_LEVELS as u32;
     let ends = cuts.iter().map(move |cut| cut.0.min(last)).chain([last]);
     ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end))
 }
 
-/// All that the frames of one picture are dealt from. It needs no device.
-pub struct Deck {
+/// One picture's layers and ranks, from which the CPU composes each of its frames.
+pub struct SweepLayers {
     pub sweep: Arc<Sweep>,
     pub size: [u32; 2],
     pub ranks: Vec<u32>,
@@ -110,8 +111,8 @@ pub struct Deck {
     pub moments: Vec<usize>,
 }
 
-impl Deck {
-    pub fn deal(&self) -> Vec<RgbaImage> {
+impl SweepLayers {
+    pub fn compose(&self) -> Vec<RgbaImage> {
         let sweep = &*self.sweep;
         let layer = |layer: usize| {
             self.layers[layer]
@@ -124,26 +125,26 @@ impl Deck {
         for (frame, &(_, moment)) in sweep.cuts.iter().enumerate() {
             frame_of[moment] = frame;
         }
-        let without_edge = |&moment: &usize| {
+        let without_band = |&moment: &usize| {
             let cut = sweep.cuts[frame_of[moment]].0;
             let kept = |(&pixel, &rank): (&[u8; 4], &u32)| {
                 let mask = u32::from(rank >= cut).wrapping_neg();
                 (u32::from_ne_bytes(pixel) & mask).to_ne_bytes()
             };
-            layer(sweep.edge_layers).map(kept).collect()
+            layer(sweep.band_layers).map(kept).collect()
         };
         let share = LEAST_SHARED_PIXELS / self.ranks.len().max(1);
         let moments = self.moments.par_iter().with_min_len(share);
-        let mut frames: Vec<Vec<[u8; 4]>> = moments.map(without_edge).collect();
+        let mut frames: Vec<Vec<[u8; 4]>> = moments.map(without_band).collect();
         let mut slots = vec![None; sweep.cuts.len()];
         for (slot, &moment) in self.moments.iter().enumerate() {
             slots[frame_of[moment]] = Some(slot);
         }
-        for index in 0..sweep.edge_layers {
-            let slot_of = |life| slots[sweep.edge_frame(index, life)?];
+        for index in 0..sweep.band_layers {
+            let slot_of = |survived| slots[sweep.band_frame(index, survived)?];
             let slots: Vec<_> = (0..=sweep.cuts.len()).map(slot_of).collect();
             for (at, (&pixel, &rank)) in layer(index).enumerate() {
-                if let Some(slot) = slots[sweep.lives[rank as usize] as usize] {
+                if let Some(slot) = slots[sweep.frames_survived[rank as usize] as usize] {
                     frames[slot][at] = pixel;
                 }
             }

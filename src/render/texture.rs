@@ -1,4 +1,6 @@
-//! A model's surface baked into maps, in UV space.
+//! A model's surface baked into maps.
+//!
+//! Its triangles are rasterised at their UVs, to one render target for each map, and the gaps are then dilated.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -6,186 +8,228 @@ use std::fmt::Write;
 use glam::{Vec2, Vec3};
 use wgpu::TextureFormat;
 
+use super::batch::{BatchTexture, COLOR_FORMAT, RenderTargets};
 use super::bindings::Bindings;
+use super::dilation::Dilation;
 use super::gpu::Gpu;
-use super::gutters::Gutters;
-use super::materials::MapsUsed;
-use super::meshes::{Mesh, PLACE_LAYOUT, VERTEX_LAYOUT};
-use super::page::{COLOR_FORMAT, Page, Targets};
-use super::pipelines::Spec;
-use super::sky::Sky;
-use super::stage::Stage;
-use super::surface::{self, Surface};
+use super::jobs::TextureJob;
+use super::meshes::{BAKE_VERTEX_LAYOUT, Mesh, VERTEX_LAYOUT};
+use super::pipelines::PipelineDescription;
+use super::program::JobContext;
+use super::sky::SkyMaps;
+use super::surface::SurfaceShader;
 use super::transfer::read_rows;
-use super::{TextureJob, skirts};
+use super::{conservative, scene_info};
 use crate::diagnostic::Result;
-use crate::effects::{Step, Subject};
-use crate::mesh::{LaidPart, TextureSet};
-use crate::pixels::RgbaImage;
+use crate::mesh::{MappedPart, TextureSet};
+use crate::pixels::{Frame, Frames, Plane};
 use crate::scene::Part;
-use crate::settings::TextureMap;
+use crate::shader::interface::SceneInfo;
 
-/// Each map with its member of the shader's `Maps`, that member's type, and its format. Together
-/// they take 28 of the 32 bytes that every adapter allows a sample.
-const MAPS: [(TextureMap, &str, &str, TextureFormat); 5] = [
-    (TextureMap::Mask, "mask", "vec4u", TextureFormat::R16Uint),
-    (TextureMap::BaseColor, "base_color", "vec4f", COLOR_FORMAT),
-    (
-        TextureMap::Normal,
-        "normal",
-        "vec4u",
-        TextureFormat::Rgba8Uint,
-    ),
-    (TextureMap::Orm, "orm", "vec4u", TextureFormat::Rgba8Uint),
-    (TextureMap::Emissive, "emissive", "vec4f", COLOR_FORMAT),
+/// A render target. The member of the shader's `Maps` that fills it has the plane's name.
+struct MapTarget {
+    plane: Plane,
+    wgsl_type: &'static str,
+    format: TextureFormat,
+    /// The members of `Surface` that it shows.
+    members: &'static [&'static str],
+}
+
+/// Together they take 28 of the 32 bytes that every adapter allows a sample.
+#[rustfmt::skip]
+const MAPS: [MapTarget; 5] = [
+    // Its second byte is 0 between the triangles, and otherwise 1 plus the opacity out of 254.
+    MapTarget { plane: Plane::Mask, wgsl_type: "vec4u", format: TextureFormat::R16Uint, members: &["alpha"] },
+    MapTarget { plane: Plane::Color, wgsl_type: "vec4f", format: COLOR_FORMAT, members: &["color"] },
+    MapTarget { plane: Plane::Normal, wgsl_type: "vec4u", format: TextureFormat::Rgba8Uint, members: &["normal"] },
+    MapTarget { plane: Plane::Orm, wgsl_type: "vec4u", format: TextureFormat::Rgba8Uint, members: &["occlusion", "roughness", "metallic"] },
+    MapTarget { plane: Plane::Emissive, wgsl_type: "vec4f", format: COLOR_FORMAT, members: &["emission"] },
 ];
 
-pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Vec<BTreeMap<TextureMap, RgbaImage>>> {
+pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
     gpu.check_side(job.size)?;
-    crate::limits::check_frames(job.size, job.size, job.layout.sets.len() * job.maps.len())?;
     // The mask is always drawn, as it also tells which texels are covered.
-    let drawn: Vec<_> = MAPS
+    let targets: Vec<_> = MAPS
         .iter()
-        .filter(|map| map.0 == TextureMap::Mask || job.maps.contains(&map.0))
+        .filter(|map| map.plane == Plane::Mask || job.planes.contains(&map.plane))
         .collect();
-    let (steps, _) = job.look.recipe.stages(Subject::Texture, false);
-    let laid: Vec<&LaidPart> = job.layout.sets.iter().flat_map(|set| &set.parts).collect();
-    let parts: Vec<&Part> = laid.iter().map(|laid| &laid.part).collect();
-    let stage = Stage::around(&parts, texel_width(&laid, job.size));
-    let subject = surface::Subject {
-        scene: &job.scene,
-        steps: &steps,
-        look: &job.look,
+    let steps = job.recipe.recipe.prepare(job.context).surface;
+    let mapped: Vec<&MappedPart> = job.layout.sets.iter().flat_map(|set| &set.parts).collect();
+    let parts: Vec<&Part> = mapped.iter().map(|mapped| &mapped.part).collect();
+    let scene = scene_info::around(&parts, texel_width(&mapped, job.size));
+    let context = JobContext {
+        gpu,
+        recipe: &job.recipe,
+        steps: job.context,
         times: &[0.0],
-        maps_used: maps_used(&job.maps, &steps),
-        entry_points: &entry_points(drawn.iter().map(|map| (map.1, map.2))),
     };
-    let surface = Surface::new(gpu, &subject, &parts, &stage)?;
+    let is_shown = |member: &str| targets.iter().any(|map| map.members.contains(&member));
+    let mut surface = SurfaceShader::new(
+        context,
+        &job.scene,
+        &steps,
+        &entry_points(&targets),
+        is_shown,
+    )?;
+    surface.rank_patterns(gpu, &parts, scene, 0)?;
 
-    let upload = |set: &TextureSet| {
-        set.parts
-            .iter()
-            .map(|laid| Mesh::upload(gpu, &laid.part, &laid.places))
-            .collect()
+    let upload = |mapped: &MappedPart| {
+        Mesh::upload(
+            gpu,
+            &mapped.part,
+            &mapped.places,
+            &surface
+                .materials
+                .group(gpu, mapped.part.material, &BTreeMap::new()),
+        )
     };
-    let meshes: Vec<Vec<Vec<Mesh>>> = job.layout.sets.iter().map(upload).collect();
-    let sky = Sky::new(
+    let meshes: Vec<Vec<Mesh>> = job
+        .layout
+        .sets
+        .iter()
+        .map(|set| set.parts.iter().flat_map(upload).collect())
+        .collect();
+    let sky = SkyMaps::new(
         gpu,
         &surface,
         &surface.ups(0),
         &parts,
-        meshes.iter().flatten().flatten(),
+        meshes.iter().flatten(),
     )?;
-    let stage = Stage::upload(
+    let scene = scene_info::upload(
         gpu,
-        &[Stage {
-            to_skies: sky.frames,
-            ..stage
+        &[SceneInfo {
+            to_skies: sky.to_skies,
+            ..scene
         }],
     );
     let group = Bindings {
-        stage: Some(&stage),
-        sky: sky.page.as_ref(),
+        scene: Some(&scene),
+        sky: sky.texture.as_ref(),
         ..surface.bindings()
     }
     .group(gpu);
-    let spec = Spec {
+    let pipeline = surface.pipeline(PipelineDescription {
         vertex: "place_in_texture",
         fragment: Some("bake"),
-        buffers: &[Some(VERTEX_LAYOUT), Some(PLACE_LAYOUT)],
-        targets: drawn.iter().map(|map| map.3).collect(),
-        ..Spec::default()
-    };
-    let pipeline = surface.pipeline(gpu, spec)?;
-
-    let bake = |(set, meshes): (&TextureSet, &Vec<Vec<Mesh>>)| {
-        let skirts = skirts::around_thin_triangles(set, job.size);
-        let skirts: Vec<Mesh> = skirts
-            .flat_map(|skirt| Mesh::upload(gpu, &skirt.part, &skirt.places))
+        buffers: &[Some(VERTEX_LAYOUT), Some(BAKE_VERTEX_LAYOUT)],
+        targets: targets.iter().map(|map| map.format).collect(),
+        ..PipelineDescription::default()
+    })?;
+    let changes_alpha = steps
+        .iter()
+        .any(|step| step.effect.fades_surface() || step.effect.surface().writes("gone"));
+    let bake = |(set, meshes): (&TextureSet, &Vec<Mesh>)| {
+        let strips: Vec<Mesh> = conservative::around_thin_triangles(set, job.size)
+            .flat_map(|strips| upload(&strips))
             .collect();
-        let painted = meshes.iter().flatten();
-        let pages: Vec<Page> = drawn
+        let textures: Vec<BatchTexture> = targets
             .iter()
-            .map(|map| Page::new(gpu, map.3, &[[job.size; 2]]))
+            .map(|map| BatchTexture::new(gpu, map.plane.name(), map.format, &[[job.size; 2]]))
             .collect();
-        gpu.submit(|encoder| {
-            let mut pass = Targets {
-                colors: &pages.iter().collect::<Vec<_>>(),
-                ..Targets::default()
+        gpu.submit("bake", |encoder| {
+            let mut pass = RenderTargets {
+                colors: &textures.iter().collect::<Vec<_>>(),
+                ..RenderTargets::default()
             }
-            .begin(encoder);
-            pass.set_pipeline(&pipeline);
+            .begin("bake", encoder);
+            surface.program.start(&mut pass, &pipeline);
             pass.set_bind_group(0, &group, &[0, 0]);
-            skirts
+            strips
                 .iter()
-                .chain(painted)
-                .for_each(|mesh| mesh.draw(&mut pass, &surface.materials, 1));
+                .chain(meshes)
+                .for_each(|mesh| mesh.draw(&mut pass, 1));
         });
-        read_maps(gpu, job, drawn.iter().map(|map| map.0).zip(pages))
+        read_maps(
+            gpu,
+            job,
+            changes_alpha,
+            targets.iter().map(|map| map.plane).zip(textures),
+        )
     };
-    job.layout.sets.iter().zip(&meshes).map(bake).collect()
+    Ok(Frames {
+        frames: job
+            .layout
+            .sets
+            .iter()
+            .zip(&meshes)
+            .map(bake)
+            .collect::<Result<_>>()?,
+        ..Frames::default()
+    })
 }
 
-/// The wanted maps, with their gutters filled. The first page is the mask.
+/// The wanted planes, dilated. The first texture is the mask.
 fn read_maps(
     gpu: &Gpu,
     job: &TextureJob,
-    mut pages: impl Iterator<Item = (TextureMap, Page)>,
-) -> Result<BTreeMap<TextureMap, RgbaImage>> {
+    with_opacity: bool,
+    mut textures: impl Iterator<Item = (Plane, BatchTexture)>,
+) -> Result<Frame> {
     let mut maps = BTreeMap::new();
-    let (mask, page) = pages.next().expect("the mask is always drawn");
-    let gutters = read_rows(gpu, &page.texture, |rows| {
-        let gutters = Gutters::around(rows, |[_, covered]| covered != 0);
-        if job.maps.contains(&mask) {
+    let (_, mask) = textures.next().expect("the mask is always drawn");
+    let grey = |value| [value, value, value, 255];
+    let dilation = read_rows(gpu, &mask.texture, |rows| {
+        let dilation = Dilation::around(rows, |[_, opacity]| opacity != 0);
+        if job.planes.contains(&Plane::Mask) {
+            maps.insert(Plane::Mask, dilation.fill(rows, |[mask, _]| grey(mask)));
+        }
+        if with_opacity {
             maps.insert(
-                mask,
-                gutters.fill(rows, |[snow, _]| [snow, snow, snow, 255]),
+                Plane::Opacity,
+                dilation.fill(rows, |[_, opacity]| grey(opacity)),
             );
         }
-        gutters
+        dilation
     })?;
-    drop(page);
-    for (map, page) in pages {
-        let filled = read_rows(gpu, &page.texture, |rows| gutters.fill(rows, |texel| texel))?;
-        maps.insert(map, filled);
+    drop(mask);
+    for (plane, texture) in textures {
+        maps.insert(
+            plane,
+            read_rows(gpu, &texture.texture, |rows| {
+                dilation.fill(rows, |texel| texel)
+            })?,
+        );
     }
-    Ok(maps)
+    let color = maps.remove(&Plane::Color).unwrap_or_default();
+    Ok(Frame {
+        maps,
+        ..Frame::still(color)
+    })
 }
 
-/// Built-in effects read only the colour's alpha and the normal, so other maps need not be uploaded.
-fn maps_used(wanted: &[TextureMap], steps: &[Step]) -> MapsUsed {
-    let has_own_shader = steps.iter().any(|step| step.effect.is_studios);
-    let uses = |map| has_own_shader || wanted.contains(&map);
-    [
-        true,
-        uses(TextureMap::Orm),
-        true,
-        uses(TextureMap::Orm),
-        uses(TextureMap::Emissive),
-    ]
-}
-
-fn entry_points<'a>(members: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+/// `texture.wgsl`, with the struct of this bake's render targets.
+fn entry_points(targets: &[&MapTarget]) -> String {
     let (mut declared, mut chosen) = (String::new(), String::new());
-    for (location, (name, kind)) in members.enumerate() {
-        let _ = write!(declared, "@location({location}) {name}: {kind}, ");
-        let _ = write!(chosen, "maps.{name}, ");
+    for (
+        location,
+        MapTarget {
+            plane, wgsl_type, ..
+        },
+    ) in targets.iter().enumerate()
+    {
+        let _ = write!(
+            declared,
+            "@location({location}) {}: {wgsl_type}, ",
+            plane.name()
+        );
+        let _ = write!(chosen, "maps.{}, ", plane.name());
     }
     let shared = include_str!("shaders/texture.wgsl");
     format!(
-        "{shared}struct Wanted {{ {declared}}}\nfn wanted(maps: Maps) -> Wanted {{ return Wanted({chosen}); }}"
+        "{shared}struct Targets {{ {declared}}}\nfn to_targets(maps: Maps) -> Targets {{ return Targets({chosen}); }}"
     )
 }
 
 /// The mean width of a texel on the model.
-fn texel_width(parts: &[&LaidPart], size: u32) -> f32 {
+fn texel_width(parts: &[&MappedPart], size: u32) -> f32 {
     let (mut in_world, mut in_texture) = (0.0, 0.0);
-    for laid in parts {
-        for corners in laid.part.indices.as_chunks::<3>().0 {
+    for mapped in parts {
+        for corners in mapped.part.indices.as_chunks::<3>().0 {
             let [a, b, c] = corners
-                .map(|index| Vec3::from(laid.part.vertices[index as usize].position).as_dvec3());
+                .map(|index| Vec3::from(mapped.part.vertices[index as usize].position).as_dvec3());
             in_world += (b - a).cross(c - a).length();
-            let [a, b, c] = corners.map(|index| Vec2::from(laid.places[index as usize].uv));
+            let [a, b, c] = corners.map(|index| Vec2::from(mapped.places[index as usize].uv));
             in_texture += f64::from((b - a).perp_dot(c - a).abs());
         }
     }

@@ -69,7 +69,7 @@ fn row_layout(stride: usize) -> wgpu::TexelCopyBufferLayout {
     }
 }
 
-pub fn extent([width, height]: [u32; 2]) -> wgpu::Extent3d {
+fn extent([width, height]: [u32; 2]) -> wgpu::Extent3d {
     wgpu::Extent3d {
         width,
         height,

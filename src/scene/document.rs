@@ -18,6 +18,8 @@ pub const MAP_SLOTS: [&str; 5] = [
     "/occlusionTexture",
 ];
 pub const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
+pub const ANIMATION_POINTER: &str = "KHR_animation_pointer";
+pub const TRANSMISSION: &str = "KHR_materials_transmission";
 pub const GPU_INSTANCING: &str = "EXT_mesh_gpu_instancing";
 /// Extensions that name a texture's picture in place of its `source`.
 pub const PICTURE_EXTENSIONS: [&str; 2] = ["EXT_texture_webp", "KHR_texture_basisu"];
@@ -189,4 +191,12 @@ pub fn uv_set_of(info: &Value) -> usize {
 pub fn image_of(texture: &Value) -> Option<usize> {
     let from_extension = |name: &&str| index_of(&texture["extensions"][name]["source"]);
     index_of(&texture["source"]).or_else(|| PICTURE_EXTENSIONS.iter().find_map(from_extension))
+}
+
+/// An animation channel's pointer as its top-level array, the index there and the rest.
+pub fn pointer_of(channel: &Value) -> Option<(&str, usize, &str)> {
+    let pointer = channel["target"]["extensions"][ANIMATION_POINTER]["pointer"].as_str()?;
+    let (kind, rest) = pointer.strip_prefix('/')?.split_once('/')?;
+    let (index, rest) = rest.split_at(rest.find('/')?);
+    Some((kind, index.parse().ok()?, rest))
 }

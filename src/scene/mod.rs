@@ -2,17 +2,19 @@
 
 mod accessor;
 pub mod document;
+mod material;
 mod rig;
 pub mod tangents;
 
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine2, Vec2, Vec3};
+use glam::Vec3;
 
 use crate::pixels::RgbaImage;
 pub use accessor::{Accessor, Component};
 pub use document::Document;
+pub use material::{AlphaMode, FACTORS, Filters, MapRef, Material, MaterialProperty, Wrap};
 pub use rig::{Channel, Clip, Interpolation, Joint, Names, Node, Property, Transform};
 
 /// Nodes, meshes, skins and materials have the indices that they have in the file.
@@ -30,6 +32,30 @@ pub struct Scene {
     pub clips: Vec<Clip>,
     /// The file itself, for writing it back.
     pub document: Document,
+}
+
+impl Scene {
+    /// The materials with each animated factor at the most that it ever is.
+    pub fn peak_materials(&self) -> Vec<Material> {
+        let mut materials = self.materials.clone();
+        for channel in self.clips.iter().flat_map(|clip| &clip.channels) {
+            let Property::Material(property @ MaterialProperty::Factor(factor)) = channel.property
+            else {
+                continue;
+            };
+            if FACTORS[factor].pointer == "/alphaCutoff" {
+                continue;
+            }
+            let peaks = materials[channel.target].numbers_mut(property);
+            for key in 0..channel.times.len() {
+                peaks
+                    .iter_mut()
+                    .zip(channel.value(key))
+                    .for_each(|(peak, value)| *peak = peak.max(*value));
+            }
+        }
+        materials
+    }
 }
 
 /// Triangles of one material in their mesh's own space.
@@ -59,82 +85,6 @@ pub struct MorphTarget {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
     pub tangents: Vec<Vec3>,
-}
-
-/// glTF's metal-rough material. Factors are linear.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Material {
-    pub name: String,
-    pub base_color: [f32; 4],
-    pub metallic: f32,
-    pub roughness: f32,
-    pub emissive: [f32; 3],
-    pub emissive_strength: f32,
-    pub normal_scale: f32,
-    pub occlusion_strength: f32,
-    pub transmission: f32,
-    pub alpha: AlphaMode,
-    pub double_sided: bool,
-    pub unlit: bool,
-    pub base_color_map: Option<MapRef>,
-    pub metal_rough_map: Option<MapRef>,
-    pub normal_map: Option<MapRef>,
-    pub occlusion_map: Option<MapRef>,
-    pub emissive_map: Option<MapRef>,
-}
-
-impl Material {
-    /// The maps that it has, in the order of [`document::MAP_SLOTS`].
-    pub fn maps(&self) -> impl Iterator<Item = &MapRef> {
-        [
-            &self.base_color_map,
-            &self.normal_map,
-            &self.metal_rough_map,
-            &self.emissive_map,
-            &self.occlusion_map,
-        ]
-        .into_iter()
-        .flatten()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum AlphaMode {
-    Opaque,
-    Mask { cutoff: f32 },
-    Blend,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct MapRef {
-    /// An index into [`Scene::images`].
-    pub image: usize,
-    /// Which of [`Vertex::uv`] it reads.
-    pub uv_set: usize,
-    pub transform: Affine2,
-    pub wrap: [Wrap; 2],
-    /// Whether it is magnified without smoothing.
-    pub nearest: bool,
-}
-
-impl MapRef {
-    /// Where a vertex lies on the picture, before wrapping.
-    pub fn locate(&self, vertex: &Vertex) -> Vec2 {
-        self.transform
-            .transform_point2(vertex.uv[self.uv_set].into())
-    }
-
-    /// Whether both maps put each vertex in the same place.
-    pub fn lies_like(&self, other: &Self) -> bool {
-        (self.uv_set, self.transform) == (other.uv_set, other.transform)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Wrap {
-    Repeat,
-    Mirror,
-    Clamp,
 }
 
 /// Posed triangles of one material in world space, counter-clockwise seen from their front.

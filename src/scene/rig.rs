@@ -5,8 +5,10 @@ use std::sync::Arc;
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
+use super::material::MaterialProperty;
+
 /// What `clips` and `hide` can name in one model.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Names {
     pub clips: Vec<String>,
     pub nodes: Vec<String>,
@@ -16,8 +18,12 @@ pub struct Node {
     /// Empty when the file gives none.
     pub name: String,
     pub parent: Option<usize>,
-    /// Whether it is drawn in the default scene.
+    /// Whether it is in the default scene.
     pub shown: bool,
+    /// False if the file hides it, and so its children.
+    pub visible: bool,
+    /// Whether a clip hides or shows it.
+    pub is_toggled: bool,
     pub transform: Transform,
     /// The file's own matrix, if it gives one. Unlike `transform`, it may shear.
     pub matrix: Option<Affine3A>,
@@ -56,10 +62,13 @@ pub struct Joint {
     pub inverse_bind: Affine3A,
 }
 
+#[derive(Clone)]
 pub struct Clip {
     /// Unique in its model, and never empty.
     pub name: String,
     pub channels: Vec<Channel>,
+    /// Its pointers to things that no picture of ours shows, such as a camera.
+    pub unplayed: Vec<String>,
 }
 
 impl Clip {
@@ -72,8 +81,10 @@ impl Clip {
     }
 }
 
+#[derive(Clone)]
 pub struct Channel {
-    pub node: usize,
+    /// A node, or for a material's property a material.
+    pub target: usize,
     pub property: Property,
     pub interpolation: Interpolation,
     /// At least one, never falling.
@@ -82,12 +93,36 @@ pub struct Channel {
     pub values: Arc<[f32]>,
 }
 
+impl Channel {
+    /// 3 for a cubic spline, whose values lie between their tangents.
+    pub fn entries_per_key(&self) -> usize {
+        if self.interpolation == Interpolation::CubicSpline {
+            3
+        } else {
+            1
+        }
+    }
+
+    pub fn entry(&self, index: usize) -> &[f32] {
+        let width = self.values.len() / self.times.len() / self.entries_per_key();
+        &self.values[index * width..][..width]
+    }
+
+    pub fn value(&self, key: usize) -> &[f32] {
+        self.entry(key * self.entries_per_key() + self.entries_per_key() / 2)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Property {
     Translation,
     Rotation,
     Scale,
     Weights,
+    /// One of the morph weights.
+    Weight(usize),
+    Visible,
+    Material(MaterialProperty),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

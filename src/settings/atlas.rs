@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::delivery::Resolution;
 use super::formats::{Format, Turn};
+use crate::limits::PICTURE_SIDE;
 use crate::pixels::Plane;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +19,13 @@ pub struct AtlasSettings {
     pub premultiply: bool,
     pub formats: Vec<Format>,
     pub maps: Vec<Plane>,
+    pub split: Option<Split>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Split {
+    Folder,
 }
 
 impl Default for AtlasSettings {
@@ -31,11 +40,24 @@ impl Default for AtlasSettings {
             premultiply: false,
             formats: vec![Format::Json],
             maps: Vec::new(),
+            split: None,
         }
     }
 }
 
 impl AtlasSettings {
+    pub fn at(&self, resolution: Resolution) -> Self {
+        let extrude = resolution.pixels(self.extrude);
+        Self {
+            max_size: resolution
+                .pixels(self.max_size)
+                .clamp(2 * extrude + 1, PICTURE_SIDE),
+            padding: resolution.pixels(self.padding),
+            extrude,
+            ..self.clone()
+        }
+    }
+
     /// Each key whose value cannot go with the others, and why.
     pub fn conflicts(&self) -> Vec<(&'static str, String)> {
         let mut conflicts = Vec::new();

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::engines::{ANY, Engine, EngineTraits};
-use super::images::ImageFormat;
+use super::images::{Codec, ImageFormat};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -33,6 +33,53 @@ impl Default for Delivery {
 impl Delivery {
     pub fn engine(&self) -> &'static EngineTraits {
         self.engine.map_or(&ANY, Engine::traits)
+    }
+
+    /// Each key whose value cannot work, and why.
+    pub fn conflicts(&self) -> Vec<(&'static str, String)> {
+        let engine = self.engine();
+        let list = |codecs: &mut dyn Iterator<Item = Codec>| {
+            Vec::from_iter(codecs.map(Codec::name)).join("`, `")
+        };
+        let why = |image: &ImageFormat| {
+            let (codec, name) = (image.codec, image.codec.name());
+            if !engine.codecs().any(|known| known == codec) {
+                return Some(format!(
+                    "`{}` cannot load `{name}`; it loads `{}`",
+                    engine.name,
+                    list(&mut engine.codecs())
+                ));
+            }
+            let feature = codec.missing_feature()?;
+            let others = list(
+                &mut engine
+                    .codecs()
+                    .filter(|codec| codec.missing_feature().is_none()),
+            );
+            Some(format!(
+                "this fxbake was built without the `{feature}` feature, which `{name}` needs; it writes `{others}`"
+            ))
+        };
+        self.images
+            .iter()
+            .filter_map(why)
+            .map(|why| ("images", why))
+            .collect()
+    }
+
+    /// The side of the squares of a page that no two frames may share: a block, and a pixel of the third mip level.
+    pub fn alignment(&self) -> u32 {
+        let blocks = self
+            .images
+            .iter()
+            .filter_map(|image| image.block_side())
+            .flat_map(|side| [side, 4]);
+        let sides: Vec<u32> = blocks
+            .chain((self.mipmaps == Some(true)).then_some(8))
+            .collect();
+        (1..)
+            .find(|unit| sides.iter().all(|side| unit % side == 0))
+            .expect("their product is a multiple of all")
     }
 
     /// The format of the pictures inside a `.glb`.
@@ -76,4 +123,36 @@ impl fmt::Display for Resolution {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
+}
+
+/// A size as people write it, such as `400 kB` or `2GiB`.
+pub fn parse_bytes(text: &str) -> Option<u64> {
+    let unit = text.trim_start_matches(|letter: char| !letter.is_alphabetic());
+    let number: f64 = text[..text.len() - unit.len()].trim().parse().ok()?;
+    let scale: u64 = match unit.trim().to_lowercase().as_str() {
+        "" | "b" | "bytes" => 1,
+        "k" | "kb" => 1_000,
+        "m" | "mb" => 1_000_000,
+        "g" | "gb" => 1_000_000_000,
+        "kib" => 1 << 10,
+        "mib" => 1 << 20,
+        "gib" => 1 << 30,
+        _ => return None,
+    };
+    (number >= 0.0).then(|| (number * scale as f64).round() as u64)
+}
+
+/// A size to three figures, in the decimal units that [`parse_bytes`] reads.
+pub fn format_bytes(bytes: u64) -> String {
+    let (scale, unit) = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")]
+        .into_iter()
+        .find(|(scale, _)| bytes as f64 >= *scale)
+        .unwrap_or((1.0, "B"));
+    let number = bytes as f64 / scale;
+    let decimals = if scale == 1.0 {
+        0
+    } else {
+        usize::from(number < 100.0) + usize::from(number < 10.0)
+    };
+    format!("{number:.decimals$} {unit}")
 }

@@ -35,8 +35,14 @@ pub struct EngineTraits {
     pub premultiplies: bool,
     /// Whether the rows of blocks run from the bottom up.
     pub flips: bool,
+    /// Whether it refuses BC7 and Basis pictures whose sides are not multiples of 4, as WebGL and WebGPU do.
+    pub needs_whole_blocks: bool,
     /// Whether a page with mip levels must have sides that are powers of two.
     pub mips_need_power_of_two: bool,
+    /// Whether it wants metal in red, occlusion in green and smoothness in alpha, in place of glTF's packing.
+    pub packs_smoothness: bool,
+    /// Whether green in its normal maps points down.
+    pub normals_point_down: bool,
 }
 
 /// What is written when no engine is named.
@@ -48,7 +54,16 @@ pub const ANY: EngineTraits = EngineTraits {
     tags_srgb: true,
     premultiplies: false,
     flips: false,
+    needs_whole_blocks: false,
     mips_need_power_of_two: false,
+    packs_smoothness: false,
+    normals_point_down: false,
+};
+
+/// What a `.glb` holds, whichever engine loads it.
+pub const GLTF: EngineTraits = EngineTraits {
+    needs_whole_blocks: true,
+    ..ANY
 };
 
 const PHASER: EngineTraits = EngineTraits {
@@ -57,20 +72,21 @@ const PHASER: EngineTraits = EngineTraits {
     blocks: &[(Bc7, Ktx), (Astc, Ktx)],
     tags_srgb: false,
     premultiplies: true,
+    needs_whole_blocks: true,
     mips_need_power_of_two: true,
     ..ANY
 };
 
 #[rustfmt::skip]
 const TABLE: [(Engine, EngineTraits); 10] = [
-    (Engine::Pixi, EngineTraits { name: "pixi", blocks: &[(Bc7, Dds), (Astc, Ktx), (Basis, Ktx2)], tags_srgb: false, ..ANY }),
+    (Engine::Pixi, EngineTraits { name: "pixi", needs_whole_blocks: true, blocks: &[(Bc7, Dds), (Astc, Ktx), (Basis, Ktx2)], tags_srgb: false, ..ANY }),
     (Engine::Phaser, PHASER),
     (Engine::Phaser4, EngineTraits { name: "phaser4", flips: true, ..PHASER }),
     (Engine::Godot, EngineTraits { name: "godot", formats: &[Format::Godot], tags_srgb: false, ..ANY }),
-    (Engine::Unity, EngineTraits { name: "unity", decodes: &[Png, Jpeg], blocks: &[], ..ANY }),
-    (Engine::Unreal, EngineTraits { name: "unreal", decodes: &[Png, Jpeg], blocks: &[], ..ANY }),
-    (Engine::Three, EngineTraits { name: "three", blocks: &[(Bc7, Ktx2), (Astc, Ktx2), (Basis, Ktx2)], ..ANY }),
-    (Engine::Bevy, EngineTraits { name: "bevy", blocks: &[(Bc7, Ktx2), (Astc, Ktx2), (Basis, Ktx2)], ..ANY }),
+    (Engine::Unity, EngineTraits { name: "unity", formats: &[Format::Json, Format::Unity], packs_smoothness: true, decodes: &[Png, Jpeg], blocks: &[], ..ANY }),
+    (Engine::Unreal, EngineTraits { name: "unreal", formats: &[Format::Unreal], normals_point_down: true, decodes: &[Png, Jpeg], blocks: &[], ..ANY }),
+    (Engine::Three, EngineTraits { name: "three", needs_whole_blocks: true, blocks: &[(Bc7, Ktx2), (Astc, Ktx2), (Basis, Ktx2)], ..ANY }),
+    (Engine::Bevy, EngineTraits { name: "bevy", needs_whole_blocks: true, blocks: &[(Bc7, Ktx2), (Astc, Ktx2), (Basis, Ktx2)], ..ANY }),
     (Engine::Libgdx, EngineTraits { name: "libgdx", formats: &[Format::Libgdx], decodes: &[Png, Jpeg], blocks: &[], ..ANY }),
     (Engine::Love, EngineTraits { name: "love", decodes: &[Png, Jpeg], blocks: &[(Bc7, Dds), (Astc, Ktx)], tags_srgb: false, ..ANY }),
 ];
@@ -87,6 +103,11 @@ impl Engine {
 }
 
 impl EngineTraits {
+    /// Whether every picture needs Unity's import settings beside it.
+    pub fn reads_meta(&self) -> bool {
+        self.formats.contains(&Format::Unity)
+    }
+
     pub fn codecs(&self) -> impl Iterator<Item = Codec> {
         let blocks = self.blocks.iter().map(|(codec, _)| codec);
         self.decodes.iter().chain(blocks).copied()

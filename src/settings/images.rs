@@ -74,7 +74,13 @@ impl Codec {
 
     /// The cargo feature that it needs and that this build lacks.
     pub fn missing_feature(self) -> Option<&'static str> {
-        None
+        let is_missing = match self {
+            Self::Webp => !cfg!(feature = "webp"),
+            Self::Astc => !cfg!(feature = "astc"),
+            Self::Basis => !cfg!(feature = "basis"),
+            Self::Png | Self::Jpeg | Self::Bc7 => false,
+        };
+        is_missing.then(|| self.name())
     }
 }
 

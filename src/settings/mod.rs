@@ -11,15 +11,17 @@ mod texture;
 mod view;
 
 pub use atlas::AtlasSettings;
-pub use delivery::{Budget, Delivery, Resolution};
-pub use engines::Engine;
+pub use delivery::{Delivery, Resolution, format_bytes, parse_bytes};
+pub use engines::{Engine, EngineTraits, GLTF};
 pub use flipbook::{FlipbookSettings, Preview};
 pub use formats::{Format, Turn};
 pub use images::{Codec, Container, ImageFormat};
-pub use picture::PictureSettings;
+pub use picture::{AUTO_NORMAL, AnimationSettings, PictureSettings, SpriteSettings, Timing};
 use serde::Serialize;
 pub use texture::{TextureMap, TextureSettings, UvMode};
 pub use view::{Camera, Light, Projection, ViewSettings};
+
+use crate::pixels::Plane;
 
 /// The rate of sheets, numbered files and model clips when `fps` is not set.
 pub const DEFAULT_FPS: f32 = 12.0;
@@ -30,4 +32,15 @@ pub enum TargetKind {
     Atlas(AtlasSettings),
     Texture(TextureSettings),
     Flipbook(FlipbookSettings),
+}
+
+impl TargetKind {
+    /// The planes that frames have beside their colour.
+    pub fn maps(&self) -> &[Plane] {
+        match self {
+            Self::Atlas(atlas) => &atlas.maps,
+            Self::Flipbook(flipbook) => &flipbook.maps,
+            Self::Texture(_) => &[],
+        }
+    }
 }

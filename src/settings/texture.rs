@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::delivery::Resolution;
+use crate::pixels::Plane;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TextureSettings {
@@ -39,4 +42,33 @@ pub enum TextureMap {
     Orm,
     Emissive,
     Glb,
+}
+
+impl TextureMap {
+    /// Each map that is a picture, with its plane and the end of its file's stem.
+    pub const PICTURES: [(Self, Plane, &str); 5] = [
+        (Self::BaseColor, Plane::Color, "basecolor"),
+        (Self::Mask, Plane::Mask, "mask"),
+        (Self::Normal, Plane::Normal, "normal"),
+        (Self::Orm, Plane::Orm, "orm"),
+        (Self::Emissive, Plane::Emissive, "emissive"),
+    ];
+}
+
+impl TextureSettings {
+    pub fn at(&self, resolution: Resolution) -> Self {
+        Self {
+            size: resolution.pixels(self.size).max(4),
+            ..self.clone()
+        }
+    }
+
+    /// Whether `maps` names it.
+    pub fn names(&self, map: TextureMap) -> bool {
+        self.maps.as_ref().is_some_and(|maps| maps.contains(&map))
+    }
+
+    pub fn allows(&self, map: TextureMap) -> bool {
+        self.maps.is_none() || self.names(map)
+    }
 }

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::delivery::Resolution;
 use crate::keyframe::Keyed;
-use crate::pixels::Color;
+use crate::pixels::{Color, Filter};
 
 /// How one model is seen, in an atlas or a flipbook.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +23,30 @@ pub struct ViewSettings {
     pub root_motion: bool,
     /// When set, it replaces the ground pivot.
     pub pivot: Option<[f32; 2]>,
+    #[serde(rename = "loop")]
+    pub looping: Option<bool>,
+    pub filter: Option<Filter>,
+}
+
+impl ViewSettings {
+    pub fn at(&self, resolution: Resolution) -> Self {
+        let mut scaled = self.clone();
+        let camera = &mut scaled.camera;
+        camera.size = camera.size.map(|side| resolution.pixels(side));
+        camera.pixels_per_unit = camera
+            .pixels_per_unit
+            .as_ref()
+            .map(|scale| scale.map(|scale| scale * resolution.0));
+        scaled
+    }
+
+    pub fn filter(&self) -> Filter {
+        self.filter.unwrap_or(if self.camera.antialias {
+            Filter::Smooth
+        } else {
+            Filter::Nearest
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use wgpu::naga::{ScalarKind, StructMember, Type, TypeInner};
 
-use super::{Bounds, Kind, Param, Value};
+use super::param::{Bounds, Kind, Param, Value};
 use crate::diagnostic::{Diagnostic, Result, bail};
-use crate::limits::RAMP_STOPS;
+use crate::limits::{PALETTE_COLORS, RAMP_STOPS};
 use crate::pixels::Color;
 
 /// A doc comment: a description, then tags such as `@range 0 1`.
@@ -69,13 +69,22 @@ impl Doc {
 }
 
 pub fn param(member: &StructMember, member_type: &Type, comment: &[String]) -> Result<Param> {
-    let name = member.name.clone().unwrap_or_default();
+    let mut name = member.name.clone().unwrap_or_default();
+    // So that a parameter can be called by a word that WGSL keeps for itself.
+    if name
+        .strip_suffix('_')
+        .is_some_and(|word| wgpu::naga::keywords::wgsl::RESERVED.contains(&word))
+    {
+        name.pop();
+    }
     if name == "effect" {
         bail!("a parameter cannot be called `effect`, the key that names a step's effect");
     }
     let doc = Doc::parse(
         comment,
-        &["default", "optional", "range", "slider", "choices"],
+        &[
+            "default", "optional", "range", "slider", "choices", "pixels",
+        ],
     )?;
     let kind = kind(member_type, &doc)?;
     let default = match doc.tags.get("default") {
@@ -94,6 +103,7 @@ pub fn param(member: &StructMember, member_type: &Type, comment: &[String]) -> R
         kind,
         default,
         offset: member.offset as usize,
+        is_length: doc.tags.contains_key("pixels"),
         is_data: member_type.name.as_deref() == Some("Pattern"),
     })
 }
@@ -105,9 +115,13 @@ fn kind(member_type: &Type, doc: &Doc) -> Result<Kind> {
         (Some("Direction"), _) => Kind::Direction,
         (Some("Toggle"), _) => Kind::Toggle,
         (Some("Ramp"), _) => Kind::Ramp,
+        (Some("Palette"), _) => Kind::Palette,
         (Some("Picture" | "Pattern"), _) => Kind::Picture,
-        (_, TypeInner::Vector { size, scalar }) if scalar.kind == ScalarKind::Float => {
+        (_, TypeInner::Vector { size, scalar })
+            if matches!(scalar.kind, ScalarKind::Float | ScalarKind::Sint) =>
+        {
             Kind::Vector {
+                is_whole: scalar.kind == ScalarKind::Sint,
                 length: *size as usize,
             }
         }
@@ -123,7 +137,7 @@ fn kind(member_type: &Type, doc: &Doc) -> Result<Kind> {
             _ => bail!("a parameter cannot be a `bool`; use `Toggle`, which is 0 or 1"),
         },
         _ => bail!(
-            "a parameter's type must be f32, i32, u32, vec2f, vec3f, vec4f, Toggle, Color, Direction, Ramp, Picture or Pattern"
+            "a parameter's type must be f32, i32, u32, vec2f, vec3f, vec4f, vec2i, vec3i, vec4i, Toggle, Color, Direction, Ramp, Palette, Picture or Pattern"
         ),
     })
 }
@@ -152,20 +166,27 @@ fn value(kind: &Kind, words: &[String]) -> Option<Value> {
         Kind::Toggle => text.parse().ok().map(Value::Toggle),
         Kind::Choice { words } => words.contains(&text).then_some(Value::Choice(text)),
         Kind::Color => Color::parse(&text).map(Value::Color),
-        Kind::Vector { length } => vector
-            .filter(|vector| vector.len() == *length)
+        Kind::Vector { length, is_whole } => vector
+            .filter(|vector| {
+                vector.len() == *length
+                    && (!is_whole || vector.iter().all(|number| number.fract() == 0.0))
+            })
             .map(Value::Vector),
         Kind::Direction => vector
             .filter(|vector| {
                 matches!(vector.len(), 2 | 3) && vector.iter().any(|&axis| axis != 0.0)
             })
             .map(Value::Vector),
-        Kind::Ramp => {
+        Kind::Ramp | Kind::Palette => {
             let stops: Vec<Color> = words
                 .iter()
                 .map(|word| Color::parse(word))
                 .collect::<Option<_>>()?;
-            (1..=RAMP_STOPS)
+            (1..=if *kind == Kind::Ramp {
+                RAMP_STOPS
+            } else {
+                PALETTE_COLORS
+            })
                 .contains(&stops.len())
                 .then_some(Value::Stops(stops))
         }
@@ -182,8 +203,8 @@ fn plainest(kind: &Kind) -> Option<Value> {
         Kind::Toggle => Value::Toggle(false),
         Kind::Choice { words } => Value::Choice(words[0].clone()),
         Kind::Color | Kind::Ramp => Value::Color(Color::WHITE),
-        Kind::Vector { length } => Value::Vector(vec![0.0; *length]),
+        Kind::Vector { length, .. } => Value::Vector(vec![0.0; *length]),
         Kind::Direction => Value::Vector(vec![0.0, 1.0, 0.0]),
-        Kind::Picture => return None,
+        Kind::Picture | Kind::Palette => return None,
     })
 }

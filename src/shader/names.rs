@@ -31,11 +31,6 @@ pub fn tokens(text: &str) -> Vec<Range<usize>> {
     tokens
 }
 
-/// Whether `word` occurs outside comments.
-pub fn mentions(text: &str, word: &str) -> bool {
-    tokens(text).into_iter().any(|span| &text[span] == word)
-}
-
 /// The names declared outside any function or struct.
 pub fn declared(text: &str) -> Vec<&str> {
     let words: Vec<&str> = tokens(text).into_iter().map(|span| &text[span]).collect();
@@ -81,27 +76,96 @@ pub fn without_bodies(text: &str) -> String {
     kept + &text[copied..]
 }
 
-/// Replaces each name for which `new_name` gives one. Members and attributes keep theirs.
-pub fn rename(text: &str, new_name: impl Fn(&str) -> Option<String>) -> String {
+/// Starts every name that linking makes.
+const PREFIX: &str = "fx_";
+
+/// What the effect of one step calls `name` once it is linked.
+pub fn linked_name(step: usize, name: &str) -> String {
+    format!("{PREFIX}{step}_{name}")
+}
+
+/// The uniform that holds every step's `Params`.
+pub const STEPS_UNIFORM: &str = "fx_steps";
+
+/// Bytes of a text, and what takes their place.
+pub type Edit = (Range<usize>, String);
+
+/// The edits that give an effect's top-level names their linked form, so that they hide nothing of anyone else's.
+/// A local of the same spelling is renamed with them, which keeps every scope as it was.
+pub fn renames(text: &str, step: usize) -> Vec<Edit> {
+    let (spans, own) = (tokens(text), declared(text));
+    let word = |index: usize| spans.get(index).map_or("", |span| &text[span.clone()]);
+    let (mut edits, mut in_struct, mut in_list) = (Vec::new(), false, false);
+    for (index, span) in spans.iter().enumerate() {
+        let (before, name) = (word(index.wrapping_sub(1)), word(index));
+        in_struct = name == "struct" || in_struct && name != "}";
+        // What these take are words of the language, whatever is declared.
+        in_list = is_directive(name, word(index + 1)) || in_list && !matches!(name, ")" | ";");
+        let is_member = matches!(before, "." | "@") || (in_struct && word(index + 1) == ":");
+        if !is_member && !in_list && (own.contains(&name) || name.starts_with(PREFIX)) {
+            edits.push((span.clone(), linked_name(step, name)));
+        }
+    }
+    edits
+}
+
+fn is_directive(word: &str, next: &str) -> bool {
+    matches!(
+        (word, next),
+        ("diagnostic", "(") | ("enable" | "requires", _)
+    )
+}
+
+/// The directives at the top of `text`, each with its semicolon.
+pub fn directives(text: &str) -> Vec<Range<usize>> {
+    let spans = tokens(text);
+    let word = |span: &Range<usize>| &text[span.clone()];
+    let statements = spans.split_inclusive(|span| word(span) == ";");
+    let leading = statements
+        .take_while(|words| words.len() > 1 && is_directive(word(&words[0]), word(&words[1])));
+    leading
+        .map(|words| words[0].start..words[words.len() - 1].end)
+        .collect()
+}
+
+/// Each `@id(...)` of an `override`, which could clash with another effect's.
+pub fn override_ids(text: &str) -> Vec<Range<usize>> {
     let spans = tokens(text);
     let word = |index: usize| spans.get(index).map_or("", |span| &text[span.clone()]);
-    let mut renamed = String::with_capacity(text.len());
-    let mut copied = 0;
-    let mut in_struct = false;
-    for (index, span) in spans.iter().enumerate() {
-        in_struct = word(index) == "struct" || in_struct && word(index) != "}";
-        let is_use_of_member = matches!(word(index.wrapping_sub(1)), "." | "@");
-        let is_member = in_struct && word(index + 1) == ":";
-        if !is_use_of_member
-            && !is_member
-            && let Some(name) = new_name(word(index))
-        {
-            renamed += &text[copied..span.start];
-            renamed += &name;
+    let starts = (0..spans.len()).filter(|&index| word(index) == "@" && word(index + 1) == "id");
+    starts
+        .filter_map(|start| {
+            Some(
+                spans[start].start
+                    ..spans[(start..spans.len()).find(|&end| word(end) == "override")?].start,
+            )
+        })
+        .collect()
+}
+
+/// `edits` are in order. One that lies inside an earlier one is passed over.
+pub fn apply(text: &str, edits: &[Edit]) -> String {
+    let (mut edited, mut copied) = (String::with_capacity(text.len()), 0);
+    for (span, new) in edits {
+        if span.start >= copied {
+            edited += &text[copied..span.start];
+            edited += new;
             copied = span.end;
         }
     }
-    renamed + &text[copied..]
+    edited + &text[copied..]
+}
+
+/// Where a place in the edited text was before `edits`.
+pub fn place_before(edits: &[Edit], place: usize) -> usize {
+    let mut growth = 0;
+    for (span, new) in edits {
+        if place < span.start + growth + new.len() {
+            return (place - growth).min(span.start);
+        }
+        growth += new.len() - span.len();
+    }
+    place - growth
 }
 
 #[cfg(test)]
@@ -109,7 +173,7 @@ mod tests {
     use super::*;
 
     const TEXT: &str = "struct P { x: f32 } /* fn a /* fn b */ fn c */ var<private> y: P; // fn d\n\
-                        fn x() -> f32 { const z = 1; return y.x + x(); }";
+        fn x() -> f32 { const z = 1; return y.x + x(); }";
 
     #[test]
     fn only_top_level_declarations_are_found() {
@@ -124,8 +188,15 @@ mod tests {
     }
 
     #[test]
-    fn members_keep_their_names() {
-        let renamed = rename(TEXT, |name| (name == "x").then(|| "w".into()));
-        assert_eq!(renamed, TEXT.replace("x()", "w()"));
+    fn members_keep_their_names_and_places_map_back() {
+        let edits = renames(TEXT, 0);
+        let renamed = apply(TEXT, &edits);
+        assert!(
+            renamed.contains("{ x: f32 }") && renamed.ends_with("return fx_0_y.x + fx_0_x(); }")
+        );
+        assert_eq!(
+            place_before(&edits, renamed.find("const").unwrap()),
+            TEXT.find("const").unwrap()
+        );
     }
 }

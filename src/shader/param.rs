@@ -18,6 +18,9 @@ pub struct Param {
     /// Whether a picture holds values and not colours.
     #[serde(skip)]
     pub(super) is_data: bool,
+    /// Whether it is in pixels, and so scales with the resolution.
+    #[serde(skip)]
+    pub is_length: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -34,13 +37,24 @@ pub enum Kind {
     /// Takes [`Value::Color`].
     Color,
     /// Takes a [`Value::Vector`] of this length.
-    Vector { length: usize },
+    Vector { length: usize, is_whole: bool },
     /// Takes a [`Value::Vector`] of two or three numbers that are not all zero.
     Direction,
     /// Takes [`Value::Color`], [`Value::Stops`] or [`Value::Picture`].
     Ramp,
+    /// Takes [`Value::Stops`], or the path of a file of colours as a [`Value::Picture`].
+    Palette,
     /// Takes [`Value::Picture`].
     Picture,
+}
+
+impl Kind {
+    pub const fn vector(length: usize) -> Self {
+        Self::Vector {
+            length,
+            is_whole: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

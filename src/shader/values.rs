@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Kind, Param, Value};
+use super::param::{Kind, Param, Value};
 use crate::pixels::Color;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,10 +13,11 @@ pub struct Values<'a> {
 
 /// Something that a parameter looks up in a texture.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Swatch {
+pub enum Lookup {
     Picture { path: String, is_data: bool },
     RampPicture(String),
     Stops(Vec<Color>),
+    Palette(Vec<Color>),
 }
 
 impl<'a> Values<'a> {
@@ -48,6 +49,14 @@ impl<'a> Values<'a> {
         }
     }
 
+    /// How far a number, or a vector along either axis, reaches.
+    pub fn extent(&self, name: &str) -> f32 {
+        match self.get(name) {
+            Some(Value::Vector(axes)) => axes.iter().fold(0.0, |most, axis| axis.abs().max(most)),
+            _ => self.number(name).abs(),
+        }
+    }
+
     pub fn is(&self, name: &str, choice: &str) -> bool {
         matches!(self.get(name), Some(Value::Choice(word)) if word == choice)
     }
@@ -56,9 +65,9 @@ impl<'a> Values<'a> {
         direction(self.get(name))
     }
 
-    pub fn swatches(&self) -> impl Iterator<Item = Swatch> {
+    pub fn lookups(&self) -> impl Iterator<Item = Lookup> {
         self.each()
-            .filter_map(|(param, value)| swatch(param, value?))
+            .filter_map(|(param, value)| lookup(param, value?))
     }
 
     /// The value of an `override` named as a parameter in capitals: a choice's index, or whether
@@ -75,15 +84,19 @@ impl<'a> Values<'a> {
         })
     }
 
-    /// Writes `struct Params`. `locate` gives a swatch's rectangle on the page of swatches.
-    pub fn pack(&self, bytes: &mut [u8], locate: impl Fn(&Swatch) -> [u32; 4]) {
+    /// Writes `struct Params`. `locate` gives a lookup's rectangle in the texture of lookups.
+    pub fn pack(&self, bytes: &mut [u8], locate: impl Fn(&Lookup) -> [u32; 4]) {
         let floats = |numbers: &[f32]| numbers.iter().map(|number| number.to_bits()).collect();
         for (param, value) in self.each() {
             let words: Vec<u32> = match (&param.kind, value) {
-                (Kind::Ramp | Kind::Picture, _) => {
-                    let swatch = value.and_then(|value| swatch(param, value));
-                    swatch.map_or([0; 4], |swatch| locate(&swatch)).into()
+                (Kind::Ramp | Kind::Picture | Kind::Palette, _) => {
+                    let lookup = value.and_then(|value| lookup(param, value));
+                    lookup.map_or([0; 4], |lookup| locate(&lookup)).into()
                 }
+                (Kind::Vector { is_whole: true, .. }, Some(Value::Vector(vector))) => vector
+                    .iter()
+                    .map(|number| number.round() as i32 as u32)
+                    .collect(),
                 (Kind::Direction, _) => floats(&direction(value).to_array()),
                 (Kind::Integer(_), Some(Value::Number(number))) => {
                     vec![number.round() as i64 as u32]
@@ -120,15 +133,16 @@ fn choice_index(param: &Param, word: &str) -> u32 {
     words.iter().position(|choice| choice == word).unwrap_or(0) as u32
 }
 
-fn swatch(param: &Param, value: &Value) -> Option<Swatch> {
+fn lookup(param: &Param, value: &Value) -> Option<Lookup> {
     match (&param.kind, value) {
-        (Kind::Picture, Value::Picture(path)) => Some(Swatch::Picture {
+        (Kind::Picture, Value::Picture(path)) => Some(Lookup::Picture {
             path: path.clone(),
             is_data: param.is_data,
         }),
-        (Kind::Ramp, Value::Picture(path)) => Some(Swatch::RampPicture(path.clone())),
-        (Kind::Ramp, Value::Stops(stops)) => Some(Swatch::Stops(stops.clone())),
-        (Kind::Ramp, Value::Color(color)) => Some(Swatch::Stops(vec![*color])),
+        (Kind::Ramp, Value::Picture(path)) => Some(Lookup::RampPicture(path.clone())),
+        (Kind::Ramp, Value::Stops(stops)) => Some(Lookup::Stops(stops.clone())),
+        (Kind::Palette, Value::Stops(colors)) => Some(Lookup::Palette(colors.clone())),
+        (Kind::Ramp, Value::Color(color)) => Some(Lookup::Stops(vec![*color])),
         _ => None,
     }
 }

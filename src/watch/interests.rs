@@ -12,6 +12,9 @@ use crate::bake::Report;
 /// Elsewhere a few recursive watches are cheaper, and do not hold folders open.
 pub const IS_INOTIFY: bool = cfg!(target_os = "linux");
 
+/// As many links in a row as Linux follows.
+const MOST_LINKS: usize = 40;
+
 /// What an event says.
 pub enum Hint {
     /// A file among the inputs is being written, or is gone and may be about to come back.
@@ -123,21 +126,29 @@ struct Resolver(HashMap<PathBuf, PathBuf>);
 impl Resolver {
     /// Adds the links that it goes through to `links`.
     fn resolve(&mut self, path: &Path, links: &mut HashSet<PathBuf>) -> PathBuf {
-        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
+        self.follow(path, links, MOST_LINKS)
+    }
+
+    fn follow(&mut self, path: &Path, links: &mut HashSet<PathBuf>, hops_left: usize) -> PathBuf {
+        let Some(parent) = path.parent() else {
             return path.canonicalize().unwrap_or_else(|_| path.into());
         };
         if !self.0.contains_key(parent) {
-            let real = self.resolve(parent, links);
+            let real = self.follow(parent, links, hops_left);
             self.0.insert(parent.into(), real);
         }
-        let place = self.0[parent].join(name);
-        let Ok(target) = place.read_link() else {
-            return place;
+        let folder = &self.0[parent];
+        let Some(name) = path.file_name() else {
+            return folder.parent().unwrap_or(folder).into();
         };
-        let target = place
-            .canonicalize()
-            .unwrap_or_else(|_| self.0[parent].join(target));
-        links.insert(place);
-        target
+        let place = folder.join(name);
+        match place.read_link() {
+            Ok(target) if hops_left > 0 => {
+                let target = folder.join(target);
+                links.insert(place);
+                self.follow(&target, links, hops_left - 1)
+            }
+            _ => place,
+        }
     }
 }

@@ -23,6 +23,8 @@ const MANY_EVENTS: usize = 64;
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 const SHORTEST_POLL: Duration = Duration::from_millis(300);
 const LONGEST_POLL: Duration = Duration::from_secs(5);
+/// The least wait before a write that failed, as on a full disk, is tried again.
+const RETRY_WAIT: Duration = Duration::from_secs(2);
 /// Polling rests this many times as long as a look takes, so a slow drive is not kept busy.
 const POLL_REST: u32 = 10;
 
@@ -31,6 +33,8 @@ type Errand = Box<dyn FnOnce(&mut Baker) + Send>;
 enum Message {
     Files(notify::Result<notify::Event>),
     Errand(Errand),
+    /// The slow encoders are done.
+    Encoded,
 }
 
 pub struct Watch {
@@ -59,8 +63,10 @@ impl Handle {
 }
 
 impl Watch {
-    pub fn new(baker: Baker, poll: bool) -> Self {
+    pub fn new(mut baker: Baker, poll: bool) -> Self {
         let (sender, messages) = mpsc::channel();
+        let waker = sender.clone();
+        baker.encode_in_background(move || drop(waker.send(Message::Encoded)));
         Self {
             baker,
             follower: (!poll).then(|| Follower::new(sender.clone())),
@@ -75,10 +81,23 @@ impl Watch {
 
     /// Builds, then builds again whenever something changes.
     pub fn run(mut self, on_event: OnEvent, mut on_report: impl FnMut(Arc<Report>)) -> ! {
-        let mut last = None;
+        let mut last: Option<Arc<Report>> = None;
+        let mut retry_at = None;
         loop {
             let started = Instant::now();
-            let report = self.baker.refresh(on_event).map(Arc::new);
+            let mut report = self.baker.refresh(on_event).map(Arc::new);
+            let is_due = report.is_none() && retry_at.is_some_and(|time| time <= started);
+            if let Some(last) = last.as_ref().filter(|_| is_due) {
+                report = self.retry(last, on_event);
+            }
+            if is_due || report.is_some() {
+                let must_retry = report
+                    .as_ref()
+                    .or(last.as_ref())
+                    .is_some_and(|report| report.has_io_error);
+                retry_at = must_retry
+                    .then(|| Instant::now() + RETRY_WAIT.max(started.elapsed() * POLL_REST));
+            }
             let rest = if report.is_some() {
                 Duration::ZERO
             } else {
@@ -96,9 +115,27 @@ impl Watch {
                 .as_ref()
                 .is_some_and(|report| self.follow(report, on_event))
             {
-                self.wait(rest.clamp(SHORTEST_POLL, LONGEST_POLL), on_event);
+                let poll_at = self
+                    .follower
+                    .is_none()
+                    .then(|| Instant::now() + rest.clamp(SHORTEST_POLL, LONGEST_POLL));
+                self.wait(poll_at.into_iter().chain(retry_at).min(), on_event);
             }
         }
+    }
+
+    /// Builds again without a word, and gives the report unless it only repeats the last one's errors.
+    fn retry(&mut self, last: &Report, on_event: OnEvent) -> Option<Arc<Report>> {
+        let report = self.baker.retry(&|_| ());
+        if report.errors().eq(last.errors()) {
+            return None;
+        }
+        on_event(Event::Started);
+        report
+            .warnings
+            .iter()
+            .for_each(|warning| on_event(Event::Warning(warning)));
+        Some(Arc::new(report))
     }
 
     /// Watches all that `report` depends on, and says whether any watch is new.
@@ -119,11 +156,7 @@ impl Watch {
     }
 
     /// Runs errands until it is time to look again.
-    fn wait(&mut self, poll_interval: Duration, on_event: OnEvent) {
-        let mut deadline = self
-            .follower
-            .is_none()
-            .then(|| Instant::now() + poll_interval);
+    fn wait(&mut self, mut deadline: Option<Instant>, on_event: OnEvent) {
         let mut burst = Burst::default();
         while let Some(message) = self.next_message(deadline) {
             match (message, &mut self.follower) {
@@ -137,6 +170,11 @@ impl Watch {
                     return self.fall_back_to_polling(&error, on_event);
                 }
                 (Message::Files(_), None) => {}
+                (Message::Encoded, _) => {
+                    deadline = deadline
+                        .filter(|_| burst.began.is_some())
+                        .or(Some(Instant::now()))
+                }
             }
         }
     }

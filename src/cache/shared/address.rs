@@ -14,27 +14,27 @@ pub enum Address {
 }
 
 impl Address {
-    /// A relative folder starts from `base`.
+    /// A relative folder starts from `base`. No error repeats the text, which may hold a password.
     pub fn parse(text: &str, base: &Path) -> Result<Self> {
-        let Some((scheme, rest)) = text.split_once("://") else {
-            return Ok(Self::Folder(base.join(text)));
-        };
-        match scheme.to_ascii_lowercase().as_str() {
-            "file" => {
-                let path = percent_encoding::percent_decode_str(rest).decode_utf8_lossy();
-                Ok(Self::Folder(base.join(if cfg!(windows) {
-                    path.trim_start_matches('/')
-                } else {
-                    &path
-                })))
-            }
-            scheme if SCHEMES.contains(&scheme) => Ok(Self::Url(text.into())),
-            _ => Err(
-                Diagnostic::new("the shared cache's address is of no known kind").hint(format!(
-                    "give a folder, or a URL that starts with {}://",
-                    SCHEMES.join("://, ")
-                )),
-            ),
+        let text = text.trim();
+        let (scheme, rest) = text.split_at(text.find([':', '/', '\\']).unwrap_or(0));
+        let scheme = scheme.to_ascii_lowercase();
+        let is_known = SCHEMES.contains(&scheme.as_str());
+        // One letter before a colon is a drive.
+        let is_url =
+            (scheme.len() > 1 && rest.starts_with(':')) || (is_known && rest.starts_with("//"));
+        if !is_url {
+            folder(text, base)
+        } else if let Some(rest) = rest.strip_prefix(':').filter(|_| scheme == "file") {
+            folder(&file_path(rest)?, base)
+        } else if is_known && rest.starts_with("://") && !rest.starts_with(":///") {
+            Ok(Self::Url(text.into()))
+        } else {
+            let hint = format!(
+                "give a folder, or a URL that starts with {}://",
+                SCHEMES.join("://, ")
+            );
+            Err(Diagnostic::new("the shared cache's address is of no known kind").hint(hint))
         }
     }
 
@@ -64,6 +64,54 @@ impl Address {
             }
         }
     }
+}
+
+fn folder(path: &str, base: &Path) -> Result<Address> {
+    let path = path.replace('\\', "/");
+    let (first, rest) = path.split_once('/').unwrap_or((&path, ""));
+    let is_variable = first.starts_with('$') || (first.starts_with('%') && first.ends_with('%'));
+    let has_login = path.split('/').any(|part| {
+        part.split_once('@')
+            .is_some_and(|(login, _)| login.contains(':'))
+    });
+    if has_login {
+        let error = Diagnostic::new("the shared cache's address holds a login, but is not a URL");
+        return Err(error.hint("write it as https://user:password@host/path"));
+    }
+    match std::env::home_dir() {
+        Some(home) if first == "~" => Ok(Address::Folder(home.join(rest))),
+        _ if first.starts_with('~') || is_variable => {
+            let error = Diagnostic::new(format!(
+                "the shared cache's address starts with `{first}`, which only a shell can expand"
+            ));
+            Err(error.hint("write the folder's whole path"))
+        }
+        _ => Ok(Address::Folder(base.join(path))),
+    }
+}
+
+/// The path in what follows `file:`.
+fn file_path(url: &str) -> Result<String> {
+    let url = percent_encoding::percent_decode_str(url)
+        .decode_utf8_lossy()
+        .replace('\\', "/");
+    let Some(rest) = url.strip_prefix("//") else {
+        return Ok(url);
+    };
+    let (host, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    Ok(match host {
+        "" | "localhost" if cfg!(windows) => path.trim_start_matches('/').into(),
+        "" | "localhost" => path.into(),
+        _ if matches!(host, "." | ".." | "~") || host.ends_with(':') => rest.into(),
+        _ if cfg!(windows) => url.clone(),
+        _ => {
+            let error =
+                Diagnostic::new("the shared cache's `file://` address names another computer");
+            return Err(error.hint(
+                "mount that share, and give its folder here; a local path starts with file:///",
+            ));
+        }
+    })
 }
 
 #[cfg(test)]

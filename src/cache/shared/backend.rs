@@ -1,21 +1,26 @@
 //! What each kind of store must do.
 
-use super::lane::Beat;
 use crate::files::Digest;
 
 /// No entry is this large, so a store that sends more is broken.
 pub const LARGEST_ENTRY: u64 = 8 << 30;
 
-/// Blocking access to a store. Long transfers call `beat` whenever they make progress.
+/// In bytes a second. Anything slower counts as no progress.
+pub const SLOWEST_RATE: u64 = 20_000;
+
+/// Takes the bytes that a transfer has moved since it last called.
+pub type OnProgress<'a> = &'a (dyn Fn(u64) + Sync);
+
+/// Blocking access to a store. Long transfers call `on_progress` whenever they make progress.
 pub trait Backend: Send + Sync {
-    fn has(&self, key: Digest) -> Result<bool, Trouble>;
-    fn get(&self, key: Digest, beat: Beat) -> Result<Option<Vec<u8>>, Trouble>;
-    fn put(&self, key: Digest, bytes: Vec<u8>, beat: Beat) -> Result<(), Trouble>;
+    fn has(&self, key: Digest) -> Result<bool, Failure>;
+    fn get(&self, key: Digest, on_progress: OnProgress) -> Result<Option<Vec<u8>>, Failure>;
+    fn put(&self, key: Digest, bytes: Vec<u8>, on_progress: OnProgress) -> Result<(), Failure>;
 }
 
 /// Each cause is in our own words: a library's or a server's may quote credentials.
 #[derive(Clone)]
-pub enum Trouble {
+pub enum Failure {
     /// It answered, so other requests may still work.
     Refused(String),
     Down(String),

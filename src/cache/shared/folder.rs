@@ -2,42 +2,89 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::backend::{Backend, LARGEST_ENTRY, Trouble};
-use super::lane::Beat;
-use crate::files::Digest;
+use super::backend::{Backend, Failure, LARGEST_ENTRY, OnProgress};
+use crate::files::{Digest, is_broken_link};
 
 /// Small enough that a slow drive still shows progress.
 const CHUNK: usize = 256 << 10;
 
+/// Where systems put drives. An empty folder in one of these is a drive that is not mounted.
+const MOUNT_FOLDERS: [&str; 4] = ["/mnt", "/media", "/net", "/Volumes"];
+
 pub struct Folder(pub PathBuf);
 
+impl Folder {
+    /// Only the cache's own folder is ever made. Making those above it would put the cache on the local disk
+    /// whenever its drive is away.
+    fn check_reachable(&self) -> Result<(), Failure> {
+        let above = self
+            .0
+            .parent()
+            .filter(|above| *above != "")
+            .unwrap_or(Path::new("."));
+        let is_new_drive = !self.0.exists() && is_mount_folder(above);
+        if !above.is_dir()
+            || is_new_drive
+            || is_broken_link(&self.0)
+            || self.0.ancestors().any(is_unmounted)
+        {
+            return Err(Failure::Down(
+                "there is no such folder; mount its drive, or make the folder".into(),
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn is_mount_folder(path: &Path) -> bool {
+    MOUNT_FOLDERS.iter().any(|folder| path == *folder)
+}
+
+#[cfg(unix)]
+fn is_unmounted(path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let device = |path: &Path| fs::metadata(path).ok().map(|folder| folder.dev());
+    path.parent()
+        .is_some_and(|above| is_mount_folder(above) && device(above) == device(path))
+        && fs::read_dir(path).is_ok_and(|mut names| names.next().is_none())
+}
+
+#[cfg(not(unix))]
+fn is_unmounted(_: &Path) -> bool {
+    false
+}
+
 impl Backend for Folder {
-    fn has(&self, key: Digest) -> Result<bool, Trouble> {
+    fn has(&self, key: Digest) -> Result<bool, Failure> {
+        self.check_reachable()?;
         Ok(self.0.join(key.to_string()).try_exists()?)
     }
 
-    fn get(&self, key: Digest, beat: Beat) -> Result<Option<Vec<u8>>, Trouble> {
+    fn get(&self, key: Digest, on_progress: OnProgress) -> Result<Option<Vec<u8>>, Failure> {
         let mut file = match File::open(self.0.join(key.to_string())) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return self.check_reachable().map(|()| None);
+            }
             file => file?.take(LARGEST_ENTRY),
         };
         let mut bytes = Vec::new();
         while file.by_ref().take(CHUNK as u64).read_to_end(&mut bytes)? == CHUNK {
-            beat();
+            on_progress(CHUNK as u64);
         }
         Ok(Some(bytes))
     }
 
     /// Other machines may be reading or writing the same entry, so it appears whole or not at all.
-    fn put(&self, key: Digest, bytes: Vec<u8>, beat: Beat) -> Result<(), Trouble> {
+    fn put(&self, key: Digest, bytes: Vec<u8>, on_progress: OnProgress) -> Result<(), Failure> {
+        self.check_reachable()?;
         fs::create_dir_all(&self.0)?;
         // Made as any other file is, so that the rest of the team may read it.
         let mut file = tempfile::Builder::new().make_in(&self.0, |path| File::create_new(path))?;
         for chunk in bytes.chunks(CHUNK) {
             file.write_all(chunk)?;
-            beat();
+            on_progress(CHUNK as u64);
         }
         Ok(file
             .into_temp_path()
@@ -46,7 +93,7 @@ impl Backend for Folder {
     }
 }
 
-impl From<io::Error> for Trouble {
+impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             ErrorKind::PermissionDenied

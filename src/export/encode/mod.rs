@@ -1,75 +1,88 @@
-//! The encode stage: one picture into one file's bytes.
+//! The encode stage: one page into one file's bytes.
+
+#[cfg(feature = "astc")]
+mod astc;
+#[cfg(feature = "basis")]
+mod basis;
+mod bc7;
+mod blocks;
+mod clear;
+mod containers;
+mod encoding;
+mod indexed;
+mod page;
+pub mod png;
+mod quantize;
+#[cfg(feature = "webp")]
+mod webp;
 
 use std::sync::atomic::AtomicBool;
 
-use serde::Serialize;
+pub use encoding::{Encoding, video_memory};
+use image::codecs::jpeg::JpegEncoder;
+pub use page::{Page, Pixels, Rows};
 
-use super::png;
-use crate::diagnostic::{Result, bail};
+use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::pixels::{Content, RgbaImage};
-use crate::settings::{Container, ImageFormat};
+use crate::settings::Codec;
 
-/// All that decides a file's bytes, beside the pixels. It is part of the file's key.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Encoding {
-    pub format: ImageFormat,
-    pub content: Content,
-    /// Set for a block format, and only then are the fields below.
-    pub container: Option<Container>,
-    /// Tags the blocks as sRGB. Colour is sRGB either way.
-    pub tags_srgb: bool,
-    pub alpha: Alpha,
-    /// The rows run from the bottom up.
-    pub flips: bool,
-    pub has_mips: bool,
-}
-
-/// What a picture's alpha means to its mip levels and its blocks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub enum Alpha {
-    #[default]
-    Straight,
-    /// The picture is straight, and the file's colour is to be multiplied by alpha.
-    Premultiply,
-    /// The picture's colour is already multiplied by alpha.
-    Premultiplied,
-    /// It is tested against this cutoff, and every level must keep its coverage.
-    Cutoff(f32),
-}
-
-impl Encoding {
-    pub fn png(content: Content) -> Self {
-        Self {
-            format: ImageFormat::PNG,
-            content,
-            container: None,
-            tags_srgb: false,
-            alpha: Alpha::Straight,
-            flips: false,
-            has_mips: false,
-        }
-    }
-}
+const JPEG_QUALITY: u8 = 90;
 
 /// Once `stop` is set the result is no longer wanted, and a slow encoder ends early with an error.
-pub fn encode(image: &RgbaImage, encoding: &Encoding, _stop: &AtomicBool) -> Result<Vec<u8>> {
-    if encoding.format != ImageFormat::PNG {
-        bail!("there is no encoder for `{}`", encoding.format.codec.name());
+pub fn encode(page: &Page, encoding: &Encoding, stop: &AtomicBool) -> Result<Vec<u8>> {
+    match encoding.format.codec {
+        Codec::Png => Ok(encode_png(page, encoding)),
+        Codec::Jpeg => jpeg(
+            &page.image(),
+            encoding.format.quality.unwrap_or(JPEG_QUALITY),
+        ),
+        #[cfg(feature = "webp")]
+        Codec::Webp => webp::encode(page.image().into_owned(), encoding, stop),
+        Codec::Bc7 => blocks::encode(&page.image(), encoding, bc7::encode, stop),
+        #[cfg(feature = "astc")]
+        Codec::Astc => blocks::encode(&page.image(), encoding, astc::encode, stop),
+        #[cfg(feature = "basis")]
+        Codec::Basis => blocks::encode(&page.image(), encoding, basis::encode, stop),
+        #[allow(unreachable_patterns, reason = "it depends on the features")]
+        codec => bail!("this fxbake was built without `{}`", codec.name()),
     }
-    Ok(png::encode(image))
 }
 
-/// The bytes that a picture takes on the GPU. For a format with no mip levels of its own, the engine makes them.
-pub fn video_memory(size: [u32; 2], format: ImageFormat, has_mips: bool) -> u64 {
-    let (side, bytes) = format.block_side().map_or((1, 4), |side| (side, 16));
-    let levels = if has_mips {
-        size[0].max(size[1]).ilog2() + 1
-    } else {
-        1
+/// A colour picture that has few colours is indexed, if that is smaller.
+fn encode_png(page: &Page, encoding: &Encoding) -> Vec<u8> {
+    if let Some(colors) = encoding.format.colors {
+        return indexed::encode(
+            &quantize::quantize(page.image().into_owned(), colors.into(), encoding),
+            encoding,
+        );
+    }
+    let exact = (page.content == Content::Color)
+        .then(|| indexed::Indexed::exact(page))
+        .flatten();
+    let direct = || match &page.pixels {
+        Pixels::Rows(draw) if !encoding.premultiplies && page.needs_alpha => png::encode_drawn(
+            png::Shape {
+                period: page.period,
+                ..png::Shape::rgba(page.size)
+            },
+            |rows, strip| draw(rows, strip),
+        ),
+        _ if encoding.premultiplies => {
+            png::encode(&clear::premultiplied(page.image().into_owned()))
+        }
+        _ => png::encode(&page.image()),
     };
-    let level = |level: u32| {
-        let [across, down] = size.map(|length| (length >> level).max(1).div_ceil(side));
-        u64::from(across) * u64::from(down) * bytes
-    };
-    (0..levels).map(level).sum()
+    match rayon::join(direct, || {
+        exact.map(|exact| indexed::encode(&exact, encoding))
+    }) {
+        (direct, Some(indexed)) if indexed.len() < direct.len() => indexed,
+        (direct, _) => direct,
+    }
+}
+
+fn jpeg(image: &RgbaImage, quality: u8) -> Result<Vec<u8>> {
+    let mut file = Vec::new();
+    let encoded = JpegEncoder::new_with_quality(&mut file, quality).encode_image(image);
+    encoded.map_err(|error| Diagnostic::new(format!("cannot make the JPEG: {error}")))?;
+    Ok(file)
 }

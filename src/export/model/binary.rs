@@ -103,6 +103,14 @@ impl Binary {
         index
     }
 
+    pub fn booleans(&mut self, column: &Column) -> usize {
+        let place = self.add(
+            column.numbers.iter().map(|&number| u8::from(number != 0.0)),
+            Purpose::Keys,
+        );
+        self.accessor(place, Component::U8, 1, column.count())
+    }
+
     pub fn joints(&mut self, column: &Column) -> usize {
         let data = column
             .numbers

@@ -6,12 +6,17 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Value, json};
 
+use super::baked::BakedModel;
 use super::binary::{Binary, Column, Purpose};
+use super::maps::EmbeddedMaps;
 use super::materials::Materials;
-use super::{Bake, meshes, textures};
+use super::pointers::Rewriter;
+use super::{meshes, textures};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scene::Document;
-use crate::scene::document::{GPU_INSTANCING, index_of, items_mut, list, remove, remove_extension};
+use crate::scene::document::{
+    GPU_INSTANCING, PICTURE_EXTENSIONS, index_of, items_mut, list, remove, remove_extension,
+};
 
 /// Extensions that point into the source's buffers or vertex order in ways of their own.
 const LEFT_BEHIND: [&str; 5] = [
@@ -22,16 +27,32 @@ const LEFT_BEHIND: [&str; 5] = [
     "EXT_structural_metadata",
 ];
 
-pub fn write(bake: &Bake) -> Result<Vec<u8>> {
-    let document = &bake.scene.document;
+pub struct Glb {
+    pub bytes: Vec<u8>,
+    pub video_memory: u64,
+    /// What it lacks of the source, for people.
+    pub notes: Vec<String>,
+}
+
+pub fn write(model: &BakedModel, maps: &EmbeddedMaps) -> Result<Glb> {
+    let document = &model.scene.document;
     let mut json = document.json.clone();
     let mut binary = Binary::default();
-    let mut materials = Materials::new(bake);
-    meshes::write(bake, &mut json, &mut materials, &mut binary)?;
+    let mut materials = Materials::new(model, maps);
+    let mesh_copies = meshes::write(model, &mut json, &mut materials, &mut binary)?;
     copy_other_accessors(document, &mut json, &mut binary)?;
-    let (materials, new_textures) = materials.finish();
+    let (materials, material_copies, new_textures) = materials.finish();
     json["materials"] = materials.into();
-    textures::write(document, &mut json, &new_textures, &mut binary)?;
+    let video_memory = textures::write(document, &mut json, &new_textures, &mut binary)?;
+    let mut pointers = Rewriter {
+        model,
+        mesh_copies: &mesh_copies,
+        material_copies: &material_copies,
+        binary: &mut binary,
+        notes: BTreeSet::new(),
+    };
+    pointers.rewrite(&mut json)?;
+    let notes = pointers.notes.into_iter().collect();
 
     json["buffers"] = json!([{"byteLength": binary.bytes.len()}]);
     json["bufferViews"] = binary.views.into();
@@ -52,8 +73,14 @@ pub fn write(bake: &Bake) -> Result<Vec<u8>> {
         json: Cow::Owned(json.to_string().into_bytes()),
         bin: Some(Cow::Owned(binary.bytes)),
     };
-    glb.to_vec()
-        .map_err(|error| Diagnostic::new(format!("the .glb cannot be written: {error}")))
+    let bytes = glb
+        .to_vec()
+        .map_err(|error| Diagnostic::new(format!("the .glb cannot be written: {error}")))?;
+    Ok(Glb {
+        bytes,
+        video_memory,
+        notes,
+    })
 }
 
 /// Copies the data of animations, skins and GPU instances.
@@ -101,7 +128,11 @@ fn declare_extensions(json: &mut Value) {
     let mut used = BTreeSet::new();
     gather_extensions(json, &mut used);
     let required = remove(json, "extensionsRequired").unwrap_or_default();
-    let required = list(&required).iter().filter_map(Value::as_str);
+    // A picture in such an extension has no plain one to fall back on.
+    let required = list(&required)
+        .iter()
+        .filter_map(Value::as_str)
+        .chain(PICTURE_EXTENSIONS);
     let required: BTreeSet<&str> = required.filter(|name| used.contains(*name)).collect();
     json["extensionsRequired"] = required.into_iter().collect();
     json["extensionsUsed"] = used.into_iter().collect();

@@ -1,66 +1,75 @@
 //! Points materials at the baked maps, and keeps the originals for what was not baked.
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use glam::Vec2;
 use serde_json::{Value, json};
 
+use super::alpha::baked_alpha;
+use super::baked::{BakedModel, describes};
+use super::maps::{EmbeddedMaps, covers_glass};
+use super::pointers::{Copies, relative_to_peak};
 use super::textures::NewTexture;
-use super::{Bake, describes, may_glow};
 use crate::diagnostic::Result;
-use crate::export::png;
 use crate::mesh::Mapping;
+use crate::pixels::Plane;
 use crate::scene::document::{
-    MAP_SLOTS, TEXTURE_TRANSFORM, each_texture_info, item, list, remove, remove_extension,
-    uv_set_of,
+    MAP_SLOTS, TEXTURE_TRANSFORM, TRANSMISSION, each_texture_info, item, list, parse, remove,
+    remove_extension, uv_set_of,
 };
-use crate::scene::{AlphaMode, triangles};
-use crate::settings::TextureMap;
-
-const TRANSMISSION: &str = "KHR_materials_transmission";
-/// Baked alpha below this was made translucent by the recipe.
-const OPAQUE: u8 = 250;
+use crate::scene::{AlphaMode, FACTORS, MaterialProperty, Property};
 
 /// A baked material takes the place of its original. Copies of originals follow at the end.
 pub struct Materials<'a> {
-    bake: &'a Bake<'a>,
+    model: &'a BakedModel<'a>,
+    maps: &'a EmbeddedMaps,
     list: Vec<Value>,
-    /// The texture set of each baked material.
-    sets: BTreeMap<usize, usize>,
+    baked: BTreeSet<usize>,
     /// The first UV set that no primitive has. It takes the UVs that an unwrap replaces.
     pub spare_uv_set: usize,
-    originals: HashMap<(usize, bool), usize>,
-    textures: Vec<NewTexture<'a>>,
+    originals: BTreeMap<(usize, bool), usize>,
 }
 
 impl<'a> Materials<'a> {
-    pub fn new(bake: &'a Bake<'a>) -> Self {
-        let source = &bake.scene.document.json;
-        let pieces = bake.layout.pieces.iter().filter(|_| !bake.mask_only);
-        let sets = pieces.map(|piece| (piece.placement.primitive(bake.scene).material, piece.set));
+    pub fn new(model: &'a BakedModel<'a>, maps: &'a EmbeddedMaps) -> Self {
         let mut materials = Self {
-            bake,
-            list: list(&source["materials"]).to_vec(),
-            sets: sets.collect(),
-            spare_uv_set: bake.scene.document.spare_uv_set(),
-            originals: HashMap::new(),
-            textures: Vec::new(),
+            model,
+            maps,
+            list: list(&model.scene.document.json["materials"]).to_vec(),
+            baked: BTreeSet::new(),
+            spare_uv_set: model.scene.document.spare_uv_set(),
+            originals: BTreeMap::new(),
         };
-        for (index, set) in materials.sets.clone() {
+        for (index, material) in model.scene.materials.iter().enumerate() {
+            let Some(set) = model.set_of(index) else {
+                continue;
+            };
             if index == materials.list.len() {
-                materials
-                    .list
-                    .push(json!({"name": bake.scene.materials[index].name}));
+                materials.list.push(json!({"name": material.name}));
             }
             let original = materials.list[index].take();
-            materials.list[index] = materials.baked(original, index, set);
+            materials.list[index] = materials.bake(original, index, set);
+            materials.baked.insert(index);
         }
         materials
     }
 
-    pub fn finish(self) -> (Vec<Value>, Vec<NewTexture<'a>>) {
-        (self.list, self.textures)
+    pub fn finish(self) -> (Vec<Value>, Copies, Vec<NewTexture<'a>>) {
+        let textures = self.maps.iter().map(|(&(set, _), map)| NewTexture {
+            map,
+            mapping: self.model.layout.sets[set].mapping,
+        });
+        (
+            self.list,
+            self.originals
+                .into_iter()
+                .map(|((index, _), copy)| (index, copy))
+                .collect(),
+            textures.collect(),
+        )
+    }
+
+    pub fn has_normal_map(&self, index: usize) -> bool {
+        self.list[index]["normalTexture"].is_object()
     }
 
     /// Whether a written material reads the UVs that an unwrap replaced.
@@ -74,8 +83,8 @@ impl<'a> Materials<'a> {
 
     /// A material as the source has it, for a primitive whose first UV set has `moved` or not.
     pub fn original(&mut self, index: usize, moved: bool) -> Result<usize> {
-        let original = item(&self.bake.scene.document.json, "materials", index)?;
-        if !moved && !self.sets.contains_key(&index) {
+        let original = item(&self.model.scene.document.json, "materials", index)?;
+        if !moved && !self.baked.contains(&index) {
             return Ok(index);
         }
         Ok(*self.originals.entry((index, moved)).or_insert_with(|| {
@@ -88,120 +97,106 @@ impl<'a> Materials<'a> {
         }))
     }
 
-    fn baked(&mut self, mut json: Value, index: usize, set: usize) -> Value {
-        let bake = self.bake;
-        let material = &bake.scene.materials[index];
-        let main = take_maps(&mut json);
-        let lie = match self.bake.layout.sets[set].mapping {
-            Mapping::Kept { .. } => main,
-            Mapping::Unwrapped => {
-                follow_old_uvs(&mut json, self.spare_uv_set);
-                json!({})
-            }
+    fn bake(&self, mut json: Value, index: usize, set: usize) -> Value {
+        let (model, material) = (self.model, &self.model.scene.materials[index]);
+        let resting = self.resting_factors(&json, index);
+        let mut placement = take_maps(&mut json);
+        if model.layout.sets[set].mapping == Mapping::Unwrapped {
+            follow_old_uvs(&mut json, self.spare_uv_set);
+            placement = json!({});
+        }
+        let texture = |plane| {
+            let mut info = placement.clone();
+            info["index"] = (list(&model.scene.document.json["textures"]).len()
+                + self.maps.keys().position(|key| *key == (set, plane))?)
+            .into();
+            Some(info)
         };
-        let mut map = |map| self.map(set, map, &lie);
-        let pbr = &mut json["pbrMetallicRoughness"];
         for factor in ["baseColorFactor", "metallicFactor", "roughnessFactor"] {
-            remove(pbr, factor);
-        }
-        pbr["baseColorTexture"] = map(TextureMap::BaseColor);
-        pbr["metallicRoughnessTexture"] = map(TextureMap::Orm);
-        if material.occlusion_map.is_some() {
-            json["occlusionTexture"] = map(TextureMap::Orm);
-        }
-        if material.normal_map.is_some() {
-            json["normalTexture"] = map(TextureMap::Normal);
+            remove(&mut json["pbrMetallicRoughness"], factor);
         }
         remove(&mut json, "emissiveFactor");
-        let glows = describes(TextureMap::Emissive, material) || may_glow(bake.recipe);
-        if glows && bake.files.contains_key(&(set, TextureMap::Emissive)) {
-            json["emissiveTexture"] = map(TextureMap::Emissive);
+        if let Some(info) = texture(Plane::Color) {
+            json["pbrMetallicRoughness"]["baseColorTexture"] = info;
+        }
+        if let Some(info) = texture(Plane::Orm) {
+            if material.occlusion_map.is_some() {
+                json["occlusionTexture"] = info.clone();
+            }
+            json["pbrMetallicRoughness"]["metallicRoughnessTexture"] = info;
+        }
+        if let Some(info) = texture(Plane::Normal).filter(|_| describes(Plane::Normal, material)) {
+            json["normalTexture"] = info;
+        }
+        if let Some(info) = texture(Plane::Emissive) {
+            json["emissiveTexture"] = info;
             json["emissiveFactor"] = json!([1, 1, 1]);
         }
-        if material.transmission > 0.0 {
-            self.cover_glass(&mut json["extensions"][TRANSMISSION], index, set, &lie);
+        if let Some(info) = texture(Plane::Mask).filter(|_| covers_glass(model, set, index)) {
+            json["extensions"][TRANSMISSION]["transmissionTexture"] = info;
         }
-        if material.alpha == AlphaMode::Opaque {
-            if bake.recipe.cuts_holes() {
-                json["alphaMode"] = "MASK".into();
-                json["doubleSided"] = true.into();
-                remove(&mut json, "alphaCutoff");
-            } else if self
-                .samples(index, set, TextureMap::BaseColor)
-                .any(|texel| texel[3] < OPAQUE)
-            {
-                json["alphaMode"] = "BLEND".into();
+        for (pointer, value) in resting {
+            let Some((holder, key)) = pointer.rsplit_once('/') else {
+                continue;
+            };
+            if let Some(holder) = json.pointer_mut(holder) {
+                holder[key] = value;
             }
+        }
+        let alpha = baked_alpha(model, set, index);
+        if alpha.mode != material.alpha {
+            remove(&mut json, "alphaCutoff");
+            json["alphaMode"] = if alpha.mode == AlphaMode::Blend {
+                "BLEND"
+            } else {
+                "MASK"
+            }
+            .into();
+            if let AlphaMode::Mask { cutoff } = alpha.mode {
+                json["alphaCutoff"] = cutoff.into();
+            }
+        }
+        if alpha.has_holes {
+            json["doubleSided"] = true.into();
         }
         json
     }
 
-    /// Light does not pass through glass where the mask covers it.
-    fn cover_glass(&mut self, transmission: &mut Value, index: usize, set: usize, lie: &Value) {
-        let covered = self
-            .samples(index, set, TextureMap::Mask)
-            .any(|texel| texel[0] > 0);
-        if covered && transmission["transmissionTexture"].is_null() {
-            let mut clear = self.bake.maps[set][&TextureMap::Mask].clone();
-            image::imageops::invert(&mut clear);
-            let name = format!("{}_transmission", self.bake.layout.sets[set].name);
-            transmission["transmissionTexture"] =
-                self.info(name, set, lie, || png::encode(&clear).into());
-        }
-    }
-
-    /// A baked map's texel in the middle of each triangle of a material.
-    fn samples(&self, index: usize, set: usize, map: TextureMap) -> impl Iterator<Item = [u8; 4]> {
-        let picture = &self.bake.maps[set][&map];
-        let size = Vec2::new(picture.width() as f32, picture.height() as f32);
-        let parts = self.bake.layout.sets[set].parts.iter();
-        parts
-            .filter(move |laid| laid.part.material == index)
-            .flat_map(move |laid| {
-                triangles(&laid.part.indices).filter_map(move |corners| {
-                    let [a, b, c] = corners.map(|corner| Vec2::from(laid.places[corner].uv) * size);
-                    // A smaller triangle may have no texel of its own.
-                    let texel =
-                        ((b - a).perp_dot(c - a).abs() > 4.0).then_some((a + b + c) / 3.0)?;
-                    Some(picture.get_pixel_checked(texel.x as u32, texel.y as u32)?.0)
-                })
-            })
-    }
-
-    fn map(&mut self, set: usize, map: TextureMap, lie: &Value) -> Value {
-        let file = &self.bake.files[&(set, map)];
-        let stem = file
-            .name
-            .rsplit('/')
-            .next()
-            .unwrap_or_default()
-            .trim_end_matches(".png");
-        self.info(stem.to_owned(), set, lie, || Cow::Borrowed(&file.bytes))
-    }
-
-    /// A reference to the baked texture of this name, lying as `lie` says.
-    fn info(
-        &mut self,
-        name: String,
-        set: usize,
-        lie: &Value,
-        png: impl FnOnce() -> Cow<'a, [u8]>,
-    ) -> Value {
-        let known = self
-            .textures
+    /// What each animated factor must be for the material to look as it did at rest.
+    fn resting_factors(&self, json: &Value, index: usize) -> BTreeMap<&'static str, Value> {
+        let channels = self
+            .model
+            .scene
+            .clips
             .iter()
-            .position(|texture| texture.name == name);
-        let index = known.unwrap_or_else(|| {
-            self.textures.push(NewTexture {
-                name,
-                png: png(),
-                mapping: self.bake.layout.sets[set].mapping,
-            });
-            self.textures.len() - 1
+            .flat_map(|clip| &clip.channels)
+            .filter(|channel| channel.target == index);
+        let resting = channels.filter_map(|channel| {
+            let Property::Material(property @ MaterialProperty::Factor(factor)) = channel.property
+            else {
+                return None;
+            };
+            let pointer = FACTORS[factor].pointer;
+            let values = match json.pointer(pointer) {
+                Some(Value::Number(number)) => vec![number.as_f64()? as f32],
+                Some(values) => parse(values).ok()?,
+                None => {
+                    vec![f32::from(u8::from(pointer != "/emissiveFactor")); channel.value(0).len()]
+                }
+            };
+            let values = relative_to_peak(self.model, index, property, &values);
+            FACTORS[factor].is_baked.then(|| {
+                (
+                    pointer,
+                    if let [one] = values[..] {
+                        json!(one)
+                    } else {
+                        json!(values)
+                    },
+                )
+            })
         });
-        let mut info = lie.clone();
-        info["index"] = (list(&self.bake.scene.document.json["textures"]).len() + index).into();
-        info
+        resting.collect()
     }
 }
 
@@ -211,16 +206,16 @@ fn take_maps(material: &mut Value) -> Value {
         let (holder, key) = slot.rsplit_once('/')?;
         remove(material.pointer_mut(holder)?, key)
     });
-    let mut lie = json!({});
+    let mut placement = json!({});
     if let Some(mut main) = taken.into_iter().flatten().next() {
         if let Some(set) = remove(&mut main, "texCoord") {
-            lie["texCoord"] = set;
+            placement["texCoord"] = set;
         }
         if let Some(transform) = remove_extension(&mut main, TEXTURE_TRANSFORM) {
-            lie["extensions"][TEXTURE_TRANSFORM] = transform;
+            placement["extensions"][TEXTURE_TRANSFORM] = transform;
         }
     }
-    lie
+    placement
 }
 
 fn follow_old_uvs(material: &mut Value, spare_uv_set: usize) {

@@ -6,9 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::Affine3A;
 use serde_json::Value;
 
-use super::Bake;
+use super::baked::BakedModel;
 use super::binary::Binary;
 use super::materials::Materials;
+use super::pointers::Copies;
 use super::primitive::{Geometry, uv_name};
 use crate::diagnostic::Result;
 use crate::mesh::{Mapping, Piece};
@@ -20,27 +21,27 @@ const VARIANTS: &str = "/extensions/KHR_materials_variants/mappings";
 type Version = (usize, Option<usize>);
 
 pub fn write<'a>(
-    bake: &'a Bake,
+    model: &'a BakedModel,
     json: &mut Value,
     materials: &mut Materials<'a>,
     binary: &mut Binary,
-) -> Result<()> {
+) -> Result<Copies> {
     let mut pieces: BTreeMap<Version, Vec<&Piece>> = BTreeMap::new();
-    for piece in &bake.layout.pieces {
-        let owner = (!bake.layout.copies_share).then_some(piece.placement.node);
+    for piece in &model.layout.pieces {
+        let owner = (!model.layout.copies_share).then_some(piece.placement.node);
         pieces
             .entry((piece.placement.mesh, owner))
             .or_default()
             .push(piece);
     }
     let mut writer = Writer {
-        bake,
+        model,
         materials,
         binary,
     };
     let mut meshes = vec![Value::Null; list(&json["meshes"]).len()];
     let mut written: BTreeMap<Version, usize> = BTreeMap::new();
-    for (index, node) in bake.scene.nodes.iter().enumerate() {
+    for (index, node) in model.scene.nodes.iter().enumerate() {
         let Some(mesh) = node.mesh else { continue };
         let owner = pieces.contains_key(&(mesh, Some(index))).then_some(index);
         let version = (mesh, owner);
@@ -69,11 +70,12 @@ pub fn write<'a>(
         *unused = writer.mesh(index, &[], &[Affine3A::IDENTITY])?;
     }
     json["meshes"] = meshes.into();
-    Ok(())
+    let copies = written.into_iter().map(|((mesh, _), place)| (mesh, place));
+    Ok(copies.filter(|(mesh, place)| mesh != place).collect())
 }
 
 struct Writer<'a, 'b> {
-    bake: &'a Bake<'a>,
+    model: &'a BakedModel<'a>,
     materials: &'b mut Materials<'a>,
     binary: &'b mut Binary,
 }
@@ -81,10 +83,10 @@ struct Writer<'a, 'b> {
 impl Writer<'_, '_> {
     /// GPU instances that each have their own texels become one mesh that holds them all.
     fn mesh(&mut self, index: usize, pieces: &[&Piece], instances: &[Affine3A]) -> Result<Value> {
-        let mut mesh = self.bake.scene.document.json["meshes"][index].clone();
+        let mut mesh = self.model.scene.document.json["meshes"][index].clone();
         let mut by_slot: BTreeMap<usize, Vec<&Piece>> = BTreeMap::new();
         for &piece in pieces {
-            let slot = piece.placement.primitive(self.bake.scene).slot;
+            let slot = piece.placement.primitive(self.model.scene).slot;
             by_slot.entry(slot).or_default().push(piece);
         }
         let mut primitives = Vec::new();
@@ -103,7 +105,7 @@ impl Writer<'_, '_> {
         pieces: &[&Piece],
         instances: &[Affine3A],
     ) -> Result<Vec<Value>> {
-        let copies_share = self.bake.layout.copies_share;
+        let copies_share = self.model.layout.copies_share;
         let instance_of = |piece: &Piece| {
             if copies_share {
                 0
@@ -127,10 +129,10 @@ impl Writer<'_, '_> {
     }
 
     fn baked(&mut self, source: &Value, placed: &[(&Piece, Affine3A)]) -> Result<Value> {
-        let (scene, mask_only) = (self.bake.scene, self.bake.mask_only);
+        let (scene, mask_only) = (self.model.scene, self.model.is_mask_only());
         let (first, _) = placed[0];
         let primitive = first.placement.primitive(scene);
-        let unwrapped = self.bake.layout.sets[first.set].mapping == Mapping::Unwrapped;
+        let unwrapped = self.model.layout.sets[first.set].mapping == Mapping::Unwrapped;
         let moved = unwrapped && !mask_only;
         let mut json = source.clone();
         remove(&mut json, "mode");
@@ -140,8 +142,9 @@ impl Writer<'_, '_> {
             keep_old_uvs |= self.materials.reads_old_uvs(primitive.material);
         }
 
+        let keeps_colors = json.pointer(VARIANTS).is_some();
         let spare = uv_name(self.materials.spare_uv_set);
-        let normal_mapped = scene.materials[primitive.material].normal_map.is_some() && !mask_only;
+        let normal_mapped = !mask_only && self.materials.has_normal_map(primitive.material);
         let mut whole = Geometry::default();
         for (piece, instance) in placed {
             let mut geometry =
@@ -150,7 +153,7 @@ impl Writer<'_, '_> {
             if mask_only {
                 geometry.add_uvs(spare.clone(), &piece.cut.uvs);
             } else {
-                geometry.remove("COLOR_0");
+                geometry.bake_colors(keeps_colors);
             }
             if moved {
                 geometry.replace_first_uvs(&piece.cut.uvs, keep_old_uvs.then(|| spare.clone()));
@@ -164,7 +167,7 @@ impl Writer<'_, '_> {
 
     /// `None` for a primitive with nothing to draw, which glTF does not allow.
     fn untouched(&mut self, source: &Value, instance: &Affine3A) -> Result<Option<Value>> {
-        let Some(mut geometry) = Geometry::whole(&self.bake.scene.document, source, self.binary)?
+        let Some(mut geometry) = Geometry::whole(&self.model.scene.document, source, self.binary)?
         else {
             return Ok(None);
         };

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::binary::{Binary, Column, Purpose};
 use crate::diagnostic::{Result, bail};
-use crate::mesh::{Cut, carry_normal, carry_tangent, handedness, wound};
+use crate::mesh::{SplitMesh, carry_normal, carry_tangent, handedness, wound};
 use crate::scene::document::{index_of, list, parse};
 use crate::scene::{Document, Primitive, direction, pick};
 
@@ -55,7 +55,7 @@ impl Geometry {
         document: &Document,
         json: &Value,
         primitive: &Primitive,
-        cut: &Cut,
+        cut: &SplitMesh,
         binary: &Binary,
     ) -> Result<Self> {
         let sources = pick(&primitive.sources, &cut.origins);
@@ -110,7 +110,7 @@ impl Geometry {
     }
 
     /// Takes normals, tangents and skin weights as they were mended or made for the bake.
-    pub fn refresh(&mut self, primitive: &Primitive, cut: &Cut, normal_mapped: bool) {
+    pub fn refresh(&mut self, primitive: &Primitive, cut: &SplitMesh, normal_mapped: bool) {
         let origins = || cut.origins.iter().map(|&origin| origin as usize);
         let vertices = || origins().map(|origin| &primitive.vertices[origin]);
         for (set, influences) in primitive.influences.iter().enumerate() {
@@ -147,6 +147,21 @@ impl Geometry {
     pub fn remove(&mut self, name: &str) {
         for columns in self.each_columns() {
             columns.remove(name);
+        }
+    }
+
+    /// Takes out the first colour set, which is now in the maps. It turns white where later sets need its number,
+    /// and stays where a material that was not baked reads it.
+    pub fn bake_colors(&mut self, is_still_read: bool) {
+        if is_still_read {
+            return;
+        }
+        self.remove("COLOR_0");
+        if self.attributes.contains_key("COLOR_1") {
+            self.attributes.insert(
+                "COLOR_0".into(),
+                Column::of(std::iter::repeat_n([1.0; 4], self.count)),
+            );
         }
     }
 

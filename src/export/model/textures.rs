@@ -1,37 +1,39 @@
 //! Embeds the textures that the written materials use, and no others.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
 use gltf::json::texture::{
-    CLAMP_TO_EDGE, LINEAR, LINEAR_MIPMAP_LINEAR, MIRRORED_REPEAT, NEAREST, REPEAT,
+    CLAMP_TO_EDGE, LINEAR, LINEAR_MIPMAP_LINEAR, MIRRORED_REPEAT, NEAREST, NEAREST_MIPMAP_LINEAR,
+    REPEAT,
 };
 use serde_json::{Value, json};
 
 use super::binary::{Binary, Purpose};
+use super::maps::EmbeddedMap;
 use crate::diagnostic::{Result, bail};
-use crate::export::png;
+use crate::export::encode::{png, video_memory};
 use crate::import::model::decode_texture;
 use crate::mesh::Mapping;
 use crate::scene::document::{
     PICTURE_EXTENSIONS, append, each_texture_info, image_of, index_of, item, items_mut, list,
     remove, remove_extension, within,
 };
-use crate::scene::{Document, Wrap};
+use crate::scene::{Document, Filters, Wrap};
+use crate::settings::{Codec, ImageFormat};
 
 /// A baked picture. Materials number these on from the source's textures.
 pub struct NewTexture<'a> {
-    pub name: String,
-    pub png: Cow<'a, [u8]>,
+    pub map: &'a EmbeddedMap,
     pub mapping: Mapping,
 }
 
+/// Gives the video memory that the textures take.
 pub fn write(
     document: &Document,
     json: &mut Value,
     new: &[NewTexture],
     binary: &mut Binary,
-) -> Result<()> {
+) -> Result<u64> {
     let mut used = Vec::new();
     for material in items_mut(json, "materials") {
         each_texture_info(material, &mut |info| {
@@ -47,6 +49,7 @@ pub fn write(
         images: json!([]),
         samplers: Vec::new(),
         copied_images: HashMap::new(),
+        video_memory: 0,
     };
     let first_new = list(&document.json["textures"]).len();
     let textures = used
@@ -58,7 +61,7 @@ pub fn write(
     json["textures"] = textures.collect::<Result<_>>()?;
     json["images"] = writer.images;
     json["samplers"] = writer.samplers.into();
-    Ok(())
+    Ok(writer.video_memory)
 }
 
 struct Writer<'a> {
@@ -67,13 +70,23 @@ struct Writer<'a> {
     images: Value,
     samplers: Vec<Value>,
     copied_images: HashMap<usize, usize>,
+    video_memory: u64,
 }
 
 impl Writer<'_> {
     fn baked(&mut self, texture: &NewTexture) -> Result<Value> {
-        let (wrap, nearest) = match texture.mapping {
-            Mapping::Unwrapped => ([Wrap::Clamp; 2], false),
-            Mapping::Kept { wrap, nearest } => (wrap, nearest),
+        let (wrap, filters) = match texture.mapping {
+            Mapping::Unwrapped => ([Wrap::Clamp; 2], Filters::default()),
+            Mapping::Kept { wrap, filters } => (wrap, filters),
+        };
+        let minifies = match (
+            filters.minifies_nearest,
+            filters.skips_mips || !texture.map.has_mips,
+        ) {
+            (false, false) => LINEAR_MIPMAP_LINEAR,
+            (true, false) => NEAREST_MIPMAP_LINEAR,
+            (false, true) => LINEAR,
+            (true, true) => NEAREST,
         };
         let [across, down] = wrap.map(|wrap| match wrap {
             Wrap::Repeat => REPEAT,
@@ -81,13 +94,29 @@ impl Writer<'_> {
             Wrap::Clamp => CLAMP_TO_EDGE,
         });
         let sampler = self.sampler(json!({
-            "magFilter": if nearest { NEAREST } else { LINEAR },
-            "minFilter": LINEAR_MIPMAP_LINEAR,
+            "magFilter": if filters.magnifies_nearest { NEAREST } else { LINEAR },
+            "minFilter": minifies,
             "wrapS": across,
             "wrapT": down,
         }));
-        let source = self.image(json!({"name": texture.name}), &texture.png, "image/png")?;
-        Ok(json!({"sampler": sampler, "source": source}))
+        let map = texture.map;
+        self.video_memory += map.video_memory;
+        let Some(mime_type) = map.format.codec.traits().in_gltf else {
+            bail!("a .glb cannot hold `{}`", map.format.codec.name())
+        };
+        let source = self.image(json!({"name": map.name}), &map.encoded.bytes, mime_type)?;
+        let [webp, basis] = PICTURE_EXTENSIONS;
+        let extension = match map.format.codec {
+            Codec::Webp => Some(webp),
+            Codec::Basis => Some(basis),
+            _ => None,
+        };
+        Ok(match extension {
+            Some(extension) => {
+                json!({"sampler": sampler, "extensions": {extension: {"source": source}}})
+            }
+            None => json!({"sampler": sampler, "source": source}),
+        })
     }
 
     fn copied(&mut self, index: usize) -> Result<Value> {
@@ -123,6 +152,12 @@ impl Writer<'_> {
             _ => self.image(image, &png::encode(&decode_texture(file)?), "image/png"),
         }?;
         self.copied_images.insert(index, copy);
+        let size = image::ImageReader::new(std::io::Cursor::new(file))
+            .with_guessed_format()
+            .ok()
+            .and_then(|reader| reader.into_dimensions().ok());
+        let size = size.map_or_else(|| decode_texture(file).map(|image| image.dimensions()), Ok)?;
+        self.video_memory += video_memory(size.into(), ImageFormat::PNG, true);
         Ok(copy)
     }
 

@@ -1,161 +1,318 @@
 //! Many frames packed into pages.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 
 use rayon::prelude::*;
 
-use super::page;
-use super::sheet::{Clip, Entry, Place, Sheet, picture_ending};
-use super::tile::{self, Tile};
-use super::{Sprite, formats, naming};
+use super::naming::{self, Sprite};
+use super::page::atlas_page;
+use super::sheet::{Clip, FileNames, Place, Sheet, SheetFrame};
+use super::tile::{Tile, stored_part};
+use super::write::{page_style, write_sheet};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::OutputFile;
+use crate::export::exporter::{Export, Exporter};
 use crate::pack::{self, Page, Rect, Rules};
-use crate::pixels::{Frames, Plane};
-use crate::settings::AtlasSettings;
+use crate::pixels::{Filter, Frames, Plane, is_opaque};
+use crate::settings::{AtlasSettings, Codec, Turn};
+
+/// The inputs that are named when an atlas is over its budget.
+const LARGEST_NAMED: usize = 5;
+/// Half a pixel of the third mip level, which is as far as filtering there reaches from a frame.
+const MIP_MARGIN: u32 = 4;
 
 /// What one atlas keeps between builds under `watch`, to save time. It never changes the result.
 #[derive(Default)]
 pub struct AtlasMemory {
-    settings: Option<AtlasSettings>,
-    /// By the address of their frames, which the weak pointer keeps from being used again.
-    tiles: HashMap<usize, (Weak<Frames>, Arc<[Tile]>)>,
-    layout: Option<(Pieces, Vec<Page>)>,
-    /// Each page's encoded pictures, by the hash of what lies where on it.
-    pictures: HashMap<blake3::Hash, Vec<Vec<u8>>>,
+    packing: Option<Packing>,
+    /// By the address of their frames, which the weak pointer keeps from being used again, and by their trimming.
+    tiles: HashMap<(usize, bool), (Weak<Frames>, Arc<[Tile]>)>,
+    /// By the name of the sheet.
+    layouts: HashMap<String, (Pieces, Vec<Page>)>,
 }
 
-/// All that a layout depends on, beside the settings.
+/// The settings at one resolution, with what the picture formats ask of the layout.
+#[derive(Clone, PartialEq)]
+struct Packing {
+    settings: AtlasSettings,
+    alignment: u32,
+    has_mips: bool,
+}
+
+/// All that a layout depends on, beside the [`Packing`].
 #[derive(PartialEq)]
 struct Pieces {
     sizes: Vec<[u32; 2]>,
+    may_turn: Vec<bool>,
     groups: Vec<Vec<usize>>,
 }
 
+/// A target's atlas or, if it is split, one for each folder.
 pub fn atlas(
-    target: &str,
+    exporter: &Exporter,
     sprites: &[Sprite],
     settings: &AtlasSettings,
     memory: &mut AtlasMemory,
-) -> Result<Vec<OutputFile>> {
-    if memory.settings.as_ref() != Some(settings) {
-        *memory = AtlasMemory::default();
-        memory.settings = Some(settings.clone());
+) -> Result<Export> {
+    let packing = Packing::new(exporter, settings);
+    if memory.packing.as_ref() != Some(&packing) {
+        *memory = AtlasMemory {
+            packing: Some(packing.clone()),
+            ..AtlasMemory::default()
+        };
     }
-    let sprites = naming::sorted(sprites);
-    let (mut entries, mut clips) = naming::name_frames(target, &sprites)?;
+    let mut sprites: Vec<&Sprite> = sprites.iter().collect();
+    naming::sort(&mut sprites);
+    let tiles = memory.cut(&sprites, &packing)?;
 
-    let cut = memory.cut(&sprites, settings)?;
-    let tiles: Vec<&Tile> = cut.iter().flat_map(|tiles| tiles.iter()).collect();
-    for (entry, tile) in entries.iter_mut().zip(&tiles) {
-        entry.trim = tile.trim;
+    let mut sheets = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
+    for (&sprite, tiles) in sprites.iter().zip(&tiles) {
+        let name = sprite
+            .folder
+            .as_deref()
+            .filter(|_| settings.split.is_some());
+        let (sprites, all_tiles) = sheets.entry(name.unwrap_or(exporter.target)).or_default();
+        sprites.push(sprite);
+        all_tiles.extend(tiles.iter());
     }
-    let (distinct, piece_of) = distinct(&tiles);
+    memory
+        .layouts
+        .retain(|name, _| sheets.contains_key(name.as_str()));
+    let mut export = Export::default();
+    for (name, (sprites, tiles)) in sheets {
+        export_sheet(
+            exporter,
+            name,
+            &sprites,
+            &tiles,
+            &packing,
+            memory,
+            &mut export,
+        )?;
+    }
+    let largest = largest_inputs(&sprites, &tiles);
+    export
+        .sizes
+        .iter_mut()
+        .for_each(|size| size.largest.clone_from(&largest));
+    Ok(export)
+}
+
+/// Whether each of `sprites` fits a page, and their names do not clash.
+pub fn check_atlas(
+    exporter: &Exporter,
+    sprites: &[Sprite],
+    settings: &AtlasSettings,
+) -> Result<()> {
+    let packing = Packing::new(exporter, settings);
+    sprites
+        .iter()
+        .try_for_each(|sprite| cut_sprite(sprite, &packing).map(drop))?;
+    naming::name_frames(exporter.target, &Vec::from_iter(sprites)).map(drop)
+}
+
+fn export_sheet(
+    exporter: &Exporter,
+    name: &str,
+    sprites: &[&Sprite],
+    tiles: &[&Tile],
+    packing: &Packing,
+    memory: &mut AtlasMemory,
+    export: &mut Export,
+) -> Result<()> {
+    let settings = &packing.settings;
+    let (mut entries, mut clips) = naming::name_frames(name, sprites)?;
+    let (distinct, piece_of) = distinct(tiles);
+    // Shaders disagree on whether a turned frame's normals turn with it, and engines cannot draw a turned nine-slice.
+    let mut may_turn =
+        vec![settings.rotate && !settings.maps.contains(&Plane::Normal); distinct.len()];
+    for ((entry, tile), &piece) in entries.iter_mut().zip(tiles).zip(&piece_of) {
+        entry.trim = tile.trim;
+        may_turn[piece] &= entry.nine_slice.is_none();
+    }
     let pieces_of = |clip: &Clip| clip.animation.frames.iter().map(|&i| piece_of[i]).collect();
     let pieces = Pieces {
         sizes: distinct.iter().map(|tile| tile.trim.size()).collect(),
+        may_turn,
         groups: clips.iter().map(pieces_of).collect(),
     };
-    // Sampling clamps at a page's edge, so a frame that fills a page can do without extrusion there.
-    let rules = rules(settings).making_room_for(&pieces.sizes);
-    let pages = memory.pack(pieces, &rules);
-    assign_places(&mut entries, &mut clips, &piece_of, &pages);
+    let layout = memory.pack(name, pieces, packing);
+    assign_places(&mut entries, &mut clips, &piece_of, &layout);
 
     let sheet = Sheet {
-        name: target,
-        page_sizes: pages.iter().map(|page| page.size).collect(),
+        name,
+        page_sizes: layout.iter().map(|page| page.size).collect(),
         entries,
         clips,
         premultiplied: settings.premultiply,
         maps: &settings.maps,
         grid: None,
+        filter: prevailing_filter(sprites),
+        has_mips: packing.has_mips,
+        names: FileNames::new(exporter.resolution),
     };
-    let (pictures, data) = rayon::join(
-        || memory.draw(&pages, &distinct, settings),
-        || formats::write(&sheet, &settings.formats),
-    );
-    let mut files = Vec::new();
-    for (page, layers) in pictures.into_iter().enumerate() {
-        files.extend(layer_maps(settings).zip(layers).map(|(map, bytes)| {
-            let name = sheet.file(page, &picture_ending(map));
-            OutputFile { name, bytes }
-        }));
+    let turn = settings
+        .formats
+        .iter()
+        .find_map(|format| format.traits().turn)
+        .unwrap_or(Turn::Clockwise);
+    let wants_jpeg = exporter
+        .delivery
+        .images
+        .iter()
+        .any(|image| image.codec == Codec::Jpeg);
+    let mut frames = sprites.iter().flat_map(|sprite| &sprite.frames.frames);
+    let needs_alpha = !(wants_jpeg && frames.all(|frame| is_opaque(&frame.image)));
+    let mut pages = Vec::new();
+    for (page, (layer, plane)) in layout
+        .iter()
+        .flat_map(|page| sheet.planes().enumerate().map(move |layer| (page, layer)))
+    {
+        let mut page = atlas_page(
+            page,
+            &distinct,
+            layer,
+            page_style(exporter, plane, sheet.filter),
+            turn,
+        );
+        page.needs_alpha &= needs_alpha;
+        pages.push(page);
     }
-    files.extend(data?);
-    Ok(files)
+    write_sheet(exporter, sheet, &pages, &settings.formats, export).map(drop)
 }
 
-fn rules(settings: &AtlasSettings) -> Rules {
-    Rules {
-        max_size: settings.max_size,
-        gap: tile::gap(settings),
-        border: settings.extrude,
-        // Shaders disagree on whether a turned frame's normals turn with it, so none is turned.
-        rotate: settings.rotate && !settings.maps.contains(&Plane::Normal),
-        power_of_two: settings.power_of_two,
+/// An engine filters a whole page one way, so it is told that of most of the art.
+fn prevailing_filter(sprites: &[&Sprite]) -> Filter {
+    let area = |filter| {
+        let frames = sprites
+            .iter()
+            .filter(|sprite| sprite.frames.filter == filter)
+            .flat_map(|sprite| &sprite.frames.frames);
+        frames.map(|frame| frame.image.len()).sum::<usize>()
+    };
+    if area(Filter::Nearest) > area(Filter::Smooth) {
+        Filter::Nearest
+    } else {
+        Filter::Smooth
     }
 }
 
-/// What each of a tile's layers holds.
-fn layer_maps(settings: &AtlasSettings) -> impl Iterator<Item = Plane> {
-    std::iter::once(Plane::Color).chain(settings.maps.iter().copied())
+/// The files that take most room, each with its share.
+fn largest_inputs(sprites: &[&Sprite], tiles: &[Arc<[Tile]>]) -> Vec<(String, f32)> {
+    let mut areas = BTreeMap::<&str, u64>::new();
+    for (sprite, tiles) in sprites.iter().zip(tiles) {
+        *areas.entry(&sprite.path).or_default() += tiles
+            .iter()
+            .map(|tile| u64::from(tile.trim.width * tile.trim.height))
+            .sum::<u64>();
+    }
+    let total: u64 = areas.values().sum();
+    let mut areas = Vec::from_iter(areas);
+    areas.sort_by_key(|&(_, area)| std::cmp::Reverse(area));
+    let share =
+        |(path, area): (&str, u64)| (path.to_owned(), (area * 1000 / total) as f32 / 1000.0);
+    areas.into_iter().take(LARGEST_NAMED).map(share).collect()
+}
+
+impl Packing {
+    fn new(exporter: &Exporter, settings: &AtlasSettings) -> Self {
+        let mut settings = settings.at(exporter.resolution);
+        let has_mips = exporter.delivery.mipmaps == Some(true);
+        if has_mips {
+            settings.extrude = settings.extrude.max(MIP_MARGIN);
+            settings.power_of_two |= exporter.engine().mips_need_power_of_two;
+        }
+        Self {
+            settings,
+            alignment: exporter.delivery.alignment(),
+            has_mips,
+        }
+    }
+
+    fn rules(&self) -> Rules {
+        let AtlasSettings {
+            max_size,
+            padding,
+            extrude,
+            power_of_two,
+            ..
+        } = self.settings;
+        // One clear pixel more keeps a frame's bleed out of its neighbour's blocks.
+        let border = if self.alignment > 1 {
+            padding.div_ceil(2).max(extrude + 1)
+        } else {
+            extrude
+        };
+        Rules {
+            max_size,
+            gap: padding.max(2 * extrude),
+            border,
+            power_of_two,
+        }
+    }
+
+    fn largest_frame(&self) -> u32 {
+        self.rules().largest_page() / self.alignment * self.alignment
+    }
+
+    fn pack(
+        &self,
+        Pieces {
+            sizes,
+            may_turn,
+            groups,
+        }: &Pieces,
+    ) -> Vec<Page> {
+        match self.alignment {
+            // Sampling clamps at a page's edge, so a frame that fills a page can do without extrusion there.
+            1 => pack::pack(
+                sizes,
+                may_turn,
+                groups,
+                &self.rules().making_room_for(sizes),
+            ),
+            unit => pack::pack_aligned(sizes, may_turn, groups, &self.rules(), unit),
+        }
+    }
 }
 
 impl AtlasMemory {
-    fn cut(&mut self, sprites: &[&Sprite], settings: &AtlasSettings) -> Result<Vec<Arc<[Tile]>>> {
-        let address = |sprite: &Sprite| Arc::as_ptr(&sprite.frames).addr();
+    fn cut(&mut self, sprites: &[&Sprite], packing: &Packing) -> Result<Vec<Arc<[Tile]>>> {
+        let key = |sprite: &Sprite| (Arc::as_ptr(&sprite.frames).addr(), sprite.trims);
         let results: Vec<Result<Arc<[Tile]>>> = sprites
             .par_iter()
-            .map(|sprite| match self.tiles.get(&address(sprite)) {
+            .map(|sprite| match self.tiles.get(&key(sprite)) {
                 Some((_, tiles)) => Ok(tiles.clone()),
-                None => cut_sprite(sprite, settings),
+                None => cut_sprite(sprite, packing),
             })
             .collect();
         let cut: Vec<Arc<[Tile]>> = results.into_iter().collect::<Result<_>>()?;
-        let kept = sprites.iter().zip(&cut).map(|(sprite, tiles)| {
-            let frames = Arc::downgrade(&sprite.frames);
-            (address(sprite), (frames, tiles.clone()))
-        });
+        let kept = sprites
+            .iter()
+            .zip(&cut)
+            .map(|(sprite, tiles)| (key(sprite), (Arc::downgrade(&sprite.frames), tiles.clone())));
         self.tiles = kept.collect();
         Ok(cut)
     }
 
-    fn pack(&mut self, pieces: Pieces, rules: &Rules) -> Vec<Page> {
-        let pages = match self.layout.take() {
+    fn pack(&mut self, name: &str, pieces: Pieces, packing: &Packing) -> Vec<Page> {
+        let pages = match self.layouts.remove(name) {
             Some((known, pages)) if known == pieces => pages,
-            _ => pack::pack(&pieces.sizes, &pieces.groups, rules),
+            _ => packing.pack(&pieces),
         };
-        self.layout = Some((pieces, pages.clone()));
+        self.layouts.insert(name.into(), (pieces, pages.clone()));
         pages
-    }
-
-    /// Each page's pictures, one for each layer.
-    fn draw(
-        &mut self,
-        pages: &[Page],
-        tiles: &[&Tile],
-        settings: &AtlasSettings,
-    ) -> Vec<Vec<Vec<u8>>> {
-        let drawn: Vec<_> = pages
-            .par_iter()
-            .map(|page| {
-                let key = page::hash(page, tiles);
-                let known = self.pictures.get(&key).cloned();
-                let draw = |(layer, map)| page::draw(page, tiles, layer, map, settings);
-                let fresh = || layer_maps(settings).enumerate().map(draw).collect();
-                (key, known.unwrap_or_else(fresh))
-            })
-            .collect();
-        self.pictures = drawn.iter().cloned().collect();
-        drawn.into_iter().map(|(_, layers)| layers).collect()
     }
 }
 
-fn cut_sprite(sprite: &Sprite, settings: &AtlasSettings) -> Result<Arc<[Tile]>> {
+fn cut_sprite(sprite: &Sprite, packing: &Packing) -> Result<Arc<[Tile]>> {
+    let settings = &packing.settings;
     let frames = sprite.frames.frames.par_iter();
-    let trims: Vec<Rect> = frames.clone().map(|f| tile::trim(f, settings)).collect();
-    let largest = rules(settings).largest_page();
+    let trims: Vec<Rect> = frames
+        .clone()
+        .map(|f| stored_part(f, sprite.trims))
+        .collect();
+    let largest = packing.largest_frame();
     let too_large = |trim: &Rect| trim.width.max(trim.height) > largest;
     if let Some(index) = trims.iter().position(too_large) {
         let name = naming::join(&sprite.name, &sprite.frames.frames[index].name);
@@ -186,7 +343,12 @@ fn distinct<'a>(tiles: &[&'a Tile]) -> (Vec<&'a Tile>, Vec<usize>) {
 }
 
 /// Lists a frame on the page of each of its animations, or else on the first page that stores it.
-fn assign_places(entries: &mut [Entry], clips: &mut [Clip], piece_of: &[usize], pages: &[Page]) {
+fn assign_places(
+    entries: &mut [SheetFrame],
+    clips: &mut [Clip],
+    piece_of: &[usize],
+    pages: &[Page],
+) {
     let place = |index: usize, page: usize| {
         pages[page].find(piece_of[index]).map(|placement| Place {
             page,
@@ -213,56 +375,6 @@ fn assign_places(entries: &mut [Entry], clips: &mut [Clip], piece_of: &[usize], 
         if entry.places.is_empty() {
             let first = (0..pages.len()).find_map(|page| place(index, page));
             entry.places.extend(first);
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::pixels::{Frame, RgbaImage};
-
-    fn sprite(number: u8, width: u32, shade: u8) -> Sprite {
-        let image = RgbaImage::from_pixel(width, 9, [number, shade, 0, 255].into());
-        Sprite {
-            name: format!("{number}x"),
-            path: format!("{number}x.png"),
-            variant: None,
-            fps: None,
-            frames: Arc::new(Frames {
-                frames: vec![Frame::still(image)],
-                ..Frames::default()
-            }),
-        }
-    }
-
-    #[test]
-    fn what_is_remembered_never_changes_the_result() {
-        let edits: [fn(&mut Vec<Sprite>, &mut AtlasSettings); 7] = [
-            |_, _| {},
-            |sprites, _| sprites[3] = sprite(3, 8, 77),
-            |sprites, _| sprites[4] = sprite(4, 20, 0),
-            |sprites, _| {
-                Arc::make_mut(&mut sprites[5].frames).frames[0]
-                    .image
-                    .fill(9)
-            },
-            |sprites, _| sprites[0].frames = sprites[1].frames.clone(),
-            |sprites, _| sprites.truncate(9),
-            |_, settings| settings.premultiply = true,
-        ];
-        let mut sprites: Vec<Sprite> = (0..12).map(|n| sprite(n, 5 + u32::from(n), 0)).collect();
-        let mut settings = AtlasSettings {
-            max_size: 32,
-            ..AtlasSettings::default()
-        };
-        let (mut memory, mut before) = (AtlasMemory::default(), Vec::new());
-        for edit in edits {
-            edit(&mut sprites, &mut settings);
-            let warm = atlas("a", &sprites, &settings, &mut memory).unwrap();
-            let cold = atlas("a", &sprites, &settings, &mut AtlasMemory::default()).unwrap();
-            assert!(warm == cold && warm != before);
-            before = warm;
         }
     }
 }

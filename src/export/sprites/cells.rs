@@ -1,72 +1,99 @@
-//! The picture of a uniform grid of frames.
+//! Composing a uniform grid of frames.
 
-use super::canvas::{Spreader, copy_out, copy_visible};
-use crate::export::png::{self, Shape};
+use std::ops::Range;
+
+use super::canvas::copy_visible;
+use super::page::{PageStyle, bled_page};
+use crate::export::encode::{Page, Pixels, Rows};
+use crate::files::Digest;
 use crate::pack::Grid;
-use crate::pixels::Frame;
+use crate::pixels::{Content, Frame, Plane};
 
 /// The size that holds any of the frames.
 pub fn largest(frames: &[&Frame]) -> [u32; 2] {
     frames.iter().fold([1, 1], |[width, height], frame| {
-        let image = &frame.image;
-        [width.max(image.width()), height.max(image.height())]
+        [
+            width.max(frame.image.width()),
+            height.max(frame.image.height()),
+        ]
     })
 }
 
-/// A PNG with each frame `padding` from its cell's top left. With `bleed`, clear pixels lose their
-/// own colour, and those beside a visible one take its colour.
-pub fn draw_grid(
-    cells: &[&Frame],
-    grid: &Grid,
-    [width, height]: [u32; 2],
-    padding: u32,
-    bleed: bool,
-) -> Vec<u8> {
-    let shape = Shape {
-        period: Some(grid.cell[0]),
-        ..Shape::rgba([width, height])
-    };
-    png::encode_drawn(shape, |rows, strip| {
-        let runs = |y| runs(cells, grid, padding, y);
-        if !bleed {
+/// Frames in a grid, each `margin` from its cell's top left.
+#[derive(Clone, Copy)]
+pub struct Cells<'a> {
+    /// A digest of the frames, in this order.
+    pub id: Digest,
+    pub frames: &'a [&'a Frame],
+    pub grid: Grid,
+    pub margin: u32,
+    pub size: [u32; 2],
+}
+
+impl<'a> Cells<'a> {
+    pub fn position(&self, index: usize) -> [u32; 2] {
+        self.grid.position(index as u32).map(|at| at + self.margin)
+    }
+
+    fn layout(&self) -> Digest {
+        Digest::of_parts([
+            self.id.as_ref(),
+            format!("{:?} {} {:?}", self.grid, self.margin, self.size).as_bytes(),
+        ])
+    }
+
+    /// Clear pixels lose their own colour, and are bled.
+    pub fn bled(self, style: PageStyle) -> Page<'a> {
+        let width = self.size[0] as usize;
+        let page = bled_page(self.layout(), self.size, style, move |rows, pixels| {
+            for (y, row) in rows.zip(pixels.chunks_exact_mut(width)) {
+                self.runs(style.plane, y)
+                    .for_each(|(x, bytes)| copy_visible(bytes, &mut row[x..]));
+            }
+        });
+        Page {
+            period: Some(self.grid.cell[0]),
+            ..page
+        }
+    }
+
+    /// The frames' pixels as they are.
+    pub fn untouched(self) -> Page<'a> {
+        let draw = move |rows: Range<usize>, target: &mut dyn Rows| {
             for (row, y) in rows.enumerate() {
-                for (x, bytes) in runs(y) {
-                    strip.row_mut(row)[x * 4..][..bytes.len()].copy_from_slice(bytes);
+                for (x, bytes) in self.runs(Plane::Color, y) {
+                    target.row_mut(row)[x * 4..][..bytes.len()].copy_from_slice(bytes);
                 }
             }
-            return;
+        };
+        let page = Page::new(
+            self.layout(),
+            self.size,
+            Content::Color,
+            Pixels::Rows(Box::new(draw)),
+        );
+        Page {
+            period: Some(self.grid.cell[0]),
+            keeps_hidden_color: true,
+            ..page
         }
-        let mut spreader = Spreader::new(width as usize, 0);
-        for y in rows.start.saturating_sub(1)..=rows.end {
-            spreader
-                .advance(|row| runs(y).for_each(|(x, bytes)| copy_visible(bytes, &mut row[x..])));
-            if y > rows.start {
-                copy_out(spreader.middle(), strip.row_mut(y - 1 - rows.start));
-            }
-        }
-    })
-}
+    }
 
-/// The row of each frame that lies on row `y` of the grid, with its x.
-fn runs<'a>(
-    cells: &[&'a Frame],
-    grid: &Grid,
-    padding: u32,
-    y: usize,
-) -> impl Iterator<Item = (usize, &'a [u8])> {
-    let [width, height] = grid.cell.map(|side| side as usize);
-    let padding = padding as usize;
-    // Frames lie `padding` below their cells' tops.
-    let place = y.checked_sub(padding).map(|y| (y / height, y % height));
-    let frames = place.and_then(|(row, _)| cells.chunks(grid.columns as usize).nth(row));
-    let lefts = (padding..).step_by(width);
-    frames
-        .into_iter()
-        .flatten()
-        .zip(lefts)
-        .filter_map(move |(frame, x)| {
-            let length = frame.image.width() as usize * 4;
-            let start = place?.1 * length;
-            Some((x, frame.image.as_raw().get(start..start + length)?))
-        })
+    /// The row of each frame that lies on row `y` of the page, with its x.
+    fn runs(&self, plane: Plane, y: usize) -> impl Iterator<Item = (usize, &'a [u8])> {
+        let [width, height] = self.grid.cell.map(|side| side as usize);
+        let margin = self.margin as usize;
+        let place = y.checked_sub(margin).map(|y| (y / height, y % height));
+        let frames =
+            place.and_then(|(row, _)| self.frames.chunks(self.grid.columns as usize).nth(row));
+        frames
+            .into_iter()
+            .flatten()
+            .zip((margin..).step_by(width))
+            .filter_map(move |(frame, x)| {
+                let image = frame.plane(plane)?;
+                let length = image.width() as usize * 4;
+                Some((x, image.as_raw().get(place?.1 * length..)?.get(..length)?))
+            })
+    }
 }

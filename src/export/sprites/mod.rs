@@ -1,6 +1,7 @@
-//! Atlases, flipbooks and single pictures, in each engine's format. Pictures come before the data that names them.
+//! Atlases, flipbooks and single pictures, in each engine's format.
 
 mod atlas;
+mod bleed;
 mod canvas;
 mod cells;
 mod flipbook;
@@ -11,22 +12,9 @@ mod picture;
 mod preview;
 mod sheet;
 mod tile;
+mod write;
 
-use std::sync::Arc;
-
-pub use atlas::{AtlasMemory, atlas};
-pub use flipbook::flipbook;
+pub use atlas::{AtlasMemory, atlas, check_atlas};
+pub use flipbook::{flipbook, flipbook_grid};
+pub use naming::{Playback, Sprite};
 pub use picture::picture;
-
-use crate::pixels::Frames;
-
-/// One input, or one variant of it, on its way into an atlas.
-pub struct Sprite {
-    pub name: String,
-    /// The input's file, for errors.
-    pub path: String,
-    pub variant: Option<String>,
-    /// The rate at which it plays if it is one of a run of numbered files.
-    pub fps: Option<f32>,
-    pub frames: Arc<Frames>,
-}

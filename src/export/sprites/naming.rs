@@ -1,29 +1,45 @@
 //! The names of an atlas's frames and animations.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
-use super::Sprite;
-use super::sheet::{Clip, Entry};
+use super::sheet::{Clip, SheetFrame};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::pixels::{Animation, Direction};
+use crate::pixels::{Animation, Direction, Frames};
+use crate::plan::numbering::Numbered;
 use crate::settings::DEFAULT_FPS;
 
+/// One input, or one variant of it, on its way into an atlas.
+pub struct Sprite {
+    pub name: String,
+    /// The input's file, for errors.
+    pub path: String,
+    /// The folder that names its atlas when a target is split.
+    pub folder: Option<String>,
+    pub variant: Option<String>,
+    pub trims: bool,
+    /// How it plays if it is one of a run of numbered files. `None` keeps it out of any.
+    pub playback: Option<Playback>,
+    pub frames: Arc<Frames>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Playback {
+    pub fps: Option<f32>,
+    pub looping: Option<bool>,
+}
+
 /// An order that does not depend on how the files were found, and in which 2 comes before 10.
-pub fn sorted(sprites: &[Sprite]) -> Vec<&Sprite> {
-    let mut sprites: Vec<&Sprite> = sprites.iter().collect();
-    sprites.sort_by_cached_key(|&sprite| {
-        let (stem, number) = split_number(&sprite.name);
-        let number = number.trim_start_matches('0');
-        (&sprite.variant, stem, number.len(), number, &sprite.name)
-    });
+pub fn sort(sprites: &mut [&Sprite]) {
     sprites
+        .sort_by_cached_key(|&sprite| (&sprite.variant, Numbered::new(&sprite.name), &sprite.name));
 }
 
 /// One entry for each frame of the sorted `sprites`, and their animations.
 pub fn name_frames<'a>(
     target: &str,
     sprites: &[&'a Sprite],
-) -> Result<(Vec<Entry<'a>>, Vec<Clip<'a>>)> {
+) -> Result<(Vec<SheetFrame<'a>>, Vec<Clip<'a>>)> {
     let mut entries = Vec::new();
     let mut clips = Vec::new();
     let mut runs: BTreeMap<_, Vec<(usize, &Sprite)>> = BTreeMap::new();
@@ -31,9 +47,9 @@ pub fn name_frames<'a>(
         let first = entries.len();
         let name = |part: &str| with_variant(&join(&sprite.name, part), sprite);
         for frame in &sprite.frames.frames {
-            entries.push(Entry {
+            entries.push(SheetFrame {
                 still: frame.name.is_empty(),
-                ..Entry::new(name(&frame.name), &sprite.path, frame)
+                ..SheetFrame::new(name(&frame.name), &sprite.path, frame)
             });
         }
         clips.extend(sprite.frames.animations.iter().map(|animation| Clip {
@@ -46,9 +62,12 @@ pub fn name_frames<'a>(
             page: None,
         }));
 
-        let (stem, number) = split_number(&sprite.name);
-        if !number.is_empty() && matches!(&entries[first..], [entry] if entry.still) {
-            let run = runs.entry((&sprite.variant, stem)).or_default();
+        let numbered = Numbered::new(&sprite.name);
+        if numbered.has_number()
+            && sprite.playback.is_some()
+            && matches!(&entries[first..], [entry] if entry.still)
+        {
+            let run = runs.entry((&sprite.variant, numbered.series)).or_default();
             run.push((first, sprite));
         }
     }
@@ -57,11 +76,16 @@ pub fn name_frames<'a>(
         .iter()
         .map(|clip| clip.animation.name.clone())
         .collect();
-    for ((_, stem), run) in runs.into_iter().filter(|(_, run)| run.len() > 1) {
+    for run in runs.into_values().filter(|run| run.len() > 1) {
         for (index, sprite) in &run {
-            entries[*index].duration_ms = Some(1000.0 / sprite.fps.unwrap_or(DEFAULT_FPS));
+            let set = sprite
+                .playback
+                .and_then(|playback| playback.fps)
+                .map(|fps| 1000.0 / fps);
+            let named = Numbered::new(&sprite.name).duration_ms();
+            entries[*index].duration_ms = Some(set.or(named).unwrap_or(1000.0 / DEFAULT_FPS));
         }
-        clips.push(numbered_clip(target, stem, &run, &mut taken));
+        clips.push(numbered_clip(target, &run, &mut taken));
     }
 
     let frame_names = entries.iter().map(|entry| (&*entry.name, entry.path));
@@ -74,15 +98,11 @@ pub fn name_frames<'a>(
 /// `walk_1` and `walk_2` play as `walk`, or as `walk_` if another animation has that name.
 fn numbered_clip<'a>(
     target: &str,
-    stem: &str,
     run: &[(usize, &'a Sprite)],
     taken: &mut HashSet<String>,
 ) -> Clip<'a> {
     let sprite = run[0].1;
-    let short = stem.trim_end_matches(['_', '-', ' ', '.', '/']);
-    let short = if short.is_empty() { target } else { short };
-    let whole = if stem.is_empty() { target } else { stem };
-    let spellings = std::iter::once(short.to_owned()).chain(underscored(whole));
+    let spellings = Numbered::new(&sprite.name).animation_names(target);
     let name = claim(spellings.map(|name| with_variant(&name, sprite)), taken);
     Clip {
         path: &sprite.path,
@@ -90,7 +110,10 @@ fn numbered_clip<'a>(
             name,
             frames: run.iter().map(|(index, _)| *index).collect(),
             direction: Direction::Forward,
-            looping: true,
+            looping: sprite
+                .playback
+                .and_then(|playback| playback.looping)
+                .unwrap_or(true),
         },
         page: None,
     }
@@ -140,9 +163,4 @@ fn with_variant(name: &str, sprite: &Sprite) -> String {
         Some(variant) => format!("{name}@{variant}"),
         None => name.to_owned(),
     }
-}
-
-fn split_number(name: &str) -> (&str, &str) {
-    let stem = name.trim_end_matches(|character: char| character.is_ascii_digit());
-    name.split_at(stem.len())
 }

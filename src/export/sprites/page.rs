@@ -1,58 +1,103 @@
-//! The pictures of an atlas's page.
+//! Composing the pages of atlases and of grids.
 
 use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::OnceLock;
 
-use super::canvas::{Canvas, copy_out};
-use super::tile::{self, Tile};
-use crate::export::png::{self, Shape};
-use crate::pack::{Page, Placement};
-use crate::pixels::Plane;
-use crate::settings::{AtlasSettings, Turn};
+use super::bleed::bleed_rows;
+use super::canvas::{Canvas, Pixel};
+use super::tile::Tile;
+use crate::export::encode::{Page, Pixels, Rows};
+use crate::files::Digest;
+use crate::pack;
+use crate::pixels::{Filter, Plane};
+use crate::settings::Turn;
 
-/// Equal for pages on which the same tiles lie in the same places.
-pub fn hash(page: &Page, tiles: &[&Tile]) -> blake3::Hash {
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(bytemuck::bytes_of(&page.size));
-    for placement in &page.placements {
-        hasher.update(tiles[placement.piece].hash.as_bytes());
-        hasher.update(bytemuck::bytes_of(&placement.position));
-        hasher.update(&[placement.rotated.into()]);
-    }
-    hasher.finalize()
+/// What the pixels of a page depend on, beside its frames and where they lie.
+#[derive(Clone, Copy, Debug)]
+pub struct PageStyle {
+    pub plane: Plane,
+    pub filter: Filter,
+    /// Turns a normal map's green over.
+    pub flips_green: bool,
 }
 
-/// The PNG of one layer of the tiles. `map` is what that layer holds.
-pub fn draw(
-    page: &Page,
-    tiles: &[&Tile],
+/// A page whose visible pixels `draw` gives. `layout` is a digest of those.
+/// A map is made opaque, since engines multiply by alpha as they upload, which would bend its values.
+pub fn bled_page<'a>(
+    layout: Digest,
+    size: [u32; 2],
+    style: PageStyle,
+    draw: impl Fn(Range<usize>, &mut [Pixel]) + Send + Sync + 'a,
+) -> Page<'a> {
+    let id = Digest::of_parts([
+        layout.as_ref(),
+        bytemuck::bytes_of(&size),
+        format!("{style:?}").as_bytes(),
+    ]);
+    let PageStyle {
+        plane,
+        filter,
+        flips_green,
+    } = style;
+    let draw_rows = move |rows: Range<usize>, target: &mut dyn Rows| {
+        bleed_rows(size, filter, rows.clone(), target, &draw);
+        for row in (0..rows.len()).filter(|_| plane != Plane::Color) {
+            for pixel in target.row_mut(row).as_chunks_mut::<4>().0 {
+                let [red, green, blue, _] = if *pixel == [0; 4] {
+                    plane.blank()
+                } else {
+                    *pixel
+                };
+                *pixel = [
+                    red,
+                    if flips_green && plane == Plane::Normal {
+                        255 - green
+                    } else {
+                        green
+                    },
+                    blue,
+                    255,
+                ];
+            }
+        }
+    };
+    Page::new(id, size, plane.content(), Pixels::Rows(Box::new(draw_rows)))
+}
+
+/// One layer of the tiles on an atlas's page.
+pub fn atlas_page<'a>(
+    page: &'a pack::Page,
+    tiles: &'a [&Tile],
     layer: usize,
-    map: Plane,
-    settings: &AtlasSettings,
-) -> Vec<u8> {
-    let turn = settings
-        .formats
-        .iter()
-        .find_map(|format| format.traits().turn);
-    let stored = |placement: &Placement| match &tiles[placement.piece].layers[layer] {
-        canvas if placement.rotated => Cow::Owned(canvas.turned(turn.unwrap_or(Turn::Clockwise))),
+    style: PageStyle,
+    turn: Turn,
+) -> Page<'a> {
+    let mut layout = format!("{turn:?}").into_bytes();
+    for placement in &page.placements {
+        layout.extend(tiles[placement.piece].hash.0);
+        layout.extend(bytemuck::bytes_of(&placement.position));
+        layout.push(placement.rotated.into());
+    }
+    let stored = move |placement: &pack::Placement| match &tiles[placement.piece].layers[layer] {
+        canvas if placement.rotated => Cow::Owned(canvas.turned(turn)),
         canvas => Cow::Borrowed(canvas),
     };
-    let canvases: Vec<Cow<Canvas>> = page.placements.iter().map(stored).collect();
-    let margin = tile::margin(settings) as usize;
-    let background = vec![tile::background(map); page.size[0] as usize];
-
-    png::encode_drawn(Shape::rgba(page.size), |rows, strip| {
-        for row in (0..rows.len()).filter(|_| map != Plane::Color) {
-            copy_out(&background, strip.row_mut(row));
-        }
-        for (placement, canvas) in page.placements.iter().zip(&canvases) {
-            // A margin may reach past the page's edge.
+    let (canvases, width) = (OnceLock::<Vec<Cow<Canvas>>>::new(), page.size[0] as usize);
+    bled_page(Digest::of(layout), page.size, style, move |rows, pixels| {
+        let canvases = canvases.get_or_init(|| page.placements.iter().map(stored).collect());
+        for (placement, canvas) in page.placements.iter().zip(canvases) {
+            let tile = tiles[placement.piece];
+            let extrude = (tile.layers[0].width - tile.trim.width as usize) / 2;
+            // The extrusion may reach past the page's edge.
             let [x, y] = placement.position.map(|at| at as usize);
-            let (left, hidden) = (x.saturating_sub(margin), margin.saturating_sub(x));
-            let top = y.saturating_sub(margin).max(rows.start);
-            for row in top..rows.end.min(y + canvas.height() - margin) {
-                let to = &mut strip.row_mut(row - rows.start)[left * 4..];
-                copy_out(&canvas.row(row + margin - y)[hidden..], to);
+            let (left, hidden) = (x.saturating_sub(extrude), extrude.saturating_sub(x));
+            let length = (canvas.width - hidden).min(width - left);
+            for row in y.saturating_sub(extrude).max(rows.start)
+                ..rows.end.min(y + canvas.height() - extrude)
+            {
+                pixels[(row - rows.start) * width + left..][..length]
+                    .copy_from_slice(&canvas.row(row + extrude - y)[hidden..][..length]);
             }
         }
     })

@@ -2,37 +2,60 @@
 
 use rayon::prelude::*;
 
+use super::cells::largest;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::{OutputFile, png};
-use crate::pixels::RgbaImage;
+use crate::export::encode::png;
+use crate::export::exporter::OutputFile;
+use crate::pixels::{Frame, RgbaImage};
 use crate::settings::Preview;
 
-/// Browsers slow a GIF's frames right down if they are shorter than 2 hundredths of a second.
-const FASTEST_GIF_FPS: f32 = 50.0;
+/// Browsers slow a GIF's frames right down if they are shorter than this.
+const SHORTEST_GIF_MS: f32 = 20.0;
 /// How sparsely the palette's search samples a frame, from 1 to 30.
 const PALETTE_SPEED: i32 = 10;
 
-/// The pictures are of one size.
-pub fn write(name: &str, images: &[&RgbaImage], fps: f32, kind: Preview) -> Result<OutputFile> {
-    let (extension, bytes) = match kind {
+pub fn write(stem: &str, frames: &[&Frame], kind: Preview) -> Result<OutputFile> {
+    let [width, height] = largest(frames);
+    let whole = |frame: &&Frame| {
+        let mut image = RgbaImage::new(width, height);
+        for (x, y, pixel) in frame
+            .image
+            .enumerate_pixels()
+            .filter(|(.., pixel)| pixel[3] > 0)
+        {
+            image[(x, y)] = *pixel;
+        }
+        image
+    };
+    let images: Vec<_> = frames.par_iter().map(whole).collect();
+    let timed: Vec<_> = images
+        .iter()
+        .zip(frames.iter().map(|frame| frame.duration_ms.unwrap_or(0.0)))
+        .collect();
+    Ok(match kind {
         Preview::Apng => {
-            let timed: Vec<_> = images.iter().map(|&image| (image, 1000.0 / fps)).collect();
-            ("apng", png::encode_animation(&timed, true))
+            OutputFile::new(format!("{stem}.apng"), png::encode_animation(&timed, true))
         }
         Preview::Gif => {
             let failed = |error| Diagnostic::new(format!("cannot make the GIF preview: {error}"));
-            ("gif", encode_gif(images, fps).map_err(failed)?)
+            OutputFile::new(format!("{stem}.gif"), encode_gif(&timed).map_err(failed)?)
         }
-    };
-    let name = format!("{name}.{extension}");
-    Ok(OutputFile { name, bytes })
+    })
 }
 
-fn encode_gif(images: &[&RgbaImage], fps: f32) -> Result<Vec<u8>, gif::EncodingError> {
+fn encode_gif(timed: &[(&RgbaImage, f32)]) -> Result<Vec<u8>, gif::EncodingError> {
     // Rounding when frames start, and not how long they last, keeps the whole to its true length.
-    let start = |index: usize| (index as f32 * 100.0 / fps.min(FASTEST_GIF_FPS)).round();
-    let frames: Vec<gif::Frame> = (images.par_iter().enumerate())
-        .map(|(index, image)| gif_frame(image, (start(index + 1) - start(index)) as u16))
+    let mut end_ms = 0.0_f32;
+    let delay = |(_, duration_ms): &(_, f32)| {
+        let start = (end_ms / 10.0).round();
+        end_ms += duration_ms.max(SHORTEST_GIF_MS);
+        ((end_ms / 10.0).round() - start) as u16
+    };
+    let delays: Vec<u16> = timed.iter().map(delay).collect();
+    let frames: Vec<gif::Frame> = timed
+        .par_iter()
+        .zip(delays)
+        .map(|((image, _), delay)| gif_frame(image, delay))
         .collect();
     let mut encoder = gif::Encoder::new(Vec::new(), frames[0].width, frames[0].height, &[])?;
     encoder.set_repeat(gif::Repeat::Infinite)?;

@@ -1,22 +1,51 @@
 //! A finished layout as plain data, which every format is written from.
 
 use crate::pack::{Grid, Rect};
-use crate::pixels::{Animation, Borders, Frame, Plane};
+use crate::pixels::{Animation, Borders, Filter, Frame, Plane};
+use crate::settings::{Format, Resolution};
 
+#[derive(Clone)]
 pub struct Sheet<'a> {
-    /// The path of the first page, without its extension.
+    /// The path of the first page, without its resolution and its extension.
     pub name: &'a str,
     pub page_sizes: Vec<[u32; 2]>,
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<SheetFrame<'a>>,
     pub clips: Vec<Clip<'a>>,
     pub premultiplied: bool,
     pub maps: &'a [Plane],
     /// A flipbook's grid.
     pub grid: Option<Grid>,
+    pub filter: Filter,
+    pub has_mips: bool,
+    pub names: FileNames,
+}
+
+/// What tells one set of a sheet's files from the others.
+#[derive(Clone)]
+pub struct FileNames {
+    pub resolution: Resolution,
+    /// How the pictures' names end.
+    pub picture_ending: String,
+    /// What comes before the data files' endings: nothing for the first picture format, and `.webp` and so on for the rest.
+    pub data_infix: String,
+    /// Paper2D looks for a normal page by the name `_Normal`.
+    pub capitalises_maps: bool,
+}
+
+impl FileNames {
+    pub fn new(resolution: Resolution) -> Self {
+        Self {
+            resolution,
+            picture_ending: String::new(),
+            data_infix: String::new(),
+            capitalises_maps: false,
+        }
+    }
 }
 
 /// One named frame.
-pub struct Entry<'a> {
+#[derive(Clone)]
+pub struct SheetFrame<'a> {
     pub name: String,
     /// The input's file, for errors.
     pub path: &'a str,
@@ -40,6 +69,7 @@ pub struct Place {
 }
 
 /// One named animation. Its frames are indices into [`Sheet::entries`].
+#[derive(Clone)]
 pub struct Clip<'a> {
     pub path: &'a str,
     pub animation: Animation,
@@ -47,7 +77,7 @@ pub struct Clip<'a> {
     pub page: Option<usize>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> SheetFrame<'a> {
     /// An untrimmed frame that has no place yet.
     pub fn new(name: String, path: &'a str, frame: &Frame) -> Self {
         let source_size = frame.image.dimensions().into();
@@ -78,25 +108,43 @@ impl Sheet<'_> {
         0..self.page_sizes.len()
     }
 
-    /// The path of one of a page's files: `heroes.png`, `heroes-1.json`, `heroes-1_normal.png`.
-    pub fn file(&self, page: usize, ending: &str) -> String {
-        match page {
-            0 => format!("{}{ending}", self.name),
-            _ => format!("{}-{page}{ending}", self.name),
-        }
+    /// The colour and then each map.
+    pub fn planes(&self) -> impl Iterator<Item = Plane> {
+        std::iter::once(Plane::Color).chain(self.maps.iter().copied())
     }
 
-    /// That file as its neighbours name it.
-    pub fn link(&self, page: usize, ending: &str) -> String {
-        let file = self.file(page, ending);
-        file.rsplit('/').next().unwrap_or_default().to_owned()
+    /// `heroes`, `heroes-1`, `heroes-1@0.5x`.
+    fn stem(&self, page: usize) -> String {
+        self.names.resolution.stem(&match page {
+            0 => self.name.into(),
+            _ => format!("{}-{page}", self.name),
+        })
+    }
+
+    pub fn picture_file(&self, page: usize, plane: Plane) -> String {
+        let map = match plane {
+            Plane::Color => String::new(),
+            Plane::Normal if self.names.capitalises_maps => "_Normal".into(),
+            map => format!("_{}", map.name()),
+        };
+        format!("{}{map}{}", self.stem(page), self.names.picture_ending)
+    }
+
+    pub fn data_file(&self, page: usize, format: Format) -> String {
+        format!(
+            "{}{}{}",
+            self.stem(page),
+            self.names.data_infix,
+            format.traits().ending
+        )
+    }
+
+    /// A picture as its neighbours name it.
+    pub fn picture_link(&self, page: usize, plane: Plane) -> String {
+        link(&self.picture_file(page, plane))
     }
 }
 
-/// How the name of a page's picture ends.
-pub fn picture_ending(plane: Plane) -> String {
-    match plane {
-        Plane::Color => ".png".into(),
-        map => format!("_{}.png", map.name()),
-    }
+pub fn link(file: &str) -> String {
+    file.rsplit('/').next().unwrap_or_default().to_owned()
 }

@@ -1,6 +1,7 @@
 //! Buffers and buffer views: side files, data URIs and meshopt compression.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
@@ -8,7 +9,7 @@ use meshoptimizer_rs::{Workspace, codec};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Budget, ReadSideFile};
+use super::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result, bail, contain_panic};
 use crate::scene::document::{Bytes, View, list, parse, within};
 
@@ -18,6 +19,9 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
+
+/// Reads a side file, given its path relative to the manifest.
+pub type ReadSideFile<'a> = &'a (dyn Fn(&str) -> Result<Arc<[u8]>> + Sync);
 
 /// A model's file, and the way to those beside it.
 pub struct Source<'a> {

@@ -6,17 +6,12 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Budget;
+use super::budget::Budget;
 use crate::diagnostic::{Result, bail};
-use crate::scene::document::{list, parse, within};
-use crate::scene::{Channel, Clip, Document, Interpolation, Node, Property};
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct AnimationJson {
-    channels: Vec<ChannelJson>,
-    samplers: Vec<SamplerJson>,
-}
+use crate::scene::document::{ANIMATION_POINTER, item, list, parse, pointer_of, within};
+use crate::scene::{
+    Channel, Clip, Document, Interpolation, Material, MaterialProperty, Node, Property,
+};
 
 #[derive(Deserialize)]
 struct ChannelJson {
@@ -40,25 +35,31 @@ struct SamplerJson {
 struct Reader<'a> {
     document: &'a Document,
     nodes: &'a [Node],
+    materials: &'a [Material],
     budget: &'a Budget,
     /// By accessor, as most channels share their times.
     numbers: HashMap<usize, Arc<[f32]>>,
 }
 
-pub fn read(document: &Document, nodes: &[Node], budget: &Budget) -> Result<Vec<Clip>> {
+pub fn read(
+    document: &Document,
+    nodes: &[Node],
+    materials: &[Material],
+    budget: &Budget,
+) -> Result<Vec<Clip>> {
     let mut reader = Reader {
         document,
         nodes,
+        materials,
         budget,
         numbers: HashMap::new(),
     };
     let named = list(&document.json["animations"])
         .iter()
         .zip(names(&document.json));
-    let clips = named.enumerate().map(|(index, (json, name))| {
-        let channels = reader.channels(json).map_err(within("animations", index))?;
-        Ok(Clip { name, channels })
-    });
+    let clips = named
+        .enumerate()
+        .map(|(index, (json, name))| reader.clip(name, json).map_err(within("animations", index)));
     clips.collect()
 }
 
@@ -81,33 +82,101 @@ pub fn names(json: &Value) -> Vec<String> {
 }
 
 impl Reader<'_> {
-    fn channels(&mut self, json: &Value) -> Result<Vec<Channel>> {
-        let json: AnimationJson = parse(json)?;
-        let mut channels = Vec::new();
-        for ChannelJson { sampler, target } in &json.channels {
-            let Some(sampler) = json.samplers.get(*sampler) else {
-                bail!("samplers[{sampler}] is named but does not exist");
+    fn clip(&mut self, name: String, json: &Value) -> Result<Clip> {
+        let mut clip = Clip {
+            name,
+            channels: Vec::new(),
+            unplayed: Vec::new(),
+        };
+        for channel in list(&json["channels"]) {
+            let ChannelJson { sampler, target } = parse(channel)?;
+            let Some(sampler) = json["samplers"].get(sampler) else {
+                bail!("samplers[{sampler}] is named but does not exist")
             };
-            channels.extend(self.channel(target, sampler)?);
+            let targets = match (target.node, pointer_of(channel)) {
+                (Some(node), _) => self.targets("nodes", node, &format!("/{}", target.path))?,
+                (None, Some((kind, index, rest))) => self.targets(kind, index, rest)?,
+                (None, None) => Vec::new(),
+            };
+            let pointer = channel["target"]["extensions"][ANIMATION_POINTER]["pointer"].as_str();
+            clip.unplayed
+                .extend(pointer.filter(|_| targets.is_empty()).map(str::to_owned));
+            for moved in targets {
+                clip.channels
+                    .extend(self.channel(moved, &target.path, &parse(sampler)?)?);
+            }
         }
-        Ok(channels)
+        Ok(clip)
     }
 
-    /// `None` for a channel that moves no geometry.
-    fn channel(&mut self, target: &TargetJson, sampler: &SamplerJson) -> Result<Option<Channel>> {
-        let Some(index) = target.node else {
-            return Ok(None);
+    /// What a pointer into an item of a top-level array moves: each index, property and number of values.
+    fn targets(
+        &self,
+        kind: &str,
+        index: usize,
+        pointer: &str,
+    ) -> Result<Vec<(usize, Property, usize)>> {
+        let of_node = |index: usize| {
+            let weights = self.nodes[index].weights.len();
+            let (property, width) = match pointer {
+                "/translation" => (Property::Translation, 3),
+                "/rotation" => (Property::Rotation, 4),
+                "/scale" => (Property::Scale, 3),
+                "/weights" => (Property::Weights, weights),
+                "/extensions/KHR_node_visibility/visible" => (Property::Visible, 1),
+                _ => (
+                    Property::Weight(
+                        pointer
+                            .strip_prefix("/weights/")?
+                            .parse()
+                            .ok()
+                            .filter(|&at| at < weights)?,
+                    ),
+                    1,
+                ),
+            };
+            (width > 0).then_some((index, property, width))
         };
-        let Some(node) = self.nodes.get(index) else {
-            bail!("nodes[{index}] is named but does not exist");
-        };
-        let (property, width) = match target.path.as_str() {
-            "translation" => (Property::Translation, 3),
-            "rotation" => (Property::Rotation, 4),
-            "scale" => (Property::Scale, 3),
-            "weights" if !node.weights.is_empty() => (Property::Weights, node.weights.len()),
-            _ => return Ok(None),
-        };
+        if matches!(kind, "nodes" | "meshes" | "materials") {
+            item(&self.document.json, kind, index)?;
+        }
+        Ok(match kind {
+            "nodes" => Vec::from_iter(of_node(index)),
+            "meshes" if pointer.starts_with("/weights") => {
+                let follows = |&node: &usize| {
+                    self.nodes[node].mesh == Some(index)
+                        && self.document.json["nodes"][node]["weights"].is_null()
+                };
+                (0..self.nodes.len())
+                    .filter(follows)
+                    .filter_map(of_node)
+                    .collect()
+            }
+            "materials" => {
+                let sized = |property| {
+                    (
+                        index,
+                        Property::Material(property),
+                        self.materials[index].clone().numbers_mut(property).len(),
+                    )
+                };
+                Vec::from_iter(
+                    MaterialProperty::of_pointer(pointer)
+                        .map(sized)
+                        .filter(|(.., width)| *width > 0),
+                )
+            }
+            _ => Vec::new(),
+        })
+    }
+
+    /// `None` for a channel with no keys.
+    fn channel(
+        &mut self,
+        (target, property, width): (usize, Property, usize),
+        path: &str,
+        sampler: &SamplerJson,
+    ) -> Result<Option<Channel>> {
         let (interpolation, per_key) = match sampler.interpolation.as_deref() {
             None | Some("LINEAR") => (Interpolation::Linear, 1),
             Some("STEP") => (Interpolation::Step, 1),
@@ -120,14 +189,13 @@ impl Reader<'_> {
         }
         if values.len() != times.len() * width * per_key {
             bail!(
-                "accessors[{}] does not hold one {} for each of {} keys",
+                "accessors[{}] does not hold one {path} for each of {} keys",
                 sampler.output,
-                target.path,
                 times.len()
             );
         }
         Ok((!times.is_empty()).then_some(Channel {
-            node: index,
+            target,
             property,
             interpolation,
             times,

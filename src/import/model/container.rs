@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{buffers, draco, materials};
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::scene::document::{
-    GPU_INSTANCING, PICTURE_EXTENSIONS, TEXTURE_TRANSFORM, items_mut, list,
+    ANIMATION_POINTER, GPU_INSTANCING, PICTURE_EXTENSIONS, TEXTURE_TRANSFORM, items_mut, list,
 };
 
 /// What a model may require, beside the extensions that have a constant of their own.
@@ -158,7 +158,13 @@ fn check_version(json: &Value) -> Result<()> {
 
 fn check_extensions(json: &Value) -> Result<()> {
     let understood = |name: &&str| {
-        [TEXTURE_TRANSFORM, GPU_INSTANCING, draco::EXTENSION].contains(name)
+        [
+            TEXTURE_TRANSFORM,
+            GPU_INSTANCING,
+            ANIMATION_POINTER,
+            draco::EXTENSION,
+        ]
+        .contains(name)
             || PICTURE_EXTENSIONS.contains(name)
             || buffers::MESHOPT.contains(name)
             || ALSO_UNDERSTOOD.contains(name)

@@ -6,7 +6,7 @@ use draco_core::{DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Budget;
+use super::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::limits;
 use crate::scene::document::{

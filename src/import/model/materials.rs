@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use glam::{Affine2, Vec2};
-use gltf::json::texture::{CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST};
+use gltf::json::texture::{
+    CLAMP_TO_EDGE, LINEAR, MIRRORED_REPEAT, NEAREST, NEAREST_MIPMAP_LINEAR, NEAREST_MIPMAP_NEAREST,
+};
 use serde_json::{Value, json};
 
 use crate::diagnostic::{Result, bail};
@@ -11,7 +12,7 @@ use crate::scene::document::{
     MAP_SLOTS, TEXTURE_TRANSFORM, image_of, index_of, item, list, remove_extension, uv_set_of,
     within,
 };
-use crate::scene::{AlphaMode, Document, MapRef, Material, Wrap};
+use crate::scene::{AlphaMode, Document, Filters, MapRef, Material, Wrap};
 
 #[derive(Default)]
 pub struct Materials {
@@ -26,22 +27,36 @@ pub struct Materials {
 pub fn read(document: &Document, used: &BTreeSet<Option<usize>>) -> Result<Materials> {
     let mut materials = Materials::default();
     for (index, json) in list(&document.json["materials"]).iter().enumerate() {
-        let infos =
-            MAP_SLOTS.map(|slot| json.pointer(slot).filter(|_| used.contains(&Some(index))));
+        let [a, b, c, d, e] = MAP_SLOTS;
+        let slots = [
+            a,
+            b,
+            c,
+            d,
+            e,
+            "/extensions/KHR_materials_transmission/transmissionTexture",
+        ];
+        let infos = slots.map(|slot| json.pointer(slot).filter(|_| used.contains(&Some(index))));
         let added = materials.add(&document.json, json, infos);
         added.map_err(within("materials", index))?;
     }
     if used.contains(&None) {
-        materials.add(&document.json, &json!({"name": "default"}), [None; 5])?;
+        materials.add(&document.json, &json!({"name": "default"}), [None; 6])?;
     }
     Ok(materials)
 }
 
 impl Materials {
-    fn add(&mut self, root: &Value, json: &Value, infos: [Option<&Value>; 5]) -> Result<()> {
+    fn add(&mut self, root: &Value, json: &Value, infos: [Option<&Value>; 6]) -> Result<()> {
         let uv_sets = choose_uv_sets(infos.iter().flatten().map(|info| uv_set_of(info)).collect())?;
-        let [base_color, normal, metal_rough, emissive, occlusion] =
-            infos.map(|info| info.map_or(Ok(None), |info| self.map(root, info, uv_sets)));
+        let [
+            base_color,
+            normal,
+            metal_rough,
+            emissive,
+            occlusion,
+            transmission_map,
+        ] = infos.map(|info| info.map_or(Ok(None), |info| self.map(root, info, uv_sets)));
         let (pbr, extensions) = (&json["pbrMetallicRoughness"], &json["extensions"]);
         let strength = &extensions["KHR_materials_emissive_strength"]["emissiveStrength"];
         let transmission = &extensions["KHR_materials_transmission"]["transmissionFactor"];
@@ -70,6 +85,7 @@ impl Materials {
             normal_map: normal?,
             occlusion_map: occlusion?,
             emissive_map: emissive?,
+            transmission_map: transmission_map?,
         });
         self.uv_sets.push(uv_sets);
         Ok(())
@@ -87,6 +103,9 @@ impl Materials {
             Some(sampler) => item(root, "samplers", sampler)?,
             None => &Value::Null,
         };
+        let transform = &info["extensions"][TEXTURE_TRANSFORM];
+        let minifies =
+            |filters: &[u32]| filters.iter().any(|filter| sampler["minFilter"] == *filter);
         let known = self.images.iter().position(|&known| known == image);
         Ok(Some(MapRef {
             image: known.unwrap_or_else(|| {
@@ -94,13 +113,23 @@ impl Materials {
                 self.images.len() - 1
             }),
             uv_set: usize::from(uv_set_of(info) != uv_sets[0]),
-            transform: uv_transform(&info["extensions"][TEXTURE_TRANSFORM]),
+            offset: [0, 1].map(|axis| number(&transform["offset"][axis], 0.0)),
+            rotation: number(&transform["rotation"], 0.0),
+            scale: [0, 1].map(|axis| number(&transform["scale"][axis], 1.0)),
             wrap: ["wrapS", "wrapT"].map(|axis| match &sampler[axis] {
                 mode if *mode == CLAMP_TO_EDGE => Wrap::Clamp,
                 mode if *mode == MIRRORED_REPEAT => Wrap::Mirror,
                 _ => Wrap::Repeat,
             }),
-            nearest: sampler["magFilter"] == NEAREST,
+            filters: Filters {
+                magnifies_nearest: sampler["magFilter"] == NEAREST,
+                minifies_nearest: minifies(&[
+                    NEAREST,
+                    NEAREST_MIPMAP_NEAREST,
+                    NEAREST_MIPMAP_LINEAR,
+                ]),
+                skips_mips: minifies(&[NEAREST, LINEAR]),
+            },
         }))
     }
 }
@@ -119,18 +148,6 @@ fn number(value: &Value, default: f32) -> f32 {
     number
         .filter(|number| number.is_finite())
         .unwrap_or(default)
-}
-
-fn uv_transform(json: &Value) -> Affine2 {
-    let pair = |key, default| {
-        Vec2::new(
-            number(&json[key][0], default),
-            number(&json[key][1], default),
-        )
-    };
-    // The angle is counter-clockwise as seen on the picture, where v runs down.
-    let angle = -number(&json["rotation"], 0.0);
-    Affine2::from_scale_angle_translation(pair("scale", 1.0), angle, pair("offset", 0.0))
 }
 
 /// Rewrites an old specular-glossiness material as the nearest metal-rough one.

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use gltf::json::mesh::{TRIANGLE_FAN, TRIANGLE_STRIP, TRIANGLES};
 use serde::Deserialize;
 
-use super::Budget;
+use super::budget::Budget;
 use super::materials::Materials;
 use crate::diagnostic::{Result, bail};
 use crate::limits;
@@ -302,10 +302,11 @@ fn read_tangents(primitive: &mut Primitive, columns: &Columns, map: &Option<MapR
         }
         return Ok(());
     };
+    let locate = map.locator();
     let uvs: Vec<Vec2> = primitive
         .vertices
         .iter()
-        .map(|vertex| map.locate(vertex))
+        .map(|vertex| locate(&vertex.uv))
         .collect();
     let made = tangents::generate(&primitive.vertices, &uvs, &primitive.indices);
     primitive.vertices = pick(&primitive.vertices, &made.origins);

@@ -1,5 +1,6 @@
 //! glTF files into scenes.
 
+mod budget;
 mod buffers;
 mod clips;
 mod container;
@@ -9,18 +10,15 @@ mod meshes;
 mod nodes;
 mod textures;
 
-use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
-use crate::diagnostic::{Result, bail, contain_panic};
-use crate::limits;
+use crate::diagnostic::{Result, contain_panic};
+
 use crate::scene::document::{item, list};
-use crate::scene::{Document, Names, Scene};
+use crate::scene::{Document, Names, Property, Scene};
+use budget::Budget;
+use buffers::ReadSideFile;
 pub use textures::decode as decode_texture;
-
-/// Reads a side file, given its path relative to the manifest.
-pub type ReadSideFile<'a> = &'a (dyn Fn(&str) -> Result<Arc<[u8]>> + Sync);
 
 /// The side files that a model names, relative to the manifest, without decoding anything.
 pub fn side_files(path: &str, bytes: &[u8]) -> Result<Vec<String>> {
@@ -56,7 +54,7 @@ pub fn names(path: &str, bytes: &[u8]) -> Result<Names> {
 }
 
 pub fn scene(path: &str, bytes: &[u8], read: ReadSideFile) -> Result<Scene> {
-    let budget = Budget(Cell::new(limits::MODEL_NUMBERS));
+    let budget = Budget::default();
     let source = buffers::Source { path, read };
     open(bytes, &source, &budget)
         .and_then(|document| understand(document, &budget))
@@ -78,12 +76,19 @@ fn open(bytes: &[u8], source: &buffers::Source, budget: &Budget) -> Result<Docum
 }
 
 fn understand(document: Document, budget: &Budget) -> Result<Scene> {
-    let (nodes, node_order) = nodes::read(&document, budget)?;
+    let (mut nodes, node_order) = nodes::read(&document, budget)?;
     let used = meshes::used_materials(&document, &nodes)?;
     let materials = materials::read(&document, &used)?;
     let meshes = meshes::read(&document, &nodes, &materials, budget)?;
     let skins = nodes::skins(&document, &nodes, &meshes, budget)?;
-    let clips = clips::read(&document, &nodes, budget)?;
+    let clips = clips::read(&document, &nodes, &materials.list, budget)?;
+    for channel in clips
+        .iter()
+        .flat_map(|clip| &clip.channels)
+        .filter(|channel| channel.property == Property::Visible)
+    {
+        nodes[channel.target].is_toggled = true;
+    }
     Ok(Scene {
         images: textures::decode_all(&document, &materials.images)?,
         materials: materials.list,
@@ -94,20 +99,4 @@ fn understand(document: Document, budget: &Budget) -> Result<Scene> {
         clips,
         document,
     })
-}
-
-/// How many more numbers may be unpacked. A small file can name the same large data many times.
-struct Budget(Cell<usize>);
-
-impl Budget {
-    fn spend(&self, count: usize, width: usize) -> Result<()> {
-        let Some(left) = self.0.get().checked_sub(count.saturating_mul(width)) else {
-            bail!(
-                "the model unpacks to more than the limit of {} numbers",
-                limits::MODEL_NUMBERS
-            );
-        };
-        self.0.set(left);
-        Ok(())
-    }
 }

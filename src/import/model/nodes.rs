@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat4, Vec3, Vec4};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Budget;
+use super::budget::Budget;
 use crate::diagnostic::{Result, bail};
 use crate::scene::document::{GPU_INSTANCING, index_of, item, list, parse, parse_item, within};
 use crate::scene::{Document, Joint, Node, Primitive, Transform};
@@ -64,6 +64,8 @@ fn node(document: &Document, json: &Value, budget: &Budget) -> Result<(Node, Vec
         name: read.name,
         parent: None,
         shown: false,
+        visible: json["extensions"]["KHR_node_visibility"]["visible"] != false,
+        is_toggled: false,
         transform,
         matrix,
         mesh: read.mesh,
@@ -154,13 +156,11 @@ fn show_default_scene(json: &Value, nodes: &mut [Node], order: &[usize]) -> Resu
             }
         }
     }
-    let mut visible = vec![true; nodes.len()];
+
     for &index in order {
         let parent = nodes[index].parent;
         listed[index] |= parent.is_some_and(|parent| listed[parent]);
-        visible[index] = parent.is_none_or(|parent| visible[parent])
-            && json["nodes"][index]["extensions"]["KHR_node_visibility"]["visible"] != false;
-        nodes[index].shown = listed[index] && visible[index];
+        nodes[index].shown = listed[index];
     }
     Ok(())
 }

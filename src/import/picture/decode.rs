@@ -1,11 +1,8 @@
-//! Tells a picture's format by its content, and holds what every decoder shares.
+//! What every decoder shares.
 
 use std::fmt::Display;
 
-use image::ImageFormat;
-
-use super::{aseprite, png, psd, raster};
-use crate::diagnostic::{Diagnostic, Result, bail, contain_panic};
+use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::limits;
 use crate::pixels::{Animation, Direction, Frame, Frames, RgbaImage};
 
@@ -30,44 +27,6 @@ impl Decode {
         limits::check_frames(width, height, wanted)?;
         Ok(wanted)
     }
-}
-
-/// Gives at least one frame, and all are of one size.
-pub fn decode(path: &str, bytes: &[u8], how: Decode) -> Result<Frames> {
-    contain_panic("the picture is damaged", || match bytes {
-        [] => bail!("the file is empty"),
-        [0x89, b'P', b'N', b'G', ..] => png::decode(bytes, how),
-        [0xff, 0xd8, 0xff, ..] => raster::jpeg(bytes, how),
-        [b'G', b'I', b'F', b'8', ..] => raster::gif(bytes, how),
-        [
-            b'R',
-            b'I',
-            b'F',
-            b'F',
-            _,
-            _,
-            _,
-            _,
-            b'W',
-            b'E',
-            b'B',
-            b'P',
-            ..,
-        ] => raster::webp(bytes, how),
-        [b'8', b'B', b'P', b'S', ..] => psd::decode(bytes),
-        // TGA has no signature, and may begin like those below.
-        _ if path.to_ascii_lowercase().ends_with(".tga") => {
-            raster::plain(bytes, ImageFormat::Tga, how)
-        }
-        [_, _, _, _, 0xe0, 0xa5, ..] => aseprite::decode(bytes, how),
-        [b'B', b'M', ..] => raster::plain(bytes, ImageFormat::Bmp, how),
-        _ => {
-            let error = Diagnostic::new("the file is damaged, or is not a picture");
-            Err(error.hint(
-                "it does not begin as a PNG, JPEG, WebP, GIF, BMP, PSD or Aseprite file does",
-            ))
-        }
-    })
 }
 
 pub fn damaged(format: &str, cause: impl Display) -> Diagnostic {
@@ -104,7 +63,7 @@ pub fn sequence(pictures: Vec<(RgbaImage, f32)>, looping: bool) -> Frames {
     Frames {
         frames: frames.collect(),
         animations: vec![whole],
-        sheet_columns: None,
+        ..Frames::default()
     }
 }
 

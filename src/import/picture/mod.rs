@@ -2,70 +2,174 @@
 
 mod aseprite;
 mod decode;
+mod format;
+mod header;
+pub mod palette;
 mod png;
 mod psd;
 mod raster;
 mod reader;
 mod scale;
+mod select;
 mod sheet;
 
-use decode::{Decode, decode};
+use decode::Decode;
+use format::decode;
+pub use header::measure;
+use rayon::prelude::*;
+pub use select::select;
 
 use crate::diagnostic::{Diagnostic, Result, bail};
-use crate::pixels::{Color, Frames, Plane, RgbaImage};
-use crate::settings::{DEFAULT_FPS, PictureSettings};
+use crate::pixels::{
+    Borders, Color, Filter, Frames, Plane, RgbaImage, Style, has_hard_alpha, normals,
+};
+use crate::plan::names::NameGlobs;
+use crate::settings::{DEFAULT_FPS, PictureSettings, Resolution};
 
-/// Decodes, keys, cuts and scales a picture. `normal` is the file that `settings.normal` names.
-pub fn frames(
-    path: &str,
-    bytes: &[u8],
-    normal: Option<&[u8]>,
+/// A picture's frames as its file has them, keyed and cut into cells.
+#[derive(Clone)]
+pub struct Picture {
+    pub frames: Frames,
+    pub style: Style,
+}
+
+/// Decodes a file and its normal map, each given with its path.
+pub fn read(
+    (path, bytes): (&str, &[u8]),
+    normal: Option<(&str, &[u8])>,
     settings: &PictureSettings,
 ) -> Result<Frames> {
-    let prepare = || {
-        let mut frames = decode(path, bytes, Decode::AllFrames)?;
-        if let Some((path, bytes)) = settings.normal.as_deref().zip(normal) {
-            attach_normals(&mut frames, path, bytes)?;
+    let mut frames = decode(
+        path,
+        bytes,
+        Decode::AllFrames,
+        &NameGlobs::new(&settings.hide),
+    )
+    .map_err(|error| error.in_file(path))?;
+    if let Some((normal_path, bytes)) = normal {
+        attach_normals(&mut frames, normal_path, bytes).map_err(|error| error.in_file(path))?;
+    }
+    if let Some(key) = settings.color_key {
+        frames
+            .frames
+            .iter_mut()
+            .for_each(|frame| clear_color(&mut frame.image, key));
+    }
+    Ok(frames)
+}
+
+/// The first frames of numbered files, as one animation.
+pub fn sequence(files: Vec<(Frames, Option<f32>)>) -> Frames {
+    let timed = files
+        .into_iter()
+        .map(|(file, duration)| (first(file), duration.unwrap_or(1000.0 / DEFAULT_FPS)));
+    decode::sequence(timed.collect(), true)
+}
+
+impl Picture {
+    pub fn new(mut frames: Frames, settings: &PictureSettings) -> Result<Self> {
+        let images = frames.frames.iter().map(|frame| &frame.image);
+        let (filter, has_colors) = settings
+            .filter
+            .map_or_else(|| Filter::of(images.clone()), |filter| (filter, true));
+        let style = Style {
+            has_hard_edges: settings.filter.map_or_else(
+                || images.clone().all(has_hard_alpha),
+                |filter| filter == Filter::Nearest,
+            ),
+            has_palette: filter == Filter::Nearest && has_colors,
+        };
+        if let Some(cell) = settings.cell {
+            frames = sheet::cut(&frames, cell, settings, 1000.0 / DEFAULT_FPS)?;
         }
-        apply(frames, settings)
-    };
-    prepare().map_err(|error| error.in_file(path))
+        frames.filter = filter;
+        for frame in &mut frames.frames {
+            frame.pivot = settings.pivot.unwrap_or(frame.pivot);
+            if let Some(borders) = settings.borders {
+                frame.nine_slice = Some(fitting_borders(borders, frame.size())?);
+            }
+            if let Some((duration, fps)) = frame.duration_ms.as_mut().zip(settings.fps) {
+                *duration = 1000.0 / fps;
+            }
+        }
+        for animation in &mut frames.animations {
+            animation.looping = settings.looping.unwrap_or(animation.looping);
+        }
+        Ok(Self { frames, style })
+    }
+
+    /// Resizes every frame by `scale` and by `resolution` at once.
+    pub fn scaled(mut self, settings: &PictureSettings, resolution: Resolution) -> Result<Self> {
+        if scale::scale(&mut self.frames, settings, resolution)? == Some(Filter::Smooth)
+            && settings.filter.is_none()
+        {
+            self.style = Style {
+                has_hard_edges: self
+                    .frames
+                    .frames
+                    .iter()
+                    .all(|frame| has_hard_alpha(&frame.image)),
+                has_palette: false,
+            };
+        }
+        Ok(self)
+    }
+}
+
+/// Gives each frame that has no normal map one made from its shape and shading.
+pub fn add_normals(frames: &mut Frames) {
+    let filter = frames.filter;
+    frames.frames.par_iter_mut().for_each(|frame| {
+        frame
+            .maps
+            .entry(Plane::Normal)
+            .or_insert_with(|| normals::from_sprite(&frame.image, filter));
+    });
 }
 
 /// The first frame of a picture that a parameter names.
 pub fn still(path: &str, bytes: &[u8]) -> Result<RgbaImage> {
-    let frames = decode(path, bytes, Decode::FirstFrame);
-    Ok(first(frames.map_err(|error| error.in_file(path))?))
+    decode(path, bytes, Decode::FirstFrame, &NameGlobs::new(&[]))
+        .map(first)
+        .map_err(|error| error.in_file(path))
 }
 
 /// A model's texture, with its stored values: glTF says to ignore rotation and colour metadata.
 pub fn texture(bytes: &[u8]) -> Result<RgbaImage> {
-    decode("", bytes, Decode::FirstFrameAsStored).map(first)
+    decode("", bytes, Decode::FirstFrameAsStored, &NameGlobs::new(&[])).map(first)
+}
+
+/// The names of an Aseprite file's layers. Other pictures have none.
+pub fn layer_names(bytes: &[u8]) -> Result<Vec<String>> {
+    if aseprite::is_aseprite(bytes) {
+        aseprite::layer_names(bytes)
+    } else {
+        Ok(Vec::new())
+    }
 }
 
 fn first(mut frames: Frames) -> RgbaImage {
     frames.frames.swap_remove(0).image
 }
 
-fn apply(mut frames: Frames, settings: &PictureSettings) -> Result<Frames> {
-    if let Some(key) = settings.color_key {
-        for frame in &mut frames.frames {
-            clear_color(&mut frame.image, key);
-        }
+fn fitting_borders(
+    [left, top, right, bottom]: [u32; 4],
+    [width, height]: [u32; 2],
+) -> Result<Borders> {
+    if left + right > width || top + bottom > height {
+        let message = format!(
+            "`borders` take {} x {} pixels, but a frame is only {width} x {height}",
+            left + right,
+            top + bottom
+        );
+        return Err(Diagnostic::new(message).about("borders"));
     }
-    if let Some(cell) = settings.cell {
-        frames = sheet::cut(&frames, cell, settings, 1000.0 / DEFAULT_FPS)?;
-    }
-    if let Some(scale) = settings.scale.filter(|&scale| scale != 1.0) {
-        scale::scale(&mut frames.frames, scale)?;
-    }
-    for frame in &mut frames.frames {
-        frame.pivot = settings.pivot.unwrap_or(frame.pivot);
-        if let Some((duration, fps)) = frame.duration_ms.as_mut().zip(settings.fps) {
-            *duration = 1000.0 / fps;
-        }
-    }
-    Ok(frames)
+    Ok(Borders {
+        left,
+        top,
+        right,
+        bottom,
+    })
 }
 
 fn clear_color(image: &mut RgbaImage, key: Color) {
@@ -77,7 +181,8 @@ fn clear_color(image: &mut RgbaImage, key: Color) {
 
 /// A normal map has one frame for each of the picture's, or one for all.
 fn attach_normals(frames: &mut Frames, path: &str, bytes: &[u8]) -> Result<()> {
-    let normals = decode(path, bytes, Decode::AllFrames).map_err(|error| error.in_file(path))?;
+    let normals = decode(path, bytes, Decode::AllFrames, &NameGlobs::new(&[]))
+        .map_err(|error| error.in_file(path))?;
     let (normals, frames) = (normals.frames, &mut frames.frames);
     let (size, wanted) = (normals[0].image.dimensions(), frames[0].image.dimensions());
     if size != wanted {

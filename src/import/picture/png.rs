@@ -1,4 +1,4 @@
-//! PNG and APNG, with every checksum checked and the file read to its end.
+//! PNG and APNG. Every chunk that bears on the pixels must be whole, and the rest are passed over.
 
 use std::io::Cursor;
 
@@ -13,13 +13,50 @@ use crate::pixels::{Frames, RgbaImage};
 
 type Reader<'a> = png::Reader<Cursor<&'a [u8]>>;
 
+const SIGNATURE_LENGTH: usize = 8;
+const END: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
+const PIXEL_CHUNKS: [&[u8]; 7] = [
+    b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"acTL", b"fcTL", b"fdAT",
+];
+
+/// The whole chunks before the end, each with its length, type and checksum.
+pub fn chunks(file: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut rest = file.get(SIGNATURE_LENGTH..).unwrap_or_default();
+    let next = move || {
+        let length = u32::from_be_bytes(*rest.first_chunk()?) as usize;
+        rest.split_off(..length.checked_add(12)?)
+    };
+    std::iter::from_fn(next).take_while(|chunk| &chunk[4..8] != b"IEND")
+}
+
+/// The file with only the chunks that a decoder may not pass over, and with an end.
+fn essentials(file: &[u8]) -> Result<Vec<u8>> {
+    let is_essential = |kind: &[u8]| {
+        kind.first().is_some_and(u8::is_ascii_uppercase) || PIXEL_CHUNKS.contains(&kind)
+    };
+    let whole = SIGNATURE_LENGTH + chunks(file).map(<[u8]>::len).sum::<usize>();
+    let cut_short = file
+        .get(whole + 4..whole + 8)
+        .is_some_and(|kind| PIXEL_CHUNKS.contains(&kind));
+    if cut_short || !chunks(file).any(|chunk| &chunk[4..8] == b"IDAT") {
+        return Err(truncated("PNG"));
+    }
+    let kept = chunks(file).filter(|chunk| is_essential(&chunk[4..8]));
+    let parts: Vec<_> = [&file[..SIGNATURE_LENGTH]]
+        .into_iter()
+        .chain(kept)
+        .chain([END])
+        .collect();
+    Ok(parts.concat())
+}
+
 pub fn decode(bytes: &[u8], how: Decode) -> Result<Frames> {
+    let bytes = &essentials(bytes)?[..];
     let mut options = DecodeOptions::default();
     options.set_ignore_adler32(false);
     // A damaged tRNS chunk would otherwise be passed over, and the picture come out opaque.
     options.set_skip_ancillary_crc_failures(false);
-    options.set_ignore_text_chunk(true);
-    options.set_ignore_iccp_chunk(true);
+
     let mut decoder = png::Decoder::new_with_options(Cursor::new(bytes), options);
     decoder.set_transformations(Transformations::EXPAND | Transformations::ALPHA);
     let (width, height) = decoder.read_header_info().map_err(explain)?.size();

@@ -14,7 +14,7 @@ use crate::limits::PICTURE_SIDE;
 use crate::pixels::{Frames, RgbaImage};
 
 /// A picture of one frame.
-pub fn plain(bytes: &[u8], format: ImageFormat, how: Decode) -> Result<Frames> {
+fn plain(bytes: &[u8], format: ImageFormat, how: Decode) -> Result<Frames> {
     let explain = |error| explain(format, error);
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.no_limits();
@@ -59,27 +59,81 @@ pub fn jpeg(bytes: &[u8], how: Decode) -> Result<Frames> {
     }
 }
 
-pub fn gif(bytes: &[u8], how: Decode) -> Result<Frames> {
-    let explain_survey = |error| match error {
+pub struct GifSurvey {
+    pub frames: usize,
+    size: [u16; 2],
+    looping: bool,
+}
+
+/// Browsers show a GIF that lacks its last byte, the trailer. One that is cut anywhere else still fails.
+fn with_trailer(bytes: &[u8]) -> Vec<u8> {
+    const TRAILER: u8 = b';';
+    [bytes, &[TRAILER]].concat()
+}
+
+pub fn survey_gif(bytes: &[u8]) -> Result<GifSurvey> {
+    let explain = |error| match error {
         gif::DecodingError::Io(_) | gif::DecodingError::UnexpectedEof => truncated("GIF"),
         other => damaged("GIF", other),
     };
     let mut options = gif::DecodeOptions::new();
     options.skip_frame_decoding(true);
-    let mut survey = options.read_info(bytes).map_err(explain_survey)?;
-    let mut count = 0;
-    while let Some(frame) = survey.next_frame_info().map_err(explain_survey)? {
+    let mut survey = options
+        .read_info(Cursor::new(with_trailer(bytes)))
+        .map_err(explain)?;
+    let mut frames = 0;
+    while let Some(frame) = survey.next_frame_info().map_err(explain)? {
         if u32::from(frame.width.max(frame.height)) > PICTURE_SIDE {
             return Err(damaged("GIF", "a frame is larger than any picture may be"));
         }
-        count += 1;
+        frames += 1;
     }
-    let count = how.frame_count(survey.width().into(), survey.height().into(), count)?;
+    Ok(GifSurvey {
+        frames,
+        size: [survey.width(), survey.height()],
+        looping: survey.repeat() != gif::Repeat::Finite(0),
+    })
+}
 
-    let explain = |error| explain(ImageFormat::Gif, error);
-    let decoder = GifDecoder::new(Cursor::new(bytes)).map_err(explain)?;
-    let looping = survey.repeat() != gif::Repeat::Finite(0);
+pub fn gif(bytes: &[u8], how: Decode) -> Result<Frames> {
+    let GifSurvey {
+        frames,
+        size: [width, height],
+        looping,
+    } = survey_gif(bytes)?;
+    let count = how.frame_count(width.into(), height.into(), frames)?;
+    let decoder = GifDecoder::new(Cursor::new(with_trailer(bytes)))
+        .map_err(|error| explain(ImageFormat::Gif, error))?;
     Ok(animated(play(decoder, count, ImageFormat::Gif)?, looping))
+}
+
+/// The fourth byte of a pixel is alpha only if the file declares alpha bits, and its extension area does not deny it.
+pub fn tga(bytes: &[u8], how: Decode) -> Result<Frames> {
+    const FOOTER: &[u8] = b"TRUEVISION-XFILE.\0";
+    const ATTRIBUTES_TYPE: usize = 494;
+    let mut frames = plain(bytes, ImageFormat::Tga, how)?;
+    let attributes_type = || {
+        let (_, offsets) = bytes.strip_suffix(FOOTER)?.split_last_chunk::<8>()?;
+        let extension = u32::from_le_bytes(*offsets.first_chunk()?) as usize;
+        bytes
+            .get(extension + ATTRIBUTES_TYPE)
+            .filter(|_| extension > 0)
+    };
+    let has_alpha = match attributes_type() {
+        Some(kind) => *kind >= 3,
+        None => bytes[17] & 0x0f > 0,
+    };
+    if !has_alpha {
+        frames.frames[0]
+            .image
+            .pixels_mut()
+            .for_each(|pixel| pixel[3] = 255);
+    }
+    Ok(frames)
+}
+
+pub fn bmp(bytes: &[u8], how: Decode) -> Result<Frames> {
+    plain(bytes, ImageFormat::Bmp, how)
 }
 
 pub fn webp(bytes: &[u8], how: Decode) -> Result<Frames> {
@@ -95,7 +149,7 @@ pub fn webp(bytes: &[u8], how: Decode) -> Result<Frames> {
     Ok(animated(play(decoder, count, ImageFormat::WebP)?, looping))
 }
 
-fn count_webp_frames(bytes: &[u8]) -> Result<usize> {
+pub fn count_webp_frames(bytes: &[u8]) -> Result<usize> {
     let mut file = Reader::new(bytes, "WebP");
     file.bytes(4)?;
     let length = file.le32()?;

@@ -1,11 +1,9 @@
 //! Cutting a sheet into its cells.
 
-use image::GenericImageView;
-
 use super::decode::sequence;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;
-use crate::pixels::{Frames, RgbaImage};
+use crate::pixels::{Frames, RgbaImage, crop};
 use crate::settings::PictureSettings;
 
 /// Cuts row by row from the top left. Every cell is a frame, blank ones included.
@@ -20,7 +18,9 @@ pub fn cut(
             "`cell` cuts a still sheet, but this file has {} frames",
             file.frames.len()
         );
-        return Err(Diagnostic::new(message).hint("leave `cell` out for this file"));
+        return Err(Diagnostic::new(message)
+            .hint("leave `cell` out for this file")
+            .about("cell"));
     };
     let [columns, rows] = count_cells(&sheet.image, cell, settings)?;
     let count = columns * rows;
@@ -29,7 +29,7 @@ pub fn cut(
     let cut_out = |image: &RgbaImage, index: u32| {
         let x = settings.margin + index % columns * (cell[0] + settings.spacing);
         let y = settings.margin + index / columns * (cell[1] + settings.spacing);
-        image.view(x, y, cell[0], cell[1]).to_image()
+        crop(image, [x, y], cell)
     };
     let pictures = (0..count).map(|index| (cut_out(&sheet.image, index), duration_ms));
     let mut frames = sequence(pictures.collect(), true);
@@ -43,21 +43,29 @@ pub fn cut(
     Ok(frames)
 }
 
+/// The columns and rows of whole cells in a sheet of `size`.
+pub fn grid(size: [u32; 2], cell: [u32; 2], settings: &PictureSettings) -> [u32; 2] {
+    let PictureSettings {
+        margin, spacing, ..
+    } = *settings;
+    [0, 1].map(|axis| {
+        let (side, step) = (size[axis].saturating_add(spacing), cell[axis] + spacing);
+        // The margin on the far sides may be missing.
+        match side.checked_sub(2 * margin) {
+            Some(room) if room % step == 0 => room / step,
+            _ => side.saturating_sub(margin) / step,
+        }
+    })
+}
+
 /// The columns and rows. Art that whole cells would leave out is an error.
 fn count_cells(image: &RgbaImage, cell: [u32; 2], settings: &PictureSettings) -> Result<[u32; 2]> {
     let PictureSettings {
         margin, spacing, ..
     } = *settings;
     let size = [image.width(), image.height()];
-    let steps = cell.map(|side| (side + spacing).max(1));
-    // The margin on the far sides may be missing.
-    let counts = [0, 1].map(
-        |axis| match (size[axis] + spacing).checked_sub(2 * margin) {
-            Some(room) if room % steps[axis] == 0 => room / steps[axis],
-            _ => (size[axis] + spacing).saturating_sub(margin) / steps[axis],
-        },
-    );
-
+    let steps = cell.map(|side| side + spacing);
+    let counts = grid(size, cell, settings);
     let reach = [0, 1].map(|axis| 2 * margin + counts[axis] * steps[axis]);
     let left_out = |(x, y, pixel): (u32, u32, &image::Rgba<u8>)| {
         pixel[3] > 0 && (x >= reach[0] || y >= reach[1])
@@ -68,7 +76,9 @@ fn count_cells(image: &RgbaImage, cell: [u32; 2], settings: &PictureSettings) ->
             "the sheet is {} x {} pixels, which is no whole number of {} x {} cells with `margin` {margin} and `spacing` {spacing}",
             size[0], size[1], cell[0], cell[1]
         );
-        return Err(Diagnostic::new(message).hint("check `cell`, `margin` and `spacing`"));
+        return Err(Diagnostic::new(message)
+            .hint("check `cell`, `margin` and `spacing`")
+            .about("cell"));
     }
     Ok(counts)
 }

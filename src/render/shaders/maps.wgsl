@@ -6,7 +6,7 @@ struct Params {
 }
 
 fn image(pixel: Pixel) -> vec4f {
-    let samples = tile.side_layout.z;
+    let samples = samples_per_side();
     var normal = vec3(0.0, 0.0, 1e-4);
     var depth = 0.0;
     var count = 0.0;
@@ -14,7 +14,7 @@ fn image(pixel: Pixel) -> vec4f {
         let sample = pixel.at * samples + vec2(index % samples, index / samples);
         let found = geometry(sample);
         if found.present {
-            let bits = side_sample(sample).z;
+            let bits = aux_sample(sample).z;
             normal += unfold_normal(vec2(f32(bits & 0xffffu), f32(bits >> 16u)) / 65534.0);
             depth += found.depth;
             count += 1.0;
@@ -24,6 +24,6 @@ fn image(pixel: Pixel) -> vec4f {
         return vec4(normalize(normal) * 0.5 + 0.501, 1.0);
     }
     // Black is kept for where there is nothing.
-    let nearness = saturate((tile.facts.w - depth / max(count, 1.0)) / max(tile.facts.w - tile.facts.z, 1e-20));
+    let nearness = saturate((frame.facts.w - depth / max(count, 1.0)) / max(frame.facts.w - frame.facts.z, 1e-20));
     return vec4(vec3(select(0.0, mix(1.0 / 255.0, 1.0, nearness), count > 0.0)), 1.0);
 }

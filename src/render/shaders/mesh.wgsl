@@ -1,34 +1,18 @@
 
 // Reads a glTF material into a `Surface`, for the camera and for UV space alike.
 
-struct Material {
-    base_color: vec4f,
-    emissive: vec3f,
-    emissive_strength: f32,
-    metallic: f32,
-    roughness: f32,
-    normal_scale: f32,
-    occlusion_strength: f32,
-    transmission: f32,
-    cutoff: f32,
-    flags: u32,
-    order: u32,
-    transforms: array<vec4f, 15>,
-}
 
-const MASKED = 1u;
-const BLENDED = 2u;
-const DOUBLE_SIDED = 4u;
-const UNLIT = 8u;
 
 override HAS_BASE_COLOR: bool = false;
 override HAS_METAL_ROUGH: bool = false;
 override HAS_NORMAL: bool = false;
 override HAS_OCCLUSION: bool = false;
 override HAS_EMISSIVE: bool = false;
+override HAS_TRANSMISSION: bool = false;
+override HAS_CUTOUTS: bool = false;
 override SKY_ROWS: u32 = 1u;
 
-@group(1) @binding(0) var<uniform> material: Material;
+@group(1) @binding(0) var<uniform> material: MaterialInfo;
 @group(1) @binding(1) var base_color_map: texture_2d<f32>;
 @group(1) @binding(2) var base_color_sampler: sampler;
 @group(1) @binding(3) var metal_rough_map: texture_2d<f32>;
@@ -39,6 +23,8 @@ override SKY_ROWS: u32 = 1u;
 @group(1) @binding(8) var occlusion_sampler: sampler;
 @group(1) @binding(9) var emissive_map: texture_2d<f32>;
 @group(1) @binding(10) var emissive_sampler: sampler;
+@group(1) @binding(11) var transmission_map: texture_2d<f32>;
+@group(1) @binding(12) var transmission_sampler: sampler;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -61,7 +47,13 @@ fn map_uv(slot: i32, uvs: vec4f) -> vec2f {
 fn base_color(uvs: vec4f, vertex_color: vec4f) -> vec4f {
     var color = material.base_color * vertex_color;
     if HAS_BASE_COLOR {
-        color *= textureSample(base_color_map, base_color_sampler, map_uv(0, uvs));
+        var texel = textureSample(base_color_map, base_color_sampler, map_uv(0, uvs));
+        if HAS_CUTOUTS {
+            // A mip level's alpha would make a fence solid or gone. Supersampling averages the holes instead.
+            let exact = textureSampleLevel(base_color_map, base_color_sampler, map_uv(0, uvs), 0.0);
+            texel.a = select(texel.a, exact.a, material_is(MATERIAL_MASKED));
+        }
+        color *= texel;
     }
     return color;
 }
@@ -84,9 +76,9 @@ fn read_surface(in: Vertex, color: vec4f) -> Surface {
     point.normal = point.smooth_normal;
     point.view = point.smooth_normal;
     point.uv = in.uvs.xy;
-    point.time = stage.time;
+    point.time = scene.time;
     point.color = color.rgb;
-    point.alpha = select(1.0, color.a, material_is(BLENDED));
+    point.alpha = select(1.0, color.a, material_is(MATERIAL_BLENDED));
     point.metallic = material.metallic;
     point.roughness = material.roughness;
     point.occlusion = 1.0;
@@ -113,7 +105,7 @@ fn read_surface(in: Vertex, color: vec4f) -> Surface {
 }
 
 @vertex
-fn cover_page(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+fn cover_target(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return vec4(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }
 
@@ -129,15 +121,15 @@ fn place_under_sky(in: Vertex, @builtin(instance_index) map: u32) -> UnderSky {
     let ray = i32(map) & (SKY_RAYS - 1);
     let angle = f32(ray) * 2.39996323;
     let slope = sky_slope(vec2(cos(angle), sin(angle)), ray);
-    let place = sky_place((stage.to_skies[sky] * vec4(in.position, 1.0)).xyz, slope);
+    let place = sky_place((scene.to_skies[sky] * vec4(in.position, 1.0)).xyz, slope);
     let share = (vec2f(sky_corner(sky, ray)) / f32(SKY_SIDE) + place.xy) / vec2(f32(SKY_COLUMNS), f32(SKY_ROWS));
     return UnderSky(vec4(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, place.z, 1.0), in.uvs, in.color);
 }
 
-// Snow falls through the cut-outs of a leaf or a fence, but not through glass.
+// The sky shows through the cut-outs of a leaf or a fence, but glass is a roof.
 @fragment
 fn block_sky(in: UnderSky) {
-    let least = select(select(0.0, 0.05, material_is(BLENDED)), material.cutoff, material_is(MASKED));
+    let least = select(select(0.0, 0.05, material_is(MATERIAL_BLENDED)), material.cutoff, material_is(MATERIAL_MASKED));
     if base_color(in.uvs, in.color).a < least {
         discard;
     }

@@ -1,5 +1,5 @@
 
-// A mesh in UV space. The struct of the wanted maps, and `fn wanted`, follow.
+// A mesh in UV space. `texture.rs` adds `struct Targets` and `fn to_targets`.
 
 struct InTexture {
     @builtin(position) texel: vec4f,
@@ -13,14 +13,13 @@ struct InTexture {
 
 struct Maps {
     mask: vec4u,
-    base_color: vec4f,
+    color: vec4f,
     normal: vec4u,
     orm: vec4u,
     emissive: vec4f,
 }
 
-// Set in the mask's second byte wherever a triangle was drawn.
-const COVERED = 256u;
+
 
 @vertex
 fn place_in_texture(in: Vertex, @location(6) uv: vec2f, @location(7) new_tangent: vec4f) -> InTexture {
@@ -39,14 +38,15 @@ fn in_tangent_space(normal: vec3f, frame: mat3x3f) -> vec3f {
 }
 
 @fragment
-fn bake(in: InTexture) -> Wanted {
+fn bake(in: InTexture) -> Targets {
     let color = base_color(in.uvs, in.color);
     let point = apply_steps(read_surface(Vertex(in.position, in.position, in.normal, in.tangent, in.uvs, in.color), color));
-    let alpha = point.alpha * select(1.0, color.a, material_is(MASKED)) * f32(!point.gone);
+    let opacity = saturate(point.alpha) * f32(!point.gone);
+    let alpha = opacity * select(1.0, color.a, material_is(MATERIAL_MASKED));
     let normal = in_tangent_space(point.normal, tangent_frame(in.normal, in.new_tangent));
     let emission = point.emission / select(1.0, material.emissive_strength, material.emissive_strength > 0.0);
-    return wanted(Maps(
-        vec4(as_bytes(vec3(point.mask)).x | COVERED),
+    return to_targets(Maps(
+        vec4(as_bytes(vec3(point.mask)).x | (u32(opacity * 254.0 + 1.5) << 8u)),
         saturate(vec4(point.color, alpha)),
         as_bytes(normal * 0.5 + 0.5),
         as_bytes(vec3(point.occlusion, point.roughness, point.metallic)),

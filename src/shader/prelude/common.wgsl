@@ -3,8 +3,8 @@
 
 const PI = 3.14159265;
 
-// Linear colours or raw values. Each picture's halvings lie in a column to its right.
-@group(0) @binding(1) var swatches: texture_2d<f32>;
+// Linear colours or raw values. Each picture's mip levels lie in a column to its right.
+@group(0) @binding(1) var lookups: texture_2d<f32>;
 
 fn luminance(color: vec3f) -> f32 {
     return dot(color, vec3(0.2126, 0.7152, 0.0722));
@@ -17,6 +17,18 @@ fn premultiply(color: vec4f) -> vec4f {
 // Unlike `pow`, it is defined at 0.
 fn raise(base: f32, power: f32) -> f32 {
     return select(0.0, pow(base, power), base > 0.0);
+}
+
+fn to_srgb(color: vec3f) -> vec3f {
+    return select(1.055 * pow(max(color, vec3(1e-9)), vec3(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3(0.0031308));
+}
+
+fn from_srgb(color: vec3f) -> vec3f {
+    return select(pow(max(color + 0.055, vec3(1e-9)) / 1.055, vec3(2.4)), color / 12.92, color <= vec3(0.04045));
+}
+
+fn unpremultiply(color: vec4f) -> vec4f {
+    return vec4(color.rgb / max(color.a, 1e-6), color.a);
 }
 
 // The base-2 logarithm of a number from 1 up, rounded down. OpenGL 3.3 has no `firstLeadingBit`.
@@ -105,8 +117,8 @@ fn exact_noise(position: vec2i, period: vec2i, seed: u32) -> i32 {
     return rows.x + (((rows.y - rows.x) * blend.y) >> 12u);
 }
 
-fn swatch_texel(picture: vec4i, at: vec2i) -> vec4f {
-    return textureLoad(swatches, picture.xy + max(min(at, picture.zw - 1), vec2(0)), 0);
+fn lookup_texel(picture: vec4i, at: vec2i) -> vec4f {
+    return textureLoad(lookups, picture.xy + max(min(at, picture.zw - 1), vec2(0)), 0);
 }
 
 // Smooth, and repeating outside 0 to 1.
@@ -117,12 +129,12 @@ fn sample_picture(picture: vec4i, uv: vec2f) -> vec4f {
     let low = select(before, size - 1, before < vec2(0));
     let high = select(before + 1, vec2(0), before + 1 >= size);
     let blend = position - floor(position);
-    let top = mix(swatch_texel(picture, low), swatch_texel(picture, vec2(high.x, low.y)), blend.x);
-    let bottom = mix(swatch_texel(picture, vec2(low.x, high.y)), swatch_texel(picture, high), blend.x);
+    let top = mix(lookup_texel(picture, low), lookup_texel(picture, vec2(high.x, low.y)), blend.x);
+    let bottom = mix(lookup_texel(picture, vec2(low.x, high.y)), lookup_texel(picture, high), blend.x);
     return select(vec4(1.0), mix(top, bottom, blend.y), picture.z > 0);
 }
 
-// The halving of a picture whose texels best match a pixel that spans `footprint` of its width.
+// The mip level of a picture whose texels best match a pixel that spans `footprint` of its width.
 fn shrunk_picture(picture: vec4i, footprint: f32) -> vec4i {
     let smallest = whole_log2(f32(max(min(picture.z, picture.w), 1)));
     let level = min(whole_log2(max(footprint * f32(picture.z) * 1.4, 1.0)), smallest);
@@ -134,8 +146,28 @@ fn shrunk_picture(picture: vec4i, footprint: f32) -> vec4i {
 fn sample_ramp(ramp: Ramp, along: f32) -> vec4f {
     let position = saturate(along) * f32(ramp.z - 1);
     let before = i32(position);
-    return mix(swatch_texel(ramp, vec2(before, 0)), swatch_texel(ramp, vec2(before + 1, 0)), position - f32(before));
+    return mix(lookup_texel(ramp, vec2(before, 0)), lookup_texel(ramp, vec2(before + 1, 0)), position - f32(before));
 }
+
+// The one of a ramp's own colours that stands for this part of it.
+fn sample_stop(ramp: Ramp, along: f32) -> vec4f {
+    return lookup_texel(ramp, vec2(i32(saturate(along) * f32(ramp.z)), 1));
+}
+
+fn palette_size(palette: Palette) -> i32 {
+    return palette.z;
+}
+
+fn palette_color(palette: Palette, index: i32) -> vec4f {
+    return lookup_texel(palette, vec2(index, 0));
+}
+
+// From 0 to 255, in sRGB.
+fn palette_bytes(palette: Palette, index: i32) -> vec3f {
+    return lookup_texel(palette, vec2(index, 1)).rgb;
+}
+
+
 
 // A unit vector as a point of the unfolded octahedron, from 0 to 1.
 fn fold_normal(normal: vec3f) -> vec2f {

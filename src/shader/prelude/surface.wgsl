@@ -1,33 +1,19 @@
 
 // What surface effects see: one point of a mesh, in world space, before it is lit or baked.
 
-struct Stage {
-    to_clip: mat4x4f,
-    to_view: mat4x4f,
-    to_skies: array<mat4x4f, 4>,
-    // The camera's position, or with w = 0 the direction towards it.
-    eye: vec4f,
-    sun_direction: vec4f,
-    sun: vec4f,
-    ambient: vec4f,
-    center: vec4f,
-    extent: vec4f,
-    time: f32,
-    // A pixel of the result, in the model's units.
-    pixel_width: f32,
-}
 
-@group(0) @binding(8) var<uniform> stage: Stage;
-@group(0) @binding(9) var sky_page: texture_2d<f32>;
+
+@group(0) @binding(8) var<uniform> scene: SceneInfo;
+@group(0) @binding(9) var sky_texture: texture_2d<f32>;
 
 // The longest side of the model's box at rest.
 fn model_size() -> f32 {
-    return stage.extent.w;
+    return scene.extent.w;
 }
 
 // A rest position around the model's centre, from -0.5 to 0.5 along its longest side.
 fn model_space(rest: vec3f) -> vec3f {
-    return (rest - stage.center.xyz) / model_size();
+    return (rest - scene.center.xyz) / model_size();
 }
 
 // 0 where the surface faces the camera, 1 where it is edge-on.
@@ -37,7 +23,7 @@ fn border(point: Surface) -> f32 {
 
 // A picture projected along all three axes, `repeats` times over the model's longest side.
 fn sample_triplanar(picture: vec4i, point: Surface, repeats: f32) -> vec4f {
-    let shrunk = shrunk_picture(picture, stage.pixel_width / model_size() * repeats);
+    let shrunk = shrunk_picture(picture, scene.pixel_width / model_size() * repeats);
     let position = (model_space(point.rest) + 0.5) * repeats;
     let squared = point.smooth_normal * point.smooth_normal;
     let weights = squared * squared / dot(squared, squared);
@@ -46,11 +32,7 @@ fn sample_triplanar(picture: vec4i, point: Surface, repeats: f32) -> vec4f {
         + sample_picture(shrunk, position.xy * vec2(1.0, -1.0)) * weights.z;
 }
 
-// The sky page holds one height map of the model for each ray, sheared so that the ray is vertical.
-const SKY_RAYS = 32;
-const SKY_COLUMNS = 8;
-const SKY_SIDE = 512;
-const SKY_SPREAD = 0.3;
+// The sky texture holds one height map of the model for each ray, sheared so that the ray is vertical.
 // Clears the error of reading a sloping surface at the nearest texel.
 const SKY_LIFT = 3.0 / f32(SKY_SIDE);
 
@@ -73,8 +55,8 @@ fn sky_place(position: vec3f, slope: vec2f) -> vec3f {
 
 // The share of the rays above a point's own horizon that reach the sky.
 fn sky_seen(point: Surface, sky: i32, rays: i32) -> f32 {
-    let normal = normalize((stage.to_skies[sky] * vec4(point.smooth_normal, 0.0)).xyz);
-    let position = (stage.to_skies[sky] * vec4(point.position, 1.0)).xyz + normal * SKY_LIFT;
+    let normal = normalize((scene.to_skies[sky] * vec4(point.smooth_normal, 0.0)).xyz);
+    let position = (scene.to_skies[sky] * vec4(point.position, 1.0)).xyz + normal * SKY_LIFT;
     var heading = vec2(1.0, 0.0);
     var seen = 0.0;
     var above = 0.0;
@@ -83,7 +65,7 @@ fn sky_seen(point: Surface, sky: i32, rays: i32) -> f32 {
         let place = sky_place(position, slope);
         let texel = clamp(vec2i(place.xy * f32(SKY_SIDE)), vec2(0), vec2(SKY_SIDE - 1));
         let weight = saturate(4.0 * dot(normal, vec3(slope, 1.0)));
-        seen += select(0.0, weight, place.z <= textureLoad(sky_page, sky_corner(sky, ray) + texel, 0).r);
+        seen += select(0.0, weight, place.z <= textureLoad(sky_texture, sky_corner(sky, ray) + texel, 0).r);
         above += weight;
         heading = SKY_TURN * heading;
     }
@@ -92,5 +74,5 @@ fn sky_seen(point: Surface, sky: i32, rays: i32) -> f32 {
 
 // Each step's table of ranks over the model's area is a block of 128 x 128.
 fn surface_rank(step: i32, value: u32) -> u32 {
-    return textureLoad(work_page0, vec2(i32(value & 127u), step * 128 + i32(value >> 7u)), 0).x;
+    return textureLoad(pass_texture0, vec2(i32(value & 127u), step * 128 + i32(value >> 7u)), 0).x;
 }

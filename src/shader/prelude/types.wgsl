@@ -3,10 +3,11 @@
 alias Color = vec4f;
 alias Direction = vec3f;
 alias Toggle = u32;
-// Rectangles on the page of swatches; all zero when the parameter is not set.
+// Rectangles in the texture of lookups; all zero when the parameter is not set.
 alias Picture = vec4i;
 alias Pattern = vec4i;
 alias Ramp = vec4i;
+alias Palette = vec4i;
 
 struct Pixel {
     at: vec2i,
@@ -47,8 +48,3 @@ struct Surface {
     culled: bool,
     gone: bool,
 }
-
-// A pattern's values are whole numbers below FIELD_LEVELS; its ranks are below RANK_LEVELS.
-const FIELD_LEVELS = 16384;
-const FIELD_VISIBLE = 0x10000u;
-const RANK_LEVELS = 65536.0;

@@ -2,17 +2,15 @@
 
 use serde_json::{Value, json};
 
+use super::common::duration_ms;
 use super::json::{FrameData, Milliseconds, hash_document, meta};
-use super::{duration_ms, refuse_spanning};
-use crate::diagnostic::Result;
-use crate::export::OutputFile;
+use crate::export::exporter::OutputFile;
 use crate::export::sprites::sheet::Sheet;
 use crate::pixels::{Animation, Direction};
 use crate::settings::Format;
 
-pub fn write(sheet: &Sheet) -> Result<Vec<OutputFile>> {
-    refuse_spanning(Format::Aseprite, sheet)?;
-    Ok(sheet.pages().map(|page| write_page(sheet, page)).collect())
+pub fn write(sheet: &Sheet) -> Vec<OutputFile> {
+    sheet.pages().map(|page| write_page(sheet, page)).collect()
 }
 
 fn write_page(sheet: &Sheet, page: usize) -> OutputFile {
@@ -32,10 +30,10 @@ fn write_page(sheet: &Sheet, page: usize) -> OutputFile {
         frame.duration = Some(Milliseconds(duration_ms(entry).round().max(1.0)));
         Some((number.to_string(), frame))
     });
-    OutputFile {
-        name: sheet.file(page, ".aseprite.json"),
-        bytes: hash_document(frames, &json!({ "meta": meta })),
-    }
+    OutputFile::new(
+        sheet.data_file(page, Format::Aseprite),
+        hash_document(frames, &json!({ "meta": meta })),
+    )
 }
 
 /// A tag is a range, so frames that the timeline lacks in that order are added to its end.

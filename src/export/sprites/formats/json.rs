@@ -3,16 +3,13 @@
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::unwritable;
-use crate::diagnostic::Result;
-use crate::export::OutputFile;
-use crate::export::sprites::sheet::{Entry, Place, Sheet, picture_ending};
+use crate::export::exporter::OutputFile;
+use crate::export::sprites::sheet::{Place, Sheet, SheetFrame, link};
 use crate::pack::Rect;
-use crate::pixels::Borders;
+use crate::pixels::{Borders, Plane};
 use crate::settings::Format;
 
-pub fn write(sheet: &Sheet) -> Result<Vec<OutputFile>> {
-    refuse_reserved(Format::Json, sheet)?;
+pub fn write(sheet: &Sheet) -> Vec<OutputFile> {
     let file = |page| {
         let frames = sheet.entries.iter().filter_map(|entry| {
             let place = entry.place_on(page)?;
@@ -24,13 +21,23 @@ pub fn write(sheet: &Sheet) -> Result<Vec<OutputFile>> {
         if page == 0 && !spanning.is_empty() {
             rest["multipage_animations"] = spanning.into();
         }
-        rest["meta"] = page_meta(sheet, page);
-        OutputFile {
-            name: sheet.file(page, ".json"),
-            bytes: hash_document(frames, &rest),
+        let listed = sheet
+            .clips
+            .iter()
+            .filter(|clip| clip.page.unwrap_or(0) == page);
+        let loops: Map<_, _> = listed
+            .map(|clip| (clip.animation.name.clone(), clip.animation.looping.into()))
+            .collect();
+        if !loops.is_empty() {
+            rest["loops"] = loops.into();
         }
+        rest["meta"] = page_meta(sheet, page);
+        OutputFile::new(
+            sheet.data_file(page, Format::Json),
+            hash_document(frames, &rest),
+        )
     };
-    Ok(sheet.pages().map(file).collect())
+    sheet.pages().map(file).collect()
 }
 
 fn page_meta(sheet: &Sheet, page: usize) -> Value {
@@ -38,7 +45,9 @@ fn page_meta(sheet: &Sheet, page: usize) -> Value {
     // Only the first page links: pages that load each other can wait on each other for ever.
     if page == 0 && sheet.pages().len() > 1 {
         let others = sheet.pages().skip(1);
-        meta["related_multi_packs"] = others.map(|page| sheet.link(page, ".json")).collect();
+        meta["related_multi_packs"] = others
+            .map(|page| link(&sheet.data_file(page, Format::Json)))
+            .collect();
     }
     if sheet.premultiplied {
         meta["premultiplied"] = true.into();
@@ -53,13 +62,14 @@ fn page_meta(sheet: &Sheet, page: usize) -> Value {
 pub fn meta(sheet: &Sheet, page: usize) -> Value {
     let mut meta = json!({
         "app": "fxbake",
-        "image": sheet.link(page, ".png"),
+        "image": sheet.picture_link(page, Plane::Color),
         "format": "RGBA8888",
         "size": size(sheet.page_sizes[page]),
-        "scale": "1",
+        "scale": sheet.names.resolution.to_string(),
+    "filter": sheet.filter,
     });
     for &map in sheet.maps {
-        meta[format!("{}Map", map.name())] = sheet.link(page, &picture_ending(map)).into();
+        meta[format!("{}Map", map.name())] = sheet.picture_link(page, map).into();
     }
     meta
 }
@@ -74,18 +84,6 @@ fn animations(sheet: &Sheet, wanted: impl Fn(Option<usize>) -> bool) -> Map<Stri
             (clip.animation.name.clone(), names.collect())
         })
         .collect()
-}
-
-/// Refuses names that mean something else to the JavaScript objects that loaders keep frames in.
-pub fn refuse_reserved(format: Format, sheet: &Sheet) -> Result<()> {
-    let reserved =
-        |entry: &&Entry| ["__BASE", "__proto__", "hasOwnProperty"].contains(&&*entry.name);
-    match sheet.entries.iter().find(reserved) {
-        Some(entry) => {
-            Err(unwritable(format, &entry.name, "Phaser reserves it").in_file(entry.path))
-        }
-        None => Ok(()),
-    }
 }
 
 /// `frames` and then the keys of `rest`, with a line for each frame so that changes read well in a diff.
@@ -113,7 +111,11 @@ pub struct FrameData<'a> {
     trimmed: bool,
     sprite_source_size: Area,
     source_size: Size,
-    anchor: Point,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub anchor: Option<Point>,
+    /// The anchor for Paper2D.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pivot: Option<Point>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duration: Option<Milliseconds>,
     /// The nine-slice for PixiJS.
@@ -125,7 +127,7 @@ pub struct FrameData<'a> {
 }
 
 impl FrameData<'_> {
-    pub fn new(entry: &Entry, place: Place) -> Self {
+    pub fn new(entry: &SheetFrame, place: Place) -> Self {
         let [x, y] = entry.pivot;
         Self {
             filename: None,
@@ -134,7 +136,8 @@ impl FrameData<'_> {
             trimmed: entry.trimmed(),
             sprite_source_size: entry.trim.into(),
             source_size: size(entry.source_size),
-            anchor: Point { x, y },
+            anchor: Some(Point { x, y }),
+            pivot: None,
             duration: entry.duration_ms.map(Milliseconds),
             borders: entry.nine_slice,
             scale9_borders: entry.nine_slice.map(|borders| Area {
@@ -191,7 +194,7 @@ pub fn size([w, h]: [u32; 2]) -> Size {
 }
 
 #[derive(Serialize)]
-struct Point {
+pub struct Point {
     x: f32,
     y: f32,
 }

@@ -1,19 +1,12 @@
 //! The text form of libGDX's `TextureAtlas`, as read since version 1.9.13.
 
-use super::{apart_from, clip_names, loose_entries, loose_names, pivot_pixels, unwritable};
-use crate::diagnostic::Result;
-use crate::export::OutputFile;
-use crate::export::sprites::sheet::{Entry, Sheet};
+use super::common::{apart_from, clip_names, loose_entries, loose_names, pivot_pixels};
+use crate::export::exporter::OutputFile;
+use crate::export::sprites::sheet::{Sheet, SheetFrame};
+use crate::pixels::{Filter, Plane};
 use crate::settings::Format;
 
-pub fn write(sheet: &Sheet) -> Result<OutputFile> {
-    let clips = sheet.clips.iter().map(|c| (&*c.animation.name, c.path));
-    let stills = loose_entries(sheet).map(|(_, entry)| (&*entry.name, entry.path));
-    for (name, path) in clips.chain(stills) {
-        check_name(name).map_err(|error| error.in_file(path))?;
-    }
-    check_name(&sheet.link(0, ".png"))?;
-
+pub fn write(sheet: &Sheet) -> OutputFile {
     let mut pages: Vec<String> = sheet.pages().map(|page| header(sheet, page)).collect();
     for (_, entry) in loose_entries(sheet) {
         pages[entry.places[0].page] += &region(&entry.name, None, entry);
@@ -23,36 +16,30 @@ pub fn write(sheet: &Sheet) -> Result<OutputFile> {
         for (number, index) in clip.animation.played().into_iter().enumerate() {
             let entry = &sheet.entries[index];
             pages[entry.places[0].page] += &region(&name, Some(number), entry);
+            pages[entry.places[0].page] +=
+                &format!("  loop: {}\n", u8::from(clip.animation.looping));
         }
     }
-    Ok(OutputFile {
-        name: sheet.file(0, ".atlas"),
-        bytes: pages.join("\n").into_bytes(),
-    })
-}
-
-fn check_name(name: &str) -> Result<()> {
-    let reason = if name.contains(':') {
-        "a colon is read as a field"
-    } else if name.contains(char::is_control) || name.trim() != name {
-        "it has a control character, or a space at one end"
-    } else {
-        return Ok(());
-    };
-    Err(unwritable(Format::Libgdx, name, reason))
+    OutputFile::new(sheet.data_file(0, Format::Libgdx), pages.join("\n"))
 }
 
 fn header(sheet: &Sheet, page: usize) -> String {
     let [width, height] = sheet.page_sizes[page];
+    let filter = match (sheet.filter, sheet.has_mips) {
+        (Filter::Nearest, false) => "Nearest, Nearest",
+        (Filter::Nearest, true) => "MipMapLinearLinear, Nearest",
+        (Filter::Smooth, false) => "Linear, Linear",
+        (Filter::Smooth, true) => "MipMapLinearLinear, Linear",
+    };
     format!(
-        "{}\nsize: {width}, {height}\nformat: RGBA8888\nfilter: Linear, Linear\nrepeat: none\npma: {}\n",
-        sheet.link(page, ".png"),
+        "{}\nsize: {width}, {height}\nformat: RGBA8888\nfilter: {filter}\nrepeat: none\npma: {}\n",
+        sheet.picture_link(page, Plane::Color),
         sheet.premultiplied
     )
 }
 
 /// Offsets and the pivot are measured from the bottom left.
-fn region(name: &str, number: Option<usize>, entry: &Entry) -> String {
+fn region(name: &str, number: Option<usize>, entry: &SheetFrame) -> String {
     let [x, y] = entry.places[0].position;
     let [width, height] = entry.trim.size();
     let [source_width, source_height] = entry.source_size;

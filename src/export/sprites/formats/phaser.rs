@@ -3,10 +3,9 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::duration_ms;
-use super::json::{FrameData, Milliseconds, meta, refuse_reserved};
-use crate::diagnostic::Result;
-use crate::export::OutputFile;
+use super::common::duration_ms;
+use super::json::{FrameData, Milliseconds, meta};
+use crate::export::exporter::OutputFile;
 use crate::export::sprites::sheet::{Clip, Sheet};
 use crate::settings::Format;
 
@@ -23,17 +22,13 @@ struct Texture<'a> {
     frames: Vec<FrameData<'a>>,
 }
 
-pub fn write(sheet: &Sheet) -> Result<OutputFile> {
-    refuse_reserved(Format::Phaser, sheet)?;
+pub fn write(sheet: &Sheet) -> OutputFile {
     let document = Document {
         textures: sheet.pages().map(|page| texture(sheet, page)).collect(),
         anims: sheet.clips.iter().map(|clip| anim(sheet, clip)).collect(),
     };
     let text = serde_json::to_string_pretty(&document).expect("plain data always serialises");
-    Ok(OutputFile {
-        name: sheet.file(0, ".phaser.json"),
-        bytes: (text + "\n").into_bytes(),
-    })
+    OutputFile::new(sheet.data_file(0, Format::Phaser), text + "\n")
 }
 
 fn texture<'a>(sheet: &'a Sheet, page: usize) -> Texture<'a> {

@@ -1,19 +1,20 @@
-//! Sparrow's XML, for Starling and HaxeFlixel. They play the frames that share a prefix, sorted as text.
+//! Sparrow's XML, for Starling and HaxeFlixel. They play the frames that share a prefix: Starling sorts
+//! them as text, and HaxeFlixel by the number that follows it.
 
-use super::{loose_entries, pivot_pixels, refuse_spanning, unwritable};
+use super::common::{loose_entries, pivot_pixels};
 use crate::diagnostic::Result;
-use crate::export::OutputFile;
+use crate::export::exporter::OutputFile;
 use crate::export::sprites::naming::refuse_repeats;
-use crate::export::sprites::sheet::{Clip, Entry, Place, Sheet};
+use crate::export::sprites::sheet::{Clip, Place, Sheet, SheetFrame};
+use crate::pixels::Plane;
 use crate::settings::Format;
 
 pub fn write(sheet: &Sheet) -> Result<Vec<OutputFile>> {
-    refuse_spanning(Format::Sparrow, sheet)?;
     sheet.pages().map(|page| write_page(sheet, page)).collect()
 }
 
 fn write_page(sheet: &Sheet, page: usize) -> Result<OutputFile> {
-    let mut frames: Vec<(String, &Entry)> = loose_entries(sheet)
+    let mut frames: Vec<(String, &SheetFrame)> = loose_entries(sheet)
         .filter(|(_, entry)| entry.place_on(page).is_some())
         .map(|(_, entry)| (entry.name.clone(), entry))
         .collect();
@@ -28,26 +29,26 @@ fn write_page(sheet: &Sheet, page: usize) -> Result<OutputFile> {
 
     let mut text = format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<TextureAtlas imagePath=\"{}\">\n",
-        escaped(&sheet.link(page, ".png"))?
+        escaped(&sheet.picture_link(page, Plane::Color))
     );
     for (name, entry) in frames {
-        let name = escaped(&name).map_err(|error| error.in_file(entry.path))?;
+        let name = escaped(&name);
         let place = entry.place_on(page);
         text.extend(place.map(|place| sub_texture(&name, entry, place)));
     }
     text += "</TextureAtlas>\n";
-    Ok(OutputFile {
-        name: sheet.file(page, ".xml"),
-        bytes: text.into_bytes(),
-    })
+    Ok(OutputFile::new(
+        sheet.data_file(page, Format::Sparrow),
+        text,
+    ))
 }
 
 /// An animation's frames as `<animation>/00`, `<animation>/01`, ..., unless they are loose files
 /// whose own names sort in the right order.
-fn numbered<'a>(sheet: &'a Sheet, clip: &Clip) -> Vec<(String, &'a Entry<'a>)> {
+fn numbered<'a>(sheet: &'a Sheet, clip: &Clip) -> Vec<(String, &'a SheetFrame<'a>)> {
     let played = clip.animation.played();
     let entries = played.iter().map(|&index| &sheet.entries[index]);
-    let plain = |entry: &Entry| entry.still && entry.name.starts_with(&clip.animation.name);
+    let plain = |entry: &SheetFrame| entry.still && entry.name.starts_with(&clip.animation.name);
     if entries.clone().all(plain) && entries.clone().is_sorted_by_key(|entry| &entry.name) {
         return Vec::new();
     }
@@ -56,7 +57,7 @@ fn numbered<'a>(sheet: &'a Sheet, clip: &Clip) -> Vec<(String, &'a Entry<'a>)> {
     (0..played.len()).map(name).zip(entries).collect()
 }
 
-fn sub_texture(name: &str, entry: &Entry, place: Place) -> String {
+fn sub_texture(name: &str, entry: &SheetFrame, place: Place) -> String {
     let [x, y] = place.position;
     let [width, height] = match entry.trim.size() {
         [width, height] if place.rotated => [height, width],
@@ -79,11 +80,7 @@ fn sub_texture(name: &str, entry: &Entry, place: Place) -> String {
     text + &format!(" pivotX=\"{pivot_x}\" pivotY=\"{pivot_y}\"/>\n")
 }
 
-fn escaped(text: &str) -> Result<String> {
-    if text.contains(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}')) {
-        let reason = "it has a character that XML cannot hold";
-        return Err(unwritable(Format::Sparrow, text, reason));
-    }
+fn escaped(text: &str) -> String {
     let text = text.replace('&', "&amp;").replace('"', "&quot;");
-    Ok(text.replace('<', "&lt;").replace('>', "&gt;"))
+    text.replace('<', "&lt;").replace('>', "&gt;")
 }

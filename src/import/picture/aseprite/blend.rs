@@ -166,17 +166,9 @@ fn with_luminosity(color: [f64; 3], wanted: f64) -> [f64; 3] {
 fn with_saturation(color: [f64; 3], wanted: f64) -> [f64; 3] {
     let (least, most) = extremes(color);
     let range = most - least;
-    let mut result = color.map(|value| match value {
+    color.map(|value| match value {
         _ if range == 0.0 => 0.0,
         _ if value == most => wanted,
         _ => (value - least) * wanted / range,
-    });
-    // Aseprite's exports leave a channel untouched where it ties with green for the least.
-    let [red, green, blue] = color;
-    if red == green && green <= blue {
-        result[0] = red;
-    } else if green == blue && blue < red {
-        result[1] = green;
-    }
-    result
+    })
 }

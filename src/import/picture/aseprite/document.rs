@@ -6,6 +6,8 @@ use std::sync::Arc;
 use super::blend::{Mode, Pixel};
 use crate::pixels::Animation;
 
+pub const FORMAT: &str = "Aseprite";
+
 pub struct Document<'a> {
     pub size: [u32; 2],
     /// 4 for RGBA, 2 for grey with alpha and 1 for an index into the palette.
@@ -25,9 +27,12 @@ pub struct Document<'a> {
 }
 
 pub struct Layer {
+    pub name: String,
     pub kind: LayerKind,
+    pub visible: bool,
+    pub is_reference: bool,
     pub parent: Option<usize>,
-    /// False if it or a group around it is hidden, and for a reference layer.
+    /// Whether it is drawn, once `hide` and the groups around it have had their say.
     pub exported: bool,
     pub background: bool,
     pub mode: Mode,

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::sync::Arc;
 
-use super::FORMAT;
 use super::blend::{Mode, Pixel};
+use super::document::FORMAT;
 use super::document::{
     Cel, Content, Document, FrameData, Layer, LayerKind, SliceKey, TileBits, Tileset,
 };
@@ -161,7 +161,7 @@ impl<'a> Parser<'a> {
         chunk.bytes(4)?;
         let (mode, opacity) = (chunk.le16()?, chunk.byte()?);
         chunk.bytes(3)?;
-        text(&mut chunk)?;
+        let name = text(&mut chunk)?;
         let kind = match kind {
             0 => LayerKind::Picture,
             1 => LayerKind::Group,
@@ -185,8 +185,10 @@ impl<'a> Parser<'a> {
         layers.push(Layer {
             kind,
             parent,
-            exported: flags & (VISIBLE | REFERENCE) == VISIBLE
-                && parent.is_none_or(|parent| layers[parent].exported),
+            name,
+            visible: flags & VISIBLE != 0,
+            is_reference: flags & REFERENCE != 0,
+            exported: false,
             background,
             mode: mode.ok_or_else(|| damaged(FORMAT, "a layer has an unknown blend mode"))?,
             opacity: if self.document.layers_have_opacity && !background {
@@ -253,12 +255,20 @@ impl<'a> Parser<'a> {
             let repeats = chunk.le16()?;
             chunk.bytes(10)?;
             let name = text(&mut chunk)?;
-            self.document.tags.push(Animation {
-                name: if name.is_empty() { "Tag".into() } else { name },
+            let name = if name.is_empty() { "Tag".into() } else { name };
+            let mut tag = Animation {
+                name,
                 frames: (from.min(to)..=to).collect(),
                 direction,
                 looping: repeats == 0,
-            });
+            };
+            // Aseprite counts each way of a ping-pong as one repeat.
+            tag.direction = match (direction, repeats) {
+                (Direction::PingPong, 1) => Direction::Forward,
+                (Direction::PingPongReverse, 1) => Direction::Reverse,
+                _ => direction,
+            };
+            self.document.tags.push(tag);
         }
         Ok(())
     }

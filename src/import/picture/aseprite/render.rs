@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::FORMAT;
 use super::blend::{Mode, Pixel, blend, multiply};
+use super::document::FORMAT;
 use super::document::{Cel, Content, Document, FrameData, Layer, LayerKind, TileBits, Tileset};
 use super::parse::inflate;
 use crate::diagnostic::{Diagnostic, Result, bail};

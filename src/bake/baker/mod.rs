@@ -1,0 +1,391 @@
+//! A project, with all that stays warm between its builds.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::background::Background;
+use super::build::AtlasCaches;
+use super::context::Context;
+use super::device::Device;
+use super::encoder::CachedEncoder;
+use super::options::Options;
+use super::report::{Event, OnEvent, Report};
+use super::shard::{self, Shard};
+use super::snapshot::Snapshot;
+use super::survey::{self, Survey};
+use super::task::needs_device;
+use super::{atlas, build, check, pipeline, sharing};
+use crate::cache::{Outputs, STATE_FOLDER, Shared, State, Store};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::export::OutputFile;
+use crate::files::{Files, Stamps, lock};
+use crate::manifest::Manifest;
+use crate::plan::{Input, Plan, Selection, Target};
+use crate::render::Renderer;
+use crate::settings::TargetKind;
+
+/// Use it from one thread, which becomes the one that draws.
+pub struct Baker {
+    options: Options,
+    /// The manifest's folder.
+    root: PathBuf,
+    manifest_name: String,
+    device: Device,
+    stamps: Option<Arc<Stamps>>,
+    shared: Option<Arc<Shared>>,
+    /// These are kept only by refreshes.
+    atlases: AtlasCaches,
+    background: Option<Background>,
+    last: Option<Snapshot>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    Build,
+    /// Build unless everything is as the last refresh left it.
+    Refresh,
+    Check,
+    Shard(Shard),
+}
+
+impl Goal {
+    /// How long to wait on a shared cache that makes no progress. An artist is waiting for a refresh,
+    /// and a shard has no other place for its results.
+    fn patience(self) -> Duration {
+        Duration::from_secs(match self {
+            Self::Refresh => 2,
+            Self::Build | Self::Check => 5,
+            Self::Shard(_) => 15,
+        })
+    }
+}
+
+impl Baker {
+    pub fn new(mut options: Options) -> Self {
+        let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or_else(|_| path.clone());
+        let manifest = absolute(&options.manifest);
+        options.out_dir = options.out_dir.as_ref().map(absolute);
+        let adapter = options.adapter.clone();
+        Self {
+            root: manifest.parent().unwrap_or(&manifest).to_owned(),
+            manifest_name: manifest
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into(),
+            device: Device::new(move || Ok(Box::new(Renderer::open(adapter.as_deref())?))),
+            options,
+            stamps: None,
+            shared: None,
+            atlases: AtlasCaches::new(),
+            background: None,
+            last: None,
+        }
+    }
+
+    /// Bakes what is out of date.
+    pub fn build(&mut self, on_event: OnEvent) -> Report {
+        self.run(Goal::Build, on_event)
+    }
+
+    /// Builds, unless no file that the last refresh read or wrote has changed since. Frames stay in memory.
+    pub fn refresh(&mut self, on_event: OnEvent) -> Option<Report> {
+        if self.background.as_ref().is_some_and(Background::take_news) {
+            self.last = None;
+        }
+        Some(self.run(Goal::Refresh, on_event)).filter(|report| !report.skipped)
+    }
+
+    /// Refreshes even if nothing has changed, for a write that failed may work now.
+    pub fn retry(&mut self, on_event: OnEvent) -> Report {
+        self.last = None;
+        self.run(Goal::Refresh, on_event)
+    }
+
+    /// From now on a refresh does not wait for slow encoders. `on_ready` says when another would write their files.
+    pub fn encode_in_background(&mut self, on_ready: impl Fn() + Send + Sync + 'static) {
+        self.background = Some(Background::new(on_ready));
+    }
+
+    /// Opens the device if a change to any input of `report` would need it, so that the next build need not wait.
+    pub fn prepare(&mut self, report: &Report) {
+        let targets = report.plan.iter().flat_map(|plan| &plan.targets);
+        if targets.flat_map(|target| &target.inputs).any(needs_device) {
+            self.device.prepare();
+        }
+    }
+
+    /// Tells what is out of date, from the records alone. It changes nothing and opens no adapter.
+    pub fn check(&mut self, on_event: OnEvent) -> Report {
+        self.run(Goal::Check, on_event)
+    }
+
+    /// Bakes one share of the inputs into the shared cache.
+    pub fn shard(&mut self, shard: Shard, on_event: OnEvent) -> Report {
+        self.run(Goal::Shard(shard), on_event)
+    }
+
+    /// Removes every output that this manifest's builds wrote, and the state.
+    pub fn clean(&mut self, on_event: OnEvent) -> Report {
+        let mut report = self.new_report();
+        let files = Files::new(&self.root);
+        let cleaned = self.lock(on_event).and_then(|state| {
+            match Manifest::load(&files, &self.manifest_name) {
+                Ok(manifest) => {
+                    let folder = self.output_folder(&manifest);
+                    build::clean(
+                        &Outputs::new(&files, &state, &self.manifest_name, &folder, &self.home()),
+                        &manifest,
+                        &mut report,
+                    );
+                }
+                Err(errors) => report.reject(errors),
+            }
+            if report.is_ok() {
+                state.remove()
+            } else {
+                Ok(())
+            }
+        });
+        report.errors.extend(cleaned.err());
+        for warning in &report.warnings {
+            on_event(Event::Warning(warning));
+        }
+        report
+    }
+
+    /// The files that `target` would give with `input` alone in it. Neither they nor the frames are stored.
+    pub fn preview(&mut self, target: &Target, input: &Input) -> Result<Vec<OutputFile>> {
+        let state = self.lock(&|_| ())?;
+        let (files, store) = (self.files(Some(&state)), Store::new(&state));
+        let mut context = Context::new(&files, &store, &|_| ());
+        context.is_preview = true;
+        let task = survey::task(&context, target, input);
+        let baked = Mutex::new(None);
+        pipeline::bake(&context, &mut self.device, &[&task], &|_, result| {
+            *lock(&baked) = Some(result)
+        });
+        self.device.finish_build();
+
+        let product = lock(&baked)
+            .take()
+            .expect("every task is delivered")?
+            .product;
+        let bundle = match &target.kind {
+            TargetKind::Atlas(settings) => atlas::pack(
+                &CachedEncoder::new(&context),
+                target,
+                settings,
+                &[(input, &product.drawings)],
+                &mut Vec::new(),
+            )?,
+            _ => product.bundle,
+        };
+        Ok(bundle.files)
+    }
+
+    fn run(&mut self, goal: Goal, on_event: OnEvent) -> Report {
+        let started = Instant::now();
+        self.device.is_last_build = goal != Goal::Refresh;
+        let mut report = self.new_report();
+        let state = match goal {
+            Goal::Check => Ok(State::read_only(&self.state_folder(), &|| {
+                on_event(Event::Waiting)
+            })),
+            _ => self.lock(on_event),
+        };
+        let files = self.files(state.as_ref().ok());
+        files.depend_on(&self.manifest_name);
+        match &state {
+            Ok(state) => self.run_locked(goal, state, &files, on_event, &mut report),
+            Err(error) => {
+                report.errors.push(error.clone());
+                report.has_io_error = true;
+                self.start(goal, &files, on_event, &mut report);
+            }
+        }
+
+        if let (Ok(state), Some(stamps)) = (
+            state,
+            self.stamps
+                .as_ref()
+                .and_then(|stamps| stamps.take_unsaved()),
+        ) {
+            state.save(State::STAMPS, stamps);
+        }
+        if goal == Goal::Refresh && !report.skipped {
+            self.last = Some(Snapshot::new(&files, &report));
+        }
+        report.dependencies = files.dependencies();
+        report.adapter = self.device.finish_build();
+        report.seconds = started.elapsed().as_secs_f64();
+        report
+    }
+
+    fn run_locked(
+        &mut self,
+        goal: Goal,
+        state: &State,
+        files: &Files,
+        on_event: OnEvent,
+        report: &mut Report,
+    ) {
+        let selection = Selection {
+            targets: &self.options.targets,
+            out_dir: self.options.out_dir.as_deref(),
+        };
+        let loaded =
+            Plan::load(files, &self.manifest_name, selection).and_then(|(manifest, plan)| {
+                let shared = self
+                    .shared_cache(goal, &manifest)
+                    .map_err(|error| vec![error])?;
+                Ok((manifest, plan, shared))
+            });
+        let (manifest, plan, shared) = match loaded {
+            Ok(loaded) => loaded,
+            Err(errors) => {
+                report.reject(errors);
+                self.start(goal, files, on_event, report);
+                return;
+            }
+        };
+        let store = Store::new(state);
+        let mut context = Context::new(files, &store, on_event);
+        (context.shared, context.force) = (shared.as_deref(), self.options.force);
+        context.background = self.background.as_ref().filter(|_| goal == Goal::Refresh);
+        let survey = Survey::new(&context, &plan, self.options.targets.is_empty());
+        if !self.start(goal, files, on_event, report) {
+            return;
+        }
+
+        plan.warnings
+            .iter()
+            .for_each(|warning| context.warn(warning.to_string()));
+        let folder = self.output_folder(&manifest);
+        let outputs = Outputs::new(files, state, &self.manifest_name, &folder, &self.home());
+        match (goal, &shared) {
+            (Goal::Check, _) => check::check(&context, &outputs, survey, report),
+            (Goal::Shard(shard), Some(shared)) => {
+                let in_use = shard::bake(
+                    &context,
+                    (shard, shared),
+                    &outputs,
+                    &survey,
+                    &mut self.device,
+                    report,
+                );
+                if report.is_ok() {
+                    context.warn_about_shared_cache();
+                }
+                store.trim(self.options.cache_size, &in_use);
+            }
+            _ => {
+                let atlases = (goal == Goal::Refresh).then_some(&mut self.atlases);
+                let in_use = build::build(
+                    &context,
+                    &outputs,
+                    survey,
+                    &mut self.device,
+                    atlases,
+                    report,
+                );
+                if let Some(pages @ 1..) = context.background.map(Background::finish_build) {
+                    on_event(Event::Encoding { pages });
+                }
+                // A watcher's uploads go on in the background.
+                sharing::share(&context, state, &in_use, goal == Goal::Build);
+                store.trim(self.options.cache_size, &in_use);
+            }
+        }
+        report.warnings = std::mem::take(&mut lock(&context.warnings));
+        (report.manifest, report.plan) = (Some(Arc::new(manifest)), Some(Arc::new(plan)));
+    }
+
+    /// Announces the build, unless it is a refresh that would only repeat the last one.
+    fn start(&self, goal: Goal, files: &Files, on_event: OnEvent, report: &mut Report) -> bool {
+        report.skipped = goal == Goal::Refresh
+            && self
+                .last
+                .as_ref()
+                .is_some_and(|last| last.still_holds(files, report));
+        if !report.skipped {
+            on_event(Event::Started);
+        }
+        !report.skipped
+    }
+
+    fn shared_cache(&mut self, goal: Goal, manifest: &Manifest) -> Result<Option<Arc<Shared>>> {
+        let address = sharing::address(&self.options, manifest, &self.root)?;
+        if matches!(goal, Goal::Shard(_)) && (address.is_none() || self.options.cache_read_only) {
+            let error = Diagnostic::new("a shard needs a shared cache that it may write to");
+            return Err(error.hint("name one with --cache, and leave out --cache-read-only"));
+        }
+        if self.shared.as_ref().map(|shared| shared.address()) != address.as_ref() {
+            self.shared = address.map(|address| {
+                Arc::new(Shared::new(
+                    address,
+                    self.options.cache_read_only,
+                    goal.patience(),
+                ))
+            });
+        }
+        Ok(self.shared.clone())
+    }
+
+    fn new_report(&self) -> Report {
+        Report {
+            root: self.root.clone(),
+            ..Report::default()
+        }
+    }
+
+    fn state_folder(&self) -> PathBuf {
+        self.options
+            .out_dir
+            .as_ref()
+            .unwrap_or(&self.root)
+            .join(STATE_FOLDER)
+    }
+
+    /// The folder that holds the state's, relative to the manifest.
+    fn home(&self) -> String {
+        self.options
+            .out_dir
+            .as_ref()
+            .map(|folder| folder.to_string_lossy().into())
+            .unwrap_or_default()
+    }
+
+    fn output_folder(&self, manifest: &Manifest) -> String {
+        match &self.options.out_dir {
+            Some(folder) => folder.to_string_lossy().into(),
+            None => manifest.output.clone(),
+        }
+    }
+
+    fn lock(&self, on_event: OnEvent) -> Result<State> {
+        if let Some(folder) = &self.options.out_dir {
+            std::fs::create_dir_all(folder).map_err(|error| {
+                Diagnostic::new(format!("cannot make {}: {error}", folder.display()))
+            })?;
+        }
+        State::lock(&self.state_folder(), &|| on_event(Event::Waiting))
+    }
+
+    fn files(&mut self, state: Option<&State>) -> Files {
+        let saved = || {
+            state
+                .filter(|_| !self.options.force)
+                .and_then(|state| state.load(State::STAMPS))
+                .unwrap_or_default()
+        };
+        let stamps = self
+            .stamps
+            .get_or_insert_with(|| Arc::new(Stamps::from_bytes(&saved())));
+        Files::with_stamps(&self.root, stamps.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,71 @@
+//! One input's finished files, and their entry in a cache. Encoded pages have entries of their own, which it names.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::chunks;
+use crate::cache::Size;
+use crate::export::{Export, OutputFile};
+use crate::files::Digest;
+
+#[derive(Default)]
+pub struct Bundle {
+    pub files: Vec<OutputFile>,
+    pub sizes: Vec<Size>,
+    /// Whether a picture format is left out until its encoder is done.
+    pub is_incomplete: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Index {
+    files: Vec<(String, Option<Digest>)>,
+    sizes: Vec<Size>,
+}
+
+impl Bundle {
+    /// Adds the files of one more resolution.
+    pub fn add(&mut self, export: Export) {
+        self.files.extend(export.files);
+        self.sizes.extend(export.sizes);
+        self.is_incomplete |= export.is_incomplete;
+    }
+
+    /// Also gives the keys of its pages.
+    pub fn encode(&self) -> (Vec<u8>, Vec<Digest>) {
+        let index = Index {
+            files: self
+                .files
+                .iter()
+                .map(|file| (file.name.clone(), file.page))
+                .collect(),
+            sizes: self.sizes.clone(),
+        };
+        let inline = self
+            .files
+            .iter()
+            .filter(|file| file.page.is_none())
+            .map(|file| &**file.bytes);
+        (
+            chunks::write(&index, inline),
+            self.files.iter().filter_map(|file| file.page).collect(),
+        )
+    }
+
+    pub fn decode(bytes: &[u8], read_page: impl Fn(Digest) -> Option<Vec<u8>>) -> Option<Self> {
+        let (Index { files, sizes }, mut chunks) = chunks::read(bytes)?;
+        let file = |(name, page): (String, Option<Digest>)| {
+            let bytes = page.map_or_else(|| chunks.next().map(Vec::from), &read_page)?;
+            Some(OutputFile {
+                name,
+                bytes: Arc::new(bytes),
+                page,
+            })
+        };
+        Some(Self {
+            files: files.into_iter().map(file).collect::<Option<_>>()?,
+            sizes,
+            is_incomplete: false,
+        })
+    }
+}

@@ -1,0 +1,167 @@
+//! Refusing an input that is past a limit from its settings and its header, before memory is taken or an adapter opened.
+
+use crate::bake::context::Context;
+use crate::bake::task::Task;
+use crate::diagnostic::Result;
+use crate::effects::{StepContext, Subject};
+use crate::export::sprites::flipbook_grid;
+use crate::import;
+use crate::limits::{self, FrameBudget};
+use crate::pixels::{Style, Timeline};
+use crate::plan::{Source, Variant};
+use crate::settings::{FlipbookSettings, Resolution, TargetKind};
+
+/// Adds up the frames of one input.
+pub struct FrameCount<'a> {
+    task: &'a Task<'a>,
+    budget: FrameBudget,
+}
+
+impl<'a> FrameCount<'a> {
+    pub fn new(task: &'a Task<'a>) -> Self {
+        Self {
+            task,
+            budget: FrameBudget::default(),
+        }
+    }
+
+    /// Counts the frames that a variant will give from sources of `size`.
+    pub fn add(
+        &mut self,
+        variant: &Variant,
+        context: StepContext,
+        size: [u32; 2],
+        timeline: &Timeline,
+    ) -> Result<()> {
+        self.add_frames(
+            variant,
+            context,
+            size,
+            timeline.samples.len(),
+            &timeline.times(),
+        )
+    }
+
+    fn add_frames(
+        &mut self,
+        variant: &Variant,
+        context: StepContext,
+        size: [u32; 2],
+        count: usize,
+        times: &[f32],
+    ) -> Result<()> {
+        let input = self.task.input;
+        let is_tileset =
+            matches!(&input.source, Source::Picture(settings) if settings.is_tileset());
+        let growth = if is_tileset {
+            0
+        } else {
+            variant.recipe.prepare(context).growth(times)
+        };
+        let size = size.map(|side| side.saturating_add(2 * growth));
+        limits::check_frames(size[0], size[1], count)?;
+        if !variant.recipe.steps.is_empty() {
+            limits::check_effect_area(size)?;
+        }
+        if let TargetKind::Flipbook(settings) = &*input.kind {
+            flipbook_grid(
+                count,
+                size,
+                settings,
+                &self.task.target.delivery,
+                Resolution(context.resolution),
+            )?;
+        }
+        self.budget.add(size, count, 1 + input.kind.maps().len())
+    }
+}
+
+/// Checks the least that the input can come to. `bytes` are its own file's.
+pub fn check_header(task: &Task, bytes: &[u8]) -> Result<()> {
+    let (input, mut total) = (task.input, FrameCount::new(task));
+    let is_flipbook = matches!(*input.kind, TargetKind::Flipbook(_));
+    for &resolution in &task.target.delivery.resolutions {
+        let (subject, size, frames, runs) = match (&input.source, &*input.kind) {
+            (Source::Model(_), TargetKind::Texture(settings)) => {
+                limits::check_texture_size(settings.at(resolution).size)?;
+                continue;
+            }
+            (Source::Model(view), _) => {
+                let directions = view.camera.directions as usize;
+                (
+                    Subject::View,
+                    view.at(resolution).camera.size,
+                    directions
+                        * view.poses.filter(|_| !view.clips.is_empty()).unwrap_or(1) as usize,
+                    directions,
+                )
+            }
+            (Source::Picture(settings), _) => {
+                let Some((size, count)) =
+                    import::picture::measure(&input.path, bytes, settings, resolution)
+                else {
+                    return Ok(());
+                };
+                let count = if settings.frame.is_some() {
+                    1
+                } else if settings.animations.is_empty() {
+                    count
+                } else {
+                    settings.animations.len()
+                };
+                (
+                    Subject::Picture,
+                    size,
+                    count,
+                    if settings.is_tileset() && !is_flipbook {
+                        count
+                    } else {
+                        settings.animations.len().max(1)
+                    },
+                )
+            }
+        };
+        for variant in input
+            .variants()
+            .iter()
+            .filter(|variant| variant.only.is_empty())
+        {
+            let is_still = frames == 1
+                && matches!(&input.source, Source::Picture(settings) if settings.animations.is_empty());
+            let own = variant.timing.and_then(|timing| {
+                timing
+                    .frames
+                    .or(is_still.then_some(FlipbookSettings::STILL_FRAMES))
+            });
+            // Pixel art has the smaller defaults.
+            let context = StepContext {
+                subject,
+                is_timed: variant.timing.is_some(),
+                style: Style {
+                    has_hard_edges: true,
+                    has_palette: true,
+                },
+                resolution: resolution.0,
+            };
+            let times: &[f32] = if own > Some(1) { &[0.0, 1.0] } else { &[0.0] };
+            total.add_frames(
+                variant,
+                context,
+                size,
+                own.map_or(frames, |own| own as usize * runs).max(1),
+                times,
+            )?;
+        }
+    }
+    Ok(())
+}
+
+pub fn is_within_limits(context: &Context, task: &Task) -> bool {
+    match task.input.source {
+        Source::Model(_) => check_header(task, &[]).is_ok(),
+        Source::Picture(_) => context
+            .files
+            .read(&task.input.path)
+            .is_ok_and(|file| check_header(task, &file.bytes).is_ok()),
+    }
+}

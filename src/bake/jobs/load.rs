@@ -1,0 +1,267 @@
+//! Reading an input's files, and finding or planning its drawing at each resolution.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::job::{Job, LoadedVariant, Work};
+use super::limits::{FrameCount, check_header};
+use super::{picture, texture, timing, view};
+use crate::bake::context::Context;
+use crate::bake::drawing::Drawing;
+use crate::bake::recipes::Recipes;
+use crate::bake::task::{Task, picture_files, recipe_files};
+use crate::cache::RecordEntry;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::effects::Subject;
+use crate::files::Contents;
+use crate::import;
+use crate::mesh::Layout;
+use crate::plan::{Input, Source, Variant};
+use crate::render::PendingFrames;
+use crate::scene::Scene;
+use crate::settings::TargetKind;
+
+/// An input that is decoded and ready to draw.
+pub struct Loaded {
+    /// It describes the bytes that were decoded, even if a file was saved again after the survey.
+    pub entry: RecordEntry,
+    /// One for each resolution.
+    drawings: Vec<Planned>,
+    model: Option<LaidOutModel>,
+    notes: Vec<String>,
+}
+
+enum Planned {
+    Cached(Drawing),
+    /// One for each variant.
+    Work(Vec<Work>),
+}
+
+/// What a texture target's export needs beside the drawings.
+pub struct LaidOutModel {
+    pub scene: Arc<Scene>,
+    /// One for each resolution.
+    pub layouts: Vec<Arc<Layout>>,
+}
+
+/// An input after the draw stage.
+pub struct Drawn {
+    pub entry: RecordEntry,
+    /// One for each resolution, with whether it was in no cache.
+    pub drawings: Vec<(Arc<Drawing>, bool)>,
+    pub model: Option<LaidOutModel>,
+    /// What the baker decided, for people.
+    pub notes: Vec<String>,
+}
+
+pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded> {
+    let (input, resolutions) = (task.input, &task.target.delivery.resolutions);
+    let source = context.files.read(&input.path)?;
+    check_header(task, &source.bytes)?;
+    let variants = load_variants(recipes, input)?;
+    let side_files = read_side_files(context, input, &source)?;
+    let pictures = picture_files(input).map(|path| Ok((path, context.files.read(path)?)));
+    let pictures: Vec<_> = std::iter::once(Ok((&*input.path, source.clone())))
+        .chain(pictures)
+        .collect::<Result<_>>()?;
+    let files = pictures
+        .iter()
+        .map(|(path, file)| ((*path).to_owned(), Some(file.digest)))
+        .chain(
+            side_files
+                .values()
+                .map(|(path, file)| (path.clone(), file.as_ref().ok().map(|file| file.digest))),
+        )
+        .chain(recipe_files(input).map(|path| (path.to_owned(), recipes.digest(path))));
+    let entry = task
+        .method
+        .clone()?
+        .entry(task.target, input, files.collect());
+    let cached = entry
+        .drawings
+        .iter()
+        .map(|&key| (!context.force).then(|| context.drawing(key)).flatten());
+    let cached: Vec<Option<Drawing>> = cached.collect();
+
+    let read_scene = || {
+        let read = |path: &str| match side_files.get(path) {
+            Some((_, file)) => Ok(file.clone()?.bytes),
+            None => Err(Diagnostic::new(format!(
+                "{path} is not one of the model's side files"
+            ))),
+        };
+        import::model::scene(&input.path, &source.bytes, &read)
+    };
+    let mut loaded = Loaded {
+        entry,
+        drawings: Vec::new(),
+        model: None,
+        notes: Vec::new(),
+    };
+    let mut count = FrameCount::new(task);
+    let missing = cached.iter().filter(|drawing| drawing.is_none()).count();
+    match (&input.source, &*input.kind) {
+        (Source::Model(_), TargetKind::Texture(settings)) => {
+            let mut scene = read_scene()?;
+            scene.materials = scene.peak_materials();
+            let mut model = LaidOutModel {
+                scene: Arc::new(scene),
+                layouts: Vec::new(),
+            };
+            for (&resolution, cached) in resolutions.iter().zip(cached) {
+                let settings = settings.at(resolution);
+                let layout = Arc::new(texture::layout(
+                    context,
+                    &model.scene,
+                    &settings,
+                    &variants[0],
+                )?);
+                // Another machine may have unwrapped it a little differently.
+                loaded.drawings.push(
+                    match cached.filter(|drawing| drawing.layout == Some(layout.digest())) {
+                        Some(drawing) => Planned::Cached(drawing),
+                        None => Planned::Work(vec![texture::work(
+                            &model.scene,
+                            &layout,
+                            &settings,
+                            &variants[0],
+                            resolution,
+                        )]),
+                    },
+                );
+                model.layouts.push(layout);
+            }
+            loaded.notes.push(model.layouts[0].note.clone());
+            loaded.model = Some(model);
+        }
+        _ if missing == 0 => {
+            loaded.drawings = cached.into_iter().flatten().map(Planned::Cached).collect()
+        }
+        (Source::Model(settings), _) => {
+            let scene = Arc::new(read_scene()?);
+            for (&resolution, cached) in resolutions.iter().zip(cached) {
+                let (work, note) =
+                    view::work(input, settings, &scene, &variants, resolution, &mut count)?;
+                loaded.notes = Vec::from_iter(note);
+                loaded
+                    .drawings
+                    .push(cached.map_or(Planned::Work(work), Planned::Cached));
+            }
+        }
+        (Source::Picture(settings), _) => {
+            let decoded = std::iter::repeat_n(
+                picture::decode(input, settings, &pictures)?,
+                resolutions.len(),
+            );
+            for ((&resolution, cached), decoded) in resolutions.iter().zip(cached).zip(decoded) {
+                let work =
+                    picture::work(input, settings, decoded, &variants, resolution, &mut count)?;
+                loaded
+                    .drawings
+                    .push(cached.map_or(Planned::Work(work), Planned::Cached));
+            }
+        }
+    }
+    Ok(loaded)
+}
+
+/// A recipe is checked again here, now that the colours of its palette files are known.
+fn load_variants<'a>(recipes: &Recipes, input: &'a Input) -> Result<Vec<LoadedVariant<'a>>> {
+    let subject = match (&input.source, &*input.kind) {
+        (Source::Picture(_), _) => Subject::Picture,
+        (_, TargetKind::Texture(_)) => Subject::Texture,
+        _ => Subject::View,
+    };
+    let load = |variant: &'a Variant| {
+        let recipe = recipes.of(&variant.recipe)?;
+        match recipe.recipe.errors(subject).into_iter().next() {
+            Some(error) => Err(error),
+            None => Ok(LoadedVariant { variant, recipe }),
+        }
+    };
+    input.variants().iter().map(load).collect()
+}
+
+/// By the path that the model gives, each with the path that the disk has. One that is missing may never be needed.
+fn read_side_files(
+    context: &Context,
+    input: &Input,
+    source: &Contents,
+) -> Result<BTreeMap<String, (String, Result<Contents>)>> {
+    let paths = if input.is_model() {
+        import::model::side_files(&input.path, &source.bytes)?
+    } else {
+        Vec::new()
+    };
+    let read = |path: String| {
+        let on_disk = context.locate(&path)?;
+        let contents = context.files.read(&on_disk);
+        Ok((path, (on_disk, contents)))
+    };
+    paths.into_iter().map(read).collect()
+}
+
+impl Loaded {
+    fn work(&self) -> impl Iterator<Item = &Work> {
+        self.drawings.iter().flat_map(|planned| match planned {
+            Planned::Work(work) => &work[..],
+            Planned::Cached(_) => &[],
+        })
+    }
+
+    pub fn jobs(&self) -> impl Iterator<Item = &Job> {
+        self.work().filter_map(Work::job)
+    }
+
+    /// About how much memory it holds once it is drawn.
+    pub fn bytes(&self) -> usize {
+        self.work().map(Work::bytes).sum()
+    }
+
+    /// `results` has one for each of [`Loaded::jobs`].
+    pub fn finish(self, input: &Input, results: Vec<PendingFrames>) -> Drawn {
+        let mut results = results.into_iter().map(PendingFrames::finish);
+        let mut next = || results.next().expect("each job has a result");
+        let mut drawings = Vec::new();
+        for (index, planned) in self.drawings.into_iter().enumerate() {
+            let work = match planned {
+                Planned::Cached(drawing) => {
+                    drawings.push((Arc::new(drawing), false));
+                    continue;
+                }
+                Planned::Work(work) => work,
+            };
+            let variants = work
+                .into_iter()
+                .zip(input.variants())
+                .map(|(work, variant)| {
+                    let mut frames = match work {
+                        Work::Done(frames) => frames,
+                        Work::Draw(_) => next(),
+                        Work::Tileset(_, tileset) => tileset.cut(&next()),
+                    };
+                    variant
+                        .timing
+                        .inspect(|timing| timing::end_loops(&mut frames, *timing));
+                    (variant.name.clone(), Arc::new(frames))
+                });
+            let layout = self
+                .model
+                .as_ref()
+                .map(|model| model.layouts[index].digest());
+            drawings.push((
+                Arc::new(Drawing {
+                    variants: variants.collect(),
+                    layout,
+                }),
+                true,
+            ));
+        }
+        Drawn {
+            entry: self.entry,
+            drawings,
+            model: self.model,
+            notes: self.notes,
+        }
+    }
+}

@@ -1,0 +1,288 @@
+//! Which frames a variant gives: those that `only` picks, and how they run over time.
+
+use crate::diagnostic::Result;
+use crate::keyframe::frame_time;
+use crate::limits;
+use crate::pixels::{Animation, Direction, Frame, Frames, Sample, Timeline, is_empty};
+use crate::plan::Variant;
+use crate::plan::numbering::Numbered;
+use crate::plan::pattern::Pattern;
+use crate::settings::{DEFAULT_FPS, FlipbookSettings, Timing};
+
+/// An animation or a still of the source.
+struct Run<'a> {
+    name: &'a str,
+    /// Indices into the source's timeline, as they are played.
+    frames: Vec<usize>,
+    looping: bool,
+}
+
+/// A picture's frames in a flipbook: each of its own `animations`, or else all of it, is played once.
+pub fn flipbook(source: &Timeline, has_animations: bool, timing: Timing) -> Result<Timeline> {
+    let looping = source
+        .frames
+        .animations
+        .first()
+        .is_none_or(|whole| whole.looping || !whole.name.is_empty());
+    let whole = || {
+        vec![Run {
+            name: "",
+            frames: (0..source.samples.len()).collect(),
+            looping,
+        }]
+    };
+    let mut timeline = timed(source);
+    for run in if has_animations {
+        runs(source)
+    } else {
+        whole()
+    } {
+        let duration = 1000.0 / timing.fps.unwrap_or(FlipbookSettings::FPS);
+        let shown = match timing.frames {
+            None if run.frames.len() > 1 => run
+                .frames
+                .iter()
+                .map(|&index| {
+                    (
+                        index,
+                        timing.fps.map_or(own_duration(source, index), |_| duration),
+                    )
+                })
+                .collect(),
+            count => {
+                let count = count.unwrap_or(FlipbookSettings::STILL_FRAMES);
+                let at = frame_at(source, &run.frames);
+                (0..count)
+                    .map(|index| (at((f64::from(index) + 0.5) / f64::from(count)), duration))
+                    .collect::<Vec<_>>()
+            }
+        };
+        add_run(
+            &mut timeline,
+            source,
+            run.name,
+            &shown,
+            timing.looping.unwrap_or(run.looping),
+        )?;
+    }
+    Ok(timeline)
+}
+
+/// A variant's frames in an atlas. In a timed one, each still and each animation has a run of its own, through
+/// which a moving source plays on at its own speed.
+pub fn variant(source: &Timeline, input_name: &str, variant: &Variant) -> Result<Timeline> {
+    let patterns: Vec<Pattern> = variant
+        .only
+        .iter()
+        .map(|glob| Pattern::new(glob))
+        .collect::<Result<_>>()?;
+    let numbered = Numbered::new(input_name);
+    let series = numbered
+        .animation_names("")
+        .next()
+        .filter(|_| numbered.has_number());
+    let is_picked = |run: &Run| {
+        let name = if run.name.is_empty() {
+            input_name.to_owned()
+        } else {
+            format!("{input_name}/{}", run.name)
+        };
+        patterns.is_empty()
+            || patterns.iter().any(|pattern| {
+                pattern.covers(&name)
+                    || series
+                        .as_ref()
+                        .is_some_and(|series| pattern.matches(series))
+            })
+    };
+    let picked: Vec<Run> = runs(source).into_iter().filter(is_picked).collect();
+    let Some(timing) = variant.timing else {
+        return Ok(if patterns.is_empty() {
+            source.clone()
+        } else {
+            subset(source, &picked)
+        });
+    };
+    let mut timeline = timed(source);
+    for run in picked {
+        let (at, last) = (frame_at(source, &run.frames), run.frames.len() - 1);
+        let length: f32 = run
+            .frames
+            .iter()
+            .map(|&index| own_duration(source, index))
+            .sum();
+        let shown = |index: usize| match timing.fps {
+            Some(fps) => {
+                // A hair later, so that rounding does not show the frame that has just ended.
+                let share = (index as f64 + 1e-3) * 1000.0 / f64::from(fps) / f64::from(length);
+                (
+                    at(if run.looping { share.fract() } else { share }),
+                    1000.0 / fps,
+                )
+            }
+            None => {
+                let frame = run.frames[if run.looping {
+                    index % run.frames.len()
+                } else {
+                    index.min(last)
+                }];
+                (frame, own_duration(source, frame))
+            }
+        };
+        let shown: Vec<_> = (0..timing.frames.unwrap_or(1) as usize)
+            .map(shown)
+            .collect();
+        add_run(
+            &mut timeline,
+            source,
+            run.name,
+            &shown,
+            timing.looping.unwrap_or(run.looping),
+        )?;
+    }
+    Ok(timeline)
+}
+
+/// Unless `loop` is set, a run of time that starts or ends with nothing plays once.
+pub fn end_loops(frames: &mut Frames, timing: Timing) {
+    for animation in frames
+        .animations
+        .iter_mut()
+        .filter(|_| timing.looping.is_none())
+    {
+        let mut ends = animation
+            .frames
+            .first()
+            .into_iter()
+            .chain(animation.frames.last());
+        animation.looping &= !ends.any(|&index| is_empty(&frames.frames[index].image));
+    }
+}
+
+/// Each animation, then each still.
+fn runs(source: &Timeline) -> Vec<Run<'_>> {
+    let Frames {
+        frames, animations, ..
+    } = &source.frames;
+    let animated = animations.iter().map(|animation| Run {
+        name: &animation.name,
+        frames: animation.played(),
+        looping: animation.looping,
+    });
+    let stills = frames
+        .iter()
+        .enumerate()
+        .filter(|(_, frame)| frame.duration_ms.is_none());
+    animated
+        .chain(stills.map(|(index, frame)| Run {
+            name: &frame.name,
+            frames: vec![index],
+            looping: true,
+        }))
+        .collect()
+}
+
+fn own_duration(source: &Timeline, index: usize) -> f32 {
+    source.frames.frames[index]
+        .duration_ms
+        .unwrap_or(1000.0 / DEFAULT_FPS)
+}
+
+/// Which of `played` shows at a share of their whole length.
+fn frame_at<'a>(source: &Timeline, played: &'a [usize]) -> impl Fn(f64) -> usize + use<'a> {
+    let ends: Vec<f64> = played
+        .iter()
+        .scan(0.0, |end, &index| {
+            *end += f64::from(own_duration(source, index));
+            Some(*end)
+        })
+        .collect();
+    move |share| {
+        played[ends
+            .partition_point(|&end| end <= share * ends[ends.len() - 1])
+            .min(played.len() - 1)]
+    }
+}
+
+fn timed(source: &Timeline) -> Timeline {
+    Timeline {
+        frames: Frames {
+            filter: source.frames.filter,
+            ..Frames::default()
+        },
+        samples: Vec::new(),
+        is_timed: true,
+    }
+}
+
+/// `shown` has the index in `source` and the duration of each frame.
+fn add_run(
+    timeline: &mut Timeline,
+    source: &Timeline,
+    name: &str,
+    shown: &[(usize, f32)],
+    looping: bool,
+) -> Result<()> {
+    let run = timeline.samples.len();
+    limits::check_frames(1, 1, run + shown.len())?;
+    for (position, &(index, duration)) in shown.iter().enumerate() {
+        let name = if name.is_empty() {
+            position.to_string()
+        } else {
+            format!("{name}/{position}")
+        };
+        timeline.frames.frames.push(Frame {
+            name,
+            duration_ms: Some(duration),
+            ..source.frames.frames[index].without_planes()
+        });
+        timeline.samples.push(Sample {
+            source: source.samples[index].source,
+            time: frame_time(position as u32, shown.len() as u32),
+            run,
+        });
+    }
+    timeline.frames.animations.push(Animation {
+        name: name.into(),
+        frames: (run..timeline.samples.len()).collect(),
+        direction: Direction::Forward,
+        looping,
+    });
+    Ok(())
+}
+
+/// The frames and animations of `source` that belong to some runs.
+fn subset(source: &Timeline, runs: &[Run]) -> Timeline {
+    let mut kept: Vec<usize> = runs
+        .iter()
+        .flat_map(|run| run.frames.iter().copied())
+        .collect();
+    kept.sort_unstable();
+    kept.dedup();
+    let mut timeline = Timeline {
+        is_timed: false,
+        ..timed(source)
+    };
+    for &index in &kept {
+        timeline.push(
+            source.frames.frames[index].clone(),
+            source.samples[index].source,
+        );
+    }
+    for animation in source
+        .frames
+        .animations
+        .iter()
+        .filter(|animation| runs.iter().any(|run| run.name == animation.name))
+    {
+        let frames = animation
+            .frames
+            .iter()
+            .filter_map(|index| kept.binary_search(index).ok());
+        timeline.frames.animations.push(Animation {
+            frames: frames.collect(),
+            ..animation.clone()
+        });
+    }
+    timeline
+}

@@ -1,0 +1,178 @@
+//! Single transfers, and what their failures mean for the next ones.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, OnceLock};
+
+use super::address::Address;
+use super::backend::{Backend, Failure, OnProgress};
+use super::folder::Folder;
+
+use crate::cache::checksum::verify;
+use crate::files::{Digest, lock};
+
+/// The connection and what is known of its health, shared with the threads that transfer.
+pub struct Connection {
+    pub address: Address,
+    /// Made on first use, so that a build with nothing to do pays nothing.
+    backend: OnceLock<Result<Box<dyn Backend>, Failure>>,
+    pub status: Mutex<Status>,
+}
+
+#[derive(Default)]
+pub struct Status {
+    pub is_down: bool,
+    pub is_probing: bool,
+    refuses_uploads: bool,
+    /// The entries that are known to be there.
+    pub present: HashSet<Digest>,
+    /// The parts that this build has begun to upload.
+    pub sent: HashSet<Digest>,
+    /// The first failure since it last worked, and whether people have been told.
+    pub failure: Option<(String, bool)>,
+    /// Why an upload last failed.
+    pub upload_failure: Option<String>,
+}
+
+impl Connection {
+    pub fn new(address: Address) -> Self {
+        Self {
+            address,
+            backend: OnceLock::new(),
+            status: Mutex::default(),
+        }
+    }
+
+    /// Forgets the failure if the store answers again.
+    pub fn probe(&self) {
+        let is_back = self
+            .backend()
+            .and_then(|backend| backend.has(Digest::of("")))
+            .is_ok();
+        let mut status = lock(&self.status);
+        status.is_probing = false;
+        if is_back {
+            *status = Status::default();
+        }
+    }
+
+    fn connect(&self) -> Result<Box<dyn Backend>, Failure> {
+        match &self.address {
+            Address::Folder(path) => Ok(Box::new(Folder(path.clone()))),
+            #[cfg(feature = "shared-cache")]
+            Address::Url(url) => {
+                let url = url::Url::parse(url)
+                    .map_err(|error| Failure::Down(format!("its address is wrong: {error}")))?;
+                Ok(match super::cloud::Cloud::new(&url)? {
+                    Some(cloud) => Box::new(cloud),
+                    None => Box::new(super::http::Http::new(url)?),
+                })
+            }
+            #[cfg(not(feature = "shared-cache"))]
+            Address::Url(_) => Err(Failure::Down(
+                "this fxbake was built without the `shared-cache` feature".into(),
+            )),
+        }
+    }
+
+    fn backend(&self) -> Result<&dyn Backend, Failure> {
+        self.backend
+            .get_or_init(|| self.connect())
+            .as_deref()
+            .map_err(Clone::clone)
+    }
+
+    /// Copies an entry into `folder` with those of its parts that are not there.
+    pub fn download(
+        &self,
+        key: Digest,
+        folder: &Path,
+        added: &AtomicU64,
+        on_progress: OnProgress,
+    ) -> Option<()> {
+        if lock(&self.status).is_down {
+            return None;
+        }
+        let got = self
+            .backend()
+            .and_then(|backend| backend.get(key, on_progress));
+        let stored = got.map_err(|failure| self.note(failure)).ok()??;
+        let Some((_, parts)) = verify(key, &stored) else {
+            lock(&self.status).failure.get_or_insert((
+                "has a damaged entry, so that input is baked again".into(),
+                false,
+            ));
+            return None;
+        };
+        for part in parts
+            .into_iter()
+            .filter(|&part| read_entry(folder, part).is_none())
+        {
+            self.download(part, folder, added, on_progress)?;
+        }
+        lock(&self.status).present.insert(key);
+        added.fetch_add(stored.len() as u64, Ordering::Relaxed);
+        // If the local disk is full, the bake that follows says so.
+        fs::write(folder.join(key.to_string()), stored).ok()
+    }
+
+    /// Copies an entry from `folder`, after its parts.
+    pub fn upload(&self, key: Digest, folder: &Path, replace: bool, on_progress: OnProgress) {
+        let is_pointless = |status: &Status| {
+            status.is_down || status.refuses_uploads || (!replace && status.present.contains(&key))
+        };
+        if is_pointless(&lock(&self.status)) {
+            return;
+        }
+        let uploaded = self.backend().and_then(|backend| {
+            if !replace && backend.has(key)? {
+                return Ok(true);
+            }
+            let Some((stored, parts)) = read_entry(folder, key) else {
+                return Ok(false);
+            };
+            for part in parts {
+                // Two entries often share a part.
+                if lock(&self.status).sent.insert(part) {
+                    self.upload(part, folder, replace, on_progress);
+                }
+            }
+            backend.put(key, stored, on_progress).map(|()| true)
+        });
+        match uploaded {
+            Ok(is_there) => lock(&self.status).present.extend(is_there.then_some(key)),
+            Err(Failure::Refused(cause)) => {
+                let mut status = lock(&self.status);
+                let advice = format!("takes no uploads ({cause}); --cache-read-only stops trying");
+                status.failure.get_or_insert((advice, false));
+                (status.refuses_uploads, status.upload_failure) = (true, Some(cause));
+            }
+            Err(failure) => self.note(failure),
+        }
+    }
+
+    pub fn note(&self, failure: Failure) {
+        let mut status = lock(&self.status);
+        let warning = match failure {
+            Failure::Refused(cause) => format!("refused a download ({cause})"),
+            Failure::Down(cause) => {
+                let warning = format!("cannot be used ({cause})");
+                status.is_down = true;
+                status.upload_failure.get_or_insert(cause);
+                warning
+            }
+        };
+        status
+            .failure
+            .get_or_insert((warning + ", so the build goes on without it", false));
+    }
+}
+
+/// A local entry's file and the keys of its parts, unless it is missing or damaged.
+fn read_entry(folder: &Path, key: Digest) -> Option<(Vec<u8>, Vec<Digest>)> {
+    let stored = fs::read(folder.join(key.to_string())).ok()?;
+    let (_, parts) = verify(key, &stored)?;
+    Some((stored, parts))
+}

@@ -1,0 +1,38 @@
+//! The table of built-in effects.
+
+use super::behaviour::{Behaviour, Form};
+use super::{bloom, dissolve, glow, ink, outline, palette, shadow, shine, snow};
+
+const LIGHTING: Behaviour = Behaviour {
+    needs_camera: true,
+    ..Behaviour::PLAIN
+};
+const TINT: Behaviour = Behaviour {
+    form_on_meshes: Form::ImageIfLast,
+    ..Behaviour::PLAIN
+};
+/// Through a camera these change the lit picture, and in a texture the base colour.
+const RECOLORING: Behaviour = Behaviour {
+    form_on_meshes: Form::AlwaysImage,
+    ..Behaviour::KEEPS_COVER
+};
+
+#[rustfmt::skip]
+pub const BUILT_IN: [(&str, &str, Behaviour); 16] = [
+    ("outline", include_str!("outline.wgsl"), outline::BEHAVIOUR),
+    ("dissolve", include_str!("dissolve.wgsl"), dissolve::BEHAVIOUR),
+    ("snow", include_str!("snow.wgsl"), snow::BEHAVIOUR),
+    ("ink", include_str!("ink.wgsl"), ink::BEHAVIOUR),
+    ("glass", include_str!("glass.wgsl"), LIGHTING),
+    ("rim", include_str!("rim.wgsl"), LIGHTING),
+    ("toon", include_str!("toon.wgsl"), LIGHTING),
+    ("tint", include_str!("tint.wgsl"), TINT),
+    ("fill", include_str!("fill.wgsl"), RECOLORING),
+    ("adjust", include_str!("adjust.wgsl"), RECOLORING),
+    ("palette", include_str!("palette.wgsl"), palette::BEHAVIOUR),
+    ("shadow", include_str!("shadow.wgsl"), shadow::BEHAVIOUR),
+    ("glow", include_str!("glow.wgsl"), glow::BEHAVIOUR),
+    ("shine", include_str!("shine.wgsl"), shine::BEHAVIOUR),
+    ("bloom", include_str!("bloom.wgsl"), bloom::BEHAVIOUR),
+    ("vignette", include_str!("vignette.wgsl"), Behaviour::KEEPS_COVER),
+];

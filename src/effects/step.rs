@@ -1,0 +1,88 @@
+//! An effect with the values that a recipe gives it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::effect::Effect;
+use crate::diagnostic::Diagnostic;
+use crate::keyframe::Keyed;
+use crate::limits::PICTURE_SIDE;
+use crate::shader::{Value, Values};
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub effect: Arc<Effect>,
+    /// The values that the manifest sets, each already checked against its parameter.
+    pub values: BTreeMap<String, Keyed<Value>>,
+    /// Points at its line in the manifest.
+    pub place: Option<Diagnostic>,
+}
+
+impl Step {
+    pub fn with_defaults(effect: Arc<Effect>) -> Self {
+        Self {
+            effect,
+            values: BTreeMap::new(),
+            place: None,
+        }
+    }
+
+    pub fn at(&self, time: f32) -> Values<'_> {
+        Values::new(&self.effect.params, |name| {
+            Some(self.values.get(name)?.at(time))
+        })
+    }
+
+    pub fn is_keyed(&self, name: &str) -> bool {
+        matches!(self.values.get(name), Some(Keyed::Moving { .. }))
+    }
+
+    pub fn changes_over_time(&self) -> bool {
+        self.effect.image().reads("time")
+            || self.effect.surface().reads("time")
+            || self.values.keys().any(|name| self.is_keyed(name))
+    }
+
+    /// The most that it grows the canvas by at any of `times`.
+    pub fn reach(&self, times: &[f32]) -> u32 {
+        let moves = self.values.keys().any(|name| self.is_keyed(name));
+        let times = times.iter().take(if moves { usize::MAX } else { 1 });
+        times
+            .map(|&time| self.effect.reach(&self.at(time)))
+            .max()
+            .unwrap_or(0)
+            .min(PICTURE_SIDE)
+    }
+
+    /// Multiplies every length in pixels. None falls below one pixel, unless it was less.
+    pub(super) fn scale_lengths(&mut self, factor: f32) {
+        let scale = |length: f64| {
+            (length.abs() * f64::from(factor))
+                .max(length.abs().min(1.0))
+                .copysign(length)
+        };
+        for param in self
+            .effect
+            .params
+            .iter()
+            .filter(|param| param.is_length && factor != 1.0)
+        {
+            let Some(value) = self
+                .values
+                .get(&param.name)
+                .cloned()
+                .or(param.default.clone().map(Keyed::Fixed))
+            else {
+                continue;
+            };
+            let scaled = value.map(|value| match value {
+                Value::Number(length) => Value::Number(scale(*length)),
+                Value::Vector(axes) => {
+                    Value::Vector(axes.iter().map(|&axis| scale(axis.into()) as f32).collect())
+                }
+                other => other.clone(),
+            });
+            self.values.insert(param.name.clone(), scaled);
+        }
+    }
+}

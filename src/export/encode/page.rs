@@ -1,0 +1,120 @@
+//! A picture on its way to an encoder. Its pixels are composed only if an encoder asks for them.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::files::Digest;
+use crate::pixels::{Alpha, Content, RgbaImage};
+
+/// The rows composed at once, when a page is wanted whole.
+const BAND_ROWS: usize = 128;
+
+/// Rows of RGBA bytes, all zero at first.
+pub trait Rows {
+    fn row_mut(&mut self, index: usize) -> &mut [u8];
+}
+
+type DrawRows<'a> = Box<dyn Fn(Range<usize>, &mut dyn Rows) + Send + Sync + 'a>;
+
+pub enum Pixels<'a> {
+    Whole(Cow<'a, RgbaImage>),
+    /// Draws the rows that it is asked for, so that the page need never be whole in memory.
+    Rows(DrawRows<'a>),
+}
+
+pub struct Page<'a> {
+    /// The compose stage's key: pages with the same one have the same pixels.
+    pub id: Digest,
+    pub size: [u32; 2],
+    pub content: Content,
+    pub alpha: Alpha,
+    /// False if nothing that a game draws from it needs its alpha.
+    pub needs_alpha: bool,
+    /// Whether the colour under clear pixels is the artist's, and not ours to choose.
+    pub keeps_hidden_color: bool,
+    /// How many pixels to the left a near copy lies, as it does in a flipbook.
+    pub period: Option<u32>,
+    pub pixels: Pixels<'a>,
+}
+
+struct Band<'a> {
+    bytes: &'a mut [u8],
+    stride: usize,
+}
+
+impl Rows for Band<'_> {
+    fn row_mut(&mut self, index: usize) -> &mut [u8] {
+        &mut self.bytes[index * self.stride..][..self.stride]
+    }
+}
+
+impl<'a> Page<'a> {
+    pub fn new(id: Digest, size: [u32; 2], content: Content, pixels: Pixels<'a>) -> Self {
+        let is_color = content == Content::Color;
+        Self {
+            id,
+            size,
+            content,
+            alpha: if is_color {
+                Alpha::Blend
+            } else {
+                Alpha::Ignored
+            },
+            needs_alpha: is_color,
+            keeps_hidden_color: false,
+            period: None,
+            pixels,
+        }
+    }
+
+    /// Some of its rows, one after another.
+    pub fn rows(&self, rows: Range<usize>) -> Cow<'_, [u8]> {
+        let stride = self.size[0] as usize * 4;
+        match &self.pixels {
+            Pixels::Whole(image) => image.as_raw()[rows.start * stride..rows.end * stride].into(),
+            Pixels::Rows(draw) => {
+                let mut bytes = vec![0; rows.len() * stride];
+                draw(
+                    rows,
+                    &mut Band {
+                        bytes: &mut bytes,
+                        stride,
+                    },
+                );
+                bytes.into()
+            }
+        }
+    }
+
+    pub fn image(&self) -> Cow<'_, RgbaImage> {
+        let draw = match &self.pixels {
+            Pixels::Whole(image) => return Cow::Borrowed(image),
+            Pixels::Rows(draw) => draw,
+        };
+        let mut image = RgbaImage::new(self.size[0], self.size[1]);
+        let stride = self.size[0] as usize * 4;
+        image
+            .par_chunks_mut(BAND_ROWS * stride)
+            .enumerate()
+            .for_each(|(band, bytes)| {
+                draw(
+                    band * BAND_ROWS..band * BAND_ROWS + bytes.len() / stride,
+                    &mut Band { bytes, stride },
+                );
+            });
+        Cow::Owned(image)
+    }
+
+    /// A copy that owns its pixels, and whose id is their digest.
+    pub fn composed(&self) -> Page<'static> {
+        let image = self.image().into_owned();
+        let id = Digest::of_parts([bytemuck::bytes_of(&self.size), image.as_raw()]);
+        Page {
+            id,
+            pixels: Pixels::Whole(Cow::Owned(image)),
+            ..*self
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! WebP, through libwebp.
+
+use std::ffi::c_int;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use libwebp_sys::{WebPConfig, WebPEncode, WebPPicture, WebPPictureFree, WebPPictureImportRGBA};
+
+use super::clear;
+use super::encoding::Encoding;
+use crate::diagnostic::{Diagnostic, Result, bail};
+use crate::pixels::RgbaImage;
+
+const LARGEST_SIDE: u32 = 16_383;
+
+pub fn encode(mut image: RgbaImage, encoding: &Encoding, stop: &AtomicBool) -> Result<Vec<u8>> {
+    if image.width().max(image.height()) > LARGEST_SIDE {
+        let message = format!(
+            "{} x {} is past WebP's limit of {LARGEST_SIDE} a side",
+            image.width(),
+            image.height()
+        );
+        return Err(Diagnostic::new(message).about("images"));
+    }
+    let (Ok(mut config), Ok(mut picture)) = (WebPConfig::new(), WebPPicture::new()) else {
+        bail!("libwebp is of another version")
+    };
+    // Left to itself, libwebp would choose the colour under clear pixels with no thought for filtering.
+    config.exact = 1;
+    match encoding.format.quality {
+        Some(quality) => (config.quality, config.use_sharp_yuv) = (quality.into(), 1),
+        None => config.lossless = 1,
+    }
+    if encoding.premultiplies {
+        image = clear::premultiplied(image);
+    } else if encoding.may_change_hidden_color() && config.lossless == 1 {
+        let color = clear::edge_color(&image);
+        clear::flatten(&mut image, color);
+    }
+
+    let mut file = Vec::new();
+    (picture.width, picture.height, picture.use_argb) =
+        (image.width() as c_int, image.height() as c_int, 1);
+    picture.writer = Some(append);
+    picture.custom_ptr = (&raw mut file).cast();
+    picture.progress_hook = Some(goes_on);
+    picture.user_data = std::ptr::from_ref(stop).cast_mut().cast();
+    // SAFETY: the picture has the size of the pixels, and both of its pointers outlive the calls.
+    let is_done = unsafe {
+        let is_done = WebPPictureImportRGBA(&mut picture, image.as_ptr(), 4 * picture.width) != 0
+            && WebPEncode(&config, &mut picture) != 0;
+        WebPPictureFree(&mut picture);
+        is_done
+    };
+    if !is_done {
+        bail!("cannot encode WebP: {:?}", picture.error_code);
+    }
+    Ok(file)
+}
+
+unsafe extern "C" fn append(bytes: *const u8, length: usize, picture: *const WebPPicture) -> c_int {
+    if length > 0 {
+        // SAFETY: libwebp passes `length` bytes and our picture, whose `custom_ptr` is the file.
+        unsafe {
+            (*(*picture).custom_ptr.cast::<Vec<u8>>())
+                .extend_from_slice(std::slice::from_raw_parts(bytes, length))
+        };
+    }
+    1
+}
+
+unsafe extern "C" fn goes_on(_percent: c_int, picture: *const WebPPicture) -> c_int {
+    // SAFETY: libwebp passes our picture, whose `user_data` is the flag.
+    let stop = unsafe { &*(*picture).user_data.cast::<AtomicBool>() };
+    (!stop.load(Ordering::Relaxed)).into()
+}

@@ -1,0 +1,62 @@
+//! Every key of the manifest, declared once for the reader, the schema and the manual.
+//! A key has the name of its field in [`crate::settings`], and takes its default from there.
+
+mod delivery;
+mod inputs;
+mod shape;
+mod targets;
+
+pub use delivery::DELIVERY;
+pub use inputs::{ENTRY, FRAMES, PICTURE, SPRITE, VIEW};
+pub use shape::{Family, Key, Shape};
+pub use targets::{DEFAULT_OUTPUT, ROOT, TARGET, VARIANT};
+
+pub fn root_keys() -> Vec<&'static Key> {
+    ROOT.iter().chain(&*DELIVERY).collect()
+}
+
+impl Family {
+    /// The keys that only this kind of target has.
+    pub fn own_keys(self) -> &'static [Key] {
+        match self {
+            Self::Atlas => &targets::ATLAS,
+            Self::Texture => &targets::TEXTURE,
+            Self::Flipbook => &targets::FLIPBOOK,
+        }
+    }
+
+    pub fn target_keys(self) -> Vec<&'static Key> {
+        distinct(
+            TARGET
+                .iter()
+                .chain(self.own_keys())
+                .chain(&*DELIVERY)
+                .chain(self.file_keys()),
+        )
+    }
+
+    /// An atlas is one thing, but each input of another target has files, and so settings, of its own.
+    pub fn entry_keys(self) -> Vec<&'static Key> {
+        let own_keys = self
+            .own_keys()
+            .iter()
+            .filter(|key| self != Self::Atlas || matches!(key.name, "trim" | "variants"));
+        distinct(ENTRY.iter().chain(own_keys).chain(self.file_keys()))
+    }
+
+    fn file_keys(self) -> impl Iterator<Item = &'static Key> {
+        let view_keys = VIEW.iter().filter(move |_| self != Self::Texture);
+        let sprite_keys = SPRITE.iter().filter(move |_| self == Self::Atlas);
+        FRAMES
+            .iter()
+            .chain(&*PICTURE)
+            .chain(sprite_keys)
+            .chain(view_keys)
+    }
+}
+
+/// Keeps the first key of each name: a flipbook's own `fps` and `loop` stand in for its files'.
+fn distinct(keys: impl Iterator<Item = &'static Key>) -> Vec<&'static Key> {
+    let mut seen = std::collections::HashSet::new();
+    keys.filter(|key| seen.insert(key.name)).collect()
+}

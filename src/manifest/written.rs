@@ -1,0 +1,163 @@
+//! Targets and their entries as the manifest has them, and the settings that those add up to for one file.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value as Json, json};
+
+use super::document::Span;
+use super::keys::Family;
+use crate::diagnostic::Result;
+use crate::effects::Step;
+use crate::settings::{
+    Delivery, PictureSettings, SpriteSettings, TargetKind, Timing, ViewSettings,
+};
+
+/// Checked values by their key.
+pub type Values = Map<String, Json>;
+
+#[derive(Debug)]
+pub struct WrittenStep {
+    /// An error when it names a studio's shader that is missing or does not compile.
+    pub step: Result<Step>,
+    /// Of the effect's name.
+    pub span: Span,
+    pub(super) keyframes: Vec<Span>,
+}
+
+pub type Steps = Vec<Arc<WrittenStep>>;
+
+#[derive(Clone)]
+pub struct WrittenVariant {
+    /// The steps that it adds.
+    pub steps: Steps,
+    pub timing: Option<Timing>,
+    /// Globs of names.
+    pub only: Vec<String>,
+}
+
+/// What one table sets: the top level, a target or an entry.
+#[derive(Clone, Default)]
+pub struct Layer {
+    pub values: Values,
+    pub steps: Option<Steps>,
+    pub variants: Option<BTreeMap<String, WrittenVariant>>,
+    /// Where each key stands. One inside a table is named as `camera.fov` is.
+    pub keys: BTreeMap<String, Span>,
+}
+
+pub struct WrittenTarget {
+    pub name: String,
+    pub span: Span,
+    pub family: Family,
+    /// With the top level's under it.
+    pub layer: Layer,
+    pub entries: Vec<Entry>,
+}
+
+/// One item of a target's `input`.
+pub struct Entry {
+    /// A tidy path or glob.
+    pub pattern: String,
+    pub span: Span,
+    pub excludes: bool,
+    pub layer: Layer,
+}
+
+/// The settings of the files that some entries all match.
+pub struct FileSettings {
+    pub kind: Arc<TargetKind>,
+    pub picture: Arc<PictureSettings>,
+    pub view: Arc<ViewSettings>,
+    pub sprite: SpriteSettings,
+    pub steps: Steps,
+    pub variants: BTreeMap<String, WrittenVariant>,
+    pub keys: BTreeMap<String, Span>,
+}
+
+impl Layer {
+    /// This with `over` laid on it. Tables such as `camera` and `variants` merge key by key, but an empty one clears.
+    pub fn under(mut self, over: &Self) -> Self {
+        for (key, value) in &over.values {
+            match (self.values.get_mut(key), value) {
+                (Some(Json::Object(table)), Json::Object(over)) if !over.is_empty() => {
+                    table.extend(over.clone())
+                }
+                _ => drop(self.values.insert(key.clone(), value.clone())),
+            }
+        }
+        match &over.variants {
+            Some(none) if none.is_empty() => self.variants = None,
+            Some(more) => self.variants.get_or_insert_default().extend(more.clone()),
+            None => {}
+        }
+        self.steps = over.steps.clone().or(self.steps);
+        self.keys.extend(over.keys.clone());
+        self
+    }
+
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.values.get(key)?.as_str()
+    }
+
+    pub fn settings<T: DeserializeOwned>(&self) -> T {
+        T::deserialize(&self.values).expect("each key is declared with the shape of its field")
+    }
+
+    pub fn kind(&self, family: Family) -> TargetKind {
+        let mut values = self.values.clone();
+        values
+            .entry("formats")
+            .or_insert_with(|| json!(self.settings::<Delivery>().engine().formats));
+        let layer = Self {
+            values,
+            ..Self::default()
+        };
+        match family {
+            Family::Atlas => TargetKind::Atlas(layer.settings()),
+            Family::Texture => TargetKind::Texture(layer.settings()),
+            Family::Flipbook => TargetKind::Flipbook(layer.settings()),
+        }
+    }
+}
+
+impl WrittenTarget {
+    pub fn kind(&self) -> TargetKind {
+        self.layer.kind(self.family)
+    }
+
+    /// The target's settings under those of each of `entries` in turn.
+    pub fn settings(&self, entries: &[usize]) -> FileSettings {
+        let over = entries.iter().map(|&index| &self.entries[index].layer);
+        let mut layer = over.fold(self.layer.clone(), Layer::under);
+        let kind = Arc::new(layer.kind(self.family));
+        if self.family == Family::Flipbook {
+            // There they are the flipbook's, and not its source's.
+            layer.values.retain(|key, _| key != "fps" && key != "loop");
+        }
+        FileSettings {
+            kind,
+            picture: Arc::new(layer.settings()),
+            view: Arc::new(layer.settings()),
+            sprite: layer.settings(),
+            steps: layer.steps.unwrap_or_default(),
+            variants: layer.variants.unwrap_or_default(),
+            keys: layer.keys,
+        }
+    }
+
+    pub fn layers(&self) -> impl Iterator<Item = &Layer> {
+        std::iter::once(&self.layer).chain(self.entries.iter().map(|entry| &entry.layer))
+    }
+
+    pub fn variants(&self) -> impl Iterator<Item = (&String, &WrittenVariant)> {
+        self.layers()
+            .flat_map(|layer| layer.variants.iter().flatten())
+    }
+
+    pub fn all_steps(&self) -> impl Iterator<Item = &Arc<WrittenStep>> {
+        let own = self.layers().flat_map(|layer| layer.steps.iter().flatten());
+        own.chain(self.variants().flat_map(|(_, variant)| &variant.steps))
+    }
+}

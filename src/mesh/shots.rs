@@ -1,0 +1,228 @@
+//! Plans the frames of a model: their names, poses and cameras.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use glam::Mat4;
+use rayon::prelude::*;
+
+use super::framing::{self, Angle};
+use super::playback::{ClipTime, Playback};
+use super::pose::VisibleParts;
+use crate::diagnostic::Result;
+use crate::keyframe::frame_time;
+use crate::limits;
+use crate::pixels::{Animation, Direction, Frame, RgbaImage, Sample, Timeline};
+use crate::plan::names::NameGlobs;
+use crate::scene::{Material, Part, Scene};
+use crate::settings::{DEFAULT_FPS, FlipbookSettings, Timing, ViewSettings};
+
+/// Every view of one model, with one scale and one pivot.
+pub struct ShotList {
+    pub size: [u32; 2],
+    pub shots: Vec<Shot>,
+    /// A frame for each shot.
+    pub timeline: Timeline,
+    /// The least and greatest distance in front of the camera of any vertex in any shot.
+    pub depth_range: [f32; 2],
+    /// What its clips animate that is not shown.
+    pub unplayed: Vec<String>,
+    visible: VisibleParts,
+    moments: Vec<ClipTime>,
+}
+
+pub struct Shot {
+    /// What to give [`ShotList::parts`]. Shots of one pose from several directions share it.
+    pub pose: usize,
+    /// From the world to the camera, which looks along -z with y up.
+    pub view: Mat4,
+    /// To clip space: y up, depth from 0 at the near plane to 1.
+    pub projection: Mat4,
+}
+
+/// One clip, or the model at rest, as it is seen from any one direction.
+struct Run {
+    clip: Option<String>,
+    /// A flipbook of a model at rest repeats one.
+    moments: Range<usize>,
+    frames: u32,
+    duration_ms: Option<f32>,
+    looping: bool,
+}
+
+impl ShotList {
+    /// Plans a model's frames in an atlas or, with a timing, in a flipbook.
+    pub fn new(scene: &Scene, view: &ViewSettings, flipbook: Option<Timing>) -> Result<Self> {
+        let hide = NameGlobs::new(&view.hide);
+        let visible = VisibleParts::new(scene, |name| hide.verdict(name))?;
+        let playbacks = playbacks(scene, &visible, view);
+        let (runs, moments) = runs(&playbacks, view, flipbook)?;
+        let unplayed = playbacks
+            .iter()
+            .flat_map(|playback| playback.clip.unplayed.clone())
+            .collect();
+
+        let mut timeline = Timeline {
+            is_timed: flipbook.is_some(),
+            ..Timeline::default()
+        };
+        timeline.frames.filter = view.filter();
+        let (mut angles, mut poses) = (Vec::new(), Vec::new());
+        let directions = view.camera.directions;
+        let is_lone_run = flipbook.is_some() && runs.len() == 1 && directions == 1;
+        for (run, direction) in runs
+            .iter()
+            .flat_map(|run| (0..directions).map(move |direction| (run, direction)))
+        {
+            let name = match &run.clip {
+                _ if is_lone_run => String::new(),
+                Some(clip) => format!("{clip}/{direction}"),
+                None => direction.to_string(),
+            };
+            let (first, is_animated) = (poses.len(), run.duration_ms.is_some());
+            for index in 0..run.frames {
+                let time = flipbook.map(|_| frame_time(index, run.frames));
+                let pose = run.moments.start + index as usize % run.moments.len();
+                angles.push(Angle::new(&view.camera, direction, time, pose));
+                timeline.samples.push(Sample {
+                    source: poses.len(),
+                    time: time.unwrap_or(0.0),
+                    run: first,
+                });
+                poses.push(pose);
+                let name = match is_animated {
+                    true if is_lone_run => index.to_string(),
+                    true => format!("{name}/{index}"),
+                    false => name.clone(),
+                };
+                timeline.frames.frames.push(Frame {
+                    name,
+                    duration_ms: run.duration_ms,
+                    ..Frame::still(RgbaImage::default())
+                });
+            }
+            timeline
+                .frames
+                .animations
+                .extend(is_animated.then(|| Animation {
+                    name,
+                    frames: (first..poses.len()).collect(),
+                    direction: Direction::Forward,
+                    looping: view.looping.unwrap_or(run.looping),
+                }));
+        }
+
+        let points = |pose: usize| visible.points(scene, &moments[pose].pose(scene));
+        let ranges: Vec<_> = runs.iter().map(|run| run.moments.clone()).collect();
+        let framing = framing::frame(&view.camera, &angles, &ranges, &points)?;
+        limits::check_frames(framing.size[0], framing.size[1], poses.len())?;
+        timeline
+            .frames
+            .frames
+            .iter_mut()
+            .for_each(|frame| frame.pivot = view.pivot.unwrap_or(framing.pivot));
+        let shots = poses
+            .into_iter()
+            .zip(framing.cameras)
+            .map(|(pose, (view, projection))| Shot {
+                pose,
+                view,
+                projection,
+            });
+        Ok(Self {
+            size: framing.size,
+            shots: shots.collect(),
+            timeline,
+            depth_range: framing.depth_range,
+            unplayed,
+            visible,
+            moments,
+        })
+    }
+
+    /// The parts that are not hidden. Every pose has the same parts, in the same order.
+    pub fn parts(&self, scene: &Scene, pose: usize) -> Vec<Part> {
+        self.visible.parts(scene, &self.moments[pose].pose(scene))
+    }
+
+    /// The materials that a clip has changed in this pose, by their index.
+    pub fn materials(&self, scene: &Scene, pose: usize) -> BTreeMap<usize, Material> {
+        self.moments[pose].materials(scene)
+    }
+}
+
+fn playbacks<'a>(
+    scene: &'a Scene,
+    visible: &'a VisibleParts,
+    view: &ViewSettings,
+) -> Vec<Playback<'a>> {
+    let wanted = NameGlobs::new(&view.clips);
+    let plays_all = view.clips.is_empty() && view.poses.is_some();
+    let clips =
+        (0..scene.clips.len()).filter(|&clip| plays_all || wanted.matches(&scene.clips[clip].name));
+    Vec::from_iter(clips)
+        .into_par_iter()
+        .map(|clip| Playback::new(scene, visible, clip, view.root_motion))
+        .collect()
+}
+
+fn runs(
+    playbacks: &[Playback],
+    view: &ViewSettings,
+    flipbook: Option<Timing>,
+) -> Result<(Vec<Run>, Vec<ClipTime>)> {
+    let check = |frames: usize| {
+        let [width, height] = view.camera.size;
+        limits::check_frames(
+            width,
+            height,
+            frames.saturating_mul(view.camera.directions as usize),
+        )
+    };
+    let (set_frames, set_fps, default_fps) = match flipbook {
+        Some(timing) => (
+            timing.frames.or(view.poses),
+            timing.fps,
+            FlipbookSettings::FPS,
+        ),
+        None => (view.poses, view.fps, DEFAULT_FPS),
+    };
+    let fps = set_fps.unwrap_or(default_fps);
+    if playbacks.is_empty() {
+        let frames = flipbook.map_or(1, |timing| {
+            timing.frames.unwrap_or(FlipbookSettings::STILL_FRAMES)
+        });
+        check(frames as usize)?;
+        let still = Run {
+            clip: None,
+            moments: 0..1,
+            frames,
+            duration_ms: flipbook.map(|_| 1000.0 / fps),
+            looping: true,
+        };
+        return Ok((vec![still], vec![ClipTime::default()]));
+    }
+
+    let (mut runs, mut moments) = (Vec::new(), Vec::new());
+    for playback in playbacks {
+        let frames = set_frames.unwrap_or_else(|| playback.frames_at(fps));
+        let (first, steps) = (moments.len(), playback.steps(frames) as f32);
+        check(first.saturating_add(frames as usize))?;
+        moments.extend((0..frames).map(|index| playback.moment(index as f32 / steps)));
+        // A clip plays at its own speed, unless both its poses and their rate are given.
+        let is_retimed = (set_frames.is_some() && set_fps.is_some()) || playback.seconds() == 0.0;
+        let seconds = if is_retimed {
+            1.0 / fps
+        } else {
+            playback.seconds() / steps
+        };
+        runs.push(Run {
+            clip: Some(playback.clip.name.clone()),
+            moments: first..moments.len(),
+            frames,
+            duration_ms: Some(1000.0 * seconds),
+            looping: playback.looping,
+        });
+    }
+    Ok((runs, moments))
+}

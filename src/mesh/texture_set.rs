@@ -1,0 +1,81 @@
+//! A UV layout as plain data.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::pose::Placement;
+use crate::diagnostic::Result;
+use crate::files::Digest;
+use crate::scene::{Filters, Part, Wrap};
+
+/// Gives the bytes stored under a key, or makes them with the function and stores them.
+/// The key is a hash in hexadecimal of all that the bytes depend on, except the version of fxbake.
+pub type Memoize<'a> = &'a dyn Fn(&str, &dyn Fn() -> Result<Vec<u8>>) -> Result<Vec<u8>>;
+
+/// Where each triangle of a model at rest lies in the baked textures.
+pub struct Layout {
+    pub sets: Vec<TextureSet>,
+    /// Which UVs are used and why, for people: "unwrapped, because 74% of ...".
+    pub note: String,
+    /// The geometry to write. What is not here, such as lines or another scene, stays as it was.
+    pub pieces: Vec<Piece>,
+    /// Whether a piece stands for every copy of its primitive, and not for its own placement alone.
+    pub copies_share: bool,
+}
+
+pub struct Piece {
+    pub placement: Placement,
+    /// An index into [`Layout::sets`].
+    pub set: usize,
+    pub cut: SplitMesh,
+}
+
+/// A primitive's triangles, with vertices doubled along new seams.
+pub struct SplitMesh {
+    /// Which of the primitive's vertices each one is a copy of.
+    pub origins: Vec<u32>,
+    pub indices: Vec<u32>,
+    /// Empty when the primitive's own UVs are kept.
+    pub uvs: Vec<[f32; 2]>,
+    /// In the mesh's own space. Empty when the primitive's own tangents serve.
+    pub tangents: Vec<[f32; 4]>,
+}
+
+/// How the baked pictures of a set lie on its triangles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mapping {
+    /// In new UVs.
+    Unwrapped,
+    /// Just as each material's main map lay, or in its first UV set if it had none.
+    Kept { wrap: [Wrap; 2], filters: Filters },
+}
+
+/// Triangles that share one picture of each map.
+pub struct TextureSet {
+    /// Its first material's name, made unique and fit for a file.
+    pub name: String,
+    pub mapping: Mapping,
+    pub parts: Vec<MappedPart>,
+}
+
+pub struct MappedPart {
+    pub part: Part,
+    /// One for each of the part's vertices.
+    pub places: Vec<BakeVertex>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct BakeVertex {
+    /// From 0 to 1 over the baked picture, from its top left.
+    pub uv: [f32; 2],
+    /// The world-space tangent in which the baked normal map is expressed.
+    pub tangent: [f32; 4],
+}
+
+impl Layout {
+    /// Equal for layouts that maps baked in one fit the other.
+    pub fn digest(&self) -> Digest {
+        let parts = self.sets.iter().flat_map(|set| &set.parts);
+        Digest::of_parts(parts.map(|mapped| bytemuck::cast_slice::<_, u8>(&mapped.places)))
+    }
+}

@@ -1,0 +1,58 @@
+//! The frames that an input will give, before they are drawn.
+
+use super::frame::{Frame, Frames};
+
+#[derive(Clone, Default)]
+pub struct Timeline {
+    /// With everything but their pixels.
+    pub frames: Frames,
+    /// One for each frame.
+    pub samples: Vec<Sample>,
+    /// Whether the recipe runs over time.
+    pub is_timed: bool,
+}
+
+/// What one frame shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sample {
+    /// A frame of the picture, or a shot of the model.
+    pub source: usize,
+    /// The recipe's time, from 0 to 1.
+    pub time: f32,
+    /// Frames with the same number are one run of that time.
+    pub run: usize,
+}
+
+impl Timeline {
+    /// Adds a frame that stands outside time.
+    pub fn push(&mut self, frame: Frame, source: usize) {
+        self.frames.frames.push(frame);
+        self.samples.push(Sample {
+            source,
+            time: 0.0,
+            run: 0,
+        });
+    }
+
+    /// The frames of each run of time.
+    pub fn runs(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        self.samples
+            .chunk_by(|one, next| one.run == next.run)
+            .scan(0, |end, run| {
+                Some(std::mem::replace(end, *end + run.len())..*end)
+            })
+    }
+
+    /// Every time that a frame has, in order. There is at least one.
+    pub fn times(&self) -> Vec<f32> {
+        let mut times: Vec<f32> = self
+            .samples
+            .iter()
+            .map(|sample| sample.time)
+            .chain([0.0])
+            .collect();
+        times.sort_by(f32::total_cmp);
+        times.dedup();
+        times
+    }
+}

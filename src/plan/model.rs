@@ -1,0 +1,96 @@
+//! What a plan is: each target's inputs, with their settings and recipes.
+
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::effects::Recipe;
+use crate::manifest::FileSettings;
+use crate::settings::{Delivery, PictureSettings, TargetKind, Timing, ViewSettings};
+
+pub struct Target {
+    pub name: String,
+    pub kind: TargetKind,
+    pub delivery: Delivery,
+    /// In natural order of name.
+    pub inputs: Vec<Input>,
+}
+
+#[derive(Clone)]
+pub struct Input {
+    pub name: String,
+    /// Relative to the manifest, with `/`.
+    pub path: String,
+    /// For numbered files that a timed variant plays as one, those after `path`.
+    pub later_paths: Vec<String>,
+    /// The folder just below its entry's own that it lies in, if it lies in one.
+    pub folder: Option<String>,
+    /// The target's settings under its entries' own, such as a texture's `size` or a flipbook's `fps`.
+    pub kind: Arc<TargetKind>,
+    pub source: Source,
+    /// The plain recipe first, then one for each variant. An error, such as a shader that does
+    /// not compile, fails only this input.
+    pub variants: Result<Arc<[Variant]>>,
+    pub written: Arc<FileSettings>,
+    /// Points at the manifest, for errors that are found later.
+    pub(super) manifest: Diagnostic,
+}
+
+#[derive(Clone, Debug)]
+pub enum Source {
+    Picture(Arc<PictureSettings>),
+    Model(Arc<ViewSettings>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Variant {
+    pub name: Option<String>,
+    pub recipe: Arc<Recipe>,
+    /// Set if the recipe runs over time, as it does in a flipbook.
+    pub timing: Option<Timing>,
+    /// Globs of the inputs and animations that get it. With none, all do.
+    pub only: Vec<String>,
+}
+
+impl Target {
+    /// Points at the line of the key at fault, if there is one.
+    pub fn blame(&self, error: Diagnostic) -> Diagnostic {
+        let has_key = |input: &&Input| {
+            error
+                .key
+                .as_deref()
+                .is_some_and(|key| input.written.keys.contains_key(key))
+        };
+        match self.inputs.iter().find(has_key) {
+            Some(input) => input.at_key(error),
+            None => error,
+        }
+    }
+}
+
+impl Input {
+    pub fn is_model(&self) -> bool {
+        matches!(self.source, Source::Model(_))
+    }
+
+    pub fn variants(&self) -> &[Variant] {
+        self.variants.as_deref().unwrap_or_default()
+    }
+
+    /// Names this input in `error`, and points at the line of the key at fault if there is one.
+    pub fn blame(&self, error: Diagnostic) -> Diagnostic {
+        self.at_key(error.in_file(&self.path))
+    }
+
+    fn at_key(&self, error: Diagnostic) -> Diagnostic {
+        match error
+            .key
+            .as_deref()
+            .and_then(|key| self.written.keys.get(key))
+        {
+            Some(span) if error.line().is_none() => {
+                error.moved_to(&self.manifest.clone().at_span(span))
+            }
+            _ => error,
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! One frame on its way into image effects.
+
+use crate::pixels::{AlphaSummary, Style};
+
+#[derive(Clone, Copy, Default)]
+pub struct FrameInput {
+    /// The index of its rectangle in the source texture. Frames that share one share the work until they differ.
+    pub source: usize,
+    /// The canvas, before any effect grows it.
+    pub size: [u32; 2],
+    /// Where the source and the auxiliary image start on that canvas.
+    pub offset: [u32; 2],
+    /// The index of its rectangle in the auxiliary texture.
+    pub aux: Option<usize>,
+    pub moment: usize,
+    /// Frames with the same number rank their patterns as the first of them that is drawn does, so that what a
+    /// threshold has removed stays gone while the source moves.
+    pub rank_group: Option<usize>,
+    pub style: Style,
+    /// Opaque, with a top that continues its bottom.
+    pub tiles: bool,
+    /// The size of a tileset's cell, or zeros.
+    pub cell: [u32; 2],
+    /// Partial alpha is only ever a partly covered pixel, and never glass.
+    pub alpha_is_cover: bool,
+    /// `None` if it must be read back from the device.
+    pub alpha: Option<AlphaSummary>,
+    pub projection: ProjectionTerms,
+}
+
+/// What turns a rendered frame's depths back into lengths.
+#[derive(Clone, Copy, Default)]
+pub struct ProjectionTerms {
+    /// Samples along each side of a pixel; 0 for a picture.
+    pub samples: u32,
+    /// The matrix's terms for z and for w.
+    pub terms: [f32; 4],
+    pub pixel_width: f32,
+    pub depth_range: [f32; 2],
+}

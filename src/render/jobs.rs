@@ -1,0 +1,49 @@
+//! What there is to draw.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::effects::{Recipe, StepContext};
+use crate::mesh::{Layout, ShotList};
+use crate::pixels::{Frames, Plane, RgbaImage, Timeline};
+use crate::scene::Scene;
+use crate::settings::Light;
+
+/// A recipe with the pictures that its parameters name. Jobs that share one are drawn together.
+#[derive(Default)]
+pub struct LoadedRecipe {
+    pub recipe: Recipe,
+    pub pictures: BTreeMap<String, Arc<RgbaImage>>,
+}
+
+pub struct PictureJob {
+    pub source: Arc<Frames>,
+    pub timeline: Timeline,
+    pub recipe: Arc<LoadedRecipe>,
+    pub context: StepContext,
+    /// Whether effects see the source's normal maps.
+    pub shows_normals: bool,
+    /// Set for a whole tileset, whose canvas does not grow and whose patterns repeat with this.
+    pub cell: Option<[u32; 2]>,
+}
+
+pub struct ViewJob {
+    pub scene: Arc<Scene>,
+    pub shots: Arc<ShotList>,
+    /// Its samples' sources are shots.
+    pub timeline: Timeline,
+    pub recipe: Arc<LoadedRecipe>,
+    pub context: StepContext,
+    pub light: Light,
+    pub antialias: bool,
+    pub maps: Vec<Plane>,
+}
+
+pub struct TextureJob {
+    pub scene: Arc<Scene>,
+    pub layout: Arc<Layout>,
+    pub recipe: Arc<LoadedRecipe>,
+    pub context: StepContext,
+    pub size: u32,
+    pub planes: Vec<Plane>,
+}

@@ -1,0 +1,148 @@
+//! The bind group layouts that every pipeline shares, and the blanks that fill unused slots.
+
+use wgpu::util::DeviceExt;
+use wgpu::{BindGroupLayout, BindingType, Device, TextureFormat, TextureView};
+
+use crate::shader::interface::MATERIAL_MAPS;
+
+/// No adapter asks for coarser offsets into a uniform buffer.
+pub const UNIFORM_ALIGNMENT: usize = 256;
+
+pub struct Layouts {
+    /// Group 0: the bindings that the prelude declares.
+    pub prelude: BindGroupLayout,
+    /// Group 1: a material's factors, then each map and its sampler.
+    pub material: BindGroupLayout,
+    /// One white texel.
+    pub white: TextureView,
+    /// One texel of whole zeros.
+    pub zeros: TextureView,
+    pub blank_uniforms: wgpu::Buffer,
+}
+
+impl Layouts {
+    pub fn new(device: &Device, queue: &wgpu::Queue) -> Self {
+        let uniform = |has_dynamic_offset| BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset,
+            min_binding_size: None,
+        };
+        let texture = |sample_type| BindingType::Texture {
+            sample_type,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let floats = |filterable| texture(wgpu::TextureSampleType::Float { filterable });
+        let words = texture(wgpu::TextureSampleType::Uint);
+        let prelude = [
+            uniform(true),
+            floats(false),
+            floats(false),
+            words,
+            words,
+            words,
+            words,
+            words,
+            uniform(true),
+            floats(false),
+        ];
+        let map = [
+            floats(true),
+            BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        ];
+        let material = [&[uniform(false)], &map.repeat(MATERIAL_MAPS)[..]].concat();
+        let blank = |label, format, texel: [u8; 4]| {
+            let descriptor = describe_texture(
+                label,
+                format,
+                [1, 1],
+                1,
+                wgpu::TextureUsages::TEXTURE_BINDING,
+            );
+            view_of(
+                label,
+                &device.create_texture_with_data(queue, &descriptor, Default::default(), &texel),
+            )
+        };
+        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+        Self {
+            prelude: layout(device, "prelude", visibility, &prelude),
+            material: layout(device, "material", visibility, &material),
+            white: blank("white", TextureFormat::Rgba8Unorm, [255; 4]),
+            zeros: blank("zeros", TextureFormat::R32Uint, [0; 4]),
+            blank_uniforms: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: Some("blank uniforms"),
+                contents: &[0; UNIFORM_ALIGNMENT],
+                usage: wgpu::BufferUsages::UNIFORM,
+            }),
+        }
+    }
+}
+
+/// Its bindings are numbered from 0.
+pub fn layout(
+    device: &Device,
+    label: &str,
+    visibility: wgpu::ShaderStages,
+    types: &[BindingType],
+) -> BindGroupLayout {
+    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility,
+        ty,
+        count: None,
+    };
+    let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: Some(label),
+        entries: &entries,
+    })
+}
+
+pub fn bind_group<'a>(
+    device: &Device,
+    label: &str,
+    layout: &BindGroupLayout,
+    resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+) -> wgpu::BindGroup {
+    let entries: Vec<_> = (0..)
+        .zip(resources)
+        .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+        .collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: Some(label),
+        layout,
+        entries: &entries,
+    })
+}
+
+pub fn describe_texture(
+    label: &str,
+    format: TextureFormat,
+    [width, height]: [u32; 2],
+    levels: u32,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureDescriptor<'_> {
+    wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d {
+            width,
+            height,
+            depth_or_array_layers: 1,
+        },
+        mip_level_count: levels,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    }
+}
+
+pub fn view_of(label: &str, texture: &wgpu::Texture) -> TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        label: Some(label),
+        ..Default::default()
+    })
+}

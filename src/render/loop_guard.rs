@@ -1,0 +1,77 @@
+//! Detects a shader that Mesa's software adapter has cut short.
+//!
+//! llvmpipe gives all the loops of a shader 65,535 turns between them, and then leaves every loop after one turn.
+//! So a short loop with a known result runs last, and sets a flag in a storage buffer if its result is wrong.
+
+use std::cell::Cell;
+
+use wgpu::BufferUsages;
+use wgpu::util::DeviceExt;
+
+use super::layouts::{bind_group, layout};
+
+pub const GROUP: u32 = 2;
+/// The loop's turns, which the compiler must not know, and the flag.
+const START: [u32; 2] = [3, 0];
+
+const GUARDED: &str = "@group(2) @binding(0) var<storage, read_write> loop_guard: array<u32, 2>;
+fn check_loops() {
+    var bits = 1u;
+    for (var turn = 0u; turn < loop_guard[0]; turn++) { bits = hash(bits); }
+    if bits != hash(hash(hash(1u))) { loop_guard[1] = 1u; }
+}
+";
+
+/// The `fn check_loops` that entry points call after their effects.
+pub fn wgsl(is_guarded: bool) -> &'static str {
+    if is_guarded {
+        GUARDED
+    } else {
+        "fn check_loops() {}\n"
+    }
+}
+
+pub struct LoopGuard {
+    pub layout: wgpu::BindGroupLayout,
+    group: wgpu::BindGroup,
+    pub buffer: wgpu::Buffer,
+    /// Whether a guarded draw has been made since the flag was last read.
+    pub is_used: Cell<bool>,
+}
+
+impl LoopGuard {
+    /// `None` on an adapter that has no such limit.
+    pub fn new(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Option<Self> {
+        adapter.get_info().name.contains("llvmpipe").then(|| {
+            let storage = wgpu::BindingType::Buffer {
+                ty: wgpu::BufferBindingType::Storage { read_only: false },
+                has_dynamic_offset: false,
+                min_binding_size: None,
+            };
+            let layout = layout(
+                device,
+                "loop guard",
+                wgpu::ShaderStages::FRAGMENT,
+                &[storage],
+            );
+            let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+            let buffer = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: Some("loop guard"),
+                contents: bytemuck::bytes_of(&START),
+                usage,
+            });
+            let group = bind_group(device, "loop guard", &layout, [buffer.as_entire_binding()]);
+            Self {
+                layout,
+                group,
+                buffer,
+                is_used: Cell::new(false),
+            }
+        })
+    }
+
+    pub fn bind(&self, pass: &mut wgpu::RenderPass) {
+        self.is_used.set(true);
+        pass.set_bind_group(GROUP, &self.group, &[]);
+    }
+}

@@ -1,0 +1,58 @@
+//! A tiny bake with a known result, for adapters that accept work and then draw it wrongly.
+
+use std::sync::Arc;
+
+use super::gpu::Gpu;
+use super::jobs::{LoadedRecipe, PictureJob};
+use super::pictures;
+use crate::diagnostic::{Result, bail};
+use crate::effects::{Behaviour, Effect, Pass, Recipe, Step, StepContext, Subject};
+use crate::pixels::{Frame, Frames, RgbaImage, Style, Timeline};
+
+/// Not white, which is what a shader reads from a slot that nothing is bound to.
+const DOT: [u8; 4] = [255, 0, 0, 255];
+const MOVED: [u8; 4] = [0, 255, 0, 255];
+
+/// Copies a pixel's red to green through an earlier pass, which takes several textures at once.
+const SHADER: &str = "fn red(pixel: Pixel) -> vec4u { return vec4(u32(pixel.color.r + 0.5)); }
+fn image(pixel: Pixel) -> vec4f { return vec4(pixel.color.g, f32(pass0(pixel.at).x), pixel.color.b, 1.0); }";
+
+pub fn run(gpu: &Gpu) -> Result<()> {
+    let behaviour = Behaviour {
+        passes: |_| vec![Pass::new("red")],
+        ..Behaviour::PLAIN
+    };
+    let recipe = Recipe {
+        steps: vec![Step::with_defaults(Effect::own(
+            "self test",
+            SHADER,
+            behaviour,
+        ))],
+    };
+    let dot = Frame::still(RgbaImage::from_pixel(1, 1, DOT.into()));
+    let mut timeline = Timeline::default();
+    timeline.push(dot.without_planes(), 0);
+    let job = PictureJob {
+        source: Arc::new(Frames {
+            frames: vec![dot],
+            ..Frames::default()
+        }),
+        timeline,
+        recipe: Arc::new(LoadedRecipe {
+            recipe,
+            ..LoadedRecipe::default()
+        }),
+        context: StepContext {
+            subject: Subject::Picture,
+            is_timed: false,
+            style: Style::default(),
+            resolution: 1.0,
+        },
+        shows_normals: false,
+        cell: None,
+    };
+    if pictures::render(gpu, &[&job]).remove(0)?.finish().frames[0].image[(0, 0)].0 != MOVED {
+        bail!("it drew a test picture wrongly");
+    }
+    Ok(())
+}

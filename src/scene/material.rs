@@ -1,0 +1,186 @@
+//! Materials, how their maps lie, and what of them a clip can animate.
+
+use std::slice::from_mut;
+
+use glam::{Affine2, Vec2};
+
+use super::document::{MAP_SLOTS, TEXTURE_TRANSFORM};
+
+/// glTF's metal-rough material. Factors are linear.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material {
+    pub name: String,
+    pub base_color: [f32; 4],
+    pub metallic: f32,
+    pub roughness: f32,
+    pub emissive: [f32; 3],
+    pub emissive_strength: f32,
+    pub normal_scale: f32,
+    pub occlusion_strength: f32,
+    pub transmission: f32,
+    pub alpha: AlphaMode,
+    pub double_sided: bool,
+    pub unlit: bool,
+    pub base_color_map: Option<MapRef>,
+    pub metal_rough_map: Option<MapRef>,
+    pub normal_map: Option<MapRef>,
+    pub occlusion_map: Option<MapRef>,
+    pub emissive_map: Option<MapRef>,
+    pub transmission_map: Option<MapRef>,
+}
+
+impl Material {
+    pub fn is_translucent(&self) -> bool {
+        self.alpha == AlphaMode::Blend || self.transmission > 0.0
+    }
+
+    /// The numbers of a property. There are none if the material lacks it.
+    pub fn numbers_mut(&mut self, property: MaterialProperty) -> &mut [f32] {
+        let (slot, part) = match property {
+            MaterialProperty::Factor(index) => return (FACTORS[index].numbers)(self),
+            MaterialProperty::Transform { slot, part } => (slot, part),
+        };
+        let maps = [
+            &mut self.base_color_map,
+            &mut self.normal_map,
+            &mut self.metal_rough_map,
+            &mut self.emissive_map,
+            &mut self.occlusion_map,
+        ];
+        let Some(Some(map)) = maps.into_iter().nth(slot) else {
+            return &mut [];
+        };
+        match TRANSFORM_PARTS[part] {
+            "offset" => &mut map.offset,
+            "scale" => &mut map.scale,
+            _ => from_mut(&mut map.rotation),
+        }
+    }
+
+    /// The maps of it that are baked, in the order of [`MAP_SLOTS`].
+    pub fn maps(&self) -> impl Iterator<Item = &MapRef> {
+        [
+            &self.base_color_map,
+            &self.normal_map,
+            &self.metal_rough_map,
+            &self.emissive_map,
+            &self.occlusion_map,
+        ]
+        .into_iter()
+        .flatten()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AlphaMode {
+    Opaque,
+    Mask { cutoff: f32 },
+    Blend,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct MapRef {
+    /// An index into the scene's images.
+    pub image: usize,
+    /// Which of a vertex's two UV sets it reads.
+    pub uv_set: usize,
+    pub offset: [f32; 2],
+    pub rotation: f32,
+    pub scale: [f32; 2],
+    pub wrap: [Wrap; 2],
+    pub filters: Filters,
+}
+
+impl MapRef {
+    pub fn transform(&self) -> Affine2 {
+        // The angle is counter-clockwise as seen on the picture, where v runs down.
+        Affine2::from_scale_angle_translation(self.scale.into(), -self.rotation, self.offset.into())
+    }
+
+    /// Where a vertex with these UV sets lies on the picture, before wrapping.
+    pub fn locator(&self) -> impl Fn(&[[f32; 2]; 2]) -> Vec2 + Copy + use<> {
+        let (transform, set) = (self.transform(), self.uv_set);
+        move |uvs| transform.transform_point2(uvs[set].into())
+    }
+
+    /// Whether both maps put each vertex in the same place.
+    pub fn lies_like(&self, other: &Self) -> bool {
+        (self.uv_set, self.transform()) == (other.uv_set, other.transform())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    Repeat,
+    Mirror,
+    Clamp,
+}
+
+/// A sampler's filters. The default is smooth, with mip levels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Filters {
+    pub magnifies_nearest: bool,
+    pub minifies_nearest: bool,
+    pub skips_mips: bool,
+}
+
+pub struct Factor {
+    /// Its JSON pointer within a material.
+    pub pointer: &'static str,
+    /// Whether a bake multiplies it into a map.
+    pub is_baked: bool,
+    numbers: fn(&mut Material) -> &mut [f32],
+}
+
+#[rustfmt::skip]
+pub const FACTORS: [Factor; 9] = [
+    Factor { pointer: "/pbrMetallicRoughness/baseColorFactor", is_baked: true, numbers: |material| &mut material.base_color },
+    Factor { pointer: "/pbrMetallicRoughness/metallicFactor", is_baked: true, numbers: |material| from_mut(&mut material.metallic) },
+    Factor { pointer: "/pbrMetallicRoughness/roughnessFactor", is_baked: true, numbers: |material| from_mut(&mut material.roughness) },
+    Factor { pointer: "/emissiveFactor", is_baked: true, numbers: |material| &mut material.emissive },
+    Factor { pointer: "/normalTexture/scale", is_baked: true, numbers: |material| from_mut(&mut material.normal_scale) },
+    Factor { pointer: "/occlusionTexture/strength", is_baked: true, numbers: |material| from_mut(&mut material.occlusion_strength) },
+    Factor { pointer: "/extensions/KHR_materials_emissive_strength/emissiveStrength", is_baked: false, numbers: |material| from_mut(&mut material.emissive_strength) },
+    Factor { pointer: "/extensions/KHR_materials_transmission/transmissionFactor", is_baked: false, numbers: |material| from_mut(&mut material.transmission) },
+    Factor { pointer: "/alphaCutoff", is_baked: false, numbers: cutoff },
+];
+
+const TRANSFORM_PARTS: [&str; 3] = ["offset", "rotation", "scale"];
+
+fn cutoff(material: &mut Material) -> &mut [f32] {
+    match &mut material.alpha {
+        AlphaMode::Mask { cutoff } => from_mut(cutoff),
+        _ => &mut [],
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MaterialProperty {
+    /// An index into [`FACTORS`].
+    Factor(usize),
+    /// The offset, rotation or scale of one of [`MAP_SLOTS`].
+    Transform { slot: usize, part: usize },
+}
+
+impl MaterialProperty {
+    pub fn of_pointer(pointer: &str) -> Option<Self> {
+        let transforms = (0..MAP_SLOTS.len()).flat_map(|slot| {
+            (0..TRANSFORM_PARTS.len()).map(move |part| Self::Transform { slot, part })
+        });
+        (0..FACTORS.len())
+            .map(Self::Factor)
+            .chain(transforms)
+            .find(|property| property.pointer() == pointer)
+    }
+
+    /// Its JSON pointer within a material.
+    pub fn pointer(self) -> String {
+        match self {
+            Self::Factor(index) => FACTORS[index].pointer.into(),
+            Self::Transform { slot, part } => format!(
+                "{}/extensions/{TEXTURE_TRANSFORM}/{}",
+                MAP_SLOTS[slot], TRANSFORM_PARTS[part]
+            ),
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! The structs and constants that Rust and WGSL share. Each is declared here, and its WGSL is generated.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, Vec4};
+use wgpu::VertexFormat;
+
+use crate::limits::SKIES;
+
+pub struct Field {
+    pub name: &'static str,
+    pub wgsl_type: String,
+    pub offset: usize,
+    pub vertex_format: Option<VertexFormat>,
+}
+
+trait WgslType {
+    const VERTEX_FORMAT: Option<VertexFormat> = None;
+    fn name() -> String;
+}
+
+macro_rules! wgsl_types {
+    ($($rust:ty => $name:literal, $format:expr;)*) => {$(
+        impl WgslType for $rust {
+            const VERTEX_FORMAT: Option<VertexFormat> = $format;
+            fn name() -> String { $name.into() }
+        }
+    )*};
+}
+
+wgsl_types! {
+    f32 => "f32", Some(VertexFormat::Float32);
+    u32 => "u32", Some(VertexFormat::Uint32);
+    [f32; 2] => "vec2f", Some(VertexFormat::Float32x2);
+    [f32; 3] => "vec3f", Some(VertexFormat::Float32x3);
+    [f32; 4] => "vec4f", Some(VertexFormat::Float32x4);
+    // Pixels are counted with signed numbers in shaders.
+    [u32; 4] => "vec4i", Some(VertexFormat::Sint32x4);
+    Vec4 => "vec4f", None;
+    Mat4 => "mat4x4f", None;
+}
+
+impl<const N: usize> WgslType for [Mat4; N] {
+    fn name() -> String {
+        format!("array<mat4x4f, {N}>")
+    }
+}
+
+impl<const N: usize> WgslType for [Vec4; N] {
+    fn name() -> String {
+        format!("array<vec4f, {N}>")
+    }
+}
+
+macro_rules! shared {
+    (
+        $($(#[$constant_doc:meta])* const $constant:ident: $kind:ty = $value:expr;)*
+        structs { $($(#[$doc:meta])* struct $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })* }
+    ) => {
+        $($(#[$constant_doc])* pub const $constant: $kind = $value;)*
+        $(
+            $(#[$doc])*
+            #[derive(Clone, Copy, Default, Pod, Zeroable)]
+            #[repr(C)]
+            pub struct $name { $($(#[$field_doc])* pub $field: $type,)* }
+
+            impl $name {
+                pub fn fields() -> Vec<Field> {
+                    vec![$(Field {
+                        name: stringify!($field),
+                        wgsl_type: <$type as WgslType>::name(),
+                        offset: std::mem::offset_of!(Self, $field),
+                        vertex_format: <$type as WgslType>::VERTEX_FORMAT,
+                    }),*]
+                }
+            }
+        )*
+
+        /// Constants have no suffix, so that each fits whichever type a shader needs.
+        pub(super) fn declarations() -> String {
+            let constants = [$(format!("const {} = {:?};\n", stringify!($constant), $constant)),*];
+            let structs = [$(declare(stringify!($name), &$name::fields(), |_| String::new())),*];
+            constants.concat() + &structs.concat()
+        }
+    };
+}
+
+/// A WGSL struct, with `attributes` of its index before each member.
+pub fn declare(name: &str, fields: &[Field], attributes: impl Fn(usize) -> String) -> String {
+    let members = fields.iter().enumerate().map(|(index, field)| {
+        format!(
+            "{} {}: {},\n",
+            attributes(index),
+            field.name,
+            field.wgsl_type
+        )
+    });
+    format!("struct {name} {{\n{}}}\n", String::from_iter(members))
+}
+
+shared! {
+    /// A pattern's values are whole numbers below this.
+    const PATTERN_LEVELS: usize = 16_384;
+    /// Set beside a pattern's value where the picture is visible.
+    const PATTERN_VISIBLE: u32 = 0x10000;
+    /// A pattern's ranks are whole numbers below this.
+    const RANK_LEVELS: u32 = 65_536;
+
+    /// The height maps of one sky, each for one ray.
+    const SKY_RAYS: u32 = 32;
+    /// How many of them lie side by side in their texture.
+    const SKY_COLUMNS: u32 = 8;
+    /// The texels along each side of one.
+    const SKY_SIDE: u32 = 512;
+    /// The tangent of the widest angle between a ray and straight up.
+    const SKY_SPREAD: f32 = 0.3;
+
+    /// In [`FrameInfo::aux_layout`]: the art's edges are not antialiased.
+    const FRAME_HAS_HARD_EDGES: u32 = 1;
+    /// It is opaque, and its top continues its bottom.
+    const FRAME_TILES: u32 = 2;
+    /// Partial alpha is only ever a partly covered pixel, and never glass.
+    const FRAME_ALPHA_IS_COVER: u32 = 4;
+    /// It is pixel art, to which an effect should add few colours.
+    const FRAME_HAS_PALETTE: u32 = 8;
+    /// A soft shadow or glow lies around a solid body.
+    const FRAME_HAS_HAZE: u32 = 16;
+
+    /// In [`MaterialInfo::flags`].
+    const MATERIAL_MASKED: u32 = 1;
+    const MATERIAL_BLENDED: u32 = 2;
+    const MATERIAL_DOUBLE_SIDED: u32 = 4;
+    const MATERIAL_UNLIT: u32 = 8;
+    /// The maps of a material that are bound, each with a sampler.
+    const MATERIAL_MAPS: usize = 6;
+
+    structs {
+        /// What an image effect knows of one frame. Rectangles are x, y, width and height in a batch's textures.
+        struct FrameInfo {
+            /// Where this pass draws it.
+            drawn: [u32; 4],
+            /// Where the pass's input lies.
+            source: [u32; 4],
+            /// The canvas's size, and where the source starts on it.
+            canvas: [u32; 4],
+            /// Where its auxiliary image lies: a picture's normal map, or a rendered mesh's G-buffer.
+            aux: [u32; 4],
+            /// Where that starts on the canvas, its samples along a pixel's side, and the `FRAME_` flags.
+            aux_layout: [u32; 4],
+            /// The corners of what the step's first and second passes drew.
+            early_passes: [u32; 4],
+            /// Those of its third and fourth.
+            late_passes: [u32; 4],
+            /// The size of the render target, and that of a tileset's cell or zeros.
+            sizes: [u32; 4],
+            /// The time, the greatest alpha, and the nearest and farthest depth of the model.
+            facts: [f32; 4],
+            /// The projection's terms for z and for w.
+            lens: [f32; 4],
+            /// A pixel's width in the model's units where w is 1, and the resolution.
+            scales: [f32; 2],
+        }
+
+        /// What a surface effect knows of the model, the camera and the light.
+        struct SceneInfo {
+            to_clip: Mat4,
+            to_view: Mat4,
+            /// From the world to each sky's own space, in which z is up and every height map spans -1 to 1.
+            to_skies: [Mat4; SKIES],
+            /// The camera's position, or with w = 0 the direction towards it.
+            eye: Vec4,
+            /// In view space.
+            sun_direction: Vec4,
+            sun: Vec4,
+            ambient: Vec4,
+            /// Of the model's box at rest.
+            center: Vec4,
+            /// That box's sides, and the longest of them.
+            extent: Vec4,
+            time: f32,
+            /// A pixel of the result, in the model's units.
+            pixel_width: f32,
+            padding: [f32; 2],
+        }
+
+        /// A glTF material's factors.
+        struct MaterialInfo {
+            base_color: [f32; 4],
+            emissive: [f32; 3],
+            emissive_strength: f32,
+            metallic: f32,
+            roughness: f32,
+            normal_scale: f32,
+            occlusion_strength: f32,
+            transmission: f32,
+            cutoff: f32,
+            flags: u32,
+            /// Its place in the order of drawing, which decides between faces at the same depth.
+            order: u32,
+            /// For each map: the weights of both UV sets in u, their weights in v, and the offset.
+            transforms: [Vec4; 3 * MATERIAL_MAPS],
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wgpu::naga::TypeInner;
+
+    use super::*;
+
+    #[test]
+    fn uniform_structs_are_laid_out_alike_in_both_languages() {
+        let module = wgpu::naga::front::wgsl::parse_str(&declarations()).unwrap();
+        for (name, fields, size) in [
+            ("SceneInfo", SceneInfo::fields(), size_of::<SceneInfo>()),
+            (
+                "MaterialInfo",
+                MaterialInfo::fields(),
+                size_of::<MaterialInfo>(),
+            ),
+        ] {
+            let (_, declared) = module
+                .types
+                .iter()
+                .find(|(_, declared)| declared.name.as_deref() == Some(name))
+                .unwrap();
+            let TypeInner::Struct { members, span } = &declared.inner else {
+                panic!("{name} is no struct")
+            };
+            assert_eq!(*span as usize, size);
+            assert!(
+                members
+                    .iter()
+                    .map(|member| member.offset as usize)
+                    .eq(fields.iter().map(|field| field.offset))
+            );
+        }
+    }
+}
