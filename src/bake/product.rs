@@ -76,21 +76,15 @@ impl Baked {
     }
 
     pub fn announce(&self, context: &Context, task: &Task, stage: Stage, reason: &str) {
-        let (target, input, note) = (&task.target.name, task.input, self.notes.join("; "));
-        (context.on_event)(match stage {
-            Stage::Draw => Event::Baked {
-                target,
-                input: &input.name,
-                path: &input.path,
-                reason,
-                note: Some(&*note).filter(|note| !note.is_empty()),
-            },
-            stage => Event::Exported {
-                target,
-                input: Some(&input.name),
-                stage,
-                reason,
-            },
+        let (input, note) = (task.input, self.notes.join("; "));
+        let note = Some(&*note).filter(|note| !note.is_empty());
+        (context.on_event)(Event::Baked {
+            target: &task.target.name,
+            input: &input.name,
+            path: &input.path,
+            stage,
+            reason,
+            note,
         });
     }
 }

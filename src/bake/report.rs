@@ -49,12 +49,14 @@ pub enum Event<'a> {
         target: &'a str,
         input: &'a str,
         path: &'a str,
+        /// The first that had to run.
+        stage: Stage,
         /// Why no earlier result would do.
         reason: &'a str,
         /// What the baker decided, such as to unwrap a mesh.
         note: Option<&'a str>,
     },
-    /// Files were made from drawings that were at hand.
+    /// Files were made again, from the same drawings as before or from an atlas's.
     Exported {
         target: &'a str,
         /// `None` for an atlas's pages.

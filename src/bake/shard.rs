@@ -155,14 +155,7 @@ fn store(
             keys.iter()
                 .filter(|_| keys.len() > 1)
                 .for_each(|&key| shared.upload(key, context.store));
-            (
-                keys.to_vec(),
-                if baked.has_drawn {
-                    InputState::Baked
-                } else {
-                    InputState::Cached
-                },
-            )
+            (keys.to_vec(), InputState::Baked)
         });
         lock(&results)[missing[position]] = result;
     });

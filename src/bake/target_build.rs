@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::product::{Baked, Product};
-use super::report::{InputReport, InputState, Stage, TargetReport};
+use super::report::{Event, InputReport, InputState, Stage, TargetReport};
 use super::target::{Composition, OpenTarget, Slot};
 use super::{budget, explain};
 use crate::cache::{Commit, Record, RecordEntry};
@@ -86,15 +86,35 @@ impl<'a> TargetBuild<'a> {
             let reason = self.open.staleness(index).unwrap_or_else(|| {
                 "the atlas must be packed again, and its frames are not cached".into()
             });
-            let stage = if baked.has_drawn {
+            let (task, previous) = (&self.open.tasks[index], self.open.previous(index));
+            let has_drawn = baked.has_drawn || task.is_in_atlas();
+            let stage = if has_drawn {
                 Stage::Draw
             } else {
-                explain::stage(self.open.previous(index), &baked.entry, baked.has_encoded)
+                explain::stage(previous, &baked.entry, baked.has_encoded)
             };
-            baked.announce(self.open.context, &self.open.tasks[index], stage, &reason);
+            // Not by what the cache had, or the count of equal inputs would depend on which was drawn first.
+            let is_baked = has_drawn
+                || previous.is_none_or(|previous| {
+                    !baked
+                        .entry
+                        .drawings
+                        .iter()
+                        .all(|key| previous.drawings.contains(key))
+                });
+            if is_baked {
+                baked.announce(self.open.context, task, stage, &reason);
+            } else {
+                (self.open.context.on_event)(Event::Exported {
+                    target: &task.target.name,
+                    input: Some(&task.input.name),
+                    stage,
+                    reason: &reason,
+                });
+            }
             self.place(
                 index,
-                if baked.has_drawn {
+                if is_baked {
                     InputState::Baked
                 } else {
                     InputState::Cached

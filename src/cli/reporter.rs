@@ -57,11 +57,12 @@ impl<'a> Reporter<'a> {
                 target,
                 input,
                 path,
+                stage,
                 reason,
                 note,
             } => {
-                self.baked(&format!("{target}: {path}"), reason, note);
-                let event = || json!({"event": "baked", "target": target, "input": input, "path": path, "stage": Stage::Draw.name(), "reason": reason, "note": note});
+                self.baked(&format!("{target}: {path}"), stage, reason, note);
+                let event = || json!({"event": "baked", "target": target, "input": input, "path": path, "stage": stage.name(), "reason": reason, "note": note});
                 console.event(event);
             }
             Event::Exported {
@@ -90,7 +91,7 @@ impl<'a> Reporter<'a> {
         }
     }
 
-    fn baked(&self, what: &str, reason: &str, note: Option<&str>) {
+    fn baked(&self, what: &str, stage: Stage, reason: &str, note: Option<&str>) {
         let bar = lock(&self.bar).clone();
         if let Some(bar) = &bar {
             bar.inc(1);
@@ -98,7 +99,7 @@ impl<'a> Reporter<'a> {
         // Under a bar, only a line that says more than the bar does is worth keeping.
         if bar.is_none_or(|bar| bar.length() == Some(1)) || self.explain || note.is_some() {
             let reason = if self.explain {
-                format!(", because {reason}; from the {} stage", Stage::Draw.name())
+                format!(", because {reason}; from the {} stage", stage.name())
             } else {
                 String::new()
             };

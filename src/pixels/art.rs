@@ -75,7 +75,8 @@ impl Filter {
                 }
             }
         }
-        let filter = if gentle as f32 <= MOST_GENTLE * steps as f32 {
+        // A translucent shape of one colour is a veil or a mask.
+        let filter = if gentle as f32 <= MOST_GENTLE * steps as f32 && (steps > 0 || count == 0) {
             Self::Nearest
         } else {
             Self::Smooth

@@ -76,10 +76,12 @@ macro_rules! shared {
         )*
 
         /// Constants have no suffix, so that each fits whichever type a shader needs.
-        pub(super) fn declarations() -> String {
-            let constants = [$(format!("const {} = {:?};\n", stringify!($constant), $constant)),*];
-            let structs = [$(declare(stringify!($name), &$name::fields(), |_| String::new())),*];
-            constants.concat() + &structs.concat()
+        pub(super) fn constants() -> String {
+            [$(format!("const {} = {:?};\n", stringify!($constant), $constant)),*].concat()
+        }
+
+        pub(super) fn structs() -> String {
+            [$(declare(stringify!($name), &$name::fields(), |_| String::new())),*].concat()
         }
     };
 }
@@ -210,7 +212,7 @@ mod tests {
 
     #[test]
     fn uniform_structs_are_laid_out_alike_in_both_languages() {
-        let module = wgpu::naga::front::wgsl::parse_str(&declarations()).unwrap();
+        let module = wgpu::naga::front::wgsl::parse_str(&structs()).unwrap();
         for (name, fields, size) in [
             ("SceneInfo", SceneInfo::fields(), size_of::<SceneInfo>()),
             (

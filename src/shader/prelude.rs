@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use super::interface;
 
 /// All of the prelude that declarations need.
-pub const TYPES: &str = include_str!("prelude/types.wgsl");
+pub static TYPES: LazyLock<String> =
+    LazyLock::new(|| interface::constants() + include_str!("prelude/types.wgsl"));
 
 /// What every effect can call.
 pub static PRELUDE: LazyLock<String> = LazyLock::new(|| {
@@ -14,5 +15,5 @@ pub static PRELUDE: LazyLock<String> = LazyLock::new(|| {
         include_str!("prelude/image.wgsl"),
         include_str!("prelude/surface.wgsl"),
     ];
-    [TYPES, &interface::declarations(), &functions.concat()].concat()
+    [TYPES.clone(), interface::structs(), functions.concat()].concat()
 });

@@ -51,7 +51,7 @@ const SIGNATURES: &str =
 
 /// Reads the declarations of a shader that is known to be sound. Every build does, so bodies are not parsed.
 pub fn reflect(text: &Arc<str>) -> Result<Reflection> {
-    reflection(&Parsed::new(&names::without_bodies(text).into(), TYPES)?)
+    reflection(&Parsed::new(&names::without_bodies(text).into(), &TYPES)?)
 }
 
 /// Validates a shader and reads all of it. Errors point into `text`.

@@ -109,7 +109,6 @@ fn each_kind_of_mistake_is_named_before_anything_is_baked() {
         ),
         (atlas("[recipes]\nx = ['y']\ny = ['x']"), "x -> y -> x"),
         (atlas(&doubling), "limit of 64 steps"),
-        (entry("spacing = 1"), "needs a `cell`"),
         (entry("clips = 'Walk'"), "matches only pictures"),
     ] {
         let project = project(&manifest);

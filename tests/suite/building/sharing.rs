@@ -50,10 +50,13 @@ fn damaged_and_swapped_entries_are_misses_with_one_warning_and_are_mended() {
         .unwrap()
         .map(|entry| entry.unwrap().path())
         .collect();
-    fs::write(&entries[0], &fs::read(&entries[0]).unwrap()[..30]).unwrap();
-    fs::copy(&entries[1], &entries[2]).unwrap();
+    let sound = fs::read(&entries[0]).unwrap();
+    fs::write(&entries[0], &sound[..30]).unwrap();
+    entries[1..]
+        .iter()
+        .for_each(|entry| fs::write(entry, &sound).unwrap());
 
-    for (baked, warnings) in [(2, 1), (0, 0)] {
+    for (baked, warnings) in [(6, 1), (0, 0)] {
         let other = checkout(&first, &["input"]);
         let run = build_with(&other, &["--cache", address(&cache)]);
         assert_eq!(
@@ -101,7 +104,11 @@ fn a_shard_uploads_what_it_already_has() {
         )),
         [0, 6, 0, 0]
     );
-    assert_eq!(fs::read_dir(&cache).unwrap().count(), 6);
+    let other = checkout(&project, &["input"]);
+    assert_eq!(
+        counts(&build_with(&other, &["--cache", address(&cache)]))[..2],
+        [0, 6]
+    );
 }
 
 #[test]

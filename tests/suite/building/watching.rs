@@ -98,7 +98,7 @@ fn the_last_good_output_stays_until_a_slow_write_ends() {
     let watcher = watch(&project);
     let (before, picture) = (project.outputs(), noise(9, 100));
     let mut file = File::create(project.path("input/a.png")).unwrap();
-    let (most, end) = picture.split_at(picture.len() - 6);
+    let (most, end) = picture.split_at(picture.len() - 30);
     for part in most.chunks(most.len().div_ceil(2)) {
         file.write_all(part).unwrap();
         wait_for_failure(&watcher, "input/a.png");

@@ -120,7 +120,11 @@ fn godot_margins_hold_the_offset_and_the_whole_size_trimmed_away() {
     let text = text(&project, "a.tres");
     let frame = |id: &str| {
         let resource = text.split_once(&format!("id=\"{id}\"]")).unwrap().1;
-        let page = between(resource, "ExtResource(\"", "\"").unwrap();
+        // Pixel art has a `CanvasTexture` between the frame and its page, which holds the filter.
+        let canvas = between(resource, "atlas = SubResource(\"", "\"").unwrap();
+        let canvas = text.split_once(&format!("id=\"{canvas}\"]")).unwrap().1;
+        assert!(canvas.contains("texture_filter = 1"));
+        let page = between(canvas, "ExtResource(\"", "\"").unwrap();
         let line = text
             .lines()
             .find(|line| line.ends_with(&format!("id=\"{page}\"]")))
