@@ -4,6 +4,7 @@
 # Gets the machine ready to bake. The arguments choose cargo's profile.
 set_up() {
     require_rust
+    command -v "${CXX:-c++}" >/dev/null || install_compiler
     if [ "$(uname -s)" = Linux ] && lacks_adapter "$@"; then
         echo "No graphics adapter was found, so Mesa's software driver will be installed." >&2
         install_software_driver
@@ -27,22 +28,33 @@ lacks_adapter() {
     [ $? -eq 1 ]
 }
 
+install_compiler() {
+    echo "The WebP, ASTC and Basis encoders need a C++ compiler, so one will be installed." >&2
+    install "a C++ compiler" g++ gcc-c++ gcc gcc-c++ g++
+}
+
 install_software_driver() {
+    install "Mesa's Vulkan driver, lavapipe," "mesa-vulkan-drivers libvulkan1" "mesa-vulkan-drivers vulkan-loader" \
+        "vulkan-swrast vulkan-icd-loader" "libvulkan_lvp libvulkan1" "mesa-vulkan-swrast vulkan-loader"
+}
+
+# Takes what is needed in words, then its packages for apt, dnf, pacman, zypper and apk.
+# shellcheck disable=SC2086 # Each is a list.
+install() {
     if command -v apt-get >/dev/null; then
-        # One unreachable source fails the update, yet the others may hold the driver.
+        # One unreachable source fails the update, yet the others may hold the packages.
         as_root apt-get update || true
-        as_root env DEBIAN_FRONTEND=noninteractive \
-            apt-get install --yes --no-install-recommends mesa-vulkan-drivers libvulkan1
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $2
     elif command -v dnf >/dev/null; then
-        as_root dnf install --assumeyes mesa-vulkan-drivers vulkan-loader
+        as_root dnf install --assumeyes $3
     elif command -v pacman >/dev/null; then
-        as_root pacman --sync --needed --noconfirm vulkan-swrast vulkan-icd-loader
+        as_root pacman --sync --needed --noconfirm $4
     elif command -v zypper >/dev/null; then
-        as_root zypper --non-interactive install libvulkan_lvp libvulkan1
+        as_root zypper --non-interactive install $5
     elif command -v apk >/dev/null; then
-        as_root apk add mesa-vulkan-swrast vulkan-loader
+        as_root apk add $6
     else
-        echo "No known package manager. Install Mesa's Vulkan driver, lavapipe, and run this again." >&2
+        echo "No known package manager. Install $1 and run this again." >&2
         exit 1
     fi
 }

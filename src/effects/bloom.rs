@@ -25,13 +25,8 @@ fn defaults(step: &mut Defaults) {
         .before
         .iter()
         .any(|name| matches!(*name, "dissolve" | "rim"));
-    step.number(
-        "on_art",
-        if follows_light || step.is_set("threshold") {
-            1.0
-        } else {
-            0.1
-        },
-    );
+    let spares_art = !follows_light && !step.is_set("threshold") && !step.is_set("on_art");
+    step.number("on_art", if spares_art { 0.1 } else { 1.0 });
+    step.number("intensity", if spares_art { 1.6 } else { 0.8 });
     step.number("threshold", if follows_light { 1.0 } else { 0.5 });
 }

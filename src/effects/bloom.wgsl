@@ -3,7 +3,7 @@
 struct Params {
     /// Brightness above which light spreads; white is 1. Unless set, 1 after a `dissolve` or `rim`, so that only their light glows, and otherwise 0.5. @optional @range 0 100 @slider 0 2
     threshold: f32,
-    /// The glow's strength. @default 0.8 @range 0 100 @slider 0 5
+    /// The glow's strength. Unless set, 0.8, or 1.6 where `on_art` takes its default of 0.1. @optional @range 0 100 @slider 0 5
     intensity: f32,
     /// How far the glow reaches, in pixels. @default 12 @range 0 512 @slider 0 64
     radius: f32,

@@ -79,12 +79,17 @@ fn is_haze(at: vec2i, alpha: i32, body: i32) -> bool {
         var there = at;
         var last = alpha;
         var next = alpha;
-        while next >= solid && next < body && next <= last + 12 {
+        var fall = 0;
+        var is_gentle = true;
+        while next >= solid && next < body && is_gentle {
             there += heading;
-            last = min(last, next);
+            last = next;
             next = alpha_at(there);
+            // Glass in front of a shadow ends in a sharp fall too.
+            is_gentle = next <= last + 24 && (last - next <= 2 * fall + 20 || all(there == at + heading));
+            fall = max(last - next, 0);
         }
-        fades = next > 0 && next < solid && lowest_around(there) > 0;
+        fades = is_gentle && next > 0 && next < solid && lowest_around(there) > 0;
         heading = vec2(-heading.y, heading.x);
     }
     return fades;

@@ -159,7 +159,7 @@ fn a_file_matched_twice_keeps_its_name_and_takes_the_later_settings() {
     assert_eq!(name, "k/run");
     assert_eq!(
         (settings.cell, settings.scale, settings.fps),
-        (Some([8, 8]), None, Some(5.0))
+        (Some([8, 8]), Some(2.0), Some(5.0))
     );
 }
 

@@ -5,6 +5,7 @@
 
 mod authoring;
 mod building;
+mod delivery;
 mod effects;
 mod importing;
 mod models;

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from PIL import Image
 
-from . import cabin, hero, icons, robot, rock, statue
+from . import cabin, game, hero, icons, robot, rock, statue
 from .pictures import encode
 
 FILES: dict[str, Callable[[], Image.Image | bytes]] = {
     "hero/walk.png": hero.walk,
     **{f"icons/{draw.__name__}.png": draw for draw in icons.ALL},
+    **{f"game/{draw.__name__}.png": draw for draw in (game.slime, game.panel, game.tiles)},
     "props/rock.glb": rock.build,
     "props/cabin.glb": cabin.build,
     "models/robot.glb": robot.build,

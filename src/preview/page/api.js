@@ -14,7 +14,7 @@
  * @typedef {{ step: string[], effect: string, key: string, was: unknown, value: unknown }} Change
  * @typedef {{ type: "number" | "integer", range: (number | null)[], slider: number[] }
  *   | { type: "choice", words: string[] } | { type: "vector", length: number }
- *   | { type: "toggle" | "color" | "direction" | "ramp" | "picture" }} Kind
+ *   | { type: "toggle" | "color" | "direction" | "ramp" | "palette" | "picture" }} Kind
  * @typedef {{ name: string, description: string, kind: Kind, default: unknown, written: unknown,
  *   movable: boolean }} Param
  * @typedef {{ address: string[], effect: string, description: string, line: number,

@@ -13,6 +13,7 @@ import { clamp, make } from "./dom.js";
  */
 
 const MOST_STOPS = 16;
+const MOST_COLORS = 256;
 
 /**
  * @param {Kind} kind
@@ -36,7 +37,9 @@ export function controlFor(kind, value, report) {
     case "direction":
       return vector(value ? [...value, 0].slice(0, 3) : [null, null, null], report);
     case "ramp":
-      return ramp(value, report);
+      return ramp(value, report, MOST_STOPS);
+    case "palette":
+      return ramp(value, report, MOST_COLORS);
     case "picture":
       return line(path(value, report));
   }
@@ -224,8 +227,9 @@ function isPath(text) {
 /**
  * @param {string | string[] | null} value
  * @param {Report} report
+ * @param {number} most
  */
-function ramp(value, report) {
+function ramp(value, report, most) {
   if (typeof value === "string" && isPath(value)) return line(path(value, report));
   let stops = [value ?? "white"].flat();
   const strip = make("div", {
@@ -241,7 +245,7 @@ function ramp(value, report) {
     report(stops.length === 1 && !Array.isArray(value) ? stops[0] : stops, phase);
   };
   const add = smallButton("+", "Add a stop", () => reportStops([...stops, stops.at(-1)], "reshaped"));
-  add.disabled = stops.length >= MOST_STOPS;
+  add.disabled = stops.length >= most;
   const stop = (/** @type {string} */ css, /** @type {Report} */ report, /** @type {number} */ index) => {
     const remove = smallButton("×", "Remove this stop", () => reportStops(stops.toSpliced(index, 1), "reshaped"));
     remove.disabled = stops.length < 2;

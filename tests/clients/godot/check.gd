@@ -1,4 +1,5 @@
-# Compares what Godot makes of a SpriteFrames resource with the JSON beside it. Run by check.sh.
+# Compares what Godot makes of a SpriteFrames resource with the JSON beside it.
+# Its argument is their path without the extension.
 extends SceneTree
 
 var frames: Dictionary = {}

@@ -45,6 +45,13 @@ impl History {
         let mut text = format!(
             "[atlas.{name}]\ninput = 'input/art'\nmax_size = {size}\nformats = [{formats}]\nrecipe = {recipe}\n"
         );
+        text += self.pick(&[
+            "",
+            "",
+            "split = 'folder'\n",
+            "maps = ['normal']\n",
+            "variants = { hit = { recipe = [{ effect = 'shine' }], frames = 2 } }\n",
+        ]);
         text += match self.random.below(10) {
             0 => "",
             1 => {
@@ -53,7 +60,22 @@ impl History {
             2 => "[atlas.loose]\ninput = ['input/art', 'input/box.gltf']\ncamera = { size = 8 }\n",
             _ => "[texture.loose]\ninput = 'input/art'\n",
         };
-        self.project.write("pipeline.toml", text);
+        let delivery = self.pick(&[
+            "",
+            "",
+            "",
+            "images = ['png', 'bc7']",
+            "images = [{ format = 'png', colors = 8 }]",
+            "resolutions = [1, 0.5]",
+            "engine = 'unreal'",
+        ]);
+        let mips = if size == 256 && self.chance(3) {
+            "mipmaps = true"
+        } else {
+            ""
+        };
+        self.project
+            .write("pipeline.toml", format!("{delivery}\n{mips}\n{text}"));
     }
 
     fn edit_sources(&mut self) {

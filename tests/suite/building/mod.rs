@@ -3,14 +3,19 @@
 mod checking;
 mod commands;
 mod failures;
-mod fixtures;
+pub mod fixtures;
 mod history;
 mod incremental;
 mod interruptions;
+#[cfg(target_os = "linux")]
+mod limits;
+mod losses;
 mod ownership;
+mod released;
 #[cfg(all(unix, feature = "shared-cache"))]
 mod s3;
 #[cfg(feature = "shared-cache")]
 mod servers;
 mod sharing;
+mod stages;
 mod watching;

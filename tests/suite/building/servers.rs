@@ -49,6 +49,14 @@ fn answer(
         (_, Some(entry)) => (200, entry.clone()),
         _ => (404, Vec::new()),
     };
+    if path.starts_with("/chunked") && head.starts_with("GET") && status == 200 {
+        write!(
+            stream,
+            "HTTP/1.1 200 OK\r\nconnection: close\r\ntransfer-encoding: chunked\r\n\r\n{:x}\r\n",
+            reply.len()
+        )?;
+        return stream.write_all(&[&reply[..], b"\r\n0\r\n\r\n"].concat());
+    }
     write!(
         stream,
         "HTTP/1.1 {status} Status\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
@@ -140,6 +148,78 @@ fn a_server_that_takes_no_uploads_warns_a_build_and_fails_a_shard() {
             .stderr
             .contains("warning")
     );
+}
+
+#[test]
+fn a_token_in_the_address_is_sent_and_chunked_replies_are_read() {
+    let host = serve(|head| (!head.contains(&format!("?token={SECRET} "))).then_some(403));
+    for expected in [[6, 0], [0, 6]] {
+        let run = build(
+            &project(PLAIN),
+            &format!("http://{host}/chunked?token={SECRET}"),
+            &host,
+            &[],
+        );
+        assert!(
+            counts(&run)[..2] == expected && !run.stderr.contains("warning"),
+            "{}",
+            run.stderr
+        );
+    }
+}
+
+/// Starts a server that answers every request with `reply`, and then with `trickle` again and again.
+fn serve_raw(reply: String, trickle: &'static str) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let host = listener.local_addr().unwrap().to_string();
+    let answer = move |mut stream: TcpStream, reply: String| -> io::Result<()> {
+        let _ = stream.read(&mut [0; 65_536])?;
+        stream.write_all(reply.as_bytes())?;
+        while !trickle.is_empty() {
+            std::thread::sleep(std::time::Duration::from_millis(200));
+            stream.write_all(trickle.as_bytes())?;
+        }
+        Ok(())
+    };
+    std::thread::spawn(move || {
+        for stream in listener.incoming().flatten() {
+            let reply = reply.clone();
+            std::thread::spawn(move || answer(stream, reply));
+        }
+    });
+    host
+}
+
+#[test]
+fn a_server_that_trickles_bytes_does_not_hang_the_build() {
+    let host = serve_raw(
+        "HTTP/1.1 200 OK\r\ncontent-length: 1000000\r\n\r\n".into(),
+        "x",
+    );
+    let project = project(PLAIN);
+    assert_one_warning(&build_over_http(&project, &host, &[]), "shared cache");
+    assert_clean(&project);
+}
+
+#[test]
+fn a_missing_bucket_and_a_wrong_region_are_named() {
+    for (status, code, cause) in [
+        (404, "NoSuchBucket", "no such bucket"),
+        (400, "AuthorizationHeaderMalformed", "AWS_REGION"),
+    ] {
+        let body = format!("<Error><Code>{code}</Code></Error>");
+        let host = serve_raw(
+            format!(
+                "HTTP/1.1 {status} No\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
+                body.len()
+            ),
+            "",
+        );
+        assert_one_warning(
+            &build(&project(PLAIN), "s3://bucket/bakes", &host, &[]),
+            cause,
+        );
+    }
 }
 
 #[test]

@@ -1,18 +1,21 @@
 //! Effects and rendering, against formulas and plain references.
 
 mod adapters;
+mod colors;
 mod dissolve;
 mod glow;
 mod ink;
 mod outline;
+mod pixel_art;
 mod pixels;
 mod recipes;
 mod reference;
 mod shaders;
 mod shading;
+mod shadows;
 mod snow;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use image::{Rgba, RgbaImage, imageops};
 use serde_json::{Value, json};
 

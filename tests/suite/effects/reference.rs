@@ -109,6 +109,8 @@ fn takes(kind: &Value) -> String {
             .join(", "),
         "toggle" => "true, false".into(),
         "color" => "colour".into(),
+        "palette" => "colours, or a palette's file".into(),
+        "vector" => format!("{} numbers", kind["length"]),
         other => other.into(),
     }
 }
@@ -159,7 +161,7 @@ fn every_effect_bakes_with_all_its_numbers_at_either_limit() {
         let is_for_pictures = items(&effect["works_on"]).contains(&json!("pictures"));
         let limits = items(&effect["parameters"])
             .iter()
-            .filter(|param| param["kind"]["range"].is_array())
+            .filter(|param| matches!(text(&param["kind"]["type"]), "number" | "integer"))
             .map(|param| {
                 let [least, most] = [0, 1].map(|end| param["kind"]["range"][end].as_f64().unwrap());
                 format!(
@@ -172,7 +174,15 @@ fn every_effect_bakes_with_all_its_numbers_at_either_limit() {
         } else {
             ("m.glb", "camera = { size = 8 }")
         };
-        let step = format!("{{ effect = '{name}'{} }}", limits.collect::<String>());
+        let required = if name == "palette" {
+            ", colors = ['red']"
+        } else {
+            ""
+        };
+        let step = format!(
+            "{{ effect = '{name}'{required}{} }}",
+            limits.collect::<String>()
+        );
         writeln!(
             manifest,
             "[flipbook.{name}]\ninput = '{input}'\nframes = 2\nrecipe = [{step}]\n{camera}"

@@ -156,3 +156,56 @@ fn a_surface_effect_runs_through_a_camera_and_in_uv_space_even_twice_in_one_reci
         );
     }
 }
+
+/// The one pixel that a shader makes of a blue one.
+fn pixel_of(shader: &str, settings: &str) -> [u8; 4] {
+    let project = project(shader, settings);
+    project.build();
+    result(&project, "own/in")[(0, 0)].0
+}
+
+#[test]
+fn a_users_names_always_win() {
+    let shader = "struct Params { gain: f32 }
+const STEP = 0.25; override frame: f32 = 2.0; struct FrameInfo { scene: f32 } var<private> lookups = 2.0;
+fn source() -> f32 { return FrameInfo(1.0).scene; }
+fn image(pixel: Pixel) -> vec4f { let steps = STEP * frame; let noise = lookups; return vec4(steps * noise * source() * params.gain, 0.0, 0.0, 1.0); }";
+    assert_eq!(pixel_of(shader, "gain = 1"), RED.0);
+}
+
+#[test]
+fn a_shader_has_srgb_lists_of_colours_whole_vectors_and_a_summed_reach() {
+    let shader = "struct Params { inks: Palette, shift: vec2i, extra: f32 }
+/// @reach shift + extra + 1
+fn image(pixel: Pixel) -> vec4f {
+let ink = to_srgb(palette_color(params.inks, palette_size(params.inks) - 1).rgb);
+return vec4(from_srgb(ink * 0.5), 1.0) * source(pixel.at - params.shift).a;
+}";
+    let project = project(
+        shader,
+        "inks = ['red', '#c86400'], shift = [2, -3], extra = 2",
+    );
+    project.build();
+    let baked = result(&project, "own/in");
+    assert_eq!(
+        (baked.dimensions(), visible(&baked), baked[(8, 3)].0),
+        ((13, 13), 1, [100, 50, 0, 255])
+    );
+}
+
+#[test]
+fn loops_past_a_software_adapters_limit_give_the_right_picture_or_an_error() {
+    let shader = "struct Params { turns: u32 }
+fn image(pixel: Pixel) -> vec4f {
+var bits = 1u; var count = 0u;
+for (; count < params.turns; count++) { bits = hash(bits) | 1u; }
+return vec4(f32(count == params.turns && bits != 0u), 0.0, 0.0, 1.0);
+}";
+    assert_eq!(pixel_of(shader, "turns = 60000"), RED.0);
+    let project = project(shader, "turns = 70000");
+    match project.run(&["build"]) {
+        run if run.status == Some(0) => assert_eq!(result(&project, "own/in")[(0, 0)], RED),
+        run => run.assert_failed(1, &["in.png", "65,535"]),
+    }
+    assert_eq!(result(&project, "other/in")[(0, 0)], BLUE);
+}

@@ -6,6 +6,7 @@ mod corpus;
 mod damaged;
 mod files;
 mod formats;
+mod leniency;
 mod sheets;
 
 use crate::sprites::art::atlas_project;

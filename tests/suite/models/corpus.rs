@@ -32,7 +32,7 @@ fn bake_all(targets: &[(&str, &str)]) -> (Project, Vec<String>) {
     });
     let project = Project::new(&tables.collect::<String>());
     project.copy_in(&corpus("models"), "models");
-    let baked = events(&project.build().stdout, "baked");
+    let baked = project.build().events("baked");
     let own = baked.iter().filter(|event| event["target"] == targets[0].0);
     let names: Vec<String> = own
         .map(|event| event["input"].as_str().unwrap().to_owned())

@@ -29,7 +29,7 @@ fn failures(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Vec<(String, 
     run.assert_failed(1, &[]);
     assert!(project.path("output/flat/sound.glb").exists());
     let text = |event: &Value, key: &str| event[key].as_str().unwrap().to_owned();
-    let failed = events(&run.stdout, "failed");
+    let failed = run.events("failed");
     let failures: Vec<_> = failed
         .iter()
         .map(|event| (text(event, "file"), text(event, "message")))

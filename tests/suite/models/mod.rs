@@ -4,7 +4,9 @@ mod animation;
 mod camera;
 mod corpus;
 mod damaged;
-mod reader;
+mod fidelity;
+mod pointers;
+pub mod reader;
 mod reading;
 mod textures;
 mod uvs;
@@ -45,7 +47,7 @@ struct Baked {
 #[track_caller]
 fn bake(model: &Gltf, settings: &str) -> Baked {
     let project = project("texture", model, &format!("size = 256\n{settings}"));
-    let note = events(&project.build().stdout, "baked")[0]["note"]
+    let note = project.build().events("baked")[0]["note"]
         .as_str()
         .unwrap()
         .to_owned();
@@ -54,13 +56,6 @@ fn bake(model: &Gltf, settings: &str) -> Baked {
         project,
         note,
     }
-}
-
-fn events(stdout: &str, kind: &str) -> Vec<Value> {
-    let all = stdout
-        .lines()
-        .map(|line| serde_json::from_str::<Value>(line).unwrap());
-    all.filter(|event| event["event"] == kind).collect()
 }
 
 fn has_snow(model: &Model, point: &Point) -> bool {
@@ -108,7 +103,7 @@ fn assert_same_colors(before: &Model, after: &Model, share: f32) {
 }
 
 #[track_caller]
-fn assert_valid(files: &[PathBuf]) {
+pub fn assert_valid(files: &[PathBuf]) {
     let output = Command::new("node")
         .arg(repository("tests/clients/validate_gltf.js"))
         .args(files)

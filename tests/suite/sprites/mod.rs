@@ -7,4 +7,8 @@ mod engines;
 mod faults;
 mod flipbooks;
 mod formats;
+mod inputs;
+mod normals;
 mod packing;
+mod sample;
+mod timing;

@@ -20,3 +20,21 @@ pub fn corpus(path: &str) -> PathBuf {
         std::env::var_os("FXBAKE_CORPUS").expect("FXBAKE_CORPUS must name the corpus folder");
     Path::new(&root).join(path)
 }
+
+/// Runs another program, which must succeed, and gives its standard output.
+#[track_caller]
+pub fn output_of(command: &mut std::process::Command) -> String {
+    let run = Run::from(
+        command
+            .output()
+            .unwrap_or_else(|error| panic!("{command:?}: {error}")),
+    );
+    assert_eq!(
+        run.status,
+        Some(0),
+        "{command:?}:\n{}{}",
+        run.stdout,
+        run.stderr
+    );
+    run.stdout
+}

@@ -52,6 +52,10 @@ impl Project {
         fs::read(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }
 
+    pub fn text(&self, path: &str) -> String {
+        String::from_utf8(self.read(path)).unwrap()
+    }
+
     pub fn image(&self, path: &str) -> RgbaImage {
         image::load_from_memory(&self.read(path))
             .unwrap()
@@ -65,6 +69,14 @@ impl Project {
     /// Every file below the output folder, by its path there.
     pub fn outputs(&self) -> BTreeMap<String, Vec<u8>> {
         files_below(&self.path("output"))
+    }
+
+    /// The names of the outputs of one target, without its record.
+    pub fn names(&self, target: &str) -> Vec<String> {
+        files_below(&self.path(&format!("output/{target}")))
+            .into_keys()
+            .filter(|name| !name.starts_with('.'))
+            .collect()
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
@@ -122,6 +134,15 @@ impl Run {
     /// The event that ends a `--json` build.
     pub fn finished(&self) -> Value {
         serde_json::from_str(self.stdout.lines().last().expect("no events")).unwrap()
+    }
+
+    /// The `--json` events of one kind.
+    pub fn events(&self, kind: &str) -> Vec<Value> {
+        let all = self
+            .stdout
+            .lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap());
+        all.filter(|event| event["event"] == kind).collect()
     }
 
     /// Checks the exit status, and that standard error has each of `words` and no panic.
