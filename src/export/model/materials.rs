@@ -68,6 +68,18 @@ impl<'a> Materials<'a> {
         )
     }
 
+    /// A material that draws nothing.
+    pub fn invisible(&mut self) -> usize {
+        let material = json!({"name": "invisible", "alphaMode": "MASK", "pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 0]}});
+        self.list
+            .iter()
+            .position(|known| *known == material)
+            .unwrap_or_else(|| {
+                self.list.push(material);
+                self.list.len() - 1
+            })
+    }
+
     pub fn has_normal_map(&self, index: usize) -> bool {
         self.list[index]["normalTexture"].is_object()
     }

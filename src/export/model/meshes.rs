@@ -119,7 +119,33 @@ impl Writer<'_, '_> {
                 .iter()
                 .map(|&piece| (piece, instances[instance_of(piece)]))
                 .collect();
-            written.push(self.baked(json, &placed)?);
+            let mut baked = self.baked(json, &placed)?;
+            // One set of vertex colours cannot be both folded into the maps and read by the variants that were not
+            // baked. So those get a primitive of their own, and each of the two hides while the other shows.
+            if json.pointer(VARIANTS).is_some()
+                && json["attributes"].get("COLOR_0").is_some()
+                && !self.model.is_mask_only()
+            {
+                let (own, hidden) = (baked["material"].clone(), self.materials.invisible());
+                for (_, instance) in &placed {
+                    let Some(mut other) = self.untouched(json, instance)? else {
+                        continue;
+                    };
+                    other["material"] = hidden.into();
+                    for (mapping, source) in
+                        mappings(&mut other).zip(list(json.pointer(VARIANTS).unwrap_or_default()))
+                    {
+                        if source["material"] == own {
+                            mapping["material"] = hidden.into();
+                        }
+                    }
+                    written.push(other);
+                }
+                mappings(&mut baked)
+                    .filter(|mapping| mapping["material"] != own)
+                    .for_each(|mapping| mapping["material"] = hidden.into());
+            }
+            written.insert(0, baked);
         }
         let baked: BTreeSet<usize> = pieces.iter().map(|piece| instance_of(piece)).collect();
         for instance in (0..instances.len()).filter(|instance| !baked.contains(instance)) {
@@ -142,7 +168,6 @@ impl Writer<'_, '_> {
             keep_old_uvs |= self.materials.reads_old_uvs(primitive.material);
         }
 
-        let keeps_colors = json.pointer(VARIANTS).is_some();
         let spare = uv_name(self.materials.spare_uv_set);
         let normal_mapped = !mask_only && self.materials.has_normal_map(primitive.material);
         let mut whole = Geometry::default();
@@ -153,7 +178,7 @@ impl Writer<'_, '_> {
             if mask_only {
                 geometry.add_uvs(spare.clone(), &piece.cut.uvs);
             } else {
-                geometry.bake_colors(keeps_colors);
+                geometry.bake_colors();
             }
             if moved {
                 geometry.replace_first_uvs(&piece.cut.uvs, keep_old_uvs.then(|| spare.clone()));
@@ -189,8 +214,7 @@ impl Writer<'_, '_> {
         moved: bool,
     ) -> Result<bool> {
         let mut reads_old_uvs = false;
-        let mappings = json.pointer_mut(VARIANTS).and_then(Value::as_array_mut);
-        for mapping in mappings.into_iter().flatten() {
+        for mapping in mappings(json) {
             let material = index_of(&mapping["material"]);
             if let Some(material) = material.filter(|_| material != baked) {
                 let original = self.materials.original(material, moved)?;
@@ -200,4 +224,12 @@ impl Writer<'_, '_> {
         }
         Ok(reads_old_uvs)
     }
+}
+
+fn mappings(primitive: &mut Value) -> impl Iterator<Item = &mut Value> {
+    primitive
+        .pointer_mut(VARIANTS)
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten()
 }

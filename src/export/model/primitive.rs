@@ -150,12 +150,8 @@ impl Geometry {
         }
     }
 
-    /// Takes out the first colour set, which is now in the maps. It turns white where later sets need its number,
-    /// and stays where a material that was not baked reads it.
-    pub fn bake_colors(&mut self, is_still_read: bool) {
-        if is_still_read {
-            return;
-        }
+    /// Takes out the first colour set, which is now in the maps. It turns white where later sets need its number.
+    pub fn bake_colors(&mut self) {
         self.remove("COLOR_0");
         if self.attributes.contains_key("COLOR_1") {
             self.attributes.insert(

@@ -206,6 +206,7 @@ fn a_plain_build_heals_a_power_cut_and_a_damaged_method_line() {
     assert_clean(&project);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_read_only_record_is_an_error_that_says_what_to_do() {
     let project = built(PLAIN);
@@ -213,9 +214,13 @@ fn a_read_only_record_is_an_error_that_says_what_to_do() {
     permissions.set_readonly(true);
     fs::set_permissions(project.path(RECORD), permissions).unwrap();
     project.write("input/a.png", sprite(9));
-    project
-        .run(&["build"])
-        .assert_failed(1, &[RECORD, "read-only", "check"]);
+    // Root may write anything, unless it gives that up.
+    let script = "[ $(id -u) = 0 ] && exec setpriv --bounding-set=-dac_override \"$0\" build; exec \"$0\" build";
+    let output = std::process::Command::new("sh")
+        .args(["-c", script, env!("CARGO_BIN_EXE_fxbake")])
+        .current_dir(project.path(""))
+        .output();
+    crate::support::Run::from(output.unwrap()).assert_failed(1, &[RECORD, "read-only", "check"]);
 }
 
 #[test]

@@ -174,10 +174,34 @@ fn godot_gets_the_normal_page_and_the_filter() {
 #[test]
 #[ignore = "needs Mono"]
 fn the_editor_script_makes_a_clip_of_each_animation() {
-let project = atlas_project("engine = 'unity'\nmax_size = 24\nfps = 10\nloop = false", &[("run_1", &speckled(16, 16, 1)), ("run_2", &speckled(16, 16, 2))]);
-project.build();
-let sources = ["examples/unity/FxbakeClips.cs", "tests/clients/UnityMock.cs"].map(repository);
-output_of(Command::new("mcs").args(["-warn:4", "-warnaserror", "-r:System.Runtime.Serialization", "-out:clips.exe"]).args(sources).current_dir(project.path("")));
-let clips = output_of(Command::new("mono").args(["clips.exe", "output/a/a.json"]).current_dir(project.path("")));
-assert_eq!(clips.trim(), "output/a/a.run.anim False run_1=0 run_2=100");
+    let project = atlas_project(
+        "engine = 'unity'\nmax_size = 24\nfps = 10\nloop = false",
+        &[
+            ("run_1", &speckled(16, 16, 1)),
+            ("run_2", &speckled(16, 16, 2)),
+        ],
+    );
+    project.build();
+    let sources = [
+        "examples/unity/FxbakeClips.cs",
+        "tests/clients/UnityMock.cs",
+    ]
+    .map(repository);
+    output_of(
+        Command::new("mcs")
+            .args([
+                "-warn:4",
+                "-warnaserror",
+                "-r:System.Runtime.Serialization",
+                "-out:clips.exe",
+            ])
+            .args(sources)
+            .current_dir(project.path("")),
+    );
+    let clips = output_of(
+        Command::new("mono")
+            .args(["clips.exe", "output/a/a.json"])
+            .current_dir(project.path("")),
+    );
+    assert_eq!(clips.trim(), "output/a/a.run.anim False run_1=0 run_2=100");
 }

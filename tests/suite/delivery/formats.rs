@@ -274,7 +274,7 @@ fn a_format_that_cannot_work_is_an_error_that_says_what_would() {
     let sprite = [("blob", &blob([20, 20], 0))];
     atlas_project("images = ['jpeg']", &sprite)
         .run(&["build"])
-        .assert_failed(1, &["pipeline.toml:3", "no alpha", "`webp`"]);
+        .assert_failed(2, &["pipeline.toml:3", "no alpha", "`webp`"]);
     atlas_project("engine = 'unity'\nimages = ['bc7']", &sprite)
         .run(&["build"])
         .assert_failed(2, &["pipeline.toml:4", "it loads `png`"]);

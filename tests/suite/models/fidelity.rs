@@ -160,21 +160,24 @@ fn further_colour_sets_keep_their_numbers_and_variants_their_colours() {
             model: written,
             ..
         } = bake(&model, NO_SNOW);
-        let first = |set: &str| {
+        let primitives = &written.json["meshes"][0]["primitives"];
+        let first = |index: usize, set: &str| {
             written
-                .accessor(&written.json["meshes"][0]["primitives"][0]["attributes"][set])
+                .accessor(&primitives[index]["attributes"][set])
                 .unwrap()[0][..3]
                 .to_vec()
         };
-        assert_eq!(first("COLOR_1"), [0.0, 0.25, 0.0]);
         assert_eq!(
-            first("COLOR_0"),
-            if has_variant {
-                [0.5, 0.0, 0.0]
-            } else {
-                [1.0; 3]
-            }
+            [first(0, "COLOR_0"), first(0, "COLOR_1")],
+            [[1.0; 3], [0.0, 0.25, 0.0]]
         );
+        if has_variant {
+            let shown = |index: usize| {
+                primitives[index]["extensions"]["KHR_materials_variants"]["mappings"][0]["material"]
+                    == other
+            };
+            assert!(!shown(0) && shown(1) && first(1, "COLOR_0") == [0.5, 0.0, 0.0]);
+        }
         assert_same_colors(&Model::open(&project.path("model.glb")), &written, 0.0);
     }
 }

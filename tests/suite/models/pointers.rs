@@ -84,8 +84,11 @@ fn an_animated_colour_gives_the_same_colours_on_a_baked_map() {
         ..
     } = bake(&model, NO_SNOW);
     assert_same_colors(&Model::open(&project.path("model.glb")), &written, 0.0);
+    let clip = &written.json["animations"][0];
     let keys = written
-        .accessor(&written.json["animations"][0]["samplers"][0]["output"])
+        .accessor(
+            &clip["samplers"][clip["channels"][0]["sampler"].as_u64().unwrap() as usize]["output"],
+        )
         .unwrap();
     assert_eq!(keys, [[0.25, 1.0, 0.0, 1.0], [1.0, 0.5, 0.0, 1.0]]);
 }
