@@ -7,11 +7,13 @@ use std::sync::{Arc, Mutex};
 use rayon::prelude::*;
 
 use super::atlas::{Atlas, AtlasCache};
+use super::cells::shared_settings;
 use super::context::Context;
 use super::device::Device;
 use super::per_input::PerInput;
 use super::pipeline;
 use super::report::{InputState, Report, TargetReport};
+use super::shared_set::SharedSet;
 use super::survey::Survey;
 use super::target::{Composition, OpenTarget};
 use super::target_build::TargetBuild;
@@ -53,8 +55,7 @@ pub fn build<'a>(
                 .flat_map(|needed| {
                     wanted(needed).map(|entry| needed.0.open.tasks[needed.1].result_keys(entry))
                 })
-                .flatten()
-                .copied(),
+                .flatten(),
         );
         missing = take_cached(missing);
         // The team may lack these files and still have the drawings that they are made from.
@@ -148,7 +149,13 @@ pub fn open_targets<'a>(
                 });
                 Box::new(Atlas { settings, cache })
             }
-            _ => Box::new(PerInput),
+            _ => match tasks.iter().find_map(shared_settings) {
+                Some(settings) => Box::new(SharedSet {
+                    settings,
+                    waiting: Mutex::default(),
+                }),
+                None => Box::new(PerInput),
+            },
         };
         match TargetFolder::open(outputs, &target.name) {
             Ok(folder) => builds.push(TargetBuild::new(

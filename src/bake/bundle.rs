@@ -9,7 +9,7 @@ use crate::cache::Size;
 use crate::export::{Export, OutputFile};
 use crate::files::Digest;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Bundle {
     pub files: Vec<OutputFile>,
     pub sizes: Vec<Size>,

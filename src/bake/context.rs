@@ -3,12 +3,16 @@
 use std::collections::HashSet;
 use std::sync::Mutex;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::background::Background;
 use super::bundle::Bundle;
 use super::drawing::Drawing;
+use super::keys;
 use super::report::{Event, OnEvent};
 use crate::cache::{Shared, Store};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, contain_panic};
 use crate::files::{Digest, Files, lock};
 use crate::manifest::paths::Disk;
 
@@ -93,6 +97,31 @@ impl<'a> Context<'a> {
     pub fn download(&self, keys: impl IntoIterator<Item = Digest>) {
         self.shared
             .inspect(|shared| shared.download(keys, self.store));
+    }
+
+    /// Something that a file's own bytes decide, so that an unchanged file need not be read.
+    pub fn remember<T: Serialize + DeserializeOwned>(
+        &self,
+        what: &str,
+        path: &str,
+        digest: Digest,
+        find: impl Fn(&[u8]) -> Result<T>,
+    ) -> Result<T> {
+        let key = |digest: Digest| keys::key(&[what.as_bytes(), path.as_bytes(), &digest.0]);
+        if let Some(known) = self
+            .recall(key(digest))
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+        {
+            return Ok(known);
+        }
+        let contents = self.files.read(path)?;
+        let found = contain_panic("cannot read it", || find(&contents.bytes))?;
+        self.keep(
+            key(contents.digest),
+            serde_json::to_vec(&found).expect("names are plain data"),
+            &[],
+        );
+        Ok(found)
     }
 
     pub fn drawing(&self, key: Digest) -> Option<Drawing> {

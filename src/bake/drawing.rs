@@ -50,6 +50,7 @@ struct FrameIndex {
     pivot: [f32; 2],
     duration_ms: Option<f32>,
     nine_slice: Option<Borders>,
+    depth_range: Option<[f32; 2]>,
     planes: Vec<PlaneIndex>,
 }
 
@@ -88,6 +89,7 @@ impl Drawing {
                     pivot: frame.pivot,
                     duration_ms: frame.duration_ms,
                     nine_slice: frame.nine_slice,
+                    depth_range: frame.depth_range,
                     planes: planes.collect(),
                 });
             }
@@ -163,6 +165,7 @@ impl Drawing {
                      pivot,
                      duration_ms,
                      nine_slice,
+                     depth_range,
                      planes,
                  }| {
                     let mut maps: BTreeMap<_, _> =
@@ -173,6 +176,7 @@ impl Drawing {
                         pivot,
                         duration_ms,
                         nine_slice,
+                        depth_range,
                         maps,
                     })
                 },

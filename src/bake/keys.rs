@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::report::Stage;
 use crate::cache::{Method, RecordEntry};
+use crate::export::model::Cell;
 use crate::files::Digest;
 use crate::plan::{Input, Source, Target, Variant};
 use crate::settings::{AtlasSettings, Delivery, TargetKind};
@@ -184,6 +185,7 @@ impl InputMethod {
         target: &Target,
         input: &Input,
         files: Vec<(String, Option<Digest>)>,
+        cell: Option<Cell>,
     ) -> RecordEntry {
         let extension = input
             .path
@@ -209,17 +211,24 @@ impl InputMethod {
                 self.drawing.as_ref(),
                 source.as_ref(),
                 &resolution.0.to_le_bytes(),
+                &cell.map_or(0, |cell| cell.side).to_le_bytes(),
             ])
         });
-        // An atlas names its frames when it packs them. Other targets' files hold the input's name, and a Unity `.meta` the target's too.
+        // An atlas names its frames when it packs them. Other targets' files hold the input's name, and a Unity `.meta` or a shared set's model the target's too.
         let name = name_if(!matches!(target.kind, TargetKind::Atlas(_)));
-        let owner = if target.delivery.engine().reads_meta() {
+        let owner = if target.delivery.engine().reads_meta() || cell.is_some() {
             target.name.as_bytes()
         } else {
             &[]
         };
         RecordEntry {
-            key: Digest::of_parts([self.whole.id.as_ref(), source.as_ref(), name, owner]),
+            key: Digest::of_parts([
+                self.whole.id.as_ref(),
+                source.as_ref(),
+                name,
+                owner,
+                format!("{cell:?}").as_bytes(),
+            ]),
             method: self.whole.clone(),
             drawings: drawings.collect(),
             files,
@@ -258,6 +267,22 @@ pub fn atlas_entry<'a>(
     }
     RecordEntry {
         key: Digest::of_parts(parts),
+        method,
+        files: Vec::new(),
+        outputs: Vec::new(),
+        drawings: Vec::new(),
+        sizes: Vec::new(),
+    }
+}
+
+/// A shared set's entry before it has outputs, given the key of each model in it.
+pub fn shared_set_entry(target: &Target, members: impl Iterator<Item = Digest>) -> RecordEntry {
+    let mut facts = Facts::new("shared set");
+    facts.add_settings("resolutions", &target.delivery.resolutions);
+    facts.add_delivery(&target.delivery);
+    let method = Method::new(facts.0);
+    RecordEntry {
+        key: Digest::of_parts([method.id].into_iter().chain(members)),
         method,
         files: Vec::new(),
         outputs: Vec::new(),

@@ -66,7 +66,7 @@ impl Composition for PerInput {
 }
 
 /// Leaves an input's outputs as they are if they are up to date, and says whether they were.
-fn keep_outputs(target: &OpenTarget, index: usize, slot: &mut Slot) -> bool {
+pub fn keep_outputs(target: &OpenTarget, index: usize, slot: &mut Slot) -> bool {
     let Some((previous, entry)) = target
         .previous(index)
         .filter(|_| target.staleness(index).is_none())

@@ -59,7 +59,7 @@ impl Baked {
             product.bundle.add(export);
             product
                 .drawings
-                .extend(task.is_in_atlas().then(|| drawing.clone()));
+                .extend(task.is_composed_with_others().then(|| drawing.clone()));
             notes.extend(more.into_iter().filter(|_| index == 0));
         }
         if !task.is_in_atlas() && !product.bundle.is_incomplete {
@@ -106,6 +106,7 @@ fn export(
                 settings,
                 drawing: key,
                 sets: &frames().frames,
+                cell: task.cell.map(|cell| cell.at(exporter.resolution)),
             };
             return model::files(exporter, &input.name, &model);
         }

@@ -102,7 +102,7 @@ fn store(
     tasks: &[&Task],
     device: &mut Device,
 ) -> Vec<Result<(Vec<Digest>, InputState)>> {
-    let keys: Vec<Result<&[Digest]>> = tasks
+    let keys: Vec<Result<Vec<Digest>>> = tasks
         .iter()
         .map(|task| Ok(task.result_keys(task.wanted.as_ref().map_err(Clone::clone)?)))
         .collect();
@@ -118,7 +118,11 @@ fn store(
             .collect();
         let is_whole = |&key: &Digest| {
             !context.force
-                && if tasks[index].is_in_atlas() {
+                && if tasks[index]
+                    .wanted
+                    .as_ref()
+                    .is_ok_and(|entry| entry.key != key)
+                {
                     context.store.get(key).is_some()
                 } else {
                     context.bundle(key).is_some()
@@ -133,8 +137,7 @@ fn store(
         }
     }
     let results = Mutex::new(Vec::from_iter(
-        keys.into_iter()
-            .map(|keys| Ok((keys?.to_vec(), InputState::Cached))),
+        keys.into_iter().map(|keys| Ok((keys?, InputState::Cached))),
     ));
     let missing_tasks: Vec<_> = missing.iter().map(|&index| tasks[index]).collect();
     pipeline::bake(context, device, &missing_tasks, &|position, baked| {
@@ -155,7 +158,7 @@ fn store(
             keys.iter()
                 .filter(|_| keys.len() > 1)
                 .for_each(|&key| shared.upload(key, context.store));
-            (keys.to_vec(), InputState::Baked)
+            (keys, InputState::Baked)
         });
         lock(&results)[missing[position]] = result;
     });

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::product::{Baked, Product};
 use super::report::{Event, InputReport, InputState, Stage, TargetReport};
 use super::target::{Composition, OpenTarget, Slot};
+use super::task::Task;
 use super::{budget, explain};
 use crate::cache::{Commit, Record, RecordEntry};
 use crate::diagnostic::{Diagnostic, Result};
@@ -170,7 +171,7 @@ impl<'a> TargetBuild<'a> {
             entry
                 .drawings
                 .iter()
-                .chain(record.atlas.is_none().then_some(&entry.key))
+                .chain((!entry.outputs.is_empty()).then_some(&entry.key))
         });
         let (keys, sizes) = (entries.copied().collect(), budget::sizes(&record));
         let over_budget = budget::check(target, &sizes, &record);
@@ -193,7 +194,7 @@ impl<'a> TargetBuild<'a> {
     /// The record that a build would leave if nothing needed baking.
     pub fn unchanged_record(&self) -> Record {
         let found = &self.open.folder.record;
-        let is_atlas = self.open.tasks.iter().any(|task| task.is_in_atlas());
+        let is_atlas = self.open.tasks.iter().any(Task::is_composed_with_others);
         let mut record = self
             .open
             .record(&lock(&self.slots), found.atlas.clone().filter(|_| is_atlas));

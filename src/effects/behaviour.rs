@@ -9,8 +9,9 @@ use crate::pixels::Style;
 use crate::shader::{Value, Values};
 
 /// What a recipe is applied to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Subject {
+    #[default]
     Picture,
     /// A mesh seen through a camera.
     View,
@@ -19,13 +20,16 @@ pub enum Subject {
 }
 
 /// What a step's defaults and lengths depend on, beside its neighbours.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct StepContext {
     pub subject: Subject,
     /// Whether the recipe runs over time, as in a flipbook.
     pub is_timed: bool,
     pub style: Style,
     pub resolution: f32,
+    pub is_tileset: bool,
+    /// The longest side of a model at rest, once the renderer knows it.
+    pub model_size: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,8 +43,10 @@ pub struct Behaviour {
     /// The passes before `fn image`, given the values at every moment. At most four.
     pub passes: fn(&[Values]) -> Vec<Pass>,
     pub ranking: Option<Ranking>,
-    /// The direction in which `fn surface` looks for open sky, if it does.
-    pub sky: Option<fn(&Values) -> Option<Vec3>>,
+    /// What `fn surface` needs to know of what lies above a point, given the values now and at every moment.
+    pub sky: Option<fn(&Values, &[Values]) -> Option<Sky>>,
+    /// The most surfaces that show through each other, if it limits them.
+    pub layers: fn(&Values) -> Option<usize>,
     pub form_on_meshes: Form,
     /// It makes no sense without a camera.
     pub needs_camera: bool,
@@ -57,6 +63,7 @@ impl Behaviour {
         passes: |_| Vec::new(),
         ranking: None,
         sky: None,
+        layers: |_| None,
         form_on_meshes: Form::SurfaceIfFirst,
         needs_camera: false,
         keeps_cover: false,
@@ -66,6 +73,14 @@ impl Behaviour {
         keeps_cover: true,
         ..Self::PLAIN
     };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sky {
+    /// For `sky_seen`.
+    Rays { up: Vec3 },
+    /// For `relief`: the model's heights, smoothed over `radius`. Along an axis with a `period`, other modules adjoin it.
+    Heights { up: Vec3, radius: f32, period: Vec3 },
 }
 
 /// Histogram equalisation of a pattern, so that equal steps of a threshold pass equal shares of what is visible.

@@ -7,6 +7,15 @@ const LIGHTING: Behaviour = Behaviour {
     needs_camera: true,
     ..Behaviour::PLAIN
 };
+const GLASS: Behaviour = Behaviour {
+    layers: |values| {
+        values
+            .get("layers")
+            .map(|_| values.number("layers") as usize)
+    },
+    ..LIGHTING
+};
+
 const TINT: Behaviour = Behaviour {
     form_on_meshes: Form::ImageIfLast,
     ..Behaviour::PLAIN
@@ -21,9 +30,9 @@ const RECOLORING: Behaviour = Behaviour {
 pub const BUILT_IN: [(&str, &str, Behaviour); 16] = [
     ("outline", include_str!("outline.wgsl"), outline::BEHAVIOUR),
     ("dissolve", include_str!("dissolve.wgsl"), dissolve::BEHAVIOUR),
-    ("snow", include_str!("snow.wgsl"), snow::BEHAVIOUR),
+    ("snow", concat!(include_str!("snow.wgsl"), include_str!("snow_picture.wgsl")), snow::BEHAVIOUR),
     ("ink", include_str!("ink.wgsl"), ink::BEHAVIOUR),
-    ("glass", include_str!("glass.wgsl"), LIGHTING),
+    ("glass", include_str!("glass.wgsl"), GLASS),
     ("rim", include_str!("rim.wgsl"), LIGHTING),
     ("toon", include_str!("toon.wgsl"), LIGHTING),
     ("tint", include_str!("tint.wgsl"), TINT),

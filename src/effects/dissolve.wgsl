@@ -210,6 +210,8 @@ fn surface(before: Surface) -> Surface {
     point.specular *= 1.0 - edge.a;
     point.emission = mix(point.emission, edge.rgb, edge.a);
     point.gone |= past_cut(rank) < 0.0;
+    // Ink around every hole would smother its edge.
+    point.inked &= params.amount <= 0.0 || (!point.culled && past_cut(rank) > max(params.edge, 0.03) * RANK_LEVELS);
     point.culled &= params.amount <= 0.0;
     return point;
 }

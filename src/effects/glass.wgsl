@@ -5,6 +5,8 @@ struct Params {
     color: Color,
     /// Alpha where the surface faces the camera. Below 0, more of the middle is clear. @default 0.25 @range -1 1
     opacity: f32,
+    /// How many of the nearest surfaces show. 1 hides a character's insides. Unless set, all. @optional @range 1 64 @slider 1 8
+    layers: u32,
 }
 
 fn surface(before: Surface) -> Surface {

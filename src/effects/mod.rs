@@ -15,7 +15,7 @@ mod shine;
 mod snow;
 mod step;
 
-pub use behaviour::{Behaviour, Pass, StepContext, Subject};
+pub use behaviour::{Behaviour, Pass, Sky, StepContext, Subject};
 pub use effect::Effect;
 pub use recipe::Recipe;
 pub use step::Step;

@@ -10,7 +10,17 @@ use crate::pixels::Color;
 use crate::shader::{Kind, Value};
 
 /// The members of `Surface` that differ from one point of a material's picture to another use of that point.
-const PLACE_MEMBERS: [&str; 6] = ["position", "rest", "normal", "smooth_normal", "view", "uv"];
+const PLACE_MEMBERS: [&str; 9] = [
+    "position",
+    "rest",
+    "normal",
+    "smooth_normal",
+    "view",
+    "uv",
+    "ambient_occlusion",
+    "curvature",
+    "height",
+];
 
 #[derive(Clone, Debug, Default)]
 pub struct Recipe {
@@ -187,6 +197,12 @@ impl Recipe {
                     .iter()
                     .any(|member| usage.reads(member) || usage.writes(member))
             })
+    }
+
+    pub fn bends_normals(&self) -> bool {
+        self.steps
+            .iter()
+            .any(|step| step.effect.surface().writes("normal"))
     }
 
     /// Whether it may make a surface glow that did not.

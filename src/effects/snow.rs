@@ -1,17 +1,24 @@
-//! Snow's view of the sky, and its colour's default.
+//! Snow's view of the sky, and the defaults that suit a model's size.
 
-use super::behaviour::{Behaviour, Defaults, Form};
+use super::behaviour::{Behaviour, Defaults, Form, Sky, Subject};
 use crate::pixels::Color;
-use crate::shader::Value;
+use crate::shader::{Value, Values};
 
 pub const BEHAVIOUR: Behaviour = Behaviour {
     defaults,
-    sky: Some(|values| (values.number("occlusion") > 0.0).then(|| values.direction("direction"))),
+    check,
+    sky: Some(sky),
     form_on_meshes: Form::AlwaysSurface,
     ..Behaviour::KEEPS_COVER
 };
 
 const COOL_WHITE: Color = Color([242.0 / 255.0, 246.0 / 255.0, 252.0 / 255.0, 1.0]);
+/// In a model's units, which glTF takes for metres.
+const PATCH_SIZE: f32 = 0.4;
+/// The sizes of the models that share that patch size. A smaller or larger one has its own.
+const USUAL_SIZES: [f32; 2] = [0.8, 20.0];
+/// As a share of the patch size.
+const THICKNESS: f64 = 0.2;
 
 fn defaults(step: &mut Defaults) {
     step.value(
@@ -22,4 +29,54 @@ fn defaults(step: &mut Defaults) {
             COOL_WHITE
         }),
     );
+    step.number("noise", f64::from(u8::from(step.is_set("noise_texture"))));
+    if step.context.subject == Subject::Picture || step.is_set("noise_texture") {
+        step.number(
+            "noise_scale",
+            if step.context.is_tileset { 2.0 } else { 7.0 },
+        );
+    }
+    let size = step.context.model_size;
+    // Modules must agree whatever their own sizes.
+    let period = match step.values.get("tile").map(|tile| tile.at(0.0)) {
+        Some(Value::Vector(axes)) => axes.into_iter().fold(0.0, f32::max),
+        _ => 0.0,
+    };
+    let patch = if period > 0.0 {
+        period / 10.0
+    } else {
+        PATCH_SIZE * size / size.clamp(USUAL_SIZES[0], USUAL_SIZES[1])
+    };
+    step.number("patch_size", patch.into());
+    if let Value::Number(patch) = step.values["patch_size"].at(0.0) {
+        step.number("thickness", THICKNESS * patch);
+    }
+}
+
+fn check(values: &Values, _: Subject) -> Option<String> {
+    (values.vector("tile").min_element() < 0.0).then(|| "`tile` cannot be negative".into())
+}
+
+fn sky(values: &Values, moments: &[Values]) -> Option<Sky> {
+    let up = values.direction("direction");
+    let is_shaped = |values: &Values| {
+        values.number("crumble") > 0.0
+            || values.number("thickness") > 0.0
+            || values.get("tile").is_some()
+    };
+    if moments.iter().any(is_shaped) {
+        // Matches `lip_width` in the shader.
+        let lip = values
+            .number("thickness")
+            .max(0.05 * values.number("patch_size"));
+        return Some(Sky::Heights {
+            up,
+            radius: 0.75 * lip,
+            period: values.vector("tile"),
+        });
+    }
+    moments
+        .iter()
+        .any(|values| values.number("occlusion") > 0.0)
+        .then_some(Sky::Rays { up })
 }

@@ -1,17 +1,27 @@
-//! Lays snow on what faces the sky and is open to it. On a picture it follows the entry's `normal` map; without one it caps a sprite's upward edges, or follows the relief of a tiling texture.
+//! Lays snow on what faces the sky and is open to it. On a model it is opaque, drifts, and hangs over edges in a rounded lip. On a picture it follows the entry's `normal` map; without one it caps a sprite's upward edges, and covers ground from above.
 
 struct Params {
     /// Towards the sky: in world space on a mesh, with y up and z towards the viewer on a picture. @default 0 1 0
     direction: Direction,
     /// Added to the cosine of the slope. More of it lets snow cling to steeper faces. @default -0.3 @range -2 2 @slider -1 1
     offset: f32,
-    /// The range of that cosine over which snow thins out. 0 gives a hard edge. @default 0.2 @range 0 4 @slider 0 1
+    /// The range of that cosine over which snow thins out. With `crumble` or `thickness` it ends in the middle of that range. @default 0.2 @range 0 4 @slider 0 1
     falloff: f32,
     /// Above 1, thin snow gets thinner. @default 1 @range 0.01 100 @slider 0.1 8
     power: f32,
-    /// How bare the noise's patches are. @default 1 @range 0 1
+    /// How ragged the snow's border is. @default 0.5 @range 0 1
+    crumble: f32,
+    /// How deep it looks, in the model's units: its lip, its drifts, and the relief that it fills. Unless set, a fifth of `patch_size`. @optional @range 0 1000000 @slider 0 0.4
+    thickness: f32,
+    /// The size of its features, in the model's units. Unless set, 0.4, in proportion on a model under 0.8 or over 20 across, or a tenth of `tile`. @optional @range 0.000001 1000000 @slider 0.05 2
+    patch_size: f32,
+    /// Every pattern repeats after this many units, so that modules join without a seam. One number stands for all three. @optional
+    tile: vec3f,
+    /// Globs of the materials that take snow. One that starts with `!` leaves some out. Unless set, all.
+    materials: Materials,
+    /// Bare patches inside the snow. Unless set, 0, or 1 with a `noise_texture`. @optional @range 0 1
     noise: f32,
-    /// Blobs of noise, or repeats of `noise_texture`, along the longest side. @default 7 @range 0.01 1000 @slider 1 32
+    /// Blobs of noise, or repeats of `noise_texture`, along the longest side, in place of `patch_size`. Unless set, 7 for a picture or a texture. @optional @range 0.01 1000 @slider 1 32
     noise_scale: f32,
     /// The range of the noise over which a patch fades. @default 0.1 @range 0 4 @slider 0 1
     noise_falloff: f32,
@@ -25,11 +35,13 @@ struct Params {
     color: Color,
     /// A tiling picture of snow. @optional
     texture: Picture,
-    /// Repeats of `texture` along the longest side. @default 2 @range 0.01 1000 @slider 0.5 16
+    /// Repeats of `texture` along the longest side, or in each `tile`. @default 2 @range 0.01 1000 @slider 0.5 16
     texture_scale: f32,
     /// The snow's roughness. @default 0.85 @range 0 1
     roughness: f32,
-    /// The thickness of a sprite's cap, in pixels. Unless set, an eighth of the shorter side. @optional @pixels @range 0 512 @slider 0 48
+    /// How a picture is seen. Unless set, one that is opaque all over is ground seen from the top. @optional @choices side top
+    view: u32,
+    /// The thickness of a sprite's cap, in pixels. Unless set, an eighth of the shorter side, or in a tileset a third of each thing's height. @optional @pixels @range 0 512 @slider 0 48
     depth: f32,
     /// Picks another noise. @default 0 @slider 0 100
     seed: u32,
@@ -39,8 +51,14 @@ override NOISE: u32;
 override NOISE_TEXTURE: u32;
 override TEXTURE: u32;
 override OCCLUSION: u32;
+override CRUMBLE: u32;
+override THICKNESS: u32;
+override TILE: u32;
 // Which of the scene's skies is this step's, as the renderer sets it.
 override SKY: i32;
+
+// Snow in its own shade is blue.
+const SHADE = vec3(0.66, 0.76, 0.9);
 
 fn shaped(value: f32, falloff: f32, power: f32) -> f32 {
     return raise(saturate(value / max(falloff, 1e-6)), power);
@@ -64,27 +82,135 @@ fn shelter(sky_share: f32) -> f32 {
     return mix(1.0, smoothstep(0.12, 0.6, sky_share), params.occlusion);
 }
 
+// A field is a `vec4f`: its gradient in the world, then its value.
+
+fn constant(value: f32) -> vec4f {
+    return vec4(0.0, 0.0, 0.0, value);
+}
+
+fn least(one: vec4f, other: vec4f) -> vec4f {
+    return select(one, other, other.w < one.w);
+}
+
+// Rounded where the two meet, so that no crease shows.
+fn greatest(one: vec4f, other: vec4f) -> vec4f {
+    return mix(other, one, saturate(0.5 + (one.w - other.w)));
+}
+
+fn size_of(field: vec4f) -> vec4f {
+    return field * sign(field.w);
+}
+
+// Noise with blobs of this many patches. It lies in the world, so that neighbouring models continue it.
+fn noise_field(rest: vec3f, patches_wide: f32, seed: u32) -> vec4f {
+    let side = patches_wide * select(params.patch_size, model_size() / params.noise_scale, params.noise_scale > 0.0 && NOISE_TEXTURE == 0u);
+    let repeats = params.tile > vec3(0.0);
+    let period = select(vec3(65536.0), max(round(params.tile / side), vec3(1.0)), repeats);
+    let frequency = select(vec3(1.0 / side), period / params.tile, repeats);
+    let found = sloped_noise(rest * frequency + vec3(0.37, 0.59, 0.23) * f32(seed + 1u), period, params.seed * 4u + seed);
+    return vec4(found.xyz * frequency, found.w);
+}
+
+fn projected(picture: vec4i, point: Surface, repeats: f32) -> vec3f {
+    if TILE == 0u {
+        return sample_triplanar(picture, point, repeats).rgb;
+    }
+    let frequency = select(vec3(repeats / model_size()), max(round(repeats), 1.0) / params.tile, params.tile > vec3(0.0));
+    return project_picture(picture, point, point.rest * frequency, frequency.x).rgb;
+}
+
+struct Cover {
+    mask: f32,
+    normal: vec3f,
+    // From 0 at the snow's border to 1 on top.
+    rise: f32,
+}
+
+fn by_formula(point: Surface) -> Cover {
+    var mask = facing(point.normal);
+    if NOISE != 0u && NOISE_TEXTURE == 0u {
+        mask *= patches(noise_pattern(noise_field(point.rest, 1.0, 0u).w + 0.5 * noise_field(point.rest, 0.43, 1u).w));
+    }
+    if OCCLUSION != 0u && TILE != 0u {
+        mask *= shelter(relief(point, SKY, lip_width()).open.w);
+    } else if OCCLUSION != 0u {
+        mask *= shelter(sky_seen(point, SKY, select(0, SKY_RAYS, mask > 0.0)));
+    }
+    return Cover(mask, mix(point.normal, point.smooth_normal, 0.8), 1.0);
+}
+
+// Matches `sky` in snow.rs.
+fn lip_width() -> f32 {
+    return max(params.thickness, 0.05 * params.patch_size);
+}
+
+// The change of `value` for each unit along the surface.
+fn gradient_of(value: f32, point: Surface) -> vec3f {
+    let across = cross(dpdy(point.position), point.smooth_normal);
+    let down = cross(point.smooth_normal, dpdx(point.position));
+    let area = dot(dpdx(point.position), across);
+    return select(vec3(0.0), (dpdx(value) * across + dpdy(value) * down) / area, abs(area) > 0.01 * scene.pixel_width * scene.pixel_width / 9.0);
+}
+
+// Each reason for snow or against it is a field of the distance inside the snow's border, in lip widths. The snow lies
+// where they come to more than 0, and the gradient gives its lip.
+fn as_a_layer(point: Surface) -> Cover {
+    let lip = lip_width();
+    let ground = relief(point, SKY, lip);
+    let broad = noise_field(point.rest, 0.7, 0u);
+    let fine = noise_field(point.rest, 0.27, 1u);
+    let drifts = noise_field(point.rest, 1.9, 2u);
+    let ragged = (broad + 0.4 * fine) * params.crumble;
+
+    let upness = dot(point.smooth_normal, params.direction);
+    let margin = params.offset - params.falloff * raise(0.5, 1.0 / params.power);
+    // Ledges in a normal map catch snow, and its pits lose none.
+    let ledge = 0.8 * max(dot(point.normal, params.direction) - upness, 0.0);
+    let slope = vec4(gradient_of(upness, point), upness + ledge + margin) * 5.0;
+    var inside = least(slope, mix(constant(3.0), (ground.open - constant(0.5)) * 6.0, params.occlusion)) + 2.5 * ragged;
+    let on_top = saturate(inside.w + 1.0);
+    if THICKNESS != 0u {
+        // It hangs down from what is level enough to hold it, and climbs a little way up from there.
+        let fall = saturate((1.0 + margin) / 0.6) * params.thickness / lip;
+        let hanging = constant(2.4 * fall - 0.8) - size_of(ground.below_top) / lip + 4.0 * fall * ragged;
+        let climbing = constant(1.5 * fall - 0.8) - size_of(ground.above_bottom) / lip + 2.0 * fall * ragged;
+        let overhang = constant(5.0 * upness + 2.5);
+        inside = greatest(inside, least(greatest(hanging, climbing), overhang));
+    }
+    if NOISE != 0u && NOISE_TEXTURE == 0u {
+        let blobs = noise_field(point.rest, 1.0, 3u) + 0.5 * ragged;
+        inside = least(inside, (blobs + constant(mix(0.9, 0.25, sqrt(params.noise)))) / (0.1 + params.noise_falloff));
+    }
+
+    let rise = saturate(inside.w);
+    let mask = smoothstep(0.0, clamp(scene.pixel_width * length(inside.xyz), 0.08, 1.0), inside.w);
+    // The lip is a quarter of a circle.
+    let steepness = (1.0 - rise) / sqrt(max(rise * (2.0 - rise), 0.2));
+    let bumps = params.thickness * (0.7 * steepness * inside.xyz + 1.1 * drifts.xyz + 0.2 * broad.xyz + 0.03 * fine.xyz);
+    let fill = 0.85 * ground.nearness * mix(0.7 * rise, 1.0, on_top) * params.thickness / lip;
+    let base = normalize(mix(point.smooth_normal, ground.normal, fill));
+    let along = bumps - base * dot(base, bumps);
+    return Cover(mask, base - along / sqrt(1.0 + 0.5 * dot(along, along)), rise);
+}
+
 fn surface(before: Surface) -> Surface {
     var point = before;
-    var mask = facing(point.normal) * params.color.a;
-    // Two fine noises, which crumble the snow's edges and roughen its surface.
-    var grain = vec2(0.0);
-    if NOISE != 0u && NOISE_TEXTURE != 0u {
-        mask *= patches(luminance(sample_triplanar(params.noise_texture, point, params.noise_scale).rgb));
-    } else if NOISE != 0u {
-        let place = model_space(point.rest) * params.noise_scale;
-        let slanted = place + 0.6 * place.zxy;
-        grain = vec2(noise(slanted * 9.1, params.seed + 7u), noise(slanted.yzx * 19.3, params.seed + 8u));
-        mask *= patches(noise_pattern(fractal_noise(place, params.seed * 3u) + dot(grain, vec2(0.17, 0.12))));
-        grain *= params.noise;
+    var cover: Cover;
+    if CRUMBLE != 0u || THICKNESS != 0u {
+        cover = as_a_layer(point);
+    } else {
+        cover = by_formula(point);
     }
-    if OCCLUSION != 0u {
-        let seen = sky_seen(point, SKY, select(0, SKY_RAYS, mask > 0.0));
-        mask *= shelter(seen + (grain.x + grain.y) * 1.4 * seen * (1.0 - seen));
+    var mask = cover.mask * params.color.a;
+    if NOISE != 0u && NOISE_TEXTURE != 0u {
+        mask *= patches(luminance(projected(params.noise_texture, point, params.noise_scale)));
     }
     var snow = params.color.rgb;
+    if THICKNESS != 0u {
+        snow *= mix(SHADE, vec3(1.0), 0.35 + 0.65 * smoothstep(0.0, 0.7, cover.rise));
+    }
     if TEXTURE != 0u {
-        snow *= sample_triplanar(params.texture, point, params.texture_scale).rgb;
+        snow *= projected(params.texture, point, params.texture_scale);
     }
     point.color = mix(point.color, snow, mask);
     // Snow hides glass, but does not settle on the clear parts of a card.
@@ -93,126 +219,7 @@ fn surface(before: Surface) -> Surface {
     point.roughness = mix(point.roughness, params.roughness, mask);
     point.occlusion = mix(point.occlusion, 1.0, 0.5 * mask);
     point.emission *= 1.0 - mask;
-    let drift = point.smooth_normal + vec3(grain.x, 0.0, grain.y) * 0.3;
-    point.normal = normalize(mix(point.normal, drift, 0.8 * mask));
+    point.normal = normalize(mix(point.normal, normalize(cover.normal), mask));
     point.mask = mix(point.mask, 1.0, mask);
     return point;
-}
-
-// A whole number along each side, so that a tiling picture still tiles.
-fn repeats(size: vec2i, scale: f32) -> vec2f {
-    return max(round(scale * vec2f(size) / f32(max(size.x, size.y)) + 0.001), vec2(1.0));
-}
-
-fn tiled(picture: vec4i, uv: vec2f, size: vec2i, scale: f32) -> vec3f {
-    let count = repeats(size, scale);
-    return sample_picture(shrunk_picture(picture, count.x / f32(size.x)), uv * count).rgb;
-}
-
-fn tiling_noise(uv: vec2f, size: vec2i, octaves: u32) -> f32 {
-    var sum = 0;
-    for (var octave = 0u; octave < octaves; octave++) {
-        let period = vec2i(repeats(size, params.noise_scale)) << vec2(octave);
-        let position = vec2i(fract(uv + 0.31 * f32(octave + 1u)) * vec2f(period * NOISE_CELL));
-        sum += exact_noise(position, period, params.seed * 3u + octave) >> octave;
-    }
-    return f32(sum) / f32(NOISE_CELL);
-}
-
-fn picture_patches(uv: vec2f, size: vec2i, octaves: u32, lift: f32) -> f32 {
-    if NOISE_TEXTURE != 0u {
-        return patches(luminance(tiled(params.noise_texture, uv, size, params.noise_scale)));
-    }
-    return patches(noise_pattern(tiling_noise(uv, size, octaves) + lift));
-}
-
-// Takes brightness for height, smoothed over a bell that wraps around the picture's edges.
-fn relief_normal(pixel: Pixel) -> vec3f {
-    let radius = clamp(max(pixel.size.x, pixel.size.y) / 100, 1, min(6, min(pixel.size.x, pixel.size.y)));
-    var slope = vec2(0.0);
-    var mean = 0.0;
-    for (var y = -radius; y <= radius; y++) {
-        for (var x = -radius; x <= radius; x++) {
-            let offset = vec2f(vec2(x, y)) / f32(radius + 1);
-            let there = pixel.at + vec2(x, y);
-            let wrapped = there + pixel.size * (vec2i(there < vec2(0)) - vec2i(there >= pixel.size));
-            let height = sqrt(luminance(source(wrapped).rgb)) * saturate(1.0 - dot(offset, offset));
-            slope += offset * height;
-            mean += height;
-        }
-    }
-    return normalize(vec3(vec2(-slope.x, slope.y) * 16.0 / max(mean, 0.05), 1.0));
-}
-
-// Beyond its sides a sprite is taken to go on, as a row of tiles does.
-fn solidity(position: vec2f, size: vec2i) -> f32 {
-    let at = vec2i(floor(position));
-    let alpha = source(vec2(clamp(at.x, 0, size.x - 1), at.y)).a;
-    return saturate(alpha / max(0.35 * peak_alpha(), 1e-4));
-}
-
-fn edge_normal(position: vec2f, size: vec2i, radius: f32) -> vec3f {
-    var inward = vec2(0.0);
-    for (var tap = 0; tap < 48; tap++) {
-        let angle = f32(tap) * PI / 24.0;
-        let offset = vec2(cos(angle), sin(angle)) * radius * (1.0 - 0.23 * f32(tap % 3));
-        inward += offset * solidity(position + offset + 0.01, size);
-    }
-    return vec3(-inward.x, inward.y, 0.0) / max(length(inward), 1e-3);
-}
-
-fn sprite_sky(start: vec2f, up: vec2f, size: vec2i, length: i32) -> f32 {
-    var open = vec3(1.0);
-    let across = vec2(up.y, -up.x) * SKY_SPREAD;
-    for (var step = 2; step < length; step += 1 + step / 32) {
-        let ahead = start + up * f32(step);
-        let aside = across * f32(step);
-        open *= 1.0 - vec3(solidity(ahead - aside, size), solidity(ahead, size), solidity(ahead + aside, size));
-    }
-    return dot(open, vec3(1.0 / 3.0));
-}
-
-// The cap's mask, and how far down the cap a pixel lies.
-fn cap(pixel: Pixel) -> vec2f {
-    let shorter = f32(min(pixel.size.x, pixel.size.y));
-    let depth = select(params.depth, clamp(shorter / 8.0, 2.0, 48.0), params.depth < 0.0);
-    let heading = params.direction.xy * vec2(1.0, -1.0);
-    let up = select(vec2(0.0, -1.0), normalize(heading), length(heading) > 1e-4);
-    var top = vec2f(pixel.at) + 0.5;
-    var buried = 0.0;
-    for (var above = solidity(top + up, pixel.size); above > 0.05 && buried < 1.6 * depth; above = solidity(top + up, pixel.size)) {
-        buried += above;
-        top += up;
-    }
-    let uv = top / vec2f(pixel.size);
-    let sky_length = select(0, pixel.size.x + pixel.size.y, buried < 1.6 * depth);
-    let lumps = 1.0 + params.noise * clamp(1.1 * tiling_noise(uv, pixel.size, 2u), -0.5, 0.5);
-    let thickness = depth * lumps * picture_patches(uv, pixel.size, 1u, 0.18)
-        * facing(edge_normal(top + 0.5 * up, pixel.size, max(0.6 * depth, 2.5)))
-        * shelter(sprite_sky(top, up, pixel.size, sky_length));
-    let mask = saturate(thickness - buried);
-    let down = smoothstep(0.5, 1.0, buried / max(thickness - 1.0, 1.0));
-    return select(vec2(mask, down), step(vec2(0.5), vec2(mask, down)), is_pixel_art());
-}
-
-// The underside of a cap lies in its own blue shade.
-const CAP_SHADE = vec3(0.66, 0.76, 0.9);
-
-fn image(pixel: Pixel) -> vec4f {
-    var snow = params.color.rgb;
-    if TEXTURE != 0u {
-        snow *= tiled(params.texture, pixel.uv, pixel.size, params.texture_scale);
-    }
-    var mask: f32;
-    if frame.aux.z > 0 {
-        let normal = normalize(vec3f(aux_sample(pixel.at).xyz) / 127.5 - 1.0);
-        mask = facing(normal) * picture_patches(pixel.uv, pixel.size, 3u, 0.0);
-    } else if frame_is(FRAME_TILES) {
-        mask = facing(relief_normal(pixel)) * picture_patches(pixel.uv, pixel.size, 3u, 0.0);
-    } else {
-        let capped = cap(pixel);
-        mask = capped.x;
-        snow *= mix(vec3(1.0), CAP_SHADE, capped.y);
-    }
-    return vec4(mix(pixel.color.rgb, snow * pixel.color.a, mask * params.color.a), pixel.color.a);
 }

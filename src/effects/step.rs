@@ -33,6 +33,14 @@ impl Step {
         })
     }
 
+    /// The globs of the materials that it is limited to.
+    pub fn materials(&self) -> Option<&[String]> {
+        self.values.values().find_map(|value| match value {
+            Keyed::Fixed(Value::Globs(globs)) => Some(&globs[..]),
+            _ => None,
+        })
+    }
+
     pub fn is_keyed(&self, name: &str) -> bool {
         matches!(self.values.get(name), Some(Keyed::Moving { .. }))
     }

@@ -34,6 +34,7 @@ pub fn of_value(value: &Value) -> Json {
         Value::Choice(text) | Value::Picture(text) => json!(text),
         Value::Color(color) => of_color(*color),
         Value::Vector(numbers) => numbers.iter().copied().map(short_number).collect(),
+        Value::Globs(globs) => json!(globs),
         Value::Stops(stops) => stops.iter().copied().map(of_color).collect(),
     }
 }

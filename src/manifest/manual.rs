@@ -19,6 +19,8 @@ fn takes(shape: &Shape) -> String {
         Shape::Resolutions => "a list of factors".into(),
         Shape::Images(_) => "a list of formats".into(),
         Shape::NormalMap => "a picture's path, or `auto`".into(),
+        Shape::File(_) => "a path".into(),
+        Shape::List(_) => "a list of tables".into(),
         Shape::Globs => "globs".into(),
         Shape::Text => "text".into(),
         Shape::Recipe => "a recipe".into(),
@@ -45,7 +47,7 @@ fn rows(keys: &[Key], prefix: &str) -> String {
         );
         match &key.shape {
             Shape::Table(keys) => row + &rows(keys, &format!("{name}.")),
-            Shape::Images(keys) => row + &rows(keys, &format!("{name}[].")),
+            Shape::Images(keys) | Shape::List(keys) => row + &rows(keys, &format!("{name}[].")),
             Shape::Tables(keys) | Shape::Variants(keys) => {
                 row + &rows(keys, &format!("{name}.<name>."))
             }

@@ -102,7 +102,11 @@ fn shape(shape: &Shape, family: Option<Family>) -> Json {
         }
         Shape::Words(words) => one_or_more(json!({ "type": "string", "enum": words })),
         Shape::Globs => one_or_more(text),
-        Shape::Text | Shape::NormalMap => text,
+        Shape::Text | Shape::NormalMap | Shape::File(_) => text,
+        Shape::List(keys) => one_or_more(requiring(
+            &[keys[0].name, keys[1].name],
+            table(keys, family),
+        )),
         Shape::Borders => either([whole.clone(), list(whole, 4, 4)]),
         Shape::Cells => one_or_more(either([
             whole,
@@ -205,6 +209,8 @@ fn value_with(kind: &Kind, item: fn(Json) -> Json) -> Json {
             length,
             is_whole: true,
         } => list(item(json!({ "type": "integer" })), *length, *length),
+        Kind::Vector { length: 3, .. } => either([number.clone(), list(item(number), 3, 3)]),
+        Kind::Materials => one_or_more(text),
         Kind::Vector { length, .. } => list(item(number), *length, *length),
         Kind::Palette => either([text.clone(), list(item(text), 1, PALETTE_COLORS)]),
         Kind::Direction => list(item(number), 2, 3),

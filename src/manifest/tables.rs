@@ -4,6 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::document::{Data, Field, Node, Span};
 use super::keys::{Family, Key, ROOT, Shape};
+use super::paths::has_extension;
 use super::reader::Reader;
 use super::spelling::{composed, nearest, suggest};
 use super::written::Values;
@@ -69,6 +70,15 @@ impl Reader<'_> {
                 )),
             },
             Shape::Tables(keys) => self.animations(keys, node),
+            Shape::File(extensions) => self.file(name, extensions, node),
+            Shape::List(keys) => {
+                let items = Vec::from_iter(
+                    node.items()
+                        .iter()
+                        .map(|item| self.list_item(name, keys, item)),
+                );
+                items.into_iter().collect()
+            }
             Shape::Size(limit) => self.numbers_or_one(
                 name,
                 [1, *limit],
@@ -130,6 +140,32 @@ impl Reader<'_> {
             let report = self.error(span, message);
             self.errors.push(report.hint("give one value in its place"));
         }
+    }
+
+    fn file(&mut self, name: &str, extensions: &[&str], node: &Node) -> Option<Json> {
+        let path = self.text(name, node)?;
+        if !has_extension(path, extensions) {
+            self.errors.push(self.mismatch(
+                name,
+                &format!("a file that ends in .{}", extensions.join(", .")),
+                node,
+            ));
+            return None;
+        }
+        let located = self.path_on_disk(path, node);
+        self.keep(located).map(Json::from)
+    }
+
+    /// A table that must have the first two of `keys`.
+    fn list_item(&mut self, name: &str, keys: &[Key], node: &Node) -> Option<Json> {
+        let place = format!("an item of `{name}`");
+        let values = self
+            .expect_table(name, node)
+            .then(|| self.table(node, &Vec::from_iter(keys), &place, None))?;
+        for key in keys[..2].iter().filter(|key| node.get(key.name).is_none()) {
+            self.report(&node.span, format!("{place} needs `{}`", key.name));
+        }
+        Some(values.into())
     }
 
     /// `count` whole numbers, or one that stands for them all.
@@ -285,6 +321,7 @@ fn plain(kind: &Kind, value: Value) -> Json {
         (_, Value::Choice(text) | Value::Picture(text)) => json!(text),
         (_, Value::Color(color)) => json!(color),
         (_, Value::Stops(stops)) => json!(stops),
+        (_, Value::Globs(globs)) => json!(globs),
         (Kind::Direction, Value::Vector(mut numbers)) => {
             numbers.resize(3, 0.0);
             json!(numbers)

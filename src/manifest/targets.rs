@@ -245,6 +245,12 @@ impl Reader<'_> {
         match layer.kind(family) {
             TargetKind::Atlas(atlas) => conflicts = atlas.conflicts(),
             TargetKind::Texture(texture) => {
+                if texture.shared && texture.uv == UvMode::Keep {
+                    conflicts.push((
+                        "shared",
+                        "a `shared` set needs new UVs, so `uv` cannot be \"keep\"".into(),
+                    ));
+                }
                 let is_material =
                     |map: &TextureMap| !matches!(map, TextureMap::Mask | TextureMap::Glb);
                 match &texture.maps {

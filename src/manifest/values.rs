@@ -3,7 +3,7 @@
 use super::document::{Data, Node};
 use super::paths::{PALETTE_EXTENSIONS, PICTURE_EXTENSIONS, has_extension, tidy};
 use super::reader::Reader;
-use super::spelling::{nearest, squashed, suggest};
+use super::spelling::{composed, nearest, squashed, suggest};
 use crate::diagnostic::{Diagnostic, Result};
 
 use crate::limits;
@@ -40,12 +40,16 @@ pub fn expectation(kind: &Kind) -> String {
         Kind::Direction => "a direction, [x, y] or [x, y, z]".into(),
         Kind::Ramp => "a colour, a list of colours or a picture".into(),
         Kind::Picture => "a picture's path".into(),
+        Kind::Materials => "globs of materials".into(),
     }
 }
 
 /// Whether a value of this kind can be a keyframe.
 pub fn can_move(kind: &Kind) -> bool {
-    !matches!(kind, Kind::Toggle | Kind::Choice { .. } | Kind::Picture)
+    !matches!(
+        kind,
+        Kind::Toggle | Kind::Choice { .. } | Kind::Picture | Kind::Materials
+    )
 }
 
 impl Reader<'_> {
@@ -125,6 +129,25 @@ impl Reader<'_> {
                     ));
                 }
                 Value::Vector(numbers)
+            }
+            (
+                &Kind::Vector {
+                    length: 3,
+                    is_whole: false,
+                },
+                Data::Number(_),
+            ) => Value::Vector(self.numbers(name, node.items())?.repeat(3)),
+            (Kind::Materials, _)
+                if !node.items().is_empty()
+                    && node.items().iter().all(|item| item.text().is_some()) =>
+            {
+                Value::Globs(
+                    node.items()
+                        .iter()
+                        .filter_map(Node::text)
+                        .map(composed)
+                        .collect(),
+                )
             }
             (Kind::Direction, Data::List(items)) if (2..=3).contains(&items.len()) => {
                 let numbers = self.numbers(name, items)?;

@@ -20,6 +20,10 @@ const HOPELESS_COVER: f32 = 32.0;
 /// A triangle is collapsed if at its density the whole model would get fewer texels than this.
 const FEWEST_TEXELS: f32 = 4096.0;
 
+/// Artists shrink the islands of what is seldom seen. Up to this share of a surface may have that much less density.
+const MOST_HIDDEN: f32 = 0.3;
+const HIDDEN_DENSITY: f32 = 1.0 / 64.0;
+
 /// Why a material's own UVs cannot hold a bake, with the share of its surface at fault.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum UvProblem {
@@ -104,7 +108,11 @@ pub fn judge(group: &MaterialGroup, model_area: f32, size: u32) -> Result<OwnUvs
         own.shifted |= shift_islands(surface, uvs);
     }
     let least_cover = (FEWEST_TEXELS / (size as f32).powi(2)).clamp(1.0 / 256.0, 1.0 / 64.0);
-    let [collapsed, outside] = misplaced(group, &own, least_cover / model_area, size);
+    let [mut collapsed, mut outside] = misplaced(group, &own, least_cover / model_area, size);
+    if collapsed.flawed < MOST_HIDDEN && !tolerable(&[collapsed]) {
+        [collapsed, outside] =
+            misplaced(group, &own, HIDDEN_DENSITY * least_cover / model_area, size);
+    }
     if !tolerable(&[collapsed, outside]) {
         return Err(if collapsed.flawed > outside.flawed {
             UvProblem::Collapsed(collapsed.flawed)

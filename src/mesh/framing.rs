@@ -9,28 +9,49 @@ use rayon::prelude::*;
 use super::pose::{Bounds, check_reach};
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::limits;
-use crate::settings::{Camera, Projection};
+use crate::settings::{Camera, Light, Projection};
+use crate::shader::interface::SHADOW_SPREAD;
 
 /// Clear pixels on each side of the model at its widest.
 const MARGIN: f32 = 1.0;
 /// How near to the ground, as a share of the model's height, its origin is taken to stand on it.
 const ON_THE_GROUND: f32 = 0.03;
 
+/// The sine of the lowest sun whose whole shadow a frame makes room for.
+const LOWEST_SUN: f32 = 0.25;
+
 /// What one shot looks at, and from where.
 pub struct Angle {
+    /// In radians.
+    pub yaw: f32,
     pose: usize,
     time: f32,
     /// From the world's axes to the camera's.
     turn: Mat3,
+    /// Towards the sun along those axes, if the frame must hold a shadow on the ground.
+    sun: Option<Vec3>,
 }
 
 impl Angle {
-    pub fn new(camera: &Camera, direction: u32, time: Option<f32>, pose: usize) -> Self {
+    pub fn new(
+        camera: &Camera,
+        direction: u32,
+        time: Option<f32>,
+        pose: usize,
+        light: Option<&Light>,
+    ) -> Self {
         let time = time.unwrap_or(0.0);
         let yaw = camera.yaw.at(time) + 360.0 * direction as f32 / camera.directions as f32;
-        let turn = Mat3::from_rotation_x(camera.pitch.at(time).to_radians())
+        let turn = Mat3::from_rotation_z(camera.roll.at(time).to_radians())
+            * Mat3::from_rotation_x(camera.pitch.at(time).to_radians())
             * Mat3::from_rotation_y(-yaw.to_radians());
-        Self { pose, time, turn }
+        Self {
+            yaw: yaw.to_radians(),
+            pose,
+            time,
+            turn,
+            sun: light.map(|light| Vec3::from(light.direction.at(time)).normalize_or(Vec3::Z)),
+        }
     }
 }
 
@@ -38,6 +59,9 @@ pub struct Framing {
     pub size: [u32; 2],
     pub pivot: [f32; 2],
     pub depth_range: [f32; 2],
+    pub ground: Vec3,
+    /// The pixels for each unit, if that is the same all over every frame.
+    pub scale: Option<f32>,
     /// The view and projection of each angle.
     pub cameras: Vec<(Mat4, Mat4)>,
 }
@@ -71,12 +95,12 @@ pub fn frame(
     }
     let ground = ground(&bounds, runs);
     let centre = ground.with_y(whole.centre().y);
-    let sights = look(camera, angles, poses, centre, points);
+    let sights = look(camera, angles, poses, [centre, ground], points);
     let radius = whole.size().length() / 2.0;
     let foot = angles[0].turn * (ground - centre);
     let lens = match camera.projection {
         Projection::Orthographic => Lens::orthographic(camera, &sights, foot.xy(), radius)?,
-        Projection::Perspective => Lens::perspective(camera, &sights),
+        Projection::Perspective => Lens::perspective(camera, &sights)?,
     };
 
     let depths = angles.iter().zip(&sights).map(|(angle, sight)| {
@@ -104,6 +128,8 @@ pub fn frame(
         size: lens.size.into(),
         pivot: steady(pivot, lens.size.as_vec2()),
         depth_range: [nearest, farthest],
+        ground,
+        scale: lens.fixed_scale,
         cameras,
     })
 }
@@ -139,14 +165,19 @@ fn look(
     camera: &Camera,
     angles: &[Angle],
     poses: usize,
-    centre: Vec3,
+    [centre, ground]: [Vec3; 2],
     points: Points,
 ) -> Vec<Sight> {
     let mut by_pose = vec![Vec::new(); poses];
     for (index, angle) in angles.iter().enumerate() {
         by_pose[angle.pose].push(index);
     }
-    let size = UVec2::from(camera.size).as_vec2();
+    // With `height`, the frame is square and its size still unknown.
+    let size = if camera.height.is_some() {
+        Vec2::splat(64.0)
+    } else {
+        UVec2::from(camera.size).as_vec2()
+    };
     let sights = by_pose
         .par_iter()
         .enumerate()
@@ -160,6 +191,17 @@ fn look(
                     let seen = angle.turn * (point - centre);
                     (bounds.low, bounds.high) = (bounds.low.min(seen), bounds.high.max(seen));
                     distance = distance.max(seen.z + (seen.xy().abs() / slope).max_element());
+                    if let Some(sun) = angle.sun {
+                        let way = (point.y - ground.y).max(0.0)
+                            / sun.dot(angle.turn.y_axis).max(LOWEST_SUN);
+                        let (shadow, blur) = (seen - sun * way, Vec2::splat(SHADOW_SPREAD * way));
+                        bounds = bounds.join(Bounds::of(
+                            [shadow.xy() - blur, shadow.xy() + blur]
+                                .map(|corner| corner.extend(seen.z)),
+                        ));
+                        distance = distance
+                            .max(shadow.z + ((shadow.xy().abs() + blur) / slope).max_element());
+                    }
                 }
                 (index, Sight { bounds, distance })
             })
@@ -198,6 +240,7 @@ struct Lens<'a> {
     /// The pixels for each unit and the distance, where the manifest does not set them.
     fitted_scale: f32,
     fitted_distance: f32,
+    fixed_scale: Option<f32>,
 }
 
 impl<'a> Lens<'a> {
@@ -236,20 +279,34 @@ impl<'a> Lens<'a> {
             aim,
             fitted_scale,
             fitted_distance: seen.high.z + 2.0 * radius,
+            fixed_scale: scale,
         })
     }
 
-    fn perspective(camera: &'a Camera, sights: &[Sight]) -> Self {
+    fn perspective(camera: &'a Camera, sights: &[Sight]) -> Result<Self> {
         // The nearest vertex may lie on the camera's axis, where any distance would fit it.
         let clear = |sight: &Sight| sight.bounds.high.z + 0.05 * sight.bounds.size().max_element();
         let distances = sights.iter().map(|sight| sight.distance.max(clear(sight)));
-        Self {
+        let (fitted_distance, mut size) = (distances.fold(0.0, f32::max), camera.size.into());
+        if let Some(scale) = camera
+            .pixels_per_unit
+            .as_ref()
+            .filter(|_| camera.height.is_some())
+        {
+            size = grown(
+                size,
+                Vec2::splat(2.0 * scale.at(0.0) * half_height(camera, 0.0) * fitted_distance),
+                MARGIN,
+            )?;
+        }
+        Ok(Self {
             camera,
-            size: camera.size.into(),
+            size,
             aim: Vec2::ZERO,
             fitted_scale: 1.0,
-            fitted_distance: distances.fold(0.0, f32::max),
-        }
+            fitted_distance,
+            fixed_scale: None,
+        })
     }
 
     fn distance(&self, time: f32) -> f32 {
@@ -282,14 +339,14 @@ fn grown(size: UVec2, needed: Vec2, margin: f32) -> Result<UVec2> {
     let size = UVec2::select(needed.cmpgt(size.as_vec2() + 0.01), enough, size);
     if size.max_element() > limits::CAMERA_SIZE {
         let error = Diagnostic::new(format!(
-            "at this `pixels_per_unit` the model needs {} x {} pixels, past the limit of {} a side",
+            "at this scale the model needs {} x {} pixels, past the limit of {} a side",
             size.x,
             size.y,
             limits::CAMERA_SIZE
         ));
-        return Err(
-            error.hint("lower `pixels_per_unit`, or leave it out to fit the model to `size`")
-        );
+        return Err(error.hint(
+            "lower `pixels_per_unit` or `height`, or leave it out to fit the model to `size`",
+        ));
     }
     Ok(size)
 }

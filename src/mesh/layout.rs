@@ -9,80 +9,118 @@ use unicode_normalization::UnicodeNormalization;
 use super::grouping::{SetPlan, plan_sets};
 use super::material_groups::{Instance, MaterialGroup, material_groups, uv_area};
 use super::pose::{Placement, carry_tangent, wound};
+use super::sizing::{LayoutRequest, is_textured};
 use super::texture_set::{
     BakeVertex, Layout, MappedPart, Mapping, Memoize, Piece, SplitMesh, TextureSet,
 };
 use super::unwrap::unwrap;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;
-use crate::scene::{Filters, Part, Scene, Vertex, Wrap, pick, tangents, triangles};
-use crate::settings::{TextureSettings, UvMode};
+use crate::scene::{Part, Scene, Vertex, Wrap, pick, tangents, triangles};
+use crate::settings::UvMode;
 
 /// Below this share of their sharpness, the note says that textures have lost some.
 const BLURRED: f32 = 0.5;
 
+/// The area of a model at rest.
+pub fn surface_area(scene: &Scene) -> Result<f32> {
+    Ok(material_groups(scene, false)?
+        .iter()
+        .map(|group| group.area)
+        .sum())
+}
+
 /// Lays a model out for a texture bake, unwrapping it if need be.
-/// `varies` says that the recipe gives different results in different places.
-pub fn layout(
-    scene: &Scene,
-    settings: &TextureSettings,
-    varies: bool,
-    memoize: Memoize,
-) -> Result<Layout> {
-    let size = settings.size;
-    let (groups, note) = plan_sets(material_groups(scene, !varies)?, settings.uv, size, varies)?;
-    check_size(groups.len(), size)?;
+pub fn layout(scene: &Scene, request: &LayoutRequest, memoize: Memoize) -> Result<Layout> {
+    let (varies, mask_only) = (request.varies, request.settings.uv == UvMode::Second);
+    let materials = material_groups(scene, !varies)?;
+    let (groups, note) = match request.shared_side {
+        Some(_) => (
+            vec![SetPlan::Unwrapped(materials)],
+            "unwrapped into the shared set".into(),
+        ),
+        None => plan_sets(
+            materials,
+            request.settings.uv,
+            request.nominal_side(),
+            varies,
+        )?,
+    };
     let mut layout = Layout {
         sets: Vec::new(),
         note,
         pieces: Vec::new(),
         copies_share: !varies,
+        bends_normals: request.bends_normals,
     };
     let (mut names, mut sharpness) = (HashSet::new(), 1.0_f32);
     for group in groups {
         let name = unique_name(group.first(), &mut names);
-        let (mapping, parts, cuts) = match group {
-            SetPlan::Repainted(group) => repaint(&group),
+        let (mapping, size, parts, cuts) = match group {
+            SetPlan::Repainted(group) => {
+                let (mapping, parts, cuts) = repaint(&group);
+                (
+                    mapping,
+                    request.kept_size(scene, [&group].into_iter(), &parts),
+                    parts,
+                    cuts,
+                )
+            }
             SetPlan::Kept(materials) => {
                 let shifted = materials.iter().any(|(_, own)| own.shifted);
                 let laid = materials.iter().flat_map(|(group, own)| {
                     let instances = group.instances.iter().zip(&own.uvs);
-                    instances.map(move |(surface, uvs)| keep(group, surface, uvs))
+                    instances
+                        .map(move |(surface, uvs)| keep(group, surface, uvs, request.bends_normals))
                 });
-                let (parts, cuts) = laid.unzip();
+                let (parts, cuts): (Vec<_>, _) = laid.unzip();
                 let wrap = [if shifted { Wrap::Repeat } else { Wrap::Clamp }; 2];
+                // At its own size a picture's texels show as they did.
+                let main = materials[0]
+                    .0
+                    .material
+                    .maps()
+                    .next()
+                    .filter(|_| request.settings.size.is_none());
+                let filters = main.map(|map| map.filters).unwrap_or_default();
                 (
-                    Mapping::Kept {
-                        wrap,
-                        filters: Filters::default(),
-                    },
+                    Mapping::Kept { wrap, filters },
+                    request.kept_size(scene, materials.iter().map(|(group, _)| group), &parts),
                     parts,
                     cuts,
                 )
             }
             SetPlan::Unwrapped(materials) => {
-                let mask_only = settings.uv == UvMode::Second;
-                let (parts, cuts) =
-                    lay_anew(&materials, unwrap(&materials, size, memoize)?, mask_only);
-                for group in materials.iter().filter(|_| !mask_only) {
-                    sharpness = sharpness.min(kept_sharpness(group, &parts, size));
+                let cuts = unwrap(&materials, request.unwrap_side(scene, &materials), memoize)?;
+                let (parts, cuts) = lay_anew(&materials, cuts, |group| {
+                    !mask_only && (request.bends_normals || group.material.normal_map.is_some())
+                });
+                let size = request.unwrapped_size(scene, &materials, &parts);
+                for group in materials
+                    .iter()
+                    .filter(|group| !mask_only && is_textured(scene, group))
+                {
+                    sharpness = sharpness.min(kept_sharpness(group, &parts, size[0]));
                 }
-                (Mapping::Unwrapped, parts, cuts)
+                (Mapping::Unwrapped, size, parts, cuts)
             }
         };
         let set = layout.sets.len();
-        let pieces = cuts.into_iter().map(|(placement, cut)| Piece {
-            placement,
-            set,
-            cut,
-        });
-        layout.pieces.extend(pieces);
+        layout
+            .pieces
+            .extend(cuts.into_iter().map(|(placement, cut)| Piece {
+                placement,
+                set,
+                cut,
+            }));
         layout.sets.push(TextureSet {
             name,
+            size,
             mapping,
             parts,
         });
     }
+    check_size(&layout.sets)?;
     if sharpness < BLURRED {
         let percent = (100.0 * sharpness).max(1.0);
         layout.note += &format!("; at this `size` a texture keeps {percent:.0}% of its resolution");
@@ -111,12 +149,14 @@ fn unbaked_nodes(scene: &Scene, layout: &Layout) -> usize {
     unbaked.count()
 }
 
-fn check_size(sets: usize, size: u32) -> Result<()> {
-    if sets as u64 * u64::from(size).pow(2) <= limits::INPUT_PIXELS / 4 {
+fn check_size(sets: &[TextureSet]) -> Result<()> {
+    let texels: u64 = sets.iter().map(TextureSet::texels).sum();
+    if texels <= limits::INPUT_PIXELS / 4 {
         return Ok(());
     }
     let error = Diagnostic::new(format!(
-        "the maps of {sets} texture sets of {size} x {size} are past the limit of {} pixels for one input",
+        "the maps of {} texture sets, of {texels} texels together, are past the limit of {} pixels for one input",
+        sets.len(),
         limits::INPUT_PIXELS
     ));
     Err(error.hint("lower `size`"))
@@ -163,6 +203,7 @@ fn repaint(group: &MaterialGroup) -> (Mapping, Vec<MappedPart>, SplitMeshes) {
     };
     let quad = MappedPart {
         part: Part {
+            scale: 1.0,
             material: group.index,
             vertices: corners.map(vertex).to_vec(),
             indices: vec![0, 1, 2, 0, 2, 3],
@@ -185,6 +226,7 @@ fn keep(
     group: &MaterialGroup,
     surface: &Instance,
     uvs: &[Vec2],
+    bends_normals: bool,
 ) -> (MappedPart, (Placement, SplitMesh)) {
     let (main, normal) = (
         group.material.maps().next(),
@@ -194,7 +236,7 @@ fn keep(
         .zip(normal)
         .is_some_and(|(main, normal)| !normal.lies_like(main));
     let (mut cut, mut uvs) = (uncut(surface), uvs.to_vec());
-    if astray {
+    if astray || (bends_normals && normal.is_none()) {
         retangent(surface, &mut cut, &mut uvs);
     }
     (lay(surface, &cut, &uvs), (surface.placement, cut))
@@ -203,7 +245,7 @@ fn keep(
 fn lay_anew(
     materials: &[MaterialGroup],
     cuts: Vec<SplitMesh>,
-    mask_only: bool,
+    needs_tangents: impl Fn(&MaterialGroup) -> bool + Sync,
 ) -> (Vec<MappedPart>, SplitMeshes) {
     let instances: Vec<(&MaterialGroup, &Instance)> = (materials.iter())
         .flat_map(|group| group.instances.iter().map(move |surface| (group, surface)))
@@ -213,7 +255,7 @@ fn lay_anew(
         .zip(cuts)
         .map(|((group, surface), mut cut)| {
             let mut uvs: Vec<Vec2> = cut.uvs.iter().copied().map(Vec2::from).collect();
-            if group.material.normal_map.is_some() && !mask_only {
+            if needs_tangents(group) {
                 retangent(surface, &mut cut, &mut uvs);
                 cut.uvs = uvs.iter().map(Vec2::to_array).collect();
             }
@@ -246,6 +288,7 @@ fn lay(surface: &Instance, cut: &SplitMesh, uvs: &[Vec2]) -> MappedPart {
     MappedPart {
         places: places.collect(),
         part: Part {
+            scale: 1.0,
             material: surface.primitive.material,
             vertices,
             indices: wound(&cut.indices, surface.deformer.mirrors()),

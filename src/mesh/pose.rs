@@ -29,7 +29,9 @@ impl Placement {
         for &index in &scene.node_order {
             let node = &scene.nodes[index];
             let by_default = !(node.visible || node.is_toggled)
-                || node.parent.is_some_and(|above| left_out[above]);
+                || node.parent.is_some_and(|above| {
+                    left_out[above] && scene.nodes[above].is_attached == node.is_attached
+                });
             left_out[index] = hides(&node.name).unwrap_or(by_default);
         }
         let mut placements = Vec::new();
@@ -227,6 +229,42 @@ impl VisibleParts {
         points
     }
 
+    /// The model's own height at rest, without its attachments.
+    pub fn height(&self, scene: &Scene) -> f32 {
+        let own = self
+            .placements
+            .iter()
+            .zip(&self.rest)
+            .filter(|(placement, _)| !scene.nodes[placement.node].is_attached);
+        Bounds::of(own.flat_map(|(_, (points, _))| points).copied())
+            .size()
+            .y
+    }
+
+    /// For each node, the box around the vertices that it moves most.
+    pub fn bounds_by_node(&self, scene: &Scene, pose: &Pose) -> Vec<Bounds> {
+        let mut bounds = vec![Bounds::EMPTY; scene.nodes.len()];
+        for &placement in &self.placements {
+            let joints = scene.nodes[placement.node]
+                .skin
+                .zip(placement.primitive(scene).influences.first());
+            for (vertex, point) in Deformer::new(scene, pose, placement)
+                .positions()
+                .enumerate()
+            {
+                let heaviest = joints.and_then(|(skin, influences)| {
+                    let (joint, _) = influences[vertex]
+                        .iter()
+                        .max_by(|one, other| one.1.total_cmp(&other.1))?;
+                    Some(scene.skins[skin][usize::from(*joint)].node)
+                });
+                let node = heaviest.unwrap_or(placement.node);
+                bounds[node] = bounds[node].join(Bounds::of([point]));
+            }
+        }
+        bounds
+    }
+
     /// For each node, whether everything hangs below it and nothing on it, as with a rig's root bone.
     pub fn carriers(&self, scene: &Scene) -> Vec<bool> {
         let mut holds = vec![false; scene.nodes.len()];
@@ -257,7 +295,8 @@ impl VisibleParts {
     pub fn parts(&self, scene: &Scene, pose: &Pose) -> Vec<Part> {
         let parts = self.placements.iter().zip(&self.rest);
         let parts = parts.map(|(&placement, (rest, mirrored))| {
-            let mut vertices = Deformer::new(scene, pose, placement).vertices();
+            let deformer = Deformer::new(scene, pose, placement);
+            let mut vertices = deformer.vertices();
             for (vertex, rest) in vertices.iter_mut().zip(rest) {
                 vertex.rest = rest.to_array();
             }
@@ -265,6 +304,7 @@ impl VisibleParts {
             Part {
                 material: primitive.material,
                 vertices,
+                scale: deformer.matrix(0).matrix3.determinant().abs().cbrt(),
                 indices: if pose.hidden[placement.node] {
                     Vec::new()
                 } else {

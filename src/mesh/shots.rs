@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glam::Mat4;
+use glam::{Mat4, Vec3};
 use rayon::prelude::*;
 
 use super::framing::{self, Angle};
 use super::playback::{ClipTime, Playback};
 use super::pose::VisibleParts;
-use crate::diagnostic::Result;
-use crate::keyframe::frame_time;
+use super::steady::steady;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::keyframe::{Keyed, frame_time};
 use crate::limits;
 use crate::pixels::{Animation, Direction, Frame, RgbaImage, Sample, Timeline};
 use crate::plan::names::NameGlobs;
@@ -25,10 +26,14 @@ pub struct ShotList {
     pub timeline: Timeline,
     /// The least and greatest distance in front of the camera of any vertex in any shot.
     pub depth_range: [f32; 2],
+    /// The point that the model stands on.
+    pub ground: Vec3,
     /// What its clips animate that is not shown.
     pub unplayed: Vec<String>,
     visible: VisibleParts,
     moments: Vec<ClipTime>,
+    /// For hard pixels: the pixels for each unit, the camera's pitch, and the poses of each clip.
+    steadying: Option<(f32, f32, Vec<Range<usize>>)>,
 }
 
 pub struct Shot {
@@ -38,6 +43,8 @@ pub struct Shot {
     pub view: Mat4,
     /// To clip space: y up, depth from 0 at the near plane to 1.
     pub projection: Mat4,
+    /// The camera's angle around the model, in radians.
+    pub yaw: f32,
 }
 
 /// One clip, or the model at rest, as it is seen from any one direction.
@@ -52,10 +59,26 @@ struct Run {
 
 impl ShotList {
     /// Plans a model's frames in an atlas or, with a timing, in a flipbook.
-    pub fn new(scene: &Scene, view: &ViewSettings, flipbook: Option<Timing>) -> Result<Self> {
+    pub fn new(
+        scene: &Scene,
+        view: &ViewSettings,
+        flipbook: Option<Timing>,
+        casts_shadow: bool,
+    ) -> Result<Self> {
         let hide = NameGlobs::new(&view.hide);
         let visible = VisibleParts::new(scene, |name| hide.verdict(name))?;
         let playbacks = playbacks(scene, &visible, view);
+        let mut view = view.clone();
+        if let Some(height) = view.camera.height {
+            let own = visible.height(scene);
+            if own <= 0.0 {
+                return Err(Diagnostic::new("the model is flat, so it has no `height`")
+                    .about("camera.height"));
+            }
+            view.camera.pixels_per_unit = Some(Keyed::Fixed(height / own));
+            view.camera.size = [1, 1];
+        }
+        let view = &view;
         let (runs, moments) = runs(&playbacks, view, flipbook)?;
         let unplayed = playbacks
             .iter()
@@ -83,7 +106,13 @@ impl ShotList {
             for index in 0..run.frames {
                 let time = flipbook.map(|_| frame_time(index, run.frames));
                 let pose = run.moments.start + index as usize % run.moments.len();
-                angles.push(Angle::new(&view.camera, direction, time, pose));
+                angles.push(Angle::new(
+                    &view.camera,
+                    direction,
+                    time,
+                    pose,
+                    casts_shadow.then_some(&view.light),
+                ));
                 timeline.samples.push(Sample {
                     source: poses.len(),
                     time: time.unwrap_or(0.0),
@@ -121,19 +150,24 @@ impl ShotList {
             .frames
             .iter_mut()
             .for_each(|frame| frame.pivot = view.pivot.unwrap_or(framing.pivot));
-        let shots = poses
-            .into_iter()
-            .zip(framing.cameras)
-            .map(|(pose, (view, projection))| Shot {
+        let shots = poses.into_iter().zip(framing.cameras).zip(&angles).map(
+            |((pose, (view, projection)), angle)| Shot {
                 pose,
+                yaw: angle.yaw,
                 view,
                 projection,
-            });
+            },
+        );
         Ok(Self {
             size: framing.size,
             shots: shots.collect(),
             timeline,
             depth_range: framing.depth_range,
+            ground: framing.ground,
+            steadying: framing
+                .scale
+                .filter(|_| !view.camera.antialias)
+                .map(|scale| (scale, view.camera.pitch.at(0.0).to_radians(), ranges)),
             unplayed,
             visible,
             moments,
@@ -142,7 +176,22 @@ impl ShotList {
 
     /// The parts that are not hidden. Every pose has the same parts, in the same order.
     pub fn parts(&self, scene: &Scene, pose: usize) -> Vec<Part> {
-        self.visible.parts(scene, &self.moments[pose].pose(scene))
+        let mut posed = self.moments[pose].pose(scene);
+        if let Some((scale, pitch, clips)) = &self.steadying
+            && let Some(clip) = clips
+                .iter()
+                .find(|clip| clip.contains(&pose) && clip.start != pose)
+        {
+            let first = self.moments[clip.start].pose(scene);
+            steady(
+                &mut posed,
+                &first,
+                &self.visible.bounds_by_node(scene, &first),
+                *scale,
+                *pitch,
+            );
+        }
+        self.visible.parts(scene, &posed)
     }
 
     /// The materials that a clip has changed in this pose, by their index.
@@ -157,7 +206,7 @@ fn playbacks<'a>(
     view: &ViewSettings,
 ) -> Vec<Playback<'a>> {
     let wanted = NameGlobs::new(&view.clips);
-    let plays_all = view.clips.is_empty() && view.poses.is_some();
+    let plays_all = view.plays_all();
     let clips =
         (0..scene.clips.len()).filter(|&clip| plays_all || wanted.matches(&scene.clips[clip].name));
     Vec::from_iter(clips)

@@ -20,6 +20,8 @@ pub struct Layout {
     pub pieces: Vec<Piece>,
     /// Whether a piece stands for every copy of its primitive, and not for its own placement alone.
     pub copies_share: bool,
+    /// Whether every material has tangents, for a normal map that the recipe makes.
+    pub bends_normals: bool,
 }
 
 pub struct Piece {
@@ -53,8 +55,15 @@ pub enum Mapping {
 pub struct TextureSet {
     /// Its first material's name, made unique and fit for a file.
     pub name: String,
+    pub size: [u32; 2],
     pub mapping: Mapping,
     pub parts: Vec<MappedPart>,
+}
+
+impl TextureSet {
+    pub fn texels(&self) -> u64 {
+        u64::from(self.size[0]) * u64::from(self.size[1])
+    }
 }
 
 pub struct MappedPart {

@@ -22,6 +22,17 @@ impl Rect {
         [self.width, self.height]
     }
 
+    pub fn union(self, other: Self) -> Self {
+        let [x, y] = [self.x.min(other.x), self.y.min(other.y)];
+        Self::new(
+            [x, y],
+            [
+                self.right().max(other.right()) - x,
+                self.bottom().max(other.bottom()) - y,
+            ],
+        )
+    }
+
     pub fn right(self) -> u32 {
         self.x + self.width
     }

@@ -119,3 +119,17 @@ impl AlphaSummary {
         Self { peak, has_haze }
     }
 }
+
+/// False for a palette of flat colours or gradients, which loses nothing at a lower resolution.
+pub fn has_detail(image: &RgbaImage) -> bool {
+    let triples = image.as_raw().as_chunks::<4>().0.windows(3).step_by(7);
+    let total = triples.len();
+    let is_rough = |triple: &&[[u8; 4]]| {
+        (0..4).any(|at| {
+            (u16::from(triple[0][at]) + u16::from(triple[2][at]))
+                .abs_diff(2 * u16::from(triple[1][at]))
+                > 5
+        })
+    };
+    triples.filter(is_rough).count() * 30 > total
+}

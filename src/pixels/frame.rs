@@ -29,6 +29,8 @@ pub struct Frame {
     /// How long the frame shows. `None` for a still picture.
     pub duration_ms: Option<f32>,
     pub nine_slice: Option<Borders>,
+    /// What white and the darkest grey of its depth map stand for: distances behind the pivot, in the model's units.
+    pub depth_range: Option<[f32; 2]>,
     /// Its other planes, on the same canvas.
     pub maps: BTreeMap<Plane, RgbaImage>,
 }
@@ -41,6 +43,7 @@ impl Frame {
             pivot: [0.5, 0.5],
             duration_ms: None,
             nine_slice: None,
+            depth_range: None,
             maps: BTreeMap::new(),
         }
     }
@@ -105,6 +108,7 @@ impl Frame {
             pivot: [pivot(0), pivot(1)],
             duration_ms: self.duration_ms,
             nine_slice: self.nine_slice.map(widen),
+            depth_range: self.depth_range,
             maps: self.maps.iter().map(pad).collect(),
         }
     }

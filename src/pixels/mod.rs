@@ -4,14 +4,17 @@ mod art;
 mod color;
 mod frame;
 pub mod normals;
+mod panorama;
 mod plane;
+pub mod regions;
 pub mod resample;
 mod timeline;
 
-pub use art::{AlphaSummary, Filter, Style, has_hard_alpha};
-pub use color::{Color, srgb_to_linear};
+pub use art::{AlphaSummary, Filter, Style, has_detail, has_hard_alpha};
+pub use color::{Color, linear_to_srgb, srgb_to_linear};
 pub use frame::{Animation, Borders, Direction, Frame, Frames};
 pub use image::RgbaImage;
+pub use panorama::Panorama;
 pub use plane::{Alpha, Content, Plane};
 pub use timeline::{Sample, Timeline};
 

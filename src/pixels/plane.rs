@@ -11,7 +11,11 @@ pub enum Plane {
     Normal,
     /// White at the nearest.
     Depth,
+    /// The colour without light.
+    Albedo,
     Emissive,
+    /// A model's shadow on the ground: black, with its strength in alpha.
+    Shadow,
     /// How much of a model's surface an effect covers.
     Mask,
     /// Occlusion, roughness and metal.
@@ -57,11 +61,18 @@ impl Plane {
         self.properties().2
     }
 
+    /// Whether it has a shape of its own. Any other plane is opaque.
+    pub fn has_alpha(self) -> bool {
+        self.blank()[3] == 0
+    }
+
     fn properties(self) -> (&'static str, Content, [u8; 4]) {
         match self {
             Self::Color => ("color", Content::Color, [0; 4]),
             Self::Normal => ("normal", Content::Normal, [128, 128, 255, 255]),
             Self::Depth => ("depth", Content::Data, [0, 0, 0, 255]),
+            Self::Albedo => ("albedo", Content::Color, [0; 4]),
+            Self::Shadow => ("shadow", Content::Color, [0; 4]),
             Self::Emissive => ("emissive", Content::Color, [0, 0, 0, 255]),
             Self::Mask => ("mask", Content::Data, [0, 0, 0, 255]),
             Self::Orm => ("orm", Content::Data, [255, 255, 0, 255]),

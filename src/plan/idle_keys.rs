@@ -53,14 +53,21 @@ fn why_idle(key: &str, input: &Input) -> Option<&'static str> {
             "normal" if !has_steps && !input.kind.maps().contains(&Plane::Normal) => {
                 Some("without a recipe or `maps = [\"normal\"]`")
             }
-            "maps" if input.kind.maps() == [Plane::Depth] => {
-                Some("for pictures, which have no depth")
+            "maps"
+                if !input.kind.maps().is_empty()
+                    && !input
+                        .kind
+                        .maps()
+                        .iter()
+                        .any(|map| matches!(map, Plane::Normal | Plane::Albedo)) =>
+            {
+                Some("for pictures, which have only `normal` and `albedo`")
             }
             "pivot" | "borders" if is_texture => Some("in a texture target"),
             _ => None,
         },
         Source::Model(view) => {
-            let is_at_rest = view.clips.is_empty() && view.poses.is_none();
+            let is_at_rest = view.clips.is_empty() && !view.plays_all();
             match key {
                 _ if is_among(&PICTURE) || key == "animate" => Some("for models"),
                 "fps" | "pivot" | "loop" | "filter" | "hide" if is_texture => {
@@ -68,6 +75,12 @@ fn why_idle(key: &str, input: &Input) -> Option<&'static str> {
                 }
                 "camera.fov" if view.camera.projection == Projection::Orthographic => {
                     Some("without `projection = \"perspective\"`")
+                }
+                "camera.size" | "camera.pixels_per_unit" if view.camera.height.is_some() => {
+                    Some("beside `height`")
+                }
+                "texels_per_unit" if matches!(&*input.kind, TargetKind::Texture(texture) if texture.size.is_some()) => {
+                    Some("beside `size`")
                 }
                 "root_motion" if is_at_rest => Some("without `clips`"),
                 _ => None,

@@ -20,9 +20,10 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::{Recipe, Subject};
 use crate::files::Files;
 use crate::manifest::keys::Family;
+use crate::manifest::paths::{join, tidy};
 use crate::manifest::spelling::{composed, folded, suggest, unportable};
 use crate::manifest::{FileSettings, Manifest, Steps, WrittenTarget, in_order};
-use crate::settings::{Codec, PictureSettings, TargetKind, TextureMap, UvMode};
+use crate::settings::{Codec, PictureSettings, TargetKind, TextureMap, UvMode, ViewSettings};
 use gather::{Found, Gatherer, NAME};
 pub use model::{Input, Source, Target, Variant};
 use search::Search;
@@ -132,12 +133,13 @@ impl Planner<'_> {
 
         let mut known = HashMap::new();
         let mut input = |found: &Found| {
-            let (settings, variants) = known
+            let (settings, view, variants) = known
                 .entry((found.entries.clone(), is_model(&found.path)))
                 .or_insert_with(|| {
                     let settings = Arc::new(written.settings(&found.entries));
                     let variants = self.variants(written, &settings, &found.path);
-                    (settings, variants)
+                    let view = self.with_clip_files(written, &settings);
+                    (settings, view, variants)
                 });
             Input {
                 name: found.name.clone(),
@@ -149,7 +151,7 @@ impl Planner<'_> {
                     .map(|(folder, _)| folder.into()),
                 kind: settings.kind.clone(),
                 source: match is_model(&found.path) {
-                    true => Source::Model(settings.view.clone()),
+                    true => Source::Model(view.clone()),
                     false => Source::Picture(self.with_own_normal(&settings.picture, found)),
                 },
                 variants: check_file_name(written, found).and_then(|()| variants.clone()),
@@ -172,6 +174,44 @@ impl Planner<'_> {
         };
         self.check_gltf_images(written, &target);
         target
+    }
+
+    /// Replaces the globs of `clips_from` with the files that they match.
+    fn with_clip_files(
+        &mut self,
+        target: &WrittenTarget,
+        settings: &FileSettings,
+    ) -> Arc<ViewSettings> {
+        let mut clips_from = Vec::new();
+        for glob in &settings.view.clips_from {
+            let files = self
+                .search
+                .matches(&tidy(glob), &target.name)
+                .and_then(|found| {
+                    let mut models = Vec::from_iter(
+                        found
+                            .files
+                            .iter()
+                            .filter(|file| is_model(file))
+                            .map(|file| join(&found.folder, file)),
+                    );
+                    models.sort();
+                    (!models.is_empty())
+                        .then_some(models)
+                        .ok_or_else(|| Diagnostic::new(format!("`{glob}` matches no glTF file")))
+                });
+            match files {
+                Ok(files) => clips_from.extend(files),
+                Err(error) => self.errors.push(
+                    self.manifest
+                        .error(&settings.keys["clips_from"], error.message),
+                ),
+            }
+        }
+        Arc::new(ViewSettings {
+            clips_from,
+            ..(*settings.view).clone()
+        })
     }
 
     /// Puts a file's name into the path of its normal map. If there is no such map, the file has none.

@@ -56,8 +56,10 @@ impl NameGlobs {
         last.map(|(_, is_listed)| *is_listed)
     }
 
+    /// A list that starts with `!` starts from every name.
     pub fn matches(&self, name: &str) -> bool {
-        self.verdict(name) == Some(true)
+        self.verdict(name)
+            .unwrap_or(self.0.first().is_some_and(|(_, is_listed)| !is_listed))
     }
 }
 

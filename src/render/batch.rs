@@ -108,7 +108,7 @@ impl BatchTexture {
             &frames.iter().map(|frame| frame.0).collect::<Vec<_>>(),
         );
         if let [(_, bytes)] = frames {
-            write_level(&gpu.queue, &batch.texture, 0, bytes);
+            write_level(&gpu.queue, &batch.texture, [0, 0], bytes);
             return batch;
         }
         batch.fill(gpu, |frame, row, line| {
@@ -146,7 +146,7 @@ impl BatchTexture {
                 );
             }
         }
-        write_level(&gpu.queue, &self.texture, 0, &whole);
+        write_level(&gpu.queue, &self.texture, [0, 0], &whole);
     }
 
     pub fn size(&self) -> [u32; 2] {

@@ -56,13 +56,21 @@ pub struct Bindings<'a> {
     pub source: Option<&'a BatchTexture>,
     /// Normal maps of pictures, or the G-buffer of a mesh.
     pub aux: Option<&'a BatchTexture>,
-    /// What an image effect's earlier passes wrote, or a surface's tables of ranks.
-    pub passes: &'a [BatchTexture],
+    /// What an image effect's earlier passes wrote. A surface has its ranks, curvature, heights and environment here.
+    pub passes: [Option<&'a BatchTexture>; 4],
     pub scene: Option<&'a Uniforms>,
     pub sky: Option<&'a BatchTexture>,
+    pub sun: Option<&'a BatchTexture>,
 }
 
 impl<'a> Bindings<'a> {
+    pub fn with_passes(self, passes: &'a [BatchTexture]) -> Self {
+        Self {
+            passes: std::array::from_fn(|index| passes.get(index)),
+            ..self
+        }
+    }
+
     /// Set it with two offsets: into `steps` and into `scene`.
     pub fn group(&self, gpu: &'a Gpu) -> BindGroup {
         let layouts = &gpu.layouts;
@@ -85,8 +93,8 @@ impl<'a> Bindings<'a> {
             words(self.aux),
         ]
         .into_iter()
-        .chain((0..4).map(|index| words(self.passes.get(index))))
-        .chain([uniforms(self.scene), floats(self.sky)]);
+        .chain(self.passes.map(words))
+        .chain([uniforms(self.scene), floats(self.sky), floats(self.sun)]);
         bind_group(&gpu.device, "prelude", &layouts.prelude, resources)
     }
 }

@@ -14,13 +14,13 @@ const THICK: f32 = 2.0;
 const HALF_WIDTH: f32 = 0.75;
 
 /// A strip along each thin triangle at the border of an island. Inside one, its neighbours stand in for it.
-pub fn around_thin_triangles(set: &TextureSet, size: u32) -> impl Iterator<Item = MappedPart> {
+pub fn around_thin_triangles(set: &TextureSet) -> impl Iterator<Item = MappedPart> {
     set.parts
         .iter()
-        .map(move |mapped| strips_of(mapped, size as f32))
+        .map(move |mapped| strips_of(mapped, glam::UVec2::from(set.size).as_vec2()))
 }
 
-fn strips_of(mapped: &MappedPart, size: f32) -> MappedPart {
+fn strips_of(mapped: &MappedPart, size: Vec2) -> MappedPart {
     let texel = |index: u32| Vec2::from(mapped.places[index as usize].uv) * size;
     let edges = |&[a, b, c]: &[u32; 3]| [[a, b], [b, c], [c, a]];
     let length = |&[from, to]: &[u32; 2]| texel(from).distance(texel(to));

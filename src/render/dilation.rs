@@ -9,8 +9,9 @@ use crate::pixels::RgbaImage;
 /// Further than any two texels are apart, with room to add to it.
 const NOWHERE: i16 = -16_384;
 
-/// Where each texel of a square map takes its colour from: the nearest covered one, in city blocks.
+/// Where each texel of a map takes its colour from: the nearest covered one, in city blocks.
 pub struct Dilation {
+    width: usize,
     rows: Vec<Vec<Run>>,
 }
 
@@ -26,8 +27,10 @@ impl Dilation {
     /// `rows` holds texels of `N` bytes.
     pub fn around<const N: usize>(rows: &[&[u8]], is_covered: impl Fn([u8; N]) -> bool) -> Self {
         let nearest_rows = nearest_rows(rows, is_covered);
-        let by_row = nearest_rows.par_chunks_exact(rows.len()).enumerate();
+        let width = rows[0].len() / N;
+        let by_row = nearest_rows.par_chunks_exact(width).enumerate();
         Self {
+            width,
             rows: by_row.map(|(y, rows)| runs(y, rows)).collect(),
         }
     }
@@ -38,9 +41,8 @@ impl Dilation {
         rows: &[&[u8]],
         color: impl Fn([u8; N]) -> [u8; 4] + Sync,
     ) -> RgbaImage {
-        let side = self.rows.len();
-        let mut map = RgbaImage::new(side as u32, side as u32);
-        let lines = map.as_chunks_mut::<4>().0.par_chunks_exact_mut(side);
+        let mut map = RgbaImage::new(self.width as u32, self.rows.len() as u32);
+        let lines = map.as_chunks_mut::<4>().0.par_chunks_exact_mut(self.width);
         lines.zip(&self.rows).for_each(|(mut line, runs)| {
             for run in runs {
                 let from = &rows[usize::from(run.row)].as_chunks::<N>().0[run.column.into()..];
@@ -110,17 +112,17 @@ fn nearest_columns(y: usize, rows: &[i16]) -> Vec<u16> {
 
 /// For each texel, the nearest row in which its column is covered.
 fn nearest_rows<const N: usize>(rows: &[&[u8]], is_covered: impl Fn([u8; N]) -> bool) -> Vec<i16> {
-    let side = rows.len();
-    let mut nearest = Vec::with_capacity(side * side);
-    let mut above = vec![NOWHERE; side];
+    let width = rows[0].len() / N;
+    let mut nearest = Vec::with_capacity(width * rows.len());
+    let mut above = vec![NOWHERE; width];
     for (y, texels) in (0..).zip(rows) {
         for (row, &texel) in above.iter_mut().zip(texels.as_chunks().0) {
             *row = if is_covered(texel) { y } else { *row };
         }
         nearest.extend_from_slice(&above);
     }
-    let mut below = vec![NOWHERE; side];
-    for (y, rows) in nearest.chunks_exact_mut(side).enumerate().rev() {
+    let mut below = vec![NOWHERE; width];
+    for (y, rows) in nearest.chunks_exact_mut(width).enumerate().rev() {
         let away = |row: i16| (row - y as i16).abs();
         for (row, lower) in rows.iter_mut().zip(&mut below) {
             *row = if away(*lower) < away(*row) {

@@ -17,6 +17,9 @@ pub struct FrameInput {
     /// threshold has removed stays gone while the source moves.
     pub rank_group: Option<usize>,
     pub style: Style,
+    pub is_opaque: bool,
+    /// Whether its auxiliary image holds a tileset's regions, and not normals.
+    pub has_regions: bool,
     /// Opaque, with a top that continues its bottom.
     pub tiles: bool,
     /// The size of a tileset's cell, or zeros.

@@ -23,8 +23,8 @@ use crate::effects::Step;
 use crate::limits;
 use crate::pixels::{AlphaSummary, RgbaImage};
 use crate::shader::interface::{
-    FRAME_ALPHA_IS_COVER, FRAME_HAS_HARD_EDGES, FRAME_HAS_HAZE, FRAME_HAS_PALETTE, FRAME_TILES,
-    FrameInfo,
+    FRAME_ALPHA_IS_COVER, FRAME_HAS_HARD_EDGES, FRAME_HAS_HAZE, FRAME_HAS_PALETTE,
+    FRAME_HAS_REGIONS, FRAME_IS_OPAQUE, FRAME_TILES, FrameInfo,
 };
 
 pub struct ImageChain<'a> {
@@ -175,6 +175,8 @@ impl<'a> ImageChain<'a> {
                 (FRAME_TILES, input.tiles && growth == 0),
                 (FRAME_ALPHA_IS_COVER, alpha_is_cover),
                 (FRAME_HAS_HAZE, alpha.has_haze),
+                (FRAME_IS_OPAQUE, input.is_opaque),
+                (FRAME_HAS_REGIONS, input.has_regions),
             ];
             let flags = flags
                 .iter()
@@ -245,14 +247,7 @@ impl<'a> ImageChain<'a> {
         let mut passes = Vec::new();
         for (slot, pass) in step.passes.iter().enumerate() {
             let drawn: Vec<Quad> = firsts.iter().map(|&first| quads[first]).collect();
-            let mut texture = step.draw_pass(
-                pass,
-                Bindings {
-                    passes: &passes,
-                    ..bindings
-                },
-                &drawn,
-            )?;
+            let mut texture = step.draw_pass(pass, bindings.with_passes(&passes), &drawn)?;
             if ranking.is_some() {
                 let ranks = rank(
                     texture.download(self.job.gpu)?,
@@ -277,14 +272,7 @@ impl<'a> ImageChain<'a> {
         } else {
             WORKING_FORMAT
         };
-        step.draw_image(
-            format,
-            Bindings {
-                passes: &passes,
-                ..bindings
-            },
-            quads,
-        )
+        step.draw_image(format, bindings.with_passes(&passes), quads)
     }
 
     /// Runs the last step as a [`Sweep`]. Each of `wanted` is the index of a quad and a moment.
@@ -312,14 +300,7 @@ impl<'a> ImageChain<'a> {
         let draw_layer = |layer| {
             let shifted = sweep.ranks_for_layer(layer);
             let passes = [pattern.with_words(gpu, &ranks, |rank| shifted[rank as usize])];
-            step.draw_image(
-                self.result_format,
-                Bindings {
-                    passes: &passes,
-                    ..bindings
-                },
-                quads,
-            )
+            step.draw_image(self.result_format, bindings.with_passes(&passes), quads)
         };
         let layers: Vec<BatchTexture> = sweep.layers().map(draw_layer).collect::<Result<_>>()?;
         let mut layers: Vec<_> = layers

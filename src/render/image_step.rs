@@ -137,7 +137,7 @@ impl<'a> ImageStep<'a> {
             .source
             .is_some_and(|source| source.texture.format() != WORKING_FORMAT);
         // Only a first pass tells haze from body, so no other need be compiled twice.
-        let has_haze = bindings.passes.is_empty()
+        let has_haze = bindings.passes[0].is_none()
             && pass.is_some()
             && instances
                 .iter()

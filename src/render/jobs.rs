@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::environment::Environment;
 use crate::effects::{Recipe, StepContext};
 use crate::mesh::{Layout, ShotList};
 use crate::pixels::{Frames, Plane, RgbaImage, Timeline};
@@ -35,6 +36,7 @@ pub struct ViewJob {
     pub recipe: Arc<LoadedRecipe>,
     pub context: StepContext,
     pub light: Light,
+    pub environment: Option<Arc<Environment>>,
     pub antialias: bool,
     pub maps: Vec<Plane>,
 }
@@ -44,6 +46,6 @@ pub struct TextureJob {
     pub layout: Arc<Layout>,
     pub recipe: Arc<LoadedRecipe>,
     pub context: StepContext,
-    pub size: u32,
+
     pub planes: Vec<Plane>,
 }

@@ -11,7 +11,7 @@ pub const UNIFORM_ALIGNMENT: usize = 256;
 pub struct Layouts {
     /// Group 0: the bindings that the prelude declares.
     pub prelude: BindGroupLayout,
-    /// Group 1: a material's factors, then each map and its sampler.
+    /// Group 1: a material's factors, then each map and its sampler, then the array of its layers' maps and a sampler.
     pub material: BindGroupLayout,
     /// One white texel.
     pub white: TextureView,
@@ -45,12 +45,24 @@ impl Layouts {
             words,
             uniform(true),
             floats(false),
+            floats(false),
         ];
         let map = [
             floats(true),
             BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
         ];
-        let material = [&[uniform(false)], &map.repeat(MATERIAL_MAPS)[..]].concat();
+        let array = BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2Array,
+            multisampled: false,
+        };
+        // With the prelude's that is 16 textures, the most that OpenGL allows.
+        let material = [
+            &[uniform(false)],
+            &map.repeat(MATERIAL_MAPS)[..],
+            &[array, map[1]],
+        ]
+        .concat();
         let blank = |label, format, texel: [u8; 4]| {
             let descriptor = describe_texture(
                 label,

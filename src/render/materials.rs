@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 use wgpu::{
     AddressMode, BindGroup, BindingResource, FilterMode, Sampler, TextureFormat, TextureView,
 };
@@ -11,9 +11,11 @@ use super::gpu::Gpu;
 use super::layouts::{bind_group, describe_texture, view_of};
 use super::transfer::write_level;
 use crate::diagnostic::Result;
-use crate::pixels::resample::mip_chain;
-use crate::pixels::{Alpha, Content, RgbaImage};
-use crate::scene::{AlphaMode, MapRef, Material, Scene, Wrap};
+use crate::effects::Step;
+use crate::pixels::resample::{Kernel, mip_chain, resize};
+use crate::pixels::{Alpha, Content, RgbaImage, has_detail};
+use crate::plan::names::NameGlobs;
+use crate::scene::{AlphaMode, LAYERS, MapRef, Material, Part, Scene, Wrap, material_name};
 use crate::shader::interface::{
     MATERIAL_BLENDED, MATERIAL_DOUBLE_SIDED, MATERIAL_MAPS, MATERIAL_MASKED, MATERIAL_UNLIT,
     MaterialInfo,
@@ -45,11 +47,21 @@ pub struct Materials {
     /// Each one's place in the order of drawing, so that a decal wins over the opaque face that it lies on.
     pub order: Vec<usize>,
     pub constants: Vec<(String, u32)>,
+    /// A bit for each of [`LAYERS`] that any material has, and for each that any has a map of.
+    pub layers: u32,
+    pub layer_maps: u32,
+    /// For each material, a bit for each step that passes it over.
+    skipped_steps: Vec<u64>,
 }
 
 impl Materials {
     /// A map is left out unless one of the members that it decides `is_needed`.
-    pub fn new(gpu: &Gpu, scene: &Scene, is_needed: &dyn Fn(&str) -> bool) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        scene: &Scene,
+        steps: &[Step],
+        is_needed: &dyn Fn(&str) -> bool,
+    ) -> Result<Self> {
         let mut sorted: Vec<usize> = (0..scene.materials.len()).collect();
         sorted.sort_by_key(|&index| scene.materials[index].is_translucent());
         let mut order = vec![0; sorted.len()];
@@ -65,7 +77,11 @@ impl Materials {
             maps: Vec::new(),
             order,
             constants: Vec::new(),
+            layers: 0,
+            layer_maps: 0,
+            skipped_steps: skipped_steps(scene, steps),
         };
+        let no_layer_maps = upload(gpu, &[&RgbaImage::new(1, 1); 2], Content::Data, false);
         for (index, material) in scene.materials.iter().enumerate() {
             let mut bound = Vec::new();
             for (position, slot) in MAPS.iter().enumerate() {
@@ -80,13 +96,39 @@ impl Materials {
                     let has_alpha = position == 0 && material.alpha != AlphaMode::Opaque;
                     view = views
                         .entry((map.image, slot.content == Content::Color, has_alpha))
-                        .or_insert_with(|| upload(gpu, image, slot.content, has_alpha))
+                        .or_insert_with(|| upload(gpu, &[image], slot.content, has_alpha))
                         .clone();
                 }
                 bound.push((view, sampler(gpu, map)));
             }
+            let layered = Vec::from_iter(layer_maps(material).filter(|_| is_needed("specular")));
+            for (bit, kind) in LAYERS.iter().enumerate() {
+                materials.layers |= u32::from(material.layer(kind.name).is_some()) << bit;
+            }
+            layered
+                .iter()
+                .for_each(|(bit, _)| materials.layer_maps |= 1 << bit);
+            let images = Vec::from_iter(layered.iter().map(|(_, map)| &*scene.images[map.image]));
+            images
+                .iter()
+                .try_for_each(|image| gpu.check_side(image.width().max(image.height())))?;
+            // OpenGL takes a texture of one layer for a plain one.
+            let array = images.first().map_or_else(
+                || no_layer_maps.clone(),
+                |first| {
+                    upload(
+                        gpu,
+                        &[&images[..], &[*first][..usize::from(images.len() == 1)]].concat(),
+                        Content::Data,
+                        false,
+                    )
+                },
+            );
+            bound.push((array, sampler(gpu, layered.first().map(|(_, map)| *map))));
             materials.maps.push(bound);
-            materials.groups.push(materials.bind(gpu, index, material));
+            materials
+                .groups
+                .push(materials.bind(gpu, index, material, 1.0));
         }
         let has_cutouts = scene
             .materials
@@ -103,19 +145,29 @@ impl Materials {
         Ok(materials)
     }
 
-    /// The group of a material, as it is in `changed` if a clip has changed it.
-    pub fn group(&self, gpu: &Gpu, index: usize, changed: &BTreeMap<usize, Material>) -> BindGroup {
-        changed.get(&index).map_or_else(
-            || self.groups[index].clone(),
-            |material| self.bind(gpu, index, material),
-        )
+    /// The group of a part's material, as it is in `changed` if a clip has changed it.
+    pub fn group(
+        &self,
+        gpu: &Gpu,
+        scene: &Scene,
+        part: &Part,
+        changed: &BTreeMap<usize, Material>,
+    ) -> BindGroup {
+        let (index, own) = (part.material, &scene.materials[part.material]);
+        match changed.get(&index).or(own.layer("thickness").map(|_| own)) {
+            Some(material) => self.bind(gpu, index, material, part.scale),
+            None => self.groups[index].clone(),
+        }
     }
 
-    fn bind(&self, gpu: &Gpu, index: usize, material: &Material) -> BindGroup {
+    fn bind(&self, gpu: &Gpu, index: usize, material: &Material, scale: f32) -> BindGroup {
         let factors = gpu.buffer(
             &material.name,
             wgpu::BufferUsages::UNIFORM,
-            bytemuck::bytes_of(&info(material, self.order[index])),
+            bytemuck::bytes_of(&MaterialInfo {
+                skipped_steps: bytemuck::cast([self.skipped_steps[index], 0]),
+                ..info(material, self.order[index], scale)
+            }),
         );
         let maps = self.maps[index].iter().flat_map(|(view, sampler)| {
             [
@@ -132,10 +184,42 @@ impl Materials {
     }
 }
 
-fn info(material: &Material, order: usize) -> MaterialInfo {
+fn skipped_steps(scene: &Scene, steps: &[Step]) -> Vec<u64> {
+    let limited = Vec::from_iter(
+        steps
+            .iter()
+            .enumerate()
+            .filter_map(|(bit, step)| Some((bit, NameGlobs::new(step.materials()?)))),
+    );
+    let bits = |(index, material): (usize, &Material)| {
+        limited
+            .iter()
+            .map(|(bit, globs)| {
+                u64::from(!globs.matches(&material_name(&material.name, index))) << bit
+            })
+            .sum()
+    };
+    scene.materials.iter().enumerate().map(bits).collect()
+}
+
+/// Each with its layer's index, in the order of the material's array.
+fn layer_maps(material: &Material) -> impl Iterator<Item = (usize, &MapRef)> {
+    material
+        .layers
+        .iter()
+        .enumerate()
+        .filter_map(|(index, layer)| Some((index, layer.map.as_ref()?)))
+}
+
+/// `scale` is that of the part, which a volume's thickness follows.
+fn info(material: &Material, order: usize, scale: f32) -> MaterialInfo {
     let mut transforms = [Vec4::ZERO; _];
-    for (rows, slot) in transforms.as_chunks_mut::<3>().0.iter_mut().zip(&MAPS) {
-        let Some(map) = (slot.of)(material) else {
+    let maps = MAPS
+        .iter()
+        .map(|slot| (slot.of)(material))
+        .chain(material.layers.iter().map(|layer| &layer.map));
+    for (rows, map) in transforms.as_chunks_mut::<3>().0.iter_mut().zip(maps) {
+        let Some(map) = map else {
             continue;
         };
         let transform = map.transform();
@@ -150,8 +234,19 @@ fn info(material: &Material, order: usize) -> MaterialInfo {
         AlphaMode::Mask { cutoff } => (MATERIAL_MASKED, cutoff),
         AlphaMode::Blend => (MATERIAL_BLENDED, 0.0),
     };
+    let mut layers = material
+        .layers
+        .each_ref()
+        .map(|layer| Vec3::from(layer.factor).extend(-1.0));
+    layer_maps(material)
+        .enumerate()
+        .for_each(|(place, (index, _))| layers[index].w = place as f32);
     MaterialInfo {
         base_color: material.base_color,
+        layers,
+        volume: (Vec3::from(material.absorption) * scale)
+            .extend(((material.ior - 1.0) / (material.ior + 1.0)).powi(2)),
+        glossiness: material.glossiness.unwrap_or(-1.0),
         emissive: material.emissive,
         emissive_strength: material.emissive_strength,
         metallic: material.metallic,
@@ -168,6 +263,7 @@ fn info(material: &Material, order: usize) -> MaterialInfo {
             + MATERIAL_UNLIT * u32::from(material.unlit),
         order: order.min(255) as u32,
         transforms,
+        ..MaterialInfo::default()
     }
 }
 
@@ -197,31 +293,48 @@ fn sampler(gpu: &Gpu, map: Option<&MapRef>) -> Sampler {
     })
 }
 
-fn upload(gpu: &Gpu, image: &RgbaImage, content: Content, has_alpha: bool) -> TextureView {
+/// Several pictures become the layers of an array, each resized to the largest.
+fn upload(gpu: &Gpu, images: &[&RgbaImage], content: Content, has_alpha: bool) -> TextureView {
     let format = if content == Content::Color {
         TextureFormat::Rgba8UnormSrgb
     } else {
         TextureFormat::Rgba8Unorm
     };
-    let mips = mip_chain(
-        image,
-        content,
-        if has_alpha {
-            Alpha::Blend
-        } else {
-            Alpha::Ignored
-        },
-    );
-    let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-    let texture = gpu.device.create_texture(&describe_texture(
+    let alpha = if has_alpha {
+        Alpha::Blend
+    } else {
+        Alpha::Ignored
+    };
+    let size = images.iter().fold([1, 1], |[width, height], image| {
+        [width.max(image.width()), height.max(image.height())]
+    });
+    // A palette needs no mip levels, and in them its colours would run into each other.
+    let has_mips = images.iter().any(|image| has_detail(image));
+    let mut descriptor = describe_texture(
         "material map",
         format,
-        image.dimensions().into(),
-        mips.len() as u32 + 1,
-        usage,
-    ));
-    for (level, image) in (0..).zip(std::iter::once(image).chain(&mips)) {
-        write_level(&gpu.queue, &texture, level, image);
+        size,
+        if has_mips {
+            size[0].max(size[1]).ilog2() + 1
+        } else {
+            1
+        },
+        wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+    );
+    descriptor.size.depth_or_array_layers = images.len() as u32;
+    let texture = gpu.device.create_texture(&descriptor);
+    for (layer, &image) in (0..).zip(images) {
+        let resized = (image.dimensions() != size.into())
+            .then(|| resize(image, size, content, alpha, Kernel::Cubic));
+        let image = resized.as_ref().unwrap_or(image);
+        let mips = if has_mips {
+            mip_chain(image, content, alpha)
+        } else {
+            Vec::new()
+        };
+        for (level, image) in (0..).zip(std::iter::once(image).chain(&mips)) {
+            write_level(&gpu.queue, &texture, [level, layer], image);
+        }
     }
     view_of("material map", &texture)
 }

@@ -22,6 +22,7 @@ pub const BAKE_VERTEX_LAYOUT: VertexBufferLayout<'static> = VertexBufferLayout {
 /// The most vertices, and the most indices, in one buffer: whole triangles of either.
 const PIECE: usize = 4 * BUFFER_BYTES / size_of::<Vertex>() / 3 * 3;
 
+#[derive(Clone)]
 pub struct Mesh {
     material: wgpu::BindGroup,
     vertices: Buffer,

@@ -1,6 +1,7 @@
 //! Pictures through image effects. Jobs that have the same recipe and times share their batches, so that hundreds
 //! of small sprites take a few draws.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use wgpu::TextureFormat;
@@ -13,7 +14,9 @@ use super::jobs::PictureJob;
 use super::pending::{PendingFrames, Readback};
 use super::program::JobContext;
 use crate::diagnostic::Result;
-use crate::pixels::{AlphaSummary, Frame, Frames, Plane, RgbaImage, Sample, texels};
+use crate::pixels::{
+    AlphaSummary, Frame, Frames, Plane, RgbaImage, Sample, is_opaque, regions, texels,
+};
 
 /// One frame of one job's result.
 #[derive(Clone, Copy)]
@@ -122,7 +125,7 @@ fn run_batch(
     batch: &[Wanted],
     summarizes_alpha: bool,
 ) -> Result<Vec<Readback>> {
-    let (mut colors, mut normals, mut inputs) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut colors, mut auxes, mut inputs) = (Vec::new(), Vec::new(), Vec::new());
     for run in batch.chunk_by(Wanted::shares_source) {
         let (job, sample) = (jobs[run[0].job], run[0].sample);
         let frame = &job.source.frames[sample.source];
@@ -130,35 +133,51 @@ fn run_batch(
             frame.size(),
             frame.plane(Plane::Normal).filter(|_| job.shows_normals),
         );
+        let regions = job
+            .cell
+            .filter(|_| normal.is_none())
+            .map(|cell| regions::of_tileset(&frame.image, cell));
+        let (has_regions, aux) = (
+            regions.is_some(),
+            regions.map(Cow::Owned).or(normal.map(Cow::Borrowed)),
+        );
+        let is_opaque = is_opaque(&frame.image);
         let alphas = || texels(&frame.image).iter().map(|pixel| pixel[3]);
         let input = FrameInput {
             source: colors.len(),
             size,
-            aux: normal.map(|_| normals.len()),
+            aux: aux.as_ref().map(|_| auxes.len()),
+            is_opaque,
+            has_regions,
             rank_group: job
                 .timeline
                 .is_timed
                 .then_some(sample.run * jobs.len() + run[0].job),
             style: job.context.style,
-            tiles: alphas().all(|alpha| alpha == 255) && wraps_around(&frame.image),
+            tiles: is_opaque && wraps_around(&frame.image),
             cell: job.cell.unwrap_or_default(),
             alpha: summarizes_alpha
                 .then(|| AlphaSummary::of(&Vec::from_iter(alphas()), size[0] as usize)),
             ..FrameInput::default()
         };
         colors.push((size, &frame.image.as_raw()[..]));
-        normals.extend(normal.map(|normal| (size, &normal.as_raw()[..])));
+        auxes.extend(aux);
         inputs.extend(run.iter().map(|one| FrameInput {
             moment: context.moment(one.sample.time),
             ..input
         }));
     }
-    let aux = (!normals.is_empty()).then(|| {
+    let auxes = Vec::from_iter(
+        auxes
+            .iter()
+            .map(|aux| (aux.dimensions().into(), &aux.as_raw()[..])),
+    );
+    let aux = (!auxes.is_empty()).then(|| {
         BatchTexture::upload(
             context.gpu,
-            "normal maps",
+            "normal maps and regions",
             TextureFormat::Rgba8Uint,
-            &normals,
+            &auxes,
         )
     });
     chain.run(

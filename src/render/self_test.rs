@@ -6,8 +6,8 @@ use super::gpu::Gpu;
 use super::jobs::{LoadedRecipe, PictureJob};
 use super::pictures;
 use crate::diagnostic::{Result, bail};
-use crate::effects::{Behaviour, Effect, Pass, Recipe, Step, StepContext, Subject};
-use crate::pixels::{Frame, Frames, RgbaImage, Style, Timeline};
+use crate::effects::{Behaviour, Effect, Pass, Recipe, Step, StepContext};
+use crate::pixels::{Frame, Frames, RgbaImage, Timeline};
 
 /// Not white, which is what a shader reads from a slot that nothing is bound to.
 const DOT: [u8; 4] = [255, 0, 0, 255];
@@ -43,10 +43,8 @@ pub fn run(gpu: &Gpu) -> Result<()> {
             ..LoadedRecipe::default()
         }),
         context: StepContext {
-            subject: Subject::Picture,
-            is_timed: false,
-            style: Style::default(),
             resolution: 1.0,
+            ..StepContext::default()
         },
         shows_normals: false,
         cell: None,

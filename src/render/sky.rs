@@ -1,7 +1,8 @@
-//! How much of the sky each point of a model sees, by shadow mapping.
+//! What blocks each point's view of the sky, by shadow mapping.
 //!
-//! The model is drawn into one depth map for each of many rays around "up". Each map is sheared so that its ray is
-//! vertical. A point sees the sky along a ray if it is the nearest thing in that ray's map.
+//! The model is drawn into one depth map for each of many directions, and a point sees along one if it is the nearest
+//! thing in that map. A sky's rays lie around its "up", and each of their maps is sheared so that its ray is vertical.
+//! The maps for ambient occlusion look from all around.
 
 use glam::{Mat3, Mat4, Vec3};
 
@@ -12,84 +13,108 @@ use super::meshes::{Mesh, VERTEX_LAYOUT};
 use super::pipelines::{DEPTH_FORMAT, PipelineDescription};
 use super::scene_info;
 use super::surface::SurfaceShader;
+use super::viewports::{self, Viewport};
 use crate::diagnostic::Result;
-use crate::limits::SKIES;
+use crate::effects::Sky;
 use crate::scene::{AlphaMode, Part};
-use crate::shader::interface::{SKY_COLUMNS, SKY_RAYS, SKY_SIDE, SKY_SPREAD, SceneInfo};
+use crate::shader::interface::{
+    AROUND_COLUMNS, AROUND_MAPS, AROUND_SIDE, SKY_COLUMNS, SKY_RAYS, SKY_SIDE, SKY_SPREAD,
+    SceneInfo,
+};
 
-#[derive(Default)]
-pub struct SkyMaps {
-    pub texture: Option<BatchTexture>,
-    /// For [`SceneInfo::to_skies`].
-    pub to_skies: [Mat4; SKIES],
-}
-
-impl SkyMaps {
-    /// There is one sky for each of `ups`.
-    pub fn new<'a>(
-        gpu: &Gpu,
-        surface: &SurfaceShader,
-        ups: &[Vec3],
-        parts: &[&Part],
-        meshes: impl Iterator<Item = &'a Mesh>,
-    ) -> Result<Self> {
-        if ups.is_empty() {
-            return Ok(Self::default());
+/// Draws the maps that `skies` and the steps need, and notes in `scene` how to read them.
+pub fn depth_maps(
+    gpu: &Gpu,
+    surface: &SurfaceShader,
+    skies: &[Sky],
+    parts: &[&Part],
+    meshes: &[Mesh],
+    scene: &mut SceneInfo,
+) -> Result<Option<BatchTexture>> {
+    // Each is a vertex function, a number of maps and the size that they take together. The rays' must lie at the top left.
+    let (mut blocks, mut rows) = (Vec::new(), 0);
+    for (index, sky) in skies.iter().enumerate() {
+        if let &Sky::Rays { up } = sky {
+            (scene.to_skies[index], rows) = (
+                to_sky(parts, up),
+                (index as u32 + 1) * SKY_RAYS / SKY_COLUMNS,
+            );
         }
-        let to_skies =
-            std::array::from_fn(|index| ups.get(index).map_or(Mat4::ZERO, |&up| to_sky(parts, up)));
-        let maps = ups.len() as u32 * SKY_RAYS;
-        let texture = BatchTexture::new(
-            gpu,
-            "sky maps",
-            DEPTH_FORMAT,
-            &[[SKY_COLUMNS * SKY_SIDE, maps / SKY_COLUMNS * SKY_SIDE]],
-        );
-        let has_cutouts = surface
-            .scene
-            .materials
-            .iter()
-            .any(|material| material.alpha != AlphaMode::Opaque);
-        let pipeline = surface.pipeline(PipelineDescription {
-            vertex: "place_under_sky",
+    }
+    blocks.extend((rows > 0).then_some((
+        "place_under_sky",
+        rows * SKY_COLUMNS,
+        [SKY_COLUMNS * SKY_SIDE, rows * SKY_SIDE],
+    )));
+    if surface.reads("ambient_occlusion") {
+        let (low, high) = scene_info::bounds(parts, |vertex| vertex.position.into());
+        scene.ball = low.midpoint(high).extend(0.52 * low.distance(high));
+        blocks.push((
+            "place_around",
+            AROUND_MAPS,
+            [
+                AROUND_COLUMNS * AROUND_SIDE,
+                AROUND_MAPS / AROUND_COLUMNS * AROUND_SIDE,
+            ],
+        ));
+    }
+    if blocks.is_empty() {
+        return Ok(None);
+    }
+    let texture = BatchTexture::new(
+        gpu,
+        "sky maps",
+        DEPTH_FORMAT,
+        &Vec::from_iter(blocks.iter().map(|block| block.2)),
+    );
+    scene.around_maps = texture.rects[blocks.len() - 1];
+    let has_cutouts = surface
+        .scene
+        .materials
+        .iter()
+        .any(|material| material.alpha != AlphaMode::Opaque);
+    let pipeline = |&(vertex, ..): &(&str, u32, [u32; 2])| {
+        surface.pipeline(PipelineDescription {
+            vertex,
             fragment: has_cutouts.then_some("block_sky"),
-            constants: vec![("SKY_ROWS".into(), maps / SKY_COLUMNS)],
+            constants: vec![("SKY_ROWS".into(), rows.max(1))],
             buffers: &[Some(VERTEX_LAYOUT)],
             tests_depth: true,
             ..PipelineDescription::default()
-        })?;
-        let scene = scene_info::upload(
-            gpu,
-            &[SceneInfo {
-                to_skies,
-                ..SceneInfo::default()
-            }],
-        );
-        let group = Bindings {
-            scene: Some(&scene),
-            ..Bindings::default()
-        }
-        .group(gpu);
-        gpu.submit("sky maps", |encoder| {
-            let mut pass = RenderTargets {
-                depth: Some(&texture),
-                ..RenderTargets::default()
-            }
-            .begin("sky maps", encoder);
-            surface.program.start(&mut pass, &pipeline);
-            pass.set_bind_group(0, &group, &[0, 0]);
-            meshes.for_each(|mesh| mesh.draw(&mut pass, maps));
-        });
-        Ok(Self {
-            texture: Some(texture),
-            to_skies,
         })
-    }
+    };
+    let pipelines: Vec<_> = blocks.iter().map(pipeline).collect::<Result<_>>()?;
+    let viewport = |index: usize| Viewport {
+        pipeline: &pipelines[index],
+        rect: texture.rects[index],
+        scene: *scene,
+        moment: 0,
+        meshes: Some(meshes),
+        instances: blocks[index].1,
+    };
+    let targets = RenderTargets {
+        depth: Some(&texture),
+        ..RenderTargets::default()
+    };
+    viewports::draw(
+        gpu,
+        "sky maps",
+        &surface.program,
+        &targets,
+        Bindings::default(),
+        &Vec::from_iter((0..blocks.len()).map(viewport)),
+    );
+    Ok(Some(texture))
+}
+
+/// From the world's axes to some in which `up` is z.
+pub fn upright(up: Vec3) -> Mat3 {
+    let (across, along) = up.any_orthonormal_pair();
+    Mat3::from_cols(across, along, up).transpose()
 }
 
 fn to_sky(parts: &[&Part], up: Vec3) -> Mat4 {
-    let (across, along) = up.any_orthonormal_pair();
-    let turn = Mat3::from_cols(across, along, up).transpose();
+    let turn = upright(up);
     let (low, high) = scene_info::bounds(parts, |vertex| turn * Vec3::from(vertex.position));
     let half = (high - low) / 2.0;
     // The shear moves the top and the bottom sideways, and all of that must fit the map.

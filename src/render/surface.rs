@@ -5,7 +5,6 @@
 
 use std::fmt::Write;
 
-use glam::{Vec3, Vec4};
 use wgpu::{RenderPipeline, TextureFormat};
 
 use super::batch::{BatchTexture, RenderTargets};
@@ -17,10 +16,10 @@ use super::program::{JobContext, Program};
 use super::ranks::Ranks;
 use super::scene_info;
 use crate::diagnostic::Result;
-use crate::effects::Step;
-use crate::scene::{Part, Scene};
+use crate::effects::{Sky, Step};
+use crate::scene::{Material, Part, Scene, spread_points};
 use crate::shader::interface::{PATTERN_LEVELS, SceneInfo};
-use crate::shader::linked_name;
+use crate::shader::{Values, linked_name};
 
 /// A pattern is ranked over the square of this many points of the surface.
 const PROBE_SIDE: u32 = 256;
@@ -46,17 +45,19 @@ impl<'a> SurfaceShader<'a> {
     ) -> Result<Self> {
         let text = [
             include_str!("shaders/mesh.wgsl"),
+            include_str!("shaders/surroundings.wgsl"),
             &apply_steps(steps),
             entry_points,
         ]
         .concat();
         let mut program = Program::new(job, steps, &text)?;
         let looks_up = |&index: &usize| {
-            steps[index].effect.behaviour.sky.is_some_and(|up| {
-                program.values[index]
-                    .iter()
-                    .any(|values| up(values).is_some())
-            })
+            let moments = &program.values[index];
+            steps[index]
+                .effect
+                .behaviour
+                .sky
+                .is_some_and(|sky| sky(&moments[0], moments).is_some())
         };
         let sky_steps: Vec<_> = (0..steps.len()).filter(looks_up).collect();
         for (sky, &step) in (0..).zip(&sky_steps) {
@@ -67,7 +68,7 @@ impl<'a> SurfaceShader<'a> {
         };
         Ok(Self {
             scene,
-            materials: Materials::new(job.gpu, scene, &is_needed)?,
+            materials: Materials::new(job.gpu, scene, steps, &is_needed)?,
             program,
             steps,
             sky_steps,
@@ -75,24 +76,63 @@ impl<'a> SurfaceShader<'a> {
         })
     }
 
-    /// The direction of each sky at a moment.
-    pub fn ups(&self, moment: usize) -> Vec<Vec3> {
-        let up = |&index: &usize| {
+    /// What each of the steps that look at the sky needs at a moment.
+    pub fn skies(&self, moment: usize) -> Vec<Sky> {
+        let sky = |&index: &usize| {
+            let moments = &self.program.values[index];
             self.steps[index].effect.behaviour.sky?(
-                &self.program.values[index][self.program.distinct(moment)],
+                &moments[self.program.distinct(moment)],
+                moments,
             )
         };
-        self.sky_steps
+        self.sky_steps.iter().filter_map(sky).collect()
+    }
+
+    /// Whether any step reads this member of `Surface`.
+    pub fn reads(&self, member: &str) -> bool {
+        self.steps
             .iter()
-            .map(|index| up(index).unwrap_or(Vec3::Y))
-            .collect()
+            .any(|step| step.effect.surface().reads(member))
+    }
+
+    pub fn writes(&self, member: &str) -> bool {
+        self.steps
+            .iter()
+            .any(|step| step.effect.surface().writes(member))
+    }
+
+    pub fn may_be_translucent(&self) -> bool {
+        self.scene
+            .peak_materials()
+            .iter()
+            .any(Material::is_translucent)
+            || self.steps.iter().any(|step| step.effect.fades_surface())
+    }
+
+    pub fn may_transmit(&self) -> bool {
+        self.scene
+            .peak_materials()
+            .iter()
+            .any(|material| material.transmission > 0.0)
+    }
+
+    /// The most surfaces that the steps let show through each other, if they limit that.
+    pub fn most_layers(&self) -> Option<usize> {
+        let limit = |(step, moments): (&Step, &Vec<Values>)| {
+            moments
+                .iter()
+                .filter_map(step.effect.behaviour.layers)
+                .max()
+        };
+        self.steps
+            .iter()
+            .zip(&self.program.values)
+            .filter_map(limit)
+            .min()
     }
 
     pub fn bindings(&self) -> Bindings<'_> {
-        Bindings {
-            passes: self.ranks.as_slice(),
-            ..self.program.bindings()
-        }
+        self.program.bindings().with_passes(self.ranks.as_slice())
     }
 
     /// A pipeline that draws meshes with their materials.
@@ -100,6 +140,13 @@ impl<'a> SurfaceShader<'a> {
         description
             .constants
             .extend(self.materials.constants.iter().cloned());
+        description.constants.extend(
+            [
+                ("MEASURES_OCCLUSION", "ambient_occlusion"),
+                ("MEASURES_CURVATURE", "curvature"),
+            ]
+            .map(|(name, member)| (name.into(), self.reads(member).into())),
+        );
         self.program.pipeline(PipelineDescription {
             uses_material: true,
             ..description
@@ -119,7 +166,9 @@ impl<'a> SurfaceShader<'a> {
             return Ok(());
         }
         let size = [PROBE_SIDE; 2];
-        let points = spread_points(parts, PROBE_SIDE as usize * PROBE_SIDE as usize);
+        let points = spread_points(parts, PROBE_SIDE as usize * PROBE_SIDE as usize, |vertex| {
+            vertex.rest
+        });
         let points = BatchTexture::upload(
             gpu,
             "surface points",
@@ -181,7 +230,12 @@ fn is_ranked(step: &Step) -> bool {
 fn apply_steps(steps: &[Step]) -> String {
     let (mut calls, mut probes) = (String::new(), String::new());
     for (index, step) in steps.iter().enumerate() {
-        let _ = writeln!(calls, "point = {}(point);", linked_name(index, "surface"));
+        let call = format!("point = {}(point);", linked_name(index, "surface"));
+        calls += &if step.materials().is_some() {
+            format!("if takes_step({index}u) {{ {call} }}\n")
+        } else {
+            call + "\n"
+        };
         if is_ranked(step) {
             let pattern = linked_name(index, "surface_pattern");
             let _ = writeln!(probes, "@fragment fn probe{index}(@builtin(position) at: vec4f) -> @location(0) vec4u {{
@@ -190,37 +244,6 @@ fn apply_steps(steps: &[Step]) -> String {
         }
     }
     format!(
-        "fn apply_steps(start: Surface) -> Surface {{ var point = start;\n{calls}check_loops(); return point; }}\n{probes}"
+        "fn apply_steps(start: Surface) -> Surface {{ var point = measured(start);\n{calls}check_loops(); return point; }}\n{probes}"
     )
-}
-
-/// Points spread evenly over the area of a model at rest.
-fn spread_points(parts: &[&Part], count: usize) -> Vec<Vec4> {
-    let triangles = || {
-        parts.iter().flat_map(|part| {
-            let corners = part.indices.as_chunks::<3>().0.iter();
-            corners
-                .map(|corners| corners.map(|index| Vec3::from(part.vertices[index as usize].rest)))
-        })
-    };
-    let area = |[a, b, c]: [Vec3; 3]| (b - a).as_dvec3().cross((c - a).as_dvec3()).length();
-    let total: f64 = triangles().map(area).sum();
-    let mut points = Vec::with_capacity(count);
-    let mut passed = 0.0;
-    for [a, b, c] in triangles() {
-        passed += area([a, b, c]);
-        while points.len() < count && (points.len() as f64 + 0.5) * total < passed * count as f64 {
-            // The plastic number's sequence fills a square evenly; folding it fills the triangle.
-            let [u, v] = [0.754_877_666_246_7, 0.569_840_290_998]
-                .map(|step| (points.len() as f64 * step).fract() as f32);
-            let (u, v) = if u + v > 1.0 {
-                (1.0 - u, 1.0 - v)
-            } else {
-                (u, v)
-            };
-            points.push((a + (b - a) * u + (c - a) * v).extend(1.0));
-        }
-    }
-    points.resize(count, points.last().copied().unwrap_or_default());
-    points
 }

@@ -9,22 +9,23 @@ use glam::{Vec2, Vec3};
 use wgpu::TextureFormat;
 
 use super::batch::{BatchTexture, COLOR_FORMAT, RenderTargets};
-use super::bindings::Bindings;
+
 use super::dilation::Dilation;
 use super::gpu::Gpu;
 use super::jobs::TextureJob;
 use super::meshes::{BAKE_VERTEX_LAYOUT, Mesh, VERTEX_LAYOUT};
 use super::pipelines::PipelineDescription;
 use super::program::JobContext;
-use super::sky::SkyMaps;
 use super::surface::SurfaceShader;
+use super::surroundings::Surroundings;
 use super::transfer::read_rows;
+use super::viewports::{self, Viewport};
 use super::{conservative, scene_info};
 use crate::diagnostic::Result;
+use crate::effects::StepContext;
 use crate::mesh::{MappedPart, TextureSet};
 use crate::pixels::{Frame, Frames, Plane};
 use crate::scene::Part;
-use crate::shader::interface::SceneInfo;
 
 /// A render target. The member of the shader's `Maps` that fills it has the plane's name.
 struct MapTarget {
@@ -47,16 +48,27 @@ const MAPS: [MapTarget; 5] = [
 ];
 
 pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
-    gpu.check_side(job.size)?;
+    job.layout
+        .sets
+        .iter()
+        .try_for_each(|set| gpu.check_side(set.size[0].max(set.size[1])))?;
     // The mask is always drawn, as it also tells which texels are covered.
     let targets: Vec<_> = MAPS
         .iter()
         .filter(|map| map.plane == Plane::Mask || job.planes.contains(&map.plane))
         .collect();
-    let steps = job.recipe.recipe.prepare(job.context).surface;
+
     let mapped: Vec<&MappedPart> = job.layout.sets.iter().flat_map(|set| &set.parts).collect();
     let parts: Vec<&Part> = mapped.iter().map(|mapped| &mapped.part).collect();
-    let scene = scene_info::around(&parts, texel_width(&mapped, job.size));
+    let mut scene = scene_info::around(&parts, texel_width(&job.layout.sets));
+    let steps = job
+        .recipe
+        .recipe
+        .prepare(StepContext {
+            model_size: scene.extent.w,
+            ..job.context
+        })
+        .surface;
     let context = JobContext {
         gpu,
         recipe: &job.recipe,
@@ -80,7 +92,7 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
             &mapped.places,
             &surface
                 .materials
-                .group(gpu, mapped.part.material, &BTreeMap::new()),
+                .group(gpu, &job.scene, &mapped.part, &BTreeMap::new()),
         )
     };
     let meshes: Vec<Vec<Mesh>> = job
@@ -89,26 +101,14 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
         .iter()
         .map(|set| set.parts.iter().flat_map(upload).collect())
         .collect();
-    let sky = SkyMaps::new(
+    let surroundings = Surroundings::new(
         gpu,
         &surface,
-        &surface.ups(0),
+        &surface.skies(0),
         &parts,
-        meshes.iter().flatten(),
+        &meshes.concat(),
+        &mut scene,
     )?;
-    let scene = scene_info::upload(
-        gpu,
-        &[SceneInfo {
-            to_skies: sky.to_skies,
-            ..scene
-        }],
-    );
-    let group = Bindings {
-        scene: Some(&scene),
-        sky: sky.texture.as_ref(),
-        ..surface.bindings()
-    }
-    .group(gpu);
     let pipeline = surface.pipeline(PipelineDescription {
         vertex: "place_in_texture",
         fragment: Some("bake"),
@@ -120,26 +120,33 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
         .iter()
         .any(|step| step.effect.fades_surface() || step.effect.surface().writes("gone"));
     let bake = |(set, meshes): (&TextureSet, &Vec<Mesh>)| {
-        let strips: Vec<Mesh> = conservative::around_thin_triangles(set, job.size)
-            .flat_map(|strips| upload(&strips))
-            .collect();
-        let textures: Vec<BatchTexture> = targets
-            .iter()
-            .map(|map| BatchTexture::new(gpu, map.plane.name(), map.format, &[[job.size; 2]]))
-            .collect();
-        gpu.submit("bake", |encoder| {
-            let mut pass = RenderTargets {
-                colors: &textures.iter().collect::<Vec<_>>(),
-                ..RenderTargets::default()
-            }
-            .begin("bake", encoder);
-            surface.program.start(&mut pass, &pipeline);
-            pass.set_bind_group(0, &group, &[0, 0]);
-            strips
+        let strips = conservative::around_thin_triangles(set).flat_map(|strips| upload(&strips));
+        let meshes = Vec::from_iter(strips.chain(meshes.iter().cloned()));
+        let textures = Vec::from_iter(
+            targets
                 .iter()
-                .chain(meshes)
-                .for_each(|mesh| mesh.draw(&mut pass, 1));
-        });
+                .map(|map| BatchTexture::new(gpu, map.plane.name(), map.format, &[set.size])),
+        );
+        let viewport = Viewport {
+            pipeline: &pipeline,
+            rect: textures[0].rects[0],
+            scene,
+            moment: 0,
+            meshes: Some(&meshes),
+            instances: 1,
+        };
+        let colors = &Vec::from_iter(&textures);
+        viewports::draw(
+            gpu,
+            "bake",
+            &surface.program,
+            &RenderTargets {
+                colors,
+                ..RenderTargets::default()
+            },
+            surroundings.bindings(&surface),
+            &[viewport],
+        );
         read_maps(
             gpu,
             job,
@@ -222,16 +229,19 @@ fn entry_points(targets: &[&MapTarget]) -> String {
 }
 
 /// The mean width of a texel on the model.
-fn texel_width(parts: &[&MappedPart], size: u32) -> f32 {
+fn texel_width(sets: &[TextureSet]) -> f32 {
     let (mut in_world, mut in_texture) = (0.0, 0.0);
-    for mapped in parts {
+    for (set, mapped) in sets
+        .iter()
+        .flat_map(|set| set.parts.iter().map(move |mapped| (set, mapped)))
+    {
         for corners in mapped.part.indices.as_chunks::<3>().0 {
             let [a, b, c] = corners
                 .map(|index| Vec3::from(mapped.part.vertices[index as usize].position).as_dvec3());
             in_world += (b - a).cross(c - a).length();
             let [a, b, c] = corners.map(|index| Vec2::from(mapped.places[index as usize].uv));
-            in_texture += f64::from((b - a).perp_dot(c - a).abs());
+            in_texture += f64::from((b - a).perp_dot(c - a).abs()) * set.texels() as f64;
         }
     }
-    ((in_world / in_texture.max(1e-12)).sqrt() as f32 / size as f32).max(f32::MIN_POSITIVE)
+    ((in_world / in_texture.max(1e-12)).sqrt() as f32).max(f32::MIN_POSITIVE)
 }

@@ -3,7 +3,12 @@
 use super::gpu::{BUFFER_BYTES, Gpu};
 use crate::diagnostic::Result;
 
-pub fn write_level(queue: &wgpu::Queue, texture: &wgpu::Texture, level: u32, bytes: &[u8]) {
+pub fn write_level(
+    queue: &wgpu::Queue,
+    texture: &wgpu::Texture,
+    [level, layer]: [u32; 2],
+    bytes: &[u8],
+) {
     let size = texture
         .size()
         .mip_level_size(level, wgpu::TextureDimension::D2);
@@ -11,7 +16,7 @@ pub fn write_level(queue: &wgpu::Queue, texture: &wgpu::Texture, level: u32, byt
     for (top, rows) in bands(size.height, stride) {
         let band = &bytes[top as usize * stride..][..rows as usize * stride];
         queue.write_texture(
-            band_start(texture, level, top),
+            band_start(texture, [level, layer], top),
             band,
             row_layout(stride),
             extent([size.width, rows]),
@@ -32,7 +37,7 @@ pub fn read_rows<T>(
         for ((top, rows), buffer) in bands().zip(buffers) {
             let layout = row_layout(stride);
             encoder.copy_texture_to_buffer(
-                band_start(texture, 0, top),
+                band_start(texture, [0, 0], top),
                 wgpu::TexelCopyBufferInfo { buffer, layout },
                 extent([texture.width(), rows]),
             );
@@ -53,10 +58,18 @@ fn bands(height: u32, stride: usize) -> impl Iterator<Item = (u32, u32)> {
         .map(move |top| (top, (height - top).min(rows as u32)))
 }
 
-fn band_start(texture: &wgpu::Texture, mip_level: u32, top: u32) -> wgpu::TexelCopyTextureInfo<'_> {
+fn band_start(
+    texture: &wgpu::Texture,
+    [mip_level, layer]: [u32; 2],
+    top: u32,
+) -> wgpu::TexelCopyTextureInfo<'_> {
     wgpu::TexelCopyTextureInfo {
         mip_level,
-        origin: wgpu::Origin3d { x: 0, y: top, z: 0 },
+        origin: wgpu::Origin3d {
+            x: 0,
+            y: top,
+            z: layer,
+        },
         ..texture.as_image_copy()
     }
 }

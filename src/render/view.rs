@@ -4,48 +4,56 @@
 //! that the model can cover is rasterised, and a first image step averages the samples.
 
 use std::rc::Rc;
-use std::sync::{Arc, LazyLock};
 
 use glam::{Mat4, Vec2, Vec3};
 use wgpu::TextureFormat;
 
-use super::batch::{self, COLOR_FORMAT, Rect};
+use super::batch::{self, BatchTexture, COLOR_FORMAT, Rect};
+use super::bindings::Bindings;
 use super::frame_input::{FrameInput, ProjectionTerms};
 use super::gpu::Gpu;
 use super::image_chain::ImageChain;
 use super::jobs::ViewJob;
 use super::meshes::Mesh;
-use super::peeling::{GBuffer, MeshView, Rasterizer};
 use super::pending::Readback;
 use super::pictures::{fullest, visible_pixels};
 use super::program::JobContext;
+use super::rasterizer::{
+    GBuffer, HARD_PIXEL_SAMPLES, MeshView, RasterSettings, Rasterizer, Shading,
+};
 use super::scene_info;
-use super::sky::SkyMaps;
+use super::shadows::{self, Shadows};
 use super::surface::SurfaceShader;
+use super::surroundings::Surroundings;
+use super::view_planes::{self, gbuffer_step, resolve_step};
 use crate::diagnostic::Result;
-use crate::effects::{Behaviour, Effect, Step};
-use crate::keyframe::Keyed;
+use crate::effects::{Step, StepContext};
 use crate::mesh::Shot;
 use crate::pixels::{Frames, Plane, RgbaImage};
 use crate::scene::Part;
-use crate::shader::Value;
 use crate::shader::interface::SceneInfo;
 
-static RESOLVE: LazyLock<Arc<Effect>> = LazyLock::new(|| {
-    Effect::own(
-        "resolve",
-        include_str!("shaders/resolve.wgsl"),
-        Behaviour::KEEPS_COVER,
-    )
-});
-static MAPS: LazyLock<Arc<Effect>> =
-    LazyLock::new(|| Effect::own("maps", include_str!("shaders/maps.wgsl"), Behaviour::PLAIN));
+const ENTRY_POINTS: &str = concat!(
+    include_str!("shaders/lighting.wgsl"),
+    include_str!("shaders/view.wgsl"),
+    include_str!("shaders/shadows.wgsl"),
+    include_str!("shaders/hard_pixels.wgsl")
+);
 
 /// The most vertices that wait on the device for one batch of frames.
 const BATCH_VERTICES: usize = 2_000_000;
+/// How far ambient occlusion reaches, as a share of the model's size.
+const OCCLUSION_REACH: f32 = 0.07;
+/// In a larger frame no one looks at single pixels, so one sample does for each.
+const LARGEST_PIXEL_ART: u32 = 256;
 
-/// A chain that turns samples into one plane of the result.
-type PlaneChain<'a> = (Plane, ImageChain<'a>);
+/// Turns samples into one plane of the result.
+struct PlaneChain<'a> {
+    plane: Plane,
+    shading: Shading,
+    chain: ImageChain<'a>,
+}
+
 /// Takes a frame's index and one of its planes.
 type OnPicture<'a> = &'a mut dyn FnMut(usize, Plane, RgbaImage);
 
@@ -57,49 +65,93 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
         steps: job.context,
         times: &times,
     };
-    let mut steps = job.recipe.recipe.prepare(job.context);
-    steps.image.insert(0, Step::with_defaults(RESOLVE.clone()));
-    let color = ImageChain::new(context, &steps.image, true, COLOR_FORMAT)?;
-    let growth = color.growth();
-    color.grown(
-        shots.size,
-        job.timeline.samples.len() * (1 + job.maps.len()),
-    )?;
-    let map_steps: Vec<[Step; 1]> = job.maps.iter().map(|&map| [map_step(map)]).collect();
-    let mut chains = vec![(Plane::Color, color)];
-    for (&map, step) in job.maps.iter().zip(&map_steps) {
-        chains.push((
-            map,
-            ImageChain::new(context, step, true, TextureFormat::Rgba8Unorm)?,
-        ));
-    }
-
     let posed = shots.parts(&job.scene, shots.shots[0].pose);
     let parts: Vec<&Part> = posed.iter().collect();
     let projection = projection_terms(job, &shots.shots[0]);
     let [_, _, slope, constant] = projection.terms;
-    let scene = scene_info::around(
-        &parts,
-        projection.pixel_width
-            * (constant - slope * shots.depth_range[0].midpoint(shots.depth_range[1])),
-    );
-    let mut surface = SurfaceShader::new(
-        context,
-        &job.scene,
-        &steps.surface,
-        include_str!("shaders/view.wgsl"),
-        |_| true,
-    )?;
+    let pixel_width = projection.pixel_width
+        * (constant - slope * shots.depth_range[0].midpoint(shots.depth_range[1]));
+    let scene = SceneInfo {
+        ground: shots.ground.y,
+        ..scene_info::around(&parts, pixel_width)
+    };
+    let steps = job.recipe.recipe.prepare(StepContext {
+        model_size: scene.extent.w,
+        ..job.context
+    });
+    let mut surface =
+        SurfaceShader::new(context, &job.scene, &steps.surface, ENTRY_POINTS, |_| true)?;
     surface.rank_patterns(gpu, &parts, scene, times.len() / 2)?;
-    let gbuffer = match !job.maps.is_empty()
+
+    // Flat bands take no occlusion.
+    let occlusion = if surface.writes("bands") {
+        0.0
+    } else {
+        job.light.occlusion
+    };
+    let after = |first: Step| [&[first], &steps.image[..]].concat();
+    let lit = after(resolve_step(
+        occlusion,
+        (OCCLUSION_REACH * scene.extent.w / pixel_width).max(2.0),
+    ));
+    let (unlit, normal, depth) = (
+        after(resolve_step(0.0, 0.0)),
+        [gbuffer_step(Plane::Normal)],
+        [gbuffer_step(Plane::Depth)],
+    );
+    let chain = |plane: Plane| {
+        let (shading, steps, format) = match plane {
+            Plane::Normal => (Shading::Lit, &normal[..], TextureFormat::Rgba8Unorm),
+            Plane::Depth => (Shading::Lit, &depth[..], TextureFormat::Rgba8Unorm),
+            Plane::Albedo => (Shading::Albedo, &unlit[..], COLOR_FORMAT),
+            Plane::Emissive => (Shading::Emission, &unlit[..1], COLOR_FORMAT),
+            Plane::Opacity => (Shading::Lit, &unlit[..1], COLOR_FORMAT),
+            _ => (Shading::Lit, &lit[..], COLOR_FORMAT),
+        };
+        ImageChain::new(context, steps, true, format).map(|chain| PlaneChain {
+            plane,
+            shading,
+            chain,
+        })
+    };
+    let has_ground = job.light.ground_shadow > 0.0 || job.maps.contains(&Plane::Shadow);
+    let maps = job
+        .maps
+        .iter()
+        .copied()
+        .filter(|&map| map != Plane::Shadow)
+        .chain((has_ground && !steps.image.is_empty()).then_some(Plane::Opacity));
+    let mut chains: Vec<PlaneChain> = [Plane::Color]
+        .into_iter()
+        .chain(maps)
+        .map(chain)
+        .collect::<Result<_>>()?;
+    let growth = chains[0].chain.growth();
+    chains[0].chain.grown(
+        shots.size,
+        job.timeline.samples.len() * (1 + job.maps.len()),
+    )?;
+
+    let reads_geometry = occlusion > 0.0
+        || job.maps.contains(&Plane::Depth)
         || steps
             .image
             .iter()
-            .any(|step| step.effect.image().calls("geometry"))
-    {
-        true if job.maps.contains(&Plane::Normal) => GBuffer::WithMappedNormal,
+            .any(|step| step.effect.image().calls("geometry"));
+    let gbuffer = match reads_geometry {
+        _ if job.maps.contains(&Plane::Normal) => GBuffer::WithMappedNormal,
         true => GBuffer::DepthAndNormal,
         false => GBuffer::Unused,
+    };
+    let shadings = [Shading::Lit, Shading::Albedo, Shading::Emission]
+        .into_iter()
+        .filter(|&shading| chains.iter().any(|chain| chain.shading == shading));
+    let settings = |shading| RasterSettings {
+        shading,
+        gbuffer,
+        has_shadows: job.light.shadows,
+        has_environment: job.environment.is_some(),
+        picks_samples: picks_samples(job),
     };
     let views = Views {
         context,
@@ -107,10 +159,19 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
         scene,
         first_pose: &posed,
         surface: &surface,
-        rasterizer: Rasterizer::new(gpu, &surface, gbuffer)?,
+        rasterizers: shadings
+            .map(|shading| Ok((shading, Rasterizer::new(gpu, &surface, settings(shading))?)))
+            .collect::<Result<_>>()?,
+        shadows: (job.light.shadows || has_ground)
+            .then(|| Shadows::new(gpu, &surface))
+            .transpose()?,
+        environment: job
+            .environment
+            .as_ref()
+            .map(|environment| environment.upload(gpu)),
+        has_ground,
         growth,
     };
-
     let all: Vec<usize> = (0..job.timeline.samples.len()).collect();
     if job.timeline.is_timed
         && steps
@@ -119,34 +180,34 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
             .any(|step| step.effect.behaviour.ranking.is_some())
     {
         // A chain ranks a run's patterns on the first frame that it is given, which must be the fullest.
-        let (mut plain, mut fullness) = (
-            [(
-                Plane::Color,
-                ImageChain::new(context, &steps.image[..1], true, COLOR_FORMAT)?,
-            )],
-            vec![0; all.len()],
-        );
-        views.draw(&all, &mut plain, &mut |index, _, image| {
-            fullness[index] = visible_pixels(&image)
-        })?;
+        let mut fullness = vec![0; all.len()];
+        views.draw(
+            &all,
+            &mut [chain(Plane::Opacity)?],
+            &mut |index, plane, image| {
+                if plane == Plane::Opacity {
+                    fullness[index] = visible_pixels(&image)
+                }
+            },
+        )?;
         let fullest = job
             .timeline
             .runs()
             .map(|run| fullest(run, |index| fullness[index]));
-        views.draw(
-            &Vec::from_iter(fullest),
-            &mut chains[..1],
-            &mut |_, _, _| (),
-        )?;
+        views.draw(&Vec::from_iter(fullest), &mut chains, &mut |_, _, _| ())?;
     }
     let mut result = job.timeline.frames.clone();
     views.draw(&all, &mut chains, &mut |index, plane, image| match plane {
         Plane::Color => result.frames[index].image = image,
         map => drop(result.frames[index].maps.insert(map, image)),
     })?;
-    for frame in &mut result.frames {
-        let image = std::mem::take(&mut frame.image);
-        *frame = frame.grown(shots.size, growth, image);
+    for (index, frame) in result.frames.iter_mut().enumerate() {
+        let pivot_depth = -views.shot(index).view.transform_point3(shots.ground).z;
+        frame.depth_range = job
+            .maps
+            .contains(&Plane::Depth)
+            .then(|| shots.depth_range.map(|depth| depth - pivot_depth));
+        view_planes::finish(job, frame, growth);
     }
     Ok(result)
 }
@@ -159,7 +220,10 @@ struct Views<'a> {
     /// The parts of the first shot.
     first_pose: &'a [Part],
     surface: &'a SurfaceShader<'a>,
-    rasterizer: Rasterizer<'a>,
+    rasterizers: Vec<(Shading, Rasterizer<'a>)>,
+    shadows: Option<Shadows<'a>>,
+    environment: Option<BatchTexture>,
+    has_ground: bool,
     growth: u32,
 }
 
@@ -201,67 +265,94 @@ impl Views<'_> {
             let meshes: Rc<[Mesh]> = parts
                 .iter()
                 .flat_map(|part| {
-                    Mesh::upload(
-                        gpu,
-                        part,
-                        &[],
-                        &materials.group(gpu, part.material, &changed),
-                    )
+                    Mesh::upload(gpu, part, &[], &materials.group(gpu, scene, part, &changed))
                 })
                 .collect();
-            let ups = |&index: &usize| self.surface.ups(self.moment(index));
-            for run in indices.chunk_by(|one, next| ups(one) == ups(next)) {
-                let sky = SkyMaps::new(gpu, self.surface, &ups(&run[0]), &parts, meshes.iter())?;
+            let skies = |&index: &usize| self.surface.skies(self.moment(index));
+            for run in indices.chunk_by(|one, next| skies(one) == skies(next)) {
+                let mut scene = self.scene;
+                let surroundings = Surroundings::new(
+                    gpu,
+                    self.surface,
+                    &skies(&run[0]),
+                    &parts,
+                    &meshes,
+                    &mut scene,
+                )?;
                 queue.extend(
                     run.iter()
-                        .map(|&index| self.prepare(index, &parts, &meshes, &sky)),
+                        .map(|&index| self.prepare(index, &parts, &meshes, scene)),
                 );
-                if sky.texture.is_some() {
-                    self.flush(std::mem::take(&mut queue), &sky, chains, on_picture)?;
+                // They belong to this pose alone, so its frames cannot wait for those of the next.
+                if !surroundings.is_empty() {
+                    self.flush(
+                        std::mem::take(&mut queue),
+                        &surroundings,
+                        chains,
+                        on_picture,
+                    )?;
                 }
             }
             vertices += parts.iter().map(|part| part.vertices.len()).sum::<usize>();
             if vertices > BATCH_VERTICES {
                 self.flush(
                     std::mem::take(&mut queue),
-                    &SkyMaps::default(),
+                    &Surroundings::default(),
                     chains,
                     on_picture,
                 )?;
                 vertices = 0;
             }
         }
-        self.flush(queue, &SkyMaps::default(), chains, on_picture)
+        self.flush(queue, &Surroundings::default(), chains, on_picture)
     }
 
-    fn prepare(&self, index: usize, parts: &[&Part], meshes: &Rc<[Mesh]>, sky: &SkyMaps) -> Queued {
-        let shot = self.shot(index);
+    fn prepare(
+        &self,
+        index: usize,
+        parts: &[&Part],
+        meshes: &Rc<[Mesh]>,
+        scene: SceneInfo,
+    ) -> Queued {
+        let (job, shot) = (self.job, self.shot(index));
         let to_clip = shot.projection * shot.view;
-        let (crop, zoom) = crop(parts, to_clip, self.job.shots.size);
+        let (crop, zoom) = crop(parts, to_clip, job.shots.size);
         let (camera, is_perspective) = (shot.view.inverse(), shot.projection.z_axis.w != 0.0);
-        let scene = SceneInfo {
+        let depth_at = |distance: f32| shot.projection.project_point3(Vec3::NEG_Z * distance).z;
+        let middle = job.shots.depth_range[0].midpoint(job.shots.depth_range[1]);
+        let mut scene = SceneInfo {
             to_clip: zoom * to_clip,
             to_view: shot.view,
-            to_skies: sky.to_skies,
+            to_world: to_clip.inverse(),
+            // The environment turns with the camera's yaw, and its horizon stays level.
+            to_environment: Mat4::from_rotation_y(-shot.yaw) * camera,
             eye: if is_perspective {
                 camera.w_axis
             } else {
                 camera.z_axis
             },
-            ..scene_info::lit(
-                self.scene,
-                &self.job.light,
-                self.job.timeline.samples[index].time,
-            )
+            depth_gap: depth_at(middle + 2.5 * scene.pixel_width) - depth_at(middle),
+            ..scene_info::lit(scene, &job.light, job.timeline.samples[index].time)
         };
-        let size = [crop[2], crop[3]].map(|side| side * samples(self.job));
+        if self.shadows.is_some() {
+            shadows::aim(
+                &mut scene,
+                parts,
+                self.scene.pixel_width / if picks_samples(job) { 3.0 } else { 1.5 },
+            );
+        }
+        let per_pixel = if picks_samples(job) {
+            HARD_PIXEL_SAMPLES
+        } else {
+            samples(job)
+        };
         Queued {
             index,
             crop,
             view: MeshView {
                 meshes: meshes.clone(),
                 scene,
-                size,
+                size: [crop[2], crop[3]].map(|side| side * per_pixel),
                 moment: self.moment(index),
             },
         }
@@ -271,61 +362,90 @@ impl Views<'_> {
     fn flush(
         &self,
         queue: Vec<Queued>,
-        sky: &SkyMaps,
+        surroundings: &Surroundings,
         chains: &mut [PlaneChain],
         on_picture: OnPicture,
     ) -> Result<()> {
         let job = self.job;
         let room = |one: &Queued| {
-            [0, 1].map(|axis| one.view.size[axis].max(job.shots.size[axis] + 2 * self.growth))
+            [0, 1].map(|axis| {
+                one.view.size[axis]
+                    .max(one.view.scene.sun_map[2 + axis])
+                    .max(job.shots.size[axis] + 2 * self.growth)
+            })
         };
-        for range in batch::batches(
-            self.context.gpu,
-            &queue.iter().map(room).collect::<Vec<_>>(),
-        ) {
-            let batch = &queue[range];
-            let (color, gbuffer) = self
-                .rasterizer
-                .draw(sky, &batch.iter().map(|one| &one.view).collect::<Vec<_>>())?;
-            let input = |(position, one): (usize, &Queued)| FrameInput {
-                source: position,
-                aux: Some(position),
-                size: job.shots.size,
-                offset: [one.crop[0], one.crop[1]],
-                moment: one.view.moment,
-                rank_group: job
-                    .timeline
-                    .is_timed
-                    .then_some(job.timeline.samples[one.index].run),
-                style: job.context.style,
-                alpha_is_cover: !self.rasterizer.peels,
-                projection: projection_terms(job, self.shot(one.index)),
-                ..FrameInput::default()
+        let batches = batch::batches(self.context.gpu, &Vec::from_iter(queue.iter().map(room)));
+        let mut queue = queue.into_iter();
+        for range in batches {
+            let (frames, mut views): (Vec<_>, Vec<_>) = queue
+                .by_ref()
+                .take(range.len())
+                .map(|one| ((one.index, one.crop), one.view))
+                .unzip();
+            let mut bindings = surroundings.bindings(self.surface);
+            bindings.passes[3] = self.environment.as_ref();
+            let sun = self
+                .shadows
+                .as_ref()
+                .map(|shadows| shadows.depth_maps(bindings, &mut views));
+            let bindings = Bindings {
+                sun: sun.as_ref(),
+                ..bindings
             };
-            let inputs: Vec<FrameInput> = batch.iter().enumerate().map(input).collect();
-            for (plane, chain) in chains.iter_mut() {
-                let pictures = chain
-                    .run(&color, gbuffer.as_ref(), &inputs)?
-                    .into_iter()
-                    .flat_map(Readback::into_pictures);
-                batch
+            if let Some(shadows) = self.shadows.as_ref().filter(|_| self.has_ground) {
+                let pictures =
+                    shadows.on_ground(bindings, &views, job.shots.size, !job.antialias)?;
+                frames
                     .iter()
                     .zip(pictures)
-                    .for_each(|(one, image)| on_picture(one.index, *plane, image));
+                    .for_each(|(&(index, _), image)| on_picture(index, Plane::Shadow, image));
+            }
+            for (shading, rasterizer) in &self.rasterizers {
+                let mut chains = chains
+                    .iter_mut()
+                    .filter(|chain| chain.shading == *shading)
+                    .peekable();
+                if chains.peek().is_none() {
+                    continue;
+                }
+                let samples = rasterizer.draw(bindings, &views)?;
+                let input = |(position, &(index, crop)): (usize, &(usize, Rect))| FrameInput {
+                    source: position,
+                    aux: Some(position),
+                    size: job.shots.size,
+                    offset: [crop[0], crop[1]],
+                    moment: self.moment(index),
+                    rank_group: job
+                        .timeline
+                        .is_timed
+                        .then_some(job.timeline.samples[index].run),
+                    style: job.context.style,
+                    alpha_is_cover: !rasterizer.peels,
+                    projection: projection_terms(job, self.shot(index)),
+                    ..FrameInput::default()
+                };
+                let inputs = Vec::from_iter(frames.iter().enumerate().map(input));
+                for PlaneChain { plane, chain, .. } in chains {
+                    let pictures = chain
+                        .run(&samples.color, samples.gbuffer.as_ref(), &inputs)?
+                        .into_iter()
+                        .flat_map(Readback::into_pictures);
+                    frames
+                        .iter()
+                        .zip(pictures)
+                        .for_each(|(&(index, _), image)| on_picture(index, *plane, image));
+                }
             }
         }
         Ok(())
     }
 }
 
-fn map_step(map: Plane) -> Step {
-    Step {
-        values: [("map".into(), Keyed::Fixed(Value::Choice(map.name().into())))].into(),
-        ..Step::with_defaults(MAPS.clone())
-    }
+fn picks_samples(job: &ViewJob) -> bool {
+    !job.antialias && job.shots.size[0].max(job.shots.size[1]) <= LARGEST_PIXEL_ART
 }
 
-/// Samples along each side of a pixel.
+/// Samples along each side of a pixel, as image steps get them.
 fn samples(job: &ViewJob) -> u32 {
     match job.shots.size[0].max(job.shots.size[1]) {
         _ if !job.antialias => 1,

@@ -20,6 +20,8 @@ pub const MAP_SLOTS: [&str; 5] = [
 pub const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
 pub const ANIMATION_POINTER: &str = "KHR_animation_pointer";
 pub const TRANSMISSION: &str = "KHR_materials_transmission";
+/// A member of our own in a material that was specular-glossiness: the factor of its glossiness map.
+pub const GLOSSINESS: &str = "fxbakeGlossiness";
 pub const GPU_INSTANCING: &str = "EXT_mesh_gpu_instancing";
 /// Extensions that name a texture's picture in place of its `source`.
 pub const PICTURE_EXTENSIONS: [&str; 2] = ["EXT_texture_webp", "KHR_texture_basisu"];

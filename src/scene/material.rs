@@ -27,11 +27,50 @@ pub struct Material {
     pub occlusion_map: Option<MapRef>,
     pub emissive_map: Option<MapRef>,
     pub transmission_map: Option<MapRef>,
+    /// In the order of [`LAYERS`].
+    pub layers: [Layer; LAYERS.len()],
+    pub ior: f32,
+    /// The share of each colour that its volume absorbs, for each unit of the way through, as an exponent.
+    pub absorption: [f32; 3],
+    /// Set if roughness is 1 less this times the alpha of `metal_rough_map`.
+    pub glossiness: Option<f32>,
 }
 
 impl Material {
     pub fn is_translucent(&self) -> bool {
         self.alpha == AlphaMode::Blend || self.transmission > 0.0
+    }
+
+    /// The layer of that name in [`LAYERS`], unless it is as a material without its extension has it.
+    pub fn layer(&self, name: &str) -> Option<&Layer> {
+        let (layer, kind) = self
+            .layers
+            .iter()
+            .zip(&LAYERS)
+            .find(|(_, kind)| kind.name == name)?;
+        (layer.factor != [kind.default; 3] || (layer.map.is_some() && kind.default != 0.0))
+            .then_some(layer)
+    }
+
+    /// The map in whose UVs tangents must be made.
+    pub fn tangent_map(&self) -> Option<&MapRef> {
+        self.normal_map
+            .as_ref()
+            .or_else(|| self.layer("clearcoatNormal")?.map.as_ref())
+    }
+
+    pub fn each_map_mut(&mut self) -> impl Iterator<Item = &mut MapRef> {
+        let own = [
+            &mut self.base_color_map,
+            &mut self.normal_map,
+            &mut self.metal_rough_map,
+            &mut self.emissive_map,
+            &mut self.occlusion_map,
+            &mut self.transmission_map,
+        ];
+        own.into_iter()
+            .chain(self.layers.iter_mut().map(|layer| &mut layer.map))
+            .flatten()
     }
 
     /// The numbers of a property. There are none if the material lacks it.
@@ -70,6 +109,34 @@ impl Material {
         .flatten()
     }
 }
+
+/// A property that a material extension gives as a factor and a map.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layer {
+    /// A number is there three times.
+    pub factor: [f32; 3],
+    pub map: Option<MapRef>,
+}
+
+pub struct LayerKind {
+    pub extension: &'static str,
+    /// Its keys are this and `Factor` or `Texture`.
+    pub name: &'static str,
+    pub default: f32,
+}
+
+/// The shader numbers them in this order.
+#[rustfmt::skip]
+pub const LAYERS: [LayerKind; 8] = [
+    LayerKind { extension: "KHR_materials_clearcoat", name: "clearcoat", default: 0.0 },
+    LayerKind { extension: "KHR_materials_clearcoat", name: "clearcoatRoughness", default: 0.0 },
+    LayerKind { extension: "KHR_materials_clearcoat", name: "clearcoatNormal", default: 1.0 },
+    LayerKind { extension: "KHR_materials_sheen", name: "sheenColor", default: 0.0 },
+    LayerKind { extension: "KHR_materials_sheen", name: "sheenRoughness", default: 0.0 },
+    LayerKind { extension: "KHR_materials_specular", name: "specular", default: 1.0 },
+    LayerKind { extension: "KHR_materials_specular", name: "specularColor", default: 1.0 },
+    LayerKind { extension: "KHR_materials_volume", name: "thickness", default: 0.0 },
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AlphaMode {
@@ -182,5 +249,14 @@ impl MaterialProperty {
                 MAP_SLOTS[slot], TRANSFORM_PARTS[part]
             ),
         }
+    }
+}
+
+/// What globs know a material by.
+pub fn material_name(name: &str, index: usize) -> String {
+    if name.is_empty() {
+        format!("material{index}")
+    } else {
+        name.into()
     }
 }

@@ -1,9 +1,11 @@
 //! A model as the rest of fxbake sees it, free of any glTF library's types.
 
 mod accessor;
+mod assembly;
 pub mod document;
 mod material;
 mod rig;
+mod sampling;
 pub mod tangents;
 
 use std::sync::Arc;
@@ -13,9 +15,14 @@ use glam::Vec3;
 
 use crate::pixels::RgbaImage;
 pub use accessor::{Accessor, Component};
+pub use assembly::{borrowed_clip_names, file_stem};
 pub use document::Document;
-pub use material::{AlphaMode, FACTORS, Filters, MapRef, Material, MaterialProperty, Wrap};
+pub use material::{
+    AlphaMode, FACTORS, Filters, LAYERS, Layer, MapRef, Material, MaterialProperty, Wrap,
+    material_name,
+};
 pub use rig::{Channel, Clip, Interpolation, Joint, Names, Node, Property, Transform};
+pub use sampling::spread_points;
 
 /// Nodes, meshes, skins and materials have the indices that they have in the file.
 pub struct Scene {
@@ -91,6 +98,8 @@ pub struct MorphTarget {
 #[derive(Clone, Debug, Default)]
 pub struct Part {
     pub material: usize,
+    /// How many times its size in its own space it is drawn, which a volume's thickness follows.
+    pub scale: f32,
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
 }

@@ -7,13 +7,15 @@ use serde::{Deserialize, Serialize};
 
 use super::material::MaterialProperty;
 
-/// What `clips` and `hide` can name in one model.
+/// What `clips`, `hide` and `materials` can name in one model.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Names {
     pub clips: Vec<String>,
     pub nodes: Vec<String>,
+    pub materials: Vec<String>,
 }
 
+#[derive(Default)]
 pub struct Node {
     /// Empty when the file gives none.
     pub name: String,
@@ -24,6 +26,8 @@ pub struct Node {
     pub visible: bool,
     /// Whether a clip hides or shows it.
     pub is_toggled: bool,
+    /// Whether it belongs to another model, which `attach` has added.
+    pub is_attached: bool,
     pub transform: Transform,
     /// The file's own matrix, if it gives one. Unlike `transform`, it may shear.
     pub matrix: Option<Affine3A>,
@@ -40,6 +44,12 @@ pub struct Transform {
     pub translation: Vec3,
     pub rotation: Quat,
     pub scale: Vec3,
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::new(Vec3::ZERO, Vec4::W, Vec3::ONE)
+    }
 }
 
 impl Transform {

@@ -19,7 +19,7 @@ pub use images::{Codec, Container, ImageFormat};
 pub use picture::{AUTO_NORMAL, AnimationSettings, PictureSettings, SpriteSettings, Timing};
 use serde::Serialize;
 pub use texture::{TextureMap, TextureSettings, UvMode};
-pub use view::{Camera, Light, Projection, ViewSettings};
+pub use view::{Attachment, Camera, Light, Projection, ViewSettings};
 
 use crate::pixels::Plane;
 

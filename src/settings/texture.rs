@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::delivery::Resolution;
 use crate::pixels::Plane;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TextureSettings {
-    pub size: u32,
+    pub size: Option<u32>,
+    pub texels_per_unit: Option<f32>,
+    pub shared: bool,
     pub uv: UvMode,
     /// `None` writes all that apply.
     pub maps: Option<Vec<TextureMap>>,
@@ -17,7 +18,9 @@ pub struct TextureSettings {
 impl Default for TextureSettings {
     fn default() -> Self {
         Self {
-            size: 1024,
+            size: None,
+            texels_per_unit: None,
+            shared: false,
             uv: UvMode::Auto,
             maps: None,
         }
@@ -56,13 +59,6 @@ impl TextureMap {
 }
 
 impl TextureSettings {
-    pub fn at(&self, resolution: Resolution) -> Self {
-        Self {
-            size: resolution.pixels(self.size).max(4),
-            ..self.clone()
-        }
-    }
-
     /// Whether `maps` names it.
     pub fn names(&self, map: TextureMap) -> bool {
         self.maps.as_ref().is_some_and(|maps| maps.contains(&map))

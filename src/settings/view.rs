@@ -19,6 +19,9 @@ pub struct ViewSettings {
     pub fps: Option<f32>,
     /// Globs of the nodes to leave out, with their children.
     pub hide: Vec<String>,
+    /// Globs in the manifest, and the files that they match once it is planned.
+    pub clips_from: Vec<String>,
+    pub attach: Vec<Attachment>,
     /// Keeps a clip's travel over the ground.
     pub root_motion: bool,
     /// When set, it replaces the ground pivot.
@@ -32,12 +35,27 @@ impl ViewSettings {
     pub fn at(&self, resolution: Resolution) -> Self {
         let mut scaled = self.clone();
         let camera = &mut scaled.camera;
+        camera.height = camera.height.map(|height| height * resolution.0);
         camera.size = camera.size.map(|side| resolution.pixels(side));
         camera.pixels_per_unit = camera
             .pixels_per_unit
             .as_ref()
             .map(|scale| scale.map(|scale| scale * resolution.0));
         scaled
+    }
+
+    /// The other models that it reads.
+    pub fn companions(&self) -> impl Iterator<Item = &str> {
+        self.attach
+            .iter()
+            .map(|attachment| &attachment.path)
+            .chain(&self.clips_from)
+            .map(String::as_str)
+    }
+
+    /// Whether it plays every clip when `clips` names none.
+    pub fn plays_all(&self) -> bool {
+        self.clips.is_empty() && (self.poses.is_some() || !self.clips_from.is_empty())
     }
 
     pub fn filter(&self) -> Filter {
@@ -53,9 +71,12 @@ impl ViewSettings {
 #[serde(default)]
 pub struct Camera {
     pub size: [u32; 2],
+    /// The rest pose's, in pixels.
+    pub height: Option<f32>,
     pub directions: u32,
     pub yaw: Keyed<f32>,
     pub pitch: Keyed<f32>,
+    pub roll: Keyed<f32>,
     pub projection: Projection,
     pub antialias: bool,
     /// Vertical, for a perspective camera.
@@ -69,6 +90,8 @@ impl Default for Camera {
     fn default() -> Self {
         Self {
             size: [256, 256],
+            height: None,
+            roll: Keyed::Fixed(0.0),
             directions: 1,
             yaw: Keyed::Fixed(0.0),
             pitch: Keyed::Fixed(30.0),
@@ -99,6 +122,11 @@ pub struct Light {
     /// The sky's brightness.
     pub ambient: Keyed<f32>,
     pub ambient_color: Keyed<Color>,
+    pub shadows: bool,
+    pub occlusion: f32,
+    pub ground_shadow: f32,
+    /// A panorama's path.
+    pub environment: Option<String>,
 }
 
 impl Default for Light {
@@ -109,6 +137,36 @@ impl Default for Light {
             intensity: Keyed::Fixed(0.7),
             ambient: Keyed::Fixed(0.4),
             ambient_color: Keyed::Fixed(Color::WHITE),
+            shadows: true,
+            occlusion: 1.0,
+            ground_shadow: 0.0,
+            environment: None,
+        }
+    }
+}
+
+/// Another model, fixed to a node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Attachment {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub path: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub to: String,
+    pub position: [f32; 3],
+    /// In degrees.
+    pub rotation: [f32; 3],
+    pub scale: [f32; 3],
+}
+
+impl Default for Attachment {
+    fn default() -> Self {
+        Self {
+            path: String::new(),
+            to: String::new(),
+            position: [0.0; 3],
+            rotation: [0.0; 3],
+            scale: [1.0; 3],
         }
     }
 }

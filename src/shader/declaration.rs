@@ -116,6 +116,7 @@ fn kind(member_type: &Type, doc: &Doc) -> Result<Kind> {
         (Some("Toggle"), _) => Kind::Toggle,
         (Some("Ramp"), _) => Kind::Ramp,
         (Some("Palette"), _) => Kind::Palette,
+        (Some("Materials"), _) => Kind::Materials,
         (Some("Picture" | "Pattern"), _) => Kind::Picture,
         (_, TypeInner::Vector { size, scalar })
             if matches!(scalar.kind, ScalarKind::Float | ScalarKind::Sint) =>
@@ -137,7 +138,7 @@ fn kind(member_type: &Type, doc: &Doc) -> Result<Kind> {
             _ => bail!("a parameter cannot be a `bool`; use `Toggle`, which is 0 or 1"),
         },
         _ => bail!(
-            "a parameter's type must be f32, i32, u32, vec2f, vec3f, vec4f, vec2i, vec3i, vec4i, Toggle, Color, Direction, Ramp, Palette, Picture or Pattern"
+            "a parameter's type must be f32, i32, u32, vec2f, vec3f, vec4f, vec2i, vec3i, vec4i, Toggle, Color, Direction, Ramp, Palette, Picture, Pattern or Materials"
         ),
     })
 }
@@ -190,7 +191,7 @@ fn value(kind: &Kind, words: &[String]) -> Option<Value> {
                 .contains(&stops.len())
                 .then_some(Value::Stops(stops))
         }
-        Kind::Picture => None,
+        Kind::Picture | Kind::Materials => None,
     }
 }
 
@@ -205,6 +206,6 @@ fn plainest(kind: &Kind) -> Option<Value> {
         Kind::Color | Kind::Ramp => Value::Color(Color::WHITE),
         Kind::Vector { length, .. } => Value::Vector(vec![0.0; *length]),
         Kind::Direction => Value::Vector(vec![0.0, 1.0, 0.0]),
-        Kind::Picture | Kind::Palette => return None,
+        Kind::Picture | Kind::Palette | Kind::Materials => return None,
     })
 }

@@ -5,6 +5,7 @@ use glam::{Mat4, Vec4};
 use wgpu::VertexFormat;
 
 use crate::limits::SKIES;
+use crate::scene::LAYERS;
 
 pub struct Field {
     pub name: &'static str,
@@ -59,9 +60,15 @@ macro_rules! shared {
         $($(#[$constant_doc])* pub const $constant: $kind = $value;)*
         $(
             $(#[$doc])*
-            #[derive(Clone, Copy, Default, Pod, Zeroable)]
+            #[derive(Clone, Copy, Pod, Zeroable)]
             #[repr(C)]
             pub struct $name { $($(#[$field_doc])* pub $field: $type,)* }
+
+            impl Default for $name {
+                fn default() -> Self {
+                    Self::zeroed()
+                }
+            }
 
             impl $name {
                 pub fn fields() -> Vec<Field> {
@@ -127,6 +134,23 @@ shared! {
     /// A soft shadow or glow lies around a solid body.
     const FRAME_HAS_HAZE: u32 = 16;
 
+    /// Every pixel of it is opaque.
+    const FRAME_IS_OPAQUE: u32 = 32;
+    /// Its auxiliary image holds a tileset's regions.
+    const FRAME_HAS_REGIONS: u32 = 64;
+
+    /// The depth maps from which ambient occlusion is measured, each for one direction.
+    const AROUND_MAPS: u32 = 64;
+    const AROUND_COLUMNS: u32 = 16;
+    const AROUND_SIDE: u32 = 256;
+    /// The width of the texture in which a grid's cells lie one after another.
+    const GRID_TEXTURE_WIDTH: u32 = 2048;
+    /// An environment's maps lie one below the other: this many for rising roughness, then one of diffuse light.
+    const ENVIRONMENT_LEVELS: u32 = 6;
+    const ENVIRONMENT_SIDE: u32 = 64;
+    /// How far a shadow on the ground blurs to each side, for each unit from what casts it.
+    const SHADOW_SPREAD: f32 = 0.1;
+
     /// In [`MaterialInfo::flags`].
     const MATERIAL_MASKED: u32 = 1;
     const MATERIAL_BLENDED: u32 = 2;
@@ -134,6 +158,8 @@ shared! {
     const MATERIAL_UNLIT: u32 = 8;
     /// The maps of a material that are bound, each with a sampler.
     const MATERIAL_MAPS: usize = 6;
+    /// Those of its extensions, which are the layers of one array.
+    const MATERIAL_LAYERS: usize = LAYERS.len();
 
     structs {
         /// What an image effect knows of one frame. Rectangles are x, y, width and height in a batch's textures.
@@ -168,6 +194,26 @@ shared! {
             to_view: Mat4,
             /// From the world to each sky's own space, in which z is up and every height map spans -1 to 1.
             to_skies: [Mat4; SKIES],
+            /// From the world to a texel of each sky's smoothed heights, and a height.
+            to_heights: [Mat4; SKIES],
+            /// Where those lie in their texture.
+            height_maps: [Vec4; SKIES],
+            /// From the world to a texel of the sun's depth map, and a depth.
+            to_sun: Mat4,
+            /// From view space.
+            to_environment: Mat4,
+            /// From clip space.
+            to_world: Mat4,
+            /// Where the sun's depth map lies, the maps from all around, this pass's result and its input.
+            sun_map: [u32; 4],
+            around_maps: [u32; 4],
+            drawn: [u32; 4],
+            source: [u32; 4],
+            /// The centre and the radius of a ball around the posed model.
+            ball: Vec4,
+            /// The corner of the grid for curvature, and the side of a cell.
+            grid_corner: Vec4,
+            grid_size: [u32; 4],
             /// The camera's position, or with w = 0 the direction towards it.
             eye: Vec4,
             /// In view space.
@@ -181,6 +227,12 @@ shared! {
             time: f32,
             /// A pixel of the result, in the model's units.
             pixel_width: f32,
+            /// A texel of the sun's depth map, in the model's units and as a depth.
+            sun_texel: [f32; 2],
+            /// The ground's height.
+            ground: f32,
+            /// The least step in depth between two surfaces that lie apart.
+            depth_gap: f32,
             padding: [f32; 2],
         }
 
@@ -198,8 +250,18 @@ shared! {
             flags: u32,
             /// Its place in the order of drawing, which decides between faces at the same depth.
             order: u32,
-            /// For each map: the weights of both UV sets in u, their weights in v, and the offset.
-            transforms: [Vec4; 3 * MATERIAL_MAPS],
+            /// A bit for each step of the recipe that passes it over.
+            skipped_steps: [u32; 4],
+            /// What its volume absorbs for each unit of thickness, and its reflectance when seen head-on.
+            volume: Vec4,
+            /// The factor of a glossiness map, or -1.
+            glossiness: f32,
+            padding: f32,
+            more_padding: [f32; 2],
+            /// Each layer's factor, and its map's place in the array or -1.
+            layers: [Vec4; MATERIAL_LAYERS],
+            /// For each map and then each layer: the weights of both UV sets in u, their weights in v, and the offset.
+            transforms: [Vec4; 3 * (MATERIAL_MAPS + MATERIAL_LAYERS)],
         }
     }
 }

@@ -46,6 +46,8 @@ pub enum Kind {
     Palette,
     /// Takes [`Value::Picture`].
     Picture,
+    /// Takes [`Value::Globs`]. The step passes over the materials that they do not match.
+    Materials,
 }
 
 impl Kind {
@@ -76,6 +78,7 @@ pub enum Value {
     Stops(Vec<Color>),
     /// A path relative to the manifest.
     Picture(String),
+    Globs(Vec<String>),
 }
 
 impl Mix for Value {

@@ -61,6 +61,14 @@ impl<'a> Values<'a> {
         matches!(self.get(name), Some(Value::Choice(word)) if word == choice)
     }
 
+    /// Zeros if it is not set.
+    pub fn vector(&self, name: &str) -> Vec3 {
+        match self.get(name) {
+            Some(Value::Vector(axes)) if axes.len() == 3 => Vec3::from_slice(axes),
+            _ => Vec3::ZERO,
+        }
+    }
+
     pub fn direction(&self, name: &str) -> Vec3 {
         direction(self.get(name))
     }

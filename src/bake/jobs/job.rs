@@ -37,6 +37,7 @@ impl LoadedVariant<'_> {
             is_timed: self.variant.timing.is_some(),
             style,
             resolution: resolution.0,
+            ..StepContext::default()
         }
     }
 }
@@ -67,7 +68,14 @@ impl Work {
             }
             (_, Some(Job::Texture(job))) => {
                 textures(&job.scene)
-                    + (job.size as usize).pow(2) * 4 * job.planes.len() * job.layout.sets.len()
+                    + job
+                        .layout
+                        .sets
+                        .iter()
+                        .map(|set| set.texels() as usize)
+                        .sum::<usize>()
+                        * 4
+                        * job.planes.len()
             }
             (_, None) => 0,
         }

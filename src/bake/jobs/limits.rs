@@ -83,14 +83,16 @@ pub fn check_header(task: &Task, bytes: &[u8]) -> Result<()> {
     for &resolution in &task.target.delivery.resolutions {
         let (subject, size, frames, runs) = match (&input.source, &*input.kind) {
             (Source::Model(_), TargetKind::Texture(settings)) => {
-                limits::check_texture_size(settings.at(resolution).size)?;
+                limits::check_texture_size(resolution.pixels(settings.size.unwrap_or(1)))?;
                 continue;
             }
             (Source::Model(view), _) => {
                 let directions = view.camera.directions as usize;
                 (
                     Subject::View,
-                    view.at(resolution).camera.size,
+                    view.camera
+                        .height
+                        .map_or(view.at(resolution).camera.size, |_| [1, 1]),
                     directions
                         * view.poses.filter(|_| !view.clips.is_empty()).unwrap_or(1) as usize,
                     directions,
@@ -142,6 +144,7 @@ pub fn check_header(task: &Task, bytes: &[u8]) -> Result<()> {
                     has_palette: true,
                 },
                 resolution: resolution.0,
+                ..StepContext::default()
             };
             let times: &[f32] = if own > Some(1) { &[0.0, 1.0] } else { &[0.0] };
             total.add_frames(

@@ -9,16 +9,17 @@ use super::{picture, texture, timing, view};
 use crate::bake::context::Context;
 use crate::bake::drawing::Drawing;
 use crate::bake::recipes::Recipes;
-use crate::bake::task::{Task, picture_files, recipe_files};
+use crate::bake::task::{Task, model_files, named_files, recipe_files};
 use crate::cache::RecordEntry;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::Subject;
 use crate::files::Contents;
 use crate::import;
 use crate::mesh::Layout;
+use crate::pixels::Plane;
 use crate::plan::{Input, Source, Variant};
-use crate::render::PendingFrames;
-use crate::scene::Scene;
+use crate::render::{Environment, PendingFrames};
+use crate::scene::{Scene, file_stem};
 use crate::settings::TargetKind;
 
 /// An input that is decoded and ready to draw.
@@ -59,12 +60,21 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
     let source = context.files.read(&input.path)?;
     check_header(task, &source.bytes)?;
     let variants = load_variants(recipes, input)?;
-    let side_files = read_side_files(context, input, &source)?;
-    let pictures = picture_files(input).map(|path| Ok((path, context.files.read(path)?)));
-    let pictures: Vec<_> = std::iter::once(Ok((&*input.path, source.clone())))
-        .chain(pictures)
+
+    let contents = named_files(input).map(|path| Ok((path, context.files.read(path)?)));
+    let contents: Vec<_> = std::iter::once(Ok((&*input.path, source.clone())))
+        .chain(contents)
         .collect::<Result<_>>()?;
-    let files = pictures
+    let named = |path: &str| {
+        &*contents
+            .iter()
+            .find(|(known, _)| *known == path)
+            .expect("each was just read")
+            .1
+            .bytes
+    };
+    let side_files = read_side_files(context, input, &named)?;
+    let files = contents
         .iter()
         .map(|(path, file)| ((*path).to_owned(), Some(file.digest)))
         .chain(
@@ -76,22 +86,20 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
     let entry = task
         .method
         .clone()?
-        .entry(task.target, input, files.collect());
+        .entry(task.target, input, files.collect(), task.cell);
     let cached = entry
         .drawings
         .iter()
         .map(|&key| (!context.force).then(|| context.drawing(key)).flatten());
     let cached: Vec<Option<Drawing>> = cached.collect();
 
-    let read_scene = || {
-        let read = |path: &str| match side_files.get(path) {
-            Some((_, file)) => Ok(file.clone()?.bytes),
-            None => Err(Diagnostic::new(format!(
-                "{path} is not one of the model's side files"
-            ))),
-        };
-        import::model::scene(&input.path, &source.bytes, &read)
+    let read_side_file = |path: &str| match side_files.get(path) {
+        Some((_, file)) => Ok(file.clone()?.bytes),
+        None => Err(Diagnostic::new(format!(
+            "{path} is not one of the model's side files"
+        ))),
     };
+    let read_scene = |path: &str| import::model::scene(path, named(path), &read_side_file);
     let mut loaded = Loaded {
         entry,
         drawings: Vec::new(),
@@ -102,19 +110,20 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
     let missing = cached.iter().filter(|drawing| drawing.is_none()).count();
     match (&input.source, &*input.kind) {
         (Source::Model(_), TargetKind::Texture(settings)) => {
-            let mut scene = read_scene()?;
+            let mut scene = read_scene(&input.path)?;
             scene.materials = scene.peak_materials();
             let mut model = LaidOutModel {
                 scene: Arc::new(scene),
                 layouts: Vec::new(),
             };
             for (&resolution, cached) in resolutions.iter().zip(cached) {
-                let settings = settings.at(resolution);
                 let layout = Arc::new(texture::layout(
                     context,
                     &model.scene,
-                    &settings,
+                    settings,
                     &variants[0],
+                    resolution,
+                    task.cell,
                 )?);
                 // Another machine may have unwrapped it a little differently.
                 loaded.drawings.push(
@@ -123,7 +132,7 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
                         None => Planned::Work(vec![texture::work(
                             &model.scene,
                             &layout,
-                            &settings,
+                            settings,
                             &variants[0],
                             resolution,
                         )]),
@@ -138,10 +147,38 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
             loaded.drawings = cached.into_iter().flatten().map(Planned::Cached).collect()
         }
         (Source::Model(settings), _) => {
-            let scene = Arc::new(read_scene()?);
+            let mut scene = read_scene(&input.path)?;
+            view::name_undrawn_extensions(context, &scene);
+            for attachment in &settings.attach {
+                let attached = read_scene(&attachment.path)?;
+                view::name_undrawn_extensions(context, &attached);
+                scene.attach(
+                    attached,
+                    file_stem(&attachment.path),
+                    &attachment.to,
+                    view::transform(attachment),
+                )?;
+            }
+            for path in settings
+                .clips_from
+                .iter()
+                .filter(|path| **path != input.path)
+            {
+                import::model::borrow_clips(&mut scene, path, named(path), &read_side_file)?;
+            }
+            let panorama = settings
+                .light
+                .environment
+                .as_ref()
+                .map(|path| import::picture::panorama::read(path, named(path)))
+                .transpose()?;
+            let model = view::LitModel {
+                scene: Arc::new(scene),
+                environment: panorama.map(|panorama| Arc::new(Environment::new(&panorama))),
+            };
             for (&resolution, cached) in resolutions.iter().zip(cached) {
                 let (work, note) =
-                    view::work(input, settings, &scene, &variants, resolution, &mut count)?;
+                    view::work(input, settings, &model, &variants, resolution, &mut count)?;
                 loaded.notes = Vec::from_iter(note);
                 loaded
                     .drawings
@@ -150,7 +187,7 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
         }
         (Source::Picture(settings), _) => {
             let decoded = std::iter::repeat_n(
-                picture::decode(input, settings, &pictures)?,
+                picture::decode(input, settings, &contents)?,
                 resolutions.len(),
             );
             for ((&resolution, cached), decoded) in resolutions.iter().zip(cached).zip(decoded) {
@@ -183,16 +220,15 @@ fn load_variants<'a>(recipes: &Recipes, input: &'a Input) -> Result<Vec<LoadedVa
 }
 
 /// By the path that the model gives, each with the path that the disk has. One that is missing may never be needed.
-fn read_side_files(
+fn read_side_files<'a>(
     context: &Context,
     input: &Input,
-    source: &Contents,
+    bytes_of: &dyn Fn(&str) -> &'a [u8],
 ) -> Result<BTreeMap<String, (String, Result<Contents>)>> {
-    let paths = if input.is_model() {
-        import::model::side_files(&input.path, &source.bytes)?
-    } else {
-        Vec::new()
-    };
+    let mut paths = Vec::new();
+    for path in model_files(input) {
+        paths.extend(import::model::side_files(path, bytes_of(path))?);
+    }
     let read = |path: String| {
         let on_disk = context.locate(&path)?;
         let contents = context.files.read(&on_disk);
@@ -240,6 +276,12 @@ impl Loaded {
                         Work::Draw(_) => next(),
                         Work::Tileset(_, tileset) => tileset.cut(&next()),
                     };
+                    if !input.is_model() && input.kind.maps().contains(&Plane::Albedo) {
+                        // A picture is not lit, so it is its own albedo.
+                        frames.frames.iter_mut().for_each(|frame| {
+                            drop(frame.maps.insert(Plane::Albedo, frame.image.clone()))
+                        });
+                    }
                     variant
                         .timing
                         .inspect(|timing| timing::end_loops(&mut frames, *timing));

@@ -7,7 +7,7 @@ use super::limits::FrameCount;
 use super::tileset::Tileset;
 use super::timing;
 use crate::diagnostic::Result;
-use crate::effects::Subject;
+use crate::effects::{StepContext, Subject};
 use crate::files::Contents;
 use crate::import::picture::{self, Picture};
 use crate::pixels::{Frame, Frames, Plane, Timeline};
@@ -100,6 +100,10 @@ pub fn work(
                 loaded.context(Subject::Picture, style, resolution),
                 settings.normal.is_some(),
             );
+            let context = StepContext {
+                is_tileset: settings.is_tileset(),
+                ..context
+            };
             let job = |source, timeline, cell| {
                 Job::Picture(PictureJob {
                     source,

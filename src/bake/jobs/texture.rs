@@ -7,8 +7,8 @@ use crate::bake::context::Context;
 use crate::bake::keys;
 use crate::diagnostic::Result;
 use crate::effects::Subject;
-use crate::export::model::planes_to_draw;
-use crate::mesh::{self, Layout};
+use crate::export::model::{Cell, planes_to_draw};
+use crate::mesh::{self, Layout, LayoutRequest};
 use crate::pixels::Style;
 use crate::render::TextureJob;
 use crate::scene::Scene;
@@ -20,6 +20,8 @@ pub fn layout(
     scene: &Scene,
     settings: &TextureSettings,
     loaded: &LoadedVariant,
+    resolution: Resolution,
+    cell: Option<Cell>,
 ) -> Result<Layout> {
     let memoize = |key: &str, make: &dyn Fn() -> Result<Vec<u8>>| {
         let key = keys::key(&[b"unwrap", key.as_bytes()]);
@@ -28,12 +30,15 @@ pub fn layout(
             Ok,
         )
     };
-    mesh::layout(
-        scene,
+    let recipe = &loaded.recipe.recipe;
+    let request = LayoutRequest {
         settings,
-        loaded.recipe.recipe.varies_over_surface(),
-        &memoize,
-    )
+        resolution,
+        varies: recipe.varies_over_surface(),
+        bends_normals: recipe.bends_normals(),
+        shared_side: cell.map(|cell| cell.at(resolution).side),
+    };
+    mesh::layout(scene, &request, &memoize)
 }
 
 pub fn work(
@@ -48,7 +53,7 @@ pub fn work(
         layout: layout.clone(),
         recipe: loaded.recipe.clone(),
         context: loaded.context(Subject::Texture, Style::default(), resolution),
-        size: settings.size,
+
         planes: planes_to_draw(scene, settings, &loaded.recipe.recipe),
     }))
 }

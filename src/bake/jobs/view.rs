@@ -2,23 +2,70 @@
 
 use std::sync::Arc;
 
+use glam::{EulerRot, Quat};
+
 use super::job::{Job, LoadedVariant, Work};
 use super::limits::FrameCount;
 use super::timing;
+use crate::bake::context::Context;
 use crate::diagnostic::Result;
 use crate::effects::Subject;
 use crate::mesh::ShotList;
-use crate::pixels::Style;
+use crate::pixels::{Plane, Style};
 use crate::plan::Input;
-use crate::render::ViewJob;
-use crate::scene::Scene;
-use crate::settings::{Resolution, TargetKind, ViewSettings};
+use crate::render::{Environment, ViewJob};
+use crate::scene::document::list;
+use crate::scene::{Scene, Transform};
+use crate::settings::{Attachment, Resolution, TargetKind, ViewSettings};
+
+/// The material extensions that a camera shows.
+const DRAWN_EXTENSIONS: [&str; 8] = [
+    "clearcoat",
+    "emissive_strength",
+    "ior",
+    "sheen",
+    "specular",
+    "transmission",
+    "unlit",
+    "volume",
+];
+
+/// A model with its attachments and borrowed clips, and what lights it.
+pub struct LitModel {
+    pub scene: Arc<Scene>,
+    pub environment: Option<Arc<Environment>>,
+}
+
+/// No file is named, so that a build warns of each extension once.
+pub fn name_undrawn_extensions(context: &Context, scene: &Scene) {
+    let extensions = list(&scene.document.json["materials"])
+        .iter()
+        .filter_map(|material| material["extensions"].as_object())
+        .flatten();
+    for (name, _) in extensions.filter(|(name, _)| {
+        name.contains("_materials_")
+            && !DRAWN_EXTENSIONS.contains(&name.trim_start_matches("KHR_materials_"))
+    }) {
+        context.warn(format!(
+            "the camera does not show the material extension {name}"
+        ));
+    }
+}
+
+pub fn transform(attachment: &Attachment) -> Transform {
+    let [x, y, z] = attachment.rotation.map(f32::to_radians);
+    Transform::new(
+        attachment.position.into(),
+        Quat::from_euler(EulerRot::ZYX, z, y, x).into(),
+        attachment.scale.into(),
+    )
+}
 
 /// The work for each variant at one resolution, and what its clips animate in vain.
 pub fn work(
     input: &Input,
     view: &ViewSettings,
-    scene: &Arc<Scene>,
+    LitModel { scene, environment }: &LitModel,
     variants: &[LoadedVariant],
     resolution: Resolution,
     count: &mut FrameCount,
@@ -31,7 +78,12 @@ pub fn work(
         looping: flipbook.map_or(view.looping, |timing| timing.looping),
         ..view.at(resolution)
     };
-    let shots = Arc::new(ShotList::new(scene, &view, flipbook)?);
+    let shots = Arc::new(ShotList::new(
+        scene,
+        &view,
+        flipbook,
+        view.light.ground_shadow > 0.0 || input.kind.maps().contains(&Plane::Shadow),
+    )?);
     let antialias = view.camera.antialias;
     let work = |loaded: &LoadedVariant| {
         let timeline = if flipbook.is_some() {
@@ -58,6 +110,7 @@ pub fn work(
             recipe: loaded.recipe.clone(),
             context,
             light: view.light.clone(),
+            environment: environment.clone(),
             antialias,
             maps: input.kind.maps().to_vec(),
         };

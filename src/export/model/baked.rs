@@ -1,5 +1,7 @@
 //! A model with its drawn maps, and which maps a bake needs.
 
+use super::coats::COATS;
+use super::shared::Cell;
 use crate::effects::Recipe;
 use crate::files::Digest;
 use crate::mesh::Layout;
@@ -16,12 +18,20 @@ pub struct BakedModel<'a> {
     pub drawing: Digest,
     /// The maps of each of the layout's sets.
     pub sets: &'a [Frame],
+    /// Its square, if its one set is part of a shared one.
+    pub cell: Option<Cell>,
 }
 
 impl BakedModel<'_> {
     /// The materials stay as they are, and the new UVs are a further set.
     pub fn is_mask_only(&self) -> bool {
         self.settings.uv == UvMode::Second
+    }
+
+    /// Whether a map says anything of a material.
+    pub fn describes(&self, plane: Plane, material: usize) -> bool {
+        (plane == Plane::Normal && self.layout.bends_normals)
+            || describes(plane, &self.scene.materials[material])
     }
 
     /// The set whose maps take the place of a material's own.
@@ -52,7 +62,7 @@ impl BakedModel<'_> {
 }
 
 /// Whether a map says anything of a material, even before a recipe changes it.
-pub fn describes(plane: Plane, material: &Material) -> bool {
+fn describes(plane: Plane, material: &Material) -> bool {
     match plane {
         Plane::Normal => material.normal_map.is_some(),
         Plane::Emissive => material.emissive != [0.0; 3],
@@ -74,7 +84,10 @@ pub fn planes_to_draw(scene: &Scene, settings: &TextureSettings, recipe: &Recipe
     };
     let in_glb = |plane| match plane {
         Plane::Emissive if recipe.may_emit() => true,
-        Plane::Mask => materials().any(|material| material.transmission > 0.0),
+        Plane::Normal if recipe.bends_normals() => true,
+        Plane::Mask => {
+            materials().any(|material| COATS.iter().any(|coat| coat.of(material).is_some()))
+        }
         _ => materials().any(|material| describes(plane, material)),
     };
     let is_needed = |&(map, plane, _): &(TextureMap, Plane, &str)| {

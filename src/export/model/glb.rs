@@ -8,14 +8,15 @@ use serde_json::{Value, json};
 
 use super::baked::BakedModel;
 use super::binary::{Binary, Column, Purpose};
-use super::maps::EmbeddedMaps;
+use super::maps::GlbMaps;
 use super::materials::Materials;
 use super::pointers::Rewriter;
 use super::{meshes, textures};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scene::Document;
 use crate::scene::document::{
-    GPU_INSTANCING, PICTURE_EXTENSIONS, index_of, items_mut, list, remove, remove_extension,
+    ANIMATION_POINTER, GLOSSINESS, GPU_INSTANCING, PICTURE_EXTENSIONS, index_of, items_mut, list,
+    remove, remove_extension,
 };
 
 /// Extensions that point into the source's buffers or vertex order in ways of their own.
@@ -34,7 +35,8 @@ pub struct Glb {
     pub notes: Vec<String>,
 }
 
-pub fn write(model: &BakedModel, maps: &EmbeddedMaps) -> Result<Glb> {
+/// In a shared set, materials that have become one are called `target`.
+pub fn write(model: &BakedModel, maps: &GlbMaps, target: &str) -> Result<Glb> {
     let document = &model.scene.document;
     let mut json = document.json.clone();
     let mut binary = Binary::default();
@@ -59,7 +61,11 @@ pub fn write(model: &BakedModel, maps: &EmbeddedMaps) -> Result<Glb> {
     json["accessors"] = binary.accessors.into();
     json["asset"]["version"] = "2.0".into();
     json["asset"]["generator"] = "fxbake".into();
+    items_mut(&mut json, "materials").for_each(|material| drop(remove(material, GLOSSINESS)));
     declare_extensions(&mut json);
+    if model.cell.is_some() && !model.is_mask_only() {
+        merge_materials(&mut json, target);
+    }
     if let Some(members) = json.as_object_mut() {
         members.retain(|key, member| key == "extras" || *member != json!([]));
     }
@@ -121,6 +127,40 @@ fn copy_other_accessors(document: &Document, json: &mut Value, binary: &mut Bina
         }
     }
     Ok(())
+}
+
+/// Keeps one of the materials that differ only in name, unless an extension refers to them by their index.
+fn merge_materials(json: &mut Value, name: &str) {
+    if list(&json["extensionsUsed"])
+        .iter()
+        .any(|used| used == ANIMATION_POINTER || used == "KHR_materials_variants")
+    {
+        return;
+    }
+    let mut distinct: Vec<Value> = Vec::new();
+    let places = Vec::from_iter(items_mut(json, "materials").map(|material| {
+        remove(material, "name");
+        distinct
+            .iter()
+            .position(|known| known == material)
+            .unwrap_or_else(|| {
+                distinct.push(material.take());
+                distinct.len() - 1
+            })
+    }));
+    for (index, material) in distinct.iter_mut().enumerate() {
+        material["name"] = if index == 0 {
+            name.into()
+        } else {
+            format!("{name}_{index}").into()
+        };
+    }
+    json["materials"] = distinct.into();
+    for primitive in items_mut(json, "meshes").flat_map(|mesh| items_mut(mesh, "primitives")) {
+        if let Some(&place) = index_of(&primitive["material"]).and_then(|index| places.get(index)) {
+            primitive["material"] = place.into();
+        }
+    }
 }
 
 /// Lists exactly the extensions that are still there.

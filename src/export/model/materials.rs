@@ -5,23 +5,24 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::alpha::baked_alpha;
-use super::baked::{BakedModel, describes};
-use super::maps::{EmbeddedMaps, covers_glass};
+use super::baked::BakedModel;
+use super::coats::COATS;
+use super::maps::{GlbMaps, Role};
 use super::pointers::{Copies, relative_to_peak};
 use super::textures::NewTexture;
 use crate::diagnostic::Result;
 use crate::mesh::Mapping;
-use crate::pixels::Plane;
+use crate::pixels::{Color, Plane};
 use crate::scene::document::{
-    MAP_SLOTS, TEXTURE_TRANSFORM, TRANSMISSION, each_texture_info, item, list, parse, remove,
-    remove_extension, uv_set_of,
+    MAP_SLOTS, TEXTURE_TRANSFORM, each_texture_info, item, list, parse, remove, remove_extension,
+    uv_set_of,
 };
 use crate::scene::{AlphaMode, FACTORS, MaterialProperty, Property};
 
 /// A baked material takes the place of its original. Copies of originals follow at the end.
 pub struct Materials<'a> {
     model: &'a BakedModel<'a>,
-    maps: &'a EmbeddedMaps,
+    maps: &'a GlbMaps,
     list: Vec<Value>,
     baked: BTreeSet<usize>,
     /// The first UV set that no primitive has. It takes the UVs that an unwrap replaces.
@@ -30,7 +31,7 @@ pub struct Materials<'a> {
 }
 
 impl<'a> Materials<'a> {
-    pub fn new(model: &'a BakedModel<'a>, maps: &'a EmbeddedMaps) -> Self {
+    pub fn new(model: &'a BakedModel<'a>, maps: &'a GlbMaps) -> Self {
         let mut materials = Self {
             model,
             maps,
@@ -117,12 +118,20 @@ impl<'a> Materials<'a> {
             follow_old_uvs(&mut json, self.spare_uv_set);
             placement = json!({});
         }
-        let texture = |plane| {
+        let picture = |role| {
             let mut info = placement.clone();
             info["index"] = (list(&model.scene.document.json["textures"]).len()
-                + self.maps.keys().position(|key| *key == (set, plane))?)
+                + self.maps.keys().position(|key| *key == (set, role))?)
             .into();
             Some(info)
+        };
+        let texture = |plane| picture(Role::Map(plane));
+        // A map that is left out is the same everywhere.
+        let texel = |plane| {
+            model.sets[set]
+                .plane(plane)
+                .and_then(|image| image.pixels().next())
+                .map(|texel| texel.0.map(|byte| f32::from(byte) / 255.0))
         };
         for factor in ["baseColorFactor", "metallicFactor", "roughnessFactor"] {
             remove(&mut json["pbrMetallicRoughness"], factor);
@@ -130,22 +139,43 @@ impl<'a> Materials<'a> {
         remove(&mut json, "emissiveFactor");
         if let Some(info) = texture(Plane::Color) {
             json["pbrMetallicRoughness"]["baseColorTexture"] = info;
+        } else if let Some(color) = texel(Plane::Color) {
+            json["pbrMetallicRoughness"]["baseColorFactor"] = json!(Color(color).linear());
         }
         if let Some(info) = texture(Plane::Orm) {
-            if material.occlusion_map.is_some() {
+            let is_occluded = model.sets[set]
+                .plane(Plane::Orm)
+                .is_some_and(|orm| orm.pixels().any(|texel| texel[0] < 255));
+            if is_occluded || material.occlusion_map.is_some() || model.cell.is_some() {
                 json["occlusionTexture"] = info.clone();
             }
             json["pbrMetallicRoughness"]["metallicRoughnessTexture"] = info;
+        } else if let Some([_, roughness, metal, _]) = texel(Plane::Orm) {
+            json["pbrMetallicRoughness"]["roughnessFactor"] = roughness.into();
+            json["pbrMetallicRoughness"]["metallicFactor"] = metal.into();
         }
-        if let Some(info) = texture(Plane::Normal).filter(|_| describes(Plane::Normal, material)) {
+        if let Some(info) = texture(Plane::Normal).filter(|_| model.describes(Plane::Normal, index))
+        {
             json["normalTexture"] = info;
         }
         if let Some(info) = texture(Plane::Emissive) {
             json["emissiveTexture"] = info;
             json["emissiveFactor"] = json!([1, 1, 1]);
+        } else if let Some(color) = texel(Plane::Emissive).filter(|color| color[..3] != [0.0; 3]) {
+            json["emissiveFactor"] = json!(Color(color).linear()[..3]);
         }
-        if let Some(info) = texture(Plane::Mask).filter(|_| covers_glass(model, set, index)) {
-            json["extensions"][TRANSMISSION]["transmissionTexture"] = info;
+        for (number, coat) in COATS.iter().enumerate() {
+            let Some(mut info) =
+                picture(Role::Coat(number)).filter(|_| coat.is_covered(model, set, index))
+            else {
+                continue;
+            };
+            if let Some(cell) = model.cell {
+                // This picture spans the model's square alone.
+                let side = cell.side as f32;
+                info["extensions"][TEXTURE_TRANSFORM] = json!({"offset": cell.position.map(|at| -(at as f32) / side), "scale": ([cell.page as f32 / side; 2])});
+            }
+            json["extensions"][coat.extension][format!("{}Texture", coat.name)] = info;
         }
         for (pointer, value) in resting {
             let Some((holder, key)) = pointer.rsplit_once('/') else {

@@ -175,13 +175,20 @@ impl Writer<'_, '_> {
             let mut geometry =
                 Geometry::cut(&scene.document, source, primitive, &piece.cut, self.binary)?;
             geometry.refresh(primitive, &piece.cut, normal_mapped);
+            let uvs = Vec::from_iter(
+                piece
+                    .cut
+                    .uvs
+                    .iter()
+                    .map(|&uv| self.model.cell.map_or(uv, |cell| cell.place(uv))),
+            );
             if mask_only {
-                geometry.add_uvs(spare.clone(), &piece.cut.uvs);
+                geometry.add_uvs(spare.clone(), &uvs);
             } else {
                 geometry.bake_colors();
             }
             if moved {
-                geometry.replace_first_uvs(&piece.cut.uvs, keep_old_uvs.then(|| spare.clone()));
+                geometry.replace_first_uvs(&uvs, keep_old_uvs.then(|| spare.clone()));
             }
             geometry.transform(instance, true);
             whole.append(geometry, self.binary)?;

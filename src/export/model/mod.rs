@@ -3,40 +3,43 @@
 mod alpha;
 mod baked;
 mod binary;
+mod coats;
 mod glb;
 mod maps;
 mod materials;
 mod meshes;
 mod pointers;
 mod primitive;
+mod selection;
+mod shared;
 mod textures;
 
 pub use baked::{BakedModel, planes_to_draw};
-use maps::MapPages;
+pub use shared::{Cell, shared_files};
 
 use super::exporter::{Export, Exporter, OutputFile};
 use crate::diagnostic::Result;
-use crate::settings::{GLTF, ImageFormat, TextureMap};
+use crate::settings::TextureMap;
 
 /// Also gives what the written model lacks, for people.
 pub fn files(exporter: &Exporter, name: &str, model: &BakedModel) -> Result<(Export, Vec<String>)> {
     let stem = exporter.resolution.stem(name);
-    let pages = MapPages::new(model, &stem);
+    let pages = selection::pages(model, &stem);
     let (mut export, mut notes) = (Export::default(), Vec::new());
-    let in_glb = model
-        .settings
-        .allows(TextureMap::Glb)
-        .then(|| exporter.delivery.gltf_image().unwrap_or(ImageFormat::PNG));
-    let mut images = exporter.delivery.images.clone();
-    images.extend(in_glb.filter(|image| !images.contains(image)));
-    for image in images {
+    let in_glb = model.settings.allows(TextureMap::Glb).then(|| {
+        exporter
+            .delivery
+            .gltf_image()
+            .unwrap_or(exporter.delivery.images[0])
+    });
+    for &image in &exporter.delivery.images {
         let loose = pages.loose_files(exporter, image)?;
         let embedded = if in_glb == Some(image) && !model.is_mask_only() {
-            pages.embedded(exporter, image, &GLTF)?
+            pages.embedded(exporter, image)?
         } else {
             Some(Default::default())
         };
-        let (Some(loose), Some(embedded)) = (loose, embedded) else {
+        let (Some(loose), Some(mut embedded)) = (loose, embedded) else {
             export.is_incomplete = true;
             continue;
         };
@@ -47,7 +50,10 @@ pub fn files(exporter: &Exporter, name: &str, model: &BakedModel) -> Result<(Exp
                 .chain(embedded.values().filter_map(|map| map.copy)),
         );
         if in_glb == Some(image) {
-            let written = glb::write(model, &embedded)?;
+            if model.cell.is_some() && !model.is_mask_only() {
+                embedded.extend(selection::shared_maps(exporter, model, name, image));
+            }
+            let written = glb::write(model, &embedded, exporter.target)?;
             // A game loads the model, which has its maps inside. Only a mask for a shader of its own is needed beside it.
             if model.is_mask_only() {
                 export.add_loaded(exporter, image, loose.pictures, loose.video_memory);

@@ -9,7 +9,7 @@ use gltf::json::texture::{
 use serde_json::{Value, json};
 
 use super::binary::{Binary, Purpose};
-use super::maps::EmbeddedMap;
+use super::maps::{GlbMap, MapSource};
 use crate::diagnostic::{Result, bail};
 use crate::export::encode::{png, video_memory};
 use crate::import::model::decode_texture;
@@ -23,7 +23,7 @@ use crate::settings::{Codec, ImageFormat};
 
 /// A baked picture. Materials number these on from the source's textures.
 pub struct NewTexture<'a> {
-    pub map: &'a EmbeddedMap,
+    pub map: &'a GlbMap,
     pub mapping: Mapping,
 }
 
@@ -104,7 +104,15 @@ impl Writer<'_> {
         let Some(mime_type) = map.format.codec.traits().in_gltf else {
             bail!("a .glb cannot hold `{}`", map.format.codec.name())
         };
-        let source = self.image(json!({"name": map.name}), &map.encoded.bytes, mime_type)?;
+        let source = match &map.source {
+            MapSource::Embedded(encoded) => {
+                self.image(json!({"name": map.name}), &encoded.bytes, mime_type)?
+            }
+            MapSource::Uri(uri) => append(
+                &mut self.images,
+                json!({"name": map.name, "uri": uri, "mimeType": mime_type}),
+            ),
+        };
         let [webp, basis] = PICTURE_EXTENSIONS;
         let extension = match map.format.codec {
             Codec::Webp => Some(webp),

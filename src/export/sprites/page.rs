@@ -42,7 +42,7 @@ pub fn bled_page<'a>(
     } = style;
     let draw_rows = move |rows: Range<usize>, target: &mut dyn Rows| {
         bleed_rows(size, filter, rows.clone(), target, &draw);
-        for row in (0..rows.len()).filter(|_| plane != Plane::Color) {
+        for row in (0..rows.len()).filter(|_| !plane.has_alpha()) {
             for pixel in target.row_mut(row).as_chunks_mut::<4>().0 {
                 let [red, green, blue, _] = if *pixel == [0; 4] {
                     plane.blank()

@@ -3,7 +3,7 @@
 use super::canvas::{Canvas, copy_visible};
 use crate::files::Digest;
 use crate::pack::{Rect, visible_bounds};
-use crate::pixels::{Frame, RgbaImage};
+use crate::pixels::{Frame, Plane, RgbaImage};
 use crate::settings::AtlasSettings;
 
 pub struct Tile {
@@ -21,7 +21,13 @@ pub fn stored_part(frame: &Frame, trims: bool) -> Rect {
     if !trims || frame.nine_slice.is_some() {
         return Rect::new([0, 0], frame.size());
     }
-    visible_bounds(&frame.image).unwrap_or(Rect::new([0, 0], [1, 1]))
+    let shapes = frame
+        .planes()
+        .filter(|(plane, _)| matches!(plane, Plane::Color | Plane::Shadow));
+    shapes
+        .filter_map(|(_, image)| visible_bounds(image))
+        .reduce(Rect::union)
+        .unwrap_or(Rect::new([0, 0], [1, 1]))
 }
 
 impl Tile {

@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 
 use crate::diagnostic::{Result, bail};
 use crate::scene::document::{
-    MAP_SLOTS, TEXTURE_TRANSFORM, image_of, index_of, item, list, remove_extension, uv_set_of,
-    within,
+    GLOSSINESS, MAP_SLOTS, TEXTURE_TRANSFORM, image_of, index_of, item, list, remove_extension,
+    uv_set_of, within,
 };
-use crate::scene::{AlphaMode, Document, Filters, MapRef, Material, Wrap};
+use crate::scene::{AlphaMode, Document, Filters, LAYERS, Layer, MapRef, Material, Wrap};
 
 #[derive(Default)]
 pub struct Materials {
@@ -28,6 +28,11 @@ pub fn read(document: &Document, used: &BTreeSet<Option<usize>>) -> Result<Mater
     let mut materials = Materials::default();
     for (index, json) in list(&document.json["materials"]).iter().enumerate() {
         let [a, b, c, d, e] = MAP_SLOTS;
+        let c = if json[GLOSSINESS].is_number() {
+            "/extensions/KHR_materials_specular/specularColorTexture"
+        } else {
+            c
+        };
         let slots = [
             a,
             b,
@@ -37,17 +42,23 @@ pub fn read(document: &Document, used: &BTreeSet<Option<usize>>) -> Result<Mater
             "/extensions/KHR_materials_transmission/transmissionTexture",
         ];
         let infos = slots.map(|slot| json.pointer(slot).filter(|_| used.contains(&Some(index))));
-        let added = materials.add(&document.json, json, infos);
+        let added = materials.add(&document.json, json, infos, used.contains(&Some(index)));
         added.map_err(within("materials", index))?;
     }
     if used.contains(&None) {
-        materials.add(&document.json, &json!({"name": "default"}), [None; 6])?;
+        materials.add(&document.json, &json!({"name": "default"}), [None; 6], true)?;
     }
     Ok(materials)
 }
 
 impl Materials {
-    fn add(&mut self, root: &Value, json: &Value, infos: [Option<&Value>; 6]) -> Result<()> {
+    fn add(
+        &mut self,
+        root: &Value,
+        json: &Value,
+        infos: [Option<&Value>; 6],
+        is_used: bool,
+    ) -> Result<()> {
         let uv_sets = choose_uv_sets(infos.iter().flatten().map(|info| uv_set_of(info)).collect())?;
         let [
             base_color,
@@ -61,7 +72,39 @@ impl Materials {
         let strength = &extensions["KHR_materials_emissive_strength"]["emissiveStrength"];
         let transmission = &extensions["KHR_materials_transmission"]["transmissionFactor"];
         let fraction = |value: &Value, default| number(value, default).clamp(0.0, 1.0);
+        let mut layers = LAYERS.map(|kind| Layer {
+            factor: [kind.default; 3],
+            map: None,
+        });
+        for (layer, kind) in layers.iter_mut().zip(&LAYERS) {
+            let member =
+                |ending: &str| &extensions[kind.extension][format!("{}{ending}", kind.name)];
+            let (factor, info) = (member("Factor"), member("Texture"));
+            layer.factor = std::array::from_fn(|at| {
+                number(
+                    factor.get(at).or(info.get("scale")).unwrap_or(factor),
+                    kind.default,
+                )
+                .max(0.0)
+            });
+            if is_used && info.is_object() && uv_sets.contains(&uv_set_of(info)) {
+                layer.map = self.map(root, info, uv_sets)?;
+            }
+        }
+        let volume = &extensions["KHR_materials_volume"];
+        let absorbed = |at: usize| {
+            -fraction(&volume["attenuationColor"][at], 1.0)
+                .max(1e-4)
+                .ln()
+                / number(&volume["attenuationDistance"], f32::MAX).max(1e-9)
+        };
+        let ior = number(&extensions["KHR_materials_ior"]["ior"], 1.5);
         self.list.push(Material {
+            layers,
+            // 0 stands for no limit.
+            ior: if ior < 1.0 { 1e4 } else { ior },
+            absorption: std::array::from_fn(absorbed),
+            glossiness: json[GLOSSINESS].as_f64().map(|factor| factor as f32),
             name: json["name"].as_str().unwrap_or_default().to_owned(),
             base_color: std::array::from_fn(|at| fraction(&pbr["baseColorFactor"][at], 1.0)),
             metallic: fraction(&pbr["metallicFactor"], 1.0),
@@ -150,18 +193,16 @@ fn number(value: &Value, default: f32) -> f32 {
         .unwrap_or(default)
 }
 
-/// Rewrites an old specular-glossiness material as the nearest metal-rough one.
+/// Rewrites a specular-glossiness material as a metal-rough one that looks the same.
 pub fn modernise(material: &mut Value) {
     let Some(old) = remove_extension(material, "KHR_materials_pbrSpecularGlossiness") else {
         return;
     };
+    // The file's own fallback says the same.
     if material["pbrMetallicRoughness"]["baseColorTexture"].is_object() {
         return;
     }
-    // A glossiness map is not converted, and the factor beside one is usually a mirror's.
-    let mapped = old["specularGlossinessTexture"].is_object();
-    let glossiness =
-        number(&old["glossinessFactor"], 1.0).clamp(0.0, if mapped { 0.4 } else { 1.0 });
+    let glossiness = number(&old["glossinessFactor"], 1.0).clamp(0.0, 1.0);
     let mut pbr = json!({"metallicFactor": 0, "roughnessFactor": 1.0 - glossiness});
     for (from, to) in [
         ("diffuseFactor", "baseColorFactor"),
@@ -172,4 +213,14 @@ pub fn modernise(material: &mut Value) {
         }
     }
     material["pbrMetallicRoughness"] = pbr;
+    // That extension's colour multiplies a dielectric's own reflectance of 0.04.
+    let mut specular = json!({"specularColorFactor": ([0, 1, 2].map(|at| number(&old["specularFactor"][at], 1.0).clamp(0.0, 1.0) / 0.04))});
+    if let Some(info) = old.get("specularGlossinessTexture") {
+        specular["specularColorTexture"] = info.clone();
+        material[GLOSSINESS] = glossiness.into();
+    }
+    if !material["extensions"].is_object() {
+        material["extensions"] = json!({});
+    }
+    material["extensions"]["KHR_materials_specular"] = specular;
 }

@@ -166,7 +166,7 @@ fn primitive(
     read_tangents(
         &mut primitive,
         &columns,
-        &materials.list[material].normal_map,
+        materials.list[material].tangent_map(),
     )?;
     primitive.influences = influences(&columns, &primitive.sources, budget)?;
     for attributes in &json.targets {
@@ -292,7 +292,7 @@ fn read_normals(primitive: &mut Primitive, columns: &Columns) -> Result<()> {
     Ok(())
 }
 
-fn read_tangents(primitive: &mut Primitive, columns: &Columns, map: &Option<MapRef>) -> Result<()> {
+fn read_tangents(primitive: &mut Primitive, columns: &Columns, map: Option<&MapRef>) -> Result<()> {
     // glTF says to ignore tangents that come without normals.
     let supplied = columns.get("TANGENT")?.filter(|_| !primitive.flat);
     let supplied = fill(primitive, supplied, |vertex| &mut vertex.tangent);

@@ -12,10 +12,10 @@ mod textures;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::diagnostic::{Result, contain_panic};
+use crate::diagnostic::{Result, bail, contain_panic};
 
-use crate::scene::document::{item, list};
-use crate::scene::{Document, Names, Property, Scene};
+use crate::scene::document::{index_of, item, list};
+use crate::scene::{Document, Names, Property, Scene, material_name};
 use budget::Budget;
 use buffers::ReadSideFile;
 pub use textures::decode as decode_texture;
@@ -46,6 +46,18 @@ pub fn names(path: &str, bytes: &[u8]) -> Result<Names> {
         .filter_map(|node| node["name"].as_str());
     Ok(Names {
         clips: clips::names(&json),
+        materials: list(&json["materials"])
+            .iter()
+            .enumerate()
+            .map(|(index, material)| {
+                material_name(material["name"].as_str().unwrap_or_default(), index)
+            })
+            .chain(
+                ["default".into()]
+                    .into_iter()
+                    .filter(|_| json["materials"].is_null()),
+            )
+            .collect(),
         nodes: nodes
             .filter(|name| !name.is_empty())
             .map(str::to_owned)
@@ -59,6 +71,45 @@ pub fn scene(path: &str, bytes: &[u8], read: ReadSideFile) -> Result<Scene> {
     open(bytes, &source, &budget)
         .and_then(|document| understand(document, &budget))
         .map_err(|error| error.in_file(path))
+}
+
+/// Gives `scene` the clips of another file, which need have no mesh.
+pub fn borrow_clips(scene: &mut Scene, path: &str, bytes: &[u8], read: ReadSideFile) -> Result<()> {
+    let read_rig = || {
+        let (budget, (json, binary)) = (Budget::default(), container::open(bytes)?);
+        let document = Document {
+            views: buffers::views(&json, binary, &buffers::Source { path, read }, &budget)?,
+            pictures: BTreeMap::new(),
+            json,
+        };
+        let (nodes, _) = nodes::read(&document, &budget)?;
+        let mut clips = clips::read(
+            &document,
+            &nodes,
+            &materials::read(&document, &BTreeSet::new())?.list,
+            &budget,
+        )?;
+        if clips.is_empty() {
+            bail!("it has no clips for `clips_from`");
+        }
+        clips.iter_mut().for_each(|clip| {
+            clip.channels
+                .retain(|channel| !matches!(channel.property, Property::Material(_)))
+        });
+        // Without a skin, every node is taken for a bone.
+        let joints = BTreeSet::from_iter(
+            list(&document.json["skins"])
+                .iter()
+                .flat_map(|skin| list(&skin["joints"]))
+                .filter_map(index_of),
+        );
+        let bones = (0..nodes.len())
+            .filter(|node| joints.is_empty() || joints.contains(node))
+            .collect();
+        Ok((nodes, bones, clips))
+    };
+    let (nodes, bones, clips) = read_rig().map_err(|error| error.in_file(path))?;
+    scene.borrow_clips(path, &nodes, &bones, clips)
 }
 
 fn open(bytes: &[u8], source: &buffers::Source, budget: &Budget) -> Result<Document> {

@@ -66,6 +66,7 @@ fn node(document: &Document, json: &Value, budget: &Budget) -> Result<(Node, Vec
         shown: false,
         visible: json["extensions"]["KHR_node_visibility"]["visible"] != false,
         is_toggled: false,
+        is_attached: false,
         transform,
         matrix,
         mesh: read.mesh,

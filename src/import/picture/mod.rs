@@ -5,6 +5,7 @@ mod decode;
 mod format;
 mod header;
 pub mod palette;
+pub mod panorama;
 mod png;
 mod psd;
 mod raster;

@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use super::shape::{Key, Keys, Shape, TOGGLE, choice, declare, moving, number, rate, whole};
 use crate::limits;
+use crate::manifest::paths::{MODEL_EXTENSIONS, PICTURE_EXTENSIONS};
 use crate::settings::{
-    AnimationSettings, Camera, Light, PictureSettings, SpriteSettings, ViewSettings,
+    AnimationSettings, Attachment, Camera, Light, PictureSettings, SpriteSettings, ViewSettings,
 };
 use crate::shader::Kind;
 
@@ -63,8 +64,10 @@ pub static SPRITE: Keys = LazyLock::new(|| declare(SpriteSettings::default(), [
 pub static VIEW: Keys = LazyLock::new(|| declare(ViewSettings::default(), [
     ("camera", Shape::Table(camera()), "How a model is seen."),
     ("light", Shape::Table(light()), "One sun and a sky, which turn with the camera."),
-    ("clips", Shape::Globs, "The animations to play. With none, the model stands at rest, or plays them all if `poses` is set."),
+    ("clips", Shape::Globs, "The animations to play. With none, the model stands at rest, or plays them all if `poses` or `clips_from` is set."),
     ("poses", whole(1, MOST_FRAMES), "A fixed number of poses for each clip, in place of sampling it at `fps`."),
+    ("clips_from", Shape::Globs, "Other glTF files, or globs of them, whose clips this model plays too. Nodes are matched by name."),
+    ("attach", Shape::List(attachment()), "Other models, each fixed to one of this model's nodes."),
     ("root_motion", TOGGLE, "Keeps a clip's travel over the ground."),
 ]));
 
@@ -72,9 +75,11 @@ pub static VIEW: Keys = LazyLock::new(|| declare(ViewSettings::default(), [
 fn camera() -> Vec<Key> {
     declare(Camera::default(), [
         ("size", Shape::Size(limits::CAMERA_SIZE), "The size of a frame."),
+        ("height", number(1.0, limits::CAMERA_SIZE.into()), "The rest pose's height in pixels, seen from the side, in place of `size` and `pixels_per_unit`. Frames take the size that the clips need."),
         ("directions", whole(1, 360), "How many views, evenly spaced around the model."),
         ("yaw", moving(-3600.0, 3600.0), "The first view's angle around the model. 0 looks at its front, +Z."),
         ("pitch", moving(-90.0, 90.0), "The angle above the horizon."),
+        ("roll", moving(-3600.0, 3600.0), "The angle about the line of sight. The picture turns anticlockwise."),
         ("projection", choice(&["orthographic", "perspective"]), "Whether far things look smaller."),
         ("antialias", TOGGLE, "Smooths edges. Turn it off for pixel art."),
         ("fov", moving(1.0, 170.0), "A perspective camera's vertical angle of view."),
@@ -91,5 +96,20 @@ fn light() -> Vec<Key> {
         ("intensity", moving(0.0, 100.0), "The sun's brightness."),
         ("ambient", moving(0.0, 100.0), "The sky's brightness."),
         ("ambient_color", Shape::Moving(Kind::Color), "The sky's colour."),
+        ("shadows", TOGGLE, "The model shadows itself."),
+        ("occlusion", number(0.0, 1.0), "How much creases darken."),
+        ("ground_shadow", number(0.0, 1.0), "The opacity of the model's shadow on the ground."),
+        ("environment", Shape::File([&PICTURE_EXTENSIONS[..], &["hdr"]].concat()), "An equirectangular picture, `.hdr` too, that takes the sky's place in light and reflections. Unless set, a built-in studio."),
+    ])
+}
+
+#[rustfmt::skip]
+fn attachment() -> Vec<Key> {
+    declare(Attachment::default(), [
+        ("path", Shape::File(MODEL_EXTENSIONS.into()), "The model to attach."),
+        ("to", Shape::Text, "The name of the node that holds it."),
+        ("position", Shape::Fixed(Kind::vector(3)), "Its place in that node's space."),
+        ("rotation", Shape::Fixed(Kind::vector(3)), "Degrees about x, then y, then z."),
+        ("scale", Shape::Fixed(Kind::vector(3)), "Its scale. One number stands for all three."),
     ])
 }

@@ -34,6 +34,10 @@ pub enum Shape {
     Images(Vec<Key>),
     /// A picture's path, which may hold `{name}`, or `auto`.
     NormalMap,
+    /// The path of a file with one of these extensions.
+    File(Vec<&'static str>),
+    /// Tables of these keys, of which the first two must be set.
+    List(Vec<Key>),
     /// One of these words, or a list of them.
     Words(Vec<&'static str>),
     /// One glob, or a list of them.

@@ -10,7 +10,6 @@ override HAS_OCCLUSION: bool = false;
 override HAS_EMISSIVE: bool = false;
 override HAS_TRANSMISSION: bool = false;
 override HAS_CUTOUTS: bool = false;
-override SKY_ROWS: u32 = 1u;
 
 @group(1) @binding(0) var<uniform> material: MaterialInfo;
 @group(1) @binding(1) var base_color_map: texture_2d<f32>;
@@ -25,6 +24,8 @@ override SKY_ROWS: u32 = 1u;
 @group(1) @binding(10) var emissive_sampler: sampler;
 @group(1) @binding(11) var transmission_map: texture_2d<f32>;
 @group(1) @binding(12) var transmission_sampler: sampler;
+@group(1) @binding(13) var layer_maps: texture_2d_array<f32>;
+@group(1) @binding(14) var layer_sampler: sampler;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -67,6 +68,10 @@ fn tangent_frame(normal: vec3f, tangent: vec4f) -> mat3x3f {
     return mat3x3(tangent.xyz, cross(normal, tangent.xyz) * select(1.0, -1.0, tangent.w < 0.0), normal);
 }
 
+fn takes_step(step: u32) -> bool {
+    return ((material.skipped_steps[step >> 5u] >> (step & 31u)) & 1) == 0;
+}
+
 // A masked material's cut-out is left to the caller.
 fn read_surface(in: Vertex, color: vec4f) -> Surface {
     var point: Surface;
@@ -84,10 +89,11 @@ fn read_surface(in: Vertex, color: vec4f) -> Surface {
     point.occlusion = 1.0;
     point.emission = material.emissive * material.emissive_strength;
     point.specular = 1.0;
+    point.inked = true;
     if HAS_METAL_ROUGH {
         let texel = textureSample(metal_rough_map, metal_rough_sampler, map_uv(1, in.uvs));
         point.metallic *= texel.b;
-        point.roughness *= texel.g;
+        point.roughness = select(point.roughness * texel.g, 1.0 - material.glossiness * texel.a, material.glossiness >= 0.0);
     }
     if HAS_NORMAL {
         let texel = textureSample(normal_map, normal_sampler, map_uv(2, in.uvs)).xyz * 2.0 - 1.0;
@@ -107,30 +113,4 @@ fn read_surface(in: Vertex, color: vec4f) -> Surface {
 @vertex
 fn cover_target(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return vec4(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);
-}
-
-struct UnderSky {
-    @builtin(position) position: vec4f,
-    @location(0) uvs: vec4f,
-    @location(1) color: vec4f,
-}
-
-@vertex
-fn place_under_sky(in: Vertex, @builtin(instance_index) map: u32) -> UnderSky {
-    let sky = i32(map) / SKY_RAYS;
-    let ray = i32(map) & (SKY_RAYS - 1);
-    let angle = f32(ray) * 2.39996323;
-    let slope = sky_slope(vec2(cos(angle), sin(angle)), ray);
-    let place = sky_place((scene.to_skies[sky] * vec4(in.position, 1.0)).xyz, slope);
-    let share = (vec2f(sky_corner(sky, ray)) / f32(SKY_SIDE) + place.xy) / vec2(f32(SKY_COLUMNS), f32(SKY_ROWS));
-    return UnderSky(vec4(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, place.z, 1.0), in.uvs, in.color);
-}
-
-// The sky shows through the cut-outs of a leaf or a fence, but glass is a roof.
-@fragment
-fn block_sky(in: UnderSky) {
-    let least = select(select(0.0, 0.05, material_is(MATERIAL_BLENDED)), material.cutoff, material_is(MATERIAL_MASKED));
-    if base_color(in.uvs, in.color).a < least {
-        discard;
-    }
 }

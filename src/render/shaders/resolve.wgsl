@@ -1,4 +1,33 @@
-//! Averages the samples of each pixel of a rendered mesh.
+//! Averages the samples of each pixel of a rendered mesh, and darkens its creases.
+
+struct Params {
+    occlusion: f32,
+    /// How far away a surface still occludes, in pixels.
+    radius: f32,
+}
+
+override OCCLUSION: u32;
+
+const TAPS = 16;
+
+// Screen-space ambient occlusion. The taps are the same for every pixel, so nothing shimmers as the model moves.
+fn occluded(sample: vec2i) -> f32 {
+    let here = geometry(sample);
+    let pixels_per_unit = 1.0 / pixel_width_at(here.depth);
+    var heading = vec2(params.radius * f32(samples_per_side()), 0.0);
+    var sum = 0.0;
+    for (var tap = 0; tap < select(0, TAPS, here.present && here.ambient > 0.0); tap++) {
+        let offset = round(heading * (f32(tap) + 1.0) / f32(TAPS));
+        let there = geometry(sample + vec2i(offset));
+        let towards = vec3(offset * vec2(1.0, -1.0) / f32(samples_per_side()), (here.depth - there.depth) * pixels_per_unit);
+        let distance = max(length(towards), 1e-3);
+        // The bias passes over the facets of a surface that is shaded as smooth.
+        let rise = saturate(dot(here.normal, towards) / distance - 0.2);
+        sum += select(0.0, rise * saturate(2.0 - distance / params.radius), there.present);
+        heading = SKY_TURN * heading;
+    }
+    return saturate(3.2 * sum / f32(TAPS)) * 0.85 * here.ambient;
+}
 
 fn image(pixel: Pixel) -> vec4f {
     let samples = samples_per_side();
@@ -9,6 +38,9 @@ fn image(pixel: Pixel) -> vec4f {
         for (var x = 0; x < count; x++) {
             sum += textureLoad(source_texture, frame.source.xy + corner + vec2(x, y), 0);
         }
+    }
+    if OCCLUSION != 0u {
+        sum *= vec4(vec3(1.0 - params.occlusion * occluded(pixel.at * samples + (samples >> 1u))), 1.0);
     }
     return sum / f32(samples * samples);
 }

@@ -92,6 +92,36 @@ fn fractal_noise(position: vec3f, seed: u32) -> f32 {
     return noise(first, seed) + 0.5 * noise(second, seed + 1u) + 0.25 * noise(third, seed + 2u);
 }
 
+// The same kind of noise in w, with its gradient in xyz. It comes round to its start after `period` cells.
+fn sloped_noise(position: vec3f, period: vec3f, seed: u32) -> vec4f {
+    let inside = position - floor(position);
+    let first = floor(position) - period * floor((floor(position) + 0.5) / period);
+    let cells = array(vec3i(first), vec3i(select(first + 1.0, vec3(0.0), first + 1.5 > period)));
+    let blend = inside * inside * inside * (inside * (inside * 6.0 - 15.0) + 10.0);
+    let rate = 30.0 * inside * inside * (inside * (inside - 2.0) + 1.0);
+    let near = sloped_layer(cells[0], cells[1].xy, inside, blend, rate, seed);
+    let far = sloped_layer(vec3(cells[0].xy, cells[1].z), cells[1].xy, inside - vec3(0.0, 0.0, 1.0), blend, rate, seed);
+    return mix(near, far, blend.z) + vec4(0.0, 0.0, (far.w - near.w) * rate.z, 0.0);
+}
+
+fn sloped_corner(cell: vec3i, offset: vec3f, seed: u32) -> vec4f {
+    let bits = vec3(bitcast<i32>(hash_cell(cell, seed))) >> vec3(0u, 10u, 20u);
+    let slope = vec3f((bits & vec3(1023)) - 512) / 512.0;
+    return vec4(slope, dot(slope, offset));
+}
+
+fn sloped_row(cell: vec3i, next: i32, inside: vec3f, blend: f32, rate: f32, seed: u32) -> vec4f {
+    let left = sloped_corner(cell, inside, seed);
+    let right = sloped_corner(vec3(next, cell.yz), inside - vec3(1.0, 0.0, 0.0), seed);
+    return mix(left, right, blend) + vec4((right.w - left.w) * rate, 0.0, 0.0, 0.0);
+}
+
+fn sloped_layer(cell: vec3i, next: vec2i, inside: vec3f, blend: vec3f, rate: vec3f, seed: u32) -> vec4f {
+    let low = sloped_row(cell, next.x, inside, blend.x, rate.x, seed);
+    let high = sloped_row(vec3(cell.x, next.y, cell.z), next.x, inside - vec3(0.0, 1.0, 0.0), blend.x, rate.x, seed);
+    return mix(low, high, blend.y) + vec4(0.0, (high.w - low.w) * rate.y, 0.0, 0.0);
+}
+
 const NOISE_CELL = 4096;
 
 fn exact_slope(cell: vec2i, offset: vec2i, period: vec2i, seed: u32) -> i32 {

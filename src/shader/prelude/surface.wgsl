@@ -23,8 +23,12 @@ fn border(point: Surface) -> f32 {
 
 // A picture projected along all three axes, `repeats` times over the model's longest side.
 fn sample_triplanar(picture: vec4i, point: Surface, repeats: f32) -> vec4f {
-    let shrunk = shrunk_picture(picture, scene.pixel_width / model_size() * repeats);
-    let position = (model_space(point.rest) + 0.5) * repeats;
+    return project_picture(picture, point, (model_space(point.rest) + 0.5) * repeats, repeats / model_size());
+}
+
+// The same at a `position` that counts repeats, of which there are `frequency` to a unit.
+fn project_picture(picture: vec4i, point: Surface, position: vec3f, frequency: f32) -> vec4f {
+    let shrunk = shrunk_picture(picture, scene.pixel_width * frequency);
     let squared = point.smooth_normal * point.smooth_normal;
     let weights = squared * squared / dot(squared, squared);
     return sample_picture(shrunk, position.zy * vec2(1.0, -1.0)) * weights.x
@@ -70,6 +74,55 @@ fn sky_seen(point: Surface, sky: i32, rays: i32) -> f32 {
         heading = SKY_TURN * heading;
     }
     return seen / max(above, 0.15 * f32(SKY_RAYS));
+}
+
+// The shape of the model around a point, as seen from the sky. Each `vec4f` is a gradient in the world, then a value.
+struct Relief {
+    // The share of its surroundings that nothing lies above.
+    open: vec4f,
+    // How far it is below the highest thing close by, and above the lowest.
+    below_top: vec4f,
+    above_bottom: vec4f,
+    // Of the smoothed top surface.
+    normal: vec3f,
+    // 1 on that surface, and 0 far below it.
+    nearness: f32,
+}
+
+// One of a cell's two texels between four cells: its values, then their changes along x and along y.
+fn heights_at(corner: vec2i, blend: vec2f) -> mat3x4f {
+    let top_left = bitcast<vec4f>(textureLoad(pass_texture2, corner, 0));
+    let bottom_left = bitcast<vec4f>(textureLoad(pass_texture2, corner + vec2(0, 1), 0));
+    let top_step = bitcast<vec4f>(textureLoad(pass_texture2, corner + vec2(2, 0), 0)) - top_left;
+    let bottom_step = bitcast<vec4f>(textureLoad(pass_texture2, corner + vec2(2, 1), 0)) - bottom_left;
+    let top = top_left + top_step * blend.x;
+    let down = bottom_left + bottom_step * blend.x - top;
+    return mat3x4(top + down * blend.y, mix(top_step, bottom_step, blend.y), down);
+}
+
+// Steps of less than about `least_step` shelter nothing. `heights.rs` describes the texels.
+fn relief(point: Surface, sky: i32, least_step: f32) -> Relief {
+    let place = (scene.to_heights[sky] * vec4(point.position, 1.0)).xyz;
+    let rect = scene.height_maps[sky];
+    let position = clamp(place.xy - 0.5, vec2(0.0), rect.zw / vec2(2.0, 1.0) - 1.001);
+    let corner = vec2i(rect.xy) + vec2i(position) * vec2(2, 1);
+    let axes = transpose(scene.to_heights[sky]);
+    let limits = heights_at(corner, fract(position));
+    let fields = mat3x4(vec4(axes[0].xyz, 0.0), vec4(axes[1].xyz, 0.0), vec4(0.0, 0.0, 0.0, 1.0)) * transpose(mat3x4(limits[1], limits[2], limits[0]));
+    let height = vec4(axes[2].xyz, place.z);
+
+    // Chebyshev's bound, as in a variance shadow map.
+    let under = select(vec4(0.0), fields[0] - height, fields[0].w > place.z);
+    let variance = fields[1].w + 0.5 * least_step * least_step;
+    let total = variance + under.w * under.w;
+    let open = vec4((fields[1].xyz * under.w - 2.0 * variance * under.xyz) * under.w / total, variance) / total;
+
+    let top = heights_at(corner + vec2(1, 0), fract(position))[0];
+    // A bank against something higher is gentler than the rounding at a drop.
+    let tilt = top.xy * mix(1.0, 0.5, saturate(2.0 * (top.z - place.z) / (top.w + least_step)));
+    let normal = normalize(axes[2].xyz - normalize(axes[0].xyz) * tilt.x - normalize(axes[1].xyz) * tilt.y);
+    let nearness = saturate(2.0 - abs(top.z - place.z) / (2.0 * top.w + least_step));
+    return Relief(open, fields[2] - height, height - fields[3], normal, nearness);
 }
 
 // Each step's table of ranks over the model's area is a block of 128 x 128.

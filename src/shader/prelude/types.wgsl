@@ -3,6 +3,7 @@
 alias Color = vec4f;
 alias Direction = vec3f;
 alias Toggle = u32;
+alias Materials = u32;
 // Rectangles in the texture of lookups; all zero when the parameter is not set.
 alias Picture = vec4i;
 alias Pattern = vec4i;
@@ -25,6 +26,9 @@ struct Geometry {
     normal: vec3f,
     // 1 towards the camera, 0 edge-on.
     facing: f32,
+    inked: bool,
+    // How much of its light is ambient, and so can be occluded.
+    ambient: f32,
 }
 
 struct Surface {
@@ -47,4 +51,8 @@ struct Surface {
     mask: f32,
     culled: bool,
     gone: bool,
+    inked: bool,
+    ambient_occlusion: f32,
+    curvature: f32,
+    height: f32,
 }

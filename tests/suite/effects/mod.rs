@@ -5,6 +5,8 @@ mod colors;
 mod dissolve;
 mod glow;
 mod ink;
+mod light;
+mod materials;
 mod outline;
 mod pixel_art;
 mod pixels;
@@ -14,6 +16,8 @@ mod shaders;
 mod shading;
 mod shadows;
 mod snow;
+mod snow_layer;
+mod surroundings;
 
 use glam::{Vec2, Vec3};
 use image::{Rgba, RgbaImage, imageops};

@@ -109,6 +109,7 @@ fn takes(kind: &Value) -> String {
             .join(", "),
         "toggle" => "true, false".into(),
         "color" => "colour".into(),
+        "materials" => "globs".into(),
         "palette" => "colours, or a palette's file".into(),
         "vector" => format!("{} numbers", kind["length"]),
         other => other.into(),

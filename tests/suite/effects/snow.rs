@@ -3,11 +3,14 @@ use glam::{Affine3A, Vec3};
 use super::*;
 use crate::support::gltf::Mesh;
 
+/// With no lip and no ragged border, which leaves the formula.
 fn snowed(model: &Gltf, settings: &str) -> Project {
     model_project(
         "texture",
         model,
-        &format!("size = 128\nuv = 'keep'\nrecipe = [{{ effect = 'snow', {settings} }}]"),
+        &format!(
+            "size = 128\nuv = 'keep'\nrecipe = [{{ effect = 'snow', crumble = 0, thickness = 0, {settings} }}]"
+        ),
     )
 }
 
@@ -94,10 +97,13 @@ fn a_noise_texture_is_tiled_and_shaped_like_facing() {
 }
 
 #[test]
-fn default_noise_bares_the_same_patches_of_a_flat_roof_at_any_scale() {
+fn noise_bares_the_same_patches_of_a_flat_roof_at_any_scale() {
     let [small, large] = [0.01, 300.0].map(|scale| {
         let roof = Mesh::floor().moved(Affine3A::from_scale(Vec3::splat(scale)));
-        mask(&snowed(&Gltf::of(&roof, matte([0.1; 4])), "seed = 0"))
+        mask(&snowed(
+            &Gltf::of(&roof, matte([0.1; 4])),
+            "noise = 1, noise_scale = 7",
+        ))
     });
     let share = |wanted: u8| {
         small.pixels().filter(|texel| texel[0] == wanted).count() as f32 / (128.0 * 128.0)
@@ -225,7 +231,7 @@ fn a_sliver_that_misses_every_texel_center_keeps_its_own_colour() {
 
 #[test]
 fn snow_piles_up_through_a_camera() {
-    let recipe = "recipe = [{ effect = 'snow', color = 'white', noise = 0, falloff = 0, offset = { from = -1.1, to = -0.1 } }]";
+    let recipe = "recipe = [{ effect = 'snow', color = 'white', crumble = 0, thickness = 0, falloff = 0, offset = { from = -1.1, to = -0.1 } }]";
     let settings = format!(
         "frames = 3\npadding = 0\ncamera = {{ size = 96, pixels_per_unit = 44, pitch = 0 }}\n{recipe}"
     );
@@ -258,7 +264,7 @@ fn a_sprite_is_capped_on_upward_edges_that_are_open_to_the_sky() {
     });
     let capped = bake(
         &sprite,
-        "{ effect = 'snow', color = 'white', noise = 0, depth = 4 }",
+        "{ effect = 'snow', color = 'white', crumble = 0, depth = 4 }",
     );
     assert!(
         capped
@@ -280,7 +286,7 @@ fn a_sprite_is_capped_on_upward_edges_that_are_open_to_the_sky() {
 fn a_picture_follows_its_normal_map_and_a_tiling_one_still_tiles() {
     let project = Project::new(
         "[texture.plain]\ninput = { path = 'in.png', normal = 'ridge.png' }\nrecipe = [{ effect = 'snow', color = 'white', noise = 0, falloff = 0.8 }]
-         [texture.noisy]\ninput = { path = 'in.png', normal = 'ridge.png' }\nrecipe = [{ effect = 'snow', direction = [0, 0, 1], noise_scale = 3.3, noise_falloff = 1 }]",
+         [texture.noisy]\ninput = { path = 'in.png', normal = 'ridge.png' }\nrecipe = [{ effect = 'snow', direction = [0, 0, 1], noise = 1, noise_scale = 3.3, noise_falloff = 1 }]",
     );
     project.write_png(
         "in.png",
@@ -326,7 +332,8 @@ fn a_tiling_texture_without_a_normal_map_gets_snow_on_its_relief_and_no_cap() {
             Rgba([grey, grey, grey, 255])
         })
     };
-    let [plain, rolled] = [0, 5].map(|shift| bake(&waves(shift), "{ effect = 'snow', noise = 0 }"));
+    let [plain, rolled] =
+        [0, 5].map(|shift| bake(&waves(shift), "{ effect = 'snow', view = 'side' }"));
     assert!(
         plain[(0, 0)][0] > 230 && plain[(0, 8)] == waves(0)[(0, 8)],
         "snow lies where it brightens downwards"

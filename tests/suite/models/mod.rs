@@ -5,9 +5,11 @@ mod camera;
 mod corpus;
 mod damaged;
 mod fidelity;
+mod packs;
 mod pointers;
 pub mod reader;
 mod reading;
+mod sets;
 mod textures;
 mod uvs;
 mod writing;
@@ -24,7 +26,7 @@ use crate::support::{Project, repository};
 use reader::{Model, Point};
 
 /// Magenta on all that is within 60 degrees of facing up, and nowhere else.
-const HARD_SNOW: &str = r##"recipe = [{ effect = "snow", offset = -0.5, falloff = 0, noise = 0, occlusion = 0, color = "#f0f" }]"##;
+const HARD_SNOW: &str = r##"recipe = [{ effect = "snow", offset = -0.5, falloff = 0, crumble = 0, thickness = 0, occlusion = 0, color = "#f0f" }]"##;
 /// Needs UVs as snow does, and changes nothing.
 const NO_SNOW: &str = r#"recipe = [{ effect = "snow", offset = -2, noise = 0, occlusion = 0 }]"#;
 const WRITTEN: &str = "output/out/model.glb";

@@ -124,6 +124,8 @@ pub struct FrameData<'a> {
     /// The nine-slice for Phaser.
     #[serde(skip_serializing_if = "Option::is_none")]
     scale9_borders: Option<Area>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    depth_range: Option<[f32; 2]>,
 }
 
 impl FrameData<'_> {
@@ -140,6 +142,7 @@ impl FrameData<'_> {
             pivot: None,
             duration: entry.duration_ms.map(Milliseconds),
             borders: entry.nine_slice,
+            depth_range: entry.depth_range,
             scale9_borders: entry.nine_slice.map(|borders| Area {
                 x: borders.left,
                 y: borders.top,

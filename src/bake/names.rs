@@ -1,0 +1,157 @@
+//! Checks that globs of clips, nodes, layers and materials match something, whether or not their inputs are cached.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::context::Context;
+use super::task::Task;
+use crate::import;
+use crate::manifest::paths::has_extension;
+use crate::plan::Source;
+use crate::plan::names::check_globs;
+use crate::scene::{Names, borrowed_clip_names, file_stem};
+use crate::settings::TargetKind;
+
+/// Fails the inputs that share one line of `clips` or `hide` if a glob matches nothing in any of them, cached or not.
+pub fn check_names(context: &Context, tasks: &mut [Task], key: &str) {
+    let mut lines = HashMap::<_, (&[String], Vec<&mut Task>)>::new();
+    for task in tasks {
+        let input = task.input;
+        let globs = match &input.source {
+            Source::Model(_) if matches!(task.target.kind, TargetKind::Texture(_)) => continue,
+            Source::Model(view) => {
+                if key == "clips" {
+                    &view.clips
+                } else {
+                    &view.hide
+                }
+            }
+            Source::Picture(picture)
+                if key == "hide" && has_extension(&input.path, &["ase", "aseprite"]) =>
+            {
+                &picture.hide
+            }
+            Source::Picture(_) => continue,
+        };
+        if !globs.is_empty() {
+            lines
+                .entry(input.written.keys.get(key))
+                .or_insert((globs, Vec::new()))
+                .1
+                .push(task);
+        }
+    }
+    for (globs, tasks) in lines.into_values() {
+        // A file that cannot be read fails by itself, and may be the one with the name.
+        let files: Option<Vec<_>> = tasks.par_iter().map(|task| names(context, task)).collect();
+        let Some(files) = files else { continue };
+        let checked = match key {
+            "clips" => check_globs(
+                key,
+                "clip",
+                globs,
+                files.iter().flat_map(|names| &names.clips),
+            ),
+            _ => check_globs(
+                key,
+                if tasks[0].input.is_model() {
+                    "node"
+                } else {
+                    "layer"
+                },
+                globs,
+                files.iter().flat_map(|names| &names.nodes),
+            ),
+        };
+        if let Err(error) = checked {
+            tasks
+                .into_iter()
+                .for_each(|task| task.wanted = Err(error.clone()));
+        }
+    }
+}
+
+/// Likewise for each step's `materials`.
+pub fn check_materials(context: &Context, tasks: &mut [Task]) {
+    let mut lists = HashMap::<&[String], Vec<usize>>::new();
+    for (index, input) in tasks
+        .iter()
+        .map(|task| task.input)
+        .enumerate()
+        .filter(|(_, input)| input.is_model())
+    {
+        let steps = input
+            .variants()
+            .iter()
+            .flat_map(|variant| &variant.recipe.steps);
+        steps
+            .filter_map(|step| step.materials())
+            .for_each(|globs| lists.entry(globs).or_default().push(index));
+    }
+    for (globs, users) in lists {
+        let Some(files) = users
+            .par_iter()
+            .map(|&index| names(context, &tasks[index]))
+            .collect::<Option<Vec<_>>>()
+        else {
+            continue;
+        };
+        if let Err(error) = check_globs(
+            "materials",
+            "material",
+            globs,
+            files.iter().flat_map(|names| &names.materials),
+        ) {
+            users
+                .into_iter()
+                .for_each(|index| tasks[index].wanted = Err(error.clone()));
+        }
+    }
+}
+
+fn names(context: &Context, task: &Task) -> Option<Names> {
+    let files = &task.wanted.as_ref().ok()?.files;
+    let of_file = |path: &str| {
+        let read = |bytes: &[u8]| match task.input.source {
+            Source::Model(_) => import::model::names(path, bytes),
+            Source::Picture(_) => Ok(Names {
+                nodes: import::picture::layer_names(bytes)?,
+                ..Names::default()
+            }),
+        };
+        context
+            .remember(
+                "names",
+                path,
+                files.iter().find(|(known, _)| known == path)?.1?,
+                read,
+            )
+            .ok()
+    };
+    let mut names = of_file(&task.input.path)?;
+    if let Source::Model(view) = &task.input.source {
+        for attachment in &view.attach {
+            let attached = of_file(&attachment.path)?;
+            names.nodes.extend(
+                attached
+                    .nodes
+                    .into_iter()
+                    .chain([file_stem(&attachment.path).into()]),
+            );
+            names.materials.extend(attached.materials);
+        }
+        for path in view
+            .clips_from
+            .iter()
+            .filter(|path| **path != task.input.path)
+        {
+            names.clips.extend(borrowed_clip_names(
+                &names.clips,
+                path,
+                &of_file(path)?.clips,
+            ));
+        }
+    }
+    Some(names)
+}

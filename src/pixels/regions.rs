@@ -1,0 +1,92 @@
+//! Which cells of a tileset make up one thing, such as a house, and which are ground.
+
+use image::RgbaImage;
+
+/// Two pixels whose channels differ by no more than this continue each other.
+const ALIKE: u8 = 40;
+/// Pixels darker than this are taken for outlines, which two things that only touch both have.
+const OUTLINE: u8 = 56;
+/// A region with less than this share of clear pixels has no shape of its own.
+const GROUND_GAPS: f32 = 0.008;
+
+/// For each pixel: its region's number in red and green, the region's height in cells in blue, and in alpha 255 for ground.
+pub fn of_tileset(sheet: &RgbaImage, cell: [u32; 2]) -> RgbaImage {
+    let (columns, rows) = (sheet.width() / cell[0], sheet.height() / cell[1]);
+    let corner = |index: u32| [index % columns * cell[0], index / columns * cell[1]];
+    // Whether the art goes on from a cell into the next along `axis`.
+    let goes_on = |index: u32, axis: usize| {
+        let pairs = (0..cell[1 - axis]).map(|along| {
+            [cell[axis] - 1, cell[axis]].map(|across| {
+                let mut at = corner(index);
+                (at[axis], at[1 - axis]) = (at[axis] + across, at[1 - axis] + along);
+                sheet[at.into()].0
+            })
+        });
+        let (mut solid, mut joined) = (0, 0);
+        for [one, other] in pairs {
+            solid += u32::from(one[3] > 0 || other[3] > 0);
+            joined += u32::from(
+                one[3] > 0
+                    && other[3] > 0
+                    && one[..3].iter().any(|&byte| byte > OUTLINE)
+                    && (0..3).all(|at| one[at].abs_diff(other[at]) <= ALIKE),
+            );
+        }
+        joined > 0 && 4 * joined >= solid
+    };
+    let gaps = Vec::from_iter((0..columns * rows).map(|index| {
+        let [left, top] = corner(index);
+        (0..cell[0] * cell[1])
+            .filter(|at| sheet[(left + at % cell[0], top + at / cell[0])][3] < 255)
+            .count()
+    }));
+    let mut labels = vec![None; gaps.len()];
+    for start in 0..columns * rows {
+        if labels[start as usize].is_some() {
+            continue;
+        }
+        let mut members = vec![start];
+        labels[start as usize] = Some([0; 4]);
+        let mut next = 0;
+        while let Some(&index) = members.get(next) {
+            let (column, row) = (index % columns, index / columns);
+            let joined = [
+                (column > 0 && goes_on(index - 1, 0)).then(|| index - 1),
+                (column + 1 < columns && goes_on(index, 0)).then_some(index + 1),
+                (row > 0 && goes_on(index - columns, 1)).then(|| index - columns),
+                (row + 1 < rows && goes_on(index, 1)).then_some(index + columns),
+            ];
+            members.extend(
+                joined
+                    .into_iter()
+                    .flatten()
+                    .filter(|&near| labels[near as usize].replace([0; 4]).is_none()),
+            );
+            next += 1;
+        }
+        let height = members
+            .iter()
+            .map(|index| index / columns - start / columns + 1)
+            .max()
+            .unwrap_or(1);
+        let clear = members
+            .iter()
+            .map(|&index| gaps[index as usize])
+            .sum::<usize>() as f32
+            / (members.len() as f32 * (cell[0] * cell[1]) as f32);
+        for index in members.into_iter().map(|index| index as usize) {
+            let is_ground = clear < GROUND_GAPS && gaps[index] == 0;
+            labels[index] = Some([
+                start as u8,
+                (start >> 8) as u8,
+                height.min(255) as u8,
+                255 * u8::from(is_ground),
+            ]);
+        }
+    }
+    RgbaImage::from_fn(sheet.width(), sheet.height(), |x, y| {
+        labels[(y / cell[1] * columns + x / cell[0]) as usize]
+            .unwrap_or_default()
+            .into()
+    })
+}

@@ -1,0 +1,69 @@
+// Picks one of each pixel's 3 x 3 samples, as a pixel artist would choose its colour: that of what covers most of it,
+// unless something too thin to cover most of any pixel passes through.
+
+const HALF = 5;
+
+fn sample_of(corner: vec2i, index: i32) -> vec2i {
+    let row = (index * 11) >> 5u;
+    return corner + vec2(index - 3 * row, row);
+}
+
+// 2 where there is nothing.
+fn sample_depth(sample: vec2i) -> f32 {
+    let bits = textureLoad(aux_texture, scene.source.xy + clamp(sample, vec2(0), scene.source.zw - 1), 0);
+    return select(2.0, bitcast<f32>(bits.x & GEOMETRY_DEPTH), is_within(sample, scene.source.zw) && bits.y >= GEOMETRY_PRESENT);
+}
+
+fn count_nearer(corner: vec2i, limit: f32) -> i32 {
+    var count = 0;
+    for (var index = 0; index < 9; index++) {
+        count += i32(sample_depth(sample_of(corner, index)) < limit);
+    }
+    return count;
+}
+
+// Whether what is nearer than `limit`, on `count` samples, is a thin line whose middle lies in this pixel.
+fn is_thin_line(corner: vec2i, limit: f32, count: i32) -> bool {
+    let before = vec2(count_nearer(corner - vec2(3, 0), limit), count_nearer(corner - vec2(0, 3), limit));
+    let after = vec2(count_nearer(corner + vec2(3, 0), limit), count_nearer(corner + vec2(0, 3), limit));
+    let across = i32(before.y + after.y < before.x + after.x);
+    // The rim of something solid does not go on past this pixel.
+    let goes_on = max(before[1 - across], after[1 - across]) < HALF || min(before[1 - across], after[1 - across]) >= 2;
+    return count >= 2 && count > before[across] && count >= after[across] && goes_on && before[1 - across] + after[1 - across] >= 2;
+}
+
+@fragment
+fn pick_sample(@builtin(position) at: vec4f) -> Seen {
+    let corner = (vec2i(at.xy) - scene.drawn.xy) * 3;
+    var nearest = 2.0;
+    var marks = 0u;
+    var colors: array<vec4f, 9>;
+    for (var index = 0; index < 9; index++) {
+        let sample = sample_of(corner, index);
+        nearest = min(nearest, sample_depth(sample));
+        marks |= textureLoad(aux_texture, scene.source.xy + sample, 0).x;
+        colors[index] = sqrt(textureLoad(source_texture, scene.source.xy + sample, 0));
+    }
+    let limit = min(nearest + scene.depth_gap, 1.5);
+    let count = count_nearer(corner, limit);
+    let shows_nearest = count >= HALF || is_thin_line(corner, limit, count);
+    let is_empty = !shows_nearest && count_nearer(corner, 1.5) < HALF;
+    var candidates = 0u;
+    for (var index = 0; index < 9; index++) {
+        let depth = sample_depth(sample_of(corner, index));
+        candidates |= u32(select(depth < 1.5 && (depth < limit) == shows_nearest, depth > 1.5, is_empty)) << u32(index);
+    }
+
+    // The candidate most like the others, and of equals the one nearest to the middle.
+    var best = vec2(3e38, 4.0);
+    for (var index = 0; index < 9; index++) {
+        var cost = 1e-3 * length(vec2f(sample_of(vec2(-1), index)));
+        for (var other = 0; other < 9; other++) {
+            cost += f32((candidates >> u32(other)) & 1u) * sqrt(length(colors[index] - colors[other]));
+        }
+        best = select(best, vec2(cost, f32(index)), ((candidates >> u32(index)) & 1u) == 1u && cost < best.x);
+    }
+    // A fence or grass keeps its share of holes only if one fixed sample decides.
+    let chosen = scene.source.xy + sample_of(corner, select(i32(best.y), 4, (marks & GEOMETRY_CUT_OUT) != 0u));
+    return Seen(textureLoad(source_texture, chosen, 0), textureLoad(aux_texture, chosen, 0));
+}

@@ -1,0 +1,166 @@
+//! The sun's depth map for each view, and the shadow that it casts on the ground.
+
+use glam::{Mat4, Vec3};
+use wgpu::{RenderPipeline, TextureFormat};
+
+use super::batch::{BatchTexture, RenderTargets};
+use super::bindings::Bindings;
+use super::gpu::Gpu;
+use super::meshes::VERTEX_LAYOUT;
+use super::pipelines::{DEPTH_FORMAT, PipelineDescription};
+use super::rasterizer::MeshView;
+use super::scene_info;
+use super::sky::upright;
+use super::surface::SurfaceShader;
+use super::viewports::{self, Viewport};
+use crate::diagnostic::Result;
+use crate::pixels::RgbaImage;
+use crate::scene::{AlphaMode, Part};
+use crate::shader::interface::SceneInfo;
+
+const LARGEST_MAP: f32 = 2048.0;
+/// Empty texels around the model.
+const BORDER: f32 = 2.0;
+
+/// Fits a map with texels of about `texel` to a pose. They lie on one grid for every pose, so that what stands still has a still shadow.
+pub fn aim(scene: &mut SceneInfo, parts: &[&Part], texel: f32) {
+    let turn = upright(
+        scene
+            .to_view
+            .inverse()
+            .transform_vector3(scene.sun_direction.truncate())
+            .normalize(),
+    );
+    let (low, high) = scene_info::bounds(parts, |vertex| turn * Vec3::from(vertex.position));
+    let texel = texel
+        * ((high - low).max_element() / texel / LARGEST_MAP)
+            .max(1.0)
+            .log2()
+            .ceil()
+            .exp2();
+    let (start, end) = (
+        (low / texel).floor() - BORDER,
+        (high / texel).ceil() + BORDER,
+    );
+    let (size, depth) = ((end - start).truncate().as_uvec2(), end.z - start.z);
+    scene.to_sun = Mat4::from_scale(Vec3::new(1.0, 1.0, -1.0 / depth))
+        * Mat4::from_translation(-start.with_z(end.z))
+        * Mat4::from_scale(Vec3::splat(texel.recip()))
+        * Mat4::from_mat3(turn);
+    (scene.sun_map, scene.sun_texel) = ([0, 0, size.x, size.y], [texel, depth.recip()]);
+}
+
+pub struct Shadows<'a> {
+    gpu: &'a Gpu,
+    surface: &'a SurfaceShader<'a>,
+    casting: RenderPipeline,
+}
+
+impl<'a> Shadows<'a> {
+    pub fn new(gpu: &'a Gpu, surface: &'a SurfaceShader) -> Result<Self> {
+        let has_holes = surface.writes("gone")
+            || surface.may_be_translucent()
+            || surface
+                .scene
+                .materials
+                .iter()
+                .any(|material| material.alpha != AlphaMode::Opaque);
+        let casting = surface.pipeline(PipelineDescription {
+            vertex: "place_under_sun",
+            fragment: has_holes.then_some("block_sun"),
+            constants: vec![("MAY_TRANSMIT".into(), surface.may_transmit().into())],
+            buffers: &[Some(VERTEX_LAYOUT)],
+            tests_depth: true,
+            ..PipelineDescription::default()
+        })?;
+        Ok(Self {
+            gpu,
+            surface,
+            casting,
+        })
+    }
+
+    /// Draws the map of each view, which has been aimed, and notes there where it lies.
+    pub fn depth_maps(&self, bindings: Bindings, views: &mut [MeshView]) -> BatchTexture {
+        let maps = BatchTexture::new(
+            self.gpu,
+            "sun maps",
+            DEPTH_FORMAT,
+            &Vec::from_iter(
+                views
+                    .iter()
+                    .map(|view| [view.scene.sun_map[2], view.scene.sun_map[3]]),
+            ),
+        );
+        views
+            .iter_mut()
+            .zip(&maps.rects)
+            .for_each(|(view, &rect)| view.scene.sun_map = rect);
+        let viewports = Vec::from_iter(
+            views
+                .iter()
+                .map(|view| view.viewport(&self.casting, view.scene.sun_map)),
+        );
+        viewports::draw(
+            self.gpu,
+            "sun maps",
+            &self.surface.program,
+            &RenderTargets {
+                depth: Some(&maps),
+                ..RenderTargets::default()
+            },
+            bindings,
+            &viewports,
+        );
+        maps
+    }
+
+    /// For each view, a whole frame of `size` that is black, with the shadow in its alpha.
+    pub fn on_ground(
+        &self,
+        bindings: Bindings,
+        views: &[MeshView],
+        size: [u32; 2],
+        is_hard: bool,
+    ) -> Result<Vec<RgbaImage>> {
+        let frames = BatchTexture::new(
+            self.gpu,
+            "ground shadows",
+            TextureFormat::Rgba8Unorm,
+            &vec![size; views.len()],
+        );
+        let pipeline = self.surface.program.pipeline(PipelineDescription {
+            vertex: "cover_target",
+            fragment: Some("shade_ground"),
+            constants: vec![("HAS_HARD_PIXELS".into(), is_hard.into())],
+            targets: vec![TextureFormat::Rgba8Unorm],
+            ..PipelineDescription::default()
+        })?;
+        let viewports =
+            Vec::from_iter(
+                views
+                    .iter()
+                    .zip(&frames.rects)
+                    .map(|(view, &rect)| Viewport {
+                        meshes: None,
+                        ..view.viewport(&pipeline, rect)
+                    }),
+            );
+        viewports::draw(
+            self.gpu,
+            "ground shadows",
+            &self.surface.program,
+            &RenderTargets {
+                colors: &[&frames],
+                ..RenderTargets::default()
+            },
+            bindings,
+            &viewports,
+        );
+        Ok(frames
+            .download(self.gpu)?
+            .into_iter()
+            .filter_map(|bytes| RgbaImage::from_raw(size[0], size[1], bytes))
+            .collect())
+    }
+}

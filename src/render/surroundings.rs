@@ -1,0 +1,79 @@
+//! What surface effects know of the rest of the model in one pose. Each part is measured only if a step reads it.
+
+use glam::UVec4;
+use wgpu::TextureFormat;
+
+use super::batch::BatchTexture;
+use super::bindings::Bindings;
+use super::gpu::Gpu;
+use super::meshes::Mesh;
+use super::surface::SurfaceShader;
+use super::{curvature, heights, sky};
+use crate::diagnostic::Result;
+use crate::effects::Sky;
+use crate::scene::Part;
+use crate::shader::interface::SceneInfo;
+
+#[derive(Default)]
+pub struct Surroundings {
+    depth_maps: Option<BatchTexture>,
+    heights: Option<BatchTexture>,
+    curvature: Option<BatchTexture>,
+}
+
+impl Surroundings {
+    /// Notes in `scene` how to read them.
+    pub fn new(
+        gpu: &Gpu,
+        surface: &SurfaceShader,
+        skies: &[Sky],
+        parts: &[&Part],
+        meshes: &[Mesh],
+        scene: &mut SceneInfo,
+    ) -> Result<Self> {
+        let mut measured = Vec::new();
+        for (index, sky) in skies.iter().enumerate() {
+            if let &Sky::Heights { up, radius, period } = sky {
+                measured.push((
+                    index,
+                    heights::measure(gpu, surface, parts, meshes, (up, radius, period))?,
+                ));
+            }
+        }
+        let maps = Vec::from_iter(
+            measured
+                .iter()
+                .map(|(_, heights)| (heights.size, bytemuck::cast_slice(&heights.texels))),
+        );
+        let heights = (!maps.is_empty()).then(|| {
+            BatchTexture::upload(gpu, "smoothed heights", TextureFormat::Rgba32Uint, &maps)
+        });
+        for ((index, measured), &rect) in measured
+            .iter()
+            .zip(heights.iter().flat_map(|texture| &texture.rects))
+        {
+            (scene.to_heights[*index], scene.height_maps[*index]) =
+                (measured.to_cells, UVec4::from(rect).as_vec4());
+        }
+        Ok(Self {
+            depth_maps: sky::depth_maps(gpu, surface, skies, parts, meshes, scene)?,
+            heights,
+            curvature: surface
+                .reads("curvature")
+                .then(|| curvature::grid(gpu, parts, scene)),
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.depth_maps.is_none() && self.heights.is_none() && self.curvature.is_none()
+    }
+
+    pub fn bindings<'a>(&'a self, surface: &'a SurfaceShader) -> Bindings<'a> {
+        let mut bindings = Bindings {
+            sky: self.depth_maps.as_ref(),
+            ..surface.bindings()
+        };
+        (bindings.passes[1], bindings.passes[2]) = (self.curvature.as_ref(), self.heights.as_ref());
+        bindings
+    }
+}

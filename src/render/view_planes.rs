@@ -1,0 +1,92 @@
+//! The planes of a rendered model's frames: the steps that turn samples into each, and how they are put together.
+
+use std::sync::{Arc, LazyLock};
+
+use super::jobs::ViewJob;
+use crate::effects::{Behaviour, Effect, Step};
+use crate::keyframe::Keyed;
+use crate::pixels::{Frame, Plane, RgbaImage, linear_to_srgb, srgb_to_linear, texels};
+use crate::shader::Value;
+
+static RESOLVE: LazyLock<Arc<Effect>> = LazyLock::new(|| {
+    Effect::own(
+        "resolve",
+        include_str!("shaders/resolve.wgsl"),
+        Behaviour::KEEPS_COVER,
+    )
+});
+static MAPS: LazyLock<Arc<Effect>> =
+    LazyLock::new(|| Effect::own("maps", include_str!("shaders/maps.wgsl"), Behaviour::PLAIN));
+
+/// Averages each pixel's samples. `radius` is the reach of its ambient occlusion, in pixels.
+pub fn resolve_step(occlusion: f32, radius: f32) -> Step {
+    let values = [("occlusion", occlusion), ("radius", radius)]
+        .map(|(name, number)| (name.into(), Keyed::Fixed(Value::Number(number.into()))));
+    Step {
+        values: values.into(),
+        ..Step::with_defaults(RESOLVE.clone())
+    }
+}
+
+/// Reads the normals or the depths of the G-buffer.
+pub fn gbuffer_step(map: Plane) -> Step {
+    Step {
+        values: [("map".into(), Keyed::Fixed(Value::Choice(map.name().into())))].into(),
+        ..Step::with_defaults(MAPS.clone())
+    }
+}
+
+/// Gives every plane of a drawn frame the canvas that effects have grown by `growth`, and lays the ground's shadow under it.
+pub fn finish(job: &ViewJob, frame: &mut Frame, growth: u32) {
+    let cover = |image: &RgbaImage| {
+        texels(image)
+            .iter()
+            .map(|pixel| f32::from(pixel[3]))
+            .sum::<f32>()
+    };
+    // An effect that fades the picture or eats it away takes its shadow too.
+    let left = frame.maps.remove(&Plane::Opacity).map_or(1.0, |before| {
+        (cover(&frame.image) / cover(&before).max(1.0)).min(1.0)
+    });
+    let (image, albedo) = (
+        std::mem::take(&mut frame.image),
+        frame.maps.remove(&Plane::Albedo),
+    );
+    *frame = frame.grown(job.shots.size, growth, image);
+    frame
+        .maps
+        .extend(albedo.map(|albedo| (Plane::Albedo, albedo)));
+    if let Some(emissive) = frame.maps.get_mut(&Plane::Emissive) {
+        emissive
+            .pixels_mut()
+            .for_each(|pixel| pixel.0 = over_black(pixel.0, 1.0));
+    }
+    if let Some(shadow) = frame.maps.get_mut(&Plane::Shadow) {
+        for (pixel, shadow) in frame.image.pixels_mut().zip(shadow.pixels_mut()) {
+            shadow[3] = (f32::from(shadow[3]) * left).round() as u8;
+            pixel.0 = over_black(
+                pixel.0,
+                f32::from(shadow[3]) / 255.0 * job.light.ground_shadow,
+            );
+        }
+    }
+    frame.maps.retain(|plane, _| job.maps.contains(plane));
+}
+
+fn over_black(pixel: [u8; 4], opacity: f32) -> [u8; 4] {
+    if pixel[3] == 255 || opacity == 0.0 {
+        return pixel;
+    }
+    let own = f32::from(pixel[3]) / 255.0;
+    let alpha = own + opacity * (1.0 - own);
+    let [red, green, blue, _] = pixel.map(|byte| {
+        if byte == 0 {
+            0.0
+        } else {
+            linear_to_srgb(srgb_to_linear(f32::from(byte) / 255.0) * own / alpha)
+        }
+    });
+    Some([red, green, blue, alpha].map(|value| (value * 255.0).round() as u8))
+        .filter(|pixel| pixel[3] > 0)
+        .unwrap_or_default()
+}

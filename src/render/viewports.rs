@@ -1,0 +1,65 @@
+//! One render pass that draws several viewports, each with its own camera.
+
+use wgpu::RenderPipeline;
+
+use super::batch::{Rect, RenderTargets};
+use super::bindings::Bindings;
+use super::gpu::Gpu;
+use super::meshes::Mesh;
+use super::program::Program;
+use super::scene_info;
+use crate::shader::interface::SceneInfo;
+
+pub struct Viewport<'a> {
+    pub pipeline: &'a RenderPipeline,
+    pub rect: Rect,
+    pub scene: SceneInfo,
+    pub moment: usize,
+    /// With none, one triangle covers the viewport.
+    pub meshes: Option<&'a [Mesh]>,
+    pub instances: u32,
+}
+
+pub fn draw(
+    gpu: &Gpu,
+    label: &str,
+    program: &Program,
+    targets: &RenderTargets,
+    bindings: Bindings,
+    viewports: &[Viewport],
+) {
+    let scenes = scene_info::upload(
+        gpu,
+        &Vec::from_iter(viewports.iter().map(|viewport| SceneInfo {
+            drawn: viewport.rect,
+            ..viewport.scene
+        })),
+    );
+    let group = Bindings {
+        scene: Some(&scenes),
+        ..bindings
+    }
+    .group(gpu);
+    gpu.submit(label, |encoder| {
+        let mut pass = targets.begin(label, encoder);
+        targets.queries.inspect(|_| pass.begin_occlusion_query(0));
+        for (index, viewport) in viewports.iter().enumerate() {
+            let [x, y, width, height] = viewport.rect;
+            program.start(&mut pass, viewport.pipeline);
+            pass.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0);
+            pass.set_scissor_rect(x, y, width, height);
+            pass.set_bind_group(
+                0,
+                &group,
+                &[program.offset(viewport.moment), scenes.offset(index)],
+            );
+            match viewport.meshes {
+                Some(meshes) => meshes
+                    .iter()
+                    .for_each(|mesh| mesh.draw(&mut pass, viewport.instances)),
+                None => pass.draw(0..3, 0..1),
+            }
+        }
+        targets.queries.inspect(|_| pass.end_occlusion_query());
+    });
+}
