@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 builds fxbake for each system and publishes the archives as a release.
+# A tag such as v0.1.0 builds fxbake for each system and publishes the archives and wheels as a release.
 name: Release
 
 on:
@@ -17,39 +17,35 @@ jobs:
     strategy:
       matrix:
         include:
-          # A binary needs a glibc as new as the one it was built on, hence an old Ubuntu.
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          # A binary needs a glibc as new as the one it was built on, hence the oldest Ubuntu that is still supported.
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { runner: windows-latest, target: x86_64-pc-windows-msvc }
           - { runner: macos-latest, target: aarch64-apple-darwin }
           - { runner: macos-15-intel, target: x86_64-apple-darwin }
     runs-on: ${{ matrix.runner }}
-    env:
-      ARCHIVE: fxbake-${{ github.ref_name }}-${{ matrix.target }}
-      HOST_TRIPLE: ${{ matrix.target }}
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Build
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - name: Build and pack
+        env:
+          HOST_TRIPLE: ${{ matrix.target }}
+          RUSTUP_TOOLCHAIN: stable
         run: |
           rustup toolchain install stable --profile minimal --no-self-update
-          cargo +stable install --locked --path . --target "$HOST_TRIPLE" --root installed
-      - name: Check that the binary runs and has the tag's version
-        run: test "$(installed/bin/fxbake --version)" = "fxbake ${GITHUB_REF_NAME#v}"
-      - name: Pack
+          python -m tools.release --target "$HOST_TRIPLE"
+      - name: Check that the wheel installs and has the tag's version
         run: |
-          mkdir "$ARCHIVE" archives
-          cp -R installed/bin/* README.md LICENSE-APACHE LICENSE-MIT docs "$ARCHIVE"
-          if [ "$RUNNER_OS" = Windows ]; then
-            7z a "archives/$ARCHIVE.zip" "$ARCHIVE"
-          else
-            tar -czf "archives/$ARCHIVE.tar.gz" "$ARCHIVE"
-          fi
-      - uses: actions/upload-artifact@v5
+          python -m pip install dist/*.whl
+          test "$(fxbake --version)" = "fxbake ${GITHUB_REF_NAME#v}"
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.target }}
-          path: archives
+          path: dist
           if-no-files-found: error
 
   publish:
@@ -58,7 +54,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - name: Publish

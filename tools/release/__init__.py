@@ -1,0 +1,1 @@
+"""Packs fxbake for people who have no Rust."""
