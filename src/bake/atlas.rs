@@ -316,7 +316,7 @@ impl Atlas<'_> {
 }
 
 /// Refuses a variant whose `only` picks nothing in any input.
-fn check_only(members: &[Member]) -> Result<()> {
+pub fn check_only(members: &[Member]) -> Result<()> {
     let mut picks = BTreeMap::new();
     for (input, drawings) in members {
         for (variant, (_, frames)) in input

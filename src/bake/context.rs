@@ -10,6 +10,7 @@ use super::background::Background;
 use super::bundle::Bundle;
 use super::drawing::Drawing;
 use super::keys;
+use super::preview::Preview;
 use super::report::{Event, OnEvent};
 use crate::cache::{Shared, Store};
 use crate::diagnostic::{Result, contain_panic};
@@ -24,8 +25,8 @@ pub struct Context<'a> {
     pub background: Option<&'a Background>,
     /// Nothing that an earlier build made may be used, except a failed input's last good result.
     pub force: bool,
-    /// Results are only to be looked at, and stay out of the caches.
-    pub is_preview: bool,
+    /// Set if results are only to be looked at, and stay out of the caches.
+    pub preview: Option<Preview>,
     pub on_event: OnEvent<'a>,
     pub warnings: Mutex<Vec<String>>,
     /// The cache entries that this build has made, which even a forced one may use.
@@ -41,7 +42,7 @@ impl<'a> Context<'a> {
             shared: None,
             background: None,
             force: false,
-            is_preview: false,
+            preview: None,
             on_event,
             warnings: Mutex::default(),
             made: Mutex::default(),
@@ -81,7 +82,7 @@ impl<'a> Context<'a> {
 
     /// Puts a result in both caches.
     pub fn share(&self, key: Digest, encode: impl FnOnce() -> (Vec<u8>, Vec<Digest>)) {
-        if !self.is_preview {
+        if self.preview.is_none() {
             let (bytes, parts) = encode();
             self.keep(key, bytes, &parts);
             self.shared.inspect(|shared| shared.upload(key, self.store));

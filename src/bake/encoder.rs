@@ -51,6 +51,17 @@ impl<'a> CachedEncoder<'a> {
 
 impl Encoder for CachedEncoder<'_> {
     fn encode(&self, page: &Page, encoding: &Encoding) -> Result<Option<Encoded>> {
+        match &self.context.preview {
+            Some(preview) => preview.encode(page, encoding, |encoding| {
+                self.find_or_encode(page, encoding)
+            }),
+            None => self.find_or_encode(page, encoding),
+        }
+    }
+}
+
+impl CachedEncoder<'_> {
+    fn find_or_encode(&self, page: &Page, encoding: &Encoding) -> Result<Option<Encoded>> {
         // For a slow encoder the pixels are worth hashing, since another recipe or source may give the same ones.
         let composed = encoding.is_slow().then(|| page.composed());
         let settings =
@@ -81,7 +92,7 @@ impl Encoder for CachedEncoder<'_> {
         self.has_encoded.store(true, Ordering::Relaxed);
         if is_slow {
             context.share(key, || (bytes.clone(), Vec::new()));
-        } else if !context.is_preview {
+        } else if context.preview.is_none() {
             context.keep(key, bytes.clone(), &[]);
         }
         Ok(Some(Encoded {

@@ -20,6 +20,7 @@ mod names;
 mod options;
 mod per_input;
 mod pipeline;
+mod preview;
 mod product;
 mod recipes;
 mod report;
@@ -35,5 +36,6 @@ mod task;
 
 pub use baker::Baker;
 pub use options::Options;
+pub(crate) use preview::{Preview, Previewed};
 pub use report::{Event, InputReport, InputState, OnEvent, Report, Stage, TargetReport};
 pub use shard::Shard;

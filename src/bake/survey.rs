@@ -38,7 +38,7 @@ pub fn task<'a>(context: &Context, target: &'a Target, input: &'a Input) -> Task
     described_task(context, target, input, method(target, input))
 }
 
-fn tasks<'a>(context: &Context, target: &'a Target) -> Vec<Task<'a>> {
+pub fn tasks<'a>(context: &Context, target: &'a Target) -> Vec<Task<'a>> {
     let inputs = target.inputs.par_iter().zip(methods(target));
     let mut tasks: Vec<_> = inputs
         .map(|(input, method)| described_task(context, target, input, method))

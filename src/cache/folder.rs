@@ -13,7 +13,7 @@ use super::outputs::{Outputs, join};
 use super::owner::{self, Owner};
 use super::record::{self, Header, Output, Parsed, Record};
 use crate::diagnostic::{Diagnostic, Result, bail};
-use crate::files::{Digest, RECORD_NAME, is_blank, lock, replace_files, temporary_path};
+use crate::files::{Digest, RECORD_NAME, is_blank, lock, patiently, replace_files, temporary_path};
 use crate::manifest::spelling::folded;
 
 pub struct TargetFolder<'a> {
@@ -428,7 +428,7 @@ impl<'a> TargetFolder<'a> {
         let place = self.place(RECORD_NAME);
         match text {
             Some(text) => replace_files(&[(place, text.as_bytes())]).map_err(|(_, error)| error),
-            None => fs::remove_file(place),
+            None => patiently(|| fs::remove_file(&place)),
         }
     }
 
@@ -478,7 +478,7 @@ impl<'a> TargetFolder<'a> {
         {
             return Ok(false);
         }
-        fs::remove_file(self.place(name)).map(|()| true)
+        patiently(|| fs::remove_file(self.place(name))).map(|()| true)
     }
 
     fn cannot(&self, verb: &str, name: &str, error: &io::Error) -> Diagnostic {

@@ -11,7 +11,7 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
             is_wide: true,
             ..Pass::new(function)
         };
-        vec![coarse("bright"), coarse("blur")]
+        vec![coarse("bright"), coarse("blur_across"), coarse("blur_down")]
     },
     ..Behaviour::PLAIN
 };

@@ -36,26 +36,53 @@ fn bright(pixel: Pixel) -> vec4u {
     return bitcast<vec4u>(vec4(sum / f32(side * side), 0.0));
 }
 
-fn blur(pixel: Pixel) -> vec4u {
-    // Gathering into cells and smoothing out of them each spread light a little too.
-    let radius = params.radius / f32(cell_side()) + select(-0.75, 1.0, cell_side() == 1);
-    let reach = i32(radius);
-    var sum = vec3(0.0);
-    var total = 0.0;
-    for (var y = -reach; y <= reach; y++) {
-        for (var x = -reach; x <= reach; x++) {
-            let nearness = saturate(1.0 - length(vec2f(vec2(x, y))) / radius);
-            let weight = nearness * nearness;
-            let cell = clamp(pixel.at + vec2(x, y), vec2(0), last_cell(pixel));
-            sum += bitcast<vec4f>(pass0(cell)).rgb * weight;
-            total += weight;
-        }
+// In cells. Gathering into them and smoothing out of them each spread light a little too.
+fn blur_radius() -> f32 {
+    return params.radius / f32(cell_side()) + select(-0.75, 1.0, cell_side() == 1);
+}
+
+fn kernel(x: f32, y: f32) -> f32 {
+    let nearness = saturate(1.0 - length(vec2(x, y)));
+    return nearness * nearness;
+}
+
+// The round kernel is within 1% of its peak of `dot(factors(x), factors(y))`, so it can run along each axis in turn.
+// This is its cross approximation through the rows at 0 and at `ROW`.
+fn factors(offset: i32) -> vec2f {
+    const ROW = 0.35;
+    let x = f32(offset) / blur_radius();
+    let second = kernel(x, ROW) - kernel(x, 0.0) * kernel(ROW, 0.0);
+    return vec2(kernel(x, 0.0), second * inverseSqrt(kernel(ROW, ROW) - kernel(ROW, 0.0) * kernel(ROW, 0.0)));
+}
+
+// Both sums, as half floats.
+fn blur_across(pixel: Pixel) -> vec4u {
+    let reach = i32(blur_radius());
+    var sums = mat2x3f();
+    for (var x = -reach; x <= reach; x++) {
+        let light = bitcast<vec4f>(pass0(clamp(pixel.at + vec2(x, 0), vec2(0), last_cell(pixel)))).rgb;
+        let weights = factors(x) / blur_radius();
+        sums += mat2x3(light * weights.x, light * weights.y);
     }
-    return bitcast<vec4u>(vec4(sum / total, 0.0));
+    let channels = transpose(sums);
+    return vec4(pack2x16float(channels[0]), pack2x16float(channels[1]), pack2x16float(channels[2]), 0u);
+}
+
+fn blur_down(pixel: Pixel) -> vec4u {
+    let reach = i32(blur_radius());
+    var sum = vec3(0.0);
+    var totals = vec2(0.0);
+    for (var y = -reach; y <= reach; y++) {
+        let words = pass1(clamp(pixel.at + vec2(0, y), vec2(0), last_cell(pixel)));
+        let weights = factors(y);
+        sum += weights * mat3x2(unpack2x16float(words.x), unpack2x16float(words.y), unpack2x16float(words.z));
+        totals += weights;
+    }
+    return bitcast<vec4u>(vec4(max(sum, vec3(0.0)) * blur_radius() / dot(totals, totals), 0.0));
 }
 
 fn blurred(pixel: Pixel, cell: vec2i) -> vec3f {
-    return bitcast<vec4f>(pass1(clamp(cell, vec2(0), last_cell(pixel)))).rgb;
+    return bitcast<vec4f>(pass2(clamp(cell, vec2(0), last_cell(pixel)))).rgb;
 }
 
 /// @reach radius

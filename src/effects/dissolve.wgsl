@@ -211,7 +211,8 @@ fn surface(before: Surface) -> Surface {
     point.emission = mix(point.emission, edge.rgb, edge.a);
     point.gone |= past_cut(rank) < 0.0;
     // Ink around every hole would smother its edge.
-    point.inked &= params.amount <= 0.0 || (!point.culled && past_cut(rank) > max(params.edge, 0.03) * RANK_LEVELS);
+    let margin = max(params.edge * RANK_LEVELS, 3.0 * fwidth(past_cut(rank)));
+    point.inked &= params.amount <= 0.0 || (!point.culled && past_cut(rank) > margin);
     point.culled &= params.amount <= 0.0;
     return point;
 }

@@ -45,7 +45,9 @@ fn defaults(step: &mut Defaults) {
     let patch = if period > 0.0 {
         period / 10.0
     } else {
-        PATCH_SIZE * size / size.clamp(USUAL_SIZES[0], USUAL_SIZES[1])
+        let share = size / size.clamp(USUAL_SIZES[0], USUAL_SIZES[1]);
+        // Below those it falls quickly to a fifth of the model, so that a bottle is not buried.
+        PATCH_SIZE * share * share.clamp(0.4, 1.0)
     };
     step.number("patch_size", patch.into());
     if let Value::Number(patch) = step.values["patch_size"].at(0.0) {

@@ -13,7 +13,7 @@ struct Params {
     crumble: f32,
     /// How deep it looks, in the model's units: its lip, its drifts, and the relief that it fills. Unless set, a fifth of `patch_size`. @optional @range 0 1000000 @slider 0 0.4
     thickness: f32,
-    /// The size of its features, in the model's units. Unless set, 0.4, in proportion on a model under 0.8 or over 20 across, or a tenth of `tile`. @optional @range 0.000001 1000000 @slider 0.05 2
+    /// The size of its features, in the model's units. Unless set, 0.4, less on a model under 0.8 across and more on one over 20, or a tenth of `tile`. @optional @range 0.000001 1000000 @slider 0.05 2
     patch_size: f32,
     /// Every pattern repeats after this many units, so that modules join without a seam. One number stands for all three. @optional
     tile: vec3f,

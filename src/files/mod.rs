@@ -1,5 +1,6 @@
 //! The one door to input files. It records what was read or found missing, for keys and for watching.
 
+mod busy;
 mod digest;
 mod replace;
 mod stamps;
@@ -10,12 +11,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use busy::{is_being_written, patiently};
 pub use digest::Digest;
 pub use replace::{halt_writes, replace_files, temporary_path};
 pub use stamps::Stamps;
 
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::limits;
+use stamps::Stamp;
 
 /// The hidden file in each target's folder that says what the outputs were made from.
 pub const RECORD_NAME: &str = ".fxbake-record";
@@ -71,8 +74,7 @@ impl Files {
     /// A text file without its byte order mark, with `\n` line ends.
     pub fn read_text(&self, path: &str) -> Result<Arc<str>> {
         let read = || {
-            let metadata = self.look_at(path)?;
-            let (bytes, _) = self.load(path, &metadata)?;
+            let (bytes, _) = self.load(path, self.look_at(path)?.0)?;
             String::from_utf8(bytes)
                 .map_err(|error| Diagnostic::new(format!("the file is not UTF-8 text: {error}")))
         };
@@ -83,7 +85,7 @@ impl Files {
 
     /// A picture, a model or a model's side file.
     pub fn read(&self, path: &str) -> Result<Contents> {
-        let read = || self.load(path, &self.look_at_asset(path)?);
+        let read = || self.load(path, self.look_at_asset(path)?);
         let (bytes, digest) = read().map_err(|error| error.in_file(path))?;
         let bytes = bytes.into();
         Ok(Contents { bytes, digest })
@@ -92,9 +94,9 @@ impl Files {
     /// The digest that [`Files::read`] would give, without reading a file that is known to be unchanged.
     pub fn digest(&self, path: &str) -> Result<Digest> {
         let find = || -> Result<Digest> {
-            let metadata = self.look_at_asset(path)?;
-            let Some(digest) = self.stamps.digest(path, &metadata) else {
-                return Ok(self.load(path, &metadata)?.1);
+            let stamp = self.look_at_asset(path)?;
+            let Some(digest) = self.stamps.digest(path, stamp) else {
+                return Ok(self.load(path, stamp)?.1);
             };
             self.see(path, Sight::Contents(digest));
             Ok(digest)
@@ -108,12 +110,12 @@ impl Files {
         let metadata = fs::symlink_metadata(&place)
             .ok()
             .filter(Metadata::is_file)?;
-        self.stamps.digest(path, &metadata).or_else(|| {
-            let trusted = Stamps::can_trust(&metadata);
-            let bytes = fs::read(&place).ok()?;
+        let stamp = Stamp::of(&place, &metadata);
+        self.stamps.digest(path, stamp).or_else(|| {
+            let bytes = patiently(|| fs::read(&place)).ok()?;
             let digest = Digest::of_file(path, &bytes);
-            if trusted && !bytes.starts_with(LFS_POINTER) {
-                self.stamps.keep(path, &metadata, digest);
+            if !bytes.starts_with(LFS_POINTER) {
+                self.stamps.keep(path, stamp, digest);
             }
             Some(digest)
         })
@@ -161,13 +163,16 @@ impl Files {
         lock(&self.seen).insert(sighting);
     }
 
-    fn look_at(&self, path: &str) -> Result<Metadata> {
-        let metadata = fs::metadata(self.root.join(path)).map_err(|error| {
+    /// Also gives its length.
+    fn look_at(&self, path: &str) -> Result<(Stamp, u64)> {
+        let place = self.root.join(path);
+        let metadata = fs::metadata(&place).map_err(|error| {
             self.see(path, Sight::Missing);
             self.broken_link(path)
                 .unwrap_or_else(|| cannot_read(&error))
         })?;
-        self.see(path, Sight::Stamp(stamps::stamp(&metadata)));
+        let stamp = Stamp::of(&place, &metadata);
+        self.see(path, Sight::Stamp(stamp.id));
         if !metadata.is_file() {
             bail!("this is not a file");
         }
@@ -175,7 +180,7 @@ impl Files {
             let (size, limit) = (metadata.len(), limits::FILE_BYTES);
             bail!("a file of {size} bytes is past the limit of {limit}");
         }
-        Ok(metadata)
+        Ok((stamp, metadata.len()))
     }
 
     fn broken_link(&self, path: &str) -> Option<Diagnostic> {
@@ -190,27 +195,24 @@ impl Files {
         Some(Diagnostic::new(message).hint("mount that drive, or delete the link"))
     }
 
-    fn look_at_asset(&self, path: &str) -> Result<Metadata> {
-        let metadata = self.look_at(path)?;
-        if metadata.len() == 0 {
+    fn look_at_asset(&self, path: &str) -> Result<Stamp> {
+        let (stamp, length) = self.look_at(path)?;
+        if length == 0 {
             bail!("the file is empty");
         }
-        Ok(metadata)
+        Ok(stamp)
     }
 
-    fn load(&self, path: &str, metadata: &Metadata) -> Result<(Vec<u8>, Digest)> {
-        // Decided before the read, so that a write during it always moves the stamp.
-        let trusted = Stamps::can_trust(metadata);
-        let bytes = fs::read(self.root.join(path)).map_err(|error| cannot_read(&error))?;
+    fn load(&self, path: &str, stamp: Stamp) -> Result<(Vec<u8>, Digest)> {
+        let bytes =
+            patiently(|| fs::read(self.root.join(path))).map_err(|error| cannot_read(&error))?;
         if bytes.starts_with(LFS_POINTER) {
             let error =
                 Diagnostic::new("this is a Git LFS pointer, not the file that it stands for");
             return Err(error.hint("run `git lfs pull`; in CI, check out with LFS turned on"));
         }
         let digest = Digest::of_file(path, &bytes);
-        if trusted {
-            self.stamps.keep(path, metadata, digest);
-        }
+        self.stamps.keep(path, stamp, digest);
         self.see(path, Sight::Contents(digest));
         Ok((bytes, digest))
     }

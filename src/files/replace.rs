@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::RwLock;
 
-use super::Digest;
+use super::{Digest, patiently};
 
 /// Held for reading while temporary files exist.
 static WRITING: RwLock<()> = RwLock::new(());
@@ -33,7 +33,7 @@ pub fn replace_files(files: &[(PathBuf, &[u8])]) -> Result<(), (usize, io::Error
         })
         .and_then(|()| {
             steps().try_for_each(|(index, ((path, _), temporary))| {
-                fs::rename(temporary, path).map_err(|error| (index, error))
+                patiently(|| fs::rename(temporary, path)).map_err(|error| (index, error))
             })
         });
     if outcome.is_err() {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::Metadata;
+use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
@@ -40,56 +41,97 @@ impl Stamps {
         })
     }
 
-    /// Whether any later write is sure to give the file another stamp.
-    pub(super) fn can_trust(metadata: &Metadata) -> bool {
-        let age = change_time(metadata).and_then(|time| time.elapsed().ok());
-        age.is_some_and(|age| age > TOO_RECENT)
-    }
-
-    pub(super) fn digest(&self, path: &str, metadata: &Metadata) -> Option<Digest> {
+    pub(super) fn digest(&self, path: &str, stamp: Stamp) -> Option<Digest> {
         let path = Digest::of(path);
         let [known_stamp, digest] = *lock(&self.known).get(&path)?;
-        (known_stamp == stamp(metadata)).then_some(digest)
+        (known_stamp == stamp.id).then_some(digest)
     }
 
-    pub(super) fn keep(&self, path: &str, metadata: &Metadata, digest: Digest) {
-        let (path, row) = (Digest::of(path), [stamp(metadata), digest]);
-        if lock(&self.known).insert(path, row) != Some(row) {
+    pub(super) fn keep(&self, path: &str, stamp: Stamp, digest: Digest) {
+        let (path, row) = (Digest::of(path), [stamp.id, digest]);
+        if stamp.is_trusted && lock(&self.known).insert(path, row) != Some(row) {
             self.unsaved.store(true, Ordering::Relaxed);
         }
     }
 }
 
-pub(super) fn stamp(metadata: &Metadata) -> Digest {
-    let nanoseconds = |time: Option<SystemTime>| {
-        let since = time.and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
-        since.map_or(0, |since| since.as_nanos() as u64)
-    };
-    let fields = [
-        metadata.len(),
-        nanoseconds(metadata.modified().ok()),
-        nanoseconds(change_time(metadata)),
-        #[cfg(unix)]
-        std::os::unix::fs::MetadataExt::ino(metadata),
-    ];
-    Digest::of(bytemuck::bytes_of(&fields))
+/// Take it before the file is read, so that a write during the read always moves it.
+#[derive(Clone, Copy)]
+pub(super) struct Stamp {
+    pub id: Digest,
+    /// Whether any later write is sure to give the file another stamp.
+    is_trusted: bool,
 }
 
-/// When the file last changed, by the one clock that programs cannot set.
+impl Stamp {
+    pub fn of(place: &Path, metadata: &Metadata) -> Self {
+        let nanoseconds = |time: Option<SystemTime>| {
+            let since = time.and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+            since.map_or(0, |since| since.as_nanos() as u64)
+        };
+        let (changed, file_id) = change_time_and_id(place, metadata).unzip();
+        let fields = [
+            metadata.len(),
+            nanoseconds(metadata.modified().ok()),
+            nanoseconds(changed),
+            file_id.unwrap_or(0),
+        ];
+        Self {
+            id: Digest::of(bytemuck::bytes_of(&fields)),
+            is_trusted: changed
+                .and_then(|time| time.elapsed().ok())
+                .is_some_and(|age| age > TOO_RECENT),
+        }
+    }
+}
+
+/// The change time is the one that copying and unpacking do not carry over. Without it a file is always read.
 #[cfg(unix)]
-fn change_time(metadata: &Metadata) -> Option<SystemTime> {
+fn change_time_and_id(_: &Path, metadata: &Metadata) -> Option<(SystemTime, u64)> {
     use std::os::unix::fs::MetadataExt;
-    let seconds = metadata.ctime().try_into().ok()?;
-    SystemTime::UNIX_EPOCH.checked_add(Duration::new(seconds, metadata.ctime_nsec() as u32))
+    let since = Duration::new(
+        metadata.ctime().try_into().ok()?,
+        metadata.ctime_nsec() as u32,
+    );
+    Some((SystemTime::UNIX_EPOCH.checked_add(since)?, metadata.ino()))
 }
 
-/// Without such a clock an edit can keep every time, so files are always read.
-#[cfg(not(unix))]
-fn change_time(_: &Metadata) -> Option<SystemTime> {
-    None
+#[cfg(windows)]
+fn change_time_and_id(place: &Path, _: &Metadata) -> Option<(SystemTime, u64)> {
+    use std::os::windows::{fs::OpenOptionsExt, io::AsRawHandle};
+    use windows_sys::Win32::Storage::FileSystem as win;
+    /// From 1601 to 1970, in ticks of 100 ns. FAT keeps no change time, and gives 0.
+    const EPOCH: i64 = 116_444_736_000_000_000;
+
+    let file = std::fs::File::options()
+        .access_mode(win::FILE_READ_ATTRIBUTES)
+        .open(place)
+        .ok()?;
+    let (mut times, mut info) = (
+        win::FILE_BASIC_INFO::default(),
+        win::BY_HANDLE_FILE_INFORMATION::default(),
+    );
+    // SAFETY: the handle is open, and each pointer is to the struct that its call fills.
+    let is_known = unsafe {
+        win::GetFileInformationByHandleEx(
+            file.as_raw_handle(),
+            win::FileBasicInfo,
+            (&raw mut times).cast(),
+            size_of_val(&times) as u32,
+        ) != 0
+            && win::GetFileInformationByHandle(file.as_raw_handle(), &raw mut info) != 0
+    };
+    let ticks = u64::try_from(times.ChangeTime - EPOCH)
+        .ok()
+        .filter(|_| is_known)?;
+    let id = u64::from(info.nFileIndexHigh) << 32 | u64::from(info.nFileIndexLow);
+    Some((
+        SystemTime::UNIX_EPOCH + Duration::from_nanos(ticks.checked_mul(100)?),
+        id,
+    ))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use std::fs;
 
@@ -99,7 +141,7 @@ mod tests {
     fn a_file_just_written_is_not_trusted() {
         let file = tempfile::NamedTempFile::new().unwrap();
         file.as_file().set_modified(SystemTime::UNIX_EPOCH).unwrap();
-        assert!(!Stamps::can_trust(&file.as_file().metadata().unwrap()));
+        assert!(!Stamp::of(file.path(), &file.as_file().metadata().unwrap()).is_trusted);
     }
 
     #[test]
@@ -108,15 +150,18 @@ mod tests {
         let [first, twin] = ["first", "twin"].map(|name| {
             let file = fs::File::create(folder.path().join(name)).unwrap();
             file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
-            file.metadata().unwrap()
+            Stamp {
+                is_trusted: true,
+                ..Stamp::of(&folder.path().join(name), &file.metadata().unwrap())
+            }
         });
         let stamps = Stamps::default();
-        stamps.keep("a.png", &first, Digest::of("pixels"));
+        stamps.keep("a.png", first, Digest::of("pixels"));
         let loaded = Stamps::from_bytes(&stamps.take_unsaved().unwrap());
 
-        assert_eq!(loaded.digest("a.png", &first), Some(Digest::of("pixels")));
-        assert_eq!(loaded.digest("a.png", &twin), None);
-        assert_eq!(loaded.digest("b.png", &first), None);
+        assert_eq!(loaded.digest("a.png", first), Some(Digest::of("pixels")));
+        assert_eq!(loaded.digest("a.png", twin), None);
+        assert_eq!(loaded.digest("b.png", first), None);
         assert!(stamps.take_unsaved().is_none());
     }
 }

@@ -1,244 +1,152 @@
-//! Changes one parameter in a manifest's text, and leaves every other byte as it is.
+//! Changes one value in a manifest's text.
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
 
-use super::document::{self, Data, Field, Node, Span};
-use super::literal::{assignment, of_node, tidied, toml};
-use crate::diagnostic::{Result, bail};
+use super::address::{Address, items};
+use super::document;
+use super::literal::{of_node, tidied};
+use super::rewrite::rewritten;
+use crate::diagnostic::{Diagnostic, Result, bail};
 
-/// The way from the top of the manifest to a step: a key for each table and an index for each list.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Address(pub Vec<String>);
-
-impl Address {
-    /// The address of the step whose `effect` is written at `span`.
-    pub(super) fn of_step(root: &Node, span: &Span) -> Option<Self> {
-        if root
-            .get("effect")
-            .is_some_and(|effect| effect.span == *span)
-        {
-            return Some(Self::default());
-        }
-        children(root).find_map(|(name, child)| {
-            let mut address = Self::of_step(child, span)?;
-            address.0.insert(0, name);
-            Some(address)
-        })
-    }
-
-    pub(super) fn follow<'a>(&self, root: &'a Node) -> Option<&'a Node> {
-        self.0.iter().try_fold(root, |node, part| {
-            children(node).find_map(|(name, child)| (name == *part).then_some(child))
-        })
-    }
-}
-
-fn children(node: &Node) -> impl Iterator<Item = (String, &Node)> {
-    let items = match &node.data {
-        Data::List(items) => &items[..],
-        _ => &[],
-    };
-    let items = items.iter().enumerate();
-    let fields = node.fields().iter();
-    let fields = fields.map(|field| (field.key.clone(), &field.value));
-    fields.chain(items.map(|(index, item)| (index.to_string(), item)))
-}
-
-/// A new value for one parameter of one step. Null stands for a parameter that is not written.
+/// A new value for one key. Null stands for a key that is not written.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Change {
-    pub step: Address,
-    /// The step's `effect` and the parameter's value, as the sender last saw them.
-    pub effect: String,
+    /// The table, in `seen`.
+    pub at: Address,
+    /// With this, `at` is a target, and the change is to the entry of this one file. It is added if there is none.
+    pub file: Option<String>,
+    /// The key, after those of any tables that it lies in, as in `["camera", "yaw"]`.
+    pub key: Vec<String>,
+    /// The value as the sender last saw it.
     pub was: Json,
-    pub key: String,
     pub value: Json,
+    /// The manifest as the sender last saw it, or the part that `at` leads through.
+    pub seen: Json,
 }
 
-type Splice = (Span, String);
+fn values_of(text: &str) -> Option<Json> {
+    document::parse(&Arc::from(text)).map(|root| of_node(&root))
+}
 
 impl Change {
-    pub fn reversed(&self) -> Self {
-        Self {
-            was: self.value.clone(),
-            value: self.was.clone(),
-            ..self.clone()
-        }
-    }
-
-    /// `text` with the change made. It fails if someone else has changed the same value.
-    pub fn applied_to(&self, text: &str) -> Result<String> {
-        let (key, value) = (&self.key, tidied(&self.value));
-        let Some(root) = document::parse(&Arc::from(text)) else {
+    /// `text` with the change made, and the change that takes it back. It fails if someone else has changed the same value.
+    pub fn applied_to(&self, text: &str) -> Result<(String, Self)> {
+        let name = self.key.join(".");
+        let Some(old) = values_of(text) else {
             bail!("the manifest is not valid TOML at the moment, so it was left alone");
         };
-        let is_ours = |step: &&Node| step.get("effect").and_then(Node::text) == Some(&self.effect);
-        let Some(step) = self.step.follow(&root).filter(is_ours) else {
-            bail!(
-                "the `{}` step has moved in the manifest, which was left alone",
-                self.effect
-            );
+        let gone = || {
+            Diagnostic::new(format!(
+                "the step or table of `{name}` was changed or removed in the manifest meanwhile, so that was left alone"
+            ))
         };
-        if key == "effect" {
-            bail!("`effect` is not a parameter");
+        let at = self.at.moved(&tidied(&self.seen), &old).ok_or_else(gone)?;
+        let mut new = old.clone();
+        let mut table = new.pointer_mut(&at.pointer()).ok_or_else(gone)?;
+        if let Some(file) = &self.file {
+            table = own_entry(table.get_mut("input").ok_or_else(gone)?, file);
         }
-        if step.get(key).map_or(Json::Null, of_node) != tidied(&self.was) {
-            bail!("`{key}` was changed in the manifest meanwhile, and that change was kept");
+        if table.is_string() {
+            *table = json!({ "path": table });
         }
-        let mut splices = match (step.field(key), &value) {
-            (None, Json::Null) => Vec::new(),
-            (None, _) => vec![insertion(text, step, &assignment(key, &value))],
-            (Some(field), Json::Null) => vec![(removal(text, step, field), String::new())],
-            (Some(field), _) => replacements(&field.value, &value),
+        if *Address(self.key.clone()).follow(table) != tidied(&self.was) {
+            bail!("`{name}` was changed in the manifest meanwhile, and that change was kept");
+        }
+        let edited =
+            set(table, &self.key, tidied(&self.value)).and_then(|()| rewritten(text, &old, &new));
+        let Some(edited) = edited.filter(|edited| values_of(edited).as_ref() == Some(&new)) else {
+            bail!("`{name}` cannot be set to this where it is written; change it in a text editor");
         };
-        splices.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
-        let mut edited = text.to_owned();
-        for (span, replacement) in splices {
-            edited.replace_range(span, &replacement);
-        }
-        if !self.is_only_difference(&root, &edited) {
-            bail!("`{key}` cannot be set to this where it is written; change it in a text editor");
-        }
-        Ok(edited)
-    }
-
-    fn is_only_difference(&self, before: &Node, edited: &str) -> bool {
-        let mut expected = of_node(before);
-        let step = self
-            .step
-            .0
-            .iter()
-            .try_fold(&mut expected, |json, part| match json {
-                Json::Array(items) => items.get_mut(part.parse::<usize>().ok()?),
-                _ => json.get_mut(part),
-            });
-        if let Some(Json::Object(step)) = step {
-            match tidied(&self.value) {
-                Json::Null => step.remove(&self.key),
-                value => step.insert(self.key.clone(), value),
-            };
-        }
-        document::parse(&Arc::from(edited)).is_some_and(|after| of_node(&after) == expected)
-    }
-}
-
-/// Replaces only the parts that differ, so that a list keeps its line breaks and comments.
-fn replacements(old: &Node, new: &Json) -> Vec<Splice> {
-    match (&old.data, new) {
-        _ if of_node(old) == *new => Vec::new(),
-        (Data::List(old), Json::Array(new)) if old.len() == new.len() => {
-            let pairs = old.iter().zip(new);
-            pairs
-                .flat_map(|(old, new)| replacements(old, new))
-                .collect()
-        }
-        (Data::Table(old), Json::Object(new))
-            if old.len() == new.len() && old.iter().all(|field| new.contains_key(&field.key)) =>
-        {
-            let each = |field: &Field| replacements(&field.value, &new[&field.key]);
-            old.iter().flat_map(each).collect()
-        }
-        _ => vec![(old.span.clone(), toml(new))],
-    }
-}
-
-fn is_inline(text: &str, table: &Node) -> bool {
-    text[table.span.clone()].starts_with('{')
-}
-
-/// The line around `span`, without its line break.
-fn line_around(text: &str, span: &Span) -> Span {
-    let start = text[..span.start].rfind('\n').map_or(0, |end| end + 1);
-    let rest = text[span.end..].find(['\r', '\n']);
-    start..rest.map_or(text.len(), |rest| span.end + rest)
-}
-
-/// Adds a key after the last one of the step that holds a plain value.
-fn insertion(text: &str, step: &Node, assignment: &str) -> Splice {
-    let is_plain = |field: &&Field| !field.value.is_table() || is_inline(text, &field.value);
-    let last = step.fields().iter().rfind(is_plain);
-    let last = last.expect("a step's `effect` is a plain value");
-    let end = last.value.span.end;
-    if is_inline(text, step) {
-        return (end..end, format!(", {assignment}"));
-    }
-    let line = line_around(text, &(last.key_span.start..end));
-    // The indent, and what comes before the dot in `recipe.effect = "outline"`.
-    let lead = &text[line.start..last.key_span.start];
-    let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    (
-        line.end..line.end,
-        format!("{line_break}{lead}{assignment}"),
-    )
-}
-
-/// A key with its comma or its line, but never a comment.
-fn removal(text: &str, step: &Node, field: &Field) -> Span {
-    let written = field.key_span.start..field.value.span.end.max(field.key_span.end);
-    if !is_inline(text, step) {
-        let line = line_around(text, &written);
-        let rest = text[written.end..line.end].trim_start();
-        let above = text[..line.start].strip_suffix('\n').unwrap_or_default();
-        return match rest {
-            "" => above.trim_end_matches('\r').len()..line.end,
-            _ => line.start..line.end - rest.len(),
+        let reverse = Self {
+            at,
+            file: self.file.clone(),
+            key: self.key.clone(),
+            was: self.value.clone(),
+            value: self.was.clone(),
+            seen: new,
         };
+        Ok((edited, reverse))
     }
-    let ends = step.fields().iter().map(|other| other.value.span.end);
-    match ends.filter(|end| *end <= written.start).max() {
-        Some(previous) if !text[previous..written.start].contains('#') => previous..written.end,
-        _ => {
-            let rest = text[written.end..].trim_start_matches(' ');
-            let rest = rest.strip_prefix(',').unwrap_or(rest);
-            written.start..text.len() - rest.trim_start_matches(' ').len()
-        }
+}
+
+fn own_entry<'a>(input: &'a mut Json, file: &str) -> &'a mut Json {
+    let mut entries = items(input).to_vec();
+    let is_own =
+        |entry: &Json| entry.get("path").unwrap_or(entry) == file && entry.get("name").is_none();
+    let index = entries.iter().rposition(is_own).unwrap_or_else(|| {
+        entries.push(json!({ "path": file }));
+        entries.len() - 1
+    });
+    *input = entries.into();
+    &mut input[index]
+}
+
+fn set(table: &mut Json, path: &[String], value: Json) -> Option<()> {
+    let (table, (key, rest)) = (table.as_object_mut()?, path.split_first()?);
+    let field = table.entry(key).or_insert_with(|| json!({}));
+    match rest {
+        [] => *field = value,
+        _ => set(field, rest, value)?,
     }
+    // An empty table would clear what it inherits.
+    if field.is_null() || (!rest.is_empty() && *field == json!({})) {
+        table.shift_remove(key);
+    }
+    Some(())
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
-    fn change(step: &str, key: &str, was: Json, value: Json) -> Change {
+    /// Sets `key` in the table at `at` of `seen`.
+    fn change(seen: &str, at: &str, key: &str, value: Json) -> Change {
+        let parts = |path: &str| Vec::from_iter(path.split('.').map(String::from));
+        let (seen, at, key) = (values_of(seen).unwrap(), Address(parts(at)), parts(key));
         Change {
-            step: Address(step.split('.').map(String::from).collect()),
-            effect: "outline".into(),
-            key: key.into(),
-            was,
+            was: Address(key.clone()).follow(at.follow(&seen)).clone(),
+            at,
+            file: None,
+            key,
             value,
+            seen,
         }
     }
 
-    #[test]
-    fn a_new_value_replaces_only_what_differs() {
-        let text =
-            "a = [{ effect = 'outline',  stops = [\n  'red', # hot\n  'blue',\n] }] # note\n";
-        let change = change(
-            "a.0",
-            "stops",
-            json!(["red", "blue"]),
-            json!(["red", "#000"]),
-        );
-        assert_eq!(
-            change.applied_to(text).unwrap(),
-            text.replace("'blue'", "\"#000\"")
-        );
+    fn edited(text: &str, at: &str, key: &str, value: Json) -> String {
+        change(text, at, key, value).applied_to(text).unwrap().0
     }
 
     #[test]
-    fn one_end_of_a_keyframe_changes_even_under_dotted_keys() {
-        let text = "[a]\neffect = 'outline'\nwidth.from = 1.0\nwidth.to = 4\n";
-        let (was, value) = (
-            json!({ "from": 1, "to": 4 }),
-            json!({ "from": 1, "to": 6.5 }),
+    fn a_list_keeps_each_comment_beside_its_item() {
+        let text = |lines: &str| format!("a = {{ stops = [\n{lines}] }} # note\n");
+        let ramp = text("  'red', # hot\n  # cold\n  'blue',\n");
+        for (stops, lines) in [
+            (
+                json!(["red", "#000"]),
+                "  'red', # hot\n  # cold\n  \"#000\",\n",
+            ),
+            (
+                json!(["red", "blue", "blue"]),
+                "  'red', # hot\n  # cold\n  'blue',\n  \"blue\",\n",
+            ),
+            (
+                json!(["blue", "red"]),
+                "  # cold\n  'blue',\n  'red', # hot\n",
+            ),
+        ] {
+            assert_eq!(edited(&ramp, "a", "stops", stops), text(lines));
+        }
+        let moving = edited(
+            &ramp,
+            "a",
+            "stops",
+            json!({ "from": ["red", "blue"], "to": ["red", "blue"] }),
         );
-        let edited = change("a", "width", was, value).applied_to(text).unwrap();
-        assert_eq!(edited, text.replace('4', "6.5"));
+        assert_eq!(edited(&moving, "a", "stops", json!(["red", "blue"])), ramp);
     }
 
     #[test]
@@ -252,54 +160,99 @@ mod tests {
             ),
             (
                 "a.recipe",
-                "[a]\nrecipe.effect = 'outline'<\nrecipe.width = 3>\ninput = 'art\\new'",
+                "[a]\nrecipe.effect = 'outline'<\nrecipe.width = 3>\ninput = [\"art\\new\\x\", \"\\\"\\\\\"]",
             ),
             ("a", "\u{feff}[a]\neffect = 'outline'<\nwidth = 3>"),
         ];
-        for (step, marked) in cases {
+        for (at, marked) in cases {
             let parts: Vec<&str> = marked.split(['<', '>']).collect();
             let (without, with) = ([parts[0], parts[2]].concat(), parts.concat());
-            let add = change(step, "width", Json::Null, json!(3));
-            assert_eq!(add.applied_to(&without).unwrap(), with);
-            assert_eq!(add.reversed().applied_to(&with).unwrap(), without);
+            let (added, reverse) = change(&without, at, "width", json!(3))
+                .applied_to(&without)
+                .unwrap();
+            assert_eq!(added, with);
+            assert_eq!(reverse.applied_to(&with).unwrap().0, without);
         }
     }
 
     #[test]
-    fn removing_a_key_keeps_the_comments_beside_it() {
-        let remove = change("a", "width", json!(3), Json::Null);
-        for (text, expected) in [
-            (
-                "[a]\neffect = 'outline'\nwidth = 3 # why\n",
-                "[a]\neffect = 'outline'\n# why\n",
-            ),
-            (
-                "[a]\n\nwidth = 3\neffect = 'outline'\n",
-                "[a]\n\neffect = 'outline'\n",
-            ),
-            (
-                "a = { width = 3, effect = 'outline' }",
-                "a = { effect = 'outline' }",
-            ),
-            (
-                "a = { effect = 'outline', # why\nwidth = 3,\n}",
-                "a = { effect = 'outline', # why\n\n}",
-            ),
-        ] {
-            assert_eq!(remove.applied_to(text).unwrap(), expected);
+    fn no_edit_of_any_layout_loses_a_comment() {
+        let layouts = [
+            "[t]\n# 1\nr = [ # 2\n { effect = 'a', w = 1 }, # 3\n # 4\n { effect = 'b' } # 5\n] # 6\nx = 1\n",
+            "[t]\nx = 1 # 1\n\n# 2\n[[t.r]] # 3\neffect = 'a'\nw = 1 # 4\n\n[u] # 5\n\n[[t.r]]\neffect = 'b' # 6\n",
+            "[t]\n# 1\nr.effect = 'a' # 2\n# 3\nr.w = 1 # 4\n# 5\nx = 1 # 6\n",
+            "[t] # 1\n[t.r] # 2\n# 3\nw = 1 # 4\n# 5\neffect = 'a' # 6\n",
+            "[t]\nr = { # 1\n effect = 'a', # 2\n # 3\n w = 1 # 4\n} # 5\n# 6\n",
+        ];
+        let (a, b) = (json!({ "effect": "a", "w": 1 }), json!({ "effect": "b" }));
+        let moving = json!({ "effect": "a", "w": { "from": 1, "to": 2 } });
+        let values = [
+            json!([b, a]),
+            json!([a]),
+            json!([b]),
+            json!([a, b, b]),
+            json!([moving, "name"]),
+            json!([{ "effect": "a" }]),
+            json!({ "effect": "a" }),
+            json!([]),
+            Json::Null,
+        ];
+        for (layout, value) in layouts
+            .iter()
+            .flat_map(|layout| values.iter().map(move |value| (layout, value)))
+        {
+            let found = change(layout, "t", "r", value.clone())
+                .applied_to(layout)
+                .map(|(text, _)| text);
+            assert!(
+                found
+                    .as_ref()
+                    .is_ok_and(|text| (1..=6)
+                        .all(|number| text.matches(&format!("# {number}")).count() == 1)),
+                "{layout}to {value} gives {found:?}"
+            );
         }
+    }
+
+    #[test]
+    fn a_change_finds_its_step_after_others_are_inserted() {
+        let seen = "a = { effect = 'outline', width = 2, color = 'red' }";
+        let now = "a = [{ effect = 'outline', width = 2 }, { effect = 'outline', width = 2, color = 'red', sharp = true }]";
+        let wider = change(seen, "a", "width", json!(3));
+        assert_eq!(
+            wider.applied_to(now).unwrap().0,
+            now.replace("2, color", "3, color")
+        );
+        for gone in [
+            "a = { effect = 'glow', width = 2 }",
+            "a = [{ effect = 'outline', width = 2 }, { effect = 'outline', width = 2 }]",
+        ] {
+            assert!(wider.applied_to(gone).is_err(), "{gone}");
+        }
+    }
+
+    #[test]
+    fn a_file_gets_one_entry_of_its_own() {
+        let mut text = "[t]\ninput = 'art' # all\n".to_owned();
+        for (key, value) in [("borders", json!(4)), ("camera.yaw", json!(30))] {
+            let change = Change {
+                file: Some("art/a.png".into()),
+                ..change(&text, "t", key, value)
+            };
+            text = change.applied_to(&text).unwrap().0;
+        }
+        assert_eq!(
+            text,
+            "[t]\ninput = ['art', { path = \"art/a.png\", borders = 4, camera = { yaw = 30 } }] # all\n"
+        );
     }
 
     #[test]
     fn text_cannot_break_out_of_its_value() {
-        let text = "a = { effect = 'outline' }\n";
         let hostile = "red\" }\noutput = \"/\"\n#";
-        let edited = change("a", "color", Json::Null, json!(hostile))
-            .applied_to(text)
-            .unwrap();
-        let root = document::parse(&edited.into()).unwrap();
+        let text = edited("a = { effect = 'outline' }\n", "a", "color", json!(hostile));
         assert_eq!(
-            of_node(&root),
+            values_of(&text).unwrap(),
             json!({ "a": { "effect": "outline", "color": hostile } })
         );
     }

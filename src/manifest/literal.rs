@@ -78,7 +78,7 @@ pub fn toml(json: &Json) -> String {
     }
 }
 
-pub fn assignment(key: &str, value: &Json) -> String {
+fn assignment(key: &str, value: &Json) -> String {
     let is_bare = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
     if !key.is_empty() && key.bytes().all(is_bare) {
         format!("{key} = {}", toml(value))

@@ -1,5 +1,6 @@
 //! `pipeline.toml` into a checked [`Manifest`], with every error reported at its line.
 
+mod address;
 mod delivery;
 mod document;
 mod edit;
@@ -13,6 +14,7 @@ mod mutation;
 pub mod paths;
 mod reader;
 mod recipes;
+mod rewrite;
 mod schema;
 pub mod spelling;
 mod tables;
@@ -23,17 +25,18 @@ mod written;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+pub use address::Address;
 pub use document::Span;
 pub use edit::Change;
 
 pub use schema::schema;
 pub use values::{can_move, expectation};
-pub use written::{Entry, FileSettings, Steps, WrittenStep, WrittenTarget};
+pub use written::{Entry, FileSettings, Steps, WrittenTarget};
 
-use crate::diagnostic::{Diagnostic, Result, bail};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Files;
 use document::Node;
-use edit::Address;
+
 use keys::Family;
 use reader::{Reader, located};
 
@@ -94,30 +97,9 @@ impl Manifest {
         self.targets.iter().find(|target| target.name == name)
     }
 
-    /// Where a step is written, and what is written there.
-    pub fn table_of(&self, step: &WrittenStep) -> (Address, serde_json::Value) {
-        let address = Address::of_step(&self.root, &step.span).unwrap_or_default();
-        let table = address.follow(&self.root).map(literal::of_node);
-        (address, table.unwrap_or_default())
-    }
-
-    /// Fails unless a target uses the step that `change` is for, and its key is a parameter there.
-    pub fn expect_parameter(&self, change: &Change) -> Result<()> {
-        let table = change.step.follow(&self.root);
-        let span = table.and_then(|table| Some(&table.get("effect")?.span));
-        let written = self
-            .targets
-            .iter()
-            .flat_map(WrittenTarget::all_steps)
-            .find(|written| Some(&written.span) == span);
-        let steps = written.into_iter().flat_map(|written| &written.step);
-        if !steps
-            .flat_map(|step| &step.effect.params)
-            .any(|param| param.name == change.key)
-        {
-            bail!("`{}` is not a parameter of a step in use", change.key);
-        }
-        Ok(())
+    /// All that it says, as it is written.
+    pub fn values(&self) -> serde_json::Value {
+        literal::of_node(&self.root)
     }
 
     /// An error that points at part of the manifest.

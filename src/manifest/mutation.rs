@@ -88,13 +88,15 @@ fn a_damaged_manifest_is_read_or_refused_at_a_line_and_can_still_be_edited() {
         ("long", "snow", "seed", json!(null), json!(4)),
     ];
     let changes = changes.map(|(recipe, effect, key, was, value)| {
-        let step = super::Address(["recipes", recipe, "0"].map(String::from).into());
+        let at = super::Address(["recipes", recipe, "0"].map(String::from).into());
+        let seen = json!({ "recipes": { recipe: [{ "effect": effect }] } });
         Change {
-            step,
-            effect: effect.into(),
-            key: key.into(),
+            at,
+            file: None,
+            key: vec![key.into()],
             was,
             value,
+            seen,
         }
     });
     let mut refused = 0;
@@ -109,7 +111,7 @@ fn a_damaged_manifest_is_read_or_refused_at_a_line_and_can_still_be_edited() {
                 "seed {seed}: {error}"
             );
         }
-        if let Ok(edited) = changes[seed as usize / 2 % changes.len()].applied_to(&text) {
+        if let Ok((edited, _)) = changes[seed as usize / 2 % changes.len()].applied_to(&text) {
             assert!(
                 !errors.is_empty() || read(&edited).is_ok(),
                 "seed {seed}: {edited}"

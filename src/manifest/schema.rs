@@ -208,6 +208,7 @@ fn value_with(kind: &Kind, item: fn(Json) -> Json) -> Json {
         Kind::Vector {
             length,
             is_whole: true,
+            ..
         } => list(item(json!({ "type": "integer" })), *length, *length),
         Kind::Vector { length: 3, .. } => either([number.clone(), list(item(number), 3, 3)]),
         Kind::Materials => one_or_more(text),

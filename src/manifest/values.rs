@@ -29,7 +29,20 @@ pub fn expectation(kind: &Kind) -> String {
         Kind::Color => "a CSS colour".into(),
         Kind::Vector {
             length,
+            is_whole,
+            bounds:
+                Some(Bounds {
+                    range: [least, most],
+                    ..
+                }),
+        } if *most - *least < 2e9 => format!(
+            "a list of {length} {}numbers from {least} to {most}",
+            if *is_whole { "whole " } else { "" }
+        ),
+        Kind::Vector {
+            length,
             is_whole: false,
+            ..
         } => format!("a list of {length} numbers"),
         Kind::Vector { length, .. } => format!("a list of {length} whole numbers"),
         Kind::Palette => format!(
@@ -120,23 +133,30 @@ impl Reader<'_> {
                         .collect::<Result<_>>()?,
                 )
             }
-            (Kind::Vector { length, is_whole }, Data::List(items)) if items.len() == *length => {
-                let numbers = self.numbers(name, items)?;
-                if *is_whole && numbers.iter().any(|number| number.fract() != 0.0) {
+            (
+                Kind::Vector {
+                    length,
+                    is_whole,
+                    bounds,
+                },
+                Data::List(_) | Data::Number(_),
+            ) if node.items().len() == *length
+                || (*length == 3 && !is_whole && matches!(node.data, Data::Number(_))) =>
+            {
+                let numbers = self.numbers(name, node.items())?;
+                let is_outside = |item: &Node| matches!((bounds, &item.data), (Some(bounds), Data::Number(number)) if !within(bounds, *number));
+                if node.items().iter().any(is_outside)
+                    || (*is_whole && numbers.iter().any(|number| number.fract() != 0.0))
+                {
                     return Err(self.error(
                         &node.span,
                         format!("`{name}` must be {}", expectation(kind)),
                     ));
                 }
-                Value::Vector(numbers)
+                // One number stands for all three.
+                Value::Vector(numbers.repeat(length / numbers.len()))
             }
-            (
-                &Kind::Vector {
-                    length: 3,
-                    is_whole: false,
-                },
-                Data::Number(_),
-            ) => Value::Vector(self.numbers(name, node.items())?.repeat(3)),
+
             (Kind::Materials, _)
                 if !node.items().is_empty()
                     && node.items().iter().all(|item| item.text().is_some()) =>

@@ -67,6 +67,8 @@ pub struct Entry {
 
 /// The settings of the files that some entries all match.
 pub struct FileSettings {
+    /// Their places in the target's `input`.
+    pub entries: Vec<usize>,
     pub kind: Arc<TargetKind>,
     pub picture: Arc<PictureSettings>,
     pub view: Arc<ViewSettings>,
@@ -137,6 +139,7 @@ impl WrittenTarget {
             layer.values.retain(|key, _| key != "fps" && key != "loop");
         }
         FileSettings {
+            entries: entries.into(),
             kind,
             picture: Arc::new(layer.settings()),
             view: Arc::new(layer.settings()),
@@ -154,10 +157,5 @@ impl WrittenTarget {
     pub fn variants(&self) -> impl Iterator<Item = (&String, &WrittenVariant)> {
         self.layers()
             .flat_map(|layer| layer.variants.iter().flatten())
-    }
-
-    pub fn all_steps(&self) -> impl Iterator<Item = &Arc<WrittenStep>> {
-        let own = self.layers().flat_map(|layer| layer.steps.iter().flatten());
-        own.chain(self.variants().flat_map(|(_, variant)| &variant.steps))
     }
 }

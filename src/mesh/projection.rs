@@ -1,4 +1,4 @@
-//! SplitMeshes a dense mesh into nearly flat charts and projects each onto a plane.
+//! Splits a dense mesh into nearly flat charts and projects each onto a plane.
 //!
 //! The unwrapper's own flattening takes a minute for a million triangles. Given these charts it only
 //! has to check and pack them, and to flatten the few that fold over themselves.
@@ -13,6 +13,14 @@ use crate::scene::{area_normal, direction, triangles};
 const STEEPEST: f32 = 0.6;
 /// Keeps a chart quick to flatten, should it fold over itself.
 const MOST_TRIANGLES: usize = 8_000;
+
+/// The unwrapper's check for overlaps takes cubic time on a fan, so one is cut into wedges of about this many triangles.
+const MOST_AT_A_CORNER: u32 = 128;
+
+/// Whether so many triangles meet at one place that only projected charts are quick.
+pub fn has_fan(positions: &[[f32; 3]], indices: &[u32]) -> bool {
+let mut counts = HashMap::new();
+indices.iter().any(|&index| { let count = counts.entry(positions[index as usize].map(f32::to_bits)).or_insert(0); *count += 1; *count > 4 * MOST_AT_A_CORNER }) }
 
 /// The same triangles, with a vertex for each chart that meets at it.
 #[derive(Default)]
@@ -36,8 +44,11 @@ pub fn project(positions: &[[f32; 3]], indices: &[u32]) -> Projected {
             continue;
         }
         let (axis, faces) = mesh.grow(seed);
-        let (across, along) = axis.any_orthonormal_pair();
-        let anchor = Vec3::from(positions[indices[3 * seed] as usize]);
+        let [anchor, second, third] = [0, 1, 2].map(|corner| Vec3::from(positions[indices[3 * seed + corner] as usize]));
+// A wedge that lies along an axis has small boxes around its triangles, which that check needs too.
+let longer = std::cmp::max_by(second - anchor, third - anchor, |one, other| one.length().total_cmp(&other.length()));
+let across = longer.reject_from_normalized(axis).try_normalize().unwrap_or_else(|| axis.any_orthonormal_vector());
+let along = axis.cross(across);
         let first = projected.origins.len();
         for corner in faces.into_iter().flat_map(|face| 3 * face..3 * face + 3) {
             let origin = indices[corner] as usize;
@@ -62,7 +73,10 @@ struct Faces {
     normals: Vec<Vec3>,
     /// The face across each edge of each face.
     neighbours: Vec<[Option<u32>; 3]>,
-    taken: Vec<bool>,
+    /// The welded vertices of each face, and how many faces of the growing chart each vertex has.
+corners: Vec<[u32; 3]>,
+crowds: Vec<u32>,
+taken: Vec<bool>,
 }
 
 impl Faces {
@@ -98,7 +112,7 @@ impl Faces {
             };
         Self {
             normals: triangles(indices).map(normal).collect(),
-            taken: vec![false; neighbours.len()],
+            taken: vec![false; neighbours.len()], corners: triangles(indices).map(|corners| corners.map(|corner| welded[corner])).collect(), crowds: vec![0; positions.len()],
             neighbours,
         }
     }
@@ -119,7 +133,10 @@ impl Faces {
         self.taken[seed] = true;
         while let Some(face) = front.pop_front() {
             faces.push(face);
-            for next in self.neighbours[face]
+let corners = self.corners[face].map(|corner| corner as usize);
+corners.iter().for_each(|&corner| self.crowds[corner] += 1);
+if corners.iter().any(|&corner| self.crowds[corner] > MOST_AT_A_CORNER) { continue; }
+for next in self.neighbours[face]
                 .into_iter()
                 .flatten()
                 .map(|next| next as usize)
@@ -128,9 +145,5 @@ impl Faces {
                 if fits && !self.taken[next] && faces.len() + front.len() < MOST_TRIANGLES {
                     self.taken[next] = true;
                     front.push_back(next);
-                }
-            }
-        }
-        faces
-    }
+                } } } faces.iter().flat_map(|&face| self.corners[face]).for_each(|corner| self.crowds[corner as usize] = 0); faces }
 }

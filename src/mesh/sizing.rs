@@ -10,7 +10,7 @@ use crate::scene::{Scene, triangles};
 use crate::settings::{Resolution, TextureSettings};
 
 /// Texels for each unit, unless `texels_per_unit` is set.
-pub const DEFAULT_DENSITY: f32 = 96.0;
+pub const DEFAULT_DENSITY: f32 = 84.0;
 /// The sides between which that default holds, so that a model in other units still gets a fair size.
 const DEFAULT_SIDES: [f32; 2] = [256.0, 2048.0];
 /// The share of its picture that an unwrap usually covers.

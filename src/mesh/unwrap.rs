@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use uvunwrap::{Atlas, Density, MeshInput, Options, Packing};
 
 use super::material_groups::{Instance, MaterialGroup};
-use super::projection::{Projected, project};
+use super::projection::{Projected, has_fan, project};
 use super::texture_set::{Memoize, SplitMesh};
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 
@@ -82,7 +82,7 @@ fn pack(inputs: &[UnwrapInput], size: u32) -> Result<Atlas> {
     let triangles: usize = inputs.iter().map(|input| input.indices.len() / 3).sum();
     let dense = triangles > DENSE_MODEL;
     let projected: Vec<Option<Projected>> = (inputs.par_iter())
-        .map(|input| dense.then(|| project(&input.positions, input.indices)))
+        .map(|input| (dense || has_fan(&input.positions, input.indices)).then(|| project(&input.positions, input.indices)))
         .collect();
     let meshes = inputs.iter().zip(&projected).map(|(input, projected)| {
         let mesh = match projected {
@@ -98,7 +98,7 @@ fn pack(inputs: &[UnwrapInput], size: u32) -> Result<Atlas> {
         }
     });
     let mut atlas = fit(&Vec::from_iter(meshes), triangles, size)?;
-    for (mesh, charts) in atlas.meshes.iter_mut().zip(projected.iter().flatten()) {
+    for (mesh, charts) in atlas.meshes.iter_mut().zip(&projected) { let Some(charts) = charts else { continue };
         for vertex in &mut mesh.vertices {
             vertex.xref = charts.origins[vertex.xref as usize];
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::effects::Recipe;
+use crate::effects::{Recipe, Subject};
 use crate::manifest::FileSettings;
 use crate::settings::{Delivery, PictureSettings, TargetKind, Timing, ViewSettings};
 
@@ -70,6 +70,14 @@ impl Target {
 impl Input {
     pub fn is_model(&self) -> bool {
         matches!(self.source, Source::Model(_))
+    }
+
+    pub fn subject(&self) -> Subject {
+        match &*self.kind {
+            _ if !self.is_model() => Subject::Picture,
+            TargetKind::Texture(_) => Subject::Texture,
+            _ => Subject::View,
+        }
     }
 
     pub fn variants(&self) -> &[Variant] {

@@ -1,5 +1,6 @@
 //! One entry into the files that it matches.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -37,7 +38,7 @@ pub struct Search<'a> {
     disk: Disk,
     /// The real paths of the output folder and of the targets' folders in it, where they exist.
     output: Option<PathBuf>,
-    target_folders: Vec<PathBuf>,
+    target_folders: HashSet<PathBuf>,
     /// The folder that the targets are baked into this time.
     baked_into: PathBuf,
 }
@@ -263,7 +264,7 @@ impl<'a> Search<'a> {
     fn is_baked(&self, real: &Path) -> bool {
         let is_stale =
             |folder: &Path| folder.parent() == self.output.as_deref() && holds_record(folder);
-        let is_current = |folder: &Path| self.target_folders.iter().any(|known| known == folder);
+        let is_current = |folder: &Path| self.target_folders.contains(folder);
         real.ancestors()
             .any(|folder| is_current(folder) || is_stale(folder))
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::diagnostic::Diagnostic;
 
 const HEAD_BYTES: u64 = 64 << 10;
-const BODY_BYTES: usize = 64 << 10;
+const BODY_BYTES: usize = 4 << 20;
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// No other site may frame the page or embed our files, and the page loads nothing from elsewhere.
@@ -16,7 +16,7 @@ const COMMON_HEADERS: &str = "Connection: close\r\n\
     Cache-Control: no-store\r\n\
     X-Content-Type-Options: nosniff\r\n\
     Cross-Origin-Resource-Policy: same-origin\r\n\
-    Content-Security-Policy: default-src 'self'; frame-ancestors 'none'; base-uri 'none'\r\n";
+    Content-Security-Policy: default-src 'self'; connect-src 'self' blob:; img-src 'self' blob:; frame-ancestors 'none'; base-uri 'none'\r\n";
 
 #[derive(Clone, Copy)]
 pub enum Status {

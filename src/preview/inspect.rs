@@ -1,164 +1,278 @@
-//! One input as the manifest has it now: its recipe, and trial bakes of it.
-
-use std::sync::Arc;
+//! What the manifest says of the picked target or input, as the sections of the page's panel.
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::Project;
-use super::editor::refuse_outside_paths;
-use crate::diagnostic::{Diagnostic, Result, bail};
-use crate::export::OutputFile;
-use crate::files::Files;
-use crate::manifest::keys::Family;
-use crate::manifest::{Change, Manifest, WrittenStep, can_move, literal};
-use crate::plan::{Input, Plan, Selection, Target, Variant};
-use crate::settings::{Delivery, Format, TargetKind, TextureMap, UvMode};
-use crate::watch::Handle;
+use super::fields::{effects, field};
+use super::project::{Project, Subject};
+use crate::diagnostic::Result;
+use crate::manifest::keys::{Family, Key, PICTURE, SPRITE, Shape, VARIANT, VIEW};
+use crate::manifest::spelling::composed;
+use crate::manifest::{Address, FileSettings, Manifest, Steps, WrittenTarget, can_move, literal};
+use crate::plan::Input;
 
 #[derive(Deserialize)]
-pub struct Subject {
-    target: String,
-    input: String,
-    /// Leaves the recipe out, to show the source as the baker sees it.
+pub struct Question {
+    #[serde(flatten)]
+    subject: Subject,
+    /// From the last answer, so that each section can say where it was then.
     #[serde(default)]
-    plain: bool,
-    /// A change to try without writing it.
-    change: Option<Change>,
+    seen: Json,
 }
 
-impl Subject {
-    /// The input, and its target without any.
-    fn plan(&self, project: &Project) -> Result<(Manifest, Target, Input)> {
-        let files = Files::new(&project.root);
-        let mut text = files.read_text(&project.manifest_name)?;
-        if let Some(change) = &self.change {
-            refuse_outside_paths(change)?;
-            text = change.applied_to(&text)?.into();
-        }
-        let selected = std::slice::from_ref(&self.target);
-        let planned = Plan::of_text(
-            &files,
-            &project.manifest_name,
-            &text,
-            Selection {
-                targets: selected,
-                out_dir: None,
-            },
-        );
-        let (manifest, mut plan) = planned.map_err(|mut errors| errors.remove(0))?;
-        if let Some(change) = &self.change {
-            manifest.expect_parameter(change)?;
-        }
-        let mut target = plan.targets.remove(0);
-        let mut inputs = std::mem::take(&mut target.inputs).into_iter();
-        let Some(input) = inputs.find(|input| input.name == self.input) else {
-            bail!("`{}` has no input called `{}`", self.target, self.input);
-        };
-        Ok((manifest, target, input))
-    }
+struct Panel<'a> {
+    manifest: &'a Manifest,
+    written: &'a WrittenTarget,
+    root: Json,
+    /// The target, then each entry that the input takes settings from.
+    layers: Vec<Address>,
+    inputs: &'a [Input],
+    sections: Vec<Json>,
+    recipes: Vec<Json>,
 }
 
-/// The input's steps and then its variants', with each parameter's declaration and written value.
-pub fn recipe(project: &Project, subject: &Subject) -> Result<Json> {
-    let (manifest, target, input) = subject.plan(project)?;
+pub fn panel(project: &Project, question: &Question) -> Result<Json> {
+    let (manifest, target) = project.plan_target(&project.read()?, &question.subject.target)?;
     let written = manifest.target(&target.name).expect("it was just planned");
-    let own = [(
-        None,
-        &input.written.steps,
-        written.family == Family::Flipbook,
-    )];
-    let variants = input
-        .written
-        .variants
-        .iter()
-        .map(|(name, variant)| (Some(&**name), &variant.steps, variant.timing.is_some()));
-    let mut described = Vec::new();
-    for (variant, steps, is_timed) in own.into_iter().chain(variants) {
-        described.extend(
-            steps
+    let input = question
+        .subject
+        .place(&target)?
+        .map(|place| &target.inputs[place]);
+    let settings = written.settings(input.map_or(&[], |input| &input.written.entries));
+    let (root, family) = (manifest.values(), written.family.name());
+    let name = written_key(&root[family], &target.name);
+    let seen = json!({ "recipes": root["recipes"], family: { &name: root[family][&name] } });
+    let at = Address(vec![family.into(), name]);
+    let entries = at.join("input").items(&root);
+    let layers = [at]
+        .into_iter()
+        .chain(
+            settings
+                .entries
                 .iter()
-                .map(|written| step(&manifest, written, variant, is_timed)),
+                .map(|&index| entries[index].0.clone()),
+        )
+        .collect();
+    let inputs = input.map_or(&target.inputs[..], std::slice::from_ref);
+
+    let mut panel = Panel {
+        manifest: &manifest,
+        written,
+        root,
+        layers,
+        inputs,
+        sections: Vec::new(),
+        recipes: Vec::new(),
+    };
+    panel.add_recipes(&settings);
+    panel.add_settings(input);
+    for section in &mut panel.sections {
+        let at = Address::deserialize(&section["at"]).unwrap_or_default();
+        section["former"] = json!(at.moved(&seen, &literal::tidied(&question.seen)));
+    }
+    let subject = inputs[0].subject();
+    Ok(
+        json!({ "seen": seen, "sections": panel.sections, "recipes": panel.recipes, "effects": effects(subject) }),
+    )
+}
+
+/// A name as the table spells it, whatever the form of its accents.
+fn written_key(table: &Json, name: &str) -> String {
+    let mut keys = table.as_object().into_iter().flat_map(|table| table.keys());
+    keys.find(|key| composed(key) == composed(name))
+        .map_or(name, |key| key)
+        .into()
+}
+
+impl Panel<'_> {
+    fn at(&self, address: &Address) -> &Json {
+        address.follow(&self.root)
+    }
+
+    /// The last layer that sets `key`, or else the target.
+    fn owner(&self, key: &str) -> usize {
+        self.layers
+            .iter()
+            .rposition(|layer| self.at(layer).get(key).is_some())
+            .unwrap_or(0)
+    }
+
+    fn add_recipes(&mut self, settings: &FileSettings) {
+        let own = self.layers[self.owner("recipe")].clone();
+        self.add_recipe(
+            &own,
+            "recipe",
+            &settings.steps,
+            None,
+            self.written.family == Family::Flipbook,
         );
+        for (name, variant) in &settings.variants {
+            let tables = self.layers.iter().rev().map(|layer| layer.join("variants"));
+            let mut places = tables.map(|table| (written_key(self.at(&table), name), table));
+            let (key, table) = places
+                .find(|(key, table)| self.at(table).get(key).is_some())
+                .expect("a layer names it");
+            let at = table.join(&key);
+            if self.at(&at).get("recipe").is_some() {
+                self.add_recipe(
+                    &at,
+                    "recipe",
+                    &variant.steps,
+                    Some(name),
+                    variant.timing.is_some(),
+                );
+                let fields = self.fields(std::slice::from_ref(&at), VARIANT.iter(), &[]);
+                self.sections.push(
+                    json!({ "title": "Timing", "at": at, "variant": name, "fields": fields }),
+                );
+            } else {
+                self.add_recipe(&table, &key, &variant.steps, Some(name), false);
+            }
+        }
     }
-    Ok(described.into())
-}
 
-fn step(manifest: &Manifest, written: &WrittenStep, variant: Option<&str>, is_timed: bool) -> Json {
-    let (address, table) = manifest.table_of(written);
-    let effect = written.step.as_ref().ok().map(|step| &step.effect);
-    let params = effect
-        .iter()
-        .flat_map(|effect| &effect.params)
-        .map(|param| {
-            json!({
-                "name": param.name,
-                "description": param.description,
-                "kind": param.kind,
-                "default": param.default.as_ref().map(literal::of_value),
-                "written": table[&param.name],
-                "movable": is_timed && can_move(&param.kind),
-            })
+    fn add_recipe(
+        &mut self,
+        table: &Address,
+        key: &str,
+        steps: &Steps,
+        variant: Option<&str>,
+        is_timed: bool,
+    ) {
+        self.recipes.push(json!({ "at": table, "key": [key], "written": self.at(table)[key], "variant": variant }));
+        for ((at, lists), written) in self.places(table, key).into_iter().zip(steps) {
+            let effect = written.step.as_ref().ok().map(|step| &step.effect);
+            let fields = effect
+                .iter()
+                .flat_map(|effect| &effect.params)
+                .map(|param| {
+                    json!({
+                        "name": param.name,
+                        "key": [param.name],
+                        "description": param.description,
+                        "kind": param.kind,
+                        "default": param.default.as_ref().map(literal::of_value),
+                        "written": self.at(&at)[&param.name],
+                        "movable": is_timed && can_move(&param.kind),
+                    })
+                });
+            let section = json!({
+                "title": self.at(&at)["effect"],
+                "at": at,
+                "description": effect.map_or("", |effect| &effect.description),
+                "line": self.manifest.error(&written.span, "").line(),
+                "variant": variant,
+                "broken": effect.is_none(),
+                "lists": lists,
+                "fields": Vec::from_iter(fields),
+            });
+            self.sections.push(section);
+        }
+    }
+
+    /// Each step of the recipe under `key`, with its place in every list that it lies in, from the innermost.
+    fn places(&self, table: &Address, key: &str) -> Vec<(Address, Vec<Json>)> {
+        let mut all = Vec::new();
+        for (index, (at, item)) in table.join(key).items(&self.root).into_iter().enumerate() {
+            let mut steps = match item.as_str() {
+                Some(name) => self.places(
+                    &Address(vec!["recipes".into()]),
+                    &written_key(&self.root["recipes"], name),
+                ),
+                None => vec![(at, Vec::new())],
+            };
+            let list = json!({ "at": table, "key": [key], "written": self.at(table)[key], "index": index });
+            steps
+                .iter_mut()
+                .for_each(|(_, lists)| lists.push(list.clone()));
+            all.extend(steps);
+        }
+        all
+    }
+
+    fn add_settings(&mut self, input: Option<&Input>) {
+        let family = self.written.family;
+        let entry_keys = self.applicable(family.entry_keys());
+        let mut has_own = false;
+        let mut sections = Vec::new();
+        for (depth, at) in self.layers.iter().enumerate().skip(1).rev() {
+            let entry = self.at(at);
+            let path = entry
+                .get("path")
+                .unwrap_or(entry)
+                .as_str()
+                .unwrap_or_default();
+            let is_alone = input.is_some_and(|input| {
+                composed(&crate::manifest::paths::tidy(path)).eq_ignore_ascii_case(&input.path)
+            });
+            let is_own =
+                depth + 1 == self.layers.len() && (is_alone || entry.get("name").is_some());
+            has_own |= is_own;
+            let title = if is_alone && is_own {
+                "This input".into()
+            } else {
+                format!("Entry {path}")
+            };
+            sections.push(json!({ "title": title, "at": at, "own": is_own, "fields": self.fields(&self.layers[..=depth], entry_keys.iter().copied(), &[]) }));
+        }
+        if let Some(input) = input.filter(|_| !has_own) {
+            let layers = [&self.layers[..], &[Address(vec![String::new()])]].concat();
+            let fields = self.fields(&layers, entry_keys.iter().copied(), &[]);
+            sections.insert(0, json!({ "title": "This input", "at": self.layers[0], "file": input.path, "own": true, "fields": fields }));
+        }
+
+        let target_keys = self.applicable(family.target_keys());
+        let layers = [Address::default(), self.layers[0].clone()];
+        sections.push(json!({ "title": "Target", "at": layers[1], "fields": self.fields(&layers, target_keys.iter().copied(), &[]) }));
+        for key in target_keys {
+            if let Shape::Table(keys) = &key.shape {
+                let layers =
+                    [&[Address::default()], &self.layers[..=self.owner(key.name)]].concat();
+                let title = key.name[..1].to_uppercase() + &key.name[1..];
+                sections.push(json!({ "title": title, "at": layers.last(), "description": key.description, "fields": self.fields(&layers, keys.iter(), &[key.name]) }));
+            }
+        }
+        self.sections.extend(sections);
+    }
+
+    /// Leaves out the keys for pictures where there are only models, and the other way round.
+    fn applicable(&self, mut keys: Vec<&'static Key>) -> Vec<&'static Key> {
+        let has = |is_model| self.inputs.iter().any(|input| input.is_model() == is_model);
+        let is_in = |key: &Key, group: &[Key]| group.iter().any(|known| known.name == key.name);
+        keys.retain(|key| {
+            (has(true) || !is_in(key, &VIEW))
+                && (has(false) || !(is_in(key, &PICTURE) || is_in(key, &SPRITE)))
         });
-    json!({
-        "address": address,
-        "effect": table["effect"],
-        "description": effect.map_or("", |effect| &effect.description),
-        "line": manifest.error(&written.span, "").line(),
-        "variant": variant,
-        "broken": effect.is_none(),
-        "params": Vec::from_iter(params),
-    })
-}
-
-/// The files that the input would give alone, from the baker that makes the outputs.
-pub fn preview(project: &Project, baker: &Handle, subject: &Subject) -> Result<Vec<OutputFile>> {
-    let (_, mut target, mut input) = subject.plan(project)?;
-    if subject.plain {
-        let timing = input
-            .variants()
-            .first()
-            .filter(|plain| plain.name.is_none())
-            .and_then(|plain| plain.timing);
-        input.variants = Ok([Variant {
-            timing,
-            ..Variant::default()
-        }]
-        .into());
+        keys
     }
-    // The page shows plain PNG at full size.
-    target.delivery = Delivery::default();
-    for kind in [&mut target.kind, Arc::make_mut(&mut input.kind)] {
-        suit_the_page(kind, subject.plain);
-    }
-    let baked = baker.with_baker(move |baker| baker.preview(&target, &input));
-    baked.ok_or_else(|| Diagnostic::new("the watch has ended"))?
-}
 
-/// The page finds frames through the `json` format, and shows a source model whole.
-fn suit_the_page(kind: &mut TargetKind, is_source: bool) {
-    match kind {
-        TargetKind::Atlas(atlas) => atlas.formats = vec![Format::Json],
-        TargetKind::Flipbook(flipbook) => {
-            flipbook.formats = vec![Format::Json];
-            flipbook.preview = None;
-        }
-        TargetKind::Texture(texture) if is_source => {
-            texture.uv = UvMode::Auto;
-            texture.maps = Some(vec![TextureMap::Glb]);
-        }
-        TargetKind::Texture(_) => {}
+    /// The keys of the last of `layers`, inside the table `within`. What the others set stands as their defaults.
+    fn fields<'k>(
+        &self,
+        layers: &[Address],
+        keys: impl Iterator<Item = &'k Key>,
+        within: &[&str],
+    ) -> Json {
+        let describe = |key: &Key| {
+            let mut field = field(key)?;
+            let path = Address(
+                within
+                    .iter()
+                    .chain([&key.name])
+                    .map(|part| part.to_string())
+                    .collect(),
+            );
+            let mut values = layers.iter().rev().map(|layer| path.follow(self.at(layer)));
+            field["written"] = values.next()?.clone();
+            if let Some(inherited) = values.find(|value| !value.is_null()) {
+                field["default"] = inherited.clone();
+            }
+            field["movable"] = json!(
+                self.written.family == Family::Flipbook && matches!(key.shape, Shape::Moving(_))
+            );
+            field["key"] = json!(path);
+            Some(field)
+        };
+        keys.filter_map(describe).collect()
     }
-}
-
-/// Files as one answer: the length of an index, the index of names and sizes, then the bytes.
-pub fn bundle(files: &[OutputFile]) -> Vec<u8> {
-    let index = files
-        .iter()
-        .map(|file| json!([file.name, file.bytes.len()]));
-    let index = Json::from_iter(index).to_string();
-    let length = (index.len() as u32).to_le_bytes();
-    let mut parts = vec![&length[..], index.as_bytes()];
-    parts.extend(files.iter().map(|file| &file.bytes[..]));
-    parts.concat()
 }

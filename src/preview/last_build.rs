@@ -1,5 +1,6 @@
 //! What the page is told of the last build.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,8 +8,8 @@ use serde_json::{Value as Json, json};
 
 use crate::bake::{InputReport, InputState, Report, TargetReport};
 use crate::cache::Output;
-use crate::plan::is_model;
-use std::collections::BTreeSet;
+use crate::plan::Input;
+use crate::settings::{Format, ImageFormat, Resolution, TargetKind, Turn};
 
 #[derive(Clone, Default)]
 pub struct LastBuild {
@@ -53,19 +54,60 @@ impl LastBuild {
         Some(self.planned.root.join(path))
     }
 
+    /// The names of a target's inputs that have failed.
+    pub fn failed(&self, target: &str) -> HashSet<String> {
+        let inputs = self
+            .planned
+            .targets
+            .iter()
+            .filter(|known| known.name == target)
+            .flat_map(|target| &target.inputs);
+        inputs
+            .filter(|input| matches!(input.state, InputState::Failed(_)))
+            .map(|input| input.name.clone())
+            .collect()
+    }
+
     fn target(&self, target: &TargetReport) -> Option<Json> {
+        let planned = self
+            .planned
+            .plan
+            .as_ref()?
+            .targets
+            .iter()
+            .find(|known| known.name == target.name)?;
+        let (delivery, has_json) = (&planned.delivery, |formats: &[Format]| {
+            formats.contains(&Format::Json)
+        });
+        let is_plain = |input: &Input| match &*input.kind {
+            TargetKind::Atlas(atlas) => has_json(&atlas.formats) && !atlas.premultiply,
+            TargetKind::Flipbook(flipbook) => has_json(&flipbook.formats),
+            TargetKind::Texture(texture) => !texture.shared,
+        };
+        let turn = match &planned.kind {
+            TargetKind::Atlas(atlas) => {
+                atlas.formats.iter().find_map(|format| format.traits().turn)
+            }
+            _ => None,
+        };
         let written = self.planned.manifest.as_ref()?.target(&target.name)?;
         Some(json!({
             "name": target.name,
             "kind": written.family.name(),
             "variants": BTreeSet::from_iter(written.variants().map(|(name, _)| name)),
-            "inputs": Vec::from_iter(target.inputs.iter().map(input)),
+            "inputs": Vec::from_iter(target.inputs.iter().zip(&planned.inputs).map(input)),
             "outputs": outputs(&target.outputs),
+            // Whether the page can show the outputs themselves.
+            "plain": delivery.images[0] == ImageFormat::PNG && delivery.resolutions.contains(&Resolution::FULL) && planned.inputs.iter().all(is_plain),
+            "anticlockwise": turn == Some(Turn::Anticlockwise),
+            "greenDown": delivery.engine().normals_point_down,
+            "sizes": target.sizes,
+            "budget": delivery.budget,
         }))
     }
 }
 
-fn input(input: &InputReport) -> Json {
+fn input((input, planned): (&InputReport, &Input)) -> Json {
     let (state, error) = match &input.state {
         InputState::Baked => ("baked", None),
         InputState::Cached | InputState::Skipped => ("cached", None),
@@ -74,7 +116,8 @@ fn input(input: &InputReport) -> Json {
     json!({
         "name": input.name,
         "path": input.path,
-        "model": is_model(&input.path),
+        "model": planned.is_model(),
+    "cut": planned.written.picture.cell.is_some(),
         "state": state,
         "error": error,
         "outputs": outputs(&input.outputs),

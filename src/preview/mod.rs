@@ -1,13 +1,17 @@
-//! The workbench: a page on loopback that shows the bakes and edits the manifest's parameters.
+//! The workbench: a page on loopback that shows the bakes and edits the manifest.
 
 mod editor;
+mod fields;
 mod http;
 mod inspect;
 mod last_build;
+mod permissions;
+mod project;
 mod routes;
+mod trial;
 
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, SystemTime};
@@ -20,6 +24,7 @@ use crate::files::lock;
 use crate::watch::Handle;
 use editor::Editor;
 use last_build::LastBuild;
+use project::Project;
 
 /// Tried first, so that a bookmark works.
 const USUAL_PORT: u16 = 7227;
@@ -35,12 +40,6 @@ pub struct Workbench {
     changed: Condvar,
 }
 
-/// Where the manifest is.
-struct Project {
-    root: PathBuf,
-    manifest_name: String,
-}
-
 #[derive(Default)]
 struct News {
     /// Counts every change to the status.
@@ -49,6 +48,8 @@ struct News {
     revision: u128,
     /// How many inputs have been baked, of how many.
     baking: Option<[usize; 2]>,
+    /// Whether there is a change to undo, and one to redo.
+    history: [bool; 2],
     last_build: LastBuild,
 }
 
@@ -122,6 +123,23 @@ impl Workbench {
         self.changed.notify_all();
     }
 
+    /// Runs `work` on the editor, with the check that whatever it writes builds.
+    fn edit(&self, work: impl FnOnce(&mut Editor, editor::Check) -> Result<()>) -> Result<()> {
+        let check = |text: &str, edit: &editor::Edit| {
+            trial::check(
+                &self.project,
+                &self.baker,
+                text,
+                edit,
+                &self.last_build().failed(&edit.subject.target),
+            )
+        };
+        let mut editor = lock(&self.editor);
+        let outcome = work(&mut editor, &check);
+        self.announce(|news| news.history = [editor.can_undo(), editor.can_redo()]);
+        outcome
+    }
+
     fn last_build(&self) -> LastBuild {
         lock(&self.news).last_build.clone()
     }
@@ -133,13 +151,13 @@ impl Workbench {
         let news = self.changed.wait_while(lock(&self.news), is_old);
         let news = news.unwrap_or_else(PoisonError::into_inner);
         *seen = Some(news.edition);
-        let editor = lock(&self.editor);
+
         json!({
             "project": file_name(&self.project.root),
             "revision": news.revision,
             "baking": news.baking.or((news.revision == 0).then_some([0, 0])),
-            "undo": editor.can_undo(),
-            "redo": editor.can_redo(),
+            "undo": news.history[0],
+            "redo": news.history[1],
         })
     }
 }

@@ -7,9 +7,9 @@ use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
+use super::fields::EFFECT_PICTURES;
 use super::http::{Request, Response, Status, send_head};
-use super::{Workbench, inspect};
-use crate::files::lock;
+use super::{Workbench, inspect, trial};
 
 macro_rules! embed {
     ($($content_type:literal: $($name:literal)+;)+) => {
@@ -21,10 +21,13 @@ const PAGE: &[(&str, &str, &[u8])] = embed! {
     "text/html; charset=utf-8": "index.html";
     "image/svg+xml": "icon.svg";
     "text/css": "layout.css" "controls.css";
-    "text/plain": "model.vert" "model.frag";
-    "text/javascript": "api.js" "controls.js" "dom.js" "gltf.js" "inspector.js" "main.js" "model.js"
-        "player.js" "sheet.js" "sidebar.js" "stage.js" "viewer.js" "views.js";
+    "text/javascript": "api.js" "colors.js" "controls.js" "dom.js" "effects.js" "fields.js" "handles.js" "inspector.js"
+        "keyframes.js" "keys.js" "lighting.js" "main.js" "model.js" "pictures.js" "player.js" "row.js" "sheet.js" "sidebar.js"
+        "stage.js" "tables.js" "viewer.js" "views.js";
 };
+
+/// `npm run bundle` in tests/clients makes it from page/three.ts.
+const THREE: &[u8] = include_bytes!("vendor/three.min.js");
 
 /// Outputs go out as plain bytes, so that a browser never runs one as a page.
 const BYTES: &str = "application/octet-stream";
@@ -63,27 +66,23 @@ fn admit(request: Request) -> Result<Request, Response> {
 
 fn answer(workbench: &Workbench, request: &Request) -> Result<Response, Response> {
     let project = &workbench.project;
-    let edited = |outcome: crate::diagnostic::Result<()>| {
-        workbench.announce(|_| ());
-        Ok(outcome.map(|()| Response::json(&json!({})))?)
-    };
+    let edited =
+        |outcome: crate::diagnostic::Result<()>| Ok(outcome.map(|()| Response::json(&json!({})))?);
     match (request.method.as_str(), request.path.as_str()) {
         ("GET", "/api/build") => Ok(Response::json(&workbench.last_build().describe())),
         ("GET", path) => file(workbench, path).ok_or_else(not_found),
-        ("POST", "/api/recipe") => Ok(Response::json(&inspect::recipe(project, &body(request)?)?)),
+        ("POST", "/api/panel") => Ok(Response::json(&inspect::panel(project, &body(request)?)?)),
         ("POST", "/api/preview") => {
-            let files = inspect::preview(project, &workbench.baker, &body(request)?)?;
-            Ok(Response::new(BYTES, inspect::bundle(&files)))
+            let files = trial::preview(project, &workbench.baker, &body(request)?)?;
+            Ok(Response::new(BYTES, trial::bundle(&files)))
         }
         ("POST", "/api/edit") => {
-            let change = body(request)?;
-            let outcome = lock(&workbench.editor).edit(project, change);
-            edited(outcome)
+            let edit = body(request)?;
+            edited(workbench.edit(|editor, check| editor.edit(project, &edit, check)))
         }
-        ("POST", way @ ("/api/undo" | "/api/redo")) => {
-            let outcome = lock(&workbench.editor).travel(project, way == "/api/undo");
-            edited(outcome)
-        }
+        ("POST", way @ ("/api/undo" | "/api/redo")) => edited(
+            workbench.edit(|editor, check| editor.travel(project, way == "/api/undo", check)),
+        ),
         _ => Err(not_found()),
     }
 }
@@ -108,6 +107,13 @@ fn file(workbench: &Workbench, path: &str) -> Option<Response> {
             .ok()
             .filter(|metadata| metadata.is_file())?;
         return Some(Response::new(BYTES, std::fs::read(place).ok()?));
+    }
+    if let Some(effect) = path.strip_prefix("/effects/") {
+        let &(_, bytes) = EFFECT_PICTURES.iter().find(|(name, _)| *name == effect)?;
+        return Some(Response::new("image/png", bytes));
+    }
+    if path == "/three.js" {
+        return Some(Response::new("text/javascript", THREE));
     }
     let name = path.strip_prefix('/')?;
     let name = if name.is_empty() { "index.html" } else { name };

@@ -81,6 +81,8 @@ fn best_first() -> impl Iterator<Item = Adapter> {
                 ..wgpu::InstanceDescriptor::new_without_display_handle_from_env()
             });
             let mut adapters = block_on(instance.enumerate_adapters(backends));
+            // Direct3D may have only FXC, which refuses some valid shaders.
+            adapters.sort_by_key(|adapter| adapter.get_info().backend == Backend::Dx12);
             adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
                 DeviceType::DiscreteGpu => 0,
                 DeviceType::IntegratedGpu => 1,

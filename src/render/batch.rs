@@ -188,9 +188,40 @@ pub struct RenderTargets<'a> {
 }
 
 impl RenderTargets<'_> {
-    pub fn begin<'e>(&self, label: &str, encoder: &'e mut CommandEncoder) -> RenderPass<'e> {
+    /// Calls `record` for each band of rows, with the scissor set to it.
+    pub fn draw(&self, gpu: &Gpu, label: &str, record: impl Fn(&mut RenderPass, Rect)) {
+        let texture = &self
+            .colors
+            .first()
+            .copied()
+            .or(self.depth)
+            .expect("a pass has a target")
+            .texture;
+        let (width, height) = (texture.width(), texture.height());
+        // A query counts over one pass.
+        let rows = if self.queries.is_some() {
+            height
+        } else {
+            (gpu.band_pixels / u64::from(width)).max(2) as u32 & !1
+        };
+        for top in (0..height).step_by(rows as usize) {
+            gpu.submit(label, |encoder| {
+                let (mut pass, rows) =
+                    (self.begin(label, encoder, top > 0), rows.min(height - top));
+                pass.set_scissor_rect(0, top, width, rows);
+                record(&mut pass, [0, top, width, rows]);
+            });
+        }
+    }
+
+    fn begin<'e>(
+        &self,
+        label: &str,
+        encoder: &'e mut CommandEncoder,
+        is_resumed: bool,
+    ) -> RenderPass<'e> {
         let attach = |(index, target): (usize, &&'_ BatchTexture)| {
-            let is_kept = index == 0 && self.keeps_first;
+            let is_kept = is_resumed || (index == 0 && self.keeps_first);
             let load = if is_kept {
                 wgpu::LoadOp::Load
             } else {
@@ -220,7 +251,11 @@ impl RenderTargets<'_> {
                 wgpu::RenderPassDepthStencilAttachment {
                     view: &target.view,
                     depth_ops: Some(wgpu::Operations {
-                        load: wgpu::LoadOp::Clear(1.0),
+                        load: if is_resumed {
+                            wgpu::LoadOp::Load
+                        } else {
+                            wgpu::LoadOp::Clear(1.0)
+                        },
                         store: wgpu::StoreOp::Store,
                     }),
                     stencil_ops: None,

@@ -9,6 +9,7 @@ use wgpu::{Buffer, BufferUsages, BufferView, CommandEncoder};
 use super::layouts::Layouts;
 use super::loop_guard::LoopGuard;
 use super::pipelines::PipelineCache;
+use super::receipts::Receipts;
 use crate::diagnostic::{Diagnostic, Result, bail, contain_panic};
 use crate::files::lock;
 
@@ -28,6 +29,9 @@ pub struct Gpu {
     pub pipelines: PipelineCache,
     pub loop_guard: Option<LoopGuard>,
     pub batch_pixels: u64,
+    /// A larger target is drawn in bands, each in a submission of its own, which keeps them under Windows' watchdog of 2 s.
+    pub band_pixels: u64,
+    receipts: Receipts,
     errors: Arc<DeviceErrors>,
 }
 
@@ -62,6 +66,12 @@ impl Gpu {
         let gpu = Self {
             layouts: Layouts::new(&device, &queue),
             pipelines: PipelineCache::default(),
+            receipts: Receipts::new(&device),
+            band_pixels: match adapter.get_info().device_type {
+                wgpu::DeviceType::Cpu => 1 << 23,
+                wgpu::DeviceType::DiscreteGpu => 1 << 22,
+                _ => 1 << 19,
+            },
             loop_guard: LoopGuard::new(adapter, &device),
             batch_pixels: match adapter.get_info().device_type {
                 wgpu::DeviceType::Cpu => SOFTWARE_BATCH_PIXELS,
@@ -121,7 +131,9 @@ impl Gpu {
             bail!("the adapter was lost, as when its driver restarts or a shader runs too long");
         }
         match &*lock(&self.errors.first_error) {
-            Some(error) => bail!("the adapter refused the work: {}", error.trim()),
+            Some(error) if error.contains("FXC") => Err(Diagnostic::new(format!("FXC, Direct3D's old compiler, refused a valid shader: {}", error.trim()))
+.hint("use a release build of fxbake, which has the newer DXC in it, or put dxcompiler.dll beside this one, or set WGPU_BACKEND=vulkan")),
+Some(error) => bail!("the adapter refused the work: {}", error.trim()),
             None => Ok(()),
         }
     }
@@ -136,6 +148,13 @@ impl Gpu {
     }
 
     pub fn submit(&self, label: &str, record: impl FnOnce(&mut CommandEncoder)) {
+        self.submit_unsigned(label, |encoder| {
+            record(encoder);
+            self.receipts.sign(encoder);
+        });
+    }
+
+    fn submit_unsigned(&self, label: &str, record: impl FnOnce(&mut CommandEncoder)) {
         let mut encoder = self
             .device
             .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) });
@@ -167,8 +186,16 @@ impl Gpu {
                 mapped_at_creation: false,
             })
         };
-        let buffers: Vec<Buffer> = sizes.into_iter().map(create).collect();
-        self.submit("readback", |encoder| copy(encoder, &buffers));
+        let buffers: Vec<Buffer> = sizes
+            .into_iter()
+            .chain([self.receipts.bytes()])
+            .map(create)
+            .collect();
+        let count = buffers.len() - 1;
+        self.submit_unsigned("readback", |encoder| {
+            copy(encoder, &buffers[..count]);
+            self.receipts.collect(encoder, &buffers[count]);
+        });
         let (sender, outcomes) = std::sync::mpsc::channel();
         for buffer in &buffers {
             let sender = sender.clone();
@@ -187,8 +214,28 @@ impl Gpu {
             .map(|buffer| buffer.get_mapped_range(..))
             .collect();
         match (waited, views) {
-            (Ok(_), Ok(views)) if mapped == buffers.len() => Ok(read(&views)),
+            (Ok(_), Ok(views)) if mapped == buffers.len() => {
+                if !Receipts::are_complete(&views[count]) {
+                    // What is on the device can no longer be trusted.
+                    self.errors.is_lost.store(true, Ordering::Relaxed);
+                }
+                self.check().map(|()| read(&views[..count]))
+            }
             _ => bail!("the adapter did not return the result"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_submission_that_did_not_run_fails_the_readback() {
+        let (gpu, _) = super::super::adapter::open(None).unwrap();
+        gpu.submit("ran", |_| ());
+        assert!(gpu.read_back([], |_, _| (), |_| ()).is_ok());
+        gpu.receipts
+            .sign(&mut gpu.device.create_command_encoder(&Default::default()));
+        gpu.submit("ran", |_| ());
+        assert!(gpu.read_back([], |_, _| (), |_| ()).is_err() && gpu.is_lost());
     }
 }

@@ -159,13 +159,12 @@ impl<'a> ImageStep<'a> {
             ..PipelineDescription::default()
         })?;
         let group = bindings.group(gpu);
-        gpu.submit(&label, |encoder| {
-            let mut pass = RenderTargets {
-                colors: &[&target],
-                ..RenderTargets::default()
-            }
-            .begin(&label, encoder);
-            self.program.start(&mut pass, &pipeline);
+        let targets = RenderTargets {
+            colors: &[&target],
+            ..RenderTargets::default()
+        };
+        targets.draw(gpu, &label, |pass, _| {
+            self.program.start(pass, &pipeline);
             pass.set_vertex_buffer(0, buffer.slice(..));
             let mut start = 0;
             for run in placed.chunk_by(|one, next| one.0 == next.0) {

@@ -27,6 +27,7 @@ mod pipelines;
 mod program;
 mod ranks;
 mod rasterizer;
+mod receipts;
 mod renderer;
 mod scene_info;
 mod self_test;

@@ -96,12 +96,33 @@ impl PipelineCache {
             shader.label,
             description.fragment.unwrap_or(description.vertex)
         );
+        dump(&label, shader, description);
         let pipeline = create(device, &label, groups, &compiled.module, description);
         // What failed is not kept, so that it fails with its own message each time.
         check()?;
         compiled.pipelines.insert(key, pipeline.clone());
         shaders.insert(shader.id, compiled);
         Ok(pipeline)
+    }
+}
+
+/// With `FXBAKE_DUMP_SHADERS`, writes the whole shader into that folder, below a line that says how it is compiled.
+fn dump(label: &str, shader: &Shader, description: &PipelineDescription) {
+    if let Some(folder) = std::env::var_os("FXBAKE_DUMP_SHADERS") {
+        let PipelineDescription {
+            vertex,
+            fragment,
+            constants,
+            ..
+        } = description;
+        let text = format!(
+            "// {}\n{}",
+            serde_json::json!({ "label": label, "vertex": vertex, "fragment": fragment, "constants": constants }),
+            shader.text
+        );
+        let place =
+            std::path::Path::new(&folder).join(format!("{}.wgsl", Digest::of(&text).short()));
+        let _ = std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(place, text));
     }
 }
 

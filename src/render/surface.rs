@@ -196,13 +196,12 @@ impl<'a> SurfaceShader<'a> {
                 targets: vec![TextureFormat::R32Uint],
                 ..PipelineDescription::default()
             })?;
-            gpu.submit("surface pattern", |encoder| {
-                let mut pass = RenderTargets {
-                    colors: &[&pattern],
-                    ..RenderTargets::default()
-                }
-                .begin("surface pattern", encoder);
-                self.program.start(&mut pass, &pipeline);
+            RenderTargets {
+                colors: &[&pattern],
+                ..RenderTargets::default()
+            }
+            .draw(gpu, "surface pattern", |pass, _| {
+                self.program.start(pass, &pipeline);
                 pass.set_bind_group(0, &group, &[self.program.offset(moment), 0]);
                 pass.draw(0..3, 0..1);
             });

@@ -40,14 +40,17 @@ pub fn draw(
         ..bindings
     }
     .group(gpu);
-    gpu.submit(label, |encoder| {
-        let mut pass = targets.begin(label, encoder);
+    targets.draw(gpu, label, |pass, [_, top, _, rows]| {
         targets.queries.inspect(|_| pass.begin_occlusion_query(0));
         for (index, viewport) in viewports.iter().enumerate() {
             let [x, y, width, height] = viewport.rect;
-            program.start(&mut pass, viewport.pipeline);
+            let (first, end) = (y.max(top), (y + height).min(top + rows));
+            if first >= end {
+                continue;
+            }
+            program.start(pass, viewport.pipeline);
             pass.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0);
-            pass.set_scissor_rect(x, y, width, height);
+            pass.set_scissor_rect(x, first, width, end - first);
             pass.set_bind_group(
                 0,
                 &group,
@@ -56,7 +59,7 @@ pub fn draw(
             match viewport.meshes {
                 Some(meshes) => meshes
                     .iter()
-                    .for_each(|mesh| mesh.draw(&mut pass, viewport.instances)),
+                    .for_each(|mesh| mesh.draw(pass, viewport.instances)),
                 None => pass.draw(0..3, 0..1),
             }
         }

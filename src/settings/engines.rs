@@ -33,6 +33,8 @@ pub struct EngineTraits {
     pub tags_srgb: bool,
     /// Whether colour in blocks is multiplied by alpha. The engine does that itself for other pictures.
     pub premultiplies: bool,
+    /// Whether it filters a WebP with straight alpha, so that the colour beside the art shows.
+    pub filters_hidden_color: bool,
     /// Whether the rows of blocks run from the bottom up.
     pub flips: bool,
     /// Whether it refuses BC7 and Basis pictures whose sides are not multiples of 4, as WebGL and WebGPU do.
@@ -53,6 +55,7 @@ pub const ANY: EngineTraits = EngineTraits {
     blocks: &[(Bc7, Dds), (Astc, Ktx2), (Basis, Ktx2)],
     tags_srgb: true,
     premultiplies: false,
+    filters_hidden_color: false,
     flips: false,
     needs_whole_blocks: false,
     mips_need_power_of_two: false,
@@ -62,6 +65,7 @@ pub const ANY: EngineTraits = EngineTraits {
 
 /// What a `.glb` holds, whichever engine loads it.
 pub const GLTF: EngineTraits = EngineTraits {
+    filters_hidden_color: true,
     needs_whole_blocks: true,
     ..ANY
 };
@@ -85,8 +89,8 @@ const TABLE: [(Engine, EngineTraits); 10] = [
     (Engine::Godot, EngineTraits { name: "godot", formats: &[Format::Godot], tags_srgb: false, ..ANY }),
     (Engine::Unity, EngineTraits { name: "unity", formats: &[Format::Json, Format::Unity], packs_smoothness: true, decodes: &[Png, Jpeg], blocks: &[], ..ANY }),
     (Engine::Unreal, EngineTraits { name: "unreal", formats: &[Format::Unreal], normals_point_down: true, decodes: &[Png, Jpeg], blocks: &[], ..ANY }),
-    (Engine::Three, EngineTraits { name: "three", needs_whole_blocks: true, blocks: &[(Bc7, Ktx2), (Astc, Ktx2), (Basis, Ktx2)], ..ANY }),
-    (Engine::Bevy, EngineTraits { name: "bevy", needs_whole_blocks: true, blocks: &[(Bc7, Ktx2), (Astc, Ktx2), (Basis, Ktx2)], ..ANY }),
+    (Engine::Three, EngineTraits { name: "three", filters_hidden_color: true, needs_whole_blocks: true, blocks: &[(Bc7, Ktx2), (Astc, Ktx2), (Basis, Ktx2)], ..ANY }),
+    (Engine::Bevy, EngineTraits { name: "bevy", filters_hidden_color: true, needs_whole_blocks: true, blocks: &[(Bc7, Ktx2), (Astc, Ktx2), (Basis, Ktx2)], ..ANY }),
     (Engine::Libgdx, EngineTraits { name: "libgdx", formats: &[Format::Libgdx], decodes: &[Png, Jpeg], blocks: &[], ..ANY }),
     (Engine::Love, EngineTraits { name: "love", decodes: &[Png, Jpeg], blocks: &[(Bc7, Dds), (Astc, Ktx)], tags_srgb: false, ..ANY }),
 ];

@@ -124,6 +124,11 @@ fn kind(member_type: &Type, doc: &Doc) -> Result<Kind> {
             Kind::Vector {
                 is_whole: scalar.kind == ScalarKind::Sint,
                 length: *size as usize,
+                bounds: ["range", "slider"]
+                    .iter()
+                    .any(|tag| doc.tags.contains_key(*tag))
+                    .then(|| doc.bounds([-1e9, 1e9]))
+                    .transpose()?,
             }
         }
         (_, TypeInner::Scalar(scalar)) => match (scalar.kind, choices) {
@@ -167,7 +172,9 @@ fn value(kind: &Kind, words: &[String]) -> Option<Value> {
         Kind::Toggle => text.parse().ok().map(Value::Toggle),
         Kind::Choice { words } => words.contains(&text).then_some(Value::Choice(text)),
         Kind::Color => Color::parse(&text).map(Value::Color),
-        Kind::Vector { length, is_whole } => vector
+        Kind::Vector {
+            length, is_whole, ..
+        } => vector
             .filter(|vector| {
                 vector.len() == *length
                     && (!is_whole || vector.iter().all(|number| number.fract() == 0.0))

@@ -37,7 +37,12 @@ pub enum Kind {
     /// Takes [`Value::Color`].
     Color,
     /// Takes a [`Value::Vector`] of this length.
-    Vector { length: usize, is_whole: bool },
+    Vector {
+        length: usize,
+        is_whole: bool,
+        /// Of each number, if the shader states any.
+        bounds: Option<Bounds>,
+    },
     /// Takes a [`Value::Vector`] of two or three numbers that are not all zero.
     Direction,
     /// Takes [`Value::Color`], [`Value::Stops`] or [`Value::Picture`].
@@ -55,6 +60,7 @@ impl Kind {
         Self::Vector {
             length,
             is_whole: false,
+            bounds: None,
         }
     }
 }

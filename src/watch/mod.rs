@@ -9,9 +9,11 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use crate::bake::{Baker, Event, OnEvent, Report};
+use crate::bake::{Baker, Event, InputState, OnEvent, Report};
+use crate::files::is_being_written;
+use crate::manifest::paths::has_extension;
 use follow::Follower;
-use interests::Hint;
+use interests::{Hint, IS_INOTIFY};
 
 /// The wait for quiet after a finished save, which is enough for an editor's write, rename and delete.
 const QUIET: Duration = Duration::from_millis(20);
@@ -27,6 +29,9 @@ const LONGEST_POLL: Duration = Duration::from_secs(5);
 const RETRY_WAIT: Duration = Duration::from_secs(2);
 /// Polling rests this many times as long as a look takes, so a slow drive is not kept busy.
 const POLL_REST: u32 = 10;
+
+/// A file that does not read is taken for a slow save for no longer than this.
+const LONGEST_SAVE: Duration = Duration::from_secs(60);
 
 type Errand = Box<dyn FnOnce(&mut Baker) + Send>;
 
@@ -83,6 +88,8 @@ impl Watch {
     pub fn run(mut self, on_event: OnEvent, mut on_report: impl FnMut(Arc<Report>)) -> ! {
         let mut last: Option<Arc<Report>> = None;
         let mut retry_at = None;
+        // A report that is held back for a save that may not have finished, and since when.
+        let mut held: Option<(Arc<Report>, Instant)> = None;
         loop {
             let started = Instant::now();
             let mut report = self.baker.refresh(on_event).map(Arc::new);
@@ -103,6 +110,12 @@ impl Watch {
             } else {
                 started.elapsed() * POLL_REST
             };
+            let (waiting, since) = held.take().unzip();
+            let since = since.unwrap_or(started);
+            let mut report = report.or(waiting);
+            held = report
+                .take_if(|report| since.elapsed() < LONGEST_SAVE && self.awaits_save(report))
+                .map(|report| (report, since));
             if let Some(report) = report {
                 on_report(report.clone());
                 if last.is_none() {
@@ -115,13 +128,22 @@ impl Watch {
                 .as_ref()
                 .is_some_and(|report| self.follow(report, on_event))
             {
-                let poll_at = self
-                    .follower
-                    .is_none()
+                let poll_at = (self.follower.is_none() || held.is_some())
                     .then(|| Instant::now() + rest.clamp(SHORTEST_POLL, LONGEST_POLL));
                 self.wait(poll_at.into_iter().chain(retry_at).min(), on_event);
             }
         }
+    }
+
+    /// Whether an input that failed may be half written. Only inotify tells when a writer has finished.
+    fn awaits_save(&self, report: &Report) -> bool {
+        let inputs = report.targets.iter().flat_map(|target| &target.inputs);
+        let mut files = inputs.filter_map(|input| match &input.state {
+            InputState::Failed(error) => Some(error.file.as_ref().unwrap_or(&input.path)),
+            _ => None,
+        });
+        (!IS_INOTIFY || self.follower.is_none())
+            && files.any(|file| !is_text(file) && is_being_written(&report.root.join(file)))
     }
 
     /// Builds again without a word, and gives the report unless it only repeats the last one's errors.
@@ -188,6 +210,11 @@ impl Watch {
             None => self.messages.recv().ok(),
         }
     }
+}
+
+/// Text is saved at once, and a mistake in it should be told at once.
+fn is_text(path: &str) -> bool {
+    has_extension(path, &["toml", "wgsl"])
 }
 
 /// The hints that lead up to one build.

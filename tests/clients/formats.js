@@ -14,7 +14,7 @@ async function pixi({ stem, size: [width, height], places }) {
   const renderer = await PIXI.autoDetectRenderer({ width, height, background: GREY, preference: "webgl" });
   const sheet = await PIXI.Assets.load(`${stem}.json`);
   const textures = Object.assign({}, ...[sheet, ...sheet.linkedSheets].map((page) => page.textures));
-  const sprites = places.map(([name, x, y]) => new PIXI.Sprite({ texture: textures[name], x, y, anchor: 0 }));
+  const sprites = places.map(([name, x, y]) => new PIXI.Sprite({ texture: textures[name], x, y, anchor: { x: 0, y: 0 } }));
   renderer.render(new PIXI.Container({ children: sprites }));
   return renderer.canvas.toDataURL();
 }

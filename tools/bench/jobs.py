@@ -74,12 +74,15 @@ def snow(workload: Workload) -> Job:
     return Job("Snow at 2048, every default", bake_snow(workload), rivals.snow(workload))
 
 
-def turntable(workload: Workload) -> Job:
+def turntable(workload: Workload, has_shadows: bool) -> Job:
     target = "[atlas.turntable]\ncamera = { size = 256, directions = 8 }\nposes = 8\n"
+    target += "" if has_shadows else "light = { shadows = false, occlusion = 0 }\n"
     target += f"clips = [{json.dumps(workload.clip, ensure_ascii=False)}]"
     project = Project(workload.fxbake, workload.character, target)
     side = Side("fxbake", project.cold, checks.turntable_atlas)
-    return Job("8 directions x 8 poses at 256 px", side, rivals.turntable(workload))
+    light = "with shadows and occlusion" if has_shadows else "without shadows"
+    title = f"8 directions x 8 poses at 256 px, {light}"
+    return Job(title, side, rivals.turntable(workload, has_shadows))
 
 
 def tenfold(workload: Workload) -> Job:
@@ -137,7 +140,8 @@ JOBS: dict[str, Callable[[Workload], Job]] = {
     "dissolve": dissolve,
     "snow-colour": snow_colour,
     "snow": snow,
-    "turntable": turntable,
+    "turntable": partial(turntable, has_shadows=False),
+    "turntable-shadows": partial(turntable, has_shadows=True),
     "tenfold": tenfold,
     "million": million,
     "wide-sprites": wide_sprites,

@@ -82,9 +82,10 @@ def snow(workload: Workload) -> Side:
     )
 
 
-def turntable(workload: Workload) -> Side:
+def turntable(workload: Workload, has_shadows: bool) -> Side:
     def run(folder: Path) -> Run:
         sheet = folder / "output/turntable.png"
-        return blender("turntable_blender", workload.character, workload.clip, sheet)
+        light = "shadows" if has_shadows else "plain"
+        return blender("turntable_blender", workload.character, workload.clip, light, sheet)
 
     return Side("Blender Workbench", run, checks.turntable_sheet, missing("blender"))

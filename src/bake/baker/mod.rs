@@ -1,29 +1,29 @@
 //! A project, with all that stays warm between its builds.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::background::Background;
 use super::build::AtlasCaches;
 use super::context::Context;
 use super::device::Device;
-use super::encoder::CachedEncoder;
+
 use super::options::Options;
+use super::preview::{Preview, Previewed};
 use super::report::{Event, OnEvent, Report};
 use super::shard::{self, Shard};
 use super::snapshot::Snapshot;
-use super::survey::{self, Survey};
+use super::survey::Survey;
 use super::task::needs_device;
-use super::{atlas, build, check, pipeline, sharing};
+use super::{build, check, sharing};
 use crate::cache::{Outputs, STATE_FOLDER, Shared, State, Store};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::OutputFile;
+
 use crate::files::{Files, Stamps, lock};
 use crate::manifest::Manifest;
-use crate::plan::{Input, Plan, Selection, Target};
+use crate::plan::{Plan, Selection, Target};
 use crate::render::Renderer;
-use crate::settings::TargetKind;
 
 /// Use it from one thread, which becomes the one that draws.
 pub struct Baker {
@@ -155,34 +155,18 @@ impl Baker {
         report
     }
 
-    /// The files that `target` would give with `input` alone in it. Neither they nor the frames are stored.
-    pub fn preview(&mut self, target: &Target, input: &Input) -> Result<Vec<OutputFile>> {
+    /// Bakes `target` and stores nothing. `is_whole` says that it has all of its inputs.
+    pub(crate) fn preview(
+        &mut self,
+        target: &Target,
+        preview: Preview,
+        is_whole: bool,
+    ) -> Result<Previewed> {
         let state = self.lock(&|_| ())?;
         let (files, store) = (self.files(Some(&state)), Store::new(&state));
         let mut context = Context::new(&files, &store, &|_| ());
-        context.is_preview = true;
-        let task = survey::task(&context, target, input);
-        let baked = Mutex::new(None);
-        pipeline::bake(&context, &mut self.device, &[&task], &|_, result| {
-            *lock(&baked) = Some(result)
-        });
-        self.device.finish_build();
-
-        let product = lock(&baked)
-            .take()
-            .expect("every task is delivered")?
-            .product;
-        let bundle = match &target.kind {
-            TargetKind::Atlas(settings) => atlas::pack(
-                &CachedEncoder::new(&context),
-                target,
-                settings,
-                &[(input, &product.drawings)],
-                &mut Vec::new(),
-            )?,
-            _ => product.bundle,
-        };
-        Ok(bundle.files)
+        context.preview = Some(preview);
+        super::preview::bake(&context, &mut self.device, target, is_whole)
     }
 
     fn run(&mut self, goal: Goal, on_event: OnEvent) -> Report {

@@ -23,6 +23,19 @@ pub fn write(
     }
 }
 
+/// The blocks of the largest level of a file that [`write`] made, and perhaps more after them.
+pub fn first_level<'a>(file: &'a [u8], encoding: &Encoding) -> Option<&'a [u8]> {
+    let start = match encoding.container? {
+        Container::Dds => 148,
+        Container::Ktx => 68,
+        Container::Ktx2 => {
+            LevelIndex::from_bytes(file.get(ktx2::Header::LENGTH..)?.first_chunk()?).byte_offset
+                as usize
+        }
+    };
+    file.get(start..)
+}
+
 fn dds([width, height]: [u32; 2], levels: &[Vec<u8>], encoding: &Encoding) -> Vec<u8> {
     let format = if encoding.tags_srgb {
         DxgiFormat::BC7_UNORM_SRGB

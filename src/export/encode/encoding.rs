@@ -13,6 +13,8 @@ pub struct Encoding {
     pub content: Content,
     pub alpha: Alpha,
     pub keeps_hidden_color: bool,
+    /// Whether a lossless WebP keeps the colour beside the art, which costs about a sixth more bytes.
+    pub keeps_border_color: bool,
     /// Whether the file's colour is multiplied by alpha. A page's never is.
     pub premultiplies: bool,
     /// Set for a block format, and only then are the fields below.
@@ -43,6 +45,7 @@ impl Encoding {
             content: page.content,
             alpha: page.alpha,
             keeps_hidden_color: page.keeps_hidden_color,
+            keeps_border_color: format.codec == Codec::Webp && engine.filters_hidden_color,
             premultiplies: page.alpha != Alpha::Ignored
                 && (premultiply || (is_blocks && engine.premultiplies)),
             container,

@@ -8,6 +8,7 @@ mod bc7;
 mod blocks;
 mod clear;
 mod containers;
+mod decode;
 mod encoding;
 mod indexed;
 mod page;
@@ -18,6 +19,7 @@ mod webp;
 
 use std::sync::atomic::AtomicBool;
 
+pub use decode::decode;
 pub use encoding::{Encoding, video_memory};
 use image::codecs::jpeg::JpegEncoder;
 pub use page::{Page, Pixels, Rows};

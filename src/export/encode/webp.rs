@@ -35,6 +35,7 @@ pub fn encode(mut image: RgbaImage, encoding: &Encoding, stop: &AtomicBool) -> R
     } else if encoding.may_change_hidden_color() && config.lossless == 1 {
         let color = clear::edge_color(&image);
         clear::flatten(&mut image, color);
+        config.exact = encoding.keeps_border_color.into();
     }
 
     let mut file = Vec::new();

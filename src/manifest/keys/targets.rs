@@ -60,7 +60,7 @@ pub static VARIANT: Keys = LazyLock::new(|| declare(Timing::default(), [
 #[rustfmt::skip]
 pub static TEXTURE: Keys = LazyLock::new(|| declare(TextureSettings::default(), [
     ("size", whole(4, limits::TEXTURE_SIZE), "The width and height of a model's baked maps. Unless set, maps that keep their UVs keep their size, and an unwrap takes what `texels_per_unit` asks."),
-    ("texels_per_unit", number(1e-6, 1e6), "The density of an unwrap. Unless set, 96, within sides of 256 to 2048, and as sharp as the model's own textures."),
+    ("texels_per_unit", number(1e-6, 1e6), "The density of an unwrap. Unless set, 84, within sides of 256 to 2048, and as sharp as the model's own textures."),
     ("shared", TOGGLE, "Puts all the models on one set of maps of side `size`, which each `.glb` names by its path."),
     ("uv", choice(&["auto", "keep", "unwrap", "second"]), "`auto` unwraps a model only when its own UVs cannot hold the bake, `keep` fails then, `unwrap` always unwraps, and `second` adds a UV set and bakes only the mask."),
     ("maps", Shape::Words(vec!["basecolor", "mask", "normal", "orm", "emissive", "glb"]), "The files to write for a model. Unless set, all that apply."),

@@ -2,29 +2,63 @@
 
 /**
  * @typedef {{ name: string, digest: string }} Output
- * @typedef {{ name: string, path: string, model: boolean, state: "baked" | "cached" | "failed",
+ * @typedef {{ name: string, path: string, model: boolean, cut: boolean, state: "baked" | "cached" | "failed",
  *   error: string | null, outputs: Output[] }} Input
- * @typedef {{ name: string, kind: "atlas" | "texture" | "flipbook", variants: string[],
- *   inputs: Input[], outputs: Output[] }} Target
+ * @typedef {{ image: string, resolution: number, download: number, video_memory: number }} Size
+ * @typedef {object} Target
+ * @property {string} name
+ * @property {"atlas" | "texture" | "flipbook"} kind
+ * @property {string[]} variants
+ * @property {Input[]} inputs
+ * @property {Output[]} outputs
+ * @property {boolean} plain Whether its outputs are files that the page can show.
+ * @property {boolean} anticlockwise Which way its rotated frames are turned.
+ * @property {boolean} greenDown
+ * @property {Size[]} sizes
+ * @property {{ download: number | null, video_memory: number | null }} budget
+ *
  * @typedef {{ errors: string[], targets: Target[], seconds: number, adapter: string | null }} Build
  * @typedef {{ project: string, revision: number, baking: [number, number] | null,
  *   undo: boolean, redo: boolean }} Status
  * @typedef {{ target: Target, input: Input | null }} Selection
- * @typedef {{ target: string, input: string }} Subject
- * @typedef {{ step: string[], effect: string, key: string, was: unknown, value: unknown }} Change
- * @typedef {{ type: "number" | "integer", range: (number | null)[], slider: number[] }
- *   | { type: "choice", words: string[] } | { type: "vector", length: number }
- *   | { type: "toggle" | "color" | "direction" | "ramp" | "palette" | "picture" }} Kind
- * @typedef {{ name: string, description: string, kind: Kind, default: unknown, written: unknown,
- *   movable: boolean }} Param
- * @typedef {{ address: string[], effect: string, description: string, line: number,
- *   variant: string | null, broken: boolean, params: Param[] }} Step
+ * @typedef {{ target: string, input?: string }} Subject
+ * @typedef {{ at: string[], file?: string, key: string[], was: unknown, value: unknown, seen: unknown }} Change
+ * @typedef {{ stage?: "source" | "unscaled" | "uncut", change?: Change, image?: string, resolution?: number }} Trial
+ *
+ * @typedef {{ range: number[], slider: number[] }} Bounds
+ * @typedef {({ type: "number" | "integer" } & Bounds)
+ *   | { type: "choice" | "words", words: string[] }
+ *   | { type: "vector", length: number, is_whole: boolean, bounds: Bounds | null }
+ *   | { type: "sides", labels: string[], range: number[] }
+ *   | { type: "list", fields: Declared[], required: number } | { type: "named", fields: Declared[] }
+ *   | { type: "toggle" | "color" | "direction" | "ramp" | "palette" | "picture" | "materials" | "globs"
+ *     | "numbers" | "text" }} Kind
+ * @typedef {{ name: string, description: string, kind: Kind, default: any }} Declared
+ * @typedef {Declared & { key: string[], written: any, movable: boolean }} Field
+ * @typedef {{ at: string[], key: string[], written: unknown }} List A recipe as it is written.
+ *
+ * @typedef {object} Section A step, or a table of settings.
+ * @property {string} title
+ * @property {string[]} at
+ * @property {string[] | null} former Where it was in the last answer.
+ * @property {Field[]} fields
+ * @property {string} [file] Set if it has no entry yet.
+ * @property {boolean} [own] Whether it holds the picked input's own settings.
+ * @property {string} [description]
+ * @property {string | null} [variant]
+ * @property {number} [line]
+ * @property {boolean} [broken]
+ * @property {(List & { index: number })[]} [lists] The lists that a step lies in, from the innermost.
+ *
+ * @typedef {{ name: string, description: string }} Effect
+ * @typedef {{ seen: unknown, sections: Section[], recipes: (List & { variant: string | null })[],
+ *   effects: Effect[] }} Panel
  */
 
 /** Named files, from the output folder or fresh from the baker, each decoded once. */
 export class Bundle {
-  /** @type {Map<string, Promise<ImageBitmap>>} */
-  #images = new Map();
+  /** @type {Map<string, Promise<any>>} */
+  #decoded = new Map();
 
   /**
    * @param {string[]} names
@@ -35,12 +69,33 @@ export class Bundle {
     this.read = read;
   }
 
+  /**
+   * Keeps what `decode` gives under `key`, unless it fails.
+   * @template Value
+   * @param {string} key
+   * @param {() => Promise<Value>} decode
+   * @returns {Promise<Value>}
+   */
+  once(key, decode) {
+    const value = this.#decoded.get(key) ?? decode();
+    this.#decoded.set(key, value);
+    value.catch(() => this.#decoded.delete(key));
+    return value;
+  }
+
+  /**
+   * The file of that name, in any letter case.
+   * @param {string} name
+   */
+  find(name) {
+    return this.names.includes(name) ? name : this.names.find((known) => known.toLowerCase() === name.toLowerCase());
+  }
+
   /** @param {string} name */
   image(name) {
-    const decode = (/** @type {Blob} */ blob) => createImageBitmap(blob, { colorSpaceConversion: "none" });
-    const image = this.#images.get(name) ?? this.read(name).then(decode);
-    this.#images.set(name, image);
-    return image;
+    const decode = async () =>
+      createImageBitmap(await this.read(this.find(name) ?? name), { colorSpaceConversion: "none" });
+    return this.once(`image ${name}`, decode);
   }
 }
 
@@ -50,9 +105,19 @@ export class Bundle {
  */
 async function request(path, body) {
   const headers = { "content-type": "application/json" };
-  const response = await fetch(path, body && { method: "POST", headers, body: JSON.stringify(body) });
+  const response = await fetch(path, body && { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {
+    throw new Error("fxbake is not running");
+  });
   if (!response.ok) throw new Error(await response.text());
   return response;
+}
+
+/**
+ * @param {Selection} selection
+ * @returns {Subject}
+ */
+export function subjectOf({ target, input }) {
+  return { target: target.name, input: input?.name };
 }
 
 /** @returns {Promise<Build>} */
@@ -62,15 +127,19 @@ export async function lastBuild() {
 
 /**
  * @param {Subject} subject
- * @returns {Promise<Step[]>}
+ * @param {unknown} seen From the last answer.
+ * @returns {Promise<Panel>}
  */
-export async function recipe(subject) {
-  return (await request("/api/recipe", subject)).json();
+export async function panel(subject, seen) {
+  return (await request("/api/panel", { ...subject, seen })).json();
 }
 
-/** @param {Change} change */
-export async function edit(change) {
-  await request("/api/edit", change);
+/**
+ * @param {Subject} subject
+ * @param {Change} change
+ */
+export async function edit(subject, change) {
+  await request("/api/edit", { ...subject, change });
 }
 
 /** @param {"undo" | "redo"} way */
@@ -79,26 +148,36 @@ export async function travel(way) {
 }
 
 /**
- * @param {string} target
+ * What a resolution adds to a file's name.
+ * @param {number} resolution
+ */
+export function suffixOf(resolution) {
+  return `@${Number(resolution.toPrecision(6))}x`;
+}
+
+/**
+ * Those of a target's outputs that are at full resolution.
+ * @param {Target} target
  * @param {Output[]} outputs
  */
 export function outputBundle(target, outputs) {
-  const folder = `/output/${encodeURIComponent(target)}`;
-  const names = outputs.map((output) => output.name);
+  const folder = `/output/${encodeURIComponent(target.name)}`;
+  const others = target.sizes.filter((size) => size.resolution !== 1).map((size) => suffixOf(size.resolution));
+  const names = outputs.map((output) => output.name).filter((name) => !others.some((other) => name.includes(other)));
   return new Bundle(names, async (name) => (await request(`${folder}/${encodeURIComponent(name)}`)).blob());
 }
 
 /**
- * Bakes one input without writing anything: `plain` leaves out its recipe, and `change` alters it.
- * The answer is the length of an index, the index, and then each file.
- * @param {Subject & { plain?: boolean, change?: Change }} job
+ * Bakes without writing anything. The answer is the length of an index, the index, and then each file.
+ * @param {Subject & Trial} job
  */
 export async function bakedBundle(job) {
   const body = await (await request("/api/preview", job)).blob();
   let end = 4 + new DataView(await body.slice(0, 4).arrayBuffer()).getUint32(0, true);
   /** @type {[string, number][]} */
   const index = JSON.parse(await body.slice(4, end).text());
-  const files = new Map(index.map(([name, size]) => [name, body.slice(end, (end += size))]));
+  const suffix = job.resolution && job.resolution !== 1 ? suffixOf(job.resolution) : "";
+  const files = new Map(index.map(([name, size]) => [name.replace(suffix, ""), body.slice(end, (end += size))]));
   return new Bundle([...files.keys()], async (name) => files.get(name) ?? new Blob());
 }
 
@@ -115,7 +194,12 @@ export function follow(listener) {
     if (document.hidden && events) return;
     events = new EventSource("/api/events");
     events.onmessage = (event) => listener(JSON.parse(event.data));
-    events.onerror = () => listener(null);
+    events.onerror = () => {
+      listener(null);
+      // Browsers differ in whether they try again.
+      events?.close();
+      setTimeout(connect, 1000);
+    };
   };
   document.addEventListener("visibilitychange", connect);
   connect();

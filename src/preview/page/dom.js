@@ -66,3 +66,64 @@ export function clamp(value, least, greatest) {
 export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** @param {number} count */
+export function bytes(count) {
+  const power = clamp(Math.floor(Math.log10(count) / 3), 0, 3);
+  return `${Number((count / 1000 ** power).toPrecision(3))} ${["B", "kB", "MB", "GB"][power]}`;
+}
+
+/**
+ * @param {unknown} one
+ * @param {unknown} other
+ */
+export function isSame(one, other) {
+  return JSON.stringify(one) === JSON.stringify(other);
+}
+
+/** @param {(Node | string)[]} children */
+export function line(...children) {
+  return make("div", { className: "line" }, ...children);
+}
+
+/**
+ * @param {string} symbol
+ * @param {string} title
+ * @param {() => void} onclick
+ */
+export function smallButton(symbol, title, onclick) {
+  return make("button", { className: "small", title, ariaLabel: title, onclick }, symbol);
+}
+
+/**
+ * Replaces what is in `box`. The focus passes to the control that stands where the focused one did.
+ * @param {HTMLElement} box
+ * @param {Node[]} children
+ */
+export function refill(box, ...children) {
+  const controls = () =>
+    /** @type {HTMLElement[]} */ ([...box.querySelectorAll(":is(input, select, button):enabled")]).filter((control) =>
+      control.checkVisibility({ visibilityProperty: true }),
+    );
+  const focus = document.activeElement;
+  const place = controls().findIndex((control) => control === focus);
+  box.replaceChildren(...children);
+  if (place < 0) return;
+  const made = controls();
+  const twin = made.filter((control) => control.matches("button") && control.ariaLabel === focus?.ariaLabel);
+  (twin.length === 1 ? twin[0] : (made[place] ?? made.at(-1)))?.focus();
+}
+
+/**
+ * Makes `elements` the children of `box`. The one that has the focus is never moved, which would lose it.
+ * @param {HTMLElement} box
+ * @param {HTMLElement[]} elements
+ */
+export function arrange(box, elements) {
+  if (elements.length === box.children.length && elements.every((element, at) => element === box.children[at])) return;
+  const still = elements.findIndex((element) => element.contains(document.activeElement));
+  if (still < 0) return box.replaceChildren(...elements);
+  for (const child of [...box.children]) if (child !== elements[still]) child.remove();
+  elements[still].before(...elements.slice(0, still));
+  elements[still].after(...elements.slice(still + 1));
+}

@@ -1,25 +1,31 @@
-// The selected input's recipe, with a control for each parameter.
+// The panel: the picked input's steps and settings.
 
-import { choice, controlFor, smallButton } from "./controls.js";
-import { find, make } from "./dom.js";
+import { arrange, find, isSame, make, smallButton } from "./dom.js";
+import { chooseEffect } from "./effects.js";
+import { Row } from "./row.js";
 
-/** @import { Change, Param, Step } from "./api.js" */
-/** @import { Report } from "./controls.js" */
+/** @import { Change, List, Panel, Section } from "./api.js" */
+/** @import { Edit } from "./row.js" */
 
 /**
  * @typedef {object} Editor
  * @property {(variant: string) => void} reveal Called when a variant's control is used.
  * @property {(change: Change) => void} tryOut Called while a control is dragged.
- * @property {(change: Change) => void} write Called when it is let go.
+ * @property {(change: Change) => Promise<string | null>} write Gives the reason for a refusal.
+ * @property {(text: string) => void} notify
  */
 
-const EASES = ["linear", "ease_in", "ease_out", "ease_in_out"];
+/** @type {Set<string>} The titles of the settings that the artist has opened. */
+const opened = new Set();
 
 export class Inspector {
   #box = find("steps", HTMLElement);
-  /** @type {Row[]} */
-  #rows = [];
-  #shape = "";
+  /** @type {Group[]} */
+  #groups = [];
+  /** @type {Map<string | null, HTMLElement>} */
+  #adders = new Map();
+  /** @type {Panel | null} */
+  panel = null;
   #editor;
 
   /** @param {Editor} editor */
@@ -28,7 +34,15 @@ export class Inspector {
   }
 
   get isDragging() {
-    return this.#rows.some((row) => row.isDragging);
+    return this.#groups.some((group) => group.rows.some((row) => row.isDragging));
+  }
+
+  /**
+   * One of the picked input's own settings.
+   * @param {string} name
+   */
+  own(name) {
+    return this.#groups.find((group) => group.section.own)?.rows.find((row) => row.field.name === name);
   }
 
   /** Greys the controls out while the manifest cannot be read. */
@@ -36,154 +50,149 @@ export class Inspector {
     this.#box.inert = true;
   }
 
-  /** @param {string} text Shown in place of a recipe. */
+  /** @param {string} text Shown in place of any controls. */
   say(text) {
-    this.#shape = "";
-    this.#rows = [];
-    this.#box.inert = false;
+    [this.#groups, this.panel, this.#box.inert] = [[], null, false];
     this.#box.replaceChildren(make("p", { className: "dim" }, text));
   }
 
   /**
-   * Makes only the controls whose values have changed, so that the one in use keeps its focus.
-   * @param {Step[]} steps
+   * Each step keeps its controls wherever it has moved, so that the one in use stays in use.
+   * @param {Panel} panel
    */
-  show(steps) {
-    if (!steps.length) return this.say("This input has no recipe, so its pixels pass through unchanged.");
-    this.#box.inert = false;
-    const shape = JSON.stringify(steps, (key, value) => (key === "written" || key === "line" ? undefined : value));
-    if (shape !== this.#shape) {
-      const rows = steps.map((step) => step.params.map((param) => new Row(step, param, this.#editor)));
-      this.#box.replaceChildren(...steps.map((step, index) => section(step, rows[index])));
-      [this.#shape, this.#rows] = [shape, rows.flat()];
-    }
-    steps.flatMap((step) => step.params).forEach((param, index) => this.#rows[index].update(param.written));
-    this.#box.querySelectorAll("summary .dim").forEach((label, index) => (label.textContent = placeOf(steps[index])));
+  show(panel) {
+    const unused = new Set(this.#groups);
+    this.#groups = panel.sections.map((section) => {
+      const group = [...unused].find((group) => group.continuesAs(section)) ?? new Group(section, this.#editor);
+      unused.delete(group);
+      group.update(section, panel.seen);
+      return group;
+    });
+    [this.panel, this.#box.inert] = [panel, false];
+    const of = (/** @type {string | null | undefined} */ variant) =>
+      this.#groups.filter((group) => group.section.variant === variant).map((group) => group.element);
+    const recipes = panel.recipes.flatMap(({ variant }) => [...of(variant), this.#adder(variant)]);
+    arrange(this.#box, [...recipes, ...of(undefined)]);
+  }
+
+  /** @param {string | null} variant */
+  #adder(variant) {
+    const add = (/** @type {object} */ step) => {
+      const list = this.panel?.recipes.find((recipe) => recipe.variant === variant);
+      if (list) writeList(this.#editor, list, [...itemsOf(list), step], this.panel?.seen);
+    };
+    const onclick = () => chooseEffect(this.panel?.effects ?? [], add);
+    const button = make("button", { className: "add", onclick }, variant ? `Add a step to @${variant}` : "Add a step");
+    const adder = this.#adders.get(variant) ?? make("div", { className: "adder" }, button);
+    this.#adders.set(variant, adder);
+    return adder;
   }
 }
 
-/**
- * @param {Step} step
- * @param {Row[]} rows
- */
-function section(step, rows) {
-  const summary = make("summary", { title: step.description }, make("h3", {}, step.effect));
-  if (step.variant) summary.append(make("span", { className: "variant" }, `@${step.variant}`));
-  summary.append(make("span", { className: "dim" }));
-  const details = make("details", { className: "step", open: true }, summary, ...rows.map((row) => row.element));
-  if (step.broken) details.append(make("p", { className: "dim" }, "Its controls come back when the shader compiles."));
-  return details;
-}
-
-/** @param {Step} step */
-function placeOf({ address, line }) {
-  return address[0] === "recipes" ? `recipe ${address[1]} · line ${line}` : `line ${line}`;
+/** @param {List} list */
+function itemsOf({ written }) {
+  return [written ?? []].flat();
 }
 
 /**
- * A list whose items are keyframes as one keyframe of lists, which is the form that has controls.
- * @param {any} value
+ * @param {Editor} editor
+ * @param {List} list
+ * @param {unknown[]} value
+ * @param {unknown} seen
  */
-function movingWhole(value) {
-  if (!Array.isArray(value)) return value;
-  const first = value.find((item) => typeof item === "object");
-  if (!first) return value;
-  const [from, to] = ["from", "to"].map((end) => value.map((item) => item[end] ?? item));
-  return { ...first, from, to };
+async function writeList(editor, { at, key, written }, value, seen) {
+  const refusal = await editor.write({ at, key, was: written, value, seen });
+  if (refusal) editor.notify(refusal);
 }
 
-/** One parameter of one step. */
-class Row {
-  element = make("div", { className: "param" });
-  isDragging = false;
-  #step;
-  #param;
+/** A section on the page. */
+class Group {
+  #place = make("span", { className: "dim" });
+  #moves = [-1, 1].map((way) =>
+    smallButton(way < 0 ? "↑" : "↓", way < 0 ? "Move up" : "Move down", () => this.#move(way)),
+  );
+  /** @type {unknown} The manifest in which the section has its address. */
+  #seen = null;
   #editor;
-  /** @type {any} What the manifest is believed to say, or null. */
-  #written;
 
   /**
-   * @param {Step} step
-   * @param {Param} param
+   * @param {Section} section
    * @param {Editor} editor
    */
-  constructor(step, param, editor) {
-    this.#step = step;
-    this.#param = param;
+  constructor(section, editor) {
+    this.section = section;
     this.#editor = editor;
-    this.#written = param.written;
-    this.element.dataset.name = param.name;
-    this.#draw();
+    const change = (/** @type {Edit} */ edit) => {
+      const { at, file, variant } = this.section;
+      if (variant) editor.reveal(variant);
+      return { ...edit, at, file, seen: this.#seen };
+    };
+    this.rows = section.fields.map(
+      (field) =>
+        new Row(field, { tryOut: (edit) => editor.tryOut(change(edit)), write: (edit) => editor.write(change(edit)) }),
+    );
+    const { title, description = "", variant, lists, broken } = section;
+    const summary = make("summary", { title: description }, make("h3", {}, title));
+    if (variant) summary.append(make("span", { className: "variant" }, `@${variant}`));
+    summary.append(this.#place);
+    if (lists)
+      summary.append(
+        ...this.#moves,
+        smallButton("×", "Remove this step", () => this.#remove()),
+      );
+    const className = lists ? "step" : "settings";
+    const open = !!lists || opened.has(title);
+    this.element = make("details", { className, open }, summary, ...this.rows.map((row) => row.element));
+    this.element.ontoggle = () => (this.element.open ? opened.add(title) : opened.delete(title));
+    if (broken)
+      this.element.append(make("p", { className: "dim" }, "Its controls come back when the shader compiles."));
   }
 
-  /** @param {unknown} written */
-  update(written) {
-    if (this.isDragging || JSON.stringify(written) === JSON.stringify(this.#written)) return;
-    this.#written = written;
-    this.#draw();
-  }
-
-  /** @type {Report} */
-  #report = (value, phase) => {
-    const { address, effect, variant } = this.#step;
-    if (variant && !this.isDragging) this.#editor.reveal(variant);
-    const change = { step: address, effect, key: this.#param.name, was: this.#written, value };
-    this.isDragging = phase === "dragging";
-    if (this.isDragging) return this.#editor.tryOut(change);
-    this.#written = value;
-    this.element.classList.toggle("written", value !== null);
-    this.#editor.write(change);
-    if (phase === "reshaped") this.#draw();
-  };
-
-  #draw() {
-    const { name, description, kind, movable } = this.#param;
-    const value = movingWhole(this.#written ?? this.#param.default);
-    const isKeyframe = value !== null && typeof value === "object" && !Array.isArray(value);
-    const reset = smallButton("↺", "Back to the default", () => this.#report(null, "reshaped"));
-    reset.classList.add("reset");
-    const tools = make("div", { className: "tools" }, reset);
-    if (movable) tools.prepend(this.#keyframeButton(value, isKeyframe));
-    tools.classList.toggle(
-      "wide",
-      this.#step.params.some((param) => param.movable),
-    );
-    this.element.classList.toggle("written", this.#written !== null);
-    this.element.replaceChildren(
-      make("span", { className: "label", title: `${name}: ${description}` }, name),
-      isKeyframe ? make("span") : controlFor(kind, value, this.#report),
-      tools,
-      ...(isKeyframe ? this.#keyframeControls(value) : []),
-    );
-    for (const input of this.element.querySelectorAll("input, select")) input.ariaLabel = name;
+  /** @param {Section} next */
+  continuesAs(next) {
+    const shape = (/** @type {Section} */ { title, variant, fields }) => [
+      [title, variant],
+      fields.map(({ name, description, kind, movable }) => [name, description, kind, movable]),
+    ];
+    return (!next.lists || isSame(next.former, this.section.at)) && isSame(shape(next), shape(this.section));
   }
 
   /**
-   * @param {any} value
-   * @param {boolean} isKeyframe
+   * @param {Section} section
+   * @param {unknown} seen
    */
-  #keyframeButton(value, isKeyframe) {
-    const { kind } = this.#param;
-    const [from, to] = value === null && "slider" in kind ? kind.slider : [value, value];
-    const toggle = () => this.#report(isKeyframe ? value.from : { from, to }, "reshaped");
-    const button = smallButton(isKeyframe ? "◆" : "◇", "Change over the flipbook's time", toggle);
-    button.classList.add("keyframe");
-    return Object.assign(button, { ariaPressed: String(isKeyframe), disabled: from === null });
+  update(section, seen) {
+    [this.section, this.#seen] = [section, seen];
+    section.fields.forEach((field, index) => this.rows[index].update(field));
+    const { at, line, lists, fields } = section;
+    const count = fields.filter((field) => field.written !== null).length;
+    const recipe = at[0] === "recipes" ? `recipe ${at[1]} · ` : "";
+    this.#place.textContent = lists ? `${recipe}line ${line}` : count ? `${count} set` : "";
+    // Disabling it outright would take the focus from it.
+    this.#moves.forEach((button, index) => (button.ariaDisabled = String(!this.#room(2 * index - 1))));
   }
 
-  /** @param {Record<string, any>} keyframe */
-  #keyframeControls(keyframe) {
-    return ["from", "to", "ease"].map((key) => {
-      /** @type {Report} */
-      const report = (value, phase) => {
-        keyframe = { ...keyframe, [key]: value ?? keyframe[key] };
-        this.#report(keyframe, phase);
-      };
-      const control =
-        key === "ease"
-          ? choice(EASES, keyframe.ease ?? "linear", report)
-          : controlFor(this.#param.kind, keyframe[key], report);
-      return make("div", { className: "end" }, make("span", { className: "dim" }, key), control);
-    });
+  /**
+   * The innermost list in which the step, or the named recipe that it lies in, can move that way.
+   * @param {number} way
+   */
+  #room(way) {
+    return this.section.lists?.find((list) => itemsOf(list)[list.index + way] !== undefined);
+  }
+
+  /** @param {number} way */
+  #move(way) {
+    const list = this.#room(way);
+    if (!list) return;
+    const [items, { index }] = [itemsOf(list), list];
+    writeList(this.#editor, list, items.with(index, items[index + way]).with(index + way, items[index]), this.#seen);
+  }
+
+  #remove() {
+    const [list] = this.section.lists ?? [];
+    /** @type {HTMLElement | null | undefined} */ (
+      this.element.nextElementSibling?.querySelector("summary, button")
+    )?.focus();
+    writeList(this.#editor, list, itemsOf(list).toSpliced(list.index, 1), this.#seen);
   }
 }

@@ -1,45 +1,54 @@
 // Joins the list, the viewer and the inspector to the server.
 
 import * as api from "./api.js";
-import { counted, find, make, messageOf } from "./dom.js";
+import { counted, find, isSame, make, messageOf } from "./dom.js";
 import { Inspector } from "./inspector.js";
+import { listenToKeys } from "./keys.js";
 import { Sidebar } from "./sidebar.js";
 import { Viewer, nameOf } from "./viewer.js";
 
-const NOTICE_MILLISECONDS = 6000;
+const NOTICE_MILLISECONDS = 8000;
+const MOST_PROBLEMS = 50;
 
 /** @type {api.Build} */
 let build = { errors: [], targets: [], seconds: 0, adapter: null };
+/** The revision that `build` is of, or 0 if it must be fetched again. */
+let revision = 0;
 /** @type {api.Status | null} */
 let status = null;
 /** @type {api.Selection | null} */
 let selection = null;
 /** @type {string | null} Why the viewer's picture is not current. */
 let viewerProblem = null;
-/** Changes to the manifest are sent one after another. */
+/** @type {Promise<unknown>} Changes to the manifest are sent one after another. */
 let writes = Promise.resolve();
 let writesUnderWay = 0;
-/** Whether this page has changed a recipe since the last build, which leaves sources as they were. */
-let hasWritten = false;
-/** The name of the selection whose recipe the inspector holds. */
+/** Counts what outdates an answer about the panel: a later question, or a write. */
+let panelTurn = 0;
+/** The name of the selection that the inspector holds. */
 let inspected = "";
 let noticeTimer = 0;
 
 const sidebar = new Sidebar(select);
-const viewer = new Viewer(
-  (name) => selection && select(named(`${selection.target.name}/${name}`)),
-  (problem) => {
+const viewer = new Viewer({
+  pick: (name) => selection && select(named(`${selection.target.name}/${name}`)),
+  fail(problem) {
     viewerProblem = problem;
     showProblems();
   },
-);
+  own: (name) => inspector.own(name),
+});
+/** @type {Inspector} */
 const inspector = new Inspector({
+  notify,
   reveal: (variant) => viewer.reveal(variant),
   tryOut: (change) => viewer.tryOut(change),
-  write: (change) => {
+  async write(change) {
+    const subject = selection && api.subjectOf(selection);
     viewer.settle();
-    if (JSON.stringify(change.value) === JSON.stringify(change.was)) viewer.show(selection, true);
-    else write(() => api.edit(change));
+    if (subject && !isSame(change.value, change.was)) return write(() => api.edit(subject, change));
+    showSelection();
+    return null;
   },
 });
 
@@ -57,21 +66,31 @@ function named(name) {
   return { target, input: input ?? (found?.kind === "atlas" ? null : (target.inputs[0] ?? null)) };
 }
 
+function nameInAddress() {
+  return new URLSearchParams(location.hash.slice(1)).get("show") ?? "";
+}
+
 /** @param {api.Selection | null} wanted */
 function select(wanted) {
-  selection = named(nameOf(wanted));
-  history.replaceState(null, "", `#${new URLSearchParams({ show: nameOf(selection) })}`);
-  showSelection(false);
+  const [before, name] = [nameOf(selection), nameOf(named(nameOf(wanted)))];
+  const address = (/** @type {string} */ show) => `#${new URLSearchParams({ show })}`;
+  history.replaceState(null, "", address(before));
+  if (name !== before) history.pushState(null, "", address(name));
+  showAddress();
+}
+
+function showAddress() {
+  selection = named(nameInAddress());
+  showSelection();
   sidebar.reveal();
 }
 
-/** @param {boolean} keepsSource */
-function showSelection(keepsSource) {
+function showSelection() {
   sidebar.show(build.targets, selection);
   find("selection", HTMLElement).replaceChildren(...(selection ? heading(selection) : []));
   showProblems();
-  if (!inspector.isDragging && !writesUnderWay) viewer.show(selection, keepsSource);
-  showRecipe();
+  if (!inspector.isDragging && !writesUnderWay) viewer.show(selection);
+  showPanel();
 }
 
 /** @param {api.Selection} selection */
@@ -82,27 +101,38 @@ function heading({ target, input }) {
   return [
     make("h2", {}, (input ?? target).name),
     make("p", { className: "dim" }, detail),
-    make("details", { open: !input, hidden: !files.length }, ...list),
+    make("details", { hidden: !files.length }, ...list),
   ];
 }
 
-async function showRecipe() {
-  const shown = selection;
-  if (!shown?.input)
-    return inspector.say(shown ? "Pick an input, in the list or on the page, to tune its recipe." : "");
-  const steps = await api.recipe({ target: shown.target.name, input: shown.input.name }).catch(() => null);
-  if (shown !== selection || writesUnderWay) return;
-  if (steps) inspector.show(steps);
-  else if (inspected === nameOf(shown)) inspector.freeze();
-  else inspector.say("The recipe's controls come back when the manifest is right.");
-  inspected = nameOf(shown);
+async function showPanel() {
+  const turn = ++panelTurn;
+  // Its controls must not write to one input while another is picked.
+  if (inspected !== nameOf(selection)) inspector.say("");
+  inspected = nameOf(selection);
+  if (!selection) return;
+  const panel = await api.panel(api.subjectOf(selection), inspector.panel?.seen).catch(() => null);
+  if (turn !== panelTurn || writesUnderWay) return;
+  if (panel) inspector.show(panel);
+  else if (inspector.panel) inspector.freeze();
+  else inspector.say(status ? "The controls come back when the manifest is right." : "");
+  viewer.stage.redraw();
 }
 
 function showProblems() {
-  const problems = new Set([...build.errors, selection?.input?.error].filter((problem) => problem != null));
-  if (!selection?.input) for (const { error } of selection?.target.inputs ?? []) if (error) problems.add(error);
-  if (!problems.size && viewerProblem) problems.add(viewerProblem);
-  find("problems", HTMLElement).replaceChildren(...[...problems].slice(0, 50).map((text) => make("pre", {}, text)));
+  /** @type {Map<string, api.Selection | null>} Each error, with the first input that has it. */
+  const problems = new Map(build.errors.map((error) => [error, null]));
+  const inputs = build.targets.flatMap((target) => target.inputs.map((input) => ({ target, input })));
+  for (const failed of [...(selection ? [selection] : []), ...inputs]) {
+    if (failed.input?.error && !problems.has(failed.input.error)) problems.set(failed.input.error, failed);
+  }
+  if (viewerProblem && status && !build.errors.length && !selection?.input?.error) problems.set(viewerProblem, null);
+  const elements = [...problems].slice(0, MOST_PROBLEMS).map(([text, failed]) => {
+    const isElsewhere = failed && failed !== selection;
+    const link = isElsewhere ? [make("button", { onclick: () => select(failed) }, `Show ${nameOf(failed)}`)] : [];
+    return make("div", {}, make("pre", {}, text), ...link);
+  });
+  find("problems", HTMLElement).replaceChildren(...elements);
 }
 
 /** @returns {[string, string]} A class and a few words. */
@@ -134,64 +164,55 @@ function notify(text) {
   noticeTimer = window.setTimeout(() => notice.replaceChildren(), NOTICE_MILLISECONDS);
 }
 
-/** @param {() => Promise<void>} send */
+/**
+ * @param {() => Promise<void>} send
+ * @returns {Promise<string | null>} The reason for a refusal.
+ */
 function write(send) {
   writesUnderWay += 1;
-  writes = writes.then(async () => {
+  panelTurn += 1;
+  const outcome = writes.then(async () => {
     const before = build;
     const refusal = await send().then(() => null, messageOf);
     writesUnderWay -= 1;
-    hasWritten ||= !refusal && build === before;
-    if (refusal) notify(refusal);
     // The trial picture stays until the build that follows, unless that is not coming or has come.
-    if (refusal || build !== before) showSelection(true);
-    else showRecipe();
+    if (refusal || build !== before) showSelection();
+    else showPanel();
+    return refusal;
   });
+  writes = outcome;
+  return outcome;
+}
+
+/** @param {"undo" | "redo"} way */
+async function travel(way) {
+  const refusal = await write(() => api.travel(way));
+  if (refusal) notify(refusal);
 }
 
 /** @param {api.Status | null} next */
 async function follow(next) {
-  const isNewBuild = next && next.revision !== status?.revision;
   status = next;
-  if (isNewBuild) {
+  if (!next) {
+    revision = 0;
+    viewer.forget();
+  } else if (next.revision && next.revision !== revision) {
+    revision = next.revision;
     const fetched = await api.lastBuild().catch(() => null);
-    if (!fetched || status?.revision !== next.revision) return;
+    if (revision !== next.revision) return;
+    if (!fetched) revision = 0;
     const isFirst = !selection;
-    build = fetched;
+    build = fetched ?? build;
     selection = named(isFirst ? nameInAddress() : nameOf(selection));
-    showSelection(hasWritten);
-    hasWritten = false;
+    viewer.outdate();
+    showSelection();
     if (isFirst) sidebar.reveal();
   }
   showStatus();
 }
 
-function nameInAddress() {
-  return new URLSearchParams(location.hash.slice(1)).get("show") ?? "";
-}
-
-/** @param {KeyboardEvent} event */
-function shortcut(event) {
-  const focus = event.target instanceof Element ? event.target : document.body;
-  if (focus.matches("[type=text], [type=number], [type=search]")) return;
-  const click = (/** @type {string} */ id) => () => find(id, HTMLElement).click();
-  const travel = { z: click(event.shiftKey ? "redo" : "undo"), y: click("redo") };
-  const look = { f: click("fit"), 1: click("actual"), b: click("bounds") };
-  const play = {
-    " ": () => viewer.player.toggle(),
-    arrowleft: () => viewer.player.step(-1),
-    arrowright: () => viewer.player.step(1),
-  };
-  /** @type {Record<string, (() => void) | undefined>} */
-  const actions =
-    event.ctrlKey || event.metaKey ? travel : focus.matches("aside *, input, select") ? look : { ...look, ...play };
-  const action = event.altKey ? undefined : actions[event.key.toLowerCase()];
-  if (action) event.preventDefault();
-  action?.();
-}
-
-find("undo", HTMLElement).onclick = () => write(() => api.travel("undo"));
-find("redo", HTMLElement).onclick = () => write(() => api.travel("redo"));
-addEventListener("keydown", shortcut);
-addEventListener("hashchange", () => select(named(nameInAddress())));
+find("undo", HTMLElement).onclick = () => travel("undo");
+find("redo", HTMLElement).onclick = () => travel("redo");
+listenToKeys(viewer.player, travel);
+addEventListener("hashchange", showAddress);
 api.follow(follow);

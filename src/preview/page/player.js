@@ -1,6 +1,7 @@
 // Plays a clip's frames on the stage, each for its own duration.
 
 import { find } from "./dom.js";
+import { extentOf } from "./stage.js";
 
 /** @import { Layer, Stage } from "./stage.js" */
 
@@ -34,6 +35,7 @@ export class Player {
    */
   show(results, sources) {
     [this.#results, this.#sources] = [results, sources];
+    this.#stage.extent = extentOf(results.length && results[0].caption ? results : sources);
     if (this.#index >= results.length) this.#index = 0;
     for (const control of [this.#button, this.#scrubber, this.#counter]) control.hidden = results.length < 2;
     this.#scrubber.max = String(results.length - 1);

@@ -5,6 +5,8 @@ import { clamp, find, make } from "./dom.js";
 /** @import { Selection, Target } from "./api.js" */
 
 const ROW_HEIGHT = 26;
+/** Names that are too long lose letters before this many at their end, which is where most differ. */
+const TAIL_LETTERS = 16;
 
 export class Sidebar {
   #list = find("list", HTMLElement);
@@ -110,10 +112,15 @@ export class Sidebar {
 /** @param {import("./api.js").Input} input */
 function inputRow(input) {
   const state = { baked: "just baked", cached: "up to date", failed: "failed" }[input.state];
+  const cut = [...input.name].slice(0, -TAIL_LETTERS).join("").length;
   return make(
     "div",
     { className: `row ${input.state}`, title: `${input.path}: ${state}` },
     make("span", { className: "dot" }),
-    make("span", { className: "name" }, input.name),
+    make(
+      "span",
+      { className: "name" },
+      ...[input.name.slice(0, cut), input.name.slice(cut)].map((part) => make("span", {}, part)),
+    ),
   );
 }

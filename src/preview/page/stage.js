@@ -4,23 +4,30 @@ import { clamp, find } from "./dom.js";
 
 /**
  * How the stage is being looked at. Lengths are in the screen's own pixels.
- * @typedef {{ zoom: number, x: number, y: number, yaw: number, pitch: number, bounds: boolean }} Look
+ * @typedef {{ zoom: number, x: number, y: number, yaw: number, pitch: number, bounds: boolean,
+ *   pointer?: number[] }} Look
  * @typedef {{ left: number, width: number, height: number }} Pane
  *
  * A picture, drawn from its top left in its own pixels.
  * @typedef {object} Picture
  * @property {number} width
  * @property {number} height
+ * @property {number[]} [pivot] The point that stays still from frame to frame. Unless set, its centre.
  * @property {number} [duration] In milliseconds.
  * @property {string} caption
  * @property {(context: CanvasRenderingContext2D, look: Look) => void} draw
  * @property {(x: number, y: number) => Spot | undefined} [spotAt]
+ * @property {(point: number[], zoom: number) => Handle | undefined} [handleAt]
+ * @property {(point: number[], event: PointerEvent) => void} [click]
+ * @property {boolean} [followsPointer] Whether it is drawn again as the pointer moves.
  *
+ * @typedef {{ cursor: string, move: (point: number[]) => unknown, release: () => void }} Handle
+ * @typedef {{ center: number[], size: number[] }} Extent A box, measured from the pivot.
  * @typedef {{ caption: string, input: string | undefined }} Spot A frame on a page.
  *
  * A model, which fills a pane.
  * @typedef {object} Solid
- * @property {undefined} [duration]
+ * @property {number} duration
  * @property {string} caption
  * @property {(look: Look, pane: Pane) => CanvasImageSource} render
  *
@@ -31,6 +38,8 @@ export const MODES = ["Result", "Side by side", "Wipe"];
 
 /** A press that moves less than this is a click. */
 const CLICK_SLACK = 4;
+/** How long a click on a frame waits for a second one, which fits the page and picks nothing. */
+const DOUBLE_CLICK_MILLISECONDS = 350;
 
 export class Stage {
   #canvas = find("stage", HTMLCanvasElement);
@@ -46,14 +55,23 @@ export class Stage {
   /** True until the artist zooms or pans. */
   #fitting = true;
   #queued = false;
+  #labels = ["", ""];
+  #pickTimer = 0;
+  /** @type {Handle | undefined} */
+  #held;
+  /** @type {Extent} What holds every frame of the clip, so that they share a scale and a pivot. */
+  extent = extentOf([]);
 
   /** @param {(input: string) => void} pick Told of a click on a page's frame. */
   constructor(pick) {
-    new ResizeObserver(() => this.#redraw()).observe(this.#canvas);
+    new ResizeObserver(() => this.redraw()).observe(this.#canvas);
     this.#canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     this.#canvas.onpointerdown = (event) => this.#press(event, pick);
     this.#canvas.addEventListener("pointermove", (event) => event.buttons || this.#hover(event));
-    this.#canvas.ondblclick = () => this.fit();
+    this.#canvas.ondblclick = () => {
+      clearTimeout(this.#pickTimer);
+      this.fit();
+    };
     this.#canvas.oncontextmenu = (event) => event.preventDefault();
   }
 
@@ -62,35 +80,39 @@ export class Stage {
    * @param {Layer | undefined} source
    */
   show(result, source) {
+    if (this.#held) return;
     [this.#result, this.#source] = [result, source];
-    this.#redraw();
+    this.redraw();
     find("caption", HTMLElement).textContent = result?.caption ?? "";
   }
 
-  /** @param {string} mode */
-  compare(mode) {
-    this.#mode = mode;
-    this.#redraw();
+  /**
+   * @param {string} mode
+   * @param {string[]} labels Of the left and the right.
+   */
+  compare(mode, labels) {
+    [this.#mode, this.#labels] = [mode, labels];
+    this.redraw();
   }
 
   /** @param {boolean} bounds */
   showBounds(bounds) {
     this.#look.bounds = bounds;
-    this.#redraw();
+    this.redraw();
   }
 
   fit() {
     this.#fitting = true;
-    this.#redraw();
+    this.redraw();
   }
 
   actualSize() {
     this.#fitting = false;
     Object.assign(this.#look, { zoom: 1, x: 0, y: 0 });
-    this.#redraw();
+    this.redraw();
   }
 
-  #redraw() {
+  redraw() {
     if (this.#queued) return;
     this.#queued = true;
     requestAnimationFrame(() => {
@@ -118,14 +140,15 @@ export class Stage {
     canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
     if (!this.#result || !canvas.width || !canvas.height) return;
     const [sourcePane, resultPane] = this.#panes();
-    if (this.#fitting) Object.assign(this.#look, { zoom: fittingZoom(this.#result, resultPane), x: 0, y: 0 });
+    const zoom = "render" in this.#result ? 1 : fittingZoom(this.extent, resultPane);
+    if (this.#fitting) Object.assign(this.#look, { zoom, x: 0, y: 0 });
     find("zoom", HTMLElement).textContent = `${Math.round(this.#look.zoom * 100)}%`;
 
     const split = this.#shownMode === "Wipe" ? Math.round(this.#wipe * canvas.width) : resultPane.left;
     this.#drawLayer(this.#result, resultPane, split, canvas.width);
     if (this.#source && this.#shownMode !== "Result") {
       this.#drawLayer(this.#source, sourcePane, 0, split);
-      drawDivider(this.#context, split, this.#shownMode === "Wipe");
+      drawDivider(this.#context, split, this.#shownMode === "Wipe", this.#labels);
     }
   }
 
@@ -155,17 +178,14 @@ export class Stage {
   }
 
   /**
-   * Effects grow a canvas equally on every side, so centring lines a source up with its result.
    * @param {Picture} picture
    * @param {Pane} pane
    * @returns {[number, number]}
    */
   #corner(picture, pane) {
     const { zoom, x, y } = this.#look;
-    return [
-      Math.round(pane.left + (pane.width - picture.width * zoom) / 2 + x),
-      Math.round((pane.height - picture.height * zoom) / 2 + y),
-    ];
+    const [left, top] = pivotOf(picture).map((length, axis) => (length + this.extent.center[axis]) * zoom);
+    return [Math.round(pane.left + pane.width / 2 - left + x), Math.round(pane.height / 2 - top + y)];
   }
 
   /** @param {WheelEvent} event */
@@ -182,7 +202,7 @@ export class Stage {
     look.y += (y - pane.height / 2 - look.y) * (1 - zoom / look.zoom);
     look.zoom = zoom;
     this.#fitting = false;
-    this.#redraw();
+    this.redraw();
   }
 
   /**
@@ -194,6 +214,10 @@ export class Stage {
     const look = this.#look;
     const wipes = this.#isOnWipe(press);
     const turns = this.#result && "render" in this.#result && press.button === 0 && !press.shiftKey;
+    const picture = this.#picture;
+    const handle = (this.#held =
+      press.button === 0 ? picture?.handleAt?.(this.#onPicture(press), look.zoom) : undefined);
+    clearTimeout(this.#pickTimer);
     let last = pointOf(press);
     let travel = 0;
     canvas.setPointerCapture(press.pointerId);
@@ -202,7 +226,9 @@ export class Stage {
       const [x, y] = [point[0] - last[0], point[1] - last[1]];
       last = point;
       travel += Math.hypot(x, y);
-      if (wipes) {
+      if (handle) {
+        handle.move(this.#onPicture(event));
+      } else if (wipes) {
         this.#wipe = clamp(point[0] / canvas.width, 0.02, 0.98);
       } else if (turns) {
         look.yaw -= (x / devicePixelRatio) * 0.01;
@@ -211,19 +237,28 @@ export class Stage {
         Object.assign(look, { x: look.x + x, y: look.y + y });
         this.#fitting &&= travel < CLICK_SLACK;
       }
-      this.#redraw();
+      this.redraw();
     };
     canvas.onlostpointercapture = () => {
       canvas.onpointermove = null;
-      const input = travel < CLICK_SLACK && this.#spotAt(press)?.input;
-      if (input) pick(input);
+      this.#held = undefined;
+      if (handle && travel) handle.release();
+      if (travel >= CLICK_SLACK || press.button !== 0) return;
+      picture?.click?.(this.#onPicture(press), press);
+      this.redraw();
+      const input = this.#spotAt(press)?.input;
+      if (input) this.#pickTimer = window.setTimeout(() => pick(input), DOUBLE_CLICK_MILLISECONDS);
     };
   }
 
   /** @param {PointerEvent} event */
   #hover(event) {
     const spot = this.#spotAt(event);
-    this.#canvas.style.cursor = this.#isOnWipe(event) ? "ew-resize" : spot ? "pointer" : "";
+    this.#look.pointer = this.#onPicture(event);
+    if (this.#picture?.followsPointer) this.redraw();
+    const cursor = this.#picture?.handleAt?.(this.#look.pointer, this.#look.zoom)?.cursor;
+    const isClickable = spot || this.#picture?.click;
+    this.#canvas.style.cursor = cursor ?? (this.#isOnWipe(event) ? "ew-resize" : isClickable ? "pointer" : "");
     find("caption", HTMLElement).textContent = (spot ?? this.#result)?.caption ?? "";
   }
 
@@ -234,10 +269,21 @@ export class Stage {
 
   /** @param {PointerEvent} event */
   #spotAt(event) {
-    if (!this.#result || "render" in this.#result) return undefined;
-    const [x, y] = pointOf(event);
-    const [left, top] = this.#corner(this.#result, this.#panes()[1]);
-    return this.#result.spotAt?.((x - left) / this.#look.zoom, (y - top) / this.#look.zoom);
+    const [x, y] = this.#onPicture(event);
+    return this.#picture?.spotAt?.(x, y);
+  }
+
+  get #picture() {
+    return this.#result && "draw" in this.#result ? this.#result : undefined;
+  }
+
+  /**
+   * Where the pointer is, in the result's own pixels.
+   * @param {PointerEvent} event
+   */
+  #onPicture(event) {
+    const corner = this.#picture ? this.#corner(this.#picture, this.#panes()[1]) : [0, 0];
+    return pointOf(event).map((length, axis) => (length - corner[axis]) / this.#look.zoom);
   }
 }
 
@@ -246,14 +292,35 @@ function pointOf(event) {
   return [event.offsetX * devicePixelRatio, event.offsetY * devicePixelRatio];
 }
 
+/** @param {Picture} picture */
+function pivotOf({ pivot, width, height }) {
+  return pivot ?? [width / 2, height / 2];
+}
+
+/**
+ * @param {Layer[]} layers
+ * @returns {Extent}
+ */
+export function extentOf(layers) {
+  const pictures = layers.filter((layer) => "draw" in layer);
+  const [across, down] = [0, 1].map((axis) => {
+    const starts = pictures.map((picture) => -pivotOf(picture)[axis]);
+    const ends = pictures.map(({ width, height }, index) => starts[index] + (axis ? height : width));
+    return pictures.length ? [Math.min(...starts), Math.max(...ends)] : [0, 1];
+  });
+  return {
+    center: [across, down].map(([start, end]) => (start + end) / 2),
+    size: [across, down].map(([start, end]) => end - start),
+  };
+}
+
 /**
  * A whole number where it can be, so that every pixel has one size.
- * @param {Layer} layer
+ * @param {Extent} extent
  * @param {Pane} pane
  */
-function fittingZoom(layer, pane) {
-  if ("render" in layer) return 1;
-  const zoom = 0.94 * Math.min(pane.width / layer.width, pane.height / layer.height);
+function fittingZoom({ size }, pane) {
+  const zoom = 0.94 * Math.min(pane.width / size[0], pane.height / size[1]);
   return zoom >= 1 ? Math.min(Math.floor(zoom), 32) : zoom;
 }
 
@@ -261,8 +328,9 @@ function fittingZoom(layer, pane) {
  * @param {CanvasRenderingContext2D} context
  * @param {number} split
  * @param {boolean} hasHandle
+ * @param {string[]} labels
  */
-function drawDivider(context, split, hasHandle) {
+function drawDivider(context, split, hasHandle, labels) {
   context.scale(devicePixelRatio, devicePixelRatio);
   const [x, height] = [split / devicePixelRatio, context.canvas.clientHeight];
   context.fillStyle = hasHandle ? "#ff9d3c" : "#16171b";
@@ -270,9 +338,11 @@ function drawDivider(context, split, hasHandle) {
   if (hasHandle) context.roundRect(x - 5, height / 2 - 18, 10, 36, 5);
   context.fill();
   Object.assign(context, { font: `12px ${getComputedStyle(context.canvas).fontFamily}`, textAlign: "center" });
-  for (const [label, centre] of Object.entries({ Source: x - 38, Result: x + 38 })) {
+  for (const [side, label] of labels.entries()) {
+    const half = context.measureText(label).width / 2 + 9;
+    const centre = x + (half + 10) * (2 * side - 1);
     context.beginPath();
-    context.roundRect(centre - 28, 10, 56, 22, 5);
+    context.roundRect(centre - half, 10, 2 * half, 22, 5);
     context.fillStyle = "#16171bd9";
     context.fill();
     context.fillStyle = "#e4e6eb";

@@ -1,77 +1,84 @@
 // The middle of the page: which view and clip of the selection is on the stage, and from which files.
 
-import { bakedBundle, outputBundle } from "./api.js";
-import { find, make, messageOf, offer } from "./dom.js";
+import { bakedBundle, outputBundle, subjectOf, suffixOf } from "./api.js";
+import { bytes, find, isSame, make, messageOf, offer } from "./dom.js";
+import { scaled } from "./pictures.js";
 import { Player } from "./player.js";
 import { MODES, Stage } from "./stage.js";
 import { viewsOf } from "./views.js";
 
-/** @import { Bundle, Change, Selection } from "./api.js" */
+/** @import { Bundle, Change, Selection, Size, Target } from "./api.js" */
 /** @import { View } from "./views.js" */
 
-/** @type {import("./stage.js").Picture} Keeps the source's place while it is baked. */
+/**
+ * @typedef {object} Host
+ * @property {(input: string) => void} pick Told of a click on a page's frame.
+ * @property {(problem: string | null) => void} fail Told why the picture is not current, or that it is.
+ * @property {import("./handles.js").Own} own
+ */
+
+/** @type {import("./stage.js").Picture} Keeps the other side's place while it is baked. */
 const BLANK = { width: 1, height: 1, caption: "", draw() {} };
 const BACKGROUNDS = ["checks", "black", "grey", "white", "grass", "magenta"];
+const SOURCE = "Source";
 
 export class Viewer {
   #clips = find("clip", HTMLSelectElement);
+  #against = find("against", HTMLSelectElement);
   #bounds = find("bounds", HTMLInputElement);
   /** @type {Selection | null} */
   #selection = null;
-  /** The selection's outputs, and their digests. */
-  #saved = { digests: "", bundle: outputBundle("", []) };
+  /** @type {{ digests: string, bundle: Promise<Bundle> } | null} The selection's outputs. */
+  #saved = null;
   /** @type {View[]} */
   #views = [];
-  /** @type {{ views?: View[] } | null} The same views with no recipe: null until asked for, and empty if that failed. */
-  #source = null;
-  #chosen = { view: "", clip: "", mode: MODES[1], bounds: { page: true, frame: false } };
+  /** @type {{ label: string, isCurrent: boolean, views?: View[] } | null} The same views of the source, or of a picture format. */
+  #other = null;
+  #chosen = { view: "", clip: "", mode: MODES[1], against: SOURCE, bounds: { page: true, frame: false } };
   /** Each counts requests, so that a slow answer to an old one is dropped. */
   #turns = { load: 0, present: 0 };
   /** @type {Change | null} The latest change that has not been tried. */
   #untried = null;
   #offered = "";
   #isTrying = false;
-  #showsTrial = false;
-  #fail;
+  #host;
 
-  /**
-   * @param {(input: string) => void} pick Told of a click on a page's frame.
-   * @param {(problem: string | null) => void} fail Told why the picture is not current, or that it is.
-   */
-  constructor(pick, fail) {
-    this.#fail = fail;
-    this.stage = new Stage(pick);
+  /** @param {Host} host */
+  constructor(host) {
+    this.#host = host;
+    this.stage = new Stage(host.pick);
     this.player = new Player(this.stage);
     offer(find("compare", HTMLElement), MODES, this.#chosen.mode, (mode) => this.#choose({ mode }));
     this.#clips.onchange = () => this.#choose({ clip: this.#clips.value });
+    this.#against.onchange = () => this.#choose({ against: this.#against.value });
     this.#bounds.onchange = () => {
       this.#chosen.bounds[this.#view?.isPage ? "page" : "frame"] = this.#bounds.checked;
       this.stage.showBounds(this.#bounds.checked);
     };
+    find("animation", HTMLElement).oninput = () => this.stage.redraw();
     find("fit", HTMLElement).onclick = () => this.stage.fit();
     find("actual", HTMLElement).onclick = () => this.stage.actualSize();
     offerBackgrounds();
   }
 
+  /** After a build any source may have changed, even if no output has. What is on show stays until it is replaced. */
+  outdate() {
+    if (this.#other) this.#other.isCurrent = false;
+  }
+
+  forget() {
+    this.#saved = null;
+  }
+
   /**
    * Shows the selection's outputs as they are on disk.
    * @param {Selection | null} selection
-   * @param {boolean} keepsSource Whether only the recipe can have changed since the last call.
    */
-  async show(selection, keepsSource) {
-    const isSame = nameOf(selection) === nameOf(this.#selection);
-    const wasFailed = this.#selection?.input?.state === "failed" || this.#source?.views?.length === 0;
-    this.#selection = selection;
-    const { target, input } = selection ?? {};
-    const outputs = [...(target?.outputs ?? []), ...(input?.outputs ?? [])];
-    const digests = JSON.stringify([target?.name, outputs]);
-    const hasChanged = digests !== this.#saved.digests;
-    if (isSame && !hasChanged && !wasFailed && !this.#showsTrial) return;
-    if (hasChanged) this.#saved = { digests, bundle: outputBundle(target?.name ?? "", outputs) };
-    if (!isSame || ((wasFailed || !keepsSource) && input?.state !== "failed")) this.#source = null;
-    this.#untried = null;
-    this.#showsTrial = false;
-    await this.#load(() => this.#bundleOnDisk(), !isSame);
+  async show(selection) {
+    const isNew = nameOf(selection) !== nameOf(this.#selection);
+    [this.#selection, this.#untried] = [selection, null];
+    if (isNew) this.#other = null;
+    await this.#load((selection) => this.#outputs(selection), isNew);
   }
 
   /**
@@ -82,11 +89,10 @@ export class Viewer {
     this.#untried = change;
     if (this.#isTrying) return;
     this.#isTrying = true;
-    while (this.#untried && this.#subject) {
-      const job = { ...this.#subject, change: this.#untried };
+    while (this.#untried) {
+      const change = this.#untried;
       this.#untried = null;
-      this.#showsTrial = true;
-      await this.#load(() => bakedBundle(job), false);
+      await this.#load((selection) => bakedBundle({ ...subjectOf(selection), change }), false);
     }
     this.#isTrying = false;
   }
@@ -105,11 +111,6 @@ export class Viewer {
     this.#untried = null;
   }
 
-  get #subject() {
-    const { target, input } = this.#selection ?? {};
-    return target && input ? { target: target.name, input: input.name } : null;
-  }
-
   /** @returns {View | undefined} */
   get #view() {
     return this.#views.find((view) => view.label === this.#chosen.view) ?? this.#views[0];
@@ -119,101 +120,138 @@ export class Viewer {
     return this.#view?.clips.find((clip) => clip.name === this.#chosen.clip) ?? this.#view?.clips[0];
   }
 
-  /** Frames are found through the `json` format, so a target that does not write it is baked again with it. */
-  async #bundleOnDisk() {
-    const { bundle } = this.#saved;
-    const { target, input } = this.#selection ?? {};
-    const stem = target?.kind === "atlas" ? target.name : input?.name;
-    const lacksFrames = target?.kind !== "texture" && !bundle.names.includes(`${stem}.json`);
-    return lacksFrames && this.#subject ? bakedBundle(this.#subject) : bundle;
+  /** The picture format that is set against the lossless picture, if one is. */
+  get #size() {
+    const sizes = this.#view?.isTool ? [] : this.#selection?.target.sizes;
+    return sizes?.find((size) => labelOf(size) === this.#chosen.against);
   }
 
   /**
-   * @param {() => Promise<Bundle>} fetchBundle
+   * Files that the page cannot read are composed again as plain PNG, in the same layout.
+   * @param {Selection} selection
+   */
+  #outputs(selection) {
+    const { target, input } = selection;
+    const outputs = [...target.outputs, ...(input?.outputs ?? [])];
+    const digests = JSON.stringify([wholeSubject(selection), target.plain, outputs]);
+    if (digests !== this.#saved?.digests) {
+      const bundle = target.plain
+        ? Promise.resolve(outputBundle(target, outputs))
+        : bakedBundle(wholeSubject(selection));
+      this.#saved = { digests, bundle };
+    }
+    return this.#saved.bundle;
+  }
+
+  /**
+   * @param {(selection: Selection) => Promise<Bundle>} fetchBundle
    * @param {boolean} isNew Whether the picture on the stage is of something else.
    */
   async #load(fetchBundle, isNew) {
-    const turn = ++this.#turns.load;
-    const selection = this.#selection;
+    const [turn, selection] = [++this.#turns.load, this.#selection];
+    if (isNew) {
+      this.#views = [];
+      this.stage.fit();
+    }
     /** @type {string | null} */
     let problem = null;
-    const views = await fetchBundle()
-      .then((bundle) => (selection ? viewsOf(bundle, selection) : []))
-      .catch((error) => {
-        problem = messageOf(error);
-        return isNew ? [] : this.#views;
-      });
+    let views = this.#views;
+    try {
+      if (selection) views = await viewsOf(await fetchBundle(selection), selection, this.#host.own);
+    } catch (error) {
+      problem = messageOf(error);
+      this.forget();
+    }
     if (turn !== this.#turns.load) return;
     this.#views = views;
-    this.#fail(problem);
+    this.#host.fail(problem);
     await this.#present(isNew);
   }
 
-  /** @param {{ view?: string, clip?: string, mode?: string }} choice */
+  /** @param {{ view?: string, clip?: string, mode?: string, against?: string }} choice */
   #choose(choice) {
     Object.assign(this.#chosen, choice);
+    if ("view" in choice) this.stage.fit();
     this.#present("view" in choice);
   }
 
-  /** @param {boolean} refits */
-  async #present(refits) {
+  /** @param {boolean} isNew Whether the picture on the stage is of something else. */
+  async #present(isNew) {
     const turn = ++this.#turns.present;
-    const [view, clip] = [this.#view, this.#clip];
-    const compares = view?.hasSource && this.#chosen.mode !== "Result";
-    if (compares) this.#fetchSource();
-    const sourceView = compares ? this.#source?.views?.find(({ label }) => label === view.label) : undefined;
-    const sourceClip = sourceView?.clips.find(({ name }) => name === (clip?.plainName ?? clip?.name));
-    if (refits) this.stage.fit();
+    const [view, clip, size] = [this.#view, this.#clip, this.#size];
+    const compares = !!size || (view?.hasSource && this.#chosen.mode !== "Result");
+    if (compares) this.#fetchOther(size);
+    const otherView = compares ? this.#other?.views?.find(({ label }) => label === view?.label) : undefined;
+    const otherClip = otherView?.clips.find(({ name }) => name === ((!size && clip?.plainName) || clip?.name));
     try {
-      const [results = [], sources = []] = await Promise.all([clip?.load(), sourceClip?.load()]);
+      const [own = [], loaded = []] = await Promise.all([clip?.load(), otherClip?.load()]);
       if (turn !== this.#turns.present) return;
-      this.#showChoices(view, clip?.name, results.length);
-      this.player.show(results, compares && !this.#source?.views ? [BLANK] : sources);
+      const others = compares && !this.#other?.views ? [BLANK] : loaded;
+      this.#showChoices(own.length);
+      if (!size) return this.player.show(own, others);
+      const lossy = others.map((layer) => scaled(layer, 1 / size.resolution));
+      this.player.show(lossy, own);
     } catch (error) {
       // A build may have removed the file meanwhile, so the next one loads everything again.
-      this.#saved.digests = "";
+      this.forget();
       if (turn !== this.#turns.present) return;
-      this.#fail(messageOf(error));
-      if (!refits) return;
-      this.#showChoices(view, clip?.name, 0);
+      this.#host.fail(messageOf(error));
+      if (!isNew) return;
+      this.#showChoices(0);
       this.player.show([], []);
     }
   }
 
-  async #fetchSource() {
-    const [selection, subject] = [this.#selection, this.#subject];
-    if (this.#source || !selection || !subject) return;
-    /** @type {{ views?: View[] }} */
-    const source = (this.#source = {});
+  /** @param {Size | undefined} size With none, the source. */
+  async #fetchOther(size) {
+    const [selection, label] = [this.#selection, size ? labelOf(size) : SOURCE];
+    const last = this.#other?.label === label ? this.#other : null;
+    if (!selection || last?.isCurrent) return;
+    const other = (this.#other = { label, isCurrent: true, views: last?.views });
+    const baked = size
+      ? bakedBundle({ ...wholeSubject(selection), image: size.image, resolution: size.resolution })
+      : bakedBundle({ ...subjectOf(selection), stage: "source" });
     // A source that cannot be read is already shown as the input's error.
-    const bundle = await bakedBundle({ ...subject, plain: true }).catch(() => null);
-    source.views = bundle ? await viewsOf(bundle, selection) : [];
-    if (source === this.#source) await this.#present(false);
+    other.views = await baked
+      .then((bundle) => viewsOf(bundle, selection, this.#host.own))
+      .catch((error) => {
+        if (size) this.#host.fail(messageOf(error));
+        return other.views ?? [];
+      });
+    if (other === this.#other) await this.#present(false);
   }
 
-  /**
-   * @param {View | undefined} view
-   * @param {string | undefined} clip
-   * @param {number} frames
-   */
-  #showChoices(view, clip, frames) {
+  /** @param {number} frames */
+  #showChoices(frames) {
+    const [view, size, target] = [this.#view, this.#size, this.#selection?.target];
     const labels = this.#views.map(({ label }) => label);
     const names = view?.clips.map(({ name }) => name) ?? [];
+    const others = [SOURCE, ...(target?.sizes.map(labelOf) ?? [])];
+    const options = (/** @type {string[]} */ values) => values.map((value) => new Option(value, value));
     // Making them again would close an open menu each time a bake lands.
-    const choices = JSON.stringify([labels, view?.label, names]);
+    const choices = JSON.stringify([names, others]);
     if (choices !== this.#offered) {
-      offer(find("views", HTMLElement), labels, view?.label, (view) => this.#choose({ view }));
-      this.#clips.replaceChildren();
-      for (const name of names) this.#clips.append(make("option", { value: name }, name));
+      this.#clips.replaceChildren(...options(names));
+      this.#against.replaceChildren(...options(others));
     }
     this.#offered = choices;
-    this.#clips.value = clip ?? "";
-    find("compare", HTMLElement).hidden = !view?.hasSource;
+    const tabs = find("views", HTMLElement);
+    const shown = [...tabs.children].map((tab) => [tab.textContent, tab.ariaPressed === "true"]);
+    const wanted = labels.map((label) => [label, label === view?.label]);
+    if (!isSame(shown, wanted)) offer(tabs, labels, view?.label, (view) => this.#choose({ view }));
+
+    this.#clips.value = this.#clip?.name ?? "";
+    this.#against.value = size ? labelOf(size) : SOURCE;
+    this.#against.options[0].text = view?.hasSource ? "Against the source" : "Lossless";
+    this.#against.hidden = !view || !!view.isTool || (!!target?.plain && others.length < 3);
+    find("compare", HTMLElement).hidden = !view?.hasSource && !size;
+    find("naming", HTMLElement).hidden = view?.label !== "Cells";
     this.#clips.hidden = names.length < 2;
     find("transport", HTMLElement).hidden = names.length < 2 && frames < 2;
+    find("sizes", HTMLElement).replaceChildren(...(target ? describeSize(target, size ?? target.sizes[0]) : []));
     this.#bounds.checked = this.#chosen.bounds[view?.isPage ? "page" : "frame"];
     this.stage.showBounds(this.#bounds.checked);
-    this.stage.compare(this.#chosen.mode);
+    this.stage.compare(this.#chosen.mode, size ? ["Lossless", labelOf(size)] : [SOURCE, "Result"]);
   }
 }
 
@@ -221,6 +259,33 @@ export class Viewer {
 export function nameOf(selection) {
   const names = selection ? [selection.target.name, selection.input?.name] : [];
   return names.filter(Boolean).join("/");
+}
+
+/**
+ * An atlas's pages depend on all of its inputs.
+ * @param {Selection} selection
+ */
+function wholeSubject(selection) {
+  return selection.target.kind === "atlas" ? { target: selection.target.name } : subjectOf(selection);
+}
+
+/** @param {Size} size */
+function labelOf({ image, resolution }) {
+  return resolution === 1 ? image : `${image} ${suffixOf(resolution)}`;
+}
+
+/**
+ * @param {Target} target
+ * @param {Size | undefined} size
+ */
+function describeSize({ name, budget }, size) {
+  if (!size) return [];
+  const part = (/** @type {"download" | "video_memory"} */ key) => {
+    const limit = budget[key];
+    const text = `${bytes(size[key])}${limit === null ? "" : ` of ${bytes(limit)}`} ${key.replace("_", " ")}`;
+    return make("span", { className: limit !== null && size[key] > limit ? "over" : "" }, text);
+  };
+  return [`${name} as ${labelOf(size)}: `, part("download"), ", ", part("video_memory")];
 }
 
 function offerBackgrounds() {

@@ -1,9 +1,14 @@
 // The ways of looking at one selection's files.
 
-import { solidOf } from "./model.js";
-import { framePicture, pagePicture, sheetOf } from "./sheet.js";
+import { bakedBundle, subjectOf } from "./api.js";
+import { withCells, withHandles } from "./handles.js";
+import { litPicture } from "./lighting.js";
+import { clipNames, openModel } from "./model.js";
+import { framePicture, pagePicture, pngFrames } from "./pictures.js";
+import { sheetOf } from "./sheet.js";
 
-/** @import { Bundle, Input, Selection, Target } from "./api.js" */
+/** @import { Bundle, Input, Selection } from "./api.js" */
+/** @import { Own } from "./handles.js" */
 /** @import { Frame, Sheet } from "./sheet.js" */
 
 /**
@@ -17,86 +22,127 @@ import { framePicture, pagePicture, sheetOf } from "./sheet.js";
  * @property {Clip[]} clips
  * @property {boolean} [hasSource] Whether the same view of the source lines up with it.
  * @property {boolean} [isPage] Whether frame bounds start out shown.
+ * @property {boolean} [isTool] Whether it is for making a setting, and shows no output.
  */
 
-const ATLAS_MAPS = { Normal: "_normal.png", Depth: "_depth.png" };
+const SPRITE_MAPS = ["Normal", "Depth", "Albedo", "Emissive", "Shadow"];
 const MODEL_MAPS = { "Base colour": "basecolor", Mask: "mask", Normal: "normal", ORM: "orm", Emissive: "emissive" };
+
+/**
+ * @param {Bundle} bundle
+ * @param {Selection} selection
+ * @param {Own} own
+ * @returns {Promise<View[]>}
+ */
+export async function viewsOf(bundle, selection, own) {
+  const { target, input } = selection;
+  const views =
+    target.kind === "texture" && input
+      ? await textureViews(bundle, input)
+      : [...(await spriteViews(bundle, selection)), ...toolViews(selection, own)];
+  return views.filter((view) => view.clips.length);
+}
 
 /**
  * @param {Bundle} bundle
  * @param {Selection} selection
  * @returns {Promise<View[]>}
  */
-export async function viewsOf(bundle, { target, input }) {
-  const views = await (target.kind === "atlas" || !input
-    ? atlasViews(bundle, target, input)
-    : target.kind === "flipbook"
-      ? flipbookViews(bundle, target, input)
-      : textureViews(bundle, input));
-  return views.filter((view) => view.clips.length);
-}
-
-/**
- * @param {Bundle} bundle
- * @param {Target} target
- * @param {Input | null} input
- * @returns {Promise<View[]>}
- */
-async function atlasViews(bundle, target, input) {
-  const sheet = await sheetOf(bundle, target, target.name);
-  const maps = Object.entries(ATLAS_MAPS).filter(([, ending]) => bundle.names.includes(target.name + ending));
+async function spriteViews(bundle, { target, input }) {
+  const sheet = await sheetOf(bundle, target);
+  const [first] = sheet.pages.keys();
+  const maps = SPRITE_MAPS.filter((map) => bundle.find(`${first}_${map}.png`));
+  const ending = (/** @type {string} */ map) => `_${map.toLowerCase()}.png`;
+  const runs = input ? runsOf(sheet, input.name) : [...sheet.animations];
+  const plane = (/** @type {string} */ ending) => async (/** @type {Frame} */ frame) =>
+    framePicture(frame, await bundle.image(frame.page + ending));
+  const clips = (/** @type {ReturnType<typeof plane>} */ picture) =>
+    runs.map(([name, frames]) => ({
+      name,
+      plainName: name.slice(0, name.length - (frames[0]?.variant.length ?? 0)),
+      load: () => Promise.all(frames.map(picture)),
+    }));
   if (!input) {
-    const animations = [...sheet.animations].map(([name, frames]) => animation(bundle, name, frames, ".png"));
-    const pages = (/** @type {string[]} */ [label, ending]) => ({
-      label,
-      isPage: true,
-      clips: pageClips(bundle, sheet, ending),
-    });
-    return [pages(["Pages", ".png"]), { label: "Animations", clips: animations }, ...maps.map(pages)];
+    const pages = (/** @type {string} */ ending) => ({ isPage: true, clips: pageClips(bundle, sheet, ending) });
+    return [
+      { label: "Pages", ...pages(".png") },
+      { label: "Animations", clips: clips(plane(".png")) },
+      ...maps.map((label) => ({ label, ...pages(ending(label)) })),
+    ];
   }
-  const runs = runsOf(sheet, input.name);
-  const clips = (/** @type {string} */ ending) => runs.map(([name, frames]) => animation(bundle, name, frames, ending));
+  const lit = async (/** @type {Frame} */ frame) =>
+    litPicture(await plane(".png")(frame), await plane("_normal.png")(frame), target.greenDown);
+  const isAtlas = target.kind === "atlas";
   return [
-    { label: "Frames", hasSource: true, clips: clips(".png") },
-    ...maps.map(([label, ending]) => ({ label, clips: clips(ending) })),
-    { label: "On its page", isPage: true, clips: pageClips(bundle, sheet, ".png", input.name) },
+    { label: isAtlas ? "Frames" : "Animation", hasSource: true, clips: clips(plane(".png")) },
+    { label: "Lit", clips: maps.includes("Normal") ? clips(lit) : [] },
+    ...maps.map((label) => ({ label, clips: clips(plane(ending(label))) })),
+    {
+      label: isAtlas ? "On its page" : "Grid",
+      isPage: true,
+      clips: pageClips(bundle, sheet, ".png", isAtlas ? input.name : undefined),
+    },
   ];
 }
 
 /**
- * @param {Bundle} bundle
- * @param {Target} target
- * @param {Input} input
- * @returns {Promise<View[]>}
- */
-async function flipbookViews(bundle, target, input) {
-  const sheet = await sheetOf(bundle, { ...target, inputs: [input] }, input.name);
-  const clips = runsOf(sheet, input.name).map(([name, frames]) => animation(bundle, name, frames, ".png"));
-  return [
-    { label: "Animation", hasSource: true, clips },
-    { label: "Grid", isPage: true, clips: pageClips(bundle, sheet, ".png") },
-  ];
-}
-
-/**
- * @param {Bundle} bundle
- * @param {Input} input
+ * @param {Selection} selection
+ * @param {Own} own
  * @returns {View[]}
  */
-function textureViews(bundle, input) {
+function toolViews(selection, own) {
+  const { target, input } = selection;
+  if (!input) return [];
+  /** @type {(label: string, stage: "unscaled" | "uncut", tool: (picture: import("./stage.js").Picture, frame: Frame) => import("./stage.js").Picture) => View} */
+  const view = (label, stage, tool) => {
+    const load = async () => {
+      const bundle = await bakedBundle({ ...subjectOf(selection), stage });
+      const [frame] = [...(await sheetOf(bundle, target)).pages.values()].flat();
+      return [tool(framePicture(frame, await bundle.image(`${frame.page}.png`)), frame)];
+    };
+    return { label, isTool: true, clips: [{ name: label, load }] };
+  };
+  const hasBorders = !input.model && target.kind === "atlas";
+  const handles = view(hasBorders ? "Pivot and borders" : "Pivot", "unscaled", (picture, { borders: sides }) =>
+    withHandles(picture, sides && [sides.left, sides.top, sides.right, sides.bottom], hasBorders, own),
+  );
+  return input.cut && hasBorders ? [handles, view("Cells", "uncut", (picture) => withCells(picture, own))] : [handles];
+}
+
+/**
+ * @param {Bundle} bundle
+ * @param {Input} input
+ * @returns {Promise<View[]>}
+ */
+async function textureViews(bundle, input) {
   const ending = (/** @type {string} */ ending) => bundle.names.filter((name) => name.endsWith(ending));
+  if (!input.model) {
+    const frames = (/** @type {string} */ name) =>
+      bundle.once(name, async () => pngFrames(name, await bundle.read(name), await bundle.image(name)));
+    const clips = ending(".png").map((name) => ({ name, load: () => frames(name) }));
+    return [{ label: "Picture", hasSource: true, clips }];
+  }
   const picture = (/** @type {string} */ name) => ({
     name,
     load: async () => [pagePicture(name, await bundle.image(name))],
   });
-  const model = (/** @type {string} */ name) => ({
+  const maps = Object.entries(MODEL_MAPS).map(([label, map]) => ({ label, clips: ending(`_${map}.png`).map(picture) }));
+  const [name] = ending(".glb");
+  if (!name) return maps;
+  const file = await bundle.once("file", () => bundle.read(name));
+  const model = () => bundle.once("model", () => openModel(name, file));
+  const clips = (await clipNames(file)).map((name, index) => ({
     name,
-    load: async () => [await solidOf(name, await bundle.read(name))],
-  });
-  if (!input.model) return [{ label: "Picture", hasSource: true, clips: ending(".png").map(picture) }];
+    load: async () => (await model()).clips[index].frames,
+  }));
   return [
-    { label: "Model", hasSource: true, clips: ending(".glb").map(model) },
-    ...Object.entries(MODEL_MAPS).map(([label, map]) => ({ label, clips: ending(`_${map}.png`).map(picture) })),
+    {
+      label: "Model",
+      hasSource: true,
+      clips: [{ name: "At rest", load: async () => [(await model()).rest] }, ...clips],
+    },
+    { label: "3 × 3", clips: [{ name, load: async () => [(await model()).grid] }] },
+    ...maps,
   ];
 }
 
@@ -122,19 +168,6 @@ function runsOf(sheet, input) {
   }
   const runs = [...own, ...loose].sort(([, one], [, other]) => one[0].variant.localeCompare(other[0].variant));
   return [...runs, ...shared];
-}
-
-/**
- * @param {Bundle} bundle
- * @param {string} name
- * @param {Frame[]} frames
- * @param {string} ending
- * @returns {Clip}
- */
-function animation(bundle, name, frames, ending) {
-  const picture = async (/** @type {Frame} */ frame) => framePicture(frame, await bundle.image(frame.page + ending));
-  const plainName = name.slice(0, name.length - (frames[0]?.variant.length ?? 0));
-  return { name, plainName, load: () => Promise.all(frames.map(picture)) };
 }
 
 /**

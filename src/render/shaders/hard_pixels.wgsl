@@ -24,12 +24,24 @@ fn count_nearer(corner: vec2i, limit: f32) -> i32 {
 
 // Whether what is nearer than `limit`, on `count` samples, is a thin line whose middle lies in this pixel.
 fn is_thin_line(corner: vec2i, limit: f32, count: i32) -> bool {
-    let before = vec2(count_nearer(corner - vec2(3, 0), limit), count_nearer(corner - vec2(0, 3), limit));
-    let after = vec2(count_nearer(corner + vec2(3, 0), limit), count_nearer(corner + vec2(0, 3), limit));
-    let across = i32(before.y + after.y < before.x + after.x);
+    // The neighbours' counts, and those of the whole columns and rows of three that they lie in.
+    var beside: array<vec2i, 2>;
+    var lines: array<vec2i, 2>;
+    for (var index = 0; index < select(0, 9, count >= 2 && count < HALF); index++) {
+        let offset = sample_of(vec2(-1), index);
+        let found = count_nearer(corner + 3 * offset, limit);
+        for (var side = 0; side < 2; side++) {
+            let is_there = offset == vec2(2 * side - 1);
+            lines[side] += select(vec2(0), vec2(found), is_there);
+            beside[side] += select(vec2(0), vec2(found), is_there & (offset.yx == vec2(0)));
+        }
+    }
+    let totals = lines[0] + lines[1];
+    let across = i32(totals.y < totals.x);
+    let ends = vec2(lines[0][1 - across], lines[1][1 - across]);
     // The rim of something solid does not go on past this pixel.
-    let goes_on = max(before[1 - across], after[1 - across]) < HALF || min(before[1 - across], after[1 - across]) >= 2;
-    return count >= 2 && count > before[across] && count >= after[across] && goes_on && before[1 - across] + after[1 - across] >= 2;
+    let goes_on = max(ends.x, ends.y) < 2 * HALF || min(ends.x, ends.y) >= 2;
+    return count > beside[0][across] && count >= beside[1][across] && goes_on && ends.x + ends.y >= 2;
 }
 
 @fragment
@@ -37,16 +49,20 @@ fn pick_sample(@builtin(position) at: vec4f) -> Seen {
     let corner = (vec2i(at.xy) - scene.drawn.xy) * 3;
     var nearest = 2.0;
     var marks = 0u;
+    var is_whole = true;
     var colors: array<vec4f, 9>;
     for (var index = 0; index < 9; index++) {
         let sample = sample_of(corner, index);
         nearest = min(nearest, sample_depth(sample));
-        marks |= textureLoad(aux_texture, scene.source.xy + sample, 0).x;
+        let bits = textureLoad(aux_texture, scene.source.xy + sample, 0);
+        marks |= bits.x;
+        is_whole &= bits.y < GEOMETRY_PRESENT || (bits.x & GEOMETRY_INKED) != 0u;
         colors[index] = sqrt(textureLoad(source_texture, scene.source.xy + sample, 0));
     }
     let limit = min(nearest + scene.depth_gap, 1.5);
     let count = count_nearer(corner, limit);
-    let shows_nearest = count >= HALF || is_thin_line(corner, limit, count);
+    // The scraps of a dissolve take no ink, and are no lines: they must not come back once they have gone.
+    let shows_nearest = count >= HALF || (is_whole && is_thin_line(corner, limit, count));
     let is_empty = !shows_nearest && count_nearer(corner, 1.5) < HALF;
     var candidates = 0u;
     for (var index = 0; index < 9; index++) {

@@ -59,10 +59,11 @@ func add_lit_gem() -> void:
 	var gem: Sprite2D = Sprite2D.new()
 	gem.texture = still("lit", "coin")
 	gem.position = Vector2(192, 64)
-	gem.light_mask = 2
-	view.add_child(gem)
+	var layer: CanvasLayer = CanvasLayer.new()
+	view.add_child(layer)
+	layer.add_child(gem)
 	var light: DirectionalLight2D = DirectionalLight2D.new()
 	light.rotation_degrees = -90
-	light.range_z_min = 1
-	gem.z_index = 1
-	view.add_child(light)
+	light.range_layer_min = 1
+	light.range_layer_max = 1
+	layer.add_child(light)

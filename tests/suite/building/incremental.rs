@@ -171,7 +171,7 @@ fn an_edit_that_keeps_the_size_and_time_of_an_old_file_is_baked() {
     // Metadata stands in for a read only once a file has aged, and nothing but time can age its change time.
     std::thread::sleep(std::time::Duration::from_millis(3100));
     project.build();
-    assert_eq!(project.path(".fxbake/stamps").exists(), cfg!(unix));
+    assert!(project.path(".fxbake/stamps").exists());
 
     edit_stealthily(&project, "input/d.bmp");
     assert_eq!(counts(&project.build())[0], 2);

@@ -1,5 +1,6 @@
 //! A shared cache on a real S3 server: SeaweedFS, started on loopback with dummy keys.
 
+use std::io::Write;
 use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -61,17 +62,31 @@ impl Weed {
             host: format!("127.0.0.1:{}", ports[3][0]),
             _data: data,
         };
-        weed.wait_until_ready();
+        weed.wait_until_ready(ports[0]);
         weed
     }
 
-    /// The first upload that it takes also makes the bucket.
-    fn wait_until_ready(&self) {
+    /// Makes the bucket, and waits until it takes an upload.
+    fn wait_until_ready(&self, [http, grpc]: [u16; 2]) {
         let (probe, started) = (
             project("[texture.probe]\ninput = 'input/a.png'\n"),
             Instant::now(),
         );
         loop {
+            let mut shell = Command::new("weed");
+            shell
+                .args(["shell", &format!("-master=127.0.0.1:{http}.{grpc}")])
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
+            let mut shell = shell.spawn().unwrap();
+            shell
+                .stdin
+                .take()
+                .unwrap()
+                .write_all(b"s3.bucket.create -name studio\n")
+                .unwrap();
+            shell.wait().unwrap();
             let run = build(&probe, CACHE, &self.host, &["--shard", "1/1"]);
             if run.status == Some(0) {
                 return;

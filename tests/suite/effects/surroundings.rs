@@ -55,7 +55,7 @@ fn assert_near_place(points: &[(Vec3, f32)], place: [f32; 3], expected: f32, tol
 
 #[test]
 fn occlusion_is_a_half_at_the_foot_of_a_wall_and_nothing_in_the_open() {
-    let points = measured("point.ambient_occlusion");
+    let points = measured("point.ambient_occlusion * step(0.0, point.smooth_normal.y)");
     assert_near_place(&points, [0.0, 2.0, 0.0], 1.0, 0.02);
     assert_near_place(&points, [1.06, 0.0, 0.0], 0.55, 0.1);
     assert_near_place(&points, [0.0, 0.0, 0.0], 0.0, 0.02);

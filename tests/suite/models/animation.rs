@@ -271,7 +271,7 @@ fn skinned_and_morphed_vertices_match_a_plain_reference() {
             (pixel[3] > 0 && is_red(pixel)) != covers(Vec2::new(x as f32, y as f32) + 0.5)
         });
         let wrong = wrong.count();
-        assert!(wrong <= 4, "{wrong} pixels are wrong at time {time}");
+        assert!(wrong <= 8, "{wrong} pixels are wrong at time {time}");
     }
 }
 

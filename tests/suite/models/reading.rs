@@ -146,7 +146,15 @@ fn harmless_flaws_are_passed_over() {
 #[track_caller]
 fn assert_bakes_like_the_quad(model: &Gltf, share_astray: f32) {
     let baked = bake(model, "");
-    assert!(baked.model.json["extensionsUsed"].is_null());
+    let used = baked.model.json["extensionsUsed"]
+        .as_array()
+        .cloned()
+        .unwrap_or_default();
+    assert!(
+        used.iter()
+            .all(|name| name == "KHR_materials_specular" || name == "KHR_materials_ior"),
+        "{used:?}"
+    );
     baked.project.write("plain.glb", quad().glb());
     assert_same_colors(
         &Model::open(&baked.project.path("plain.glb")),

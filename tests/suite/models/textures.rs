@@ -91,7 +91,7 @@ fn a_mirrored_cube_is_solid_and_has_snow_on_the_top_of_the_world() {
     );
     let baked = bake(
         &model,
-        r##"recipe = [{ effect = "snow", noise = 0, color = "#f0f" }]"##,
+        r##"recipe = [{ effect = "snow", crumble = 0, thickness = 0, color = "#f0f" }]"##,
     )
     .model;
     let on_top = |point: &Point| baked.at(point, |corner| corner.position.extend(0.0)).y > 0.4999;

@@ -249,6 +249,7 @@ fn by_default_the_maps_are_those_that_say_something() {
             "model.glb",
             "model_basecolor.png",
             "model_mask.png",
+            "model_normal.png",
             "model_orm.png"
         ]
     );
@@ -256,7 +257,7 @@ fn by_default_the_maps_are_those_that_say_something() {
     assert!(written(&bake(&lamp, HARD_SNOW)).contains(&"model_emissive.png".into()));
     let alone = bake(&lamp, &format!("maps = [\"glb\"]\n{HARD_SNOW}"));
     assert_eq!(written(&alone), ["model.glb"]);
-    assert_eq!(alone.model.images.len(), 3);
+    assert_eq!(alone.model.images.len(), 4);
 }
 
 #[test]

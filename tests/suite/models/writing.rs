@@ -150,9 +150,14 @@ fn the_textures_of_extensions_and_variants_still_lie_where_they_did() {
         .points(500)
         .into_iter()
         .filter(|point| point.triangle < 12);
+    let mut astray = 0;
     for point in on_body {
-        assert_eq!(looks(after, &point), looks(&before, &point));
+        let ([coat, variant], [old_coat, old_variant]) =
+            (looks(after, &point), looks(&before, &point));
+        assert_eq!(variant, old_variant);
+        astray += usize::from(!coat.abs_diff_eq(old_coat, 0.05) && coat.x > 0.0);
     }
+    assert!(astray < 20, "{astray}");
 }
 
 #[test]

@@ -63,10 +63,7 @@ fn a_trial_writes_nothing_and_is_what_the_edit_then_bakes() {
     let mut served = Served::dots();
     let outputs = served.project.outputs();
     let wider = change("width", json!(2), json!(5));
-    let trial = served.post(
-        "/api/preview",
-        &json!({ "target": "dots", "input": "dot", "change": wider }),
-    );
+    let trial = served.post("/api/preview", &wider);
     assert_eq!(
         (served.manifest(), served.project.outputs()),
         (MANIFEST.into(), outputs)
@@ -77,4 +74,28 @@ fn a_trial_writes_nothing_and_is_what_the_edit_then_bakes() {
     let files =
         ["png", "json"].map(|ending| served.project.read(&format!("output/dots/dots.{ending}")));
     assert!(trial.body.ends_with(&files.concat()));
+}
+
+#[test]
+fn an_undo_that_fails_is_kept_and_can_be_passed_over() {
+    let served = Served::dots();
+    served.post("/api/edit", &change("color", json!("blue"), json!("red")));
+    served.post("/api/edit", &change("width", json!(2), json!(3)));
+    let retype = |from: &str, to: &str| {
+        served
+            .project
+            .write("pipeline.toml", served.manifest().replace(from, to))
+    };
+    retype("= 3", "= 9");
+    assert_eq!(
+        [(); 2].map(|()| served.post("/api/undo", &json!({})).status),
+        [409, 200]
+    );
+    assert_eq!(
+        served.manifest(),
+        MANIFEST.replace("2.0", "9").replace("'blue'", "\"blue\"")
+    );
+    retype("= 9", "= 3 ");
+    assert_eq!(served.post("/api/undo", &json!({})).status, 200);
+    assert!(served.manifest().contains("width = 2 ,"));
 }

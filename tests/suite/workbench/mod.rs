@@ -1,6 +1,7 @@
 //! The workbench's server, and its page in a real browser.
 
 mod editing;
+mod page;
 mod refusals;
 
 use std::io::{BufRead, BufReader, Read, Write};
@@ -116,9 +117,13 @@ impl Served {
 
     /// Runs one of the scenarios in `tests/clients/workbench.js`.
     fn browse(&self, scenario: &str) {
+        self.browse_in("chromium", scenario);
+    }
+
+    fn browse_in(&self, browser: &str, scenario: &str) {
         let mut node = Command::new("node");
         node.arg(repository("tests/clients/workbench.js"))
-            .args([scenario, &self.host]);
+            .args([scenario, &self.host, browser]);
         let output = node.current_dir(self.project.path("")).output().unwrap();
         assert!(
             output.status.success(),
@@ -141,48 +146,13 @@ fn square(color: [u8; 4]) -> RgbaImage {
 
 /// A change to the one step of [`MANIFEST`].
 fn change(key: &str, was: Value, value: Value) -> Value {
-    json!({ "step": ["recipes", "edge", "0"], "effect": "outline", "key": key, "was": was, "value": value })
+    let seen = json!({ "recipes": { "edge": [{ "effect": "outline" }] } });
+    edit(
+        json!({ "at": ["recipes", "edge", "0"], "key": [key], "was": was, "value": value, "seen": seen }),
+    )
 }
 
-#[test]
-#[ignore = "needs Node and Chromium"]
-fn the_page_follows_saves_edits_one_value_and_recovers_from_errors() {
-    let served = Served::dots();
-    served
-        .project
-        .write_png("spare/green.png", &square([0, 255, 0, 255]));
-    served.browse("tuning");
-}
-
-#[cfg(unix)]
-#[test]
-#[ignore = "needs Node and Chromium"]
-fn names_and_messages_that_look_like_html_stay_text() {
-    let served = Served::dots();
-    served.project.write_png(
-        "input/<img src=x onerror=alert(1)>#%.png",
-        &square([0, 255, 0, 255]),
-    );
-    served
-        .project
-        .write("input/<marquee>broken.png", "not a picture");
-    served.browse("markup");
-}
-
-#[test]
-#[ignore = "needs Node and Chromium"]
-fn flipbooks_play_models_turn_and_long_lists_stay_short() {
-    let project = Project::new(
-        "[flipbook.burn]\ninput = 'dot.png'\nframes = 5\nformats = ['godot']\nrecipe = [{ effect = 'dissolve' }]\n\
-         [atlas.many]\ninput = 'many'\n\
-         [texture.winter]\ninput = '*.glb'\nsize = 256\nrecipe = [{ effect = 'snow', occlusion = 0 }]\n",
-    );
-    project.write_png("dot.png", &square([255, 0, 0, 255]));
-    project.copy_in(&repository("input/props/cabin.glb"), "cabin.glb");
-    project.copy_in(&repository("input/models/robot.glb"), "robot.glb");
-    for index in 0..2000_u32 {
-        let [red, green, ..] = index.to_le_bytes();
-        project.write_png(&format!("many/{index}x.png"), &square([red, green, 0, 255]));
-    }
-    Served::new(project).browse("views");
+/// What the page sends for a change while it shows `dot`.
+fn edit(change: Value) -> Value {
+    json!({ "target": "dots", "input": "dot", "change": change })
 }

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{MANIFEST, Served, change, square};
+use super::{MANIFEST, Served, change, edit, square};
 use crate::support::Project;
 
 #[test]
@@ -58,15 +58,23 @@ fn only_listed_outputs_and_planned_inputs_are_served() {
         assert_eq!(served.get(path).status, 404, "{path}");
     }
     for (target, input) in [("dots", "../private"), ("..", "private"), ("", "")] {
-        let subject = json!({ "target": target, "input": input, "plain": true });
+        let subject = json!({ "target": target, "input": input, "stage": "source" });
         assert_eq!(served.post("/api/preview", &subject).status, 409);
     }
 }
 
 #[test]
-fn only_valid_values_of_parameters_are_written() {
+fn only_what_builds_is_written_and_never_where_or_what() {
     let served = Served::dots();
-    let elsewhere = |step: Value, key: &str| json!({ "step": step, "effect": "outline", "key": key, "was": null, "value": "elsewhere" });
+    let seen = json!({ "atlas": { "dots": { "input": "input" } } });
+    let set = |at: Value, key: &str, was: Value, value: Value| {
+        edit(json!({ "at": at, "key": [key], "was": was, "value": value, "seen": seen }))
+    };
+    let in_target =
+        |key: &str, value: Value| set(json!(["atlas", "dots"]), key, json!(null), value);
+    let mut stranger = in_target("trim", json!(false));
+    stranger["change"]["file"] = json!("private.png");
+    served.project.write_png("private.png", &square([1; 4]));
     for edit in [
         change("effect", json!("outline"), json!("tint")),
         change("unknown", json!(null), json!(1)),
@@ -77,8 +85,25 @@ fn only_valid_values_of_parameters_are_written() {
             json!("blue"),
             json!("red' }]\noutput = 'elsewhere"),
         ),
-        elsewhere(json!([]), "output"),
-        elsewhere(json!(["atlas", "dots"]), "normal"),
+        set(json!([]), "output", json!(null), json!("elsewhere")),
+        set(json!([]), "cache", json!(null), json!("elsewhere")),
+        set(
+            json!(["atlas"]),
+            "more",
+            json!(null),
+            json!({ "input": "private.png" }),
+        ),
+        set(
+            json!(["atlas", "dots"]),
+            "input",
+            json!("input"),
+            json!("private.png"),
+        ),
+        stranger,
+        // Each is a valid manifest that does not build.
+        in_target("normal", json!("missing.png")),
+        in_target("max_size", json!(4)),
+        in_target("cell", json!(100)),
     ] {
         assert_eq!(served.post("/api/edit", &edit).status, 409, "{edit}");
         assert_eq!(served.manifest(), MANIFEST);
@@ -98,15 +123,21 @@ fn a_parameter_cannot_be_made_to_show_a_picture_from_outside_the_project() {
             .strip_prefix(outside.path("").parent().unwrap())
             .unwrap(),
     );
-    for (path, status) in [(&*private, 409), (&beside, 409), (Path::new("a.png"), 200)] {
-        let step = ["atlas", "a", "recipe"];
-        let change = json!({ "step": step, "effect": "dissolve", "key": "edge_color", "was": null, "value": path });
+    let mut cases = vec![(&*private, 409), (&beside, 409), (Path::new("a.png"), 200)];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(outside.path(""), served.project.path("link")).unwrap();
+        cases.insert(0, (Path::new("LINK/private.png"), 409));
+    }
+    for (path, status) in cases {
+        let seen = json!({ "atlas": { "a": { "recipe": { "effect": "dissolve" } } } });
+        let change = json!({ "at": ["atlas", "a", "recipe"], "key": ["edge_color"], "was": null, "value": path, "seen": seen });
         let trial = json!({ "target": "a", "input": "a", "change": change });
         assert_eq!(
             served.post("/api/preview", &trial).status,
             status,
             "{path:?}"
         );
-        assert_eq!(served.post("/api/edit", &change).status, status, "{path:?}");
+        assert_eq!(served.post("/api/edit", &trial).status, status, "{path:?}");
     }
 }

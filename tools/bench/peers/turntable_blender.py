@@ -1,6 +1,6 @@
 """Renders a sheet of directions (rows) by poses (columns) with Blender Workbench.
 
-arguments: MODEL CLIP OUTPUT.png
+arguments: MODEL CLIP shadows|plain OUTPUT.png
 """
 
 import math
@@ -59,11 +59,12 @@ def set_up(scene: Blender, radius: float) -> None:
     scene.display.render_aa, scene.display.shading.color_type = "FXAA", "TEXTURE"
 
 
-def main(model: str, clip: str, output: str) -> None:
+def main(model: str, clip: str, light: str, output: str) -> None:
     scene = load(model)
     frames = choose_clip(scene, clip)
     centre, radius = bounding_sphere(scene, frames)
     set_up(scene, radius)
+    scene.display.shading.show_shadows = scene.display.shading.show_cavity = light == "shadows"
     camera, back = scene.camera, Vector((0, 0, radius * 3))
     sheet = np.zeros((DIRECTIONS, SIZE, POSES, SIZE, 4), np.float32)
     cell = np.empty(SIZE * SIZE * 4, np.float32)

@@ -1,0 +1,136 @@
+//! Where a table stands in the manifest, and where it has gone after an edit.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+/// The way from the top of the manifest: a key for each table and an index for each list.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Address(pub Vec<String>);
+
+impl Address {
+    pub fn join(&self, part: impl ToString) -> Self {
+        Self([&self.0[..], &[part.to_string()]].concat())
+    }
+
+    /// Null where there is nothing.
+    pub fn follow<'a>(&self, root: &'a Json) -> &'a Json {
+        root.pointer(&self.pointer()).unwrap_or(&Json::Null)
+    }
+
+    pub(super) fn pointer(&self) -> String {
+        let parts = self
+            .0
+            .iter()
+            .map(|part| part.replace('~', "~0").replace('/', "~1"));
+        parts.flat_map(|part| ["/".into(), part]).collect()
+    }
+
+    /// Each item of the list that is here, with its address. Anything else counts as a list of one.
+    pub fn items<'a>(&self, root: &'a Json) -> Vec<(Self, &'a Json)> {
+        match self.follow(root) {
+            Json::Null => Vec::new(),
+            Json::Array(items) => Vec::from_iter(
+                items
+                    .iter()
+                    .enumerate()
+                    .map(|(index, item)| (self.join(index), item)),
+            ),
+            one => vec![(self.clone(), one)],
+        }
+    }
+
+    /// The address in `new` of what was here in `old`. `None` if it has gone, or cannot be told from another.
+    pub fn moved<'a>(&self, mut old: &'a Json, mut new: &'a Json) -> Option<Self> {
+        let (mut parts, mut moved) = (self.0.iter(), Self::default());
+        loop {
+            if old.is_array() || new.is_array() {
+                let index = if old.is_array() {
+                    parts.next()?.parse().ok()?
+                } else {
+                    0
+                };
+                let place = (*align(items(old), items(new), Start::End).get(index)?)?;
+                moved.0.extend(new.is_array().then(|| place.to_string()));
+                (old, new) = (&items(old)[index], &items(new)[place]);
+            }
+            let Some(part) = parts.next() else {
+                return (identity(old) == identity(new)).then_some(moved);
+            };
+            (old, new) = (old.get(part)?, new.get(part)?);
+            moved.0.push(part.clone());
+        }
+    }
+}
+
+pub(super) fn items(json: &Json) -> &[Json] {
+    json.as_array()
+        .map_or(std::slice::from_ref(json), |items| items)
+}
+
+/// What makes a step, an entry or a picture format the one that it is.
+fn identity(item: &Json) -> Option<&str> {
+    ["effect", "path", "format"]
+        .iter()
+        .find_map(|key| item.get(key))
+        .unwrap_or(item)
+        .as_str()
+}
+
+/// From which end of a list equal items are paired first.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Start {
+    Front,
+    End,
+}
+
+/// The place in `new` of each item of `old`: where an equal one is, or else the one most like it.
+pub(super) fn align(old: &[Json], new: &[Json], start: Start) -> Vec<Option<usize>> {
+    let (mut places, mut taken) = (vec![None; old.len()], vec![false; new.len()]);
+    let mut pair = |choose: &dyn Fn(usize, &[bool]) -> Option<usize>| {
+        for (index, place) in places
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, place)| place.is_none())
+        {
+            *place = choose(index, &taken).inspect(|&found| taken[found] = true);
+        }
+    };
+    let shift = |start| {
+        if start == Start::End {
+            new.len() as isize - old.len() as isize
+        } else {
+            0
+        }
+    };
+    for shift in [start, Start::Front, Start::End].map(shift) {
+        pair(&|index, taken| {
+            index
+                .checked_add_signed(shift)
+                .filter(|&at| new.get(at) == Some(&old[index]) && !taken[at])
+        });
+    }
+    pair(&|index, taken| (0..new.len()).find(|&at| !taken[at] && new[at] == old[index]));
+    pair(&|index, taken| {
+        let item = &old[index];
+        let mut free = (0..new.len()).filter(|&at| !taken[at]);
+        let is_plain = |at: &usize| !item.is_object() && !new[*at].is_object();
+        let likeness = |at: usize| {
+            item.as_object()
+                .into_iter()
+                .flatten()
+                .filter(|(key, value)| new[at].get(key) == Some(value))
+                .count()
+        };
+        let mut alike = Vec::from_iter(
+            free.clone()
+                .filter(|at| identity(&new[*at]) == identity(item) && !is_plain(at)),
+        );
+        alike.sort_by_key(|&at| std::cmp::Reverse(likeness(at)));
+        match alike[..] {
+            [] => free.find(is_plain),
+            [best, next, ..] if likeness(best) == likeness(next) => None,
+            [best, ..] => Some(best),
+        }
+    });
+    places
+}
