@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use crate::keyframe::Keyed;
-use crate::pixels::Style;
+use crate::pixels::linear::LinearFrame;
+use crate::pixels::{RgbaImage, Style};
 use crate::shader::{Value, Values};
 
 /// What a recipe is applied to.
@@ -43,6 +44,8 @@ pub struct Behaviour {
     /// The passes before `fn image`, given the values at every moment. At most four.
     pub passes: fn(&[Values]) -> Vec<Pass>,
     pub ranking: Option<Ranking>,
+    /// `fn image` on the processor, for a last step. Worth having where a software adapter is many times slower.
+    pub on_cpu: Option<fn(&Values) -> CpuForm>,
     /// What `fn surface` needs to know of what lies above a point, given the values now and at every moment.
     pub sky: Option<fn(&Values, &[Values]) -> Option<Sky>>,
     /// The most surfaces that show through each other, if it limits them.
@@ -54,6 +57,8 @@ pub struct Behaviour {
     pub keeps_cover: bool,
 }
 
+pub type CpuForm = Box<dyn Fn(&LinearFrame) -> RgbaImage + Send + Sync>;
+
 impl Behaviour {
     /// What holds for any shader.
     pub const PLAIN: Self = Self {
@@ -62,6 +67,7 @@ impl Behaviour {
         reach: |_| 0.0,
         passes: |_| Vec::new(),
         ranking: None,
+        on_cpu: None,
         sky: None,
         layers: |_| None,
         form_on_meshes: Form::SurfaceIfFirst,

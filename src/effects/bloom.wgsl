@@ -11,7 +11,7 @@ struct Params {
     on_art: f32,
 }
 
-// The blur runs on a grid coarse enough that its cost does not grow with the radius.
+// The blur runs on a grid coarse enough that its cost does not grow with the radius. bloom_cpu.rs must give the same.
 
 // Matches `cell_side` in bloom.rs.
 fn cell_side() -> i32 {

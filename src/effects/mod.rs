@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod bloom;
+mod bloom_cpu;
 mod built_in;
 mod dissolve;
 mod effect;
@@ -15,7 +16,7 @@ mod shine;
 mod snow;
 mod step;
 
-pub use behaviour::{Behaviour, Pass, Sky, StepContext, Subject};
+pub use behaviour::{Behaviour, CpuForm, Pass, Sky, StepContext, Subject};
 pub use effect::Effect;
 pub use recipe::Recipe;
 pub use step::Step;

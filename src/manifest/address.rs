@@ -111,26 +111,32 @@ pub(super) fn align(old: &[Json], new: &[Json], start: Start) -> Vec<Option<usiz
     }
     pair(&|index, taken| (0..new.len()).find(|&at| !taken[at] && new[at] == old[index]));
     pair(&|index, taken| {
-        let item = &old[index];
-        let mut free = (0..new.len()).filter(|&at| !taken[at]);
-        let is_plain = |at: &usize| !item.is_object() && !new[*at].is_object();
-        let likeness = |at: usize| {
-            item.as_object()
-                .into_iter()
-                .flatten()
-                .filter(|(key, value)| new[at].get(key) == Some(value))
-                .count()
-        };
-        let mut alike = Vec::from_iter(
-            free.clone()
-                .filter(|at| identity(&new[*at]) == identity(item) && !is_plain(at)),
-        );
-        alike.sort_by_key(|&at| std::cmp::Reverse(likeness(at)));
-        match alike[..] {
-            [] => free.find(is_plain),
-            [best, next, ..] if likeness(best) == likeness(next) => None,
-            [best, ..] => Some(best),
-        }
+        let is_plain = |at: usize| !old[index].is_object() && !new[at].is_object();
+        (0..new.len()).find(|&at| !taken[at] && is_plain(at))
     });
+
+    let mut edited = Vec::new();
+    for index in (0..old.len()).filter(|&index| places[index].is_none()) {
+        let alike =
+            (0..new.len()).filter(|&at| !taken[at] && identity(&new[at]) == identity(&old[index]));
+        edited.extend(alike.map(|at| (likeness(&old[index], &new[at]), index, at)));
+    }
+    // The likest pairs go first. An item that two others fit equally well is left without a place.
+    edited.sort();
+    while let Some((score, index, at)) = edited.pop() {
+        let is_rival = |&(_, other, place): &(usize, usize, usize)| other == index || place == at;
+        if !edited.iter().any(|pair| is_rival(pair) && pair.0 == score) {
+            places[index] = Some(at);
+        }
+        edited.retain(|pair| !is_rival(pair));
+    }
     places
+}
+
+/// How many settings two tables share.
+fn likeness(one: &Json, other: &Json) -> usize {
+    let settings = one.as_object().into_iter().flatten();
+    settings
+        .filter(|(key, value)| other.get(key) == Some(value))
+        .count()
 }

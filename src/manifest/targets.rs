@@ -46,7 +46,10 @@ impl Reader<'_> {
         let hidden = || name.starts_with('.').then(|| "a dot would hide it".into());
         let twin = others
             .iter()
-            .find(|other| match other.name.is_ascii() && name.is_ascii() { true => other.name.eq_ignore_ascii_case(name), false => folded(&other.name) == folded(name) });
+            .find(|other| match other.name.is_ascii() && name.is_ascii() {
+                true => other.name.eq_ignore_ascii_case(name),
+                false => folded(&other.name) == folded(name),
+            });
         if let Some(reason) = unportable(name).or_else(hidden) {
             let message =
                 format!("the target name `{name}` cannot name its output folder: {reason}");
@@ -114,8 +117,10 @@ impl Reader<'_> {
         };
         let mut spans = BTreeMap::new();
         // Every target inherits the top level's keys, so those leave out the targets themselves.
-let is_setting = |field: &&Field| field.key != "path" && Family::ALL.iter().all(|family| family.name() != field.key);
-for field in node.fields().iter().filter(is_setting) {
+        let is_setting = |field: &&Field| {
+            field.key != "path" && Family::ALL.iter().all(|family| family.name() != field.key)
+        };
+        for field in node.fields().iter().filter(is_setting) {
             spans.insert(field.key.clone(), field.key_span.clone());
             for inner in field.value.fields() {
                 spans.insert(

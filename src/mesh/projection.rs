@@ -19,8 +19,15 @@ const MOST_AT_A_CORNER: u32 = 128;
 
 /// Whether so many triangles meet at one place that only projected charts are quick.
 pub fn has_fan(positions: &[[f32; 3]], indices: &[u32]) -> bool {
-let mut counts = HashMap::new();
-indices.iter().any(|&index| { let count = counts.entry(positions[index as usize].map(f32::to_bits)).or_insert(0); *count += 1; *count > 4 * MOST_AT_A_CORNER }) }
+    let mut counts = HashMap::new();
+    indices.iter().any(|&index| {
+        let count = counts
+            .entry(positions[index as usize].map(f32::to_bits))
+            .or_insert(0);
+        *count += 1;
+        *count > 4 * MOST_AT_A_CORNER
+    })
+}
 
 /// The same triangles, with a vertex for each chart that meets at it.
 #[derive(Default)]
@@ -44,11 +51,17 @@ pub fn project(positions: &[[f32; 3]], indices: &[u32]) -> Projected {
             continue;
         }
         let (axis, faces) = mesh.grow(seed);
-        let [anchor, second, third] = [0, 1, 2].map(|corner| Vec3::from(positions[indices[3 * seed + corner] as usize]));
-// A wedge that lies along an axis has small boxes around its triangles, which that check needs too.
-let longer = std::cmp::max_by(second - anchor, third - anchor, |one, other| one.length().total_cmp(&other.length()));
-let across = longer.reject_from_normalized(axis).try_normalize().unwrap_or_else(|| axis.any_orthonormal_vector());
-let along = axis.cross(across);
+        let [anchor, second, third] =
+            [0, 1, 2].map(|corner| Vec3::from(positions[indices[3 * seed + corner] as usize]));
+        // A wedge that lies along an axis has small boxes around its triangles, which that check needs too.
+        let longer = std::cmp::max_by(second - anchor, third - anchor, |one, other| {
+            one.length().total_cmp(&other.length())
+        });
+        let across = longer
+            .reject_from_normalized(axis)
+            .try_normalize()
+            .unwrap_or_else(|| axis.any_orthonormal_vector());
+        let along = axis.cross(across);
         let first = projected.origins.len();
         for corner in faces.into_iter().flat_map(|face| 3 * face..3 * face + 3) {
             let origin = indices[corner] as usize;
@@ -74,9 +87,9 @@ struct Faces {
     /// The face across each edge of each face.
     neighbours: Vec<[Option<u32>; 3]>,
     /// The welded vertices of each face, and how many faces of the growing chart each vertex has.
-corners: Vec<[u32; 3]>,
-crowds: Vec<u32>,
-taken: Vec<bool>,
+    corners: Vec<[u32; 3]>,
+    crowds: Vec<u32>,
+    taken: Vec<bool>,
 }
 
 impl Faces {
@@ -112,7 +125,11 @@ impl Faces {
             };
         Self {
             normals: triangles(indices).map(normal).collect(),
-            taken: vec![false; neighbours.len()], corners: triangles(indices).map(|corners| corners.map(|corner| welded[corner])).collect(), crowds: vec![0; positions.len()],
+            taken: vec![false; neighbours.len()],
+            corners: triangles(indices)
+                .map(|corners| corners.map(|corner| welded[corner]))
+                .collect(),
+            crowds: vec![0; positions.len()],
             neighbours,
         }
     }
@@ -133,10 +150,15 @@ impl Faces {
         self.taken[seed] = true;
         while let Some(face) = front.pop_front() {
             faces.push(face);
-let corners = self.corners[face].map(|corner| corner as usize);
-corners.iter().for_each(|&corner| self.crowds[corner] += 1);
-if corners.iter().any(|&corner| self.crowds[corner] > MOST_AT_A_CORNER) { continue; }
-for next in self.neighbours[face]
+            let corners = self.corners[face].map(|corner| corner as usize);
+            corners.iter().for_each(|&corner| self.crowds[corner] += 1);
+            if corners
+                .iter()
+                .any(|&corner| self.crowds[corner] > MOST_AT_A_CORNER)
+            {
+                continue;
+            }
+            for next in self.neighbours[face]
                 .into_iter()
                 .flatten()
                 .map(|next| next as usize)
@@ -145,5 +167,13 @@ for next in self.neighbours[face]
                 if fits && !self.taken[next] && faces.len() + front.len() < MOST_TRIANGLES {
                     self.taken[next] = true;
                     front.push_back(next);
-                } } } faces.iter().flat_map(|&face| self.corners[face]).for_each(|corner| self.crowds[corner as usize] = 0); faces }
+                }
+            }
+        }
+        faces
+            .iter()
+            .flat_map(|&face| self.corners[face])
+            .for_each(|corner| self.crowds[corner as usize] = 0);
+        faces
+    }
 }

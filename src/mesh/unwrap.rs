@@ -82,7 +82,10 @@ fn pack(inputs: &[UnwrapInput], size: u32) -> Result<Atlas> {
     let triangles: usize = inputs.iter().map(|input| input.indices.len() / 3).sum();
     let dense = triangles > DENSE_MODEL;
     let projected: Vec<Option<Projected>> = (inputs.par_iter())
-        .map(|input| (dense || has_fan(&input.positions, input.indices)).then(|| project(&input.positions, input.indices)))
+        .map(|input| {
+            (dense || has_fan(&input.positions, input.indices))
+                .then(|| project(&input.positions, input.indices))
+        })
         .collect();
     let meshes = inputs.iter().zip(&projected).map(|(input, projected)| {
         let mesh = match projected {
@@ -98,7 +101,8 @@ fn pack(inputs: &[UnwrapInput], size: u32) -> Result<Atlas> {
         }
     });
     let mut atlas = fit(&Vec::from_iter(meshes), triangles, size)?;
-    for (mesh, charts) in atlas.meshes.iter_mut().zip(&projected) { let Some(charts) = charts else { continue };
+    for (mesh, charts) in atlas.meshes.iter_mut().zip(&projected) {
+        let Some(charts) = charts else { continue };
         for vertex in &mut mesh.vertices {
             vertex.xref = charts.origins[vertex.xref as usize];
         }

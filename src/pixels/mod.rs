@@ -3,6 +3,7 @@
 mod art;
 mod color;
 mod frame;
+pub mod linear;
 pub mod normals;
 mod panorama;
 mod plane;

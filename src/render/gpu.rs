@@ -28,6 +28,7 @@ pub struct Gpu {
     pub layouts: Layouts,
     pub pipelines: PipelineCache,
     pub loop_guard: Option<LoopGuard>,
+    pub is_software: bool,
     pub batch_pixels: u64,
     /// A larger target is drawn in bands, each in a submission of its own, which keeps them under Windows' watchdog of 2 s.
     pub band_pixels: u64,
@@ -63,6 +64,7 @@ impl Gpu {
         let on_loss = errors.clone();
         device.set_device_lost_callback(move |_, _| on_loss.is_lost.store(true, Ordering::Relaxed));
 
+        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let gpu = Self {
             layouts: Layouts::new(&device, &queue),
             pipelines: PipelineCache::default(),
@@ -73,9 +75,11 @@ impl Gpu {
                 _ => 1 << 19,
             },
             loop_guard: LoopGuard::new(adapter, &device),
-            batch_pixels: match adapter.get_info().device_type {
-                wgpu::DeviceType::Cpu => SOFTWARE_BATCH_PIXELS,
-                _ => HARDWARE_BATCH_PIXELS,
+            is_software,
+            batch_pixels: if is_software {
+                SOFTWARE_BATCH_PIXELS
+            } else {
+                HARDWARE_BATCH_PIXELS
             },
             device,
             queue,

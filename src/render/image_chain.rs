@@ -14,14 +14,14 @@ use super::batch::{BatchTexture, WORKING_FORMAT};
 use super::bindings::Bindings;
 use super::frame_input::FrameInput;
 use super::image_step::{ImageStep, Quad};
-use super::pending::Readback;
+use super::pending::{LastStep, Readback};
 use super::program::JobContext;
 use super::ranks::Ranks;
 use super::sweep::{Sweep, SweepLayers};
 use crate::diagnostic::Result;
-use crate::effects::Step;
+use crate::effects::{CpuForm, Step};
 use crate::limits;
-use crate::pixels::{AlphaSummary, RgbaImage};
+use crate::pixels::AlphaSummary;
 use crate::shader::interface::{
     FRAME_ALPHA_IS_COVER, FRAME_HAS_HARD_EDGES, FRAME_HAS_HAZE, FRAME_HAS_PALETTE,
     FRAME_HAS_REGIONS, FRAME_IS_OPAQUE, FRAME_TILES, FrameInfo,
@@ -30,11 +30,20 @@ use crate::shader::interface::{
 pub struct ImageChain<'a> {
     job: JobContext<'a>,
     steps: Vec<ImageStep<'a>>,
-    /// Set if the last step runs as one.
+    /// The step after `steps`, if that runs on the processor.
+    cpu_step: Option<CpuStep>,
+    /// Set if the last of `steps` runs as one.
     sweep: Option<Arc<Sweep>>,
+    /// What the last of `steps` draws to.
     result_format: TextureFormat,
     /// By step and by [`FrameInput::rank_group`].
     shared_ranks: HashMap<(usize, usize), Ranks>,
+}
+
+struct CpuStep {
+    /// For each moment.
+    forms: Vec<Arc<CpuForm>>,
+    reach: u32,
 }
 
 /// The textures that a step reads.
@@ -51,30 +60,48 @@ impl<'a> ImageChain<'a> {
         may_grow: bool,
         result_format: TextureFormat,
     ) -> Result<Self> {
-        let steps: Vec<ImageStep> = steps
-            .iter()
-            .map(|step| ImageStep::new(job, step, may_grow))
-            .collect::<Result<_>>()?;
-        let sweep = steps.split_last().and_then(|(last, earlier)| {
-            let is_still = !earlier
+        let mut cpu_step = None;
+        let mut drawn = steps;
+        // On a GPU it saves time only after a sweep, where the frames need not be read back at all.
+        if let [earlier @ .., last] = steps
+            && let Some(form) = last.effect.behaviour.on_cpu
+            && !earlier.is_empty()
+            && (job.gpu.is_software || Sweep::of(earlier, job.times).is_some())
+        {
+            let forms = job
+                .times
                 .iter()
-                .any(|earlier| earlier.step.changes_over_time());
-            Sweep::of(last.step, &last.program.values[0])
-                .filter(|_| is_still)
-                .map(Arc::new)
-        });
+                .map(|&time| Arc::new(form(&last.at(time))))
+                .collect();
+            cpu_step = Some(CpuStep {
+                forms,
+                reach: if may_grow { last.reach(job.times) } else { 0 },
+            });
+            drawn = earlier;
+        }
         Ok(Self {
             job,
-            steps,
-            sweep,
-            result_format,
+            steps: drawn
+                .iter()
+                .map(|step| ImageStep::new(job, step, may_grow))
+                .collect::<Result<_>>()?,
+            sweep: Sweep::of(drawn, job.times).map(Arc::new),
+            result_format: if cpu_step.is_some() {
+                WORKING_FORMAT
+            } else {
+                result_format
+            },
+            cpu_step,
             shared_ranks: HashMap::new(),
         })
     }
 
     /// The pixels by which every canvas grows on each side.
     pub fn growth(&self) -> u32 {
-        self.steps.iter().map(|step| step.reach).sum()
+        let reaches = self.steps.iter().map(|step| step.reach);
+        reaches
+            .chain(self.cpu_step.iter().map(|step| step.reach))
+            .sum()
     }
 
     /// The grown size of `count` frames, unless they are past a limit.
@@ -98,6 +125,33 @@ impl<'a> ImageChain<'a> {
         aux: Option<&BatchTexture>,
         frames: &[FrameInput],
     ) -> Result<Vec<Readback>> {
+        let drawn = self.draw(source, aux, frames)?;
+        let Some(CpuStep { forms, reach }) = &self.cpu_step else {
+            return Ok(drawn);
+        };
+        let growth = self.growth();
+        let mut steps = frames.iter().map(|frame| LastStep {
+            form: forms[frame.moment].clone(),
+            canvas: [
+                frame.size[0] + 2 * growth,
+                frame.size[1] + 2 * growth,
+                *reach,
+                *reach,
+            ],
+        });
+        let unfinished = |readback: Readback| {
+            let steps = steps.by_ref().take(readback.count()).collect();
+            Readback::BeforeLastStep(Box::new(readback), steps)
+        };
+        Ok(drawn.into_iter().map(unfinished).collect())
+    }
+
+    fn draw(
+        &mut self,
+        source: &BatchTexture,
+        aux: Option<&BatchTexture>,
+        frames: &[FrameInput],
+    ) -> Result<Vec<Readback>> {
         let mut drawn = None;
         let mut rect_of: Vec<usize> = frames.iter().map(|frame| frame.source).collect();
         for index in 0..self.steps.len() {
@@ -105,7 +159,13 @@ impl<'a> ImageChain<'a> {
                 source: drawn.as_ref().unwrap_or(source),
                 aux,
             };
-            let is_swept = self.sweep.is_some() && index + 1 == self.steps.len();
+            // A source that moves would have all its layers drawn for a frame or two.
+            let sources = rect_of.chunk_by(usize::eq).count();
+            let is_swept = index + 1 == self.steps.len()
+                && self
+                    .sweep
+                    .as_ref()
+                    .is_some_and(|sweep| sources * sweep.layers().count() <= frames.len());
             let moment = |frame: &FrameInput| {
                 if is_swept {
                     0
@@ -357,9 +417,7 @@ impl<'a> ImageChain<'a> {
                 frames[rect].clone()
             };
             let [_, _, width, height] = texture.rects[rect];
-            Readback::Picture(
-                RgbaImage::from_raw(width, height, bytes).expect("a download is whole frames"),
-            )
+            Readback::Whole([width, height], bytes)
         };
         Ok(rect_of.iter().map(picture).collect())
     }

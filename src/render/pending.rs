@@ -1,28 +1,84 @@
 //! What was read back from the device. Any work that is left needs no device, so the thread that draws leaves it to others.
 
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
 use super::sweep::SweepLayers;
+use crate::effects::CpuForm;
+use crate::pixels::linear::LinearFrame;
 use crate::pixels::{Frames, RgbaImage};
 
 /// The pictures of one frame, or of several in a row.
 pub enum Readback {
-    Picture(RgbaImage),
+    /// Its size and its rows.
+    Whole([u32; 2], Vec<u8>),
     Layers(SweepLayers),
+    /// Half floats, and for each frame the step that is still to run on them.
+    BeforeLastStep(Box<Readback>, Vec<LastStep>),
+}
+
+pub struct LastStep {
+    pub form: Arc<CpuForm>,
+    /// The size of the step's canvas, and the corner of its source on that.
+    pub canvas: [u32; 4],
 }
 
 impl Readback {
     pub fn count(&self) -> usize {
         match self {
-            Self::Picture(_) => 1,
+            Self::Whole(..) => 1,
             Self::Layers(layers) => layers.moments.len(),
+            Self::BeforeLastStep(_, steps) => steps.len(),
         }
     }
 
-    pub fn into_pictures(self) -> Vec<RgbaImage> {
+    fn into_pictures(self) -> Vec<RgbaImage> {
         match self {
-            Self::Picture(picture) => vec![picture],
+            Self::Whole([width, height], bytes) => {
+                vec![RgbaImage::from_raw(width, height, bytes).expect("a download is whole frames")]
+            }
             Self::Layers(layers) => layers.compose(),
+            Self::BeforeLastStep(source, steps) => steps
+                .par_iter()
+                .enumerate()
+                .map(|(index, step)| step.run(&source, index))
+                .collect(),
         }
     }
+}
+
+impl LastStep {
+    fn run(&self, source: &Readback, index: usize) -> RgbaImage {
+        let (size, texels) = match source {
+            Readback::Whole(size, bytes) => (*size, bytemuck::pod_collect_to_vec(bytes)),
+            Readback::Layers(layers) => (layers.size, layers.halves(layers.moments[index])),
+            Readback::BeforeLastStep(..) => unreachable!("only one step is the last"),
+        };
+        let [width, height, left, top] = self.canvas.map(|length| length as usize);
+        (self.form)(&LinearFrame {
+            canvas: [width, height],
+            rect: [left, top, size[0] as usize, size[1] as usize],
+            texels,
+        })
+    }
+}
+
+/// The pictures of all of them, in order.
+pub fn into_pictures(readbacks: Vec<Readback>) -> Vec<RgbaImage> {
+    if readbacks
+        .iter()
+        .all(|readback| matches!(readback, Readback::Whole(..)))
+    {
+        return readbacks
+            .into_iter()
+            .flat_map(Readback::into_pictures)
+            .collect();
+    }
+    readbacks
+        .into_par_iter()
+        .flat_map_iter(Readback::into_pictures)
+        .collect()
 }
 
 /// Frames whose pictures may still have to be composed.
@@ -47,10 +103,9 @@ impl PendingFrames {
     }
 
     pub fn finish(mut self) -> Frames {
-        for (readback, indices) in self.readbacks {
-            for (index, picture) in indices.into_iter().zip(readback.into_pictures()) {
-                self.frames.frames[index].image = picture;
-            }
+        let (readbacks, indices): (Vec<_>, Vec<_>) = self.readbacks.into_iter().unzip();
+        for (index, picture) in indices.into_iter().flatten().zip(into_pictures(readbacks)) {
+            self.frames.frames[index].image = picture;
         }
         self.frames
     }

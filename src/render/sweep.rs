@@ -7,11 +7,11 @@
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
+use half::f16;
 use rayon::prelude::*;
 
 use crate::effects::Step;
 use crate::pixels::RgbaImage;
-use crate::shader::Values;
 use crate::shader::interface::RANK_LEVELS;
 
 /// Composing fewer pixels than this is not worth handing to another core.
@@ -29,11 +29,16 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    /// `None` unless the step is ranked and moves only its threshold, and this saves work.
-    pub fn of(step: &Step, moments: &[Values]) -> Option<Self> {
+    /// `None` unless the last step is ranked, nothing but its threshold moves, and this saves work.
+    pub fn of(steps: &[Step], times: &[f32]) -> Option<Self> {
+        let (step, earlier) = steps.split_last()?;
         let keyed = step.values.keys().filter(|name| step.is_keyed(name));
         let ranking = step.effect.behaviour.ranking?;
-        if !keyed.eq([ranking.threshold]) || moments[0].get(ranking.band).is_none() {
+        let moments = Vec::from_iter(times.iter().map(|&time| step.at(time)));
+        if earlier.iter().any(Step::changes_over_time)
+            || !keyed.eq([ranking.threshold])
+            || moments[0].get(ranking.band).is_none()
+        {
             return None;
         }
         let as_rank = |share: f32| (share * RANK_LEVELS as f32).round_ties_even() as u32;
@@ -112,6 +117,38 @@ pub struct SweepLayers {
 }
 
 impl SweepLayers {
+    /// One frame of layers that hold half floats.
+    pub fn halves(&self, moment: usize) -> Vec<[f16; 4]> {
+        let sweep = &*self.sweep;
+        let frame = sweep
+            .cuts
+            .iter()
+            .position(|cut| cut.1 == moment)
+            .expect("each moment has a cut");
+        let layers = Vec::from_iter(self.layers.iter().map(|layer| layer.as_chunks::<8>().0));
+        let kept = |(texel, &rank): (&[u8; 8], &u32)| {
+            u64::from_ne_bytes(*texel) & u64::from(rank >= sweep.cuts[frame].0).wrapping_neg()
+        };
+        let untouched = layers[sweep.band_layers].iter().zip(&self.ranks);
+        let mut texels = Vec::from_iter(untouched.map(kept).map(bytemuck::cast));
+        if frame >= sweep.untouched {
+            let end = sweep
+                .cuts
+                .get(frame + sweep.band_layers)
+                .map_or(u32::MAX, |cut| cut.0);
+            let band = sweep.cuts[frame].0..end;
+            for (at, &rank) in self
+                .ranks
+                .iter()
+                .enumerate()
+                .filter(|(_, rank)| band.contains(rank))
+            {
+                let layer = sweep.frames_survived[rank as usize] as usize - frame - 1;
+                texels[at] = bytemuck::cast(layers[layer][at]);
+            }
+        }
+        texels
+    }
     pub fn compose(&self) -> Vec<RgbaImage> {
         let sweep = &*self.sweep;
         let layer = |layer: usize| {

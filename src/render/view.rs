@@ -15,7 +15,7 @@ use super::gpu::Gpu;
 use super::image_chain::ImageChain;
 use super::jobs::ViewJob;
 use super::meshes::Mesh;
-use super::pending::Readback;
+use super::pending::into_pictures;
 use super::pictures::{fullest, visible_pixels};
 use super::program::JobContext;
 use super::rasterizer::{
@@ -426,10 +426,11 @@ impl Views<'_> {
                 };
                 let inputs = Vec::from_iter(frames.iter().enumerate().map(input));
                 for PlaneChain { plane, chain, .. } in chains {
-                    let pictures = chain
-                        .run(&samples.color, samples.gbuffer.as_ref(), &inputs)?
-                        .into_iter()
-                        .flat_map(Readback::into_pictures);
+                    let pictures = into_pictures(chain.run(
+                        &samples.color,
+                        samples.gbuffer.as_ref(),
+                        &inputs,
+                    )?);
                     frames
                         .iter()
                         .zip(pictures)

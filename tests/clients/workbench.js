@@ -315,6 +315,7 @@ const scenarios = {
       );
       return patch(page, channel);
     };
+    await press(page, ".row .name", "a");
     await press(page, "#views button", "Animations");
     await says(page, "#counter", "/ 2");
     await clickOn(page, "#backgrounds button");

@@ -1,8 +1,9 @@
 """Runs fxbake and its peers in turn, checks what each made and prints a Markdown table.
 
 Run `python3 -m tools.bench` at the top of the repository, on Linux or macOS. It needs the packages
-in tools/requirements.txt. The peers are OpenCV, and `fastpack` and `blender` on PATH; any that is
-missing is left out. The exit status is 1 if a tool failed or made a wrong result.
+in tools/requirements.txt. The peers are OpenCV and ISPC, and `fastpack`, `blender`, `pngquant` and
+`cwebp` on PATH; any that is missing is left out. The exit status is 1 if a tool failed or made a
+wrong result.
 """
 
 import argparse
@@ -23,6 +24,7 @@ def parse_arguments() -> argparse.Namespace:
     add("sprites", nargs="?", type=Path, default="input/icons", help="a folder of PNG sprites")
     add("--prop", type=Path, default="input/props/rock.glb", help="a .glb with UVs, to snow on")
     add("--character", type=Path, default="input/models/robot.glb", help="an animated .glb")
+    add("--kit", type=Path, default="input/props", help="a folder of models, to snow on together")
     add("--clip", default="Walk", help="the character's animation (default: %(default)s)")
     add("--fxbake", default="target/release/fxbake", metavar="PATH", help="default: %(default)s")
     add("--only", default=",".join(JOBS), metavar="JOB,...", help=", ".join(JOBS))
@@ -56,6 +58,7 @@ def main() -> int:
             prop=arguments.prop.absolute(),
             character=arguments.character.absolute(),
             clip=arguments.clip,
+            kit=arguments.kit,
         )
         print(report.HEADER, flush=True)
         for name in arguments.only:

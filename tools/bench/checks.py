@@ -98,6 +98,24 @@ def dissolves(folder: Path, sources: Path) -> Output:
     return Output(png_bytes(folder))
 
 
+def burns(folder: Path, sources: Path) -> Output:
+    """Each grid ends empty, and halfway there is light where the sprite never was."""
+    art = glow = 0
+    for name, _, grid in pictures_of(sources, folder):
+        seen = [frame[..., 3] > 0 for frame in cells(grid, 8, 4)]
+        expect(seen[0].any() and not seen[-1].any(), f"{name} does not burn away")
+        art, glow = art + seen[0].sum(), glow + (seen[16] & ~seen[0]).sum()
+    expect(glow > 0.02 * art, "the edges do not glow")
+    return Output(png_bytes(folder))
+
+
+def files(folder: Path, pattern: str) -> Output:
+    """Only that they were written: the tests judge encoders and unwraps."""
+    size = sum(path.stat().st_size for path in folder.rglob(pattern))
+    expect(size, f"there is no {pattern}")
+    return Output(size)
+
+
 def snow(folder: Path, size: int) -> Output:
     """Part of the base colour, and not all of it, is the cold white of snow."""
     textures = [read_pixels(path) for path in sorted(folder.rglob("*basecolor.png"))]

@@ -1,18 +1,20 @@
 """The jobs: what fxbake is asked to make, and what it is compared with."""
 
 import json
+import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from . import checks, rivals
-from .measure import Job, Output, Run, Side
+from .measure import REPOSITORY, Job, Output, Run, Side, timed
 from .project import Project
 from .rivals import OUTLINE_WIDTH
 from .workload import Workload
 
 Manner = Callable[[Project, Path], Run]
+SNOW = '[texture.snow]\nrecipe = [{ effect = "snow" }]'
 
 
 def count(sprites: Path) -> str:
@@ -33,8 +35,7 @@ def bake_atlas(workload: Workload, sprites: Path, manner: Manner = Project.cold)
 
 
 def bake_snow(workload: Workload, manner: Manner = Project.cold) -> Side:
-    target = '[texture.snow]\nsize = 2048\nrecipe = [{ effect = "snow" }]'
-    project = Project(workload.fxbake, workload.prop, target)
+    project = Project(workload.fxbake, workload.prop, f"{SNOW}\nsize = 2048")
     return Side("fxbake", partial(manner, project), partial(checks.snow, size=2048))
 
 
@@ -53,12 +54,60 @@ def watch(workload: Workload) -> Job:
     return Job("One sprite saved under `watch`", side, rivals.outlines(workload))
 
 
-def dissolve(workload: Workload) -> Job:
-    target = '[flipbook.dissolve]\nframes = 32\nrecipe = [{ effect = "dissolve" }]'
+def watch_slow(workload: Workload) -> Job:
+    side = encoded_atlas(workload, '"png", "bc7", "astc"', "*.png", Project.watched)
+    plain = bake_atlas(workload, workload.sprites, Project.watched)
+    title = "One sprite saved under `watch`, with BC7 and ASTC listed"
+    return Job(title, side, replace(plain, label="fxbake, PNG alone"), "time")
+
+
+def flipbooks(workload: Workload, job: str) -> Job:
+    glow = ', { effect = "bloom" }' if job == "burn" else ""
+    target = f'[flipbook.{job}]\nframes = 32\nrecipe = [{{ effect = "dissolve" }}{glow}]'
     project = Project(workload.fxbake, workload.sprites, target)
-    peer = rivals.dissolves(workload)
-    title = f"32-frame dissolves of {count(workload.sprites)}"
+    peer = rivals.flipbooks(workload, job)
+    title = f"32-frame dissolves of {count(workload.sprites)}{', with bloom' if glow else ''}"
     return Job(title, Side("fxbake", project.cold, peer.check), peer)
+
+
+def encoded_atlas(
+    workload: Workload, images: str, pattern: str, manner: Manner = Project.cold
+) -> Side:
+    target = f"[atlas.sprites]\nimages = [{images}]\n{outline_recipe(OUTLINE_WIDTH)}"
+    project = Project(workload.fxbake, workload.sprites, target)
+    return Side("fxbake", partial(manner, project), partial(checks.files, pattern=pattern))
+
+
+def bc7(workload: Workload) -> Job:
+    peer = rivals.ispc(bake_atlas(workload, workload.sprites))
+    return Job("The atlas, as BC7", encoded_atlas(workload, '"bc7"', "*.dds"), peer)
+
+
+def indexed(workload: Workload) -> Job:
+    side = encoded_atlas(workload, '{ format = "png", colors = 256 }', "*.png")
+    pack = bake_atlas(workload, workload.sprites)
+    peer = rivals.packed_then(pack, "pngquant", ".indexed.png", "--nofs")
+    return Job("The atlas, as an indexed PNG", side, peer)
+
+
+def webp(workload: Workload) -> Job:
+    pack = bake_atlas(workload, workload.sprites)
+    peer = rivals.packed_then(pack, "cwebp", ".webp", "-lossless")
+    return Job("The atlas, as lossless WebP", encoded_atlas(workload, '"webp"', "*.webp"), peer)
+
+
+def new_runner(workload: Workload) -> Job:
+    def side(label: str, is_disabled: str) -> Side:
+        def run(folder: Path) -> Run:
+            shutil.copytree(REPOSITORY / "input", folder / "input")
+            shutil.copy(REPOSITORY / "pipeline.toml", folder)
+            setting = f"MESA_SHADER_CACHE_DISABLE={is_disabled}"
+            return timed("env", setting, workload.fxbake, "build", "--json", "--manifest", folder)
+
+        return Side(f"fxbake, {label}", run, partial(checks.files, pattern="*.png"))
+
+    sides = side("no shader cache", "true"), side("Mesa's cache warm", "false")
+    return Job("The sample project on a new runner", *sides, "time")
 
 
 def snow_colour(workload: Workload) -> Job:
@@ -91,6 +140,37 @@ def tenfold(workload: Workload) -> Job:
         for sprites in (workload.tenfold_sprites, workload.sprites)
     )
     return Job("The atlas, with ten times the sprites", many, few, "time")
+
+
+def tenfold_job(title: str, few: int, side: Callable[[int], Side]) -> Job:
+    sides = (replace(side(number), label=f"fxbake, {number:,}") for number in (10 * few, few))
+    return Job(title, next(sides), next(sides), "time")
+
+
+def fan(workload: Workload) -> Job:
+    def side(triangles: int) -> Side:
+        project = Project(workload.fxbake, workload.cone(triangles), f"{SNOW}\nsize = 1024")
+        return Side("", project.cold, partial(checks.snow, size=1024))
+
+    return tenfold_job("Snow on a cone that is one fan, by its triangles", 1300, side)
+
+
+def targets(workload: Workload) -> Job:
+    def side(number: int) -> Side:
+        tables = '\ninput = "input"\n'.join(f"[atlas.a{index}]" for index in range(number))
+        project = Project(workload.fxbake, min(workload.sprites.iterdir()), tables)
+        return Side("", project.unchanged, partial(checks.files, pattern="*.png"))
+
+    return tenfold_job("Nothing changed, by the number of targets", 100, side)
+
+
+def texture_set(workload: Workload) -> Job:
+    def side(copies: int) -> Side:
+        target = f"{SNOW}\nshared = true\nsize = 2048"
+        project = Project(workload.fxbake, workload.kits(copies), target)
+        return Side("", project.cold, partial(checks.files, pattern="*.png"))
+
+    return tenfold_job("Snow with `shared = true`, by copies of the kit", 1, side)
 
 
 def million(workload: Workload) -> Job:
@@ -137,12 +217,21 @@ JOBS: dict[str, Callable[[Workload], Job]] = {
     "atlas": atlas,
     "unchanged": unchanged,
     "watch": watch,
-    "dissolve": dissolve,
+    "watch-slow": watch_slow,
+    "bc7": bc7,
+    "indexed": indexed,
+    "webp": webp,
+    "dissolve": partial(flipbooks, job="dissolve"),
+    "burn": partial(flipbooks, job="burn"),
     "snow-colour": snow_colour,
     "snow": snow,
     "turntable": partial(turntable, has_shadows=False),
     "turntable-shadows": partial(turntable, has_shadows=True),
     "tenfold": tenfold,
+    "new-runner": new_runner,
+    "fan": fan,
+    "targets": targets,
+    "texture-set": texture_set,
     "million": million,
     "wide-sprites": wide_sprites,
     "wide-poster": wide_poster,

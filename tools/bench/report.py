@@ -55,6 +55,6 @@ def footer(results: Sequence[Result], runs: int) -> str:
         f"\n{platform.system()} on {platform.machine()}, {cores} cores, "
         f"adapter: {', '.join(adapters) or 'none'}.\n"
         f"Seconds are wall time, the median of {runs}; a graphics driver keeps its own shader "
-        "cache between runs.\nOutput counts PNG files. Occupancy is the area of distinct frames "
+        "cache between runs.\nOutput counts pictures. Occupancy is the area of distinct frames "
         "over the area of the pages.\nPeak memory is that of a tool's largest single process."
     )

@@ -12,6 +12,7 @@ from .measure import Run, Side, timed
 from .workload import Workload
 
 OUTLINE_WIDTH = 3
+MODULES = {"OpenCV": "cv2", "ISPC": "ispc_texcomp"}
 FASTPACK_OPTIONS = (
     "--max-width=2048",
     "--max-height=2048",
@@ -24,9 +25,10 @@ FASTPACK_OPTIONS = (
 
 
 def missing(*tools: str) -> tuple[str, ...]:
-    return tuple(
-        tool for tool in tools if not (find_spec("cv2") if tool == "OpenCV" else shutil.which(tool))
-    )
+    def is_found(tool: str) -> object:
+        return find_spec(MODULES[tool]) if tool in MODULES else shutil.which(tool)
+
+    return tuple(tool for tool in tools if not is_found(tool))
 
 
 def opencv(job: str, sources: Path, output: Path) -> Run:
@@ -64,13 +66,35 @@ def atlas(workload: Workload) -> Side:
     return Side("OpenCV, then FastPack", run, check, missing("OpenCV", "fastpack"))
 
 
-def dissolves(workload: Workload) -> Side:
+def flipbooks(workload: Workload, job: str) -> Side:
     return Side(
         "OpenCV",
-        lambda folder: opencv("dissolve", workload.sprites, folder / "output"),
-        partial(checks.dissolves, sources=workload.sprites),
+        lambda folder: opencv(job, workload.sprites, folder / "output"),
+        partial(checks.burns if job == "burn" else checks.dissolves, sources=workload.sprites),
         missing("OpenCV"),
     )
+
+
+def ispc(pack: Side) -> Side:
+    def run(folder: Path) -> Run:
+        pack.run(folder)
+        return timed(sys.executable, "-m", "tools.bench.peers.bc7_ispc", folder / "output")
+
+    check = partial(checks.files, pattern="*.dds")
+    return Side("ISPC `alpha_basic` on the pages alone", run, check, missing("ISPC"))
+
+
+def packed_then(pack: Side, tool: str, ending: str, *options: str) -> Side:
+    """fxbake's plain pages through another encoder, one after another."""
+
+    def run(folder: Path) -> Run:
+        runs = [pack.run(folder)]
+        for page in sorted((folder / "output").rglob("*.png")):
+            runs.append(timed(tool, *options, page, "-o", page.with_suffix(ending)))
+        return Run(sum(run.seconds for run in runs), runs[0].peak_bytes)
+
+    check = partial(checks.files, pattern=f"*{ending}")
+    return Side(f"fxbake's PNG, then {tool}", run, check, missing(tool))
 
 
 def snow(workload: Workload) -> Side:

@@ -36,6 +36,7 @@ class Workload:
     prop: Path
     character: Path
     clip: str
+    kit: Path
 
     def new_folder(self, name: str) -> Path:
         (self.scratch / name).mkdir()
@@ -91,3 +92,21 @@ class Workload:
         path = self.scratch / "ring.glb"
         path.write_bytes(glb.encode())
         return path
+
+    def cone(self, triangles: int) -> Path:
+        """One fan of triangles about its tip, with no UVs."""
+        rim = np.arange(triangles)
+        angles = rim * 2 * np.pi / triangles
+        points = np.stack([np.sin(angles), np.zeros(triangles), np.cos(angles)], -1)
+        corners = np.stack([np.full(triangles, triangles), rim, np.roll(rim, -1)], -1)
+        glb = Glb("Cone")
+        glb.primitive(Mesh(np.vstack([points, [0, 1, 0]]), corners), material("Clay", "#8a5a44"))
+        path = self.scratch / f"cone-{triangles}.glb"
+        path.write_bytes(glb.encode())
+        return path
+
+    def kits(self, copies: int) -> Path:
+        folder = self.new_folder(f"kits-{copies}")
+        for copy in range(copies):
+            shutil.copytree(self.kit, folder / f"kit-{chr(ord('a') + copy)}")
+        return folder

@@ -94,39 +94,60 @@ fn a_shader_reloads_and_its_error_fails_only_its_inputs() {
 
 #[test]
 fn with_no_word_of_its_end_a_slow_save_is_still_not_reported_as_broken() {
-let project = project(PLAIN);
-let watcher = Running::start(&project, if cfg!(target_os = "linux") { &["watch", "--poll"] } else { &["watch"] });
-watcher.wait_for("finished");
-let (picture, mut file) = (noise(9, 100), File::create(project.path("input/a.png")).unwrap());
-for part in picture.chunks(picture.len() / 20) {
-file.write_all(part).unwrap();
-std::thread::sleep(std::time::Duration::from_millis(50)); }
-drop(file);
-assert_eq!(watcher.wait_for("finished")["failed"], 0);
-watcher.wait_until_clean(&project); }
+    let project = project(PLAIN);
+    let watcher = Running::start(
+        &project,
+        if cfg!(target_os = "linux") {
+            &["watch", "--poll"]
+        } else {
+            &["watch"]
+        },
+    );
+    watcher.wait_for("finished");
+    let (picture, mut file) = (
+        noise(9, 100),
+        File::create(project.path("input/a.png")).unwrap(),
+    );
+    for part in picture.chunks(picture.len() / 20) {
+        file.write_all(part).unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    drop(file);
+    assert_eq!(watcher.wait_for("finished")["failed"], 0);
+    watcher.wait_until_clean(&project);
+}
 
 #[cfg(windows)]
 #[test]
 fn an_output_that_another_program_holds_open_is_written_once_it_lets_go() {
-use std::os::windows::fs::OpenOptionsExt;
-const SHARE_READ: u32 = 1;
-let project = project("[texture.t]\ninput = 'input'\n");
-let watcher = watch(&project);
-let viewer = File::options().read(true).share_mode(SHARE_READ).open(project.path("output/t/a.png")).unwrap();
-project.write("input/a.png", sprite(9));
-watcher.wait_for("started");
-std::thread::sleep(std::time::Duration::from_millis(300));
-drop(viewer);
-assert_eq!(watcher.wait_for("finished")["failed"], 0);
-watcher.wait_until_clean(&project); }
+    use std::os::windows::fs::OpenOptionsExt;
+    const SHARE_READ: u32 = 1;
+    let project = project("[texture.t]\ninput = 'input'\n");
+    let watcher = watch(&project);
+    let viewer = File::options()
+        .read(true)
+        .share_mode(SHARE_READ)
+        .open(project.path("output/t/a.png"))
+        .unwrap();
+    project.write("input/a.png", sprite(9));
+    watcher.wait_for("started");
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    drop(viewer);
+    assert_eq!(watcher.wait_for("finished")["failed"], 0);
+    watcher.wait_until_clean(&project);
+}
 
 #[test]
 fn a_path_longer_than_windows_once_allowed_is_baked_and_followed() {
-let (project, path) = (project(PLAIN), format!("input/{}a.png", "a_long_folder_name/".repeat(16)));
-project.write(&path, sprite(8));
-let watcher = watch(&project);
-project.write(&path, sprite(9));
-watcher.wait_until_clean(&project); }
+    let (project, path) = (
+        project(PLAIN),
+        format!("input/{}a.png", "a_long_folder_name/".repeat(16)),
+    );
+    project.write(&path, sprite(8));
+    let watcher = watch(&project);
+    project.write(&path, sprite(9));
+    watcher.wait_until_clean(&project);
+}
 
 #[cfg(target_os = "linux")]
 #[test]

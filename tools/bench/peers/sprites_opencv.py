@@ -1,6 +1,6 @@
-"""Outlines or dissolves a folder of sprites with OpenCV, on every core.
+"""Outlines, dissolves or burns a folder of sprites with OpenCV, on every core.
 
-usage: sprites_opencv.py outline|dissolve SOURCES OUTPUT
+usage: sprites_opencv.py outline|dissolve|burn SOURCES OUTPUT
 """
 
 import os
@@ -17,10 +17,13 @@ import numpy as np
 from cv2.typing import MatLike
 
 WIDTH = 3
+GLOW_RADIUS = 12
 COLUMNS, ROWS = 8, 4
 EDGE_LEVELS, NOISE_CELL = 20, 12
 # Orange, as the low three bytes of a little-endian BGRA word.
 EDGE_COLOUR = 0xFF8C1A
+# Repeats a picture over the rows and columns of a grid.
+SPREAD = np.s_[None, :, None, :]
 
 
 def read_bgra(path: Path) -> MatLike:
@@ -48,10 +51,8 @@ def outline(source: Path) -> MatLike:
     return cv2.cvtColor(result, cv2.COLOR_mRGBA2RGBA)
 
 
-def dissolve(source: Path) -> MatLike:
-    """A grid of frames from the sprite to nothing, cut by noise, with an orange edge."""
-    image = read_bgra(source)
-    height, width = image.shape[:2]
+def noise_and_cuts(source: Path, height: int, width: int) -> tuple[MatLike, MatLike]:
+    """The noise and each frame's threshold, shaped to broadcast to rows and columns of frames."""
     random = np.random.default_rng(zlib.crc32(source.name.encode()))
 
     def octave(scale: int) -> MatLike:
@@ -61,18 +62,43 @@ def dissolve(source: Path) -> MatLike:
 
     noise = cv2.add(octave(1), octave(2))
     levels = cv2.normalize(noise, noise, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U).astype(np.int16)
+    cuts = np.linspace(-EDGE_LEVELS, 256, COLUMNS * ROWS).astype(np.int16)
+    return levels[SPREAD], cuts.reshape(ROWS, 1, -1, 1)
+
+
+def as_picture(grid: MatLike) -> MatLike:
+    rows, height, columns, width = grid.shape
+    return np.ascontiguousarray(grid).view(np.uint8).reshape(rows * height, columns * width, -1)
+
+
+def dissolve(source: Path) -> MatLike:
+    """A grid of frames from the sprite to nothing, cut by noise, with an orange edge."""
+    image = read_bgra(source)
+    levels, cuts = noise_and_cuts(source, *image.shape[:2])
     seen = image[..., 3] > 0
-    art = image.view(np.uint32)[..., 0] * seen
-    edge = ((art & 0xFF000000) | EDGE_COLOUR) * seen
-    cuts = np.linspace(-EDGE_LEVELS, 256, COLUMNS * ROWS).astype(np.int16).reshape(ROWS, 1, -1, 1)
-    spread = np.s_[None, :, None, :]
-    levels = levels[spread]
-    grid = np.where(levels >= cuts + EDGE_LEVELS, art[spread], edge[spread] * (levels >= cuts))
-    return np.ascontiguousarray(grid).view(np.uint8).reshape(ROWS * height, COLUMNS * width, 4)
+    art = (image.view(np.uint32)[..., 0] * seen)[SPREAD]
+    edge = ((art & 0xFF000000) | EDGE_COLOUR) * seen[SPREAD]
+    return as_picture(np.where(levels >= cuts + EDGE_LEVELS, art, edge * (levels >= cuts)))
+
+
+def burn(source: Path) -> MatLike:
+    """The same cuts on a grown canvas. The edge glows in one colour, blurred at half size."""
+    image = cv2.copyMakeBorder(read_bgra(source), *(GLOW_RADIUS,) * 4, cv2.BORDER_CONSTANT)
+    levels, cuts = noise_and_cuts(source, *image.shape[:2])
+    left = levels >= cuts
+    art = cv2.cvtColor(image, cv2.COLOR_RGBA2mRGBA).view(np.uint32)[..., 0]
+    edge = as_picture(image[..., 3][SPREAD] * (left & (levels < cuts + EDGE_LEVELS)))
+    small = cv2.resize(edge, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    small = cv2.GaussianBlur(small, (GLOW_RADIUS + 1,) * 2, GLOW_RADIUS / 6)
+    light = cv2.addWeighted(cv2.resize(small, edge.shape[1::-1]), 2, edge, 1, 0)
+    shares = (level / 255 for level in (*EDGE_COLOUR.to_bytes(3, "little"), 255))
+    glow = cv2.merge([cv2.convertScaleAbs(light, alpha=share) for share in shares])
+    return cv2.cvtColor(cv2.add(as_picture(art[SPREAD] * left), glow), cv2.COLOR_mRGBA2RGBA)
 
 
 def convert(job: str, source: Path, output: Path) -> None:
-    if not cv2.imwrite(str(output), {"outline": outline, "dissolve": dissolve}[job](source)):
+    make = {"outline": outline, "dissolve": dissolve, "burn": burn}[job]
+    if not cv2.imwrite(str(output), make(source)):
         raise OSError(f"cannot write {output}")
 
 

@@ -9,23 +9,57 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use serde_json::Value;
 
 fn translate(text: &str) -> Result<(), Box<dyn Error>> {
-    let header: Value = serde_json::from_str(text.lines().next().unwrap_or_default().trim_start_matches('/'))?;
+    let header: Value = serde_json::from_str(
+        text.lines()
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches('/'),
+    )?;
     let module = naga::front::wgsl::parse_str(text)?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module)?;
     let constants: Vec<(String, f64)> = serde_json::from_value(header["constants"].clone())?;
     let constants = constants.into_iter().collect();
-    for (stage, key) in [(ShaderStage::Vertex, "vertex"), (ShaderStage::Fragment, "fragment")] {
-        let Some(name) = header[key].as_str() else { continue };
-        let (module, info) = pipeline_constants::process_overrides(&module, &info, Some((stage, name)), &constants)?;
+    for (stage, key) in [
+        (ShaderStage::Vertex, "vertex"),
+        (ShaderStage::Fragment, "fragment"),
+    ] {
+        let Some(name) = header[key].as_str() else {
+            continue;
+        };
+        let (module, info) =
+            pipeline_constants::process_overrides(&module, &info, Some((stage, name)), &constants)?;
         let entry_point = Some((stage, name.to_owned()));
 
-        let (options, pipeline) = (hlsl::Options::default(), hlsl::PipelineOptions { entry_point: entry_point.clone() });
-        let written = hlsl::Writer::new(&mut String::new(), &options, &pipeline).write(&module, &info, None)?;
-        written.entry_point_names.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let (options, pipeline) = (
+            hlsl::Options::default(),
+            hlsl::PipelineOptions {
+                entry_point: entry_point.clone(),
+            },
+        );
+        let written = hlsl::Writer::new(&mut String::new(), &options, &pipeline)
+            .write(&module, &info, None)?;
+        written
+            .entry_point_names
+            .into_iter()
+            .collect::<Result<Vec<_>, _>>()?;
 
-        let options = msl::Options { lang_version: (2, 3), ..Default::default() };
-        let (_, written) = msl::write_string(&module, &info, &options, &msl::PipelineOptions { entry_point, ..Default::default() })?;
-        written.entry_point_names.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let options = msl::Options {
+            lang_version: (2, 3),
+            ..Default::default()
+        };
+        let (_, written) = msl::write_string(
+            &module,
+            &info,
+            &options,
+            &msl::PipelineOptions {
+                entry_point,
+                ..Default::default()
+            },
+        )?;
+        written
+            .entry_point_names
+            .into_iter()
+            .collect::<Result<Vec<_>, _>>()?;
     }
     Ok(())
 }
