@@ -27,10 +27,12 @@ fn is_same_set(one: &Size, other: &Size) -> bool {
     (&one.image, one.resolution) == (&other.image, other.resolution)
 }
 
+type Measure = fn(&Size) -> u64;
+
 /// An error for each limit that each of `sums` is past.
 pub fn check(target: &Target, sums: &[Size], record: &Record) -> Vec<Diagnostic> {
     let budget = target.delivery.budget;
-    let measures: [(&str, Option<u64>, fn(&Size) -> u64); 2] = [
+    let measures: [(_, _, Measure); 2] = [
         ("download", budget.download, |size| size.download),
         ("video_memory", budget.video_memory, |size| {
             size.video_memory

@@ -46,16 +46,18 @@ pub struct Behaviour {
     pub ranking: Option<Ranking>,
     /// `fn image` on the processor, for a last step. Worth having where a software adapter is many times slower.
     pub on_cpu: Option<fn(&Values) -> CpuForm>,
-    /// What `fn surface` needs to know of what lies above a point, given the values now and at every moment.
-    pub sky: Option<fn(&Values, &[Values]) -> Option<Sky>>,
+    pub sky: Option<SkyQuery>,
     /// The most surfaces that show through each other, if it limits them.
     pub layers: fn(&Values) -> Option<usize>,
     pub form_on_meshes: Form,
     /// It makes no sense without a camera.
     pub needs_camera: bool,
     /// A promise that it never makes what was solid translucent.
-    pub keeps_cover: bool,
+    pub keeps_opacity: bool,
 }
+
+/// What `fn surface` needs to know of what lies above a point, given the values now and at every moment.
+type SkyQuery = fn(&Values, &[Values]) -> Option<Sky>;
 
 pub type CpuForm = Box<dyn Fn(&LinearFrame) -> RgbaImage + Send + Sync>;
 
@@ -72,11 +74,11 @@ impl Behaviour {
         layers: |_| None,
         form_on_meshes: Form::SurfaceIfFirst,
         needs_camera: false,
-        keeps_cover: false,
+        keeps_opacity: false,
     };
 
-    pub const KEEPS_COVER: Self = Self {
-        keeps_cover: true,
+    pub const KEEPS_OPACITY: Self = Self {
+        keeps_opacity: true,
         ..Self::PLAIN
     };
 }

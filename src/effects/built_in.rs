@@ -23,7 +23,7 @@ const TINT: Behaviour = Behaviour {
 /// Through a camera these change the lit picture, and in a texture the base colour.
 const RECOLORING: Behaviour = Behaviour {
     form_on_meshes: Form::AlwaysImage,
-    ..Behaviour::KEEPS_COVER
+    ..Behaviour::KEEPS_OPACITY
 };
 
 #[rustfmt::skip]
@@ -43,5 +43,5 @@ pub const BUILT_IN: [(&str, &str, Behaviour); 16] = [
     ("glow", include_str!("glow.wgsl"), glow::BEHAVIOUR),
     ("shine", include_str!("shine.wgsl"), shine::BEHAVIOUR),
     ("bloom", include_str!("bloom.wgsl"), bloom::BEHAVIOUR),
-    ("vignette", include_str!("vignette.wgsl"), Behaviour::KEEPS_COVER),
+    ("vignette", include_str!("vignette.wgsl"), Behaviour::KEEPS_OPACITY),
 ];

@@ -13,7 +13,7 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
         threshold: "amount",
         band: "edge",
     }),
-    ..Behaviour::KEEPS_COVER
+    ..Behaviour::KEEPS_OPACITY
 };
 
 fn defaults(step: &mut Defaults) {

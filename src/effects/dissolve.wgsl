@@ -105,7 +105,7 @@ fn roughen(shape: i32, noise: i32) -> u32 {
 }
 
 fn block_side() -> i32 {
-    let suited = clamp(max(pattern_size().x, pattern_size().y) >> 4u, 1, max(i32(4.0 * frame.scales.y + 0.5), 1));
+    let suited = clamp(max(pattern_size().x, pattern_size().y) >> 4u, 1, max(i32(4.0 * frame.pixel_width_resolution.y + 0.5), 1));
     return select(1, select(i32(params.pixel_size), suited, params.pixel_size == 0xffffffffu), EDGE_STYLE == BLOCKS);
 }
 

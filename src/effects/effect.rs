@@ -129,7 +129,7 @@ impl Effect {
 
     /// Whether `fn surface` may make a solid surface translucent.
     pub fn fades_surface(&self) -> bool {
-        !self.behaviour.keeps_cover && self.surface().writes("alpha")
+        !self.behaviour.keeps_opacity && self.surface().writes("alpha")
     }
 
     /// The pixels by which `fn image` grows the canvas on every side.

@@ -22,5 +22,5 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
     },
     passes: |_| vec![Pass::new("find_steps")],
     needs_camera: true,
-    ..Behaviour::KEEPS_COVER
+    ..Behaviour::KEEPS_OPACITY
 };

@@ -31,12 +31,12 @@ const RADIUS_SHIFT = 20u;
 // At the camera and at `far`.
 fn widths() -> vec2f {
     let near = params.width;
-    let shrunk = select(near, near / 2.0, frame.lens.z != 0.0);
+    let shrunk = select(near, near / 2.0, frame.projection_zw.z != 0.0);
     return vec2(near, select(params.width_far, shrunk, params.width_far < 0.0));
 }
 
 fn radius_at(depth: f32) -> f32 {
-    let far = select(params.far, 1.5 * (frame.facts.z + frame.facts.w), params.far < 0.0);
+    let far = select(params.far, 1.5 * (frame.time_peak_near_far.z + frame.time_peak_near_far.w), params.far < 0.0);
     return mix(widths().x, widths().y, saturate(depth / far)) / 2.0;
 }
 

@@ -9,7 +9,7 @@ const STRIDE: u32 = 8;
 pub const BEHAVIOUR: Behaviour = Behaviour {
     reach,
     passes,
-    ..Behaviour::KEEPS_COVER
+    ..Behaviour::KEEPS_OPACITY
 };
 
 fn reach(values: &Values) -> f32 {

@@ -5,7 +5,7 @@ use crate::shader::{Value, Values};
 
 pub const BEHAVIOUR: Behaviour = Behaviour {
     check,
-    ..Behaviour::KEEPS_COVER
+    ..Behaviour::KEEPS_OPACITY
 };
 
 fn check(values: &Values, _: Subject) -> Option<String> {

@@ -4,5 +4,5 @@ use super::behaviour::Behaviour;
 
 pub const BEHAVIOUR: Behaviour = Behaviour {
     defaults: |step| step.progress("position"),
-    ..Behaviour::KEEPS_COVER
+    ..Behaviour::KEEPS_OPACITY
 };

@@ -9,7 +9,7 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
     check,
     sky: Some(sky),
     form_on_meshes: Form::AlwaysSurface,
-    ..Behaviour::KEEPS_COVER
+    ..Behaviour::KEEPS_OPACITY
 };
 
 const COOL_WHITE: Color = Color([242.0 / 255.0, 246.0 / 255.0, 252.0 / 255.0, 1.0]);

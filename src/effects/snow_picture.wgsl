@@ -139,7 +139,7 @@ fn image(pixel: Pixel) -> vec4f {
     }
     region = aux_sample(pixel.at);
     let has_normals = frame.aux.z > 0 && !frame_is(FRAME_HAS_REGIONS);
-    let is_ground = select(frame_is(FRAME_IS_OPAQUE) && !has_normals, region.w == 255u, frame_is(FRAME_HAS_REGIONS));
+    let is_ground = select(frame_is(FRAME_SOURCE_WAS_OPAQUE) && !has_normals, region.w == 255u, frame_is(FRAME_HAS_REGIONS));
     let uv = (vec2f(pixel.at) + 0.5) / vec2f(pattern_size());
     // The mask, and how deep in shade the snow is.
     var cover = vec2(0.0);
@@ -147,7 +147,7 @@ fn image(pixel: Pixel) -> vec4f {
         cover = from_above(pixel);
     } else if has_normals {
         cover.x = facing(normalize(vec3f(region.xyz) / 127.5 - 1.0)) * picture_patches(uv, pattern_size(), 3u, 0.0);
-    } else if frame_is(FRAME_TILES) && !is_tileset() {
+    } else if frame_is(FRAME_TILES_VERTICALLY) && !is_tileset() {
         cover.x = facing(relief_normal(pixel)) * picture_patches(uv, pattern_size(), 3u, 0.0);
     } else {
         cover = cap(pixel);

@@ -56,12 +56,17 @@ pub struct Bindings<'a> {
     pub source: Option<&'a BatchTexture>,
     /// Normal maps of pictures, or the G-buffer of a mesh.
     pub aux: Option<&'a BatchTexture>,
-    /// What an image effect's earlier passes wrote. A surface has its ranks, curvature, heights and environment here.
+    /// What an image effect's earlier passes wrote.
     pub passes: [Option<&'a BatchTexture>; 4],
     pub scene: Option<&'a Uniforms>,
     pub sky: Option<&'a BatchTexture>,
     pub sun: Option<&'a BatchTexture>,
 }
+
+/// A mesh has no earlier passes, and uses their slots for these. Its ranks are in the first.
+pub const CURVATURE_SLOT: usize = 1;
+pub const HEIGHTS_SLOT: usize = 2;
+pub const ENVIRONMENT_SLOT: usize = 3;
 
 impl<'a> Bindings<'a> {
     pub fn with_passes(self, passes: &'a [BatchTexture]) -> Self {

@@ -9,7 +9,7 @@ use crate::pixels::RgbaImage;
 /// Further than any two texels are apart, with room to add to it.
 const NOWHERE: i16 = -16_384;
 
-/// Where each texel of a map takes its colour from: the nearest covered one, in city blocks.
+/// Where each texel of a map takes its colour from: the nearest covered one, by Manhattan distance.
 pub struct Dilation {
     width: usize,
     rows: Vec<Vec<Run>>,

@@ -14,7 +14,7 @@ pub struct Environment(Vec<Vec4>);
 
 impl Environment {
     pub fn new(panorama: &Panorama) -> Self {
-        // Each light is a direction, its radiance and its solid angle.
+        // Each light is a direction, and its radiance times its solid angle with that angle in w.
         let lights = |width: usize| {
             let shrunk = panorama.shrunk(width);
             let light = |(index, &radiance): (usize, &Vec3)| {
@@ -36,17 +36,18 @@ impl Environment {
                 index % ENVIRONMENT_SIDE,
                 index / ENVIRONMENT_SIDE % ENVIRONMENT_SIDE,
             );
-            let direction = unfold((Vec2::new(x as f32, y as f32) + 0.5) / ENVIRONMENT_SIDE as f32);
+            let direction =
+                octahedral_decode((Vec2::new(x as f32, y as f32) + 0.5) / ENVIRONMENT_SIDE as f32);
             if level == 0 {
                 return sharp.towards(direction).extend(1.0);
             }
             // GGX with the view along the normal. At its roughest that is the cosine, which diffuse light needs too.
-            let width = (level as f32 / (ENVIRONMENT_LEVELS - 1) as f32)
+            let alpha_squared = (level as f32 / (ENVIRONMENT_LEVELS - 1) as f32)
                 .min(1.0)
                 .powi(4);
             let weighted = |&(towards, light): &(Vec3, Vec4)| {
                 let cosine = towards.dot(direction).max(0.0);
-                light * cosine / ((1.0 + cosine) / 2.0 * (width - 1.0) + 1.0).powi(2)
+                light * cosine / ((1.0 + cosine) / 2.0 * (alpha_squared - 1.0) + 1.0).powi(2)
             };
             let sum: Vec4 = if level < 3 { &fine } else { &coarse }
                 .iter()
@@ -79,7 +80,7 @@ impl Environment {
 }
 
 /// The prelude's `unfold_normal`.
-fn unfold(folded: Vec2) -> Vec3 {
+fn octahedral_decode(folded: Vec2) -> Vec3 {
     let flat = folded * 2.0 - 1.0;
     let z = 1.0 - flat.abs().element_sum();
     (flat - flat.signum() * (-z).max(0.0)).extend(z).normalize()

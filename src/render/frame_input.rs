@@ -21,11 +21,11 @@ pub struct FrameInput {
     /// Whether its auxiliary image holds a tileset's regions, and not normals.
     pub has_regions: bool,
     /// Opaque, with a top that continues its bottom.
-    pub tiles: bool,
+    pub tiles_vertically: bool,
     /// The size of a tileset's cell, or zeros.
     pub cell: [u32; 2],
     /// Partial alpha is only ever a partly covered pixel, and never glass.
-    pub alpha_is_cover: bool,
+    pub alpha_is_coverage: bool,
     /// `None` if it must be read back from the device.
     pub alpha: Option<AlphaSummary>,
     pub projection: ProjectionTerms,
@@ -36,7 +36,7 @@ pub struct FrameInput {
 pub struct ProjectionTerms {
     /// Samples along each side of a pixel; 0 for a picture.
     pub samples: u32,
-    /// The matrix's terms for z and for w.
+    /// Clip z is `[0] * z + [1]`, and clip w is `[2] * z + [3]`.
     pub terms: [f32; 4],
     pub pixel_width: f32,
     pub depth_range: [f32; 2],

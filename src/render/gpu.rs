@@ -22,6 +22,8 @@ const MEMORY_BLOCK: u64 = 32 << 20;
 const SOFTWARE_BATCH_PIXELS: u64 = 1 << 19;
 const HARDWARE_BATCH_PIXELS: u64 = 1 << 22;
 
+const AVOID_FXC: &str = "use a build of fxbake with the `static-dxc` feature, or put dxcompiler.dll beside this one, or set WGPU_BACKEND=vulkan";
+
 pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
@@ -124,10 +126,11 @@ impl Gpu {
             return Ok(());
         }
         let error = Diagnostic::new(
-            "a shader's loops make more than 65,535 turns for one pixel, where Mesa's software adapter stops them",
+            "a shader's loops make more than 65,535 iterations for one pixel, where Mesa's software adapter stops them",
         );
-        Err(error
-            .hint("make fewer turns, as by splitting the effect into two steps, or bake on a GPU"))
+        Err(error.hint(
+            "make fewer iterations, as by splitting the effect into two steps, or bake on a GPU",
+        ))
     }
 
     pub fn check(&self) -> Result<()> {
@@ -135,9 +138,14 @@ impl Gpu {
             bail!("the adapter was lost, as when its driver restarts or a shader runs too long");
         }
         match &*lock(&self.errors.first_error) {
-            Some(error) if error.contains("FXC") => Err(Diagnostic::new(format!("FXC, Direct3D's old compiler, refused a valid shader: {}", error.trim()))
-.hint("use a release build of fxbake, which has the newer DXC in it, or put dxcompiler.dll beside this one, or set WGPU_BACKEND=vulkan")),
-Some(error) => bail!("the adapter refused the work: {}", error.trim()),
+            Some(error) if error.contains("FXC") => {
+                let message = format!(
+                    "FXC, Direct3D's old compiler, refused a valid shader: {}",
+                    error.trim()
+                );
+                Err(Diagnostic::new(message).hint(AVOID_FXC))
+            }
+            Some(error) => bail!("the adapter refused the work: {}", error.trim()),
             None => Ok(()),
         }
     }

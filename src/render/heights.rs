@@ -8,15 +8,16 @@ use glam::{DVec2, Mat4, UVec2, Vec2, Vec3};
 use rayon::prelude::*;
 use wgpu::TextureFormat;
 
-use super::batch::{BatchTexture, RenderTargets};
+use super::batch::BatchTexture;
 use super::bindings::Bindings;
 use super::gpu::Gpu;
 use super::meshes::{Mesh, VERTEX_LAYOUT};
 use super::pipelines::{DEPTH_FORMAT, PipelineDescription};
+use super::render_targets::RenderTargets;
 use super::scene_info;
-use super::sky::upright;
 use super::surface::SurfaceShader;
 use super::viewports::{self, Viewport};
+use super::visibility_maps::basis_with_z_up;
 use crate::diagnostic::Result;
 use crate::scene::Part;
 use crate::shader::interface::SceneInfo;
@@ -31,7 +32,7 @@ const BORDER: usize = BLUR_REACH + EROSION + 1;
 const MOST_CELLS: f32 = 1000.0;
 /// Where there is no model, the height is this many radii below its lowest point.
 const VOID_DEPTH: f32 = 5.0;
-/// How near a length must be to a module's, as a share of that, to count as one.
+/// How near a length must be to a kit piece's, as a share of that, to count as one.
 const SLACK: f32 = 0.02;
 
 pub struct Heights {
@@ -43,15 +44,15 @@ pub struct Heights {
 
 /// What lies past one end of the model.
 #[derive(Clone, Copy, PartialEq)]
-enum Beyond {
+enum EdgeMode {
     Nothing,
-    /// A module like its own end.
+    /// A kit piece like its own end.
     Mirror,
     /// Another of itself.
     Repeat,
 }
 
-/// `period` is the size of a module along each of the world's axes, or 0.
+/// `period` is the size of a kit piece along each of the world's axes, or 0.
 pub fn measure(
     gpu: &Gpu,
     surface: &SurfaceShader,
@@ -59,14 +60,14 @@ pub fn measure(
     meshes: &[Mesh],
     (up, radius, period): (Vec3, f32, Vec3),
 ) -> Result<Heights> {
-    let turn = upright(up);
+    let turn = basis_with_z_up(up);
     let (low, high) = scene_info::bounds(parts, |vertex| turn * Vec3::from(vertex.position));
     let cell = (radius / SIGMA)
         .max((high - low).truncate().max_element() / MOST_CELLS)
         .max(f32::MIN_POSITIVE);
     let ends = [0, 1].map(|axis| {
         let along = turn.row(axis).abs();
-        beyond(
+        edge_mode(
             low[axis],
             high[axis],
             if along.max_element() > 0.999 {
@@ -78,7 +79,7 @@ pub fn measure(
     });
     let extent = (high - low).max(Vec3::splat(cell));
     let count = (extent.truncate() / cell).round().as_uvec2();
-    // From 0 to 1 over the model, and in depth from its top.
+    // From 0 to 1 over the model. Depth runs from 0.25 at its top to 0.75, and the shader stores 2 less that.
     let to_unit = Mat4::from_translation(Vec3::new(0.0, 0.0, 0.75))
         * Mat4::from_scale(Vec3::new(1.0, 1.0, -0.5) / extent)
         * Mat4::from_translation(-low)
@@ -87,13 +88,13 @@ pub fn measure(
 
     let [width, height] = count.to_array().map(|count| count as usize + 2 * BORDER);
     let height_at = |index: usize| {
-        let found = inside(index % width, count.x, ends[0])
-            .zip(inside(index / width, count.y, ends[1]))
+        let found = source_cell(index % width, count.x, ends[0])
+            .zip(source_cell(index / width, count.y, ends[1]))
             .map(|(x, y)| drawn[y * count.x as usize + x]);
         found
-            .filter(|&word| word != 0.0)
-            .map_or(-VOID_DEPTH * SIGMA * cell, |word| {
-                (word - 1.25) * 2.0 * extent.z
+            .filter(|&stored| stored != 0.0)
+            .map_or(-VOID_DEPTH * SIGMA * cell, |stored| {
+                (stored - 1.25) * 2.0 * extent.z
             })
     };
     let scale = count.as_vec2() / extent.truncate();
@@ -112,29 +113,29 @@ pub fn measure(
     })
 }
 
-/// For both ends of an axis. A side that lies half a module from a module's middle joins another.
-fn beyond(low: f32, high: f32, period: f32) -> [Beyond; 2] {
+/// For both ends of an axis. A side that lies half a kit piece from a kit piece's middle joins another.
+fn edge_mode(low: f32, high: f32, period: f32) -> [EdgeMode; 2] {
     let is_whole = |modules: f32| (modules - modules.round()).abs() < SLACK;
     if period > 0.0 && high - low > period / 2.0 && is_whole((high - low) / period) {
-        return [Beyond::Repeat; 2];
+        return [EdgeMode::Repeat; 2];
     }
     [low, high].map(|end| {
         if period > 0.0 && is_whole(end / period + 0.5) {
-            Beyond::Mirror
+            EdgeMode::Mirror
         } else {
-            Beyond::Nothing
+            EdgeMode::Nothing
         }
     })
 }
 
 /// The drawn cell that stands for one of the bordered map.
-fn inside(bordered: usize, count: u32, ends: [Beyond; 2]) -> Option<usize> {
+fn source_cell(bordered: usize, count: u32, ends: [EdgeMode; 2]) -> Option<usize> {
     let (at, count) = (bordered as isize - BORDER as isize, count as isize);
     let found = match ends[usize::from(at >= 0)] {
         _ if (0..count).contains(&at) => at,
-        Beyond::Nothing => return None,
-        Beyond::Repeat => at.rem_euclid(count),
-        Beyond::Mirror => if at < 0 { -1 - at } else { 2 * count - 1 - at }.clamp(0, count - 1),
+        EdgeMode::Nothing => return None,
+        EdgeMode::Repeat => at.rem_euclid(count),
+        EdgeMode::Mirror => if at < 0 { -1 - at } else { 2 * count - 1 - at }.clamp(0, count - 1),
     };
     Some(found as usize)
 }
@@ -150,8 +151,8 @@ fn draw(
     let [heights, depths] = [TextureFormat::R32Uint, DEPTH_FORMAT]
         .map(|format| BatchTexture::new(gpu, "heights", format, &[count.into()]));
     let pipeline = &surface.pipeline(PipelineDescription {
-        vertex: "place_from_above",
-        fragment: Some("write_height"),
+        vertex: "vs_height_map",
+        fragment: Some("fs_height_map"),
         buffers: &[Some(VERTEX_LAYOUT)],
         targets: vec![TextureFormat::R32Uint],
         tests_depth: true,
@@ -226,9 +227,10 @@ fn smoothed(heights: &[f32], width: usize, scale: Vec2, radius: f32) -> Vec<[f32
             (plain[(at + stride).min(plain.len() - 1)][0] - plain[at.saturating_sub(stride)][0])
                 / 2.0
         };
-        let ([mean, variance], lip) = (plain[at], radius / 0.75);
-        let slope =
-            Vec2::new(change(1), change(width)) * scale * lip / (variance + lip * lip).sqrt();
+        // A cliff must not tilt the ground beside it, so slopes fade where heights vary by more than about the radius.
+        let ([mean, variance], softness) = (plain[at], radius / 0.75);
+        let slope = Vec2::new(change(1), change(width)) * scale * softness
+            / (variance + softness * softness).sqrt();
         [
             [eroded[at][0], eroded[at][1], highest[at], lowest[at]],
             [slope.x, slope.y, mean, variance.sqrt()],

@@ -14,7 +14,7 @@ use super::batch::{BatchTexture, WORKING_FORMAT};
 use super::bindings::Bindings;
 use super::frame_input::FrameInput;
 use super::image_step::{ImageStep, Quad};
-use super::pending::{LastStep, Readback};
+use super::pending::{CpuJob, Readback};
 use super::program::JobContext;
 use super::ranks::Ranks;
 use super::sweep::{Sweep, SweepLayers};
@@ -23,8 +23,8 @@ use crate::effects::{CpuForm, Step};
 use crate::limits;
 use crate::pixels::AlphaSummary;
 use crate::shader::interface::{
-    FRAME_ALPHA_IS_COVER, FRAME_HAS_HARD_EDGES, FRAME_HAS_HAZE, FRAME_HAS_PALETTE,
-    FRAME_HAS_REGIONS, FRAME_IS_OPAQUE, FRAME_TILES, FrameInfo,
+    FRAME_ALPHA_IS_COVERAGE, FRAME_HAS_HARD_EDGES, FRAME_HAS_HAZE, FRAME_HAS_PALETTE,
+    FRAME_HAS_REGIONS, FRAME_SOURCE_WAS_OPAQUE, FRAME_TILES_VERTICALLY, FrameInfo,
 };
 
 pub struct ImageChain<'a> {
@@ -62,7 +62,7 @@ impl<'a> ImageChain<'a> {
     ) -> Result<Self> {
         let mut cpu_step = None;
         let mut drawn = steps;
-        // On a GPU it saves time only after a sweep, where the frames need not be read back at all.
+        // The last step runs on the processor if the adapter is software, or if a sweep makes the frames there anyway.
         if let [earlier @ .., last] = steps
             && let Some(form) = last.effect.behaviour.on_cpu
             && !earlier.is_empty()
@@ -113,9 +113,11 @@ impl<'a> ImageChain<'a> {
         Ok([width, height])
     }
 
-    /// Whether more moments of one source take no more room in a batch.
-    pub fn shares_moments(&self) -> bool {
-        self.sweep.is_some()
+    /// Whether this many moments of one source take no more room in a batch than one does.
+    pub fn shares_moments(&self, count: usize) -> bool {
+        self.sweep
+            .as_ref()
+            .is_some_and(|sweep| sweep.pays(1, count))
     }
 
     /// The pictures of `frames`, in order. Frames that share a source must be neighbours.
@@ -130,7 +132,7 @@ impl<'a> ImageChain<'a> {
             return Ok(drawn);
         };
         let growth = self.growth();
-        let mut steps = frames.iter().map(|frame| LastStep {
+        let mut steps = frames.iter().map(|frame| CpuJob {
             form: forms[frame.moment].clone(),
             canvas: [
                 frame.size[0] + 2 * growth,
@@ -141,7 +143,7 @@ impl<'a> ImageChain<'a> {
         });
         let unfinished = |readback: Readback| {
             let steps = steps.by_ref().take(readback.count()).collect();
-            Readback::BeforeLastStep(Box::new(readback), steps)
+            Readback::NeedsCpuStep(Box::new(readback), steps)
         };
         Ok(drawn.into_iter().map(unfinished).collect())
     }
@@ -159,21 +161,21 @@ impl<'a> ImageChain<'a> {
                 source: drawn.as_ref().unwrap_or(source),
                 aux,
             };
-            // A source that moves would have all its layers drawn for a frame or two.
+            // Sweep only if that draws no more images than there are frames, which a moving source does not.
             let sources = rect_of.chunk_by(usize::eq).count();
             let is_swept = index + 1 == self.steps.len()
                 && self
                     .sweep
                     .as_ref()
-                    .is_some_and(|sweep| sources * sweep.layers().count() <= frames.len());
+                    .is_some_and(|sweep| sweep.pays(sources, frames.len()));
             let moment = |frame: &FrameInput| {
                 if is_swept {
                     0
                 } else {
-                    self.steps[index].program.distinct(frame.moment)
+                    self.steps[index].program.value_index(frame.moment)
                 }
             };
-            let (firsts, quad_of) = distinct(
+            let (firsts, quad_of) = deduplicate(
                 frames
                     .iter()
                     .zip(&rect_of)
@@ -209,12 +211,13 @@ impl<'a> ImageChain<'a> {
     ) -> Result<Vec<Quad>> {
         let (earlier, step) = (&self.steps[..index], &self.steps[index]);
         let growth = step.reach + earlier.iter().map(|step| step.reach).sum::<u32>();
-        let keeps_cover = earlier
+        let keeps_opacity = earlier
             .iter()
-            .all(|step| step.step.effect.behaviour.keeps_cover);
-        let alpha_is_cover = keeps_cover && frames.iter().all(|(frame, _)| frame.alpha_is_cover);
+            .all(|step| step.step.effect.behaviour.keeps_opacity);
+        let alpha_is_coverage =
+            keeps_opacity && frames.iter().all(|(frame, _)| frame.alpha_is_coverage);
         let must_read_alpha =
-            index > 0 && !alpha_is_cover && step.step.effect.image().calls("peak_alpha");
+            index > 0 && !alpha_is_coverage && step.step.effect.image().calls("peak_alpha");
         let summaries = must_read_alpha
             .then(|| self.summarize_alpha(inputs.source))
             .transpose()?;
@@ -232,10 +235,13 @@ impl<'a> ImageChain<'a> {
             let flags = [
                 (FRAME_HAS_HARD_EDGES, input.style.has_hard_edges),
                 (FRAME_HAS_PALETTE, input.style.has_palette),
-                (FRAME_TILES, input.tiles && growth == 0),
-                (FRAME_ALPHA_IS_COVER, alpha_is_cover),
+                (
+                    FRAME_TILES_VERTICALLY,
+                    input.tiles_vertically && growth == 0,
+                ),
+                (FRAME_ALPHA_IS_COVERAGE, alpha_is_coverage),
                 (FRAME_HAS_HAZE, alpha.has_haze),
-                (FRAME_IS_OPAQUE, input.is_opaque),
+                (FRAME_SOURCE_WAS_OPAQUE, input.is_opaque),
                 (FRAME_HAS_REGIONS, input.has_regions),
             ];
             let flags = flags
@@ -255,20 +261,23 @@ impl<'a> ImageChain<'a> {
                     .aux
                     .zip(input.aux)
                     .map_or([0; 4], |(texture, rect)| texture.rects[rect]),
-                aux_layout: [
+                aux_origin_samples_flags: [
                     input.offset[0] + growth,
                     input.offset[1] + growth,
                     input.projection.samples.max(1),
                     flags,
                 ],
-                facts: [
+                time_peak_near_far: [
                     self.job.times[input.moment],
                     f32::from(alpha.peak) / 255.0,
                     nearest,
                     farthest,
                 ],
-                lens: input.projection.terms,
-                scales: [input.projection.pixel_width, self.job.steps.resolution],
+                projection_zw: input.projection.terms,
+                pixel_width_resolution: [
+                    input.projection.pixel_width,
+                    self.job.step_context.resolution,
+                ],
                 ..FrameInfo::default()
             };
             Quad { input, info }
@@ -300,10 +309,11 @@ impl<'a> ImageChain<'a> {
             if is_constant {
                 0
             } else {
-                step.program.distinct(quad.input.moment)
+                step.program.value_index(quad.input.moment)
             }
         };
-        let (firsts, rect_of) = distinct(quads.iter().map(|quad| (quad.info.source, moment(quad))));
+        let (firsts, rect_of) =
+            deduplicate(quads.iter().map(|quad| (quad.info.source, moment(quad))));
         let mut passes = Vec::new();
         for (slot, pass) in step.passes.iter().enumerate() {
             let drawn: Vec<Quad> = firsts.iter().map(|&first| quads[first]).collect();
@@ -424,7 +434,7 @@ impl<'a> ImageChain<'a> {
 }
 
 /// The position of each key's first use, and for each key its index among those.
-fn distinct<K: std::hash::Hash + Eq>(keys: impl Iterator<Item = K>) -> (Vec<usize>, Vec<usize>) {
+fn deduplicate<K: std::hash::Hash + Eq>(keys: impl Iterator<Item = K>) -> (Vec<usize>, Vec<usize>) {
     let (mut indices, mut firsts) = (HashMap::new(), Vec::new());
     let index_of = keys.enumerate().map(|(position, key)| {
         *indices.entry(key).or_insert_with(|| {

@@ -7,12 +7,13 @@ use std::fmt::Write;
 
 use wgpu::TextureFormat;
 
-use super::batch::{BatchTexture, RenderTargets, WORKING_FORMAT};
+use super::batch::{BatchTexture, WORKING_FORMAT};
 use super::bindings::Bindings;
 use super::frame_input::FrameInput;
 use super::gpu::Gpu;
 use super::pipelines::PipelineDescription;
 use super::program::{JobContext, Program};
+use super::render_targets::RenderTargets;
 use crate::diagnostic::Result;
 use crate::effects::{Pass, Step};
 use crate::shader::interface::{FRAME_HAS_HAZE, FrameInfo, declare};
@@ -86,7 +87,7 @@ impl<'a> ImageStep<'a> {
     ) -> Result<BatchTexture> {
         let (gpu, function) = (self.gpu, pass.map_or("image", |pass| pass.function));
         let label = format!("{}: {function}", self.step.effect.name);
-        let moment = |quad: &Quad| self.program.distinct(quad.input.moment);
+        let moment = |quad: &Quad| self.program.value_index(quad.input.moment);
         let size = |quad: &Quad| {
             let shrink = pass.map_or([1, 1], |pass| {
                 (pass.shrink)(&self.program.values[0][moment(quad)])
@@ -105,7 +106,7 @@ impl<'a> ImageStep<'a> {
                 moment(quad),
                 FrameInfo {
                     drawn,
-                    sizes: [width, height, quad.input.cell[0], quad.input.cell[1]],
+                    target_and_cell_size: [width, height, quad.input.cell[0], quad.input.cell[1]],
                     ..quad.info
                 },
             )
@@ -141,9 +142,9 @@ impl<'a> ImageStep<'a> {
             && pass.is_some()
             && instances
                 .iter()
-                .any(|info| info.aux_layout[3] & FRAME_HAS_HAZE != 0);
+                .any(|info| info.aux_origin_samples_flags[3] & FRAME_HAS_HAZE != 0);
         let pipeline = self.program.pipeline(PipelineDescription {
-            vertex: "place_quad",
+            vertex: "vs_quad",
             fragment: Some(&format!("draw_{function}")),
             constants: vec![
                 ("SOURCE_IS_STRAIGHT".into(), reads_straight.into()),

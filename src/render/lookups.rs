@@ -125,7 +125,7 @@ fn block(gpu: &Gpu, lookup: &Lookup, recipe: &LoadedRecipe) -> Result<Block> {
         ),
         Lookup::Picture { path, is_data } => {
             let image = picture(path)?;
-            gpu.check_side(image.width() + image.width() / 2)
+            gpu.check_side(image.height().max(image.width() + image.width() / 2))
                 .map_err(|error| error.in_file(path))?;
             with_mips(image, *is_data)
         }

@@ -1,6 +1,6 @@
 //! Detects a shader that Mesa's software adapter has cut short.
 //!
-//! llvmpipe gives all the loops of a shader 65,535 turns between them, and then leaves every loop after one turn.
+//! llvmpipe gives all the loops of a shader 65,535 iterations between them, and then leaves every loop after one turn.
 //! So a short loop with a known result runs last, and sets a flag in a storage buffer if its result is wrong.
 
 use std::cell::Cell;

@@ -49,7 +49,7 @@ pub struct Materials {
     pub constants: Vec<(String, u32)>,
     /// A bit for each of [`LAYERS`] that any material has, and for each that any has a map of.
     pub layers: u32,
-    pub layer_maps: u32,
+    pub extension_maps: u32,
     /// For each material, a bit for each step that passes it over.
     skipped_steps: Vec<u64>,
 }
@@ -78,10 +78,10 @@ impl Materials {
             order,
             constants: Vec::new(),
             layers: 0,
-            layer_maps: 0,
+            extension_maps: 0,
             skipped_steps: skipped_steps(scene, steps),
         };
-        let no_layer_maps = upload(gpu, &[&RgbaImage::new(1, 1); 2], Content::Data, false);
+        let no_extension_maps = upload(gpu, &[(&RgbaImage::new(1, 1), Content::Data); 2], false);
         for (index, material) in scene.materials.iter().enumerate() {
             let mut bound = Vec::new();
             for (position, slot) in MAPS.iter().enumerate() {
@@ -96,35 +96,47 @@ impl Materials {
                     let has_alpha = position == 0 && material.alpha != AlphaMode::Opaque;
                     view = views
                         .entry((map.image, slot.content == Content::Color, has_alpha))
-                        .or_insert_with(|| upload(gpu, &[image], slot.content, has_alpha))
+                        .or_insert_with(|| upload(gpu, &[(image, slot.content)], has_alpha))
                         .clone();
                 }
                 bound.push((view, sampler(gpu, map)));
             }
-            let layered = Vec::from_iter(layer_maps(material).filter(|_| is_needed("specular")));
+            let layered =
+                Vec::from_iter(extension_maps(material).filter(|_| is_needed("specular")));
             for (bit, kind) in LAYERS.iter().enumerate() {
                 materials.layers |= u32::from(material.layer(kind.name).is_some()) << bit;
             }
             layered
                 .iter()
-                .for_each(|(bit, _)| materials.layer_maps |= 1 << bit);
-            let images = Vec::from_iter(layered.iter().map(|(_, map)| &*scene.images[map.image]));
-            images
-                .iter()
-                .try_for_each(|image| gpu.check_side(image.width().max(image.height())))?;
-            // OpenGL takes a texture of one layer for a plain one.
-            let array = images.first().map_or_else(
-                || no_layer_maps.clone(),
-                |first| {
-                    upload(
-                        gpu,
-                        &[&images[..], &[*first][..usize::from(images.len() == 1)]].concat(),
-                        Content::Data,
-                        false,
-                    )
-                },
-            );
-            bound.push((array, sampler(gpu, layered.first().map(|(_, map)| *map))));
+                .for_each(|(bit, _)| materials.extension_maps |= 1 << bit);
+            let mut images = Vec::new();
+            for &(bit, map) in &layered {
+                let image = &*scene.images[map.image];
+                gpu.check_side(image.width().max(image.height()))?;
+                images.push((
+                    image,
+                    if LAYERS[bit].name.ends_with("Color") {
+                        Content::Color
+                    } else {
+                        Content::Data
+                    },
+                ));
+            }
+            // OpenGL takes an array of one layer for a plain texture.
+            if images.len() == 1 {
+                images.push(images[0]);
+            }
+            let array = if images.is_empty() {
+                no_extension_maps.clone()
+            } else {
+                upload(gpu, &images, false)
+            };
+            // They share the first one's filters, and the shader clamps or mirrors each.
+            let repeating = layered.first().map(|&(_, map)| MapRef {
+                wrap: [Wrap::Repeat; 2],
+                ..map.clone()
+            });
+            bound.push((array, sampler(gpu, repeating.as_ref())));
             materials.maps.push(bound);
             materials
                 .groups
@@ -154,6 +166,7 @@ impl Materials {
         changed: &BTreeMap<usize, Material>,
     ) -> BindGroup {
         let (index, own) = (part.material, &scene.materials[part.material]);
+        // Thickness follows the part's scale, so such a material has a group for each part.
         match changed.get(&index).or(own.layer("thickness").map(|_| own)) {
             Some(material) => self.bind(gpu, index, material, part.scale),
             None => self.groups[index].clone(),
@@ -203,7 +216,7 @@ fn skipped_steps(scene: &Scene, steps: &[Step]) -> Vec<u64> {
 }
 
 /// Each with its layer's index, in the order of the material's array.
-fn layer_maps(material: &Material) -> impl Iterator<Item = (usize, &MapRef)> {
+fn extension_maps(material: &Material) -> impl Iterator<Item = (usize, &MapRef)> {
     material
         .layers
         .iter()
@@ -227,7 +240,12 @@ fn info(material: &Material, order: usize, scale: f32) -> MaterialInfo {
             weights.as_mut()[map.uv_set * 2..][..2]
                 .copy_from_slice(&transform.matrix2.row(axis).to_array());
         }
-        rows[2] = transform.translation.extend(0.0).extend(0.0);
+        let [across, down] = map.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => 0.0,
+            Wrap::Clamp => 1.0,
+            Wrap::Mirror => 2.0,
+        });
+        rows[2] = transform.translation.extend(across).extend(down);
     }
     let (mode, cutoff) = match material.alpha {
         AlphaMode::Opaque => (0, 0.0),
@@ -238,7 +256,7 @@ fn info(material: &Material, order: usize, scale: f32) -> MaterialInfo {
         .layers
         .each_ref()
         .map(|layer| Vec3::from(layer.factor).extend(-1.0));
-    layer_maps(material)
+    extension_maps(material)
         .enumerate()
         .for_each(|(place, (index, _))| layers[index].w = place as f32);
     MaterialInfo {
@@ -293,9 +311,9 @@ fn sampler(gpu: &Gpu, map: Option<&MapRef>) -> Sampler {
     })
 }
 
-/// Several pictures become the layers of an array, each resized to the largest.
-fn upload(gpu: &Gpu, images: &[&RgbaImage], content: Content, has_alpha: bool) -> TextureView {
-    let format = if content == Content::Color {
+/// Several pictures become the layers of an array, each resized to the largest. The shader decodes their sRGB.
+fn upload(gpu: &Gpu, images: &[(&RgbaImage, Content)], has_alpha: bool) -> TextureView {
+    let format = if matches!(images, [(_, Content::Color)]) {
         TextureFormat::Rgba8UnormSrgb
     } else {
         TextureFormat::Rgba8Unorm
@@ -305,11 +323,11 @@ fn upload(gpu: &Gpu, images: &[&RgbaImage], content: Content, has_alpha: bool) -
     } else {
         Alpha::Ignored
     };
-    let size = images.iter().fold([1, 1], |[width, height], image| {
+    let size = images.iter().fold([1, 1], |[width, height], (image, _)| {
         [width.max(image.width()), height.max(image.height())]
     });
     // A palette needs no mip levels, and in them its colours would run into each other.
-    let has_mips = images.iter().any(|image| has_detail(image));
+    let has_mips = images.iter().any(|(image, _)| has_detail(image));
     let mut descriptor = describe_texture(
         "material map",
         format,
@@ -323,7 +341,7 @@ fn upload(gpu: &Gpu, images: &[&RgbaImage], content: Content, has_alpha: bool) -
     );
     descriptor.size.depth_or_array_layers = images.len() as u32;
     let texture = gpu.device.create_texture(&descriptor);
-    for (layer, &image) in (0..).zip(images) {
+    for (layer, &(image, content)) in (0..).zip(images) {
         let resized = (image.dimensions() != size.into())
             .then(|| resize(image, size, content, alpha, Kernel::Cubic));
         let image = resized.as_ref().unwrap_or(image);

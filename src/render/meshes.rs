@@ -19,37 +19,37 @@ pub const BAKE_VERTEX_LAYOUT: VertexBufferLayout<'static> = VertexBufferLayout {
     attributes: &wgpu::vertex_attr_array![6 => Float32x2, 7 => Float32x4],
 };
 
-/// The most vertices, and the most indices, in one buffer: whole triangles of either.
+/// The most vertices in one buffer, in whole triangles. A larger part is cut into pieces of this many corners.
 const PIECE: usize = 4 * BUFFER_BYTES / size_of::<Vertex>() / 3 * 3;
 
 #[derive(Clone)]
 pub struct Mesh {
     material: wgpu::BindGroup,
     vertices: Buffer,
-    places: Option<Buffer>,
+    bake_vertices: Option<Buffer>,
     indices: Buffer,
 }
 
 impl Mesh {
-    /// One mesh, or several if the part is larger than a buffer. `places` say where its vertices lie in UV space, and may be empty.
+    /// One mesh, or several if the part is larger than a buffer. `bake_vertices` say where its vertices lie in UV space, and may be empty.
     pub fn upload(
         gpu: &Gpu,
         part: &Part,
-        places: &[BakeVertex],
+        bake_vertices: &[BakeVertex],
         material: &wgpu::BindGroup,
     ) -> Vec<Self> {
-        let mesh = |vertices: &[Vertex], places: &[BakeVertex], indices: &[u32]| Self {
+        let mesh = |vertices: &[Vertex], bake_vertices: &[BakeVertex], indices: &[u32]| Self {
             material: material.clone(),
             vertices: gpu.buffer(
                 "vertices",
                 BufferUsages::VERTEX,
                 bytemuck::cast_slice(vertices),
             ),
-            places: (!places.is_empty()).then(|| {
+            bake_vertices: (!bake_vertices.is_empty()).then(|| {
                 gpu.buffer(
                     "bake vertices",
                     BufferUsages::VERTEX,
-                    bytemuck::cast_slice(places),
+                    bytemuck::cast_slice(bake_vertices),
                 )
             }),
             indices: gpu.buffer(
@@ -59,20 +59,20 @@ impl Mesh {
             ),
         };
         if part.vertices.len() <= PIECE && !part.indices.is_empty() {
-            return vec![mesh(&part.vertices, places, &part.indices)];
+            return vec![mesh(&part.vertices, bake_vertices, &part.indices)];
         }
         let piece = |indices: &[u32]| {
             let vertices: Vec<Vertex> = indices
                 .iter()
                 .map(|&index| part.vertices[index as usize])
                 .collect();
-            let places: Vec<BakeVertex> = indices
+            let bake_vertices: Vec<BakeVertex> = indices
                 .iter()
-                .filter_map(|&index| places.get(index as usize).copied())
+                .filter_map(|&index| bake_vertices.get(index as usize).copied())
                 .collect();
             mesh(
                 &vertices,
-                &places,
+                &bake_vertices,
                 &(0..indices.len() as u32).collect::<Vec<_>>(),
             )
         };
@@ -82,8 +82,8 @@ impl Mesh {
     pub fn draw(&self, pass: &mut wgpu::RenderPass, instances: u32) {
         pass.set_bind_group(1, &self.material, &[]);
         pass.set_vertex_buffer(0, self.vertices.slice(..));
-        if let Some(places) = &self.places {
-            pass.set_vertex_buffer(1, places.slice(..));
+        if let Some(bake_vertices) = &self.bake_vertices {
+            pass.set_vertex_buffer(1, bake_vertices.slice(..));
         }
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.draw_indexed(0..(self.indices.size() / 4) as u32, 0, 0..instances);

@@ -1,7 +1,16 @@
 //! The draw stage, and the only module that touches a device.
 //!
-//! Each kind of job has a file: `pictures`, `view` and `texture`. Image effects run in `image_chain`, and surface
-//! effects in the mesh's own fragment shader, which `surface` builds.
+//! | Files | Job |
+//! | --- | --- |
+//! | `pictures`, `view`, `uv_bake` | The three kinds of job: pictures, a model through a camera, and a model's maps |
+//! | `image_chain`, `image_step`, `sweep` | Image effects, over batches of frames |
+//! | `surface`, `materials`, `meshes`, `rasterizer` | A mesh, with surface effects in its fragment shader |
+//! | `shadows`, `environment`, `surroundings` | What light and surface effects know of the rest of the model |
+//! | `gpu`, `batch`, `program`, `pipelines` and the rest | The device, its textures and its shaders |
+//!
+//! A *step* is one effect of a recipe, and a *pass* one draw of a step. A *moment* is an index into a job's times. A
+//! frame's *auxiliary* image is its normal map or G-buffer. A pixel's *rank* is its place in the order of a pattern.
+//! The *prelude* is the WGSL in `shader/prelude`, which every effect may call.
 
 mod adapter;
 mod batch;
@@ -25,22 +34,25 @@ mod pending;
 mod pictures;
 mod pipelines;
 mod program;
+mod projection;
 mod ranks;
 mod rasterizer;
 mod receipts;
+mod render_targets;
 mod renderer;
 mod scene_info;
 mod self_test;
 mod shadows;
-mod sky;
 mod surface;
 mod surroundings;
 mod sweep;
-mod texture;
 mod transfer;
+mod uv_bake;
 mod view;
+mod view_batches;
 mod view_planes;
 mod viewports;
+mod visibility_maps;
 
 pub use adapter::adapters;
 pub use environment::Environment;

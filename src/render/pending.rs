@@ -15,10 +15,10 @@ pub enum Readback {
     Whole([u32; 2], Vec<u8>),
     Layers(SweepLayers),
     /// Half floats, and for each frame the step that is still to run on them.
-    BeforeLastStep(Box<Readback>, Vec<LastStep>),
+    NeedsCpuStep(Box<Readback>, Vec<CpuJob>),
 }
 
-pub struct LastStep {
+pub struct CpuJob {
     pub form: Arc<CpuForm>,
     /// The size of the step's canvas, and the corner of its source on that.
     pub canvas: [u32; 4],
@@ -29,7 +29,7 @@ impl Readback {
         match self {
             Self::Whole(..) => 1,
             Self::Layers(layers) => layers.moments.len(),
-            Self::BeforeLastStep(_, steps) => steps.len(),
+            Self::NeedsCpuStep(_, steps) => steps.len(),
         }
     }
 
@@ -39,7 +39,7 @@ impl Readback {
                 vec![RgbaImage::from_raw(width, height, bytes).expect("a download is whole frames")]
             }
             Self::Layers(layers) => layers.compose(),
-            Self::BeforeLastStep(source, steps) => steps
+            Self::NeedsCpuStep(source, steps) => steps
                 .par_iter()
                 .enumerate()
                 .map(|(index, step)| step.run(&source, index))
@@ -48,12 +48,12 @@ impl Readback {
     }
 }
 
-impl LastStep {
+impl CpuJob {
     fn run(&self, source: &Readback, index: usize) -> RgbaImage {
         let (size, texels) = match source {
             Readback::Whole(size, bytes) => (*size, bytemuck::pod_collect_to_vec(bytes)),
-            Readback::Layers(layers) => (layers.size, layers.halves(layers.moments[index])),
-            Readback::BeforeLastStep(..) => unreachable!("only one step is the last"),
+            Readback::Layers(layers) => (layers.size, layers.compose_f16(layers.moments[index])),
+            Readback::NeedsCpuStep(..) => unreachable!("only one step is the last"),
         };
         let [width, height, left, top] = self.canvas.map(|length| length as usize);
         (self.form)(&LinearFrame {

@@ -79,7 +79,7 @@ fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<PendingFrames>> {
     let context = JobContext {
         gpu,
         recipe: &first.recipe,
-        steps: first.context,
+        step_context: first.context,
         times: &times,
     };
     let mut chain = ImageChain::new(context, &steps, first.cell.is_none(), COLOR_FORMAT)?;
@@ -92,14 +92,20 @@ fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<PendingFrames>> {
         }))
     };
     let wanted: Vec<Wanted> = jobs.iter().enumerate().flat_map(in_order).collect();
-    let room = |(position, one): (usize, &Wanted)| match position.checked_sub(1) {
-        Some(before) if chain.shares_moments() && wanted[before].shares_source(one) => Ok([0, 0]),
-        _ => chain.grown(
-            jobs[one.job].source.frames[one.sample.source].size(),
-            jobs[one.job].timeline.samples.len(),
-        ),
-    };
-    let sizes: Vec<_> = wanted.iter().enumerate().map(room).collect::<Result<_>>()?;
+    let mut sizes = Vec::new();
+    for run in wanted.chunk_by(Wanted::shares_source) {
+        let job = jobs[run[0].job];
+        let size = chain.grown(
+            job.source.frames[run[0].sample.source].size(),
+            job.timeline.samples.len(),
+        )?;
+        let later = if chain.shares_moments(run.len()) {
+            [0, 0]
+        } else {
+            size
+        };
+        sizes.extend(std::iter::once(size).chain(std::iter::repeat_n(later, run.len() - 1)));
+    }
     let mut results: Vec<PendingFrames> = jobs
         .iter()
         .map(|job| without_colors(job, chain.growth()).into())
@@ -154,7 +160,7 @@ fn run_batch(
                 .is_timed
                 .then_some(sample.run * jobs.len() + run[0].job),
             style: job.context.style,
-            tiles: is_opaque && wraps_around(&frame.image),
+            tiles_vertically: is_opaque && wraps_around(&frame.image),
             cell: job.cell.unwrap_or_default(),
             alpha: summarizes_alpha
                 .then(|| AlphaSummary::of(&Vec::from_iter(alphas()), size[0] as usize)),
@@ -187,7 +193,7 @@ fn run_batch(
     )
 }
 
-/// Whether the step from the last row to the first is no sharper than the steps between other rows.
+/// Whether the step from the last row to the first is at most a quarter sharper than the sharpest between other rows.
 fn wraps_around(image: &RgbaImage) -> bool {
     let rows: Vec<&[u8]> = image
         .as_raw()

@@ -20,7 +20,7 @@ use crate::shader::{self, Values, linked_name};
 pub struct JobContext<'a> {
     pub gpu: &'a Gpu,
     pub recipe: &'a LoadedRecipe,
-    pub steps: StepContext,
+    pub step_context: StepContext,
     pub times: &'a [f32],
 }
 
@@ -52,7 +52,7 @@ impl<'a> Program<'a> {
             .collect();
         // The ranges of built-in parameters keep their loops short, unless a resolution multiplies them.
         let may_overrun = |step: &Step| {
-            (!step.effect.is_built_in || job.steps.resolution > 1.0)
+            (!step.effect.is_built_in || job.step_context.resolution > 1.0)
                 && (step.effect.image().has_loops || step.effect.surface().has_loops)
         };
         let loop_guard = job
@@ -132,12 +132,12 @@ impl<'a> Program<'a> {
     }
 
     /// The moment whose values serve for `moment`.
-    pub fn distinct(&self, moment: usize) -> usize {
+    pub fn value_index(&self, moment: usize) -> usize {
         if self.is_timed { moment } else { 0 }
     }
 
     pub fn offset(&self, moment: usize) -> u32 {
-        self.uniforms.offset(self.distinct(moment))
+        self.uniforms.offset(self.value_index(moment))
     }
 
     pub fn bindings(&self) -> Bindings<'_> {

@@ -16,6 +16,7 @@ impl Ranks {
         let mut total = 0;
         for word in pattern {
             let counts = u32::from(word & PATTERN_VISIBLE != 0 || !any_visible);
+            // The remainder drops the flag.
             table[*word as usize % PATTERN_LEVELS] += counts;
             total += u64::from(counts);
         }
@@ -23,6 +24,7 @@ impl Ranks {
         let mut below = 0;
         for entry in &mut table {
             let count = u64::from(*entry);
+            // (below + count / 2) / total * RANK_LEVELS, in fixed point.
             *entry = (((2 * below + count) * scale) >> 32).min(u64::from(RANK_LEVELS) - 1) as u32;
             below += count;
         }

@@ -7,11 +7,12 @@ use std::rc::Rc;
 
 use wgpu::{QuerySet, RenderPipeline, TextureFormat};
 
-use super::batch::{BatchTexture, Rect, RenderTargets, WORKING_FORMAT};
+use super::batch::{BatchTexture, Rect, WORKING_FORMAT};
 use super::bindings::Bindings;
 use super::gpu::Gpu;
 use super::meshes::{Mesh, VERTEX_LAYOUT};
 use super::pipelines::{DEPTH_FORMAT, PipelineDescription};
+use super::render_targets::RenderTargets;
 use super::surface::SurfaceShader;
 use super::viewports::{self, Viewport};
 use crate::diagnostic::Result;
@@ -68,7 +69,7 @@ pub struct RasterSettings {
     pub has_shadows: bool,
     pub has_environment: bool,
     /// Whether each pixel's samples are reduced to one of them.
-    pub picks_samples: bool,
+    pub is_pixel_art: bool,
 }
 
 pub struct Rasterizer<'a> {
@@ -101,7 +102,7 @@ impl<'a> Rasterizer<'a> {
             });
         let gbuffer_format = match settings.gbuffer {
             GBuffer::WithMappedNormal => Some(TextureFormat::Rgba32Uint),
-            wanted => (wanted != GBuffer::Unused || peels || settings.picks_samples)
+            wanted => (wanted != GBuffer::Unused || peels || settings.is_pixel_art)
                 .then_some(TextureFormat::Rg32Uint),
         };
         let targets = Vec::from_iter([WORKING_FORMAT].into_iter().chain(gbuffer_format));
@@ -114,16 +115,16 @@ impl<'a> Rasterizer<'a> {
         ];
         let numbers = [
             ("SHADING", settings.shading as u32),
-            ("LAYERS", surface.materials.layers),
-            ("LAYER_MAPS", surface.materials.layer_maps),
+            ("EXTENSION_BITS", surface.materials.layers),
+            ("EXTENSION_MAP_BITS", surface.materials.extension_maps),
         ];
         let constants = flags
             .map(|(name, flag)| (name, flag.into()))
             .into_iter()
             .chain(numbers);
         let pipeline = surface.pipeline(PipelineDescription {
-            vertex: "place_in_view",
-            fragment: Some("shade_in_view"),
+            vertex: "vs_camera",
+            fragment: Some("fs_camera"),
             constants: constants
                 .map(|(name, value)| (name.into(), value))
                 .collect(),
@@ -133,10 +134,10 @@ impl<'a> Rasterizer<'a> {
             culls_back,
             ..PipelineDescription::default()
         })?;
-        let picking = settings.picks_samples.then(|| {
+        let picking = settings.is_pixel_art.then(|| {
             surface.program.pipeline(PipelineDescription {
-                vertex: "cover_target",
-                fragment: Some("pick_sample"),
+                vertex: "vs_fullscreen",
+                fragment: Some("fs_pick_sample"),
                 targets,
                 ..PipelineDescription::default()
             })
@@ -152,7 +153,7 @@ impl<'a> Rasterizer<'a> {
     }
 
     pub fn draw(&self, bindings: Bindings, views: &[MeshView]) -> Result<Samples> {
-        // The shader tells the first layer by a G-buffer of one texel, so a real one must be wider.
+        // The shader tells the first layer by a G-buffer of one texel, so a spare rectangle keeps a real one wider.
         let sizes = Vec::from_iter(
             views
                 .iter()
@@ -170,15 +171,15 @@ impl<'a> Rasterizer<'a> {
                 .zip(&depth.rects)
                 .map(|(view, &rect)| view.viewport(&self.pipeline, rect)),
         );
-        // `behind` is the last layer's G-buffer, and `queries` counts this one's samples.
+        // `queries` counts this layer's samples.
         let draw_layer = |gbuffer: Option<&BatchTexture>,
-                          behind: Option<&BatchTexture>,
+                          previous_gbuffer: Option<&BatchTexture>,
                           queries: Option<&QuerySet>| {
             let colors = Vec::from_iter([&samples.color].into_iter().chain(gbuffer));
             let targets = RenderTargets {
                 colors: &colors,
                 depth: Some(&depth),
-                keeps_first: behind.is_some(),
+                keeps_first: previous_gbuffer.is_some(),
                 queries,
             };
             viewports::draw(
@@ -188,7 +189,7 @@ impl<'a> Rasterizer<'a> {
                 &targets,
                 Bindings {
                     source: in_front.as_ref(),
-                    aux: behind,
+                    aux: previous_gbuffer,
                     ..bindings
                 },
                 &viewports,
@@ -210,7 +211,7 @@ impl<'a> Rasterizer<'a> {
             for next in ping_pong
                 .iter()
                 .cycle()
-                .take(self.surface.most_layers().unwrap_or(MOST_LAYERS) - 1)
+                .take(self.surface.max_peel_layers().unwrap_or(MOST_LAYERS) - 1)
             {
                 self.gpu.submit("layers in front", |encoder| {
                     samples.color.copy_to(encoder, in_front)

@@ -3,7 +3,7 @@
 use super::gpu::Gpu;
 use super::jobs::{PictureJob, TextureJob, ViewJob};
 use super::pending::PendingFrames;
-use super::{adapter, pictures, self_test, texture, view};
+use super::{adapter, pictures, self_test, uv_bake, view};
 use crate::diagnostic::Result;
 use crate::pixels::Frames;
 
@@ -46,7 +46,8 @@ impl Renderer {
 
     /// A frame for each of the layout's sets, with material factors and vertex colours folded in.
     /// Emissive strength is left out, and so is any plane that was not asked for.
+    /// If a step changes alpha there is an `Opacity` plane too, from 1 for clear to 255.
     pub fn texture(&mut self, job: &TextureJob) -> Result<Frames> {
-        self.gpu.guard(|| texture::render(&self.gpu, job))
+        self.gpu.guard(|| uv_bake::render(&self.gpu, job))
     }
 }

@@ -3,16 +3,17 @@
 use glam::{Mat4, Vec3};
 use wgpu::{RenderPipeline, TextureFormat};
 
-use super::batch::{BatchTexture, RenderTargets};
+use super::batch::BatchTexture;
 use super::bindings::Bindings;
 use super::gpu::Gpu;
 use super::meshes::VERTEX_LAYOUT;
 use super::pipelines::{DEPTH_FORMAT, PipelineDescription};
 use super::rasterizer::MeshView;
+use super::render_targets::RenderTargets;
 use super::scene_info;
-use super::sky::upright;
 use super::surface::SurfaceShader;
 use super::viewports::{self, Viewport};
+use super::visibility_maps::basis_with_z_up;
 use crate::diagnostic::Result;
 use crate::pixels::RgbaImage;
 use crate::scene::{AlphaMode, Part};
@@ -23,8 +24,8 @@ const LARGEST_MAP: f32 = 2048.0;
 const BORDER: f32 = 2.0;
 
 /// Fits a map with texels of about `texel` to a pose. They lie on one grid for every pose, so that what stands still has a still shadow.
-pub fn aim(scene: &mut SceneInfo, parts: &[&Part], texel: f32) {
-    let turn = upright(
+pub fn fit_shadow_map(scene: &mut SceneInfo, parts: &[&Part], texel: f32) {
+    let turn = basis_with_z_up(
         scene
             .to_view
             .inverse()
@@ -47,7 +48,7 @@ pub fn aim(scene: &mut SceneInfo, parts: &[&Part], texel: f32) {
         * Mat4::from_translation(-start.with_z(end.z))
         * Mat4::from_scale(Vec3::splat(texel.recip()))
         * Mat4::from_mat3(turn);
-    (scene.sun_map, scene.sun_texel) = ([0, 0, size.x, size.y], [texel, depth.recip()]);
+    (scene.shadow_map_rect, scene.sun_texel) = ([0, 0, size.x, size.y], [texel, depth.recip()]);
 }
 
 pub struct Shadows<'a> {
@@ -66,8 +67,8 @@ impl<'a> Shadows<'a> {
                 .iter()
                 .any(|material| material.alpha != AlphaMode::Opaque);
         let casting = surface.pipeline(PipelineDescription {
-            vertex: "place_under_sun",
-            fragment: has_holes.then_some("block_sun"),
+            vertex: "vs_shadow_map",
+            fragment: has_holes.then_some("fs_shadow_alpha_test"),
             constants: vec![("MAY_TRANSMIT".into(), surface.may_transmit().into())],
             buffers: &[Some(VERTEX_LAYOUT)],
             tests_depth: true,
@@ -89,17 +90,17 @@ impl<'a> Shadows<'a> {
             &Vec::from_iter(
                 views
                     .iter()
-                    .map(|view| [view.scene.sun_map[2], view.scene.sun_map[3]]),
+                    .map(|view| [view.scene.shadow_map_rect[2], view.scene.shadow_map_rect[3]]),
             ),
         );
         views
             .iter_mut()
             .zip(&maps.rects)
-            .for_each(|(view, &rect)| view.scene.sun_map = rect);
+            .for_each(|(view, &rect)| view.scene.shadow_map_rect = rect);
         let viewports = Vec::from_iter(
             views
                 .iter()
-                .map(|view| view.viewport(&self.casting, view.scene.sun_map)),
+                .map(|view| view.viewport(&self.casting, view.scene.shadow_map_rect)),
         );
         viewports::draw(
             self.gpu,
@@ -130,8 +131,8 @@ impl<'a> Shadows<'a> {
             &vec![size; views.len()],
         );
         let pipeline = self.surface.program.pipeline(PipelineDescription {
-            vertex: "cover_target",
-            fragment: Some("shade_ground"),
+            vertex: "vs_fullscreen",
+            fragment: Some("fs_ground_shadow"),
             constants: vec![("HAS_HARD_PIXELS".into(), is_hard.into())],
             targets: vec![TextureFormat::Rgba8Unorm],
             ..PipelineDescription::default()

@@ -7,13 +7,14 @@ use std::fmt::Write;
 
 use wgpu::{RenderPipeline, TextureFormat};
 
-use super::batch::{BatchTexture, RenderTargets};
+use super::batch::BatchTexture;
 use super::bindings::Bindings;
 use super::gpu::Gpu;
 use super::materials::Materials;
 use super::pipelines::PipelineDescription;
 use super::program::{JobContext, Program};
 use super::ranks::Ranks;
+use super::render_targets::RenderTargets;
 use super::scene_info;
 use crate::diagnostic::Result;
 use crate::effects::{Sky, Step};
@@ -81,7 +82,7 @@ impl<'a> SurfaceShader<'a> {
         let sky = |&index: &usize| {
             let moments = &self.program.values[index];
             self.steps[index].effect.behaviour.sky?(
-                &moments[self.program.distinct(moment)],
+                &moments[self.program.value_index(moment)],
                 moments,
             )
         };
@@ -117,7 +118,7 @@ impl<'a> SurfaceShader<'a> {
     }
 
     /// The most surfaces that the steps let show through each other, if they limit that.
-    pub fn most_layers(&self) -> Option<usize> {
+    pub fn max_peel_layers(&self) -> Option<usize> {
         let limit = |(step, moments): (&Step, &Vec<Values>)| {
             moments
                 .iter()
@@ -191,7 +192,7 @@ impl<'a> SurfaceShader<'a> {
         {
             let fragment = format!("probe{index}");
             let pipeline = self.program.pipeline(PipelineDescription {
-                vertex: "cover_target",
+                vertex: "vs_fullscreen",
                 fragment: Some(&fragment),
                 targets: vec![TextureFormat::R32Uint],
                 ..PipelineDescription::default()

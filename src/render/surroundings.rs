@@ -4,11 +4,11 @@ use glam::UVec4;
 use wgpu::TextureFormat;
 
 use super::batch::BatchTexture;
-use super::bindings::Bindings;
+use super::bindings::{Bindings, CURVATURE_SLOT, HEIGHTS_SLOT};
 use super::gpu::Gpu;
 use super::meshes::Mesh;
 use super::surface::SurfaceShader;
-use super::{curvature, heights, sky};
+use super::{curvature, heights, visibility_maps};
 use crate::diagnostic::Result;
 use crate::effects::Sky;
 use crate::scene::Part;
@@ -56,7 +56,7 @@ impl Surroundings {
                 (measured.to_cells, UVec4::from(rect).as_vec4());
         }
         Ok(Self {
-            depth_maps: sky::depth_maps(gpu, surface, skies, parts, meshes, scene)?,
+            depth_maps: visibility_maps::depth_maps(gpu, surface, skies, parts, meshes, scene)?,
             heights,
             curvature: surface
                 .reads("curvature")
@@ -73,7 +73,10 @@ impl Surroundings {
             sky: self.depth_maps.as_ref(),
             ..surface.bindings()
         };
-        (bindings.passes[1], bindings.passes[2]) = (self.curvature.as_ref(), self.heights.as_ref());
+        (
+            bindings.passes[CURVATURE_SLOT],
+            bindings.passes[HEIGHTS_SLOT],
+        ) = (self.curvature.as_ref(), self.heights.as_ref());
         bindings
     }
 }

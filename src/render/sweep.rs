@@ -1,4 +1,5 @@
-//! Every frame of a moving threshold from a few draws, for an effect that declares a `Ranking`.
+//! The fast path for an effect that eats a picture away over time, and so declares a `Ranking`: a few images are drawn
+//! once, and every frame is made from them by comparing each pixel's rank with that frame's threshold.
 //!
 //! When only the threshold moves, a pixel is untouched, then in the band above the threshold for a frame or two, then
 //! clear. So the shader draws each pixel as it is 1, 2, ... frames before it goes, and once untouched. The CPU then
@@ -67,6 +68,10 @@ impl Sweep {
         })
     }
 
+    pub fn pays(&self, sources: usize, frames: usize) -> bool {
+        sources * self.layers().count() <= frames
+    }
+
     /// The layers of the band, then the untouched one.
     pub fn layers(&self) -> RangeInclusive<usize> {
         0..=self.band_layers
@@ -84,7 +89,8 @@ impl Sweep {
         for (survived, ranks) in ranks_by_survival(&self.cuts).enumerate() {
             let shift = match self.band_frame(layer, survived) {
                 Some(frame) => drawn_cut - self.cuts[frame].0,
-                None => drawn_cut + 2 * RANK_LEVELS as u32,
+                // Far past the band, so it is drawn untouched.
+                None => drawn_cut + 2 * RANK_LEVELS,
             };
             shifted.extend(ranks.map(|rank| rank + shift));
         }
@@ -100,7 +106,7 @@ impl Sweep {
 
 /// The ranks that no cut leaves, then those that one leaves, and so on.
 fn ranks_by_survival(cuts: &[(u32, usize)]) -> impl Iterator<Item = Range<u32>> {
-    let last = RANK_LEVELS as u32;
+    let last = RANK_LEVELS;
     let ends = cuts.iter().map(move |cut| cut.0.min(last)).chain([last]);
     ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end))
 }
@@ -118,7 +124,7 @@ pub struct SweepLayers {
 
 impl SweepLayers {
     /// One frame of layers that hold half floats.
-    pub fn halves(&self, moment: usize) -> Vec<[f16; 4]> {
+    pub fn compose_f16(&self, moment: usize) -> Vec<[f16; 4]> {
         let sweep = &*self.sweep;
         let frame = sweep
             .cuts

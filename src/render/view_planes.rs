@@ -12,7 +12,7 @@ static RESOLVE: LazyLock<Arc<Effect>> = LazyLock::new(|| {
     Effect::own(
         "resolve",
         include_str!("shaders/resolve.wgsl"),
-        Behaviour::KEEPS_COVER,
+        Behaviour::KEEPS_OPACITY,
     )
 });
 static MAPS: LazyLock<Arc<Effect>> =

@@ -2,11 +2,12 @@
 
 use wgpu::RenderPipeline;
 
-use super::batch::{Rect, RenderTargets};
+use super::batch::Rect;
 use super::bindings::Bindings;
 use super::gpu::Gpu;
 use super::meshes::Mesh;
 use super::program::Program;
+use super::render_targets::RenderTargets;
 use super::scene_info;
 use crate::shader::interface::SceneInfo;
 

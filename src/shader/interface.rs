@@ -123,26 +123,26 @@ shared! {
     /// The tangent of the widest angle between a ray and straight up.
     const SKY_SPREAD: f32 = 0.3;
 
-    /// In [`FrameInfo::aux_layout`]: the art's edges are not antialiased.
+    /// In [`FrameInfo::aux_origin_samples_flags`]: the art's edges are not antialiased.
     const FRAME_HAS_HARD_EDGES: u32 = 1;
     /// It is opaque, and its top continues its bottom.
-    const FRAME_TILES: u32 = 2;
+    const FRAME_TILES_VERTICALLY: u32 = 2;
     /// Partial alpha is only ever a partly covered pixel, and never glass.
-    const FRAME_ALPHA_IS_COVER: u32 = 4;
+    const FRAME_ALPHA_IS_COVERAGE: u32 = 4;
     /// It is pixel art, to which an effect should add few colours.
     const FRAME_HAS_PALETTE: u32 = 8;
     /// A soft shadow or glow lies around a solid body.
     const FRAME_HAS_HAZE: u32 = 16;
 
-    /// Every pixel of it is opaque.
-    const FRAME_IS_OPAQUE: u32 = 32;
+    /// Every pixel was opaque before the first step.
+    const FRAME_SOURCE_WAS_OPAQUE: u32 = 32;
     /// Its auxiliary image holds a tileset's regions.
     const FRAME_HAS_REGIONS: u32 = 64;
 
     /// The depth maps from which ambient occlusion is measured, each for one direction.
-    const AROUND_MAPS: u32 = 64;
-    const AROUND_COLUMNS: u32 = 16;
-    const AROUND_SIDE: u32 = 256;
+    const AO_MAPS: u32 = 64;
+    const AO_COLUMNS: u32 = 16;
+    const AO_SIDE: u32 = 256;
     /// The width of the texture in which a grid's cells lie one after another.
     const GRID_TEXTURE_WIDTH: u32 = 2048;
     /// An environment's maps lie one below the other: this many for rising roughness, then one of diffuse light.
@@ -173,19 +173,19 @@ shared! {
             /// Where its auxiliary image lies: a picture's normal map, or a rendered mesh's G-buffer.
             aux: [u32; 4],
             /// Where that starts on the canvas, its samples along a pixel's side, and the `FRAME_` flags.
-            aux_layout: [u32; 4],
+            aux_origin_samples_flags: [u32; 4],
             /// The corners of what the step's first and second passes drew.
             early_passes: [u32; 4],
             /// Those of its third and fourth.
             late_passes: [u32; 4],
             /// The size of the render target, and that of a tileset's cell or zeros.
-            sizes: [u32; 4],
+            target_and_cell_size: [u32; 4],
             /// The time, the greatest alpha, and the nearest and farthest depth of the model.
-            facts: [f32; 4],
+            time_peak_near_far: [f32; 4],
             /// The projection's terms for z and for w.
-            lens: [f32; 4],
+            projection_zw: [f32; 4],
             /// A pixel's width in the model's units where w is 1, and the resolution.
-            scales: [f32; 2],
+            pixel_width_resolution: [f32; 2],
         }
 
         /// What a surface effect knows of the model, the camera and the light.
@@ -204,13 +204,13 @@ shared! {
             to_environment: Mat4,
             /// From clip space.
             to_world: Mat4,
-            /// Where the sun's depth map lies, the maps from all around, this pass's result and its input.
-            sun_map: [u32; 4],
-            around_maps: [u32; 4],
+            /// Where the sun's depth map lies, the maps for ambient occlusion, this pass's result and its input.
+            shadow_map_rect: [u32; 4],
+            ao_maps: [u32; 4],
             drawn: [u32; 4],
             source: [u32; 4],
-            /// The centre and the radius of a ball around the posed model.
-            ball: Vec4,
+            /// The centre and the radius of a sphere around the posed model.
+            bounding_sphere: Vec4,
             /// The corner of the grid for curvature, and the side of a cell.
             grid_corner: Vec4,
             grid_size: [u32; 4],

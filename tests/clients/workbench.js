@@ -1,5 +1,5 @@
 // Works the workbench as an artist would. Run in a project that is being served.
-// usage: node workbench.js SCENARIO HOST BROWSER
+// usage: node workbench.js SCENARIO HOST BROWSER    SCREENSHOTS names a folder for a picture of a failure.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { PATIENCE, withPage } from "./browser.js";
@@ -276,9 +276,12 @@ const scenarios = {
   },
 
   async formats(page) {
+    await page.setViewport({ width: 1200, height: 1000 });
     await press(page, ".row .name", "a");
     await says(page, "#caption", "2 frames");
-    await shows(page, "255,255,255,128", 64);
+    await clickOn(page, "#bounds");
+    // With its extruded edge.
+    await shows(page, "255,255,255,128", 10 * 10);
     await says(page, "#sizes .over", "of 1 B download");
     await press(page, ".row .name", "dot");
     await press(page, "#compare button", "Wipe");
@@ -291,13 +294,14 @@ const scenarios = {
       });
     }
     await says(page, "#caption", "4 × 4");
-    assert.equal(await page.$("#problems pre"), null);
+    assert.ok(await page.$$eval("#problems pre", (all) => all.every((error) => error.textContent.includes("budget"))));
 
     // The outputs of this one stay as they are when its source changes.
     await press(page, ".row .name", "green");
-    await shows(page, GREEN, 32);
+    await press(page, "#compare button", "Side by side");
+    await shows(page, GREEN, 64);
     fs.copyFileSync("input/dot.png", "spare/green.png");
-    await shows(page, RED, 32);
+    await shows(page, RED, 64);
   },
 
   async apng(page) {
@@ -443,13 +447,12 @@ const scenarios = {
 await withPage(async (page) => {
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
-  page.on(
-    "request",
-    (request) => request.url().replace("blob:", "").startsWith(`http://${host}/`) || faults.push(request.url()),
-  );
+  const isLocal = (url) => url.startsWith("data:") || url.replace("blob:", "").startsWith(`http://${host}/`);
+  page.on("request", (request) => isLocal(request.url()) || faults.push(request.url()));
   await page.setViewport({ width: 1200, height: 700 });
   await page.goto(`http://${host}/`);
   await scenarios[scenario](page).catch(async (error) => {
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${scenario}.png` });
     faults.push(error.stack, manifest(), await page.evaluate(() => document.body.innerText));
   });
   assert.deepEqual(faults, []);

@@ -5,72 +5,59 @@ use dds::{
     Size,
 };
 
-use super::blocks::BLOCK_BYTES;
+use glam::Vec4;
+
+use super::bc7_mode6::{self, Pixels};
 use super::encoding::Encoding;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pixels::RgbaImage;
 
-type Pixels = [[u8; 4]; 16];
-
-/// The squared error of a block above which a second, slower try is worth its time.
-const POOR: f32 = 160.0;
+/// The squared error of a block above which a second try is worth its time.
+const POOR: f32 = 16.0;
 /// How much the colour of a clear pixel still counts, since filtering shows some of it.
 const LEAST_WEIGHT: f32 = 0.02;
 
-/// `image` is one block wide. The crate weighs all colour alike, so the second try lets faint pixels give way.
+/// `image` is one block wide.
 pub fn encode(image: &RgbaImage, encoding: &Encoding) -> Result<Vec<u8>> {
+    let mut blocks = by_crate(image)?;
+    let decoded = decode(&blocks, image.dimensions().into())?;
     let is_weighted = encoding.may_change_hidden_color() && !encoding.premultiplies;
-    let weight = |alpha: u8| match is_weighted {
-        true => (f32::from(alpha) / 255.0).powi(2).max(LEAST_WEIGHT),
-        false => 1.0,
-    };
-    let error = |source: &Pixels, found: &Pixels| -> f32 {
-        let of_pixel = |(source, found): (&[u8; 4], &[u8; 4])| {
-            let square = |at: usize| f32::from(source[at].abs_diff(found[at])).powi(2);
-            weight(source[3]) * (square(0) + square(1) + square(2)) + 2.0 * square(3)
+    // A faint pixel's colour counts less. What is wholly clear or opaque should stay so.
+    let weight = |[.., alpha]: [u8; 4]| {
+        let color = if is_weighted {
+            (f32::from(alpha) / 255.0).powi(2).max(LEAST_WEIGHT)
+        } else {
+            1.0
         };
-        source.iter().zip(found).map(of_pixel).sum()
+        Vec4::splat(color).with_w(if alpha % 255 == 0 { 4.0 } else { 2.0 })
     };
-    let eased = |source: &Pixels, found: &Pixels| -> Pixels {
-        std::array::from_fn(|index| {
-            let (mut pixel, share) = (source[index], weight(source[index][3]).sqrt());
-            for (value, &found) in pixel[..3].iter_mut().zip(&found[index]) {
-                *value = (f32::from(found) * (1.0 - share) + f32::from(*value) * share + 0.5) as u8;
-            }
-            pixel
-        })
-    };
-
-    let sources: &[Pixels] = bytemuck::cast_slice(image);
-    let (mut blocks, decoded) = attempt(sources, CompressionQuality::Normal)?;
-    let poor =
-        Vec::from_iter((0..sources.len()).filter(|&at| error(&sources[at], &decoded[at]) > POOR));
-    let targets = Vec::from_iter(poor.iter().map(|&at| eased(&sources[at], &decoded[at])));
-    let (retried, redecoded) = attempt(&targets, CompressionQuality::High)?;
-    for (index, at) in poor.into_iter().enumerate() {
-        if error(&sources[at], &redecoded[index]) < error(&sources[at], &decoded[at]) {
-            blocks[at] = retried[index];
+    let [sources, found] = [image, &decoded].map(|image| bytemuck::cast_slice::<u8, Pixels>(image));
+    for ((block, source), found) in blocks.as_chunks_mut().0.iter_mut().zip(sources).zip(found) {
+        let weights = source.map(weight);
+        let error_at = |at: usize| {
+            let miss = Vec4::from(source[at].map(f32::from)) - Vec4::from(found[at].map(f32::from));
+            (miss * miss).dot(weights[at])
+        };
+        let error: f32 = (0..16).map(error_at).sum();
+        if error > POOR
+            && source.iter().any(|pixel| pixel[3] != source[0][3])
+            && let (other, other_error) = bc7_mode6::encode(source, &weights)
+            && other_error < error
+        {
+            *block = other;
         }
     }
-    Ok(blocks.into_flattened())
+    Ok(blocks)
 }
 
-/// The blocks, and the pixels that they decode to.
-fn attempt(
-    pixels: &[Pixels],
-    quality: CompressionQuality,
-) -> Result<(Vec<[u8; BLOCK_BYTES]>, Vec<Pixels>)> {
-    if pixels.is_empty() {
-        return Ok(Default::default());
-    }
-    let height = 4 * pixels.len() as u32;
+fn by_crate(image: &RgbaImage) -> Result<Vec<u8>> {
     let view = ImageView::new(
-        bytemuck::cast_slice(pixels),
-        Size::new(4, height),
+        image,
+        Size::new(image.width(), image.height()),
         ColorFormat::RGBA_U8,
     );
     let mut options = EncodeOptions::default();
-    (options.quality, options.parallel) = (quality, false);
+    (options.quality, options.parallel) = (CompressionQuality::Normal, false);
     let mut blocks = Vec::new();
     dds::encode(
         &mut blocks,
@@ -80,11 +67,7 @@ fn attempt(
         &options,
     )
     .map_err(|error| Diagnostic::new(format!("cannot encode BC7: {error}")))?;
-    let decoded = decode(&blocks, [4, height])?;
-    Ok((
-        blocks.as_chunks().0.to_vec(),
-        bytemuck::cast_slice(&decoded).to_vec(),
-    ))
+    Ok(blocks)
 }
 
 pub fn decode(mut blocks: &[u8], [width, height]: [u32; 2]) -> Result<RgbaImage> {

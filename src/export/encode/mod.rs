@@ -5,6 +5,7 @@ mod astc;
 #[cfg(feature = "basis")]
 mod basis;
 mod bc7;
+mod bc7_mode6;
 mod blocks;
 mod clear;
 mod containers;

@@ -21,12 +21,14 @@ const LARGEST_NAMED: usize = 5;
 /// Half a pixel of the third mip level, which is as far as filtering there reaches from a frame.
 const MIP_MARGIN: u32 = 4;
 
+type KeptTiles = (Weak<Frames>, Arc<[Tile]>);
+
 /// What one atlas keeps between builds under `watch`, to save time. It never changes the result.
 #[derive(Default)]
 pub struct AtlasMemory {
     packing: Option<Packing>,
     /// By the address of their frames, which the weak pointer keeps from being used again, and by their trimming.
-    tiles: HashMap<(usize, bool), (Weak<Frames>, Arc<[Tile]>)>,
+    tiles: HashMap<(usize, bool), KeptTiles>,
     /// By the name of the sheet.
     layouts: HashMap<String, (Pieces, Vec<Page>)>,
 }

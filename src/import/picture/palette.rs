@@ -15,11 +15,12 @@ pub fn of_file(bytes: &[u8]) -> Result<Vec<Color>> {
         .zip(text.trim_start_matches('\u{feff}').lines().map(str::trim))
         .filter(|(_, line)| !line.is_empty())
         .peekable();
+    type ReadColor = fn(&str) -> Option<[u8; 4]>;
     let heading = lines
         .peek()
         .map(|(_, line)| line.to_ascii_lowercase())
         .unwrap_or_default();
-    let (lines, read): (Vec<_>, fn(&str) -> Option<[u8; 4]>) = match heading.as_str() {
+    let (lines, read): (Vec<_>, ReadColor) = match heading.as_str() {
         "gimp palette" => {
             let is_color = |(_, line): &(usize, &str)| {
                 !line.starts_with('#') && !line.starts_with(char::is_alphabetic)

@@ -26,6 +26,8 @@ export class Inspector {
   #adders = new Map();
   /** @type {Panel | null} */
   panel = null;
+  /** @type {HTMLElement | undefined} What had the focus when the controls were greyed out. */
+  #focused;
   #editor;
 
   /** @param {Editor} editor */
@@ -47,6 +49,8 @@ export class Inspector {
 
   /** Greys the controls out while the manifest cannot be read. */
   freeze() {
+    // An editor's save can be read half written, which must not cost the artist their place.
+    if (this.#box.contains(document.activeElement)) this.#focused = /** @type {HTMLElement} */ (document.activeElement);
     this.#box.inert = true;
   }
 
@@ -73,6 +77,8 @@ export class Inspector {
       this.#groups.filter((group) => group.section.variant === variant).map((group) => group.element);
     const recipes = panel.recipes.flatMap(({ variant }) => [...of(variant), this.#adder(variant)]);
     arrange(this.#box, [...recipes, ...of(undefined)]);
+    if (document.activeElement === document.body) this.#focused?.focus({ preventScroll: true });
+    this.#focused = undefined;
   }
 
   /** @param {string | null} variant */

@@ -4,10 +4,10 @@
 override RESULT_IS_STRAIGHT: bool = false;
 
 @vertex
-fn place_quad(@builtin(vertex_index) index: u32, in: QuadInstance) -> QuadVertex {
+fn vs_quad(@builtin(vertex_index) index: u32, in: QuadInstance) -> QuadVertex {
     // The bits of these two numbers are the x and the y of the six corners of two triangles.
     let corner = vec2i((vec2(0x1au, 0x34u) >> vec2(index)) & vec2(1u));
-    let share = vec2f(in.drawn.xy + corner * in.drawn.zw) / vec2f(in.sizes.xy);
+    let share = vec2f(in.drawn.xy + corner * in.drawn.zw) / vec2f(in.target_and_cell_size.xy);
     return quad_vertex(in, vec4(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, 0.0, 1.0));
 }
 
@@ -15,7 +15,7 @@ fn place_quad(@builtin(vertex_index) index: u32, in: QuadInstance) -> QuadVertex
 fn enter(in: QuadVertex) -> Pixel {
     frame = frame_info(in);
     let at = vec2i(in.position.xy) - in.drawn.xy;
-    return Pixel(at, in.canvas.xy, (vec2f(at) + 0.5) / vec2f(in.canvas.xy), source(at), in.facts.x);
+    return Pixel(at, in.canvas.xy, (vec2f(at) + 0.5) / vec2f(in.canvas.xy), source(at), in.time_peak_near_far.x);
 }
 
 @fragment

@@ -1,17 +1,21 @@
 // Picks one of each pixel's 3 x 3 samples, as a pixel artist would choose its colour: that of what covers most of it,
 // unless something too thin to cover most of any pixel passes through.
 
-const HALF = 5;
+const MAJORITY = 5;
+const CENTER_SAMPLE = 4;
+// Real depths lie from 0 to 1.
+const EMPTY_DEPTH = 2.0;
+const BEYOND_ALL = 1.5;
 
 fn sample_of(corner: vec2i, index: i32) -> vec2i {
+    // index / 3, which is slow on a software adapter.
     let row = (index * 11) >> 5u;
     return corner + vec2(index - 3 * row, row);
 }
 
-// 2 where there is nothing.
 fn sample_depth(sample: vec2i) -> f32 {
     let bits = textureLoad(aux_texture, scene.source.xy + clamp(sample, vec2(0), scene.source.zw - 1), 0);
-    return select(2.0, bitcast<f32>(bits.x & GEOMETRY_DEPTH), is_within(sample, scene.source.zw) && bits.y >= GEOMETRY_PRESENT);
+    return select(EMPTY_DEPTH, bitcast<f32>(bits.x & GEOMETRY_DEPTH), is_within(sample, scene.source.zw) && bits.y >= GEOMETRY_PRESENT);
 }
 
 fn count_nearer(corner: vec2i, limit: f32) -> i32 {
@@ -27,7 +31,7 @@ fn is_thin_line(corner: vec2i, limit: f32, count: i32) -> bool {
     // The neighbours' counts, and those of the whole columns and rows of three that they lie in.
     var beside: array<vec2i, 2>;
     var lines: array<vec2i, 2>;
-    for (var index = 0; index < select(0, 9, count >= 2 && count < HALF); index++) {
+    for (var index = 0; index < select(0, 9, count >= 2 && count < MAJORITY); index++) {
         let offset = sample_of(vec2(-1), index);
         let found = count_nearer(corner + 3 * offset, limit);
         for (var side = 0; side < 2; side++) {
@@ -40,34 +44,34 @@ fn is_thin_line(corner: vec2i, limit: f32, count: i32) -> bool {
     let across = i32(totals.y < totals.x);
     let ends = vec2(lines[0][1 - across], lines[1][1 - across]);
     // The rim of something solid does not go on past this pixel.
-    let goes_on = max(ends.x, ends.y) < 2 * HALF || min(ends.x, ends.y) >= 2;
+    let goes_on = max(ends.x, ends.y) < 2 * MAJORITY || min(ends.x, ends.y) >= 2;
     return count > beside[0][across] && count >= beside[1][across] && goes_on && ends.x + ends.y >= 2;
 }
 
 @fragment
-fn pick_sample(@builtin(position) at: vec4f) -> Seen {
+fn fs_pick_sample(@builtin(position) at: vec4f) -> FragmentOutput {
     let corner = (vec2i(at.xy) - scene.drawn.xy) * 3;
-    var nearest = 2.0;
+    var nearest = EMPTY_DEPTH;
     var marks = 0u;
-    var is_whole = true;
+    var is_all_inked = true;
     var colors: array<vec4f, 9>;
     for (var index = 0; index < 9; index++) {
         let sample = sample_of(corner, index);
         nearest = min(nearest, sample_depth(sample));
         let bits = textureLoad(aux_texture, scene.source.xy + sample, 0);
         marks |= bits.x;
-        is_whole &= bits.y < GEOMETRY_PRESENT || (bits.x & GEOMETRY_INKED) != 0u;
+        is_all_inked &= bits.y < GEOMETRY_PRESENT || (bits.x & GEOMETRY_INKED) != 0u;
         colors[index] = sqrt(textureLoad(source_texture, scene.source.xy + sample, 0));
     }
-    let limit = min(nearest + scene.depth_gap, 1.5);
+    let limit = min(nearest + scene.depth_gap, BEYOND_ALL);
     let count = count_nearer(corner, limit);
     // The scraps of a dissolve take no ink, and are no lines: they must not come back once they have gone.
-    let shows_nearest = count >= HALF || (is_whole && is_thin_line(corner, limit, count));
-    let is_empty = !shows_nearest && count_nearer(corner, 1.5) < HALF;
+    let shows_nearest = count >= MAJORITY || (is_all_inked && is_thin_line(corner, limit, count));
+    let is_empty = !shows_nearest && count_nearer(corner, BEYOND_ALL) < MAJORITY;
     var candidates = 0u;
     for (var index = 0; index < 9; index++) {
         let depth = sample_depth(sample_of(corner, index));
-        candidates |= u32(select(depth < 1.5 && (depth < limit) == shows_nearest, depth > 1.5, is_empty)) << u32(index);
+        candidates |= u32(select(depth < BEYOND_ALL && (depth < limit) == shows_nearest, depth > BEYOND_ALL, is_empty)) << u32(index);
     }
 
     // The candidate most like the others, and of equals the one nearest to the middle.
@@ -80,6 +84,6 @@ fn pick_sample(@builtin(position) at: vec4f) -> Seen {
         best = select(best, vec2(cost, f32(index)), ((candidates >> u32(index)) & 1u) == 1u && cost < best.x);
     }
     // A fence or grass keeps its share of holes only if one fixed sample decides.
-    let chosen = scene.source.xy + sample_of(corner, select(i32(best.y), 4, (marks & GEOMETRY_CUT_OUT) != 0u));
-    return Seen(textureLoad(source_texture, chosen, 0), textureLoad(aux_texture, chosen, 0));
+    let chosen = scene.source.xy + sample_of(corner, select(i32(best.y), CENTER_SAMPLE, (marks & GEOMETRY_CUT_OUT) != 0u));
+    return FragmentOutput(textureLoad(source_texture, chosen, 0), textureLoad(aux_texture, chosen, 0));
 }

@@ -1,7 +1,4 @@
-
 // Reads a glTF material into a `Surface`, for the camera and for UV space alike.
-
-
 
 override HAS_BASE_COLOR: bool = false;
 override HAS_METAL_ROUGH: bool = false;
@@ -10,6 +7,14 @@ override HAS_OCCLUSION: bool = false;
 override HAS_EMISSIVE: bool = false;
 override HAS_TRANSMISSION: bool = false;
 override HAS_CUTOUTS: bool = false;
+
+// In the order of `MAPS` in materials.rs.
+const BASE_COLOR_SLOT = 0;
+const METAL_ROUGH_SLOT = 1;
+const NORMAL_SLOT = 2;
+const OCCLUSION_SLOT = 3;
+const EMISSIVE_SLOT = 4;
+const TRANSMISSION_SLOT = 5;
 
 @group(1) @binding(0) var<uniform> material: MaterialInfo;
 @group(1) @binding(1) var base_color_map: texture_2d<f32>;
@@ -24,8 +29,8 @@ override HAS_CUTOUTS: bool = false;
 @group(1) @binding(10) var emissive_sampler: sampler;
 @group(1) @binding(11) var transmission_map: texture_2d<f32>;
 @group(1) @binding(12) var transmission_sampler: sampler;
-@group(1) @binding(13) var layer_maps: texture_2d_array<f32>;
-@group(1) @binding(14) var layer_sampler: sampler;
+@group(1) @binding(13) var extension_maps: texture_2d_array<f32>;
+@group(1) @binding(14) var extension_sampler: sampler;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -48,10 +53,10 @@ fn map_uv(slot: i32, uvs: vec4f) -> vec2f {
 fn base_color(uvs: vec4f, vertex_color: vec4f) -> vec4f {
     var color = material.base_color * vertex_color;
     if HAS_BASE_COLOR {
-        var texel = textureSample(base_color_map, base_color_sampler, map_uv(0, uvs));
+        var texel = textureSample(base_color_map, base_color_sampler, map_uv(BASE_COLOR_SLOT, uvs));
         if HAS_CUTOUTS {
             // A mip level's alpha would make a fence solid or gone. Supersampling averages the holes instead.
-            let exact = textureSampleLevel(base_color_map, base_color_sampler, map_uv(0, uvs), 0.0);
+            let exact = textureSampleLevel(base_color_map, base_color_sampler, map_uv(BASE_COLOR_SLOT, uvs), 0.0);
             texel.a = select(texel.a, exact.a, material_is(MATERIAL_MASKED));
         }
         color *= texel;
@@ -91,26 +96,26 @@ fn read_surface(in: Vertex, color: vec4f) -> Surface {
     point.specular = 1.0;
     point.inked = true;
     if HAS_METAL_ROUGH {
-        let texel = textureSample(metal_rough_map, metal_rough_sampler, map_uv(1, in.uvs));
+        let texel = textureSample(metal_rough_map, metal_rough_sampler, map_uv(METAL_ROUGH_SLOT, in.uvs));
         point.metallic *= texel.b;
         point.roughness = select(point.roughness * texel.g, 1.0 - material.glossiness * texel.a, material.glossiness >= 0.0);
     }
     if HAS_NORMAL {
-        let texel = textureSample(normal_map, normal_sampler, map_uv(2, in.uvs)).xyz * 2.0 - 1.0;
+        let texel = textureSample(normal_map, normal_sampler, map_uv(NORMAL_SLOT, in.uvs)).xyz * 2.0 - 1.0;
         let bent = tangent_frame(in.normal, in.tangent) * (texel * vec3(vec2(material.normal_scale), 1.0));
         point.normal = unit(bent, point.smooth_normal);
     }
     if HAS_OCCLUSION {
-        let texel = textureSample(occlusion_map, occlusion_sampler, map_uv(3, in.uvs));
+        let texel = textureSample(occlusion_map, occlusion_sampler, map_uv(OCCLUSION_SLOT, in.uvs));
         point.occlusion = mix(1.0, texel.r, material.occlusion_strength);
     }
     if HAS_EMISSIVE {
-        point.emission *= textureSample(emissive_map, emissive_sampler, map_uv(4, in.uvs)).rgb;
+        point.emission *= textureSample(emissive_map, emissive_sampler, map_uv(EMISSIVE_SLOT, in.uvs)).rgb;
     }
     return point;
 }
 
 @vertex
-fn cover_target(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+fn vs_fullscreen(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return vec4(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }

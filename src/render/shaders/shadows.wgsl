@@ -3,15 +3,15 @@
 @group(0) @binding(10) var sun_texture: texture_2d<f32>;
 
 @vertex
-fn place_under_sun(in: Vertex) -> InView {
+fn vs_shadow_map(in: Vertex) -> CameraVertex {
     let place = (scene.to_sun * vec4(in.position, 1.0)).xyz;
-    let share = place.xy / vec2f(scene.sun_map.zw);
-    return InView(vec4(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, place.z, 1.0), in.position, in.rest, in.normal, in.tangent, in.uvs, in.color);
+    let share = place.xy / vec2f(scene.shadow_map_rect.zw);
+    return CameraVertex(vec4(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, place.z, 1.0), in.position, in.rest, in.normal, in.tangent, in.uvs, in.color);
 }
 
 // Holes, and what is mostly clear when seen head-on, cast no shadow.
 @fragment
-fn block_sun(in: InView) {
+fn fs_shadow_alpha_test(in: CameraVertex) {
     let point = seen_surface(vertex_of(in), true, unit(in.normal, vec3(0.0, 1.0, 0.0)));
     if point.gone || point.alpha < 0.5 {
         discard;
@@ -20,7 +20,7 @@ fn block_sun(in: InView) {
 
 // The map has an empty border, so whatever lies beyond it reads 1.
 fn sun_depth(texel: vec2i) -> f32 {
-    return textureLoad(sun_texture, scene.sun_map.xy + clamp(texel, vec2(0), scene.sun_map.zw - 1), 0).r;
+    return textureLoad(sun_texture, scene.shadow_map_rect.xy + clamp(texel, vec2(0), scene.shadow_map_rect.zw - 1), 0).r;
 }
 
 // Percentage-closer filtering. The point is lifted off its surface, and further where the sun grazes it, so that it
@@ -54,7 +54,7 @@ override HAS_HARD_PIXELS: bool = false;
 
 // A shadow is sharp at the model's feet and blurs with distance, after Fernando's percentage-closer soft shadows.
 @fragment
-fn shade_ground(@builtin(position) at: vec4f) -> @location(0) vec4f {
+fn fs_ground_shadow(@builtin(position) at: vec4f) -> @location(0) vec4f {
     let share = (at.xy - vec2f(scene.drawn.xy)) / vec2f(scene.drawn.zw);
     let on_screen = vec2(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0);
     let near = scene.to_world * vec4(on_screen, 0.0, 1.0);
@@ -64,7 +64,7 @@ fn shade_ground(@builtin(position) at: vec4f) -> @location(0) vec4f {
 
     let place = (scene.to_sun * vec4(point, 1.0)).xyz;
     let widest = SHADOW_SPREAD * max(place.z, 0.0) * scene.sun_texel.x / scene.sun_texel.y + scene.pixel_width;
-    let beyond = abs(place.xy - 0.5 * vec2f(scene.sun_map.zw)) - 0.5 * vec2f(scene.sun_map.zw);
+    let beyond = abs(place.xy - 0.5 * vec2f(scene.shadow_map_rect.zw)) - 0.5 * vec2f(scene.shadow_map_rect.zw);
     let is_near = ray.y < -0.01 && max(beyond.x, beyond.y) * scene.sun_texel.x < widest;
     if HAS_HARD_PIXELS {
         return vec4(0.0, 0.0, 0.0, step(0.4, shadow_on_disc(point, 1.2 * scene.pixel_width, select(0, 16, is_near)).x));

@@ -6,20 +6,20 @@ override MEASURES_CURVATURE: bool = false;
 
 const GOLDEN_ANGLE = 2.39996323;
 
-struct UnderSky {
+struct MapVertex {
     @builtin(position) position: vec4f,
     @location(0) uvs: vec4f,
     @location(1) color: vec4f,
-    @location(2) height: f32,
+    @location(2) depth: f32,
 }
 
 // `share` runs from 0 to 1 over the viewport, from its top left.
-fn in_viewport(in: Vertex, share: vec2f, depth: f32) -> UnderSky {
-    return UnderSky(vec4(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, depth, 1.0), in.uvs, in.color, depth);
+fn in_viewport(in: Vertex, share: vec2f, depth: f32) -> MapVertex {
+    return MapVertex(vec4(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, depth, 1.0), in.uvs, in.color, depth);
 }
 
 @vertex
-fn place_under_sky(in: Vertex, @builtin(instance_index) map: u32) -> UnderSky {
+fn vs_sky_map(in: Vertex, @builtin(instance_index) map: u32) -> MapVertex {
     let sky = i32(map) / SKY_RAYS;
     let ray = i32(map) & (SKY_RAYS - 1);
     let angle = f32(ray) * GOLDEN_ANGLE;
@@ -29,19 +29,19 @@ fn place_under_sky(in: Vertex, @builtin(instance_index) map: u32) -> UnderSky {
 }
 
 @vertex
-fn place_from_above(in: Vertex) -> UnderSky {
+fn vs_height_map(in: Vertex) -> MapVertex {
     let place = (scene.to_clip * vec4(in.position, 1.0)).xyz;
     return in_viewport(in, place.xy, place.z);
 }
 
 // The sky shows through the cut-outs of a leaf or a fence, but glass is a roof.
-fn lets_sky_through(in: UnderSky) -> bool {
+fn lets_sky_through(in: MapVertex) -> bool {
     let least = select(select(0.0, 0.05, material_is(MATERIAL_BLENDED)), material.cutoff, material_is(MATERIAL_MASKED));
     return base_color(in.uvs, in.color).a < least;
 }
 
 @fragment
-fn block_sky(in: UnderSky) {
+fn fs_sky_alpha_test(in: MapVertex) {
     if lets_sky_through(in) {
         discard;
     }
@@ -49,42 +49,42 @@ fn block_sky(in: UnderSky) {
 
 // As a colour, since OpenGL cannot read a depth texture back. 0 is left for where there is nothing.
 @fragment
-fn write_height(in: UnderSky) -> @location(0) vec4u {
+fn fs_height_map(in: MapVertex) -> @location(0) vec4u {
     if lets_sky_through(in) {
         discard;
     }
-    return vec4(bitcast<u32>(2.0 - in.height));
+    return vec4(bitcast<u32>(2.0 - in.depth));
 }
 
-// The axes of one of the maps from all around, which lie on a Fibonacci spiral. z is towards its viewer.
-fn around_axes(heading: vec2f, map: i32) -> mat3x3f {
-    let rise = 1.0 - (2.0 * f32(map) + 1.0) / f32(AROUND_MAPS);
+// The axes of one of the maps for ambient occlusion, which lie on a Fibonacci spiral. z is towards its viewer.
+fn ao_axes(heading: vec2f, map: i32) -> mat3x3f {
+    let rise = 1.0 - (2.0 * f32(map) + 1.0) / f32(AO_MAPS);
     let out = sqrt(1.0 - rise * rise);
     return mat3x3(vec3(-heading.y, 0.0, heading.x), vec3(-heading.x * rise, out, -heading.y * rise), vec3(heading.x * out, rise, heading.y * out));
 }
 
 // In maps from the top left of them all, and a depth.
-fn around_place(position: vec3f, axes: mat3x3f, map: i32) -> vec3f {
-    let cell = vec2(map & (AROUND_COLUMNS - 1), map >> whole_log2(f32(AROUND_COLUMNS)));
-    return vec3(vec2f(cell), 0.0) + 0.5 - (position - scene.ball.xyz) * axes / (2.0 * scene.ball.w);
+fn ao_map_position(position: vec3f, axes: mat3x3f, map: i32) -> vec3f {
+    let cell = vec2(map & (AO_COLUMNS - 1), map >> whole_log2(f32(AO_COLUMNS)));
+    return vec3(vec2f(cell), 0.0) + 0.5 - (position - scene.bounding_sphere.xyz) * axes / (2.0 * scene.bounding_sphere.w);
 }
 
 @vertex
-fn place_around(in: Vertex, @builtin(instance_index) map: u32) -> UnderSky {
+fn vs_ao_map(in: Vertex, @builtin(instance_index) map: u32) -> MapVertex {
     let angle = f32(map) * GOLDEN_ANGLE;
-    let place = around_place(in.position, around_axes(vec2(cos(angle), sin(angle)), i32(map)), i32(map));
-    return in_viewport(in, place.xy * f32(AROUND_SIDE) / vec2f(scene.around_maps.zw), place.z);
+    let place = ao_map_position(in.position, ao_axes(vec2(cos(angle), sin(angle)), i32(map)), i32(map));
+    return in_viewport(in, place.xy * f32(AO_SIDE) / vec2f(scene.ao_maps.zw), place.z);
 }
 
 // The share of the directions above a point that nothing blocks, weighted as light from them would be.
-fn openness(point: Surface) -> f32 {
-    let position = point.position + point.smooth_normal * 3.0 * scene.ball.w / f32(AROUND_SIDE);
+fn ambient_visibility(point: Surface) -> f32 {
+    let position = point.position + point.smooth_normal * 3.0 * scene.bounding_sphere.w / f32(AO_SIDE);
     var heading = vec2(1.0, 0.0);
     var sums = vec2(0.0);
-    for (var map = 0; map < AROUND_MAPS; map++) {
-        let axes = around_axes(heading, map);
-        let place = around_place(position, axes, map);
-        let depth = textureLoad(sky_texture, scene.around_maps.xy + vec2i(place.xy * f32(AROUND_SIDE)), 0).r;
+    for (var map = 0; map < AO_MAPS; map++) {
+        let axes = ao_axes(heading, map);
+        let place = ao_map_position(position, axes, map);
+        let depth = textureLoad(sky_texture, scene.ao_maps.xy + vec2i(place.xy * f32(AO_SIDE)), 0).r;
         sums += vec2(f32(place.z <= depth), 1.0) * max(dot(axes[2], point.smooth_normal), 0.0);
         heading = SKY_TURN * heading;
     }
@@ -101,6 +101,7 @@ fn curvature(point: Surface) -> f32 {
         let index = cell.x + scene.grid_size.x * (cell.y + scene.grid_size.y * cell.z);
         let texel = vec2(index & (GRID_TEXTURE_WIDTH - 1), index >> whole_log2(f32(GRID_TEXTURE_WIDTH)));
         let weights = 1.0 - abs(fract(position) - vec3f(offset));
+        // `CURVATURE_SLOT` in bindings.rs.
         sum += bitcast<vec4f>(textureLoad(pass_texture1, texel, 0)) * weights.x * weights.y * weights.z;
     }
     return select(0.0, clamp(dot(position - sum.xyz / sum.w, point.smooth_normal) / 0.5, -1.0, 1.0), sum.w > 0.0);
@@ -111,7 +112,7 @@ fn measured(start: Surface) -> Surface {
     point.height = saturate(0.5 + (point.rest.y - scene.center.y) / max(scene.extent.y, 1e-20));
     point.ambient_occlusion = 1.0;
     if MEASURES_OCCLUSION {
-        point.ambient_occlusion = openness(point);
+        point.ambient_occlusion = ambient_visibility(point);
     }
     if MEASURES_CURVATURE {
         point.curvature = curvature(point);

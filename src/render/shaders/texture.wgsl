@@ -1,7 +1,6 @@
+// A mesh in UV space. `uv_bake.rs` adds `struct Targets` and `fn to_targets`.
 
-// A mesh in UV space. `texture.rs` adds `struct Targets` and `fn to_targets`.
-
-struct InTexture {
+struct UvVertex {
     @builtin(position) texel: vec4f,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
@@ -19,14 +18,13 @@ struct Maps {
     emissive: vec4f,
 }
 
-
-
 @vertex
-fn place_in_texture(in: Vertex, @location(6) uv: vec2f, @location(7) new_tangent: vec4f) -> InTexture {
+fn vs_uv_space(in: Vertex, @location(6) uv: vec2f, @location(7) new_tangent: vec4f) -> UvVertex {
     let texel = vec4(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0);
-    return InTexture(texel, in.position, in.normal, in.tangent, in.uvs, in.color, new_tangent);
+    return UvVertex(texel, in.position, in.normal, in.tangent, in.uvs, in.color, new_tangent);
 }
 
+// Adding just over a half makes ties round up on every adapter.
 fn as_bytes(values: vec3f) -> vec4u {
     return vec4(vec3u(saturate(values) * 255.0 + 0.502), 255u);
 }
@@ -38,7 +36,7 @@ fn in_tangent_space(normal: vec3f, frame: mat3x3f) -> vec3f {
 }
 
 @fragment
-fn bake(in: InTexture) -> Targets {
+fn bake(in: UvVertex) -> Targets {
     let color = base_color(in.uvs, in.color);
     let point = apply_steps(read_surface(Vertex(in.position, in.position, in.normal, in.tangent, in.uvs, in.color), color));
     let opacity = saturate(point.alpha) * f32(!point.gone);

@@ -7,7 +7,7 @@ override HAS_SHADOWS: bool = false;
 // `Shading` in rasterizer.rs: lit, albedo or emission.
 override SHADING: u32 = 0u;
 
-struct InView {
+struct CameraVertex {
     @builtin(position) @invariant sample: vec4f,
     @location(0) position: vec3f,
     @location(1) rest: vec3f,
@@ -17,17 +17,17 @@ struct InView {
     @location(5) color: vec4f,
 }
 
-struct Seen {
+struct FragmentOutput {
     @location(0) color: vec4f,
     @location(1) geometry: vec4u,
 }
 
 @vertex
-fn place_in_view(in: Vertex) -> InView {
-    return InView(scene.to_clip * vec4(in.position, 1.0), in.position, in.rest, in.normal, in.tangent, in.uvs, in.color);
+fn vs_camera(in: Vertex) -> CameraVertex {
+    return CameraVertex(scene.to_clip * vec4(in.position, 1.0), in.position, in.rest, in.normal, in.tangent, in.uvs, in.color);
 }
 
-fn vertex_of(in: InView) -> Vertex {
+fn vertex_of(in: CameraVertex) -> Vertex {
     return Vertex(in.position, in.rest, in.normal, in.tangent, in.uvs, in.color);
 }
 
@@ -46,14 +46,15 @@ fn seen_surface(in: Vertex, is_front: bool, view: vec3f) -> Surface {
     return apply_steps(point);
 }
 
-// The prelude's `geometry` describes these bits.
-fn geometry_bits(point: Surface, depth: f32, ambient: f32, is_opaque: bool) -> vec4u {
+// `geometry` in shader/prelude/image.wgsl has the layout, and unpacks it. Normals are octahedral, with an even number
+// of steps so that 0 is exact.
+fn pack_gbuffer(point: Surface, depth: f32, ambient: f32, is_opaque: bool) -> vec4u {
     let marks = u32(saturate(ambient) * 31.0 + 0.5) | select(0u, GEOMETRY_INKED, point.inked) | select(0u, GEOMETRY_CUT_OUT, material_is(MATERIAL_MASKED));
-    let plain = vec2u(fold_normal(in_view_space(point.smooth_normal)) * 254.0 + 0.5);
-    let facing = u32(saturate(abs(dot(point.smooth_normal, point.view))) * 63.0 + 0.5);
+    let vertex_normal = vec2u(fold_normal(in_view_space(point.smooth_normal)) * 254.0 + 0.5);
+    let n_dot_v = u32(saturate(abs(dot(point.smooth_normal, point.view))) * 63.0 + 0.5);
     let flags = GEOMETRY_PRESENT | select(0u, GEOMETRY_OPAQUE, is_opaque) | (material.order << 22u);
-    let mapped = vec2u(fold_normal(in_view_space(point.normal)) * 65534.0 + 0.5);
-    return vec4((bitcast<u32>(depth) & GEOMETRY_DEPTH) | marks, flags | (facing << 16u) | (plain.y << 8u) | plain.x, (mapped.y << 16u) | mapped.x, 0u);
+    let shading_normal = vec2u(fold_normal(in_view_space(point.normal)) * 65534.0 + 0.5);
+    return vec4((bitcast<u32>(depth) & GEOMETRY_DEPTH) | marks, flags | (n_dot_v << 16u) | (vertex_normal.y << 8u) | vertex_normal.x, (shading_normal.y << 16u) | shading_normal.x, 0u);
 }
 
 // Before the first layer the auxiliary texture is a single texel.
@@ -68,7 +69,7 @@ fn is_behind_last_layer(sample: vec4f) -> bool {
 }
 
 @fragment
-fn shade_in_view(in: InView, @builtin(front_facing) is_front: bool) -> Seen {
+fn fs_camera(in: CameraVertex, @builtin(front_facing) is_front: bool) -> FragmentOutput {
     let point = seen_surface(vertex_of(in), is_front, normalize(scene.eye.xyz - in.position * scene.eye.w));
     var light = vec4(select(point.color, point.emission, SHADING == 2u), 0.0);
     if SHADING == 0u {
@@ -82,6 +83,7 @@ fn shade_in_view(in: InView, @builtin(front_facing) is_front: bool) -> Seen {
     if MAY_DISCARD && (point.gone || point.culled || alpha < 0.001) {
         discard;
     }
+    // Within what a half float holds.
     var seen = vec4(clamp(light.rgb, vec3(0.0), vec3(60000.0)) * alpha, alpha);
     if PEELS {
         if !is_behind_last_layer(in.sample) {
@@ -90,5 +92,5 @@ fn shade_in_view(in: InView, @builtin(front_facing) is_front: bool) -> Seen {
         let in_front = textureLoad(source_texture, vec2i(in.sample.xy), 0);
         seen = in_front + seen * (1.0 - in_front.a);
     }
-    return Seen(seen, geometry_bits(point, in.sample.z, light.w * step(0.9, alpha), seen.a > 0.999));
+    return FragmentOutput(seen, pack_gbuffer(point, in.sample.z, light.w * step(0.9, alpha), seen.a > 0.999));
 }

@@ -15,25 +15,25 @@ var<private> frame: FrameInfo;
 @group(0) @binding(7) var pass_texture3: texture_2d<u32>;
 
 fn frame_is(flag: i32) -> bool {
-    return (frame.aux_layout.w & flag) != 0;
+    return (frame.aux_origin_samples_flags.w & flag) != 0;
 }
 
 fn peak_alpha() -> f32 {
-    return frame.facts.y;
+    return frame.time_peak_near_far.y;
 }
 
 // Of a rendered mesh's G-buffer, along each side of a pixel.
 fn samples_per_side() -> i32 {
-    return frame.aux_layout.z;
+    return frame.aux_origin_samples_flags.z;
 }
 
 fn is_tileset() -> bool {
-    return frame.sizes.z > 0;
+    return frame.target_and_cell_size.z > 0;
 }
 
 // What a pattern spans: the canvas, or one cell of a tileset.
 fn pattern_size() -> vec2i {
-    return select(frame.canvas.xy, frame.sizes.zw, is_tileset());
+    return select(frame.canvas.xy, frame.target_and_cell_size.zw, is_tileset());
 }
 
 // Whether the input is pixel art, or a mesh rendered without antialiasing.
@@ -76,7 +76,7 @@ fn pass2(at: vec2i) -> vec4u { return textureLoad(pass_texture2, frame.late_pass
 fn pass3(at: vec2i) -> vec4u { return textureLoad(pass_texture3, frame.late_passes.zw + at, 0); }
 
 fn aux_sample(sample: vec2i) -> vec4u {
-    let local = sample - frame.aux_layout.xy * samples_per_side();
+    let local = sample - frame.aux_origin_samples_flags.xy * samples_per_side();
     let inside = is_within(local, frame.aux.zw);
     return select(vec4(0u), textureLoad(aux_texture, frame.aux.xy + select(vec2(0), local, inside), 0), inside);
 }
@@ -95,12 +95,12 @@ fn geometry(sample: vec2i) -> Geometry {
     let bits = aux_sample(sample);
     let z = bitcast<f32>(bits.x & GEOMETRY_DEPTH);
     let fields = vec3f((vec3(bits.y) >> vec3(0u, 8u, 16u)) & vec3(255u, 255u, 63u)) / vec3(254.0, 254.0, 63.0);
-    let depth = (frame.lens.y - z * frame.lens.w) / (frame.lens.x - z * frame.lens.z);
+    let depth = (frame.projection_zw.y - z * frame.projection_zw.w) / (frame.projection_zw.x - z * frame.projection_zw.z);
     return Geometry((bits.y & GEOMETRY_PRESENT) != 0u, depth, unfold_normal(fields.xy), fields.z, (bits.x & GEOMETRY_INKED) != 0u, f32(bits.x & 31u) / 31.0);
 }
 
 fn pixel_width_at(depth: f32) -> f32 {
-    return frame.scales.x * (frame.lens.w - frame.lens.z * depth);
+    return frame.pixel_width_resolution.x * (frame.projection_zw.w - frame.projection_zw.z * depth);
 }
 
 // A bell that falls to nothing just past `radius`.

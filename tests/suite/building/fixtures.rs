@@ -222,11 +222,17 @@ impl Running {
         }
     }
 
-    /// Waits for a build to end with the outputs equal to a clean build's.
+    /// Waits for a build to end with the outputs equal to a clean build's. Gives the number that failed on the way.
     #[track_caller]
-    pub fn wait_until_clean(&self, project: &Project) {
-        let clean = clean_outputs(project);
-        while self.wait_for("finished")["failed"] != 0 || !holds(project, &clean) {}
+    pub fn wait_until_clean(&self, project: &Project) -> usize {
+        let (clean, mut failures) = (clean_outputs(project), 0);
+        loop {
+            if self.wait_for("finished")["failed"] != 0 {
+                failures += 1;
+            } else if holds(project, &clean) {
+                return failures;
+            }
+        }
     }
 
     #[cfg(target_os = "linux")]

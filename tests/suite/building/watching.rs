@@ -113,8 +113,7 @@ fn with_no_word_of_its_end_a_slow_save_is_still_not_reported_as_broken() {
         std::thread::sleep(std::time::Duration::from_millis(50));
     }
     drop(file);
-    assert_eq!(watcher.wait_for("finished")["failed"], 0);
-    watcher.wait_until_clean(&project);
+    assert_eq!(watcher.wait_until_clean(&project), 0);
 }
 
 #[cfg(windows)]
@@ -133,8 +132,7 @@ fn an_output_that_another_program_holds_open_is_written_once_it_lets_go() {
     watcher.wait_for("started");
     std::thread::sleep(std::time::Duration::from_millis(300));
     drop(viewer);
-    assert_eq!(watcher.wait_for("finished")["failed"], 0);
-    watcher.wait_until_clean(&project);
+    assert_eq!(watcher.wait_until_clean(&project), 0);
 }
 
 #[test]

@@ -83,12 +83,12 @@ fn a_file_cut_short_anywhere_is_refused() {
     for (extension, bytes) in whole {
         let lengths = (1..8).map(|eighths| bytes.len() * eighths / 8);
         // A PNG or a GIF that lacks only its trailer still has all its pixels.
-        let lengths = lengths.chain([bytes.len()
-            - if matches!(extension, "png" | "gif") {
-                22
-            } else {
-                2
-            }]);
+        let lost = if matches!(extension, "png" | "gif") {
+            22
+        } else {
+            2
+        };
+        let lengths = lengths.chain([bytes.len() - lost]);
         cut.extend(lengths.map(|length| (extension, bytes[..length].to_vec())));
     }
     let run = build_each(&cut);

@@ -11,11 +11,12 @@ const WINDOW: usize = 32_768;
 const TABLE_BITS: u32 = 13;
 /// The bytes that are compared at once. Most matches end within them.
 const GLANCE: usize = 16;
+/// In bytes, the shortest match that beats literals.
+const SHORTEST: usize = 4;
 
 pub struct Matcher<'a, const CHANNELS: usize> {
     rows: &'a [u8],
     stride: usize,
-    shortest: usize,
     /// Where repeats are likely, the cheapest to write first: to the left, a cell back and above.
     usual: [usize; 3],
     /// Where each hash of a short run of pixels was last seen, less any multiple of 65,536.
@@ -23,13 +24,12 @@ pub struct Matcher<'a, const CHANNELS: usize> {
 }
 
 impl<'a, const CHANNELS: usize> Matcher<'a, CHANNELS> {
-    /// `period` is in pixels, and `shortest` in bytes.
-    pub fn new(rows: &'a [u8], stride: usize, period: Option<u32>, shortest: usize) -> Self {
+    /// `period` is in pixels.
+    pub fn new(rows: &'a [u8], stride: usize, period: Option<u32>) -> Self {
         let cell = period.unwrap_or(1) as usize * CHANNELS;
         Self {
             rows,
             stride,
-            shortest,
             usual: [CHANNELS, cell, stride],
             seen: [0; 1 << TABLE_BITS],
         }
@@ -47,7 +47,7 @@ impl<'a, const CHANNELS: usize> Matcher<'a, CHANNELS> {
             while at < end.min(last) {
                 let here = self.glance(at);
                 let (length, distance) = self.best(at, here, longest.min(end - at));
-                let repeats = length >= self.shortest;
+                let repeats = length >= SHORTEST;
                 let literal = Token::literals(here as u32, CHANNELS);
                 let repeat = Token::repeat(length, distance);
                 tokens.push(select_unpredictable(repeats, repeat, literal));
@@ -61,7 +61,7 @@ impl<'a, const CHANNELS: usize> Matcher<'a, CHANNELS> {
     /// The length and distance of the longest match at `at`, in whole pixels up to `most` bytes.
     #[inline(always)]
     fn best(&mut self, at: usize, here: u128, most: usize) -> (usize, usize) {
-        let head = (here as u64) << (64 - 8 * self.shortest);
+        let head = (here as u64) << (64 - 8 * SHORTEST);
         let slot = (head >> 32 ^ head).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - TABLE_BITS);
         let seen = std::mem::replace(&mut self.seen[slot as usize], at as u16);
 
@@ -113,6 +113,30 @@ impl<'a, const CHANNELS: usize> Matcher<'a, CHANNELS> {
         let bytes = self.rows[at..].first_chunk();
         u128::from_le_bytes(*bytes.expect("a glance is within the rows"))
     }
+}
+
+/// For filtered rows. Their small differences cost so few bits as literals that only runs of zeros are worth a match.
+pub fn zero_runs(rows: &[u8]) -> Vec<Token> {
+    let word = |at: usize| rows[at..].first_chunk().copied().map(u64::from_le_bytes);
+    let mut tokens = Vec::with_capacity(rows.len() / 8);
+    tokens.extend(literals(&rows[..1]));
+    let mut at = 1;
+    while let Some(here) = word(at) {
+        if here != 0 || rows[at - 1] != 0 {
+            tokens.push(Token::literals(here as u32, 4));
+            at += 4;
+            continue;
+        }
+        let mut length = 8;
+        while length < LONGEST && word(at + length) == Some(0) {
+            length += 8;
+        }
+        length += word(at + length).map_or(0, |next| next.trailing_zeros() as usize / 8);
+        tokens.push(Token::repeat(length.min(LONGEST), 1));
+        at += length.min(LONGEST);
+    }
+    tokens.extend(literals(&rows[at..]));
+    tokens
 }
 
 fn literals(bytes: &[u8]) -> impl Iterator<Item = Token> {

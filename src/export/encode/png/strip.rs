@@ -1,18 +1,17 @@
 //! A run of rows, and the choice of how to filter them.
 
 use super::huffman;
-use super::matcher::Matcher;
+use super::matcher::{Matcher, zero_runs};
+use super::token::Token;
 use crate::export::encode::page::Rows;
 
 const SUB: u8 = 1;
 const PAETH: u8 = 4;
-/// One row in this many is deflated both ways to choose the filter.
-const SAMPLE_SHARE: usize = 24;
+/// To choose the filter, a few rows out of every so many are deflated both ways.
+const SAMPLE_ROWS: usize = 4;
+const SAMPLE_SPACING: usize = 32;
 /// A sample that shrinks this many times with no filter is flat art, which no filter helps.
-const FLAT_RATIO: usize = 16;
-/// The shortest match that beats literals: a pixel of plain rows, and more of small differences.
-const SHORTEST_PLAIN: usize = 4;
-const SHORTEST_FILTERED: usize = 8;
+const FLAT_RATIO: usize = 32;
 
 /// Rows as PNG stores them, each after a byte that names its filter.
 pub struct Strip {
@@ -44,12 +43,12 @@ impl Strip {
 
     pub(super) fn deflate(self) -> Deflated {
         let filtered = self.is_smooth().then(|| self.filter(&self.bytes));
-        let (rows, shortest) = match &filtered {
-            Some(rows) => (rows, SHORTEST_FILTERED),
-            None => (&self.bytes, SHORTEST_PLAIN),
+        let (rows, tokens) = match &filtered {
+            Some(rows) => (rows, zero_runs(rows)),
+            None => (&self.bytes, self.repeats(&self.bytes)),
         };
         Deflated {
-            bytes: self.block(rows, shortest),
+            bytes: huffman::block(&tokens),
             adler: simd_adler32::adler32(&rows.as_slice()),
             plain_length: rows.len() as u64,
         }
@@ -58,19 +57,23 @@ impl Strip {
     /// Flat art repeats whole pixels, and is best left as it is. Shading and photographs do not.
     fn is_smooth(&self) -> bool {
         let rows = self.bytes.len() / self.stride;
-        let count = (rows / SAMPLE_SHARE).max(4).min(rows);
-        let sample = &self.bytes[(rows - count) / 2 * self.stride..][..count * self.stride];
-        let plain = self.block(sample, SHORTEST_PLAIN).len();
+        let (count, height) = ((rows / SAMPLE_SPACING).max(1), SAMPLE_ROWS.min(rows));
+        let band = |index| {
+            &self.bytes[(rows - height) * (2 * index + 1) / (2 * count) * self.stride..]
+                [..height * self.stride]
+        };
+        let sample = Vec::from_iter((0..count).map(band)).concat();
+        let plain = huffman::block(&self.repeats(&sample)).len();
         plain * FLAT_RATIO > sample.len()
-            && self.block(&self.filter(sample), SHORTEST_FILTERED).len() < plain
+            && huffman::block(&zero_runs(&self.filter(&sample))).len() < plain
     }
 
-    fn block(&self, rows: &[u8], shortest: usize) -> Vec<u8> {
+    fn repeats(&self, rows: &[u8]) -> Vec<Token> {
         let (stride, period) = (self.stride, self.shape.period);
-        huffman::block(&match self.shape.channels {
-            4 => Matcher::<4>::new(rows, stride, period, shortest).find_all(),
-            _ => Matcher::<3>::new(rows, stride, period, shortest).find_all(),
-        })
+        match self.shape.channels {
+            4 => Matcher::<4>::new(rows, stride, period).find_all(),
+            _ => Matcher::<3>::new(rows, stride, period).find_all(),
+        }
     }
 
     fn filter(&self, rows: &[u8]) -> Vec<u8> {

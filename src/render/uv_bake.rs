@@ -8,7 +8,8 @@ use std::fmt::Write;
 use glam::{Vec2, Vec3};
 use wgpu::TextureFormat;
 
-use super::batch::{BatchTexture, COLOR_FORMAT, RenderTargets};
+use super::batch::{BatchTexture, COLOR_FORMAT};
+use super::render_targets::RenderTargets;
 
 use super::dilation::Dilation;
 use super::gpu::Gpu;
@@ -36,7 +37,7 @@ struct MapTarget {
     members: &'static [&'static str],
 }
 
-/// Together they take 28 of the 32 bytes that every adapter allows a sample.
+/// Together they take 26 of the 32 bytes that every adapter allows a sample.
 #[rustfmt::skip]
 const MAPS: [MapTarget; 5] = [
     // Its second byte is 0 between the triangles, and otherwise 1 plus the opacity out of 254.
@@ -72,7 +73,7 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
     let context = JobContext {
         gpu,
         recipe: &job.recipe,
-        steps: job.context,
+        step_context: job.context,
         times: &[0.0],
     };
     let is_shown = |member: &str| targets.iter().any(|map| map.members.contains(&member));
@@ -110,7 +111,7 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
         &mut scene,
     )?;
     let pipeline = surface.pipeline(PipelineDescription {
-        vertex: "place_in_texture",
+        vertex: "vs_uv_space",
         fragment: Some("bake"),
         buffers: &[Some(VERTEX_LAYOUT), Some(BAKE_VERTEX_LAYOUT)],
         targets: targets.iter().map(|map| map.format).collect(),

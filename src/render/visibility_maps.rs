@@ -1,16 +1,16 @@
-//! What blocks each point's view of the sky, by shadow mapping.
+//! Depth maps that tell what blocks a point's view: of the sky above it, or all around, for ambient occlusion.
 //!
 //! The model is drawn into one depth map for each of many directions, and a point sees along one if it is the nearest
 //! thing in that map. A sky's rays lie around its "up", and each of their maps is sheared so that its ray is vertical.
-//! The maps for ambient occlusion look from all around.
 
 use glam::{Mat3, Mat4, Vec3};
 
-use super::batch::{BatchTexture, RenderTargets};
+use super::batch::BatchTexture;
 use super::bindings::Bindings;
 use super::gpu::Gpu;
 use super::meshes::{Mesh, VERTEX_LAYOUT};
 use super::pipelines::{DEPTH_FORMAT, PipelineDescription};
+use super::render_targets::RenderTargets;
 use super::scene_info;
 use super::surface::SurfaceShader;
 use super::viewports::{self, Viewport};
@@ -18,8 +18,7 @@ use crate::diagnostic::Result;
 use crate::effects::Sky;
 use crate::scene::{AlphaMode, Part};
 use crate::shader::interface::{
-    AROUND_COLUMNS, AROUND_MAPS, AROUND_SIDE, SKY_COLUMNS, SKY_RAYS, SKY_SIDE, SKY_SPREAD,
-    SceneInfo,
+    AO_COLUMNS, AO_MAPS, AO_SIDE, SKY_COLUMNS, SKY_RAYS, SKY_SIDE, SKY_SPREAD, SceneInfo,
 };
 
 /// Draws the maps that `skies` and the steps need, and notes in `scene` how to read them.
@@ -42,20 +41,17 @@ pub fn depth_maps(
         }
     }
     blocks.extend((rows > 0).then_some((
-        "place_under_sky",
+        "vs_sky_map",
         rows * SKY_COLUMNS,
         [SKY_COLUMNS * SKY_SIDE, rows * SKY_SIDE],
     )));
     if surface.reads("ambient_occlusion") {
         let (low, high) = scene_info::bounds(parts, |vertex| vertex.position.into());
-        scene.ball = low.midpoint(high).extend(0.52 * low.distance(high));
+        scene.bounding_sphere = low.midpoint(high).extend(0.52 * low.distance(high));
         blocks.push((
-            "place_around",
-            AROUND_MAPS,
-            [
-                AROUND_COLUMNS * AROUND_SIDE,
-                AROUND_MAPS / AROUND_COLUMNS * AROUND_SIDE,
-            ],
+            "vs_ao_map",
+            AO_MAPS,
+            [AO_COLUMNS * AO_SIDE, AO_MAPS / AO_COLUMNS * AO_SIDE],
         ));
     }
     if blocks.is_empty() {
@@ -67,7 +63,8 @@ pub fn depth_maps(
         DEPTH_FORMAT,
         &Vec::from_iter(blocks.iter().map(|block| block.2)),
     );
-    scene.around_maps = texture.rects[blocks.len() - 1];
+    gpu.check_side(texture.size()[0].max(texture.size()[1]))?;
+    scene.ao_maps = texture.rects[blocks.len() - 1];
     let has_cutouts = surface
         .scene
         .materials
@@ -76,7 +73,7 @@ pub fn depth_maps(
     let pipeline = |&(vertex, ..): &(&str, u32, [u32; 2])| {
         surface.pipeline(PipelineDescription {
             vertex,
-            fragment: has_cutouts.then_some("block_sky"),
+            fragment: has_cutouts.then_some("fs_sky_alpha_test"),
             constants: vec![("SKY_ROWS".into(), rows.max(1))],
             buffers: &[Some(VERTEX_LAYOUT)],
             tests_depth: true,
@@ -108,13 +105,13 @@ pub fn depth_maps(
 }
 
 /// From the world's axes to some in which `up` is z.
-pub fn upright(up: Vec3) -> Mat3 {
+pub fn basis_with_z_up(up: Vec3) -> Mat3 {
     let (across, along) = up.any_orthonormal_pair();
     Mat3::from_cols(across, along, up).transpose()
 }
 
 fn to_sky(parts: &[&Part], up: Vec3) -> Mat4 {
-    let turn = upright(up);
+    let turn = basis_with_z_up(up);
     let (low, high) = scene_info::bounds(parts, |vertex| turn * Vec3::from(vertex.position));
     let half = (high - low) / 2.0;
     // The shear moves the top and the bottom sideways, and all of that must fit the map.
