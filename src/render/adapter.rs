@@ -57,8 +57,8 @@ pub fn open(name: Option<&str>) -> Result<(Gpu, String)> {
 fn open_device(adapter: &Adapter) -> Result<Gpu> {
     let gpu = Gpu::open(adapter)?;
     // Where OpenGL is older than 4.2 yet has compute shaders, as NVIDIA's is when asked for 3.3, wgpu 31 binds every
-    // texture to slot 0 and reports nothing.
-    if adapter.get_info().backend == Backend::Gl {
+    // texture to slot 0 and reports nothing. Direct3D may have no compiler that works, as under Wine.
+    if matches!(adapter.get_info().backend, Backend::Gl | Backend::Dx12) {
         self_test::run(&gpu)?;
     }
     Ok(gpu)

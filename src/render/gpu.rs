@@ -69,7 +69,7 @@ impl Gpu {
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let gpu = Self {
             layouts: Layouts::new(&device, &queue),
-            pipelines: PipelineCache::default(),
+            pipelines: PipelineCache::new(&adapter.get_info()),
             receipts: Receipts::new(&device),
             band_pixels: match adapter.get_info().device_type {
                 wgpu::DeviceType::Cpu => 1 << 23,

@@ -165,11 +165,12 @@ impl<'a> ImageStep<'a> {
             ..RenderTargets::default()
         };
         targets.draw(gpu, &label, |pass, _| {
-            self.program.start(pass, &pipeline);
+            self.program.start(pass);
             pass.set_vertex_buffer(0, buffer.slice(..));
             let mut start = 0;
             for run in placed.chunk_by(|one, next| one.0 == next.0) {
                 pass.set_bind_group(0, &group, &[self.program.offset(run[0].0), 0]);
+                pipeline.set(pass);
                 pass.draw(0..6, start..start + run.len() as u32);
                 start += run.len() as u32;
             }

@@ -3,6 +3,7 @@
 use wgpu::{Buffer, BufferUsages, VertexBufferLayout};
 
 use super::gpu::{BUFFER_BYTES, Gpu};
+use super::pipelines::Pipeline;
 
 use crate::mesh::BakeVertex;
 use crate::scene::{Part, Vertex};
@@ -79,13 +80,14 @@ impl Mesh {
         part.indices.chunks(PIECE).map(piece).collect()
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, instances: u32) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, pipeline: &Pipeline, instances: u32) {
         pass.set_bind_group(1, &self.material, &[]);
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         if let Some(bake_vertices) = &self.bake_vertices {
             pass.set_vertex_buffer(1, bake_vertices.slice(..));
         }
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        pipeline.set(pass);
         pass.draw_indexed(0..(self.indices.size() / 4) as u32, 0, 0..instances);
     }
 }

@@ -24,6 +24,7 @@ mod gpu;
 mod heights;
 mod image_chain;
 mod image_step;
+mod inlining;
 mod jobs;
 mod layouts;
 mod lookups;

@@ -2,13 +2,16 @@
 //!
 //! Each is kept under its label and state, so a shader that is saved again under `watch` replaces its old pipelines.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use wgpu::{
-    BindGroupLayout, Device, RenderPipeline, ShaderModule, TextureFormat, VertexBufferLayout,
+    BindGroupLayout, Device, RenderPass, RenderPipeline, ShaderModule, TextureFormat,
+    VertexBufferLayout,
 };
 
+use super::inlining::EmptyDraw;
 use crate::diagnostic::Result;
 use crate::files::Digest;
 
@@ -39,16 +42,41 @@ pub struct Shader {
     pub text: String,
 }
 
+#[derive(Clone)]
+pub struct Pipeline {
+    compiled: RenderPipeline,
+    before_first_draw: Rc<Cell<Option<EmptyDraw>>>,
+}
+
+impl Pipeline {
+    /// Call it once every bind group is set, just before drawing.
+    pub fn set(&self, pass: &mut RenderPass) {
+        self.before_first_draw
+            .take()
+            .inspect(|empty| empty.record(pass));
+        pass.set_pipeline(&self.compiled);
+    }
+}
+
 struct Compiled {
     text: Digest,
     module: ShaderModule,
-    pipelines: HashMap<String, RenderPipeline>,
+    pipelines: HashMap<String, Pipeline>,
 }
 
-#[derive(Default)]
-pub struct PipelineCache(RefCell<HashMap<Digest, Compiled>>);
+pub struct PipelineCache {
+    shaders: RefCell<HashMap<Digest, Compiled>>,
+    is_lavapipe: bool,
+}
 
 impl PipelineCache {
+    pub fn new(adapter: &wgpu::AdapterInfo) -> Self {
+        Self {
+            shaders: RefCell::default(),
+            is_lavapipe: adapter.backend == wgpu::Backend::Vulkan
+                && adapter.name.contains("llvmpipe"),
+        }
+    }
     /// `check` gives the device's error, if there has been one.
     pub fn get(
         &self,
@@ -57,9 +85,9 @@ impl PipelineCache {
         shader: &Shader,
         description: &PipelineDescription,
         check: impl Fn() -> Result<()>,
-    ) -> Result<RenderPipeline> {
+    ) -> Result<Pipeline> {
         let (mut shaders, text, key) = (
-            self.0.borrow_mut(),
+            self.shaders.borrow_mut(),
             Digest::of(&shader.text),
             format!("{description:?}"),
         );
@@ -97,7 +125,14 @@ impl PipelineCache {
             description.fragment.unwrap_or(description.vertex)
         );
         dump(&label, shader, description);
-        let pipeline = create(device, &label, groups, &compiled.module, description);
+        let pipeline = create(
+            device,
+            &label,
+            groups,
+            &compiled.module,
+            description,
+            self.is_lavapipe,
+        );
         // What failed is not kept, so that it fails with its own message each time.
         check()?;
         compiled.pipelines.insert(key, pipeline.clone());
@@ -132,7 +167,8 @@ fn create(
     groups: &[Option<&BindGroupLayout>],
     module: &ShaderModule,
     description: &PipelineDescription,
-) -> RenderPipeline {
+    is_lavapipe: bool,
+) -> Pipeline {
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label: Some(label),
         bind_group_layouts: groups,
@@ -152,7 +188,7 @@ fn create(
         .iter()
         .map(|&format| Some(format.into()))
         .collect();
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+    let descriptor = wgpu::RenderPipelineDescriptor {
         label: Some(label),
         layout: Some(&layout),
         vertex: wgpu::VertexState {
@@ -181,5 +217,11 @@ fn create(
         multisample: Default::default(),
         multiview_mask: None,
         cache: None,
-    })
+    };
+    Pipeline {
+        compiled: device.create_render_pipeline(&descriptor),
+        before_first_draw: Rc::new(Cell::new(
+            is_lavapipe.then(|| EmptyDraw::like(device, &descriptor)),
+        )),
+    }
 }

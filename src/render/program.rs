@@ -2,14 +2,14 @@
 //!
 //! A *moment* is an index into the sorted times at which a job's frames lie. Each has its own slice of one uniform buffer.
 
-use wgpu::{RenderPass, RenderPipeline};
+use wgpu::RenderPass;
 
 use super::bindings::{Bindings, Uniforms};
 use super::gpu::Gpu;
 use super::jobs::LoadedRecipe;
 use super::lookups::Lookups;
 use super::loop_guard::{self, LoopGuard};
-use super::pipelines::{PipelineDescription, Shader};
+use super::pipelines::{Pipeline, PipelineDescription, Shader};
 use crate::diagnostic::Result;
 use crate::effects::{Step, StepContext};
 use crate::files::Digest;
@@ -148,7 +148,7 @@ impl<'a> Program<'a> {
         }
     }
 
-    pub fn pipeline(&self, mut description: PipelineDescription) -> Result<RenderPipeline> {
+    pub fn pipeline(&self, mut description: PipelineDescription) -> Result<Pipeline> {
         let Gpu {
             device,
             layouts,
@@ -167,9 +167,8 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// Sets one of this program's pipelines.
-    pub fn start(&self, pass: &mut RenderPass, pipeline: &RenderPipeline) {
-        pass.set_pipeline(pipeline);
+    /// Binds what all of this program's pipelines need.
+    pub fn start(&self, pass: &mut RenderPass) {
         self.loop_guard.inspect(|guard| guard.bind(pass));
     }
 }

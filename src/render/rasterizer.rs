@@ -5,13 +5,13 @@
 
 use std::rc::Rc;
 
-use wgpu::{QuerySet, RenderPipeline, TextureFormat};
+use wgpu::{QuerySet, TextureFormat};
 
 use super::batch::{BatchTexture, Rect, WORKING_FORMAT};
 use super::bindings::Bindings;
 use super::gpu::Gpu;
 use super::meshes::{Mesh, VERTEX_LAYOUT};
-use super::pipelines::{DEPTH_FORMAT, PipelineDescription};
+use super::pipelines::{DEPTH_FORMAT, Pipeline, PipelineDescription};
 use super::render_targets::RenderTargets;
 use super::surface::SurfaceShader;
 use super::viewports::{self, Viewport};
@@ -34,7 +34,7 @@ pub struct MeshView {
 }
 
 impl MeshView {
-    pub fn viewport<'a>(&'a self, pipeline: &'a RenderPipeline, rect: Rect) -> Viewport<'a> {
+    pub fn viewport<'a>(&'a self, pipeline: &'a Pipeline, rect: Rect) -> Viewport<'a> {
         Viewport {
             pipeline,
             rect,
@@ -75,8 +75,8 @@ pub struct RasterSettings {
 pub struct Rasterizer<'a> {
     gpu: &'a Gpu,
     surface: &'a SurfaceShader<'a>,
-    pipeline: RenderPipeline,
-    picking: Option<RenderPipeline>,
+    pipeline: Pipeline,
+    picking: Option<Pipeline>,
     gbuffer_format: Option<TextureFormat>,
     /// Whether anything may be translucent.
     pub peels: bool,
@@ -239,7 +239,7 @@ impl<'a> Rasterizer<'a> {
     }
 
     /// One sample for each pixel.
-    fn pick(&self, pipeline: &RenderPipeline, all: &Samples, views: &[MeshView]) -> Samples {
+    fn pick(&self, pipeline: &Pipeline, all: &Samples, views: &[MeshView]) -> Samples {
         let picked = self.new_samples(&Vec::from_iter(
             views
                 .iter()

@@ -1,13 +1,13 @@
 //! The sun's depth map for each view, and the shadow that it casts on the ground.
 
 use glam::{Mat4, Vec3};
-use wgpu::{RenderPipeline, TextureFormat};
+use wgpu::TextureFormat;
 
 use super::batch::BatchTexture;
 use super::bindings::Bindings;
 use super::gpu::Gpu;
 use super::meshes::VERTEX_LAYOUT;
-use super::pipelines::{DEPTH_FORMAT, PipelineDescription};
+use super::pipelines::{DEPTH_FORMAT, Pipeline, PipelineDescription};
 use super::rasterizer::MeshView;
 use super::render_targets::RenderTargets;
 use super::scene_info;
@@ -54,7 +54,7 @@ pub fn fit_shadow_map(scene: &mut SceneInfo, parts: &[&Part], texel: f32) {
 pub struct Shadows<'a> {
     gpu: &'a Gpu,
     surface: &'a SurfaceShader<'a>,
-    casting: RenderPipeline,
+    casting: Pipeline,
 }
 
 impl<'a> Shadows<'a> {

@@ -5,13 +5,13 @@
 
 use std::fmt::Write;
 
-use wgpu::{RenderPipeline, TextureFormat};
+use wgpu::TextureFormat;
 
 use super::batch::BatchTexture;
 use super::bindings::Bindings;
 use super::gpu::Gpu;
 use super::materials::Materials;
-use super::pipelines::PipelineDescription;
+use super::pipelines::{Pipeline, PipelineDescription};
 use super::program::{JobContext, Program};
 use super::ranks::Ranks;
 use super::render_targets::RenderTargets;
@@ -137,7 +137,7 @@ impl<'a> SurfaceShader<'a> {
     }
 
     /// A pipeline that draws meshes with their materials.
-    pub fn pipeline(&self, mut description: PipelineDescription) -> Result<RenderPipeline> {
+    pub fn pipeline(&self, mut description: PipelineDescription) -> Result<Pipeline> {
         description
             .constants
             .extend(self.materials.constants.iter().cloned());
@@ -202,8 +202,9 @@ impl<'a> SurfaceShader<'a> {
                 ..RenderTargets::default()
             }
             .draw(gpu, "surface pattern", |pass, _| {
-                self.program.start(pass, &pipeline);
+                self.program.start(pass);
                 pass.set_bind_group(0, &group, &[self.program.offset(moment), 0]);
+                pipeline.set(pass);
                 pass.draw(0..3, 0..1);
             });
             table.copy_from_slice(

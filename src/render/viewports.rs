@@ -1,18 +1,17 @@
 //! One render pass that draws several viewports, each with its own camera.
 
-use wgpu::RenderPipeline;
-
 use super::batch::Rect;
 use super::bindings::Bindings;
 use super::gpu::Gpu;
 use super::meshes::Mesh;
+use super::pipelines::Pipeline;
 use super::program::Program;
 use super::render_targets::RenderTargets;
 use super::scene_info;
 use crate::shader::interface::SceneInfo;
 
 pub struct Viewport<'a> {
-    pub pipeline: &'a RenderPipeline,
+    pub pipeline: &'a Pipeline,
     pub rect: Rect,
     pub scene: SceneInfo,
     pub moment: usize,
@@ -49,7 +48,7 @@ pub fn draw(
             if first >= end {
                 continue;
             }
-            program.start(pass, viewport.pipeline);
+            program.start(pass);
             pass.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0);
             pass.set_scissor_rect(x, first, width, end - first);
             pass.set_bind_group(
@@ -60,8 +59,11 @@ pub fn draw(
             match viewport.meshes {
                 Some(meshes) => meshes
                     .iter()
-                    .for_each(|mesh| mesh.draw(pass, viewport.instances)),
-                None => pass.draw(0..3, 0..1),
+                    .for_each(|mesh| mesh.draw(pass, viewport.pipeline, viewport.instances)),
+                None => {
+                    viewport.pipeline.set(pass);
+                    pass.draw(0..3, 0..1);
+                }
             }
         }
         targets.queries.inspect(|_| pass.end_occlusion_query());

@@ -124,6 +124,31 @@ fn a_full_disk_keeps_the_last_good_outputs() {
     assert_clean(&project);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_watcher_writes_again_once_the_disk_has_room() {
+    use std::process::Command;
+    let project = built(PLAIN);
+    project.write("input/a.png", noise(9, 200));
+    let mut limited = Command::new("sh");
+    limited.args([
+        "-c",
+        "trap '' XFSZ; ulimit -S -f 32; exec \"$0\" watch \"$@\"",
+        env!("CARGO_BIN_EXE_fxbake"),
+    ]);
+    limited
+        .current_dir(project.path(""))
+        .env_remove("FXBAKE_CACHE");
+    let watcher = Running::spawn(limited);
+    assert_ne!(watcher.wait_for("finished")["failed"], 0);
+    crate::support::output_of(Command::new("prlimit").args([
+        "--fsize=unlimited:",
+        "--pid",
+        &watcher.child.id().to_string(),
+    ]));
+    watcher.wait_until_clean(&project);
+}
+
 #[test]
 fn damaged_state_costs_only_time() {
     let each_file = |project: &Project, damage: fn(Vec<u8>) -> Vec<u8>| {

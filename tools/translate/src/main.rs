@@ -34,6 +34,7 @@ fn translate(text: &str) -> Result<(), Box<dyn Error>> {
             hlsl::Options::default(),
             hlsl::PipelineOptions {
                 entry_point: entry_point.clone(),
+                ..Default::default()
             },
         );
         let written = hlsl::Writer::new(&mut String::new(), &options, &pipeline)

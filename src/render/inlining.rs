@@ -1,0 +1,67 @@
+//! Stops Mesa's software Vulkan adapter from compiling a shader again for every draw.
+//!
+//! In Mesa 22.3, lavapipe folds the uniforms that decide branches into a shader each time they are bound. It gives that
+//! up for good once a pipeline is drawn with uniforms that are not newly bound. So a pipeline's first draw follows an
+//! empty one, with the same bindings, by a pipeline that does nothing.
+
+use wgpu::{Buffer, Device, RenderPass, RenderPipeline, RenderPipelineDescriptor};
+
+const SHADER: &str = "@vertex fn vs_nothing() -> @builtin(position) vec4f { return vec4f(); } @fragment fn fs_nothing() {}";
+
+pub struct EmptyDraw {
+    pipeline: RenderPipeline,
+    /// All zeros. wgpu would leave out a direct draw of nothing.
+    arguments: Buffer,
+}
+
+impl EmptyDraw {
+    pub fn like(device: &Device, real: &RenderPipelineDescriptor) -> Self {
+        let label = Some("empty draw");
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label,
+            source: wgpu::ShaderSource::Wgsl(SHADER.into()),
+        });
+        let targets = real
+            .fragment
+            .iter()
+            .flat_map(|fragment| fragment.targets)
+            .flatten();
+        let targets = Vec::from_iter(targets.map(|target| {
+            Some(wgpu::ColorTargetState {
+                write_mask: wgpu::ColorWrites::empty(),
+                ..target.clone()
+            })
+        }));
+        let pipeline = device.create_render_pipeline(&RenderPipelineDescriptor {
+            label,
+            vertex: wgpu::VertexState {
+                module: &module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module: &module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets: &targets,
+            }),
+            ..real.clone()
+        });
+        let arguments = device.create_buffer(&wgpu::BufferDescriptor {
+            label,
+            size: size_of::<wgpu::util::DrawIndirectArgs>() as u64,
+            usage: wgpu::BufferUsages::INDIRECT,
+            mapped_at_creation: false,
+        });
+        Self {
+            pipeline,
+            arguments,
+        }
+    }
+
+    pub fn record(&self, pass: &mut RenderPass) {
+        pass.set_pipeline(&self.pipeline);
+        pass.draw_indirect(&self.arguments, 0);
+    }
+}
