@@ -65,6 +65,7 @@ impl Follower {
                 Err(error) => return Err(error),
             }
         }
+
         self.watcher = Some(watcher);
         Ok(true)
     }
@@ -79,11 +80,14 @@ impl Follower {
             event.kind,
             EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
         );
-        self.is_stale |= moves
-            && event
-                .paths
-                .iter()
-                .any(|path| interests.folders.contains(path));
+        let holds_folder = |path: &PathBuf| {
+            interests
+                .folders
+                .range(path.clone()..)
+                .next()
+                .is_some_and(|folder| folder.starts_with(path))
+        };
+        self.is_stale |= moves && event.paths.iter().any(holds_folder);
         event
             .paths
             .iter()

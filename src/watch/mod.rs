@@ -130,7 +130,12 @@ impl Watch {
             {
                 let poll_at = (self.follower.is_none() || held.is_some())
                     .then(|| Instant::now() + rest.clamp(SHORTEST_POLL, LONGEST_POLL));
-                self.wait(poll_at.into_iter().chain(retry_at).min(), on_event);
+                // A recursive watch can lose a folder without a word, as after a rename under Wine.
+                let check_at = (!IS_INOTIFY).then(|| Instant::now() + rest.max(LONGEST_POLL));
+                self.wait(
+                    [poll_at, check_at, retry_at].into_iter().flatten().min(),
+                    on_event,
+                );
             }
         }
     }

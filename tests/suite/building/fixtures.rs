@@ -141,7 +141,12 @@ pub fn remove(project: &Project, path: &str) {
 
 pub fn rename(project: &Project, from: &str, to: &str) {
     fs::create_dir_all(project.path(to).parent().unwrap()).unwrap();
-    fs::rename(project.path(from), project.path(to)).unwrap();
+    // Windows refuses while the watcher is reading the file, and editors try again.
+    let started = std::time::Instant::now();
+    while let Err(error) = fs::rename(project.path(from), project.path(to)) {
+        assert!(cfg!(windows) && started.elapsed() < PATIENCE, "{error}");
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
 }
 
 pub fn edit_manifest(project: &Project, from: &str, to: &str) {

@@ -72,7 +72,7 @@ fn a_build_waits_for_its_turn_and_then_reads_the_sources() {
     let mut build = Running::start(&project, &["build"]);
     build.wait_for("waiting");
     edit_manifest(&project, "atlas.sheet", "atlas.pages");
-    lock.unlock().unwrap();
+    drop(lock);
     assert_eq!(build.status(), Some(0));
     assert_clean(&project);
 }

@@ -123,12 +123,14 @@ fn a_parameter_cannot_be_made_to_show_a_picture_from_outside_the_project() {
             .strip_prefix(outside.path("").parent().unwrap())
             .unwrap(),
     );
-    let mut cases = vec![(&*private, 409), (&beside, 409), (Path::new("a.png"), 200)];
+    let cases = [(&*private, 409), (&beside, 409), (Path::new("a.png"), 200)];
     #[cfg(unix)]
-    {
+    let cases = {
         std::os::unix::fs::symlink(outside.path(""), served.project.path("link")).unwrap();
-        cases.insert(0, (Path::new("LINK/private.png"), 409));
-    }
+        [(Path::new("LINK/private.png"), 409)]
+            .into_iter()
+            .chain(cases)
+    };
     for (path, status) in cases {
         let seen = json!({ "atlas": { "a": { "recipe": { "effect": "dissolve" } } } });
         let change = json!({ "at": ["atlas", "a", "recipe"], "key": ["edge_color"], "was": null, "value": path, "seen": seen });

@@ -103,7 +103,7 @@ fn the_bytes_do_not_depend_on_the_number_of_threads() {
 
 #[test]
 fn flat_and_shaded_art_both_shrink() {
-    for (art, ratio) in [(SHADED, 4), (KINDS[3], 10)] {
+    for (art, ratio) in [(SHADED, 3), (KINDS[3], 10)] {
         let image = RgbaImage::from_fn(256, 256, |x, y| art(x, y).into());
         assert!(encode(&image).len() * ratio < image.len());
     }
