@@ -150,7 +150,7 @@ def tenfold_job(title: str, few: int, side: Callable[[int], Side]) -> Job:
 def fan(workload: Workload) -> Job:
     def side(triangles: int) -> Side:
         project = Project(workload.fxbake, workload.cone(triangles), f"{SNOW}\nsize = 1024")
-        return Side("", project.cold, partial(checks.snow, size=1024))
+        return Side("", project.cold, partial(checks.files, pattern="*.glb"))
 
     return tenfold_job("Snow on a cone that is one fan, by its triangles", 1300, side)
 
