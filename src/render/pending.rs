@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::sweep::SweepLayers;
+use super::sweep::{LEAST_SHARED_PIXELS, SweepLayers};
 use crate::effects::CpuForm;
 use crate::pixels::linear::LinearFrame;
 use crate::pixels::{Frames, RgbaImage};
@@ -41,6 +41,7 @@ impl Readback {
             Self::Layers(layers) => layers.compose(),
             Self::NeedsCpuStep(source, steps) => steps
                 .par_iter()
+                .with_min_len(LEAST_SHARED_PIXELS / steps[0].area())
                 .enumerate()
                 .map(|(index, step)| step.run(&source, index))
                 .collect(),
@@ -49,6 +50,9 @@ impl Readback {
 }
 
 impl CpuJob {
+    fn area(&self) -> usize {
+        self.canvas[0] as usize * self.canvas[1] as usize
+    }
     fn run(&self, source: &Readback, index: usize) -> RgbaImage {
         let (size, texels) = match source {
             Readback::Whole(size, bytes) => (*size, bytemuck::pod_collect_to_vec(bytes)),
@@ -66,10 +70,9 @@ impl CpuJob {
 
 /// The pictures of all of them, in order.
 pub fn into_pictures(readbacks: Vec<Readback>) -> Vec<RgbaImage> {
-    if readbacks
-        .iter()
-        .all(|readback| matches!(readback, Readback::Whole(..)))
-    {
+    // A worker that waits for shared work takes on other inputs meanwhile, and holds the memory of them all.
+    let is_light = |readback: &Readback| !matches!(readback, Readback::NeedsCpuStep(_, steps) if steps.len() == 1);
+    if readbacks.iter().all(is_light) {
         return readbacks
             .into_iter()
             .flat_map(Readback::into_pictures)

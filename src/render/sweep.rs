@@ -16,7 +16,7 @@ use crate::pixels::RgbaImage;
 use crate::shader::interface::RANK_LEVELS;
 
 /// Composing fewer pixels than this is not worth handing to another core.
-const LEAST_SHARED_PIXELS: usize = 1 << 20;
+pub const LEAST_SHARED_PIXELS: usize = 1 << 20;
 
 pub struct Sweep {
     /// The rank below which pixels are gone, and the moment at which that holds, in rising order.
