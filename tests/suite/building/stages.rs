@@ -95,7 +95,7 @@ fn a_watcher_writes_the_fast_formats_first_and_ends_with_the_last_save() {
     let project = project("[atlas.t]\ninput = 'input'\nimages = ['png', 'bc7']\n");
     let watcher = Running::start(&project, &["watch"]);
     // The PNG and its JSON, however soon the BC7 page is ready.
-assert_eq!(watcher.wait_for("finished")["written"], 2);
+    assert_eq!(watcher.wait_for("finished")["written"], 2);
     assert!(project.path("output/t/t.png").exists());
     for seed in 20..24 {
         project.write("input/a.png", noise(seed, 200));
