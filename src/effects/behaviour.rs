@@ -1,12 +1,13 @@
 //! What an effect's WGSL cannot say: its defaults in context, its passes, and what it needs beforehand.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::Vec3;
 
 use crate::keyframe::Keyed;
-use crate::pixels::linear::LinearFrame;
-use crate::pixels::{RgbaImage, Style};
+use crate::pixels::working::WorkingFrame;
+use crate::pixels::{Ramp, Style};
 use crate::shader::{Value, Values};
 
 /// What a recipe is applied to.
@@ -44,8 +45,8 @@ pub struct Behaviour {
     /// The passes before `fn image`, given the values at every moment. At most four.
     pub passes: fn(&[Values]) -> Vec<Pass>,
     pub ranking: Option<Ranking>,
-    /// `fn image` on the processor, for a last step. Worth having where a software adapter is many times slower.
-    pub on_cpu: Option<fn(&Values) -> CpuForm>,
+    /// `fn image` on the processor, for the steps that end a recipe. Worth having where a software adapter is many times slower.
+    pub on_cpu: Option<MakeCpuForm>,
     pub sky: Option<SkyQuery>,
     /// The most surfaces that show through each other, if it limits them.
     pub layers: fn(&Values) -> Option<usize>,
@@ -54,12 +55,33 @@ pub struct Behaviour {
     pub needs_camera: bool,
     /// A promise that it never makes what was solid translucent.
     pub keeps_opacity: bool,
+    /// A promise that as a first step it is clear outside the frame's crop, and need not be drawn there.
+    pub stays_in_crop: bool,
 }
 
 /// What `fn surface` needs to know of what lies above a point, given the values now and at every moment.
-type SkyQuery = fn(&Values, &[Values]) -> Option<Sky>;
+type SkyQuery = fn(&Values, &[Values]) -> Option<SkyVisibility>;
 
-pub type CpuForm = Box<dyn Fn(&LinearFrame) -> RgbaImage + Send + Sync>;
+/// Takes the values of one moment, and the ramps that they name.
+type MakeCpuForm = fn(&Values, &[Arc<Ramp>]) -> CpuForm;
+
+/// Its source lies on the canvas that the step has grown.
+pub type CpuForm = Box<dyn Fn(&WorkingFrame, FrameFacts) -> WorkingFrame + Send + Sync>;
+
+/// What a step on the processor is told of a frame.
+#[derive(Clone, Copy)]
+pub struct FrameFacts<'a> {
+    pub style: Style,
+    pub resolution: f32,
+    /// What a pattern spans: the canvas, or one cell of a tileset.
+    pub pattern_size: [usize; 2],
+    /// For a step with a [`Ranking`], whose source then fills its canvas.
+    pub ranks: &'a [u16],
+    /// Partial alpha is only ever a partly covered pixel, and never glass.
+    pub alpha_is_coverage: bool,
+    /// No step follows, so light past white need not be kept.
+    pub is_last_step: bool,
+}
 
 impl Behaviour {
     /// What holds for any shader.
@@ -75,6 +97,7 @@ impl Behaviour {
         form_on_meshes: Form::SurfaceIfFirst,
         needs_camera: false,
         keeps_opacity: false,
+        stays_in_crop: false,
     };
 
     pub const KEEPS_OPACITY: Self = Self {
@@ -83,8 +106,9 @@ impl Behaviour {
     };
 }
 
+/// How an effect finds what of the model lies between a point and the sky.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Sky {
+pub enum SkyVisibility {
     /// For `sky_seen`.
     Rays { up: Vec3 },
     /// For `relief`: the model's heights, smoothed over `radius`. Along an axis with a `period`, other modules adjoin it.
@@ -93,15 +117,11 @@ pub enum Sky {
 
 /// Histogram equalisation of a pattern, so that equal steps of a threshold pass equal shares of what is visible.
 /// The first pass, or on a mesh `fn surface_pattern`, gives the pattern, and the effect then reads its ranks.
+/// Such an effect has no reach.
 #[derive(Clone, Copy, Debug)]
 pub struct Ranking {
     /// The parameters that can change the pattern over time.
     pub depends_on: &'static [&'static str],
-    /// The parameter below which a rank gives a clear pixel.
-    pub threshold: &'static str,
-    /// While this parameter is set, a pixel is untouched from that far above the threshold on, or if the threshold
-    /// is 0, and in between it depends only on itself and on how far above the threshold it is.
-    pub band: &'static str,
 }
 
 /// Which function runs on a mesh seen through a camera, for an effect that has both.

@@ -10,9 +10,8 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
     passes: |_| vec![Pass::new("pattern")],
     ranking: Some(Ranking {
         depends_on: &["direction", "scale", "noise", "seed", "pixel_size"],
-        threshold: "amount",
-        band: "edge",
     }),
+    on_cpu: Some(super::dissolve_cpu::form),
     ..Behaviour::KEEPS_OPACITY
 };
 

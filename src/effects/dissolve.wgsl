@@ -46,11 +46,19 @@ const NO_PERIOD = vec2(0x7fffffff);
 // On pixel art, blobs smaller than this many pixels would be speckle.
 const SMALLEST_BLOB = 7;
 
+// Of numbers that are not negative. A software adapter divides integers one pixel at a time, and floats all at once.
+fn quotient(number: vec2i, divisor: vec2i) -> vec2i {
+    let rough = vec2i(vec2f(number) / vec2f(divisor));
+    let close = rough + vec2i(vec2f(number - rough * divisor) / vec2f(divisor));
+    let rest = number - close * divisor;
+    return close + vec2i(rest >= divisor) - vec2i(rest < vec2(0));
+}
+
 fn picture_noise(at: vec2i, size: vec2i) -> i32 {
     let longest = max(size.x, size.y);
-    let blobs = select(i32(params.scale * 256.0), clamp(longest * 256 / SMALLEST_BLOB, 256, 1024), params.scale < 0.0);
-    let period = max((size * blobs / longest + 128) >> vec2(8u), vec2(1));
-    var position = select((at * ((blobs << 12u) / longest)) >> vec2(8u), at * NOISE_CELL / size * period, is_tileset());
+    let blobs = select(i32(params.scale * 256.0), clamp(i32((f32(min(longest, 64) * 256) + 0.5) / f32(SMALLEST_BLOB)), 256, 1024), params.scale < 0.0);
+    let period = max((quotient(size * blobs, vec2(longest)) + 128) >> vec2(8u), vec2(1));
+    var position = select((at * quotient(vec2(blobs << 12u), vec2(longest))) >> vec2(8u), quotient(at * NOISE_CELL, size) * period, is_tileset());
     var sum = 0;
     for (var octave = 0u; octave < 3u; octave++) {
         let repeat = period << vec2(octave);
@@ -131,10 +139,7 @@ fn past_cut(rank: u32) -> f32 {
 fn burn(rank: u32, block: vec3i, has_palette: bool) -> vec4f {
     let width = round(params.edge * RANK_LEVELS);
     let along = past_cut(rank) / max(width, 1.0);
-    var color = sample_ramp(params.edge_color, along);
-    if has_palette {
-        color = sample_stop(params.edge_color, along);
-    }
+    let color = sample_ramp_or_stop(params.edge_color, along, has_palette);
     let is_lit = EDGE_STYLE != BLOCKS || (hash_cell(block, params.seed + 99u) & 256u) != 0u;
     let is_edge = is_lit && params.amount > 0.0 && past_cut(rank) < width;
     return vec4(color.rgb * params.edge_intensity, select(0.0, color.a, is_edge));

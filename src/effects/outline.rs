@@ -9,6 +9,7 @@ const STRIDE: u32 = 8;
 pub const BEHAVIOUR: Behaviour = Behaviour {
     reach,
     passes,
+    on_cpu: Some(|values, _| super::outline_cpu::form(values)),
     ..Behaviour::KEEPS_OPACITY
 };
 

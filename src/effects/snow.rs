@@ -1,6 +1,6 @@
 //! Snow's view of the sky, and the defaults that suit a model's size.
 
-use super::behaviour::{Behaviour, Defaults, Form, Sky, Subject};
+use super::behaviour::{Behaviour, Defaults, Form, SkyVisibility, Subject};
 use crate::pixels::Color;
 use crate::shader::{Value, Values};
 
@@ -59,7 +59,7 @@ fn check(values: &Values, _: Subject) -> Option<String> {
     (values.vector("tile").min_element() < 0.0).then(|| "`tile` cannot be negative".into())
 }
 
-fn sky(values: &Values, moments: &[Values]) -> Option<Sky> {
+fn sky(values: &Values, moments: &[Values]) -> Option<SkyVisibility> {
     let up = values.direction("direction");
     let is_shaped = |values: &Values| {
         values.number("crumble") > 0.0
@@ -71,7 +71,7 @@ fn sky(values: &Values, moments: &[Values]) -> Option<Sky> {
         let lip = values
             .number("thickness")
             .max(0.05 * values.number("patch_size"));
-        return Some(Sky::Heights {
+        return Some(SkyVisibility::Heights {
             up,
             radius: 0.75 * lip,
             period: values.vector("tile"),
@@ -80,5 +80,5 @@ fn sky(values: &Values, moments: &[Values]) -> Option<Sky> {
     moments
         .iter()
         .any(|values| values.number("occlusion") > 0.0)
-        .then_some(Sky::Rays { up })
+        .then_some(SkyVisibility::Rays { up })
 }

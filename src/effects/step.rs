@@ -45,16 +45,18 @@ impl Step {
         matches!(self.values.get(name), Some(Keyed::Moving { .. }))
     }
 
+    /// Whether any of its values is keyframed.
+    pub fn moves(&self) -> bool {
+        self.values.keys().any(|name| self.is_keyed(name))
+    }
+
     pub fn changes_over_time(&self) -> bool {
-        self.effect.image().reads("time")
-            || self.effect.surface().reads("time")
-            || self.values.keys().any(|name| self.is_keyed(name))
+        self.effect.image().reads("time") || self.effect.surface().reads("time") || self.moves()
     }
 
     /// The most that it grows the canvas by at any of `times`.
     pub fn reach(&self, times: &[f32]) -> u32 {
-        let moves = self.values.keys().any(|name| self.is_keyed(name));
-        let times = times.iter().take(if moves { usize::MAX } else { 1 });
+        let times = times.iter().take(if self.moves() { usize::MAX } else { 1 });
         times
             .map(|&time| self.effect.reach(&self.at(time)))
             .max()

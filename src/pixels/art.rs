@@ -94,14 +94,28 @@ pub struct AlphaSummary {
 }
 
 impl AlphaSummary {
+    pub const SOLID: Self = Self {
+        peak: 255,
+        has_haze: false,
+    };
     /// `alphas` are in rows of `width`.
     pub fn of(alphas: &[u8], width: usize) -> Self {
         let peak = alphas.iter().copied().max().unwrap_or(0);
         let (faint, body) = (peak.div_ceil(10), peak - peak / 50);
         // Where the shape ends, an edge has a clear pixel beside it and a fade has none.
         let (mut edges, mut fades) = (0_usize, 0_usize);
-        let is_faint = |alpha: u8| alpha > 0 && alpha < faint;
-        for at in (width..alphas.len().saturating_sub(width)).filter(|&at| is_faint(alphas[at])) {
+        let is_faint = |alpha: u8| alpha.wrapping_sub(1) < faint.saturating_sub(1);
+        let inner = alphas
+            .get(width..alphas.len().saturating_sub(width))
+            .unwrap_or_default();
+        let runs = (width..).step_by(16).zip(inner.chunks(16));
+        // Testing a whole run at once vectorises.
+        let runs =
+            runs.filter(|(_, run)| run.iter().fold(false, |any, &alpha| any | is_faint(alpha)));
+        for at in runs
+            .flat_map(|(start, run)| start..start + run.len())
+            .filter(|&at| is_faint(alphas[at]))
+        {
             let around = [at - 1, at + 1, at - width, at + width].map(|at| alphas[at]);
             if around.iter().any(|&alpha| alpha >= faint) {
                 *(if around.contains(&0) {

@@ -3,13 +3,15 @@
 mod art;
 mod color;
 mod frame;
-pub mod linear;
 pub mod normals;
 mod panorama;
 mod plane;
+mod ramp;
 pub mod regions;
 pub mod resample;
+pub mod texel;
 mod timeline;
+pub mod working;
 
 pub use art::{AlphaSummary, Filter, Style, has_detail, has_hard_alpha};
 pub use color::{Color, linear_to_srgb, srgb_to_linear};
@@ -17,6 +19,7 @@ pub use frame::{Animation, Borders, Direction, Frame, Frames};
 pub use image::RgbaImage;
 pub use panorama::Panorama;
 pub use plane::{Alpha, Content, Plane};
+pub use ramp::Ramp;
 pub use timeline::{Sample, Timeline};
 
 pub fn texels(image: &RgbaImage) -> &[[u8; 4]] {

@@ -2,12 +2,14 @@
 //!
 //! Frames are packed on shelves with no gaps. Shaders read them with `textureLoad`, so none bleeds into another.
 
+use bytemuck::Pod;
 use wgpu::{CommandEncoder, TextureFormat, TextureUsages};
 
 use super::gpu::Gpu;
-use super::layouts::{describe_texture, view_of};
+use super::texture::{describe_texture, view_of};
 use super::transfer::{read_rows, texel_bytes, write_level};
 use crate::diagnostic::Result;
+use crate::pixels::working::Texels;
 
 /// A frame with a longer side is drawn alone, which keeps every texture within 8192 or its one frame.
 const SHARED_SIDE: u32 = 4096;
@@ -71,7 +73,13 @@ fn shelve(sizes: &[[u32; 2]]) -> (Vec<Rect>, [u32; 2]) {
         x += width;
         extent = [extent[0].max(x), extent[1].max(y + height)];
     }
-    (rects, extent)
+    // Mesa's software adapter compiles a shader again for a texture with a side that is a power of two.
+    (
+        rects,
+        extent.map(|side| {
+            side + u32::from(sizes.len() > 1 && side.is_power_of_two() && side < 2 * SHARED_SIDE)
+        }),
+    )
 }
 
 impl BatchTexture {
@@ -111,61 +119,49 @@ impl BatchTexture {
             write_level(&gpu.queue, &batch.texture, [0, 0], bytes);
             return batch;
         }
-        batch.fill(gpu, |frame, row, line| {
-            line.copy_from_slice(&frames[frame].1[row * line.len()..][..line.len()]);
-        });
-        batch
-    }
-
-    /// A texture laid out like this one, with `convert` of a word for each texel of each frame.
-    pub fn with_words(&self, gpu: &Gpu, frames: &[Vec<u32>], convert: impl Fn(u32) -> u32) -> Self {
-        let sizes: Vec<_> = self.rects.iter().map(|rect| [rect[2], rect[3]]).collect();
-        let batch = Self::new(gpu, "ranks", TextureFormat::R32Uint, &sizes);
-        batch.fill(gpu, |frame, row, line| {
-            let texels = line.as_chunks_mut().0;
-            let words = &frames[frame][row * texels.len()..];
-            for (texel, &word) in texels.iter_mut().zip(words) {
-                *texel = convert(word).to_le_bytes();
-            }
-        });
-        batch
-    }
-
-    /// `write` is given a frame's index, a row's index in it, and that row's bytes.
-    fn fill(&self, gpu: &Gpu, write: impl Fn(usize, usize, &mut [u8])) {
-        let texel = texel_bytes(&self.texture);
-        let stride = self.texture.width() as usize * texel;
-        let mut whole = vec![0; stride * self.texture.height() as usize];
-        for (frame, rect) in self.rects.iter().enumerate() {
-            let [x, y, width, height] = rect.map(|length| length as usize);
-            for row in 0..height {
-                write(
-                    frame,
-                    row,
-                    &mut whole[(y + row) * stride + x * texel..][..width * texel],
-                );
+        let (texel, stride) = (texel_bytes(&batch.texture), batch.texture.width() as usize);
+        let mut whole = vec![0; stride * batch.texture.height() as usize * texel];
+        for (rect, (_, bytes)) in batch.rects.iter().zip(frames) {
+            let [x, y, width, _] = rect.map(|length| length as usize);
+            for (row, line) in (y..).zip(bytes.chunks_exact(width * texel)) {
+                whole[(row * stride + x) * texel..][..line.len()].copy_from_slice(line);
             }
         }
-        write_level(&gpu.queue, &self.texture, [0, 0], &whole);
+        write_level(&gpu.queue, &batch.texture, [0, 0], &whole);
+        batch
     }
 
     pub fn size(&self) -> [u32; 2] {
         [self.texture.width(), self.texture.height()]
     }
 
-    /// The rows of each frame.
-    pub fn download(&self, gpu: &Gpu) -> Result<Vec<Vec<u8>>> {
+    /// The rows of each frame. A texel is a whole number of `T`.
+    pub fn download<T: Pod>(&self, gpu: &Gpu) -> Result<Vec<Vec<T>>> {
         let texel = texel_bytes(&self.texture);
         read_rows(gpu, &self.texture, |rows| {
             let frame = |rect: &Rect| {
                 let [x, y, width, height] = rect.map(|length| length as usize);
-                let mut bytes = Vec::with_capacity(width * height * texel);
+                let mut values = Vec::with_capacity(width * height * texel / size_of::<T>());
                 for row in &rows[y..y + height] {
-                    bytes.extend_from_slice(&row[x * texel..][..width * texel]);
+                    values.extend_from_slice(bytemuck::cast_slice(
+                        &row[x * texel..][..width * texel],
+                    ));
                 }
-                bytes
+                values
             };
             self.rects.iter().map(frame).collect()
+        })
+    }
+
+    /// Each frame of a texture that holds colour.
+    pub fn download_texels(&self, gpu: &Gpu) -> Result<Vec<Texels>> {
+        Ok(match self.texture.format() {
+            WORKING_FORMAT => self
+                .download(gpu)?
+                .into_iter()
+                .map(Texels::Linear)
+                .collect(),
+            _ => self.download(gpu)?.into_iter().map(Texels::Srgb).collect(),
         })
     }
 

@@ -1,5 +1,6 @@
 //! One frame on its way into image effects.
 
+use super::batch::Rect;
 use crate::pixels::{AlphaSummary, Style};
 
 #[derive(Clone, Copy, Default)]
@@ -8,8 +9,8 @@ pub struct FrameInput {
     pub source: usize,
     /// The canvas, before any effect grows it.
     pub size: [u32; 2],
-    /// Where the source and the auxiliary image start on that canvas.
-    pub offset: [u32; 2],
+    /// The part of that canvas that the source and the auxiliary image cover.
+    pub crop: Rect,
     /// The index of its rectangle in the auxiliary texture.
     pub aux: Option<usize>,
     pub moment: usize,

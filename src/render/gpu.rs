@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, BufferView, CommandEncoder};
 
+use super::inlining::EmptyDraws;
 use super::layouts::Layouts;
 use super::loop_guard::LoopGuard;
 use super::pipelines::PipelineCache;
@@ -67,16 +68,18 @@ impl Gpu {
         device.set_device_lost_callback(move |_, _| on_loss.is_lost.store(true, Ordering::Relaxed));
 
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        let is_llvmpipe = adapter.get_info().name.contains("llvmpipe");
+        let is_lavapipe = is_llvmpipe && adapter.get_info().backend == wgpu::Backend::Vulkan;
         let gpu = Self {
             layouts: Layouts::new(&device, &queue),
-            pipelines: PipelineCache::new(&adapter.get_info()),
+            pipelines: PipelineCache::new(is_lavapipe.then(|| EmptyDraws::new(&device))),
             receipts: Receipts::new(&device),
             band_pixels: match adapter.get_info().device_type {
                 wgpu::DeviceType::Cpu => 1 << 23,
                 wgpu::DeviceType::DiscreteGpu => 1 << 22,
                 _ => 1 << 19,
             },
-            loop_guard: LoopGuard::new(adapter, &device),
+            loop_guard: is_llvmpipe.then(|| LoopGuard::new(&device)),
             is_software,
             batch_pixels: if is_software {
                 SOFTWARE_BATCH_PIXELS

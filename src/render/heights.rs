@@ -182,7 +182,7 @@ fn draw(
         Bindings::default(),
         &[viewport],
     );
-    Ok(bytemuck::pod_collect_to_vec(&heights.download(gpu)?[0]))
+    Ok(heights.download(gpu)?.remove(0))
 }
 
 /// `scale` is in cells for each unit.

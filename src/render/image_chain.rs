@@ -1,27 +1,28 @@
 //! Runs image effects one after another over a batch of frames.
 //!
 //! Each step draws to a new half-float texture, and the last to an 8-bit one. Frames that have had the same source
-//! and the same parameters so far are drawn once.
+//! and the same parameters so far are drawn once. The last steps may be left to a [`CpuChain`].
 
 use std::collections::HashMap;
 use std::mem::take;
 use std::sync::Arc;
 
-use half::f16;
 use wgpu::TextureFormat;
 
 use super::batch::{BatchTexture, WORKING_FORMAT};
 use super::bindings::Bindings;
+use super::cpu_chain::CpuChain;
 use super::frame_input::FrameInput;
 use super::image_step::{ImageStep, Quad};
-use super::pending::{CpuJob, Readback};
+use super::pending::{Drawn, Readback};
 use super::program::JobContext;
 use super::ranks::Ranks;
-use super::sweep::{Sweep, SweepLayers};
 use crate::diagnostic::Result;
-use crate::effects::{CpuForm, Step};
+use crate::effects::Step;
 use crate::limits;
 use crate::pixels::AlphaSummary;
+use crate::pixels::texel::{Linear, Texel};
+use crate::pixels::working::{Texels, WorkingFrame};
 use crate::shader::interface::{
     FRAME_ALPHA_IS_COVERAGE, FRAME_HAS_HARD_EDGES, FRAME_HAS_HAZE, FRAME_HAS_PALETTE,
     FRAME_HAS_REGIONS, FRAME_SOURCE_WAS_OPAQUE, FRAME_TILES_VERTICALLY, FrameInfo,
@@ -30,20 +31,13 @@ use crate::shader::interface::{
 pub struct ImageChain<'a> {
     job: JobContext<'a>,
     steps: Vec<ImageStep<'a>>,
-    /// The step after `steps`, if that runs on the processor.
-    cpu_step: Option<CpuStep>,
-    /// Set if the last of `steps` runs as one.
-    sweep: Option<Arc<Sweep>>,
+    cpu_chain: Arc<CpuChain>,
+    /// Whether the last of `steps` is also the first of `cpu_chain`, and only its pattern is drawn.
+    ends_in_pattern: bool,
     /// What the last of `steps` draws to.
     result_format: TextureFormat,
     /// By step and by [`FrameInput::rank_group`].
-    shared_ranks: HashMap<(usize, usize), Ranks>,
-}
-
-struct CpuStep {
-    /// For each moment.
-    forms: Vec<Arc<CpuForm>>,
-    reach: u32,
+    shared_ranks: HashMap<(usize, usize), Arc<Ranks>>,
 }
 
 /// The textures that a step reads.
@@ -60,48 +54,39 @@ impl<'a> ImageChain<'a> {
         may_grow: bool,
         result_format: TextureFormat,
     ) -> Result<Self> {
-        let mut cpu_step = None;
-        let mut drawn = steps;
-        // The last step runs on the processor if the adapter is software, or if a sweep makes the frames there anyway.
-        if let [earlier @ .., last] = steps
-            && let Some(form) = last.effect.behaviour.on_cpu
-            && !earlier.is_empty()
-            && (job.gpu.is_software || Sweep::of(earlier, job.times).is_some())
-        {
-            let forms = job
-                .times
-                .iter()
-                .map(|&time| Arc::new(form(&last.at(time))))
-                .collect();
-            cpu_step = Some(CpuStep {
-                forms,
-                reach: if may_grow { last.reach(job.times) } else { 0 },
-            });
-            drawn = earlier;
-        }
+        let lacks_form = steps
+            .iter()
+            .rposition(|step| step.effect.behaviour.on_cpu.is_none());
+        let possible = lacks_form.map_or(0, |last| last + 1);
+        // A pattern comes back to be ranked, so its step and those after it are faster on the processor with any adapter.
+        let ranked =
+            (possible..steps.len()).rfind(|&index| steps[index].effect.behaviour.ranking.is_some());
+        let first_on_cpu = ranked.unwrap_or(if job.gpu.is_software {
+            possible
+        } else {
+            steps.len()
+        });
+        let drawn = first_on_cpu + usize::from(ranked.is_some());
         Ok(Self {
             job,
-            steps: drawn
+            steps: steps[..drawn]
                 .iter()
                 .map(|step| ImageStep::new(job, step, may_grow))
                 .collect::<Result<_>>()?,
-            sweep: Sweep::of(drawn, job.times).map(Arc::new),
-            result_format: if cpu_step.is_some() {
+            cpu_chain: Arc::new(CpuChain::new(job, steps, first_on_cpu, may_grow)?),
+            ends_in_pattern: ranked.is_some(),
+            result_format: if drawn < steps.len() {
                 WORKING_FORMAT
             } else {
                 result_format
             },
-            cpu_step,
             shared_ranks: HashMap::new(),
         })
     }
 
     /// The pixels by which every canvas grows on each side.
     pub fn growth(&self) -> u32 {
-        let reaches = self.steps.iter().map(|step| step.reach);
-        reaches
-            .chain(self.cpu_step.iter().map(|step| step.reach))
-            .sum()
+        self.steps.iter().map(|step| step.reach).sum::<u32>() + self.cpu_chain.growth()
     }
 
     /// The grown size of `count` frames, unless they are past a limit.
@@ -113,42 +98,30 @@ impl<'a> ImageChain<'a> {
         Ok([width, height])
     }
 
-    /// Whether this many moments of one source take no more room in a batch than one does.
-    pub fn shares_moments(&self, count: usize) -> bool {
-        self.sweep
-            .as_ref()
-            .is_some_and(|sweep| sweep.pays(1, count))
+    /// Whether all the moments of one source take no more room in a batch than one does.
+    pub fn shares_moments(&self) -> bool {
+        self.steps.split_last().is_some_and(|(last, earlier)| {
+            self.ends_in_pattern
+                && !last.pattern_moves()
+                && !earlier.iter().any(|step| step.step.changes_over_time())
+        })
+    }
+
+    /// Whether any step runs on the device.
+    pub fn draws(&self) -> bool {
+        !self.steps.is_empty()
+    }
+
+    pub fn readback(&self, drawn: Drawn, frames: &[FrameInput]) -> Readback {
+        Readback {
+            drawn,
+            frames: frames.into(),
+            rest: self.cpu_chain.clone(),
+        }
     }
 
     /// The pictures of `frames`, in order. Frames that share a source must be neighbours.
     pub fn run(
-        &mut self,
-        source: &BatchTexture,
-        aux: Option<&BatchTexture>,
-        frames: &[FrameInput],
-    ) -> Result<Vec<Readback>> {
-        let drawn = self.draw(source, aux, frames)?;
-        let Some(CpuStep { forms, reach }) = &self.cpu_step else {
-            return Ok(drawn);
-        };
-        let growth = self.growth();
-        let mut steps = frames.iter().map(|frame| CpuJob {
-            form: forms[frame.moment].clone(),
-            canvas: [
-                frame.size[0] + 2 * growth,
-                frame.size[1] + 2 * growth,
-                *reach,
-                *reach,
-            ],
-        });
-        let unfinished = |readback: Readback| {
-            let steps = steps.by_ref().take(readback.count()).collect();
-            Readback::NeedsCpuStep(Box::new(readback), steps)
-        };
-        Ok(drawn.into_iter().map(unfinished).collect())
-    }
-
-    fn draw(
         &mut self,
         source: &BatchTexture,
         aux: Option<&BatchTexture>,
@@ -161,18 +134,15 @@ impl<'a> ImageChain<'a> {
                 source: drawn.as_ref().unwrap_or(source),
                 aux,
             };
-            // Sweep only if that draws no more images than there are frames, which a moving source does not.
-            let sources = rect_of.chunk_by(usize::eq).count();
-            let is_swept = index + 1 == self.steps.len()
-                && self
-                    .sweep
-                    .as_ref()
-                    .is_some_and(|sweep| sweep.pays(sources, frames.len()));
+            let (step, only_pattern) = (
+                &self.steps[index],
+                self.ends_in_pattern && index + 1 == self.steps.len(),
+            );
             let moment = |frame: &FrameInput| {
-                if is_swept {
-                    0
+                if only_pattern {
+                    step.pass_moment(frame.moment)
                 } else {
-                    self.steps[index].program.value_index(frame.moment)
+                    step.program.value_index(frame.moment)
                 }
             };
             let (firsts, quad_of) = deduplicate(
@@ -189,17 +159,18 @@ impl<'a> ImageChain<'a> {
                     .map(|&first| (frames[first], rect_of[first]))
                     .collect(),
             )?;
-            if is_swept {
-                let wanted = frames
-                    .iter()
-                    .zip(quad_of)
-                    .map(|(frame, quad)| (quad, frame.moment));
-                return self.run_sweep(inputs, &mut quads, &wanted.collect::<Vec<_>>());
+            if only_pattern {
+                return self.read_back_patterns(inputs, &quads, frames, &quad_of);
             }
             drawn = Some(self.run_step(index, inputs, &mut quads)?);
             rect_of = quad_of;
         }
-        self.read_back(drawn.as_ref().unwrap_or(source), &rect_of)
+        self.read_back(drawn.as_ref().unwrap_or(source), frames, &rect_of)
+    }
+
+    /// Whether a frame fills its canvas after this many steps, and not only its crop.
+    fn fills_canvas(&self, steps: usize) -> bool {
+        steps > 1 || (steps == 1 && !self.steps[0].step.effect.behaviour.stays_in_crop)
     }
 
     /// What a step is told of each frame, given with the index of its rectangle in the step's source.
@@ -222,16 +193,31 @@ impl<'a> ImageChain<'a> {
             .then(|| self.summarize_alpha(inputs.source))
             .transpose()?;
         let quad = |(input, rect): (FrameInput, usize)| {
-            let [left, top] =
-                if index == 0 { input.offset } else { [0, 0] }.map(|start| start + step.reach);
+            let [x, y, width, height] = input.crop;
+            let [left, top] = if self.fills_canvas(index) {
+                [0, 0]
+            } else {
+                [x, y]
+            }
+            .map(|start| start + step.reach);
+            let (canvas, aux_origin) = if self.fills_canvas(index + 1) {
+                (
+                    [
+                        input.size[0] + 2 * growth,
+                        input.size[1] + 2 * growth,
+                        left,
+                        top,
+                    ],
+                    [x + growth, y + growth],
+                )
+            } else {
+                ([width, height, 0, 0], [0, 0])
+            };
             let alpha = summaries
                 .as_ref()
                 .map(|summaries| summaries[rect])
                 .or(input.alpha)
-                .unwrap_or(AlphaSummary {
-                    peak: 255,
-                    has_haze: false,
-                });
+                .unwrap_or(AlphaSummary::SOLID);
             let flags = [
                 (FRAME_HAS_HARD_EDGES, input.style.has_hard_edges),
                 (FRAME_HAS_PALETTE, input.style.has_palette),
@@ -251,19 +237,14 @@ impl<'a> ImageChain<'a> {
             let [nearest, farthest] = input.projection.depth_range;
             let info = FrameInfo {
                 source: inputs.source.rects[rect],
-                canvas: [
-                    input.size[0] + 2 * growth,
-                    input.size[1] + 2 * growth,
-                    left,
-                    top,
-                ],
+                canvas,
                 aux: inputs
                     .aux
                     .zip(input.aux)
                     .map_or([0; 4], |(texture, rect)| texture.rects[rect]),
                 aux_origin_samples_flags: [
-                    input.offset[0] + growth,
-                    input.offset[1] + growth,
+                    aux_origin[0],
+                    aux_origin[1],
                     input.projection.samples.max(1),
                     flags,
                 ],
@@ -280,7 +261,11 @@ impl<'a> ImageChain<'a> {
                 ],
                 ..FrameInfo::default()
             };
-            Quad { input, info }
+            Quad {
+                input,
+                source: rect,
+                info,
+            }
         };
         Ok(frames.into_iter().map(quad).collect())
     }
@@ -297,35 +282,39 @@ impl<'a> ImageChain<'a> {
             aux: inputs.aux,
             ..step.program.bindings()
         };
-        let ranking = step.step.effect.behaviour.ranking;
-        // A pattern is drawn once for all the moments at which it is the same.
-        let is_constant = ranking.is_some_and(|ranking| {
-            !ranking
-                .depends_on
+        let (firsts, rect_of) = deduplicate(
+            quads
                 .iter()
-                .any(|name| step.step.is_keyed(name))
-        });
-        let moment = |quad: &Quad| {
-            if is_constant {
-                0
-            } else {
-                step.program.value_index(quad.input.moment)
-            }
-        };
-        let (firsts, rect_of) =
-            deduplicate(quads.iter().map(|quad| (quad.info.source, moment(quad))));
+                .map(|quad| (quad.source, step.pass_moment(quad.input.moment))),
+        );
         let mut passes = Vec::new();
         for (slot, pass) in step.passes.iter().enumerate() {
             let drawn: Vec<Quad> = firsts.iter().map(|&first| quads[first]).collect();
             let mut texture = step.draw_pass(pass, bindings.with_passes(&passes), &drawn)?;
-            if ranking.is_some() {
-                let ranks = rank(
+            if step.step.effect.behaviour.ranking.is_some() {
+                let patterns = rank(
                     texture.download(self.job.gpu)?,
                     &drawn,
                     index,
                     &mut self.shared_ranks,
                 );
-                texture = texture.with_words(self.job.gpu, &ranks, |rank| rank);
+                let words: Vec<Vec<u32>> = patterns
+                    .iter()
+                    .map(|(pattern, ranks)| {
+                        ranks.apply(pattern).into_iter().map(u32::from).collect()
+                    })
+                    .collect();
+                let frames = texture
+                    .rects
+                    .iter()
+                    .zip(&words)
+                    .map(|(rect, words)| ([rect[2], rect[3]], bytemuck::cast_slice(words)));
+                texture = BatchTexture::upload(
+                    self.job.gpu,
+                    "ranks",
+                    TextureFormat::R32Uint,
+                    &Vec::from_iter(frames),
+                );
             }
             for (quad, &rect) in quads.iter_mut().zip(&rect_of) {
                 let corners = if slot < 2 {
@@ -345,65 +334,49 @@ impl<'a> ImageChain<'a> {
         step.draw_image(format, bindings.with_passes(&passes), quads)
     }
 
-    /// Runs the last step as a [`Sweep`]. Each of `wanted` is the index of a quad and a moment.
-    fn run_sweep(
+    /// The last step's source and pattern. `quad_of` has an index into `quads` for each frame.
+    fn read_back_patterns(
         &mut self,
         inputs: Inputs,
-        quads: &mut [Quad],
-        wanted: &[(usize, usize)],
+        quads: &[Quad],
+        frames: &[FrameInput],
+        quad_of: &[usize],
     ) -> Result<Vec<Readback>> {
         let (gpu, index) = (self.job.gpu, self.steps.len() - 1);
-        let (step, sweep) = (
-            &self.steps[index],
-            self.sweep.as_ref().expect("the caller has checked"),
-        );
+        let step = &self.steps[index];
         let bindings = Bindings {
             source: Some(inputs.source),
+            aux: inputs.aux,
             ..step.program.bindings()
         };
-        let pattern = step.draw_pass(&step.passes[0], bindings, quads)?;
-        let mut ranks = rank(pattern.download(gpu)?, quads, index, &mut self.shared_ranks);
-        for (quad, rect) in quads.iter_mut().zip(&pattern.rects) {
-            quad.info.early_passes = *rect;
-            quad.input.moment = sweep.drawn_moment();
-        }
-        let draw_layer = |layer| {
-            let shifted = sweep.ranks_for_layer(layer);
-            let passes = [pattern.with_words(gpu, &ranks, |rank| shifted[rank as usize])];
-            step.draw_image(self.result_format, bindings.with_passes(&passes), quads)
+        let patterns = step
+            .draw_pass(&step.passes[0], bindings, quads)?
+            .download(gpu)?;
+        let patterns = rank(patterns, quads, index, &mut self.shared_ranks);
+        let sources = hand_out(
+            inputs.source.download_texels(gpu)?,
+            runs(quad_of, frames)
+                .map(|(quad, _)| quads[quad].source)
+                .collect(),
+        );
+        let readback = |((quad, frames), texels): ((usize, &[FrameInput]), Texels)| {
+            let ([width, height, left, top], [_, _, own_width, own_height]) =
+                (quads[quad].info.canvas, quads[quad].info.source);
+            let source = WorkingFrame {
+                canvas: [width, height].map(|side| side as usize),
+                rect: [left, top, own_width, own_height].map(|length| length as usize),
+                texels,
+            };
+            let (pattern, ranks) = patterns[quad].clone();
+            self.readback(Drawn::Ranked(source, pattern, ranks), frames)
         };
-        let layers: Vec<BatchTexture> = sweep.layers().map(draw_layer).collect::<Result<_>>()?;
-        let mut layers: Vec<_> = layers
-            .iter()
-            .map(|layer| layer.download(gpu))
-            .collect::<Result<_>>()?;
-        let readback = |run: &[(usize, usize)]| {
-            let quad = run[0].0;
-            let [_, _, width, height] = pattern.rects[quad];
-            Readback::Layers(SweepLayers {
-                sweep: sweep.clone(),
-                size: [width, height],
-                ranks: take(&mut ranks[quad]),
-                layers: layers
-                    .iter_mut()
-                    .map(|quads| take(&mut quads[quad]))
-                    .collect(),
-                moments: run.iter().map(|&(_, moment)| moment).collect(),
-            })
-        };
-        Ok(wanted
-            .chunk_by(|one, next| one.0 == next.0)
-            .map(readback)
-            .collect())
+        Ok(runs(quad_of, frames).zip(sources).map(readback).collect())
     }
 
     fn summarize_alpha(&self, texture: &BatchTexture) -> Result<Vec<AlphaSummary>> {
-        let alpha = |texel: &[u8]| {
-            (f16::from_le_bytes([texel[6], texel[7]]).to_f32() * 255.0).round() as u8
-        };
-        let summary = |(bytes, rect): (Vec<u8>, &[u32; 4])| {
+        let summary = |(texels, rect): (Vec<Linear>, &[u32; 4])| {
             AlphaSummary::of(
-                &Vec::from_iter(bytes.chunks_exact(8).map(alpha)),
+                &Vec::from_iter(texels.iter().map(Texel::alpha)),
                 rect[2] as usize,
             )
         };
@@ -415,22 +388,60 @@ impl<'a> ImageChain<'a> {
             .collect())
     }
 
-    fn read_back(&self, texture: &BatchTexture, rect_of: &[usize]) -> Result<Vec<Readback>> {
-        let mut frames = texture.download(self.job.gpu)?;
-        let mut uses = vec![0; frames.len()];
-        rect_of.iter().for_each(|&rect| uses[rect] += 1);
-        let picture = |&rect: &usize| {
-            uses[rect] -= 1;
-            let bytes = if uses[rect] == 0 {
-                take(&mut frames[rect])
+    fn read_back(
+        &self,
+        texture: &BatchTexture,
+        frames: &[FrameInput],
+        rect_of: &[usize],
+    ) -> Result<Vec<Readback>> {
+        let drawn = hand_out(
+            texture.download_texels(self.job.gpu)?,
+            runs(rect_of, frames).map(|(rect, _)| rect).collect(),
+        );
+        let readback = |((rect, frames), texels): ((usize, &[FrameInput]), Texels)| {
+            let [_, _, width, height] = texture.rects[rect].map(|length| length as usize);
+            let frame = if self.fills_canvas(self.steps.len()) {
+                WorkingFrame::new([width, height], texels)
             } else {
-                frames[rect].clone()
+                WorkingFrame {
+                    canvas: frames[0].size.map(|side| side as usize),
+                    rect: frames[0].crop.map(|length| length as usize),
+                    texels,
+                }
             };
-            let [_, _, width, height] = texture.rects[rect];
-            Readback::Whole([width, height], bytes)
+            self.readback(Drawn::Whole(frame), frames)
         };
-        Ok(rect_of.iter().map(picture).collect())
+        Ok(runs(rect_of, frames).zip(drawn).map(readback).collect())
     }
+}
+
+/// The frame of each of `indices`. Only one that is wanted again is copied.
+fn hand_out(mut frames: Vec<Texels>, indices: Vec<usize>) -> impl Iterator<Item = Texels> {
+    let mut uses = vec![0; frames.len()];
+    indices.iter().for_each(|&index| uses[index] += 1);
+    indices.into_iter().map(move |index| {
+        uses[index] -= 1;
+        if uses[index] == 0 {
+            take(&mut frames[index])
+        } else {
+            frames[index].clone()
+        }
+    })
+}
+
+/// Each run of equal `indices`, with its part of `frames`.
+fn runs<'a>(
+    indices: &[usize],
+    mut frames: &'a [FrameInput],
+) -> impl Iterator<Item = (usize, &'a [FrameInput])> {
+    indices.chunk_by(usize::eq).map(move |run| {
+        (
+            run[0],
+            frames
+                .split_off(..run.len())
+                .expect("each frame has an index"),
+        )
+    })
 }
 
 /// The position of each key's first use, and for each key its index among those.
@@ -446,23 +457,23 @@ fn deduplicate<K: std::hash::Hash + Eq>(keys: impl Iterator<Item = K>) -> (Vec<u
     (firsts, index_of)
 }
 
-/// The rank of each pixel of each quad's pattern.
+/// Each quad's pattern, with what ranks it.
 fn rank(
-    patterns: Vec<Vec<u8>>,
+    patterns: Vec<Vec<u32>>,
     quads: &[Quad],
     step: usize,
-    shared: &mut HashMap<(usize, usize), Ranks>,
-) -> Vec<Vec<u32>> {
-    let ranked = patterns.iter().zip(quads).map(|(bytes, quad)| {
-        let mut pattern: Vec<u32> = bytemuck::pod_collect_to_vec(bytes);
-        match quad.input.rank_group {
-            Some(group) => shared
-                .entry((step, group))
-                .or_insert_with(|| Ranks::of(&pattern))
-                .apply(&mut pattern),
-            None => Ranks::of(&pattern).apply(&mut pattern),
-        }
-        pattern
-    });
+    shared: &mut HashMap<(usize, usize), Arc<Ranks>>,
+) -> Vec<(Arc<Vec<u32>>, Arc<Ranks>)> {
+    let ranked = patterns
+        .into_iter()
+        .map(Arc::new)
+        .zip(quads)
+        .map(|(pattern, quad)| {
+            let own = || Arc::new(Ranks::new(pattern.clone()));
+            let ranks = quad.input.rank_group.map_or_else(own, |group| {
+                shared.entry((step, group)).or_insert_with(own).clone()
+            });
+            (pattern, ranks)
+        });
     ranked.collect()
 }

@@ -33,6 +33,8 @@ pub struct ImageStep<'a> {
 pub struct Quad {
     /// The first frame that needs it.
     pub input: FrameInput,
+    /// The index of its rectangle in the step's source.
+    pub source: usize,
     pub info: FrameInfo,
 }
 
@@ -48,6 +50,26 @@ impl<'a> ImageStep<'a> {
             passes,
             reach: if may_grow { step.reach(job.times) } else { 0 },
         })
+    }
+
+    /// False only for a ranked step whose pattern is the same at every moment.
+    pub fn pattern_moves(&self) -> bool {
+        let ranking = self.step.effect.behaviour.ranking;
+        ranking.is_none_or(|ranking| {
+            ranking
+                .depends_on
+                .iter()
+                .any(|name| self.step.is_keyed(name))
+        })
+    }
+
+    /// The first moment at which the passes before `fn image` draw what they do at this one.
+    pub fn pass_moment(&self, moment: usize) -> usize {
+        if self.pattern_moves() {
+            self.program.value_index(moment)
+        } else {
+            0
+        }
     }
 
     pub fn draw_pass(
@@ -143,6 +165,9 @@ impl<'a> ImageStep<'a> {
             && instances
                 .iter()
                 .any(|info| info.aux_origin_samples_flags[3] & FRAME_HAS_HAZE != 0);
+        let is_tileset = quads[0].input.cell[0] > 0 && self.step.effect.image().calls("is_tileset");
+        // The step that resolves a view is short and runs often, so its second compilation pays.
+        let may_discard = gpu.is_software && !self.step.effect.behaviour.stays_in_crop;
         let pipeline = self.program.pipeline(PipelineDescription {
             vertex: "vs_quad",
             fragment: Some(&format!("draw_{function}")),
@@ -154,6 +179,8 @@ impl<'a> ImageStep<'a> {
                 ),
                 ("PASS_COUNT".into(), self.passes.len() as u32),
                 ("HAS_HAZE".into(), has_haze.into()),
+                ("IS_TILESET".into(), is_tileset.into()),
+                ("MAY_DISCARD".into(), may_discard.into()),
             ],
             buffers: &[Some(layout)],
             targets: vec![format],

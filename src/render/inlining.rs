@@ -4,23 +4,41 @@
 //! up for good once a pipeline is drawn with uniforms that are not newly bound. So a pipeline's first draw follows an
 //! empty one, with the same bindings, by a pipeline that does nothing.
 
-use wgpu::{Buffer, Device, RenderPass, RenderPipeline, RenderPipelineDescriptor};
+use wgpu::{Buffer, Device, RenderPass, RenderPipeline, RenderPipelineDescriptor, ShaderModule};
 
 const SHADER: &str = "@vertex fn vs_nothing() -> @builtin(position) vec4f { return vec4f(); } @fragment fn fs_nothing() {}";
 
-pub struct EmptyDraw {
-    pipeline: RenderPipeline,
+const LABEL: Option<&str> = Some("empty draw");
+
+/// What all empty draws share.
+pub struct EmptyDraws {
+    module: ShaderModule,
     /// All zeros. wgpu would leave out a direct draw of nothing.
     arguments: Buffer,
 }
 
-impl EmptyDraw {
-    pub fn like(device: &Device, real: &RenderPipelineDescriptor) -> Self {
-        let label = Some("empty draw");
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label,
-            source: wgpu::ShaderSource::Wgsl(SHADER.into()),
-        });
+pub struct EmptyDraw {
+    pipeline: RenderPipeline,
+    arguments: Buffer,
+}
+
+impl EmptyDraws {
+    pub fn new(device: &Device) -> Self {
+        Self {
+            module: device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: LABEL,
+                source: wgpu::ShaderSource::Wgsl(SHADER.into()),
+            }),
+            arguments: device.create_buffer(&wgpu::BufferDescriptor {
+                label: LABEL,
+                size: size_of::<wgpu::util::DrawIndirectArgs>() as u64,
+                usage: wgpu::BufferUsages::INDIRECT,
+                mapped_at_creation: false,
+            }),
+        }
+    }
+
+    pub fn like(&self, device: &Device, real: &RenderPipelineDescriptor) -> EmptyDraw {
         let targets = real
             .fragment
             .iter()
@@ -33,33 +51,29 @@ impl EmptyDraw {
             })
         }));
         let pipeline = device.create_render_pipeline(&RenderPipelineDescriptor {
-            label,
+            label: LABEL,
             vertex: wgpu::VertexState {
-                module: &module,
+                module: &self.module,
                 entry_point: None,
                 compilation_options: Default::default(),
                 buffers: &[],
             },
             fragment: Some(wgpu::FragmentState {
-                module: &module,
+                module: &self.module,
                 entry_point: None,
                 compilation_options: Default::default(),
                 targets: &targets,
             }),
             ..real.clone()
         });
-        let arguments = device.create_buffer(&wgpu::BufferDescriptor {
-            label,
-            size: size_of::<wgpu::util::DrawIndirectArgs>() as u64,
-            usage: wgpu::BufferUsages::INDIRECT,
-            mapped_at_creation: false,
-        });
-        Self {
+        EmptyDraw {
             pipeline,
-            arguments,
+            arguments: self.arguments.clone(),
         }
     }
+}
 
+impl EmptyDraw {
     pub fn record(&self, pass: &mut RenderPass) {
         pass.set_pipeline(&self.pipeline);
         pass.draw_indirect(&self.arguments, 0);

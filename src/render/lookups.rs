@@ -4,19 +4,16 @@
 
 use std::collections::HashMap;
 
+use glam::Vec4;
 use half::f16;
 
 use super::batch::{BatchTexture, Rect};
 use super::gpu::Gpu;
 use super::jobs::LoadedRecipe;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::keyframe::Mix;
 use crate::pixels::resample::mip_chain;
-use crate::pixels::{Alpha, Color, Content, RgbaImage, srgb_to_linear, texels};
+use crate::pixels::{Alpha, Content, Ramp, RgbaImage, srgb_to_linear, texels};
 use crate::shader::Lookup;
-
-/// Texels between two stops of a ramp.
-const RAMP_STEPS: usize = 16;
 
 pub struct Lookups {
     pub texture: Option<BatchTexture>,
@@ -71,52 +68,32 @@ fn key(lookup: &Lookup) -> String {
     format!("{lookup:?}")
 }
 
+fn picture<'a>(recipe: &'a LoadedRecipe, path: &str) -> Result<&'a RgbaImage> {
+    Ok(recipe
+        .pictures
+        .get(path)
+        .ok_or_else(|| Diagnostic::new("was not read").in_file(path))?)
+}
+
+/// `None` for any other kind of lookup.
+pub fn ramp(lookup: &Lookup, recipe: &LoadedRecipe) -> Result<Option<Ramp>> {
+    Ok(match lookup {
+        Lookup::Stops(stops) => Some(Ramp::of_stops(stops)),
+        Lookup::RampPicture(path) => Some(Ramp::of_picture(picture(recipe, path)?)),
+        _ => None,
+    })
+}
+
 fn block(gpu: &Gpu, lookup: &Lookup, recipe: &LoadedRecipe) -> Result<Block> {
-    let picture = |path: &str| {
-        recipe
-            .pictures
-            .get(path)
-            .ok_or_else(|| Diagnostic::new("was not read").in_file(path))
+    let of_ramp = |ramp: Ramp| {
+        two_rows(
+            ramp.smooth.iter().map(Vec4::to_array),
+            ramp.stepped.iter().map(Vec4::to_array),
+        )
     };
     Ok(match lookup {
-        Lookup::Stops(stops) => {
-            // In sRGB, as a CSS gradient is: in linear light the brighter stop swamps the other.
-            let between = |pair: &[Color]| {
-                let (from, to) = (pair[0].0, pair[1].0);
-                (0..RAMP_STEPS)
-                    .map(move |step| Color(from.mix(&to, step as f32 / RAMP_STEPS as f32)))
-            };
-            ramp(
-                &Vec::from_iter(
-                    stops
-                        .windows(2)
-                        .flat_map(between)
-                        .chain(stops.last().copied()),
-                ),
-                stops,
-            )
-        }
-        Lookup::RampPicture(path) => {
-            let image = picture(path)?;
-            let (width, height) = image.dimensions();
-            let middle = |along| {
-                if width >= height {
-                    (along, height / 2)
-                } else {
-                    (width / 2, along)
-                }
-            };
-            let colors: Vec<_> = (0..width.max(height))
-                .map(|along| {
-                    Color(
-                        image[middle(along)]
-                            .0
-                            .map(|channel| f32::from(channel) / 255.0),
-                    )
-                })
-                .collect();
-            ramp(&colors, &colors)
-        }
+        Lookup::Stops(stops) => of_ramp(Ramp::of_stops(stops)),
+        Lookup::RampPicture(path) => of_ramp(Ramp::of_picture(picture(recipe, path)?)),
         Lookup::Palette(colors) => two_rows(
             colors.iter().map(|color| color.linear()),
             colors
@@ -124,18 +101,12 @@ fn block(gpu: &Gpu, lookup: &Lookup, recipe: &LoadedRecipe) -> Result<Block> {
                 .map(|color| color.0.map(|channel| (channel * 255.0).round())),
         ),
         Lookup::Picture { path, is_data } => {
-            let image = picture(path)?;
+            let image = picture(recipe, path)?;
             gpu.check_side(image.height().max(image.width() + image.width() / 2))
                 .map_err(|error| error.in_file(path))?;
             with_mips(image, *is_data)
         }
     })
-}
-
-/// The smooth ramp, over a row in which each stop has an equal share.
-fn ramp(smooth: &[Color], stops: &[Color]) -> Block {
-    let stepped = (0..smooth.len()).map(|index| stops[index * stops.len() / smooth.len()].linear());
-    two_rows(smooth.iter().map(|color| color.linear()), stepped)
 }
 
 fn two_rows(

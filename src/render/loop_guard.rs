@@ -40,34 +40,31 @@ pub struct LoopGuard {
 }
 
 impl LoopGuard {
-    /// `None` on an adapter that has no such limit.
-    pub fn new(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Option<Self> {
-        adapter.get_info().name.contains("llvmpipe").then(|| {
-            let storage = wgpu::BindingType::Buffer {
-                ty: wgpu::BufferBindingType::Storage { read_only: false },
-                has_dynamic_offset: false,
-                min_binding_size: None,
-            };
-            let layout = layout(
-                device,
-                "loop guard",
-                wgpu::ShaderStages::FRAGMENT,
-                &[storage],
-            );
-            let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-            let buffer = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("loop guard"),
-                contents: bytemuck::bytes_of(&START),
-                usage,
-            });
-            let group = bind_group(device, "loop guard", &layout, [buffer.as_entire_binding()]);
-            Self {
-                layout,
-                group,
-                buffer,
-                is_used: Cell::new(false),
-            }
-        })
+    pub fn new(device: &wgpu::Device) -> Self {
+        let storage = wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Storage { read_only: false },
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        let layout = layout(
+            device,
+            "loop guard",
+            wgpu::ShaderStages::FRAGMENT,
+            &[storage],
+        );
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let buffer = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: Some("loop guard"),
+            contents: bytemuck::bytes_of(&START),
+            usage,
+        });
+        let group = bind_group(device, "loop guard", &layout, [buffer.as_entire_binding()]);
+        Self {
+            layout,
+            group,
+            buffer,
+            is_used: Cell::new(false),
+        }
     }
 
     pub fn bind(&self, pass: &mut wgpu::RenderPass) {

@@ -8,7 +8,8 @@ use wgpu::{
 };
 
 use super::gpu::Gpu;
-use super::layouts::{bind_group, describe_texture, view_of};
+use super::layouts::bind_group;
+use super::texture::{describe_texture, view_of};
 use super::transfer::write_level;
 use crate::diagnostic::Result;
 use crate::effects::Step;

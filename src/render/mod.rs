@@ -3,7 +3,7 @@
 //! | Files | Job |
 //! | --- | --- |
 //! | `pictures`, `view`, `uv_bake` | The three kinds of job: pictures, a model through a camera, and a model's maps |
-//! | `image_chain`, `image_step`, `sweep` | Image effects, over batches of frames |
+//! | `image_chain`, `image_step`, `cpu_chain` | Image effects, over batches of frames |
 //! | `surface`, `materials`, `meshes`, `rasterizer` | A mesh, with surface effects in its fragment shader |
 //! | `shadows`, `environment`, `surroundings` | What light and surface effects know of the rest of the model |
 //! | `gpu`, `batch`, `program`, `pipelines` and the rest | The device, its textures and its shaders |
@@ -16,6 +16,7 @@ mod adapter;
 mod batch;
 mod bindings;
 mod conservative;
+mod cpu_chain;
 mod curvature;
 mod dilation;
 mod environment;
@@ -46,7 +47,7 @@ mod self_test;
 mod shadows;
 mod surface;
 mod surroundings;
-mod sweep;
+mod texture;
 mod transfer;
 mod uv_bake;
 mod view;
@@ -60,3 +61,4 @@ pub use environment::Environment;
 pub use jobs::{LoadedRecipe, PictureJob, TextureJob, ViewJob};
 pub use pending::PendingFrames;
 pub use renderer::Renderer;
+pub use view_planes::prepare_views;

@@ -1,85 +1,75 @@
 //! What was read back from the device. Any work that is left needs no device, so the thread that draws leaves it to others.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::sweep::{LEAST_SHARED_PIXELS, SweepLayers};
-use crate::effects::CpuForm;
-use crate::pixels::linear::LinearFrame;
+use super::cpu_chain::CpuChain;
+use super::frame_input::FrameInput;
+use super::ranks::Ranks;
+use crate::pixels::working::{LEAST_SHARED_PIXELS, WorkingFrame};
 use crate::pixels::{Frames, RgbaImage};
 
-/// The pictures of one frame, or of several in a row.
-pub enum Readback {
-    /// Its size and its rows.
-    Whole([u32; 2], Vec<u8>),
-    Layers(SweepLayers),
-    /// Half floats, and for each frame the step that is still to run on them.
-    NeedsCpuStep(Box<Readback>, Vec<CpuJob>),
+/// What the device drew for one frame, or for several in a row, and the steps that are still to run on them.
+pub struct Readback {
+    pub drawn: Drawn,
+    pub frames: Vec<FrameInput>,
+    pub rest: Arc<CpuChain>,
 }
 
-pub struct CpuJob {
-    pub form: Arc<CpuForm>,
-    /// The size of the step's canvas, and the corner of its source on that.
-    pub canvas: [u32; 4],
+pub enum Drawn {
+    /// No step needed the device, so it is the frame of this index.
+    Nothing(Arc<Frames>, usize),
+    Whole(WorkingFrame),
+    /// With the pattern of the first step that is left, and what ranks that.
+    Ranked(WorkingFrame, Arc<Vec<u32>>, Arc<Ranks>),
 }
 
 impl Readback {
-    pub fn count(&self) -> usize {
-        match self {
-            Self::Whole(..) => 1,
-            Self::Layers(layers) => layers.moments.len(),
-            Self::NeedsCpuStep(_, steps) => steps.len(),
-        }
+    fn pixels(&self) -> usize {
+        let [width, height] = self.frames[0].size;
+        self.frames.len() * width as usize * height as usize
     }
 
     fn into_pictures(self) -> Vec<RgbaImage> {
-        match self {
-            Self::Whole([width, height], bytes) => {
-                vec![RgbaImage::from_raw(width, height, bytes).expect("a download is whole frames")]
-            }
-            Self::Layers(layers) => layers.compose(),
-            Self::NeedsCpuStep(source, steps) => steps
+        let least = LEAST_SHARED_PIXELS * self.frames.len() / self.pixels();
+        let Self {
+            drawn,
+            frames,
+            rest,
+        } = self;
+        let (source, ranks) = match drawn {
+            Drawn::Nothing(source, index) => (
+                WorkingFrame::of_image(&source.frames[index].image),
+                Vec::new(),
+            ),
+            Drawn::Whole(frame) => (frame, Vec::new()),
+            // A step after it needs the light that is past white.
+            Drawn::Ranked(frame, pattern, ranks) => (
+                frame.converted(rest.step_count() > 1),
+                ranks.apply(&pattern),
+            ),
+        };
+        match &frames[..] {
+            [input] => vec![rest.run(Cow::Owned(source), &ranks, input)],
+            _ => frames
                 .par_iter()
-                .with_min_len(LEAST_SHARED_PIXELS / steps[0].area())
-                .enumerate()
-                .map(|(index, step)| step.run(&source, index))
+                .with_min_len(least)
+                .map(|input| rest.run(Cow::Borrowed(&source), &ranks, input))
                 .collect(),
         }
-    }
-}
-
-impl CpuJob {
-    fn area(&self) -> usize {
-        self.canvas[0] as usize * self.canvas[1] as usize
-    }
-    fn run(&self, source: &Readback, index: usize) -> RgbaImage {
-        let (size, texels) = match source {
-            Readback::Whole(size, bytes) => (*size, bytemuck::pod_collect_to_vec(bytes)),
-            Readback::Layers(layers) => (layers.size, layers.compose_f16(layers.moments[index])),
-            Readback::NeedsCpuStep(..) => unreachable!("only one step is the last"),
-        };
-        let [width, height, left, top] = self.canvas.map(|length| length as usize);
-        (self.form)(&LinearFrame {
-            canvas: [width, height],
-            rect: [left, top, size[0] as usize, size[1] as usize],
-            texels,
-        })
     }
 }
 
 /// The pictures of all of them, in order.
 pub fn into_pictures(readbacks: Vec<Readback>) -> Vec<RgbaImage> {
     // A worker that waits for shared work takes on other inputs meanwhile, and holds the memory of them all.
-    let is_light = |readback: &Readback| !matches!(readback, Readback::NeedsCpuStep(_, steps) if steps.len() == 1);
-    if readbacks.iter().all(is_light) {
-        return readbacks
-            .into_iter()
-            .flat_map(Readback::into_pictures)
-            .collect();
-    }
+    let pixels: usize = readbacks.iter().map(Readback::pixels).sum();
+    let least = LEAST_SHARED_PIXELS / 8 * readbacks.len() / pixels.max(1);
     readbacks
         .into_par_iter()
+        .with_min_len(least)
         .flat_map_iter(Readback::into_pictures)
         .collect()
 }

@@ -11,7 +11,7 @@ use super::frame_input::FrameInput;
 use super::gpu::Gpu;
 use super::image_chain::ImageChain;
 use super::jobs::PictureJob;
-use super::pending::{PendingFrames, Readback};
+use super::pending::{Drawn, PendingFrames, Readback};
 use super::program::JobContext;
 use crate::diagnostic::Result;
 use crate::pixels::{
@@ -99,11 +99,7 @@ fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<PendingFrames>> {
             job.source.frames[run[0].sample.source].size(),
             job.timeline.samples.len(),
         )?;
-        let later = if chain.shares_moments(run.len()) {
-            [0, 0]
-        } else {
-            size
-        };
+        let later = if chain.shares_moments() { [0, 0] } else { size };
         sizes.extend(std::iter::once(size).chain(std::iter::repeat_n(later, run.len() - 1)));
     }
     let mut results: Vec<PendingFrames> = jobs
@@ -112,16 +108,35 @@ fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<PendingFrames>> {
         .collect();
     let summarizes_alpha = steps
         .first()
-        .is_some_and(|step| step.effect.image().calls("peak_alpha"));
+        .is_some_and(|step| chain.draws() && step.effect.image().calls("peak_alpha"));
     for range in batch::batches(gpu, &sizes) {
         let mut rest = &wanted[range];
-        for readback in run_batch(context, &mut chain, jobs, rest, summarizes_alpha)? {
+        let readbacks = match chain.draws() {
+            true => run_batch(context, &mut chain, jobs, rest, summarizes_alpha)?,
+            false => rest
+                .iter()
+                .map(|one| undrawn(context, &chain, jobs[one.job], one.sample))
+                .collect(),
+        };
+        for readback in readbacks {
             let shown;
-            (shown, rest) = rest.split_at(readback.count());
+            (shown, rest) = rest.split_at(readback.frames.len());
             results[shown[0].job].add(readback, shown.iter().map(|one| one.index).collect());
         }
     }
     Ok(results)
+}
+
+/// A frame whose every step is left to the processor.
+fn undrawn(context: JobContext, chain: &ImageChain, job: &PictureJob, sample: Sample) -> Readback {
+    let input = FrameInput {
+        size: job.source.frames[sample.source].size(),
+        moment: context.moment(sample.time),
+        style: job.context.style,
+        cell: job.cell.unwrap_or_default(),
+        ..FrameInput::default()
+    };
+    chain.readback(Drawn::Nothing(job.source.clone(), sample.source), &[input])
 }
 
 fn run_batch(
@@ -152,6 +167,7 @@ fn run_batch(
         let input = FrameInput {
             source: colors.len(),
             size,
+            crop: [0, 0, size[0], size[1]],
             aux: aux.as_ref().map(|_| auxes.len()),
             is_opaque,
             has_regions,

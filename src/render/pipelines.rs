@@ -11,7 +11,7 @@ use wgpu::{
     VertexBufferLayout,
 };
 
-use super::inlining::EmptyDraw;
+use super::inlining::{EmptyDraw, EmptyDraws};
 use crate::diagnostic::Result;
 use crate::files::Digest;
 
@@ -66,17 +66,17 @@ struct Compiled {
 
 pub struct PipelineCache {
     shaders: RefCell<HashMap<Digest, Compiled>>,
-    is_lavapipe: bool,
+    empty_draws: Option<EmptyDraws>,
 }
 
 impl PipelineCache {
-    pub fn new(adapter: &wgpu::AdapterInfo) -> Self {
+    pub fn new(empty_draws: Option<EmptyDraws>) -> Self {
         Self {
             shaders: RefCell::default(),
-            is_lavapipe: adapter.backend == wgpu::Backend::Vulkan
-                && adapter.name.contains("llvmpipe"),
+            empty_draws,
         }
     }
+
     /// `check` gives the device's error, if there has been one.
     pub fn get(
         &self,
@@ -131,7 +131,7 @@ impl PipelineCache {
             groups,
             &compiled.module,
             description,
-            self.is_lavapipe,
+            self.empty_draws.as_ref(),
         );
         // What failed is not kept, so that it fails with its own message each time.
         check()?;
@@ -167,7 +167,7 @@ fn create(
     groups: &[Option<&BindGroupLayout>],
     module: &ShaderModule,
     description: &PipelineDescription,
-    is_lavapipe: bool,
+    empty_draws: Option<&EmptyDraws>,
 ) -> Pipeline {
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label: Some(label),
@@ -221,7 +221,7 @@ fn create(
     Pipeline {
         compiled: device.create_render_pipeline(&descriptor),
         before_first_draw: Rc::new(Cell::new(
-            is_lavapipe.then(|| EmptyDraw::like(device, &descriptor)),
+            empty_draws.map(|draws| draws.like(device, &descriptor)),
         )),
     }
 }

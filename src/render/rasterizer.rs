@@ -67,7 +67,7 @@ pub struct RasterSettings {
     pub shading: Shading,
     pub gbuffer: GBuffer,
     pub has_shadows: bool,
-    pub has_environment: bool,
+
     /// Whether each pixel's samples are reduced to one of them.
     pub is_pixel_art: bool,
 }
@@ -111,7 +111,6 @@ impl<'a> Rasterizer<'a> {
             ("MAY_DISCARD", may_discard),
             ("MAY_TRANSMIT", surface.may_transmit()),
             ("HAS_SHADOWS", settings.has_shadows),
-            ("HAS_ENVIRONMENT", settings.has_environment),
         ];
         let numbers = [
             ("SHADING", settings.shading as u32),

@@ -25,6 +25,10 @@ impl Renderer {
         &self.adapter
     }
 
+    pub fn is_software(&self) -> bool {
+        self.gpu.is_software
+    }
+
     /// Fails unless a tiny bake comes out exactly right.
     pub fn self_test(&self) -> Result<()> {
         self_test::run(&self.gpu).map_err(|error| adapter::refused(&self.adapter, &error))

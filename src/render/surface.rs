@@ -13,11 +13,11 @@ use super::gpu::Gpu;
 use super::materials::Materials;
 use super::pipelines::{Pipeline, PipelineDescription};
 use super::program::{JobContext, Program};
-use super::ranks::Ranks;
+use super::ranks::rank_table;
 use super::render_targets::RenderTargets;
 use super::scene_info;
 use crate::diagnostic::Result;
-use crate::effects::{Sky, Step};
+use crate::effects::{SkyVisibility, Step};
 use crate::scene::{Material, Part, Scene, spread_points};
 use crate::shader::interface::{PATTERN_LEVELS, SceneInfo};
 use crate::shader::{Values, linked_name};
@@ -78,7 +78,7 @@ impl<'a> SurfaceShader<'a> {
     }
 
     /// What each of the steps that look at the sky needs at a moment.
-    pub fn skies(&self, moment: usize) -> Vec<Sky> {
+    pub fn skies(&self, moment: usize) -> Vec<SkyVisibility> {
         let sky = |&index: &usize| {
             let moments = &self.program.values[index];
             self.steps[index].effect.behaviour.sky?(
@@ -207,9 +207,10 @@ impl<'a> SurfaceShader<'a> {
                 pipeline.set(pass);
                 pass.draw(0..3, 0..1);
             });
-            table.copy_from_slice(
-                &Ranks::of(&bytemuck::pod_collect_to_vec(&pattern.download(gpu)?[0])).table,
-            );
+            table
+                .iter_mut()
+                .zip(rank_table(&pattern.download(gpu)?[0]))
+                .for_each(|(word, rank)| *word = u32::from(rank));
         }
         let side = PATTERN_LEVELS.isqrt() as u32;
         let size = [side, side * self.steps.len() as u32];

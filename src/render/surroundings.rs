@@ -10,7 +10,7 @@ use super::meshes::Mesh;
 use super::surface::SurfaceShader;
 use super::{curvature, heights, visibility_maps};
 use crate::diagnostic::Result;
-use crate::effects::Sky;
+use crate::effects::SkyVisibility;
 use crate::scene::Part;
 use crate::shader::interface::SceneInfo;
 
@@ -26,14 +26,14 @@ impl Surroundings {
     pub fn new(
         gpu: &Gpu,
         surface: &SurfaceShader,
-        skies: &[Sky],
+        skies: &[SkyVisibility],
         parts: &[&Part],
         meshes: &[Mesh],
         scene: &mut SceneInfo,
     ) -> Result<Self> {
         let mut measured = Vec::new();
         for (index, sky) in skies.iter().enumerate() {
-            if let &Sky::Heights { up, radius, period } = sky {
+            if let &SkyVisibility::Heights { up, radius, period } = sky {
                 measured.push((
                     index,
                     heights::measure(gpu, surface, parts, meshes, (up, radius, period))?,

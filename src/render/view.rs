@@ -21,15 +21,8 @@ use super::view_planes::{self, gbuffer_step, resolve_step};
 use crate::diagnostic::Result;
 use crate::effects::{Step, StepContext};
 use crate::pixels::{Frames, Plane};
-use crate::scene::Part;
+use crate::scene::{LAYERS, Part};
 use crate::shader::interface::SceneInfo;
-
-const ENTRY_POINTS: &str = concat!(
-    include_str!("shaders/lighting.wgsl"),
-    include_str!("shaders/view.wgsl"),
-    include_str!("shaders/shadows.wgsl"),
-    include_str!("shaders/hard_pixels.wgsl")
-);
 
 /// How far ambient occlusion reaches, as a share of the model's size.
 const OCCLUSION_REACH: f32 = 0.07;
@@ -57,8 +50,13 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
         model_size: scene.extent.w,
         ..job.context
     });
-    let mut surface =
-        SurfaceShader::new(context, &job.scene, &steps.surface, ENTRY_POINTS, |_| true)?;
+    let mut surface = SurfaceShader::new(
+        context,
+        &job.scene,
+        &steps.surface,
+        &entry_points(job),
+        |_| true,
+    )?;
     surface.rank_patterns(gpu, &parts, scene, times.len() / 2)?;
 
     // Flat bands take no occlusion.
@@ -69,11 +67,12 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
     };
     let then_effects = |first: Step| [&[first], &steps.image[..]].concat();
     let lit = then_effects(resolve_step(
+        projection.samples,
         occlusion,
         (OCCLUSION_REACH * scene.extent.w / pixel_width).max(2.0),
     ));
     let (unlit, normal, depth) = (
-        then_effects(resolve_step(0.0, 0.0)),
+        then_effects(resolve_step(projection.samples, 0.0, 0.0)),
         [gbuffer_step(Plane::Normal)],
         [gbuffer_step(Plane::Depth)],
     );
@@ -130,7 +129,7 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
         shading,
         gbuffer,
         has_shadows: job.light.shadows,
-        has_environment: job.environment.is_some(),
+
         is_pixel_art: is_pixel_art(job),
     };
     let views = ViewRenderer {
@@ -190,4 +189,30 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
         view_planes::finish(job, frame, growth);
     }
     Ok(result)
+}
+
+/// Only what the job needs, since a driver translates even the code that a constant rules out.
+fn entry_points(job: &ViewJob) -> String {
+    let has_extensions = job.scene.materials.iter().any(|material| {
+        LAYERS
+            .iter()
+            .any(|kind| material.layer(kind.name).is_some())
+    });
+    [
+        include_str!("shaders/lighting.wgsl"),
+        if has_extensions {
+            include_str!("shaders/extensions.wgsl")
+        } else {
+            include_str!("shaders/no_extensions.wgsl")
+        },
+        if job.environment.is_some() {
+            include_str!("shaders/environment.wgsl")
+        } else {
+            include_str!("shaders/studio.wgsl")
+        },
+        include_str!("shaders/view.wgsl"),
+        include_str!("shaders/shadows.wgsl"),
+        include_str!("shaders/hard_pixels.wgsl"),
+    ]
+    .concat()
 }

@@ -236,7 +236,7 @@ impl ViewRenderer<'_> {
                     source: position,
                     aux: Some(position),
                     size: job.shots.size,
-                    offset: [crop[0], crop[1]],
+                    crop,
                     moment: self.moment(index),
                     rank_group: job
                         .timeline

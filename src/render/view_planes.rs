@@ -12,18 +12,32 @@ static RESOLVE: LazyLock<Arc<Effect>> = LazyLock::new(|| {
     Effect::own(
         "resolve",
         include_str!("shaders/resolve.wgsl"),
-        Behaviour::KEEPS_OPACITY,
+        Behaviour {
+            stays_in_crop: true,
+            ..Behaviour::KEEPS_OPACITY
+        },
     )
 });
 static MAPS: LazyLock<Arc<Effect>> =
     LazyLock::new(|| Effect::own("maps", include_str!("shaders/maps.wgsl"), Behaviour::PLAIN));
 
+/// Reads the shader that every view needs. A worker can do that while the device opens.
+pub fn prepare_views() {
+    RESOLVE.analysis();
+}
+
 /// Averages each pixel's samples. `radius` is the reach of its ambient occlusion, in pixels.
-pub fn resolve_step(occlusion: f32, radius: f32) -> Step {
+pub fn resolve_step(samples: u32, occlusion: f32, radius: f32) -> Step {
     let values = [("occlusion", occlusion), ("radius", radius)]
         .map(|(name, number)| (name.into(), Keyed::Fixed(Value::Number(number.into()))));
     Step {
-        values: values.into(),
+        values: values
+            .into_iter()
+            .chain([(
+                "samples".into(),
+                Keyed::Fixed(Value::Choice(samples.to_string())),
+            )])
+            .collect(),
         ..Step::with_defaults(RESOLVE.clone())
     }
 }

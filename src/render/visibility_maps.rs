@@ -15,7 +15,7 @@ use super::scene_info;
 use super::surface::SurfaceShader;
 use super::viewports::{self, Viewport};
 use crate::diagnostic::Result;
-use crate::effects::Sky;
+use crate::effects::SkyVisibility;
 use crate::scene::{AlphaMode, Part};
 use crate::shader::interface::{
     AO_COLUMNS, AO_MAPS, AO_SIDE, SKY_COLUMNS, SKY_RAYS, SKY_SIDE, SKY_SPREAD, SceneInfo,
@@ -25,7 +25,7 @@ use crate::shader::interface::{
 pub fn depth_maps(
     gpu: &Gpu,
     surface: &SurfaceShader,
-    skies: &[Sky],
+    skies: &[SkyVisibility],
     parts: &[&Part],
     meshes: &[Mesh],
     scene: &mut SceneInfo,
@@ -33,7 +33,7 @@ pub fn depth_maps(
     // Each is a vertex function, a number of maps and the size that they take together. The rays' must lie at the top left.
     let (mut blocks, mut rows) = (Vec::new(), 0);
     for (index, sky) in skies.iter().enumerate() {
-        if let &Sky::Rays { up } = sky {
+        if let &SkyVisibility::Rays { up } = sky {
             (scene.to_skies[index], rows) = (
                 to_sky(parts, up),
                 (index as u32 + 1) * SKY_RAYS / SKY_COLUMNS,

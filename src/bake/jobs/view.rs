@@ -84,6 +84,7 @@ pub fn work(
         flipbook,
         view.light.ground_shadow > 0.0 || input.kind.maps().contains(&Plane::Shadow),
     )?);
+    crate::render::prepare_views();
     let antialias = view.camera.antialias;
     let work = |loaded: &LoadedVariant| {
         let timeline = if flipbook.is_some() {

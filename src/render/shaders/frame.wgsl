@@ -3,6 +3,8 @@
 // The last step of a chain writes straight alpha, in 8 bits.
 override RESULT_IS_STRAIGHT: bool = false;
 
+override MAY_DISCARD: bool = false;
+
 @vertex
 fn vs_quad(@builtin(vertex_index) index: u32, in: QuadInstance) -> QuadVertex {
     // The bits of these two numbers are the x and the y of the six corners of two triangles.
@@ -13,6 +15,10 @@ fn vs_quad(@builtin(vertex_index) index: u32, in: QuadInstance) -> QuadVertex {
 
 // Sets the prelude's `frame`, and gives this fragment's pixel.
 fn enter(in: QuadVertex) -> Pixel {
+    // It never happens. Mesa's software adapter compiles a shader that cannot discard twice, to run it a little faster.
+    if MAY_DISCARD && in.drawn.z < 0 {
+        discard;
+    }
     frame = frame_info(in);
     let at = vec2i(in.position.xy) - in.drawn.xy;
     return Pixel(at, in.canvas.xy, (vec2f(at) + 0.5) / vec2f(in.canvas.xy), source(at), in.time_peak_near_far.x);

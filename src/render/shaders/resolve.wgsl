@@ -4,9 +4,12 @@ struct Params {
     occlusion: f32,
     /// How far away a surface still occludes, in pixels.
     radius: f32,
+    /// Along each side of a pixel. @choices 1 2 3
+    samples: u32,
 }
 
 override OCCLUSION: u32;
+override SAMPLES: u32;
 
 const TAPS = 16;
 
@@ -29,15 +32,28 @@ fn occluded(sample: vec2i) -> f32 {
     return saturate(3.2 * sum / f32(TAPS)) * 0.85 * here.ambient;
 }
 
+// With no loops, which cost a software adapter more than the loads do.
+fn row_sum(at: vec2i) -> vec4f {
+    var sum = textureLoad(source_texture, at, 0);
+    if SAMPLES >= 1u {
+        sum += textureLoad(source_texture, at + vec2(1, 0), 0);
+    }
+    if SAMPLES >= 2u {
+        sum += textureLoad(source_texture, at + vec2(2, 0), 0);
+    }
+    return sum;
+}
+
+// It is drawn over the crop alone.
 fn image(pixel: Pixel) -> vec4f {
-    let samples = samples_per_side();
-    let corner = (pixel.at - frame.canvas.zw) * samples;
-    let count = select(0, samples, is_within(corner, frame.source.zw));
-    var sum = vec4(0.0);
-    for (var y = 0; y < count; y++) {
-        for (var x = 0; x < count; x++) {
-            sum += textureLoad(source_texture, frame.source.xy + corner + vec2(x, y), 0);
-        }
+    let samples = i32(SAMPLES) + 1;
+    let corner = frame.source.xy + pixel.at * samples;
+    var sum = row_sum(corner);
+    if SAMPLES >= 1u {
+        sum += row_sum(corner + vec2(0, 1));
+    }
+    if SAMPLES >= 2u {
+        sum += row_sum(corner + vec2(0, 2));
     }
     if OCCLUSION != 0u {
         sum *= vec4(vec3(1.0 - params.occlusion * occluded(pixel.at * samples + (samples >> 1u))), 1.0);

@@ -184,6 +184,13 @@ fn sample_stop(ramp: Ramp, along: f32) -> vec4f {
     return lookup_texel(ramp, vec2(i32(saturate(along) * f32(ramp.z)), 1));
 }
 
+// Either of those, at the cost of the first alone.
+fn sample_ramp_or_stop(ramp: Ramp, along: f32, is_stop: bool) -> vec4f {
+    let position = saturate(along) * f32(ramp.z - i32(!is_stop));
+    let before = vec2(i32(position), i32(is_stop));
+    return mix(lookup_texel(ramp, before), lookup_texel(ramp, before + vec2(1, 0)), select(position - f32(before.x), 0.0, is_stop));
+}
+
 fn palette_size(palette: Palette) -> i32 {
     return palette.z;
 }

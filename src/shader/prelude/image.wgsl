@@ -4,6 +4,7 @@ override SOURCE_IS_STRAIGHT: bool = false;
 override PASS_COUNT: u32 = 0u;
 // Whether any frame of the batch has `FRAME_HAS_HAZE`, so that others need not pay for it.
 override HAS_HAZE: bool = false;
+override IS_TILESET: bool = false;
 
 var<private> frame: FrameInfo;
 
@@ -28,7 +29,7 @@ fn samples_per_side() -> i32 {
 }
 
 fn is_tileset() -> bool {
-    return frame.target_and_cell_size.z > 0;
+    return IS_TILESET;
 }
 
 // What a pattern spans: the canvas, or one cell of a tileset.

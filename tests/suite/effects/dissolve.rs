@@ -229,23 +229,3 @@ fn a_mesh_is_cut_in_world_space_and_its_holes_show_the_inside() {
     let from_the_top = cut("[0, -1, 0]");
     assert!(from_the_top[(48, 44)] == CLEAR && from_the_top[(48, 60)][3] == 255);
 }
-
-#[test]
-fn frames_dealt_from_layers_equal_frames_drawn_one_by_one() {
-    let amounts = [
-        "{ from = 0, to = 1 }",
-        "{ from = 0.9, to = 0.1, ease = 'ease_in' }",
-    ];
-    for (amount, edge) in amounts.into_iter().zip([0.17, 0.05]) {
-        // A step after the dissolve makes every frame go through the shader.
-        let [dealt, drawn] = ["", "{ effect = 'tint' }"].map(|last| {
-            flipbook(&off_center(), &format!("frames = 24\nrecipe = [{{ effect = 'dissolve', amount = {amount}, edge = {edge} }}, {last}]"))
-        });
-        for (dealt, drawn) in dealt.iter().zip(&drawn) {
-            dealt
-                .pixels()
-                .zip(drawn.pixels())
-                .for_each(|(dealt, drawn)| assert_near(*dealt, drawn.0, 1));
-        }
-    }
-}

@@ -53,40 +53,6 @@ fn bloom_spreads_exactly_the_light_above_its_threshold() {
 }
 
 #[test]
-fn bloom_as_a_last_step_is_what_its_shader_draws() {
-    let mut random = Random(21);
-    for radius in ["0", "2.5", "8", "12", "40", "{ from = 3, to = 21 }"] {
-        let source = blocks(&mut random);
-        for (first, values) in [
-            ("dissolve", "intensity = 2"),
-            ("tint", "intensity = 1.6"),
-            ("dissolve", "threshold = 0.1, on_art = 0.4"),
-        ] {
-            let steps = format!(
-                "{{ effect = '{first}' }}, {{ effect = 'bloom', radius = {radius}, {values} }}"
-            );
-            let [last, drawn] = ["", ", { effect = 'tint', color = 'white' }"]
-                .map(|after| flipbook(&source, &format!("frames = 8\nrecipe = [{steps}{after}]")));
-            for (last, drawn) in last.iter().zip(&drawn) {
-                assert_eq!(last.dimensions(), drawn.dimensions());
-                let shown = |pixel: &Rgba<u8>| {
-                    [0, 1, 2, 3].map(|at| {
-                        if at == 3 {
-                            pixel[3]
-                        } else {
-                            (u32::from(pixel[at]) * u32::from(pixel[3]) / 255) as u8
-                        }
-                    })
-                };
-                last.pixels()
-                    .zip(drawn.pixels())
-                    .for_each(|(last, drawn)| assert_near(Rgba(shown(last)), shown(drawn), 2));
-            }
-        }
-    }
-}
-
-#[test]
 fn a_vignette_shades_evenly_towards_the_corners_and_keeps_alpha() {
     let shaded = bake(
         &RgbaImage::from_pixel(61, 41, Rgba([200, 200, 200, 180])),

@@ -141,3 +141,26 @@ fn an_extension_that_is_not_drawn_is_named_once() {
         1
     );
 }
+
+#[test]
+fn each_map_of_an_extension_wraps_as_its_own_sampler_says() {
+    let levels = [40, 90, 160, 240];
+    let strip = RgbaImage::from_fn(4, 1, |x, _| Rgba([levels[x as usize], 0, 0, 255]));
+    // Repeat, mirror and clamp, all at a u of 1.375.
+    for (wrap, texel) in [(10497, 1), (33648, 2), (33071, 3)] {
+        let material = |model: &mut Gltf| {
+            let (strength, mut color) =
+                (model.texture(&solid(4, 1, [255; 4])), model.texture(&strip));
+            let texture =
+                json!({"source": 1, "sampler": model.push("samplers", json!({"wrapS": wrap}))});
+            color["index"] = model.push("textures", texture).into();
+            color["extensions"] =
+                json!({"KHR_texture_transform": {"offset": [1.375, 0.5], "scale": [0, 0]}});
+            black(
+                "specular",
+                json!({"specularColorFactor": [25, 25, 25], "specularTexture": strength, "specularColorTexture": color}),
+            )
+        };
+        assert_near(seen(material, 1.0)[(16, 16)], [levels[texel], 0, 0, 255], 2);
+    }
+}

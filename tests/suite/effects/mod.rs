@@ -2,6 +2,7 @@
 
 mod adapters;
 mod colors;
+mod cpu_forms;
 mod dissolve;
 mod glow;
 mod ink;
