@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Condvar, Mutex, OnceLock, Weak};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -17,9 +17,23 @@ pub struct Background {
     /// Its own threads, or a build's work would queue behind an encoder's.
     pool: OnceLock<ThreadPool>,
     state: Arc<State>,
+    /// By the id of a page that is not yet composed.
+    composed: Mutex<HashMap<Digest, Composed>>,
 }
 
+/// What saves composing a page again for another format, or in the next build.
+struct Composed {
+    id: Digest,
+    page: Weak<Page<'static>>,
+    is_wanted: bool,
+}
+
+/// The encoders wait until it is dropped.
+pub struct Pause(Arc<State>);
+
 struct State {
+    is_paused: Mutex<bool>,
+    resumed: Condvar,
     jobs: Mutex<HashMap<Digest, Job>>,
     has_results: AtomicBool,
     on_idle: Box<dyn Fn() + Send + Sync>,
@@ -38,7 +52,10 @@ impl Background {
     pub fn new(on_idle: impl Fn() + Send + Sync + 'static) -> Self {
         Self {
             pool: OnceLock::new(),
+            composed: Mutex::default(),
             state: Arc::new(State {
+                is_paused: Mutex::new(false),
+                resumed: Condvar::new(),
                 jobs: Mutex::default(),
                 has_results: AtomicBool::new(false),
                 on_idle: Box::new(on_idle),
@@ -46,11 +63,42 @@ impl Background {
         }
     }
 
+    /// Leaves every core to a build.
+    pub fn pause(&self) -> Pause {
+        *lock(&self.state.is_paused) = true;
+        Pause(self.state.clone())
+    }
+
+    /// As [`Page::composed`], unless an encoder still holds the result.
+    pub fn compose(&self, page: &Page) -> Arc<Page<'static>> {
+        let held = lock(&self.composed)
+            .get(&page.id)
+            .and_then(|known| known.page.upgrade());
+        let composed = held.unwrap_or_else(|| Arc::new(page.composed()));
+        lock(&self.composed).insert(
+            page.id,
+            Composed {
+                id: composed.id,
+                page: Arc::downgrade(&composed),
+                is_wanted: true,
+            },
+        );
+        composed
+    }
+
+    /// The id that `page` had when this build or the last composed it.
+    pub fn composed_id(&self, page: &Page) -> Option<Digest> {
+        let mut composed = lock(&self.composed);
+        let known = composed.get_mut(&page.id)?;
+        known.is_wanted = true;
+        Some(known.id)
+    }
+
     /// The file if it is ready. Otherwise it is started, if it has not been.
     pub fn encode(
         &self,
         key: Digest,
-        page: Page<'static>,
+        page: Arc<Page<'static>>,
         encoding: Encoding,
     ) -> Option<Result<Vec<u8>>> {
         let mut jobs = lock(&self.state.jobs);
@@ -76,10 +124,20 @@ impl Background {
                 },
             );
             self.pool().spawn_fifo(move || {
-                if stop.load(Ordering::Relaxed) {
+                let should_stop = || {
+                    drop(
+                        state
+                            .resumed
+                            .wait_while(lock(&state.is_paused), |is_paused| *is_paused),
+                    );
+                    stop.load(Ordering::Relaxed)
+                };
+                if should_stop() {
                     return;
                 }
-                let result = contain_panic("cannot encode it", || encode(&page, &encoding, &stop));
+                let result = contain_panic("cannot encode it", || {
+                    encode(&page, &encoding, &should_stop)
+                });
                 let mut jobs = lock(&state.jobs);
                 if let Some(job) = jobs
                     .get_mut(&key)
@@ -106,6 +164,7 @@ impl Background {
 
     /// Stops the pages that the build no longer asked for, and says how many are still to be written.
     pub fn finish_build(&self) -> usize {
+        lock(&self.composed).retain(|_, known| std::mem::take(&mut known.is_wanted));
         let mut jobs = lock(&self.state.jobs);
         jobs.retain(|_, job| {
             job.stop.store(!job.is_wanted, Ordering::Relaxed);
@@ -126,5 +185,12 @@ impl Background {
                 .build()
                 .expect("a few threads can be started")
         })
+    }
+}
+
+impl Drop for Pause {
+    fn drop(&mut self) {
+        *lock(&self.0.is_paused) = false;
+        self.0.resumed.notify_all();
     }
 }

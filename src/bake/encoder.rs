@@ -1,5 +1,6 @@
 //! The encode stage behind the caches: a page is encoded only if no cache has its file.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -63,29 +64,37 @@ impl Encoder for CachedEncoder<'_> {
 impl CachedEncoder<'_> {
     fn find_or_encode(&self, page: &Page, encoding: &Encoding) -> Result<Option<Encoded>> {
         // For a slow encoder the pixels are worth hashing, since another recipe or source may give the same ones.
-        let composed = encoding.is_slow().then(|| page.composed());
+        let (context, is_slow) = (self.context, encoding.is_slow());
+        let composed = LazyCell::new(|| {
+            context.background.map_or_else(
+                || Arc::new(page.composed()),
+                |background| background.compose(page),
+            )
+        });
+        let known_id = || context.background?.composed_id(page);
+        let id = if is_slow {
+            known_id().unwrap_or_else(|| composed.id)
+        } else {
+            page.id
+        };
         let settings =
             serde_json::to_vec(&(encoding, page.needs_alpha)).expect("an encoding is plain data");
-        let key = keys::key(&[
-            b"page",
-            composed.as_ref().unwrap_or(page).id.as_ref(),
-            &settings,
-        ]);
-        let (context, is_slow) = (self.context, composed.is_some());
+        let key = keys::key(&[b"page", id.as_ref(), &settings]);
+
         if let Some(bytes) = self.find(key, is_slow) {
             return Ok(Some(Encoded {
                 key,
                 bytes: Arc::new(bytes),
             }));
         }
-        let bytes = match (composed, context.background) {
-            (Some(page), Some(background)) => {
-                background.encode(key, page, *encoding).transpose()?
-            }
-            (composed, _) => Some(encode(
-                composed.as_ref().unwrap_or(page),
+        let bytes = match context.background {
+            Some(background) if is_slow => background
+                .encode(key, composed.clone(), *encoding)
+                .transpose()?,
+            _ => Some(encode(
+                if is_slow { &composed } else { page },
                 encoding,
-                &AtomicBool::new(false),
+                &|| false,
             )?),
         };
         let Some(bytes) = bytes else { return Ok(None) };

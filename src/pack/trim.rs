@@ -8,13 +8,24 @@ pub fn visible_bounds(image: &RgbaImage) -> Option<Rect> {
     let width = image.width() as usize;
     let rows = || image.as_raw().as_chunks::<4>().0.chunks_exact(width.max(1));
     let visible = |pixel: &[u8; 4]| pixel[3] > 0;
-    let top = rows().position(|row| row.iter().any(visible))?;
-    let bottom = rows().rposition(|row| row.iter().any(visible))? + 1;
+    // With no early exit it vectorises.
+    let any_visible = |run: &[[u8; 4]]| {
+        run.iter()
+            .fold(0, |all, &pixel| all | u32::from_le_bytes(pixel))
+            >> 24
+            > 0
+    };
+    let top = rows().position(any_visible)?;
+    let bottom = rows().rposition(any_visible)? + 1;
 
     let (mut left, mut right) = (width, 0);
     for row in rows().take(bottom).skip(top) {
-        left = row[..left].iter().position(visible).unwrap_or(left);
-        right += row[right..].iter().rposition(visible).map_or(0, |x| x + 1);
+        if any_visible(&row[..left]) {
+            left = row.iter().position(visible)?;
+        }
+        if any_visible(&row[right..]) {
+            right = row.iter().rposition(visible)? + 1;
+        }
     }
     Some(Rect::new(
         [left as u32, top as u32],

@@ -171,6 +171,7 @@ impl Baker {
 
     fn run(&mut self, goal: Goal, on_event: OnEvent) -> Report {
         let started = Instant::now();
+        let _pause = self.background.as_ref().map(Background::pause);
         self.device.is_last_build = goal != Goal::Refresh;
         let mut report = self.new_report();
         let state = match goal {

@@ -1,9 +1,8 @@
 //! What the block formats share: mip levels, alpha, row order, and encoding on every core.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use rayon::prelude::*;
 
+use super::ShouldStop;
 use super::encoding::Encoding;
 use super::{clear, containers};
 use crate::diagnostic::{Result, bail};
@@ -11,7 +10,7 @@ use crate::pixels::{RgbaImage, is_opaque, resample, texels};
 
 pub const BLOCK_BYTES: usize = 16;
 /// The most blocks that go to an encoder at once.
-const BATCH_BLOCKS: usize = 1024;
+const BATCH_BLOCKS: usize = 256;
 
 /// Encodes a picture whose sides are whole blocks, row by row.
 pub type BlockEncoder = fn(&RgbaImage, &Encoding) -> Result<Vec<u8>>;
@@ -20,7 +19,7 @@ pub fn encode(
     image: &RgbaImage,
     encoding: &Encoding,
     encoder: BlockEncoder,
-    stop: &AtomicBool,
+    stop: ShouldStop,
 ) -> Result<Vec<u8>> {
     let side = encoding.format.block_side().unwrap_or(4) as usize;
     let mut levels = vec![image.clone()];
@@ -56,7 +55,7 @@ fn encode_blocks(
     side: usize,
     encoding: &Encoding,
     encoder: BlockEncoder,
-    stop: &AtomicBool,
+    stop: ShouldStop,
 ) -> Result<Vec<u8>> {
     let (pixels, width, height) = (
         texels(image),
@@ -91,7 +90,7 @@ fn encode_blocks(
         .collect();
 
     let encode_batch = |blocks: &[&[u8]]| {
-        if stop.load(Ordering::Relaxed) {
+        if stop() {
             bail!("it is no longer wanted");
         }
         let column =

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::clear::premultiply;
 use super::encoding::Encoding;
-use super::page::Page;
+use super::page::{Page, Rows};
 use super::png::{SIGNATURE, big_endian, chunk};
 
 const MOST_COLORS: usize = 256;
@@ -41,6 +41,21 @@ impl Hasher for ColorHasher {
 }
 
 pub type ColorMap<T> = HashMap<u32, T, BuildHasherDefault<ColorHasher>>;
+
+/// A quick look at some of `count` rows, which may miss colours.
+pub fn has_too_many_colors(rows: &mut dyn Rows, count: usize) -> bool {
+    let mut known = ColorMap::with_capacity_and_hasher(2 * MOST_COLORS, Default::default());
+    (0..count).step_by(7).any(|row| {
+        rows.row_mut(row)
+            .as_chunks::<4>()
+            .0
+            .chunk_by(|one, next| one == next)
+            .any(|run| {
+                known.insert(u32::from_ne_bytes(run[0]), ());
+                known.len() > MOST_COLORS
+            })
+    })
+}
 
 impl Indexed {
     /// `None`, usually after a few rows, if the page has too many colours.

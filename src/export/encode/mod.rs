@@ -18,7 +18,7 @@ mod quantize;
 #[cfg(feature = "webp")]
 mod webp;
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use decode::decode;
 pub use encoding::{Encoding, video_memory};
@@ -31,8 +31,11 @@ use crate::settings::Codec;
 
 const JPEG_QUALITY: u8 = 90;
 
-/// Once `stop` is set the result is no longer wanted, and a slow encoder ends early with an error.
-pub fn encode(page: &Page, encoding: &Encoding, stop: &AtomicBool) -> Result<Vec<u8>> {
+/// Says that a result is no longer wanted. It may also keep an encoder waiting.
+pub type ShouldStop<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// A slow encoder asks `stop` now and then, and ends early with an error.
+pub fn encode(page: &Page, encoding: &Encoding, stop: ShouldStop) -> Result<Vec<u8>> {
     match encoding.format.codec {
         Codec::Png => Ok(encode_png(page, encoding)),
         Codec::Jpeg => jpeg(
@@ -59,28 +62,37 @@ fn encode_png(page: &Page, encoding: &Encoding) -> Vec<u8> {
             encoding,
         );
     }
-    let exact = (page.content == Content::Color)
-        .then(|| indexed::Indexed::exact(page))
-        .flatten();
-    let direct = || match &page.pixels {
+    let may_index = AtomicBool::new(page.content == Content::Color);
+    let direct = match &page.pixels {
         Pixels::Rows(draw) if !encoding.premultiplies && page.needs_alpha => png::encode_drawn(
             png::Shape {
                 period: page.period,
                 ..png::Shape::rgba(page.size)
             },
-            |rows, strip| draw(rows, strip),
+            page.reuse.as_ref(),
+            |rows, strip| {
+                draw(rows.clone(), strip);
+                // Asking now saves composing the page again to find that it has too many.
+                if may_index.load(Ordering::Relaxed)
+                    && indexed::has_too_many_colors(strip, rows.len())
+                {
+                    may_index.store(false, Ordering::Relaxed);
+                }
+            },
         ),
         _ if encoding.premultiplies => {
             png::encode(&clear::premultiplied(page.image().into_owned()))
         }
         _ => png::encode(&page.image()),
     };
-    match rayon::join(direct, || {
-        exact.map(|exact| indexed::encode(&exact, encoding))
-    }) {
-        (direct, Some(indexed)) if indexed.len() < direct.len() => indexed,
-        (direct, _) => direct,
-    }
+    let exact = may_index
+        .into_inner()
+        .then(|| indexed::Indexed::exact(page))
+        .flatten();
+    exact
+        .map(|exact| indexed::encode(&exact, encoding))
+        .filter(|indexed| indexed.len() < direct.len())
+        .unwrap_or(direct)
 }
 
 fn jpeg(image: &RgbaImage, quality: u8) -> Result<Vec<u8>> {

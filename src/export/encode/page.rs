@@ -5,11 +5,14 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::png::Reuse;
 use crate::files::Digest;
 use crate::pixels::{Alpha, Content, RgbaImage};
 
 /// The rows composed at once, when a page is wanted whole.
 const BAND_ROWS: usize = 128;
+/// What one core hashes at a time.
+const HASHED_BYTES: usize = 1 << 20;
 
 /// Rows of RGBA bytes, all zero at first.
 pub trait Rows {
@@ -37,6 +40,7 @@ pub struct Page<'a> {
     /// How many pixels to the left a near copy lies, as it does in a flipbook.
     pub period: Option<u32>,
     pub pixels: Pixels<'a>,
+    pub reuse: Option<Reuse<'a>>,
 }
 
 struct Band<'a> {
@@ -65,6 +69,7 @@ impl<'a> Page<'a> {
             needs_alpha: is_color,
             keeps_hidden_color: false,
             period: None,
+            reuse: None,
             pixels,
         }
     }
@@ -110,10 +115,17 @@ impl<'a> Page<'a> {
     /// A copy that owns its pixels, and whose id is their digest.
     pub fn composed(&self) -> Page<'static> {
         let image = self.image().into_owned();
-        let id = Digest::of_parts([bytemuck::bytes_of(&self.size), image.as_raw()]);
+        let bands: Vec<Digest> = image.par_chunks(HASHED_BYTES).map(Digest::of).collect();
+        let id = Digest::of_parts(
+            bands
+                .iter()
+                .map(Digest::as_ref)
+                .chain([bytemuck::bytes_of(&self.size)]),
+        );
         Page {
             id,
             pixels: Pixels::Whole(Cow::Owned(image)),
+            reuse: None,
             ..*self
         }
     }

@@ -1,10 +1,10 @@
 //! WebP, through libwebp.
 
 use std::ffi::c_int;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use libwebp_sys::{WebPConfig, WebPEncode, WebPPicture, WebPPictureFree, WebPPictureImportRGBA};
 
+use super::ShouldStop;
 use super::clear;
 use super::encoding::Encoding;
 use crate::diagnostic::{Diagnostic, Result, bail};
@@ -12,7 +12,7 @@ use crate::pixels::RgbaImage;
 
 const LARGEST_SIDE: u32 = 16_383;
 
-pub fn encode(mut image: RgbaImage, encoding: &Encoding, stop: &AtomicBool) -> Result<Vec<u8>> {
+pub fn encode(mut image: RgbaImage, encoding: &Encoding, stop: ShouldStop) -> Result<Vec<u8>> {
     if image.width().max(image.height()) > LARGEST_SIDE {
         let message = format!(
             "{} x {} is past WebP's limit of {LARGEST_SIDE} a side",
@@ -44,7 +44,7 @@ pub fn encode(mut image: RgbaImage, encoding: &Encoding, stop: &AtomicBool) -> R
     picture.writer = Some(append);
     picture.custom_ptr = (&raw mut file).cast();
     picture.progress_hook = Some(goes_on);
-    picture.user_data = std::ptr::from_ref(stop).cast_mut().cast();
+    picture.user_data = std::ptr::from_ref(&stop).cast_mut().cast();
     // SAFETY: the picture has the size of the pixels, and both of its pointers outlive the calls.
     let is_done = unsafe {
         let is_done = WebPPictureImportRGBA(&mut picture, image.as_ptr(), 4 * picture.width) != 0
@@ -70,7 +70,7 @@ unsafe extern "C" fn append(bytes: *const u8, length: usize, picture: *const Web
 }
 
 unsafe extern "C" fn goes_on(_percent: c_int, picture: *const WebPPicture) -> c_int {
-    // SAFETY: libwebp passes our picture, whose `user_data` is the flag.
-    let stop = unsafe { &*(*picture).user_data.cast::<AtomicBool>() };
-    (!stop.load(Ordering::Relaxed)).into()
+    // SAFETY: libwebp passes our picture, whose `user_data` is the `stop` of `encode`.
+    let stop = unsafe { &*(*picture).user_data.cast::<ShouldStop>() };
+    (!stop()).into()
 }

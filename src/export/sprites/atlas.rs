@@ -11,6 +11,7 @@ use super::sheet::{Clip, FileNames, Place, Sheet, SheetFrame};
 use super::tile::{Tile, stored_part};
 use super::write::{page_style, write_sheet};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::export::encode::png::KeptStrips;
 use crate::export::exporter::{Export, Exporter};
 use crate::pack::{self, Page, Rect, Rules};
 use crate::pixels::{Filter, Frames, Plane, is_opaque};
@@ -31,6 +32,8 @@ pub struct AtlasMemory {
     tiles: HashMap<(usize, bool), KeptTiles>,
     /// By the name of the sheet.
     layouts: HashMap<String, (Pieces, Vec<Page>)>,
+    /// By the same, for each plane of each page in turn.
+    strips: HashMap<String, Vec<Arc<KeptStrips>>>,
 }
 
 /// The settings at one resolution, with what the picture formats ask of the layout.
@@ -79,6 +82,9 @@ pub fn atlas(
     }
     memory
         .layouts
+        .retain(|name, _| sheets.contains_key(name.as_str()));
+    memory
+        .strips
         .retain(|name, _| sheets.contains_key(name.as_str()));
     let mut export = Export::default();
     for (name, (sprites, tiles)) in sheets {
@@ -165,6 +171,8 @@ fn export_sheet(
         .any(|image| image.codec == Codec::Jpeg);
     let mut frames = sprites.iter().flat_map(|sprite| &sprite.frames.frames);
     let needs_alpha = !(wants_jpeg && frames.all(|frame| is_opaque(&frame.image)));
+    let strips = memory.strips.entry(name.into()).or_default();
+    strips.resize_with(layout.len() * sheet.planes().count(), Arc::default);
     let mut pages = Vec::new();
     for (page, (layer, plane)) in layout
         .iter()
@@ -176,6 +184,7 @@ fn export_sheet(
             layer,
             page_style(exporter, plane, sheet.filter),
             turn,
+            strips[pages.len()].clone(),
         );
         page.needs_alpha &= needs_alpha;
         pages.push(page);

@@ -12,8 +12,24 @@ use crate::export::encode::Rows;
 use crate::pixels::Filter;
 
 const BLOCK: usize = 8;
-/// Marks a block that has a colour, which may be black.
-const KNOWN: Pixel = ALPHA;
+/// In the order in which they lend their colour, as steps down and across.
+const NEAREST_FIRST: [[isize; 2]; 9] = [
+    [0, 0],
+    [-1, 0],
+    [0, -1],
+    [0, 1],
+    [1, 0],
+    [-1, -1],
+    [-1, 1],
+    [1, -1],
+    [1, 1],
+];
+
+/// The rows whose art bears on `rows`, in a page of this height.
+pub fn rows_read(rows: Range<usize>, height: usize) -> Range<usize> {
+    (rows.start / BLOCK).saturating_sub(1) * BLOCK
+        ..height.min(rows.end.next_multiple_of(BLOCK) + BLOCK)
+}
 
 /// Writes `rows` of a page of `size`. `draw` puts the visible pixels of any rows into as many clear ones.
 /// Pixel art is bled with its own colours, so that it can still be indexed.
@@ -25,22 +41,21 @@ pub fn bleed_rows(
     draw: impl FnOnce(Range<usize>, &mut [Pixel]),
 ) {
     let [width, height] = size.map(|side| side as usize);
-    let top = (rows.start / BLOCK).saturating_sub(1) * BLOCK;
-    let bottom = height.min(rows.end.next_multiple_of(BLOCK) + BLOCK);
+    let Range {
+        start: top,
+        end: bottom,
+    } = rows_read(rows.clone(), height);
     let mut pixels = vec![0; width * (bottom - top)];
     draw(top..bottom, &mut pixels);
 
-    let own: Vec<_> = pixels
-        .chunks(width * BLOCK)
-        .map(|band| block_colors(band, width, filter))
-        .collect();
+    let mut blocks = Blocks::new(&pixels, width, filter);
     let (mut fill, mut columns) = (vec![0; width.next_multiple_of(BLOCK)], vec![0; width + 2]);
     let row = |y: usize| &pixels[(y.clamp(top, bottom - 1) - top) * width..][..width];
     for y in rows.clone() {
         if y == rows.start || y % BLOCK == 0 {
             let band = (y - top) / BLOCK;
             for (column, run) in fill.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
-                *run = [nearest_known(&own, band, column) & !KNOWN; BLOCK];
+                *run = [blocks.fill(band, column); BLOCK];
             }
         }
         let around = [row(y.saturating_sub(1)), row(y), row(y + 1)];
@@ -53,74 +68,135 @@ pub fn bleed_rows(
     }
 }
 
-fn nearest_known(blocks: &[Vec<Pixel>], band: usize, column: usize) -> Pixel {
-    const NEAREST_FIRST: [(isize, isize); 9] = [
-        (0, 0),
-        (-1, 0),
-        (0, -1),
-        (0, 1),
-        (1, 0),
-        (-1, -1),
-        (-1, 1),
-        (1, -1),
-        (1, 1),
-    ];
-    let at = |&(down, across): &(isize, isize)| {
-        blocks
-            .get(band.wrapping_add_signed(down))?
-            .get(column.wrapping_add_signed(across))
-            .copied()
-    };
-    NEAREST_FIRST
-        .iter()
-        .filter_map(at)
-        .find(|&color| color != 0)
-        .unwrap_or(0)
+/// The blocks of some rows. Few lie at the art's edge, so a block's colour is found only when it is asked for.
+struct Blocks<'a> {
+    pixels: &'a [Pixel],
+    width: usize,
+    filter: Filter,
+    /// With a border of empty blocks.
+    blocks: Vec<Block>,
+    stride: usize,
 }
 
-/// The colour of each block of one band of rows, or 0 where it has no art.
-#[multiversion(targets("x86_64+avx2"))]
-fn block_colors(band: &[Pixel], width: usize, filter: Filter) -> Vec<Pixel> {
-    let mut sums = [(); 4].map(|()| vec![0_u32; width]);
-    let [reds, greens, blues, alphas] = &mut sums;
-    for row in band.chunks_exact(width) {
-        let columns = reds
-            .iter_mut()
-            .zip(greens.iter_mut())
-            .zip(blues.iter_mut().zip(alphas.iter_mut()));
-        for (((red, green), (blue, alpha)), &pixel) in columns.zip(row) {
-            let weight = pixel >> 24;
-            *red += (pixel & 255) * weight;
-            *green += (pixel >> 8 & 255) * weight;
-            *blue += (pixel >> 16 & 255) * weight;
-            *alpha += weight;
+#[derive(Clone, Copy, Default)]
+struct Block {
+    has_art: bool,
+    is_full: bool,
+    color: Option<Pixel>,
+}
+
+impl<'a> Blocks<'a> {
+    fn new(pixels: &'a [Pixel], width: usize, filter: Filter) -> Self {
+        let stride = width.div_ceil(BLOCK) + 2;
+        let mut blocks =
+            vec![Block::default(); stride * (pixels.len().div_ceil(width * BLOCK) + 2)];
+        for (blocks, band) in blocks[stride + 1..]
+            .chunks_mut(stride)
+            .zip(pixels.chunks(width * BLOCK))
+        {
+            survey(band, width, blocks);
+        }
+        Self {
+            pixels,
+            width,
+            filter,
+            blocks,
+            stride,
         }
     }
-    let color = |left: usize| {
-        let columns = left..width.min(left + BLOCK);
-        let total = |channel: usize| sums[channel][columns.clone()].iter().sum::<u32>();
-        let weight = total(3);
-        if weight == 0 {
+
+    /// The colour for a block's clear pixels.
+    fn fill(&mut self, band: usize, column: usize) -> Pixel {
+        let index = |[down, across]: [isize; 2]| {
+            ((band + 1) * self.stride + column + 1)
+                .wrapping_add_signed(down * self.stride as isize + across)
+        };
+        if self.blocks[index([0, 0])].is_full {
             return 0;
         }
-        let mean = [0, 1, 2].map(|channel| ((total(channel) + weight / 2) / weight) as u8);
-        let distance = |pixel: &&Pixel| {
-            mean.iter()
-                .zip(pixel.to_le_bytes())
-                .map(|(mean, own)| u32::from(mean.abs_diff(own)))
-                .sum::<u32>()
+        let Some(step) = NEAREST_FIRST
+            .into_iter()
+            .find(|&step| self.blocks[index(step)].has_art)
+        else {
+            return 0;
         };
-        let visible = band
-            .chunks_exact(width)
-            .flat_map(|row| &row[columns.clone()])
-            .filter(|&&pixel| pixel != 0);
-        KNOWN
-            | match filter {
-                Filter::Nearest => visible.min_by_key(distance).copied().unwrap_or(0),
-                Filter::Smooth => Pixel::from_le_bytes([mean[0], mean[1], mean[2], 0]),
-            }
+        *self.blocks[index(step)].color.get_or_insert_with(|| {
+            let (top, left) = (
+                band.wrapping_add_signed(step[0]) * BLOCK,
+                column.wrapping_add_signed(step[1]) * BLOCK,
+            );
+            block_color(
+                &self.pixels[top * self.width..],
+                self.width,
+                left,
+                self.filter,
+            )
+        })
+    }
+}
+
+/// The rows of the block that starts `left` pixels into `pixels`, made up with clear pixels.
+#[inline(always)]
+fn read_block(pixels: &[Pixel], width: usize, left: usize) -> [[Pixel; BLOCK]; BLOCK] {
+    let mut block = [[0; BLOCK]; BLOCK];
+    if left + BLOCK <= width && pixels.len() >= width * BLOCK {
+        for (y, row) in block.iter_mut().enumerate() {
+            row.copy_from_slice(&pixels[y * width + left..][..BLOCK]);
+        }
+    } else {
+        for (to, row) in block.iter_mut().zip(pixels.chunks(width)) {
+            to.iter_mut()
+                .zip(&row[left..])
+                .for_each(|(to, from)| *to = *from);
+        }
+    }
+    block
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn survey(band: &[Pixel], width: usize, blocks: &mut [Block]) {
+    for (block, left) in blocks.iter_mut().zip((0..width).step_by(BLOCK)) {
+        let visible = read_block(band, width, left)
+            .as_flattened()
+            .iter()
+            .map(|&pixel| u32::from(pixel != 0))
+            .sum::<u32>();
+        (block.has_art, block.is_full) = (visible > 0, visible as usize == BLOCK * BLOCK);
+    }
+}
+
+/// The mean of a block's art, or in pixel art the nearest of its colours to that.
+#[multiversion(targets("x86_64+avx2"))]
+fn block_color(pixels: &[Pixel], width: usize, left: usize, filter: Filter) -> Pixel {
+    let block = read_block(pixels, width, left);
+    let (mut red, mut green, mut blue, mut alpha) = (0, 0, 0, 0);
+    for &pixel in block.as_flattened() {
+        let weight = pixel >> 24;
+        red += (pixel & 255) * weight;
+        green += (pixel >> 8 & 255) * weight;
+        blue += (pixel >> 16 & 255) * weight;
+        alpha += weight;
+    }
+    let mean = |total: u32| ((total + alpha / 2) / alpha) as u8;
+    let mean = [mean(red), mean(green), mean(blue)];
+    let distance = |pixel: &Pixel| {
+        mean.iter()
+            .zip(pixel.to_le_bytes())
+            .map(|(mean, own)| u32::from(mean.abs_diff(own)))
+            .sum::<u32>()
     };
-    (0..width).step_by(BLOCK).map(color).collect()
+    match filter {
+        Filter::Nearest => {
+            block
+                .into_iter()
+                .flatten()
+                .filter(|&pixel| pixel != 0)
+                .min_by_key(distance)
+                .unwrap_or(0)
+                & !ALPHA
+        }
+        Filter::Smooth => Pixel::from_le_bytes([mean[0], mean[1], mean[2], 0]),
+    }
 }
 
 // The oldest x86-64 has no instruction for the greater of two words.

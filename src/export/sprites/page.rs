@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use super::bleed::bleed_rows;
+use super::bleed::{bleed_rows, rows_read};
 use super::canvas::{Canvas, Pixel};
 use super::tile::Tile;
+use crate::export::encode::png::{KeptStrips, Reuse};
 use crate::export::encode::{Page, Pixels, Rows};
 use crate::files::Digest;
 use crate::pack;
@@ -72,33 +73,58 @@ pub fn atlas_page<'a>(
     layer: usize,
     style: PageStyle,
     turn: Turn,
+    kept: Arc<KeptStrips>,
 ) -> Page<'a> {
-    let mut layout = format!("{turn:?}").into_bytes();
-    for placement in &page.placements {
-        layout.extend(tiles[placement.piece].hash.0);
-        layout.extend(bytemuck::bytes_of(&placement.position));
-        layout.push(placement.rotated.into());
-    }
+    let id_of = move |rows: Range<usize>| {
+        let mut layout =
+            format!("{turn:?} {layer} {style:?} {:?} {rows:?}", page.size).into_bytes();
+        let rows = rows_read(rows, page.size[1] as usize);
+        for placement in &page.placements {
+            let (tile, y) = (tiles[placement.piece], placement.position[1] as usize);
+            let height = if placement.rotated {
+                tile.layers[0].width
+            } else {
+                tile.layers[0].height()
+            };
+            if y < rows.end + tile.extrusion() && y + height > rows.start {
+                layout.extend(tile.hash.0);
+                layout.extend(bytemuck::bytes_of(&placement.position));
+                layout.push(placement.rotated.into());
+            }
+        }
+        Digest::of(layout)
+    };
     let stored = move |placement: &pack::Placement| match &tiles[placement.piece].layers[layer] {
         canvas if placement.rotated => Cow::Owned(canvas.turned(turn)),
         canvas => Cow::Borrowed(canvas),
     };
     let (canvases, width) = (OnceLock::<Vec<Cow<Canvas>>>::new(), page.size[0] as usize);
-    bled_page(Digest::of(layout), page.size, style, move |rows, pixels| {
-        let canvases = canvases.get_or_init(|| page.placements.iter().map(stored).collect());
-        for (placement, canvas) in page.placements.iter().zip(canvases) {
-            let tile = tiles[placement.piece];
-            let extrude = (tile.layers[0].width - tile.trim.width as usize) / 2;
-            // The extrusion may reach past the page's edge.
-            let [x, y] = placement.position.map(|at| at as usize);
-            let (left, hidden) = (x.saturating_sub(extrude), extrude.saturating_sub(x));
-            let length = (canvas.width - hidden).min(width - left);
-            for row in y.saturating_sub(extrude).max(rows.start)
-                ..rows.end.min(y + canvas.height() - extrude)
-            {
-                pixels[(row - rows.start) * width + left..][..length]
-                    .copy_from_slice(&canvas.row(row + extrude - y)[hidden..][..length]);
+    let whole = bled_page(
+        id_of(0..page.size[1] as usize),
+        page.size,
+        style,
+        move |rows, pixels| {
+            let canvases = canvases.get_or_init(|| page.placements.iter().map(stored).collect());
+            for (placement, canvas) in page.placements.iter().zip(canvases) {
+                let extrude = tiles[placement.piece].extrusion();
+                // The extrusion may reach past the page's edge.
+                let [x, y] = placement.position.map(|at| at as usize);
+                let (left, hidden) = (x.saturating_sub(extrude), extrude.saturating_sub(x));
+                let length = (canvas.width - hidden).min(width - left);
+                for row in y.saturating_sub(extrude).max(rows.start)
+                    ..rows.end.min(y + canvas.height() - extrude)
+                {
+                    pixels[(row - rows.start) * width + left..][..length]
+                        .copy_from_slice(&canvas.row(row + extrude - y)[hidden..][..length]);
+                }
             }
-        }
-    })
+        },
+    );
+    Page {
+        reuse: Some(Reuse {
+            kept,
+            id_of: Box::new(id_of),
+        }),
+        ..whole
+    }
 }

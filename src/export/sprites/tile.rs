@@ -31,6 +31,9 @@ pub fn stored_part(frame: &Frame, trims: bool) -> Rect {
 }
 
 impl Tile {
+    pub fn extrusion(&self) -> usize {
+        (self.layers[0].width - self.trim.width as usize) / 2
+    }
     pub fn cut(frame: &Frame, trim: Rect, settings: &AtlasSettings) -> Self {
         let layer = |image| extruded(image, trim, settings.extrude);
         let maps = settings.maps.iter().map(|&map| layer(frame.plane(map)));

@@ -94,7 +94,8 @@ fn the_shared_cache_holds_slow_pages_and_a_page_with_the_same_pixels_is_not_enco
 fn a_watcher_writes_the_fast_formats_first_and_ends_with_the_last_save() {
     let project = project("[atlas.t]\ninput = 'input'\nimages = ['png', 'bc7']\n");
     let watcher = Running::start(&project, &["watch"]);
-    // The PNG and its JSON, however soon the BC7 page is ready.
+    assert_eq!(watcher.wait_for("encoding")["pages"], 1);
+    // The PNG and its JSON.
     assert_eq!(watcher.wait_for("finished")["written"], 2);
     assert!(project.path("output/t/t.png").exists());
     for seed in 20..24 {

@@ -3,8 +3,10 @@
 use std::fs::File;
 use std::io::Write;
 
+use image::{Rgba, RgbaImage};
+
 use super::fixtures::*;
-use crate::support::Project;
+use crate::support::{Project, Random};
 
 fn watch(project: &Project) -> Running {
     let watcher = Running::start(project, &["watch"]);
@@ -28,6 +30,45 @@ fn a_saved_sprite_is_the_only_one_baked_and_our_own_writes_start_no_build() {
         let finished = watcher.wait_for("finished");
         assert_eq!([&finished["baked"], &finished["cached"]], [1, 2]);
         assert_clean(&project);
+    }
+}
+
+#[test]
+fn a_page_that_is_encoded_again_in_part_equals_a_clean_builds() {
+    let project =
+        Project::new("[atlas.t]\ninput = 'input'\nrotate = true\nextrude = 3\npadding = 14");
+    let (mut random, side) = (Random(5), |index: u32, step: u32| 40 + index * step % 90);
+    let mut save = |index: u32| {
+        let shade = random.below(256) as u8;
+        let art = RgbaImage::from_fn(side(index, 37), side(index, 53), |x, y| {
+            Rgba([shade, x as u8, y as u8, 255])
+        });
+        project.write_png("saved.png", &art);
+        rename(
+            &project,
+            "saved.png",
+            &format!(
+                "input/{}.png",
+                char::from(b'a' + (index % 26) as u8)
+                    .to_string()
+                    .repeat(1 + index as usize / 26)
+            ),
+        );
+    };
+    std::fs::create_dir(project.path("input")).unwrap();
+    (0..78).for_each(&mut save);
+    let watcher = watch(&project);
+    assert!(
+        project.image("output/t/t.png").len() > 5 << 19,
+        "it has several strips"
+    );
+    for index in 0..78 {
+        save(index);
+        while watcher.wait_for("finished")["baked"] == 0 {}
+        // A stale strip lasts until a later save touches it.
+        if index % 6 == 5 {
+            assert_clean(&project);
+        }
     }
 }
 

@@ -1,11 +1,15 @@
 //! Literals and matches as one deflate block with its own Huffman codes (RFC 1951).
 
-use super::token::{
-    Bits, DISTANCE_SYMBOLS, FIRST_DISTANCE, FIRST_LENGTH, LONGEST, SYMBOLS, Token, magnitude,
-};
+use multiversion::multiversion;
+
+use super::token::{FAR, FAR_HIGH, FAR_LOW, LENGTHS, LONGEST, LOW_BITS, NEAR, PIECES, Token};
 
 const END_OF_BLOCK: usize = 256;
 const LITERAL_SYMBOLS: usize = 286;
+const DISTANCE_SYMBOLS: usize = 30;
+/// About this many of a block's tokens tell well enough how common each symbol is.
+const SAMPLED_TOKENS: usize = 1 << 12;
+const TOKENS_AT_ONCE: usize = 1 << 10;
 /// Short enough that four literals and the bits left over fit one 64-bit word.
 const LONGEST_CODE: u32 = 14;
 /// The order in which the header gives the code for code lengths.
@@ -13,50 +17,146 @@ const LENGTH_ORDER: [usize; 19] = [
     16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15,
 ];
 
-/// The block ends on a whole byte, so that blocks made apart can be joined.
-pub fn block(tokens: &[Token]) -> Vec<u8> {
-    // A table for each place in a token, so that one count need not wait for the last.
-    let mut tables = [[0; SYMBOLS]; 4];
-    for token in tokens {
-        for (table, symbol) in tables.iter_mut().zip(token.symbols()) {
-            table[symbol] += 1;
+#[derive(Clone, Copy, Default)]
+struct Bits {
+    value: u32,
+    count: u32,
+}
+
+impl Bits {
+    fn then(self, next: Self) -> Self {
+        Self {
+            value: self.value | next.value << self.count,
+            count: self.count + next.count,
         }
     }
-    let counts: [u32; SYMBOLS] =
-        std::array::from_fn(|symbol| tables.iter().map(|table| table[symbol]).sum());
-    let mut literal_counts = [0; LITERAL_SYMBOLS];
-    literal_counts[..FIRST_LENGTH].copy_from_slice(&counts[..FIRST_LENGTH]);
-    literal_counts[END_OF_BLOCK] = 1;
-    for (length, symbol, _) in lengths() {
-        literal_counts[symbol] += counts[FIRST_LENGTH + length];
-    }
-    let literal_code = code(literal_counts, LONGEST_CODE);
-    let distance_counts = std::array::from_fn(|symbol| counts[FIRST_DISTANCE + symbol]);
-    let distance_code: [_; DISTANCE_SYMBOLS] = code(distance_counts, LONGEST_CODE);
+}
 
-    let mut codes = [Bits::default(); SYMBOLS];
-    codes[..FIRST_LENGTH].copy_from_slice(&literal_code[..FIRST_LENGTH]);
+/// The block ends on a whole byte, so that blocks made apart can be joined.
+pub fn block(tokens: &[Token]) -> Vec<u8> {
+    let (literal_counts, distance_counts) =
+        count_symbols(tokens, (tokens.len() / SAMPLED_TOKENS) | 1);
+    let (literal_code, distance_code) = (
+        code(literal_counts, LONGEST_CODE),
+        code(distance_counts, LONGEST_CODE),
+    );
+
+    let mut pieces = [Bits::default(); PIECES];
+    pieces[..LENGTHS].copy_from_slice(&literal_code[..LENGTHS]);
     for (length, symbol, extra) in lengths() {
-        let Bits { value, count } = literal_code[symbol];
-        codes[FIRST_LENGTH + length] = Bits {
-            value: value | extra.value << count,
-            count: count + extra.count,
+        pieces[LENGTHS + length] = literal_code[symbol].then(extra);
+    }
+    for index in 0..256 {
+        let ((near, near_extra), (far, far_extra)) = (
+            magnitude(index as u32, 1),
+            magnitude((index as u32) << LOW_BITS, 1),
+        );
+        pieces[NEAR + index] = distance_code[near].then(near_extra);
+        pieces[FAR + index] = distance_code[far];
+        pieces[FAR_HIGH + index] = Bits {
+            value: far_extra.value >> LOW_BITS,
+            count: far_extra.count.saturating_sub(LOW_BITS),
         };
     }
-    codes[FIRST_DISTANCE..][..DISTANCE_SYMBOLS].copy_from_slice(&distance_code);
-
-    let mut writer = Writer::new(tokens.len() * 7 + 512);
-    writer.header(&literal_code, &distance_code);
-    for token in tokens {
-        token
-            .symbols()
-            .into_iter()
-            .for_each(|symbol| writer.push(codes[symbol]));
-        writer.push(token.extra());
-        writer.flush();
+    for value in 0..1 << LOW_BITS {
+        pieces[FAR_LOW + value as usize] = Bits {
+            value,
+            count: LOW_BITS,
+        };
     }
-    writer.push(literal_code[END_OF_BLOCK]);
+
+    let mut writer = Writer::default();
+    writer.header(&literal_code, &distance_code);
+    tokens
+        .chunks(TOKENS_AT_ONCE)
+        .for_each(|run| write_tokens(&mut writer, run, &pieces));
+    writer.write(literal_code[END_OF_BLOCK]);
     writer.finish()
+}
+
+/// About how long the block would be.
+pub fn estimate_bytes(tokens: &[Token]) -> f32 {
+    let (literals, distances) = count_symbols(tokens, 1);
+    let entropy = |counts: &[u32]| {
+        let total = counts.iter().sum::<u32>() as f32;
+        let used = counts.iter().filter(|&&count| count > 0);
+        used.map(|&count| count as f32 * (total / count as f32).log2().max(1.0))
+            .sum::<f32>()
+    };
+    // Each pair of distance symbols has one more bit after it, and so has each four of the length symbols.
+    let extra = |counts: &[u32], group: u32| {
+        (0..)
+            .zip(counts)
+            .map(|(symbol, count)| count * u32::saturating_sub(symbol / group, 1))
+            .sum::<u32>()
+    };
+    (entropy(&literals)
+        + entropy(&distances)
+        + (extra(&distances, 2) + extra(&literals[END_OF_BLOCK + 1..LITERAL_SYMBOLS - 1], 4))
+            as f32)
+        / 8.0
+}
+
+/// Of one token in every `step`.
+fn count_symbols(
+    tokens: &[Token],
+    step: usize,
+) -> ([u32; LITERAL_SYMBOLS], [u32; DISTANCE_SYMBOLS]) {
+    // Two tables, so that one count seldom waits for the last.
+    let mut tables = [[0; PIECES]; 2];
+    for token in tokens.iter().step_by(step) {
+        for (place, piece) in token.pieces().into_iter().enumerate() {
+            tables[place % 2][piece] += 1;
+        }
+    }
+    let count = |piece: usize| tables[0][piece] + tables[1][piece];
+    // What a sample has missed needs a code too.
+    let least = u32::from(step > 1);
+    let (mut literals, mut distances) = ([least; LITERAL_SYMBOLS], [least; DISTANCE_SYMBOLS]);
+    for index in 0..256 {
+        literals[index] += count(index);
+        distances[magnitude(index as u32, 1).0] += count(NEAR + index);
+        distances[magnitude((index as u32) << LOW_BITS, 1).0] += count(FAR + index);
+    }
+    literals[END_OF_BLOCK] = 1;
+    for (length, symbol, _) in lengths() {
+        literals[symbol] += count(LENGTHS + length);
+    }
+    (literals, distances)
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+fn write_tokens(writer: &mut Writer, tokens: &[Token], pieces: &[Bits; PIECES]) {
+    const MOST_BYTES: usize = 8 * TOKENS_AT_ONCE;
+    let mut bytes = [0; MOST_BYTES + 8];
+    let (mut pending, mut count, mut length) = (writer.pending, writer.pending_count, 0);
+    for token in tokens {
+        for piece in token.pieces() {
+            pending |= u64::from(pieces[piece].value) << count;
+            count += pieces[piece].count;
+        }
+        bytes[length % MOST_BYTES..][..8].copy_from_slice(&pending.to_le_bytes());
+        (pending, length, count) = (
+            pending >> (count & !7),
+            length + count as usize / 8,
+            count & 7,
+        );
+    }
+    writer.bytes.extend_from_slice(&bytes[..length]);
+    (writer.pending, writer.pending_count) = (pending, count);
+}
+
+/// A number's symbol tells its magnitude and its next `precision` bits. The rest follow as they are.
+fn magnitude(number: u32, precision: u32) -> (usize, Bits) {
+    let count = (number | 1 << precision).ilog2() - precision;
+    let symbol = (count << precision) + (number >> count);
+    (
+        symbol as usize,
+        Bits {
+            value: number & ((1 << count) - 1),
+            count,
+        },
+    )
 }
 
 /// Each length of a match, with deflate's symbol for it and the bits that follow that.
@@ -130,44 +230,29 @@ fn code_lengths<const N: usize>(counts: &[u32; N]) -> [u32; N] {
     lengths
 }
 
+#[derive(Default)]
 struct Writer {
     bytes: Vec<u8>,
-    length: usize,
+    /// Fewer bits than fill a byte.
     pending: u64,
     pending_count: u32,
 }
 
 impl Writer {
-    fn new(most_bytes: usize) -> Self {
-        Self {
-            bytes: vec![0; most_bytes],
-            length: 0,
-            pending: 0,
-            pending_count: 0,
+    fn write(&mut self, bits: Bits) {
+        self.pending |= u64::from(bits.value) << self.pending_count;
+        self.pending_count += bits.count;
+        while self.pending_count >= 8 {
+            self.bytes.push(self.pending as u8);
+            (self.pending, self.pending_count) = (self.pending >> 8, self.pending_count - 8);
         }
     }
 
-    /// At most 56 bits may be pushed between flushes.
-    #[inline(always)]
-    fn push(&mut self, bits: Bits) {
-        self.pending |= u64::from(bits.value) << self.pending_count;
-        self.pending_count += bits.count;
-    }
-
-    #[inline(always)]
-    fn flush(&mut self) {
-        self.bytes[self.length..][..8].copy_from_slice(&self.pending.to_le_bytes());
-        self.length += self.pending_count as usize / 8;
-        self.pending >>= self.pending_count & !7;
-        self.pending_count &= 7;
-    }
-
-    fn write(&mut self, value: usize, count: u32) {
-        self.push(Bits {
+    fn number(&mut self, value: usize, count: u32) {
+        self.write(Bits {
             value: value as u32,
             count,
         });
-        self.flush();
     }
 
     fn header(&mut self, literal_code: &[Bits], distance_code: &[Bits]) {
@@ -180,24 +265,23 @@ impl Writer {
         let length_code = code(counts, 7);
 
         // Not the last block, and with codes of its own.
-        self.write(0b100, 3);
-        self.write(literal_code.len() - 257, 5);
-        self.write(distance_code.len() - 1, 5);
-        self.write(LENGTH_ORDER.len() - 4, 4);
+        self.number(0b100, 3);
+        self.number(literal_code.len() - 257, 5);
+        self.number(distance_code.len() - 1, 5);
+        self.number(LENGTH_ORDER.len() - 4, 4);
         for symbol in LENGTH_ORDER {
-            self.write(length_code[symbol].count as usize, 3);
+            self.number(length_code[symbol].count as usize, 3);
         }
         for length in lengths {
-            self.push(length_code[length]);
-            self.flush();
+            self.write(length_code[length]);
         }
     }
 
     /// Ends with an empty stored block, which pads to a whole byte.
     fn finish(mut self) -> Vec<u8> {
-        self.write(0, 3);
-        self.write(0, (8 - self.pending_count) % 8);
-        self.write(0xffff_0000, 32);
-        self.bytes[..self.length].to_vec()
+        self.number(0, 3);
+        self.number(0, (8 - self.pending_count) % 8);
+        self.number(0xffff_0000, 32);
+        self.bytes
     }
 }

@@ -6,16 +6,19 @@
 
 mod huffman;
 mod matcher;
+mod reuse;
 mod strip;
 #[cfg(test)]
 mod tests;
 mod token;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use crate::pixels::RgbaImage;
+pub use reuse::{KeptStrips, Reuse};
 pub use strip::{Shape, Strip};
 
 /// About how many bytes of pixels a strip holds: few enough to stay in a core's cache.
@@ -30,7 +33,7 @@ pub fn encode(image: &RgbaImage) -> Vec<u8> {
     let opaque = |run: &[[u8; 4]]| run.iter().fold(255, |all, pixel| all & pixel[3]) == 255;
     let shape = Shape::rgba(image.dimensions().into());
     if !pixels.par_chunks(1 << 16).all(opaque) {
-        return encode_drawn(shape, |rows, strip| copy_rows(image, rows, strip));
+        return encode_drawn(shape, None, |rows, strip| copy_rows(image, rows, strip));
     }
     let width = image.width() as usize;
     encode_drawn(
@@ -38,6 +41,7 @@ pub fn encode(image: &RgbaImage) -> Vec<u8> {
             channels: 3,
             ..shape
         },
+        None,
         |rows, strip| {
             for (index, y) in rows.enumerate() {
                 let row = strip.row_mut(index).as_chunks_mut::<3>().0;
@@ -50,9 +54,13 @@ pub fn encode(image: &RgbaImage) -> Vec<u8> {
 }
 
 /// Encodes a picture that is never whole in memory: `draw` fills a zeroed strip with the rows asked for.
-pub fn encode_drawn(shape: Shape, draw: impl Fn(Range<usize>, &mut Strip) + Sync) -> Vec<u8> {
+pub fn encode_drawn(
+    shape: Shape,
+    reuse: Option<&Reuse>,
+    draw: impl Fn(Range<usize>, &mut Strip) + Sync,
+) -> Vec<u8> {
     let mut file = start(shape);
-    chunk(&mut file, b"IDAT", &[&zlib_stream(shape, draw)]);
+    chunk(&mut file, b"IDAT", &[&zlib_stream(shape, reuse, draw)]);
     chunk(&mut file, b"IEND", &[]);
     file
 }
@@ -62,7 +70,7 @@ pub fn encode_animation(frames: &[(&RgbaImage, f32)], looping: bool) -> Vec<u8> 
     let shape = Shape::rgba(frames[0].0.dimensions().into());
     let streams: Vec<Vec<u8>> = frames
         .par_iter()
-        .map(|(image, _)| zlib_stream(shape, |rows, strip| copy_rows(image, rows, strip)))
+        .map(|(image, _)| zlib_stream(shape, None, |rows, strip| copy_rows(image, rows, strip)))
         .collect();
 
     let mut file = start(shape);
@@ -101,7 +109,11 @@ fn copy_rows(image: &RgbaImage, rows: Range<usize>, strip: &mut Strip) {
     }
 }
 
-fn zlib_stream(shape: Shape, draw: impl Fn(Range<usize>, &mut Strip) + Sync) -> Vec<u8> {
+fn zlib_stream(
+    shape: Shape,
+    reuse: Option<&Reuse>,
+    draw: impl Fn(Range<usize>, &mut Strip) + Sync,
+) -> Vec<u8> {
     let [width, height] = shape.size.map(|side| side as usize);
     let count = (width * shape.channels * height)
         .div_ceil(STRIP_BYTES)
@@ -112,16 +124,22 @@ fn zlib_stream(shape: Shape, draw: impl Fn(Range<usize>, &mut Strip) + Sync) -> 
         .into_par_iter()
         .map(|index| {
             let rows = start(index)..start(index + 1);
-            let mut strip = Strip::new(shape, rows.len());
-            draw(rows, &mut strip);
-            strip.deflate()
+            let deflate = || {
+                let mut strip = Strip::new(shape, rows.len());
+                draw(rows.clone(), &mut strip);
+                strip.deflate()
+            };
+            reuse.map_or_else(
+                || Arc::new(deflate()),
+                |reuse| reuse.find_or(rows.clone(), deflate),
+            )
         })
         .collect();
 
     let mut stream = vec![0x78, 0x01];
     let (mut sum, mut sum_of_sums) = (1, 0);
     for strip in strips {
-        stream.extend(strip.bytes);
+        stream.extend(&strip.bytes);
         // Each strip's Adler-32 began from a sum of 1, in place of the sum so far.
         let missed = sum + ADLER_MODULUS - 1;
         sum_of_sums += u64::from(strip.adler >> 16) + missed * strip.plain_length;

@@ -1,17 +1,18 @@
 //! A run of rows, and the choice of how to filter them.
 
+use multiversion::multiversion;
+
 use super::huffman;
-use super::matcher::{Matcher, zero_runs};
+use super::matcher::{Starts, repeats, zero_runs};
 use super::token::Token;
 use crate::export::encode::page::Rows;
 
 const SUB: u8 = 1;
 const PAETH: u8 = 4;
-/// To choose the filter, a few rows out of every so many are deflated both ways.
-const SAMPLE_ROWS: usize = 4;
-const SAMPLE_SPACING: usize = 32;
+/// To choose the filter, one row in every so many is tried both ways. A prime does not fall in step with a grid's cells.
+const SAMPLE_STEP: usize = 17;
 /// A sample that shrinks this many times with no filter is flat art, which no filter helps.
-const FLAT_RATIO: usize = 32;
+const FLAT_RATIO: f32 = 32.0;
 
 /// Rows as PNG stores them, each after a byte that names its filter.
 pub struct Strip {
@@ -42,10 +43,11 @@ impl Strip {
     }
 
     pub(super) fn deflate(self) -> Deflated {
-        let filtered = self.is_smooth().then(|| self.filter(&self.bytes));
+        let all = (0..self.bytes.len()).step_by(self.stride);
+        let filtered = self.is_smooth().then(|| self.filter(all.clone()));
         let (rows, tokens) = match &filtered {
             Some(rows) => (rows, zero_runs(rows)),
-            None => (&self.bytes, self.repeats(&self.bytes)),
+            None => (&self.bytes, self.repeats(all)),
         };
         Deflated {
             bytes: huffman::block(&tokens),
@@ -56,41 +58,39 @@ impl Strip {
 
     /// Flat art repeats whole pixels, and is best left as it is. Shading and photographs do not.
     fn is_smooth(&self) -> bool {
-        let rows = self.bytes.len() / self.stride;
-        let (count, height) = ((rows / SAMPLE_SPACING).max(1), SAMPLE_ROWS.min(rows));
-        let band = |index| {
-            &self.bytes[(rows - height) * (2 * index + 1) / (2 * count) * self.stride..]
-                [..height * self.stride]
-        };
-        let sample = Vec::from_iter((0..count).map(band)).concat();
-        let plain = huffman::block(&self.repeats(&sample)).len();
-        plain * FLAT_RATIO > sample.len()
-            && huffman::block(&zero_runs(&self.filter(&sample))).len() < plain
+        let first = (self.bytes.len() / self.stride).min(SAMPLE_STEP) / 2;
+        let sample = (first * self.stride..self.bytes.len()).step_by(SAMPLE_STEP * self.stride);
+        let plain = huffman::estimate_bytes(&self.repeats(sample.clone()));
+        plain * FLAT_RATIO > (sample.len() * self.stride) as f32
+            && huffman::estimate_bytes(&zero_runs(&self.filter(sample))) < plain
     }
 
-    fn repeats(&self, rows: &[u8]) -> Vec<Token> {
+    /// Of the rows that start at these bytes.
+    fn repeats(&self, starts: Starts) -> Vec<Token> {
         let (stride, period) = (self.stride, self.shape.period);
         match self.shape.channels {
-            4 => Matcher::<4>::new(rows, stride, period).find_all(),
-            _ => Matcher::<3>::new(rows, stride, period).find_all(),
+            4 => repeats::<4>(&self.bytes, starts, stride, period),
+            _ => repeats::<3>(&self.bytes, starts, stride, period),
         }
     }
 
-    fn filter(&self, rows: &[u8]) -> Vec<u8> {
-        let mut filtered = vec![0; rows.len()];
+    fn filter(&self, starts: Starts) -> Vec<u8> {
+        let mut filtered = vec![0; starts.len() * self.stride];
         // With nothing above it Paeth predicts as Sub does, which needs no row from another strip.
-        let nothing = vec![0; self.stride];
-        let mut above = (SUB, &nothing[1..]);
-        let outputs = filtered.chunks_exact_mut(self.stride);
-        for (output, row) in outputs.zip(rows.chunks_exact(self.stride)) {
-            output[0] = above.0;
-            paeth_row(&mut output[1..], &row[1..], above.1, self.shape.channels);
-            above = (PAETH, &row[1..]);
+        let nothing = vec![0; self.stride - 1];
+        let row = |start: usize| &self.bytes[start..][1..self.stride];
+        for (output, start) in filtered.chunks_exact_mut(self.stride).zip(starts) {
+            let above;
+            (output[0], above) = start
+                .checked_sub(self.stride)
+                .map_or((SUB, &nothing[..]), |start| (PAETH, row(start)));
+            paeth_row(&mut output[1..], row(start), above, self.shape.channels);
         }
         filtered
     }
 }
 
+#[multiversion(targets("x86_64+avx2"))]
 fn paeth_row(output: &mut [u8], row: &[u8], above: &[u8], channels: usize) {
     for at in 0..channels {
         output[at] = row[at].wrapping_sub(above[at]);
@@ -105,11 +105,13 @@ fn paeth_row(output: &mut [u8], row: &[u8], above: &[u8], channels: usize) {
 /// PNG's predictor, with no arithmetic wider than a byte so that it vectorises well.
 #[inline(always)]
 fn paeth(left: u8, up: u8, corner: u8) -> u8 {
-    let (from_left, from_up) = (up.abs_diff(corner), left.abs_diff(corner));
+    // `abs_diff` would widen them.
+    let apart = |one: u8, other: u8| one.saturating_sub(other) | other.saturating_sub(one);
+    let (from_left, from_up) = (apart(up, corner), apart(left, corner));
     let from_corner = if (left < corner) == (up < corner) {
         u8::MAX
     } else {
-        from_left.abs_diff(from_up)
+        apart(from_left, from_up)
     };
     let (nearest, distance) = if from_left <= from_up {
         (left, from_left)

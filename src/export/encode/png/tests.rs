@@ -86,7 +86,7 @@ fn runs_of_any_length_at_any_period_come_back_exactly() {
             period: Some(period),
             ..Shape::rgba(image.dimensions().into())
         };
-        let bytes = encode_drawn(shape, |rows, strip| copy_rows(&image, rows, strip));
+        let bytes = encode_drawn(shape, None, |rows, strip| copy_rows(&image, rows, strip));
         assert!(decode(&bytes) == image, "seed {seed}");
     }
 }

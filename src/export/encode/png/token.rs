@@ -1,67 +1,63 @@
 //! One step of a deflate stream. Literals and matches have the same shape, so writing them takes no branch.
+//!
+//! A token is four *pieces*, each an index into a table of bits. A match is its length, and then its distance: whole
+//! if that is near, and otherwise as its symbol and two parts of the bits that follow that.
 
-/// Symbols 0 to 255 are bytes. Then come one for each length of a match, and deflate's own for distances.
-pub const FIRST_LENGTH: usize = 256;
-pub const FIRST_DISTANCE: usize = FIRST_LENGTH + LONGEST + 1;
-/// A symbol with no bits.
-const NOTHING: u16 = (FIRST_DISTANCE + DISTANCE_SYMBOLS) as u16;
-/// Rounded up, so that an index needs a mask in place of a check.
-pub const SYMBOLS: usize = (NOTHING as usize + 1).next_power_of_two();
+use std::hint::select_unpredictable;
 
 pub const LONGEST: usize = 258;
-pub const DISTANCE_SYMBOLS: usize = 30;
+/// Of a far distance less one, the bits that have a piece to themselves.
+pub const LOW_BITS: u32 = 7;
 
-#[derive(Clone, Copy, Default)]
-pub struct Bits {
-    pub value: u32,
-    pub count: u32,
-}
+/// Where each kind of piece starts. Before them come the 256 bytes.
+pub const LENGTHS: usize = 256;
+pub const NEAR: usize = LENGTHS + LONGEST + 1;
+pub const FAR: usize = NEAR + 256;
+pub const FAR_HIGH: usize = FAR + 256;
+pub const FAR_LOW: usize = FAR_HIGH + 256;
+/// A piece with no bits.
+const NOTHING: usize = FAR_LOW + (1 << LOW_BITS);
+/// Rounded up, so that an index needs a mask in place of a check.
+pub const PIECES: usize = (NOTHING + 1).next_power_of_two();
 
-/// Four symbols of 10 bits, then the count and the value of the bits that follow them as they are.
 #[derive(Clone, Copy)]
 pub struct Token(u64);
 
 impl Token {
-    const EMPTY: u64 = NOTHING as u64 * (1 | 1 << 10 | 1 << 20 | 1 << 30);
+    const EMPTY: u64 = Self::of([NOTHING; 4]);
 
-    /// The lowest `count` of `bytes`, up to 4.
+    #[inline(always)]
+    const fn of(pieces: [usize; 4]) -> u64 {
+        pieces[0] as u64
+            + ((pieces[1] as u64) << 16)
+            + ((pieces[2] as u64) << 32)
+            + ((pieces[3] as u64) << 48)
+    }
+
+    /// The lowest `count` of `bytes`, from 1 to 4.
     #[inline(always)]
     pub fn literals(bytes: u32, count: usize) -> Self {
-        let bytes = u64::from(bytes);
-        let spread = (0..count).fold(0, |all, index| {
-            all | (bytes >> (8 * index) & 255) << (10 * index)
-        });
-        Self(spread | Self::EMPTY >> (10 * count) << (10 * count))
+        let pairs = (u64::from(bytes) | u64::from(bytes) << 16) & 0x0000_ffff_0000_ffff;
+        let (spread, kept) = (
+            (pairs | pairs << 8) & 0x00ff_00ff_00ff_00ff,
+            u64::MAX >> (64 - 16 * count),
+        );
+        Self(spread & kept | Self::EMPTY & !kept)
     }
 
     /// `length` bytes that repeat those `distance` before them.
     #[inline(always)]
     pub fn repeat(length: usize, distance: usize) -> Self {
-        let (symbol, extra) = magnitude(distance.wrapping_sub(1) as u32, 1);
-        let symbols = (FIRST_LENGTH + length) | (FIRST_DISTANCE + symbol) << 10;
-        let rest = u64::from(extra.count) << 40 | u64::from(extra.value) << 48;
-        Self(symbols as u64 | Self::EMPTY >> 20 << 20 | rest)
+        let (back, high) = (distance as u64 - 1, (distance as u64 - 1) >> LOW_BITS);
+        let near = Self::of([LENGTHS, NEAR, NOTHING, NOTHING]) + (back << 16);
+        let far = Self::of([LENGTHS, FAR, FAR_LOW, FAR_HIGH])
+            + high * Self::of([0, 1, 0, 1])
+            + ((back % (1 << LOW_BITS)) << 32);
+        Self(select_unpredictable(back < 256, near, far) + length as u64)
     }
 
     #[inline(always)]
-    pub fn symbols(self) -> [usize; 4] {
-        [0, 10, 20, 30].map(|shift| (self.0 >> shift) as usize % SYMBOLS)
+    pub fn pieces(self) -> [usize; 4] {
+        [0, 16, 32, 48].map(|shift| (self.0 >> shift) as usize % PIECES)
     }
-
-    #[inline(always)]
-    pub fn extra(self) -> Bits {
-        Bits {
-            value: (self.0 >> 48) as u32,
-            count: (self.0 >> 40) as u32 & 255,
-        }
-    }
-}
-
-/// A number's symbol tells its magnitude and its next `precision` bits. The rest follow as they are.
-#[inline(always)]
-pub fn magnitude(number: u32, precision: u32) -> (usize, Bits) {
-    let count = (number | 1 << precision).ilog2() - precision;
-    let value = number & ((1 << count) - 1);
-    let symbol = (count << precision) + (number >> count);
-    (symbol as usize, Bits { value, count })
 }
