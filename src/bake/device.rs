@@ -8,6 +8,7 @@ use crate::render::{PendingFrames, Renderer};
 /// What a build needs of a renderer.
 pub trait Draws {
     fn adapter(&self) -> &str;
+    fn is_software(&self) -> bool;
     fn is_lost(&self) -> bool;
     /// One result for each job.
     fn draw(&mut self, jobs: &[&Job]) -> Vec<Result<PendingFrames>>;
@@ -16,6 +17,10 @@ pub trait Draws {
 impl Draws for Renderer {
     fn adapter(&self) -> &str {
         self.adapter()
+    }
+
+    fn is_software(&self) -> bool {
+        self.is_software()
     }
 
     fn is_lost(&self) -> bool {
@@ -68,6 +73,17 @@ impl Device {
     pub fn finish_build(&mut self) -> Option<String> {
         self.renderer.take_if(|renderer| renderer.is_err());
         self.used.take()
+    }
+
+    /// Makes another device on the open adapter, for another thread, if that would be worth it.
+    ///
+    /// A software device compiles each shader, and runs every vertex shader, on one core while the rest wait.
+    /// A watcher keeps its compiled shaders, which a device that lasts for one build could not.
+    pub fn second(&self) -> Option<impl FnOnce() -> Self + Send + use<>> {
+        let renderer = self.renderer.as_ref()?.as_ref().ok()?;
+        let name = renderer.adapter().to_owned();
+        (renderer.is_software() && self.is_last_build && rayon::current_num_threads() > 1)
+            .then_some(|| Self::new(move || Ok(Box::new(Renderer::open(Some(&name))?))))
     }
 
     /// Closing a GPU takes tens of milliseconds, which cost nothing while workers are still encoding.

@@ -1,4 +1,5 @@
 //! Baking many inputs at once: decode on rayon, draw on the calling thread, encode on rayon.
+//! With a software adapter a second thread draws models too, on a device of its own.
 //!
 //! No worker ever waits. Whoever frees memory or a core starts the next decode, within a budget of bytes.
 
@@ -13,7 +14,7 @@ use super::device::Device;
 use super::jobs::{self, Loaded};
 use super::product::Baked;
 use super::recipes::Recipes;
-use super::report::Event;
+use super::report::{Event, OnEvent};
 use super::retries::Retries;
 use super::task::{Task, needs_device};
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
@@ -30,6 +31,8 @@ const LEAST_BYTES: usize = 96 << 20;
 const MOST_BYTES: usize = 384 << 20;
 /// What a model is taken to hold until it is decoded.
 const MODEL_BYTES: usize = 32 << 20;
+/// A larger model is left to the first device, so that two are never drawn at once.
+const SECOND_DEVICE_BYTES: usize = 64 << 20;
 
 /// Takes the index of a task and its result, on a worker.
 pub type Deliver<'a> = &'a (dyn Fn(usize, Result<Baked>) + Sync);
@@ -51,6 +54,7 @@ struct Queue {
     ready_bytes: usize,
     held_bytes: usize,
     unfinished: usize,
+    retries: Retries,
 }
 
 /// A task on its way through, with the memory counted against it.
@@ -110,19 +114,29 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
             .any(|task| needs_device(task.input) && jobs::is_within_limits(context, task))
         {
             // While the first inputs decode. A failure comes back when each of them is drawn.
+            scope.spawn(|_| pipeline.recipes.analyse());
             let _ = device.open(context.on_event);
         }
-        let mut retries = Retries::default();
-        while let Some(batch) = pipeline.next_batch(&retries) {
-            let batch = pipeline.fail_given_up(scope, batch, &retries);
-            if !batch.is_empty() {
-                pipeline.draw(scope, device, batch, &mut retries);
+        let has_models_to_share =
+            undrawn.len() > 1 && undrawn.iter().any(|task| task.input.is_model());
+        std::thread::scope(|threads| {
+            if let Some(second) = device.second().filter(|_| has_models_to_share) {
+                threads.spawn(|| pipeline.draw_models(scope, &mut second()));
             }
-            if pipeline.is_all_drawn() {
-                device.finish_drawing();
+            while let Some(batch) = pipeline.next_batch() {
+                pipeline.draw(scope, device, batch, context.on_event);
+                if lock(&pipeline.queue).is_all_drawn() {
+                    device.finish_drawing();
+                }
             }
-        }
+        });
     });
+}
+
+impl Queue {
+    fn is_all_drawn(&self) -> bool {
+        self.waiting.is_empty() && self.decoding == 0 && self.ready.is_empty()
+    }
 }
 
 impl Pipeline<'_> {
@@ -143,8 +157,8 @@ impl Pipeline<'_> {
             queue.held_bytes += bytes;
             scope.spawn(move |scope| self.decode(scope, Ticket { index, bytes }));
         }
-        if queue.unfinished == 0 || self.has_batch(&queue) || queue.ready.len() == 1 {
-            self.changed.notify_one();
+        if queue.is_all_drawn() || self.has_batch(&queue) || queue.ready.len() == 1 {
+            self.changed.notify_all();
         }
     }
 
@@ -180,9 +194,30 @@ impl Pipeline<'_> {
         }
     }
 
-    fn is_all_drawn(&self) -> bool {
-        let queue = lock(&self.queue);
-        queue.waiting.is_empty() && queue.decoding == 0 && queue.ready.is_empty()
+    /// Draws the models that the first device has not yet taken. If this one cannot be opened, that one draws them all.
+    fn draw_models<'s>(&'s self, scope: &Scope<'s>, device: &mut Device) {
+        let is_wanted = |(ticket, _): &(Ticket, Loaded)| {
+            self.tasks[ticket.index].input.is_model() && ticket.bytes <= SECOND_DEVICE_BYTES
+        };
+        while device.open(&|_| ()).is_ok() {
+            let idle =
+                |queue: &mut Queue| !queue.is_all_drawn() && !queue.ready.iter().any(is_wanted);
+            let mut queue = self
+                .changed
+                .wait_while(lock(&self.queue), idle)
+                .unwrap_or_else(PoisonError::into_inner);
+            let Some(model) = queue
+                .ready
+                .iter()
+                .position(is_wanted)
+                .and_then(|index| queue.ready.remove(index))
+            else {
+                return;
+            };
+            queue.ready_bytes -= model.0.bytes;
+            drop(queue);
+            self.draw(scope, device, vec![model], &|_| ());
+        }
     }
 
     fn has_batch(&self, queue: &Queue) -> bool {
@@ -196,7 +231,8 @@ impl Pipeline<'_> {
     }
 
     /// Waits for one model, one second try or a run of pictures. `None` when every task is finished.
-    fn next_batch(&self, retries: &Retries) -> Option<Vec<(Ticket, Loaded)>> {
+    /// It is empty if the second device took the model.
+    fn next_batch(&self) -> Option<Vec<(Ticket, Loaded)>> {
         let idle = |queue: &mut Queue| queue.ready.is_empty() && queue.unfinished > 0;
         let queue = self
             .changed
@@ -211,7 +247,7 @@ impl Pipeline<'_> {
         let (mut queue, _) = filling.unwrap_or_else(PoisonError::into_inner);
 
         let can_share = |(ticket, _): &&(Ticket, Loaded)| {
-            !self.tasks[ticket.index].input.is_model() && !retries.is_second_try(ticket.index)
+            !self.tasks[ticket.index].input.is_model() && !queue.retries.is_second_try(ticket.index)
         };
         let (mut count, mut bytes) = (0, 0);
         for (ticket, _) in queue.ready.iter().take_while(can_share) {
@@ -220,7 +256,8 @@ impl Pipeline<'_> {
             }
             (count, bytes) = (count + 1, bytes + ticket.bytes);
         }
-        let batch: Vec<_> = queue.ready.drain(..count.max(1)).collect();
+        let count = count.max(1).min(queue.ready.len());
+        let batch: Vec<_> = queue.ready.drain(..count).collect();
         queue.ready_bytes -= batch.iter().map(|(ticket, _)| ticket.bytes).sum::<usize>();
         Some(batch)
     }
@@ -230,10 +267,12 @@ impl Pipeline<'_> {
         &'s self,
         scope: &Scope<'s>,
         mut batch: Vec<(Ticket, Loaded)>,
-        retries: &Retries,
     ) -> Vec<(Ticket, Loaded)> {
-        let is_given_up =
-            |(_, loaded): &mut (_, Loaded)| retries.has_given_up(loaded.entry.method.id);
+        let is_given_up = |(_, loaded): &mut (_, Loaded)| {
+            lock(&self.queue)
+                .retries
+                .has_given_up(loaded.entry.method.id)
+        };
         for (ticket, _) in batch.extract_if(.., is_given_up) {
             let error = Diagnostic::new(
                 "not drawn, because other inputs with this recipe keep losing the adapter",
@@ -249,13 +288,17 @@ impl Pipeline<'_> {
         scope: &Scope<'s>,
         device: &mut Device,
         batch: Vec<(Ticket, Loaded)>,
-        retries: &mut Retries,
+        on_event: OnEvent,
     ) {
-        let opened = device.open(self.context.on_event).is_ok();
+        let batch = self.fail_given_up(scope, batch);
+        if batch.is_empty() {
+            return;
+        }
+        let opened = device.open(on_event).is_ok();
         let mut results = device
             .draw(
                 &Vec::from_iter(batch.iter().flat_map(|(_, loaded)| loaded.jobs())),
-                self.context.on_event,
+                on_event,
             )
             .map(Vec::into_iter);
 
@@ -265,7 +308,12 @@ impl Pipeline<'_> {
                     let own: Vec<_> = results.take(loaded.jobs().count()).collect();
                     self.blame_input(ticket, own.into_iter().collect())
                 }
-                Err(_) if opened && retries.note_loss(ticket.index, loaded.entry.method.id) => {
+                Err(_)
+                    if opened
+                        && lock(&self.queue)
+                            .retries
+                            .note_loss(ticket.index, loaded.entry.method.id) =>
+                {
                     self.update(scope, |queue| {
                         queue.held_bytes -= ticket.bytes;
                         queue.waiting.push_back(ticket.index);

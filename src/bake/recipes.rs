@@ -65,6 +65,18 @@ impl Recipes {
         all
     }
 
+    /// Reads their shaders ahead of need.
+    pub fn analyse(&self) {
+        for step in self
+            .loaded
+            .values()
+            .flatten()
+            .flat_map(|loaded| &loaded.recipe.steps)
+        {
+            step.effect.analysis();
+        }
+    }
+
     /// One of the recipes that were loaded.
     pub fn of(&self, recipe: &Arc<Recipe>) -> Result<Arc<LoadedRecipe>> {
         self.loaded[&Arc::as_ptr(recipe).addr()].clone()

@@ -25,6 +25,10 @@ impl Draws for Fragile {
         self.0.adapter()
     }
 
+    fn is_software(&self) -> bool {
+        self.0.is_software()
+    }
+
     fn is_lost(&self) -> bool {
         self.1.is_lost.get()
     }

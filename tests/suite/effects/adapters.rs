@@ -1,4 +1,5 @@
 use super::*;
+use crate::support::gltf::Mesh;
 use crate::support::{Run, repository};
 
 fn project() -> Project {
@@ -76,4 +77,33 @@ fn the_sample_project_bakes_on_opengl_3() {
     let hero = project.read("output/hero/hero.png");
     project.run(&["build", "--force", "hero"]);
     assert_eq!(project.read("output/hero/hero.png"), hero);
+}
+
+#[test]
+fn models_come_out_the_same_from_one_device_and_from_two() {
+    let [one, two] = ["1", "4"].map(|threads| {
+        let project =
+            Project::new("[atlas.m]\ninput = '*.glb'\ncamera = { size = 48, directions = 2 }");
+        for rings in 3..9 {
+            project.write(
+                &format!("{rings}x.glb"),
+                Gltf::of(&Mesh::sphere(rings), matte([0.8, 0.4, 0.1, 1.0])).glb(),
+            );
+        }
+        let run = Run::from(
+            project
+                .command(&["build"])
+                .env("RAYON_NUM_THREADS", threads)
+                .output()
+                .unwrap(),
+        );
+        assert_eq!(
+            (run.status, run.stderr.matches("Using").count()),
+            (Some(0), 1),
+            "{}",
+            run.stderr
+        );
+        project.outputs()
+    });
+    assert!(one.len() > 1 && one == two);
 }
