@@ -249,24 +249,19 @@ pub fn atlas_entry<'a>(
     facts.add_settings("resolutions", &target.delivery.resolutions);
     facts.add_delivery(&target.delivery);
     let method = Method::new(facts.0);
-    let mut parts = vec![method.id.0.to_vec(), target.name.clone().into()];
+    let mut parts = Vec::new();
     for (input, key) in members {
         // A budget's error names the path, from the record.
         let folder = input.folder.as_ref().filter(|_| settings.split.is_some());
-        parts.push(
-            [
-                &key.0[..],
-                format!(
-                    "{:?}",
-                    (&input.name, &input.path, folder, input.written.sprite)
-                )
-                .as_bytes(),
-            ]
-            .concat(),
-        );
+        parts.extend(key.0);
+        serde_json::to_writer(
+            &mut parts,
+            &(&input.name, &input.path, folder, input.written.sprite),
+        )
+        .expect("names are plain data");
     }
     RecordEntry {
-        key: Digest::of_parts(parts),
+        key: Digest::of_parts([method.id.as_ref(), target.name.as_bytes(), &parts]),
         method,
         files: Vec::new(),
         outputs: Vec::new(),

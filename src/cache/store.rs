@@ -79,7 +79,11 @@ impl<'a> Store<'a> {
     /// Where to write entries, whose size must then be [counted](Store::count).
     pub(super) fn folder_to_fill(&self) -> &Path {
         self.size_before.get_or_init(|| {
-            let size = self.saved_size();
+            let size = if self.folder.exists() {
+                self.saved_size()
+            } else {
+                Some(0)
+            };
             // After a crash, the next build must count again.
             self.state.forget(CACHE_SIZE);
             let _ = make_folder(&self.folder);

@@ -40,11 +40,15 @@ pub fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T>
 
 /// Whether a save may still be under way.
 pub fn is_being_written(path: &Path) -> bool {
+    was_written_within(path, LONGEST_PAUSE) || has_writer(path)
+}
+
+pub fn was_written_within(path: &Path, time: Duration) -> bool {
     let age = path
         .metadata()
         .ok()
         .and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
-    age.is_some_and(|age| age < LONGEST_PAUSE) || has_writer(path)
+    age.is_some_and(|age| age < time)
 }
 
 #[cfg(windows)]

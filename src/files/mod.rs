@@ -11,7 +11,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use busy::{is_being_written, patiently};
+pub use busy::{is_being_written, patiently, was_written_within};
 pub use digest::Digest;
 pub use replace::{halt_writes, replace_files, temporary_path};
 pub use stamps::Stamps;

@@ -10,13 +10,14 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use crate::bake::{Baker, Event, InputState, OnEvent, Report};
-use crate::files::is_being_written;
+use crate::files::{is_being_written, was_written_within};
 use crate::manifest::paths::has_extension;
 use follow::Follower;
 use interests::{Hint, IS_INOTIFY};
 
-/// The wait for quiet after a finished save, which is enough for an editor's write, rename and delete.
-const QUIET: Duration = Duration::from_millis(20);
+/// The wait for quiet after a save, which is enough for an editor's write, rename and delete. Only inotify tells that
+/// a file has been closed, so elsewhere it must also outlast the gaps between writes.
+const QUIET: Duration = Duration::from_millis(if IS_INOTIFY { 5 } else { 20 });
 /// The wait while an input is still open for writing, is gone and may come back, or many files are changing.
 const QUIET_WHEN_BUSY: Duration = Duration::from_millis(200);
 /// More events than one save makes.
@@ -114,7 +115,9 @@ impl Watch {
             let since = since.unwrap_or(started);
             let mut report = report.or(waiting);
             held = report
-                .take_if(|report| since.elapsed() < LONGEST_SAVE && self.awaits_save(report))
+                .take_if(|report| {
+                    since.elapsed() < LONGEST_SAVE && self.awaits_save(report, started)
+                })
                 .map(|report| (report, since));
             if let Some(report) = report {
                 on_report(report.clone());
@@ -140,15 +143,20 @@ impl Watch {
         }
     }
 
-    /// Whether an input that failed may be half written. Only inotify tells when a writer has finished.
-    fn awaits_save(&self, report: &Report) -> bool {
+    /// Whether an input that failed may be half written. With inotify, a build waits for any save that began before it.
+    fn awaits_save(&self, report: &Report, started: Instant) -> bool {
         let inputs = report.targets.iter().flat_map(|target| &target.inputs);
-        let mut files = inputs.filter_map(|input| match &input.state {
+        let files = inputs.filter_map(|input| match &input.state {
             InputState::Failed(error) => Some(error.file.as_ref().unwrap_or(&input.path)),
             _ => None,
         });
-        (!IS_INOTIFY || self.follower.is_none())
-            && files.any(|file| !is_text(file) && is_being_written(&report.root.join(file)))
+        files
+            .filter(|file| !is_text(file))
+            .map(|file| report.root.join(file))
+            .any(|path| match IS_INOTIFY && self.follower.is_some() {
+                true => was_written_within(&path, started.elapsed() + QUIET),
+                false => is_being_written(&path),
+            })
     }
 
     /// Builds again without a word, and gives the report unless it only repeats the last one's errors.
