@@ -112,11 +112,9 @@ fn noise_field(rest: vec3f, patches_wide: f32, seed: u32) -> vec4f {
 }
 
 fn projected(picture: vec4i, point: Surface, repeats: f32) -> vec3f {
-    if TILE == 0u {
-        return sample_triplanar(picture, point, repeats).rgb;
-    }
     let frequency = select(vec3(repeats / model_size()), max(round(repeats), 1.0) / params.tile, params.tile > vec3(0.0));
-    return project_picture(picture, point, point.rest * frequency, frequency.x).rgb;
+    let position = select(point.rest * frequency, (model_space(point.rest) + 0.5) * repeats, TILE == 0u);
+    return project_picture(picture, point, position, frequency.x).rgb;
 }
 
 struct Cover {
@@ -126,13 +124,20 @@ struct Cover {
     rise: f32,
 }
 
-fn by_formula(point: Surface) -> Cover {
+// What both kinds of snow read. A driver translates a function once for every call, even one that a constant rules out.
+struct Fields {
+    ground: Relief,
+    broad: vec4f,
+    fine: vec4f,
+}
+
+fn by_formula(point: Surface, fields: Fields) -> Cover {
     var mask = facing(point.normal);
     if NOISE != 0u && NOISE_TEXTURE == 0u {
-        mask *= patches(noise_pattern(noise_field(point.rest, 1.0, 0u).w + 0.5 * noise_field(point.rest, 0.43, 1u).w));
+        mask *= patches(noise_pattern(fields.broad.w + 0.5 * fields.fine.w));
     }
     if OCCLUSION != 0u && TILE != 0u {
-        mask *= shelter(relief(point, SKY, lip_width()).open.w);
+        mask *= shelter(fields.ground.open.w);
     } else if OCCLUSION != 0u {
         mask *= shelter(sky_seen(point, SKY, select(0, SKY_RAYS, mask > 0.0)));
     }
@@ -154,11 +159,11 @@ fn gradient_of(value: f32, point: Surface) -> vec3f {
 
 // Each reason for snow or against it is a field of the distance inside the snow's border, in lip widths. The snow lies
 // where they come to more than 0, and the gradient gives its lip.
-fn as_a_layer(point: Surface) -> Cover {
+fn as_a_layer(point: Surface, fields: Fields) -> Cover {
     let lip = lip_width();
-    let ground = relief(point, SKY, lip);
-    let broad = noise_field(point.rest, 0.7, 0u);
-    let fine = noise_field(point.rest, 0.27, 1u);
+    let ground = fields.ground;
+    let broad = fields.broad;
+    let fine = fields.fine;
     let drifts = noise_field(point.rest, 1.9, 2u);
     let ragged = (broad + 0.4 * fine) * params.crumble;
 
@@ -195,11 +200,14 @@ fn as_a_layer(point: Surface) -> Cover {
 
 fn surface(before: Surface) -> Surface {
     var point = before;
+    let is_layer = CRUMBLE != 0u || THICKNESS != 0u;
+    let sizes = select(vec2(1.0, 0.43), vec2(0.7, 0.27), is_layer);
+    let fields = Fields(relief(point, SKY, lip_width()), noise_field(point.rest, sizes.x, 0u), noise_field(point.rest, sizes.y, 1u));
     var cover: Cover;
-    if CRUMBLE != 0u || THICKNESS != 0u {
-        cover = as_a_layer(point);
+    if is_layer {
+        cover = as_a_layer(point, fields);
     } else {
-        cover = by_formula(point);
+        cover = by_formula(point, fields);
     }
     var mask = cover.mask * params.color.a;
     if NOISE != 0u && NOISE_TEXTURE != 0u {

@@ -63,11 +63,36 @@ impl Dilation {
 
 /// The runs of row `y`, given each column's nearest row.
 fn runs(y: usize, rows: &[i16]) -> Vec<Run> {
-    let columns = nearest_columns(y, rows);
+    let (mut runs, mut start, is_covered) = (Vec::new(), 0, |row: i16| row == y as i16);
+    for span in rows.chunk_by(|&one, &next| is_covered(one) == is_covered(next)) {
+        if is_covered(span[0]) {
+            runs.push(Run {
+                row: y as u16,
+                column: start as u16,
+                length: span.len() as u16,
+                is_one_texel: false,
+            });
+        } else {
+            // Nothing past the covered texel at either end of a gap is nearer than that one.
+            let around = start.max(1) - 1..rows.len().min(start + span.len() + 1);
+            let columns = nearest_columns(y, around.start as u16, &rows[around.clone()]);
+            add_gap(
+                y,
+                rows,
+                &columns[start - around.start..][..span.len()],
+                &mut runs,
+            );
+        }
+        start += span.len();
+    }
+    runs
+}
+
+/// `columns` are the nearest of each of the gap's texels.
+fn add_gap(y: usize, rows: &[i16], columns: &[u16], runs: &mut Vec<Run>) {
     // Where nothing at all is covered, a texel stays in its row.
     let row_of = |column: u16| u16::try_from(rows[usize::from(column)]).unwrap_or(y as u16);
-    let mut runs = Vec::new();
-    let mut rest = &columns[..];
+    let mut rest = columns;
     while let [column, ..] = *rest {
         let (row, is_one_texel) = (row_of(column), rest.get(1) == Some(&column));
         let step = u16::from(!is_one_texel);
@@ -82,11 +107,10 @@ fn runs(y: usize, rows: &[i16]) -> Vec<Run> {
         });
         rest = &rest[length..];
     }
-    runs
 }
 
-/// For each texel of row `y`, the column of the nearest covered texel, given each column's nearest row.
-fn nearest_columns(y: usize, rows: &[i16]) -> Vec<u16> {
+/// For each texel of row `y` from column `first` on, the column of the nearest covered texel, given each column's nearest row.
+fn nearest_columns(y: usize, first: u16, rows: &[i16]) -> Vec<u16> {
     // Each is a distance and the column at which it is found.
     let mut best = (i32::MAX - 1, 0);
     let mut step_to = |own: (i32, u16)| {
@@ -97,7 +121,7 @@ fn nearest_columns(y: usize, rows: &[i16]) -> Vec<u16> {
         };
         best
     };
-    let own = (0..)
+    let own = (first..)
         .zip(rows)
         .map(|(x, &row)| ((i32::from(row) - y as i32).abs(), x));
     let from_the_left: Vec<_> = own.map(&mut step_to).collect();

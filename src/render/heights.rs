@@ -52,14 +52,14 @@ enum EdgeMode {
     Repeat,
 }
 
-/// `period` is the size of a kit piece along each of the world's axes, or 0.
-pub fn measure(
-    gpu: &Gpu,
+/// Starts to draw them, and gives what waits for that. `period` is the size of a kit piece along each of the world's axes, or 0.
+pub fn measure<'a>(
+    gpu: &'a Gpu,
     surface: &SurfaceShader,
     parts: &[&Part],
     meshes: &[Mesh],
     (up, radius, period): (Vec3, f32, Vec3),
-) -> Result<Heights> {
+) -> Result<impl FnOnce() -> Result<Heights> + use<'a>> {
     let turn = basis_with_z_up(up);
     let (low, high) = scene_info::bounds(parts, |vertex| turn * Vec3::from(vertex.position));
     let cell = (radius / SIGMA)
@@ -84,32 +84,35 @@ pub fn measure(
         * Mat4::from_scale(Vec3::new(1.0, 1.0, -0.5) / extent)
         * Mat4::from_translation(-low)
         * Mat4::from_mat3(turn);
-    let drawn = draw(gpu, surface, meshes, to_unit, count)?;
+    let texture = draw(gpu, surface, meshes, to_unit, count)?;
 
-    let [width, height] = count.to_array().map(|count| count as usize + 2 * BORDER);
-    let height_at = |index: usize| {
-        let found = source_cell(index % width, count.x, ends[0])
-            .zip(source_cell(index / width, count.y, ends[1]))
-            .map(|(x, y)| drawn[y * count.x as usize + x]);
-        found
-            .filter(|&stored| stored != 0.0)
-            .map_or(-VOID_DEPTH * SIGMA * cell, |stored| {
-                (stored - 1.25) * 2.0 * extent.z
-            })
-    };
-    let scale = count.as_vec2() / extent.truncate();
-    Ok(Heights {
-        to_cells: Mat4::from_translation(Vec2::splat(BORDER as f32).extend(0.0))
-            * Mat4::from_scale(scale.extend(1.0))
-            * Mat4::from_translation(-low)
-            * Mat4::from_mat3(turn),
-        size: [2 * width as u32, height as u32],
-        texels: smoothed(
-            &Vec::from_iter((0..width * height).map(height_at)),
-            width,
-            scale,
-            SIGMA * cell,
-        ),
+    Ok(move || {
+        let drawn: Vec<f32> = texture.download(gpu)?.remove(0);
+        let [width, height] = count.to_array().map(|count| count as usize + 2 * BORDER);
+        let height_at = |index: usize| {
+            let found = source_cell(index % width, count.x, ends[0])
+                .zip(source_cell(index / width, count.y, ends[1]))
+                .map(|(x, y)| drawn[y * count.x as usize + x]);
+            found
+                .filter(|&stored| stored != 0.0)
+                .map_or(-VOID_DEPTH * SIGMA * cell, |stored| {
+                    (stored - 1.25) * 2.0 * extent.z
+                })
+        };
+        let scale = count.as_vec2() / extent.truncate();
+        Ok(Heights {
+            to_cells: Mat4::from_translation(Vec2::splat(BORDER as f32).extend(0.0))
+                * Mat4::from_scale(scale.extend(1.0))
+                * Mat4::from_translation(-low)
+                * Mat4::from_mat3(turn),
+            size: [2 * width as u32, height as u32],
+            texels: smoothed(
+                &Vec::from_iter((0..width * height).map(height_at)),
+                width,
+                scale,
+                SIGMA * cell,
+            ),
+        })
     })
 }
 
@@ -147,7 +150,7 @@ fn draw(
     meshes: &[Mesh],
     to_clip: Mat4,
     count: UVec2,
-) -> Result<Vec<f32>> {
+) -> Result<BatchTexture> {
     let [heights, depths] = [TextureFormat::R32Uint, DEPTH_FORMAT]
         .map(|format| BatchTexture::new(gpu, "heights", format, &[count.into()]));
     let pipeline = &surface.pipeline(PipelineDescription {
@@ -182,7 +185,7 @@ fn draw(
         Bindings::default(),
         &[viewport],
     );
-    Ok(heights.download(gpu)?.remove(0))
+    Ok(heights)
 }
 
 /// `scale` is in cells for each unit.

@@ -6,6 +6,7 @@ use wgpu::TextureFormat;
 use super::batch::BatchTexture;
 use super::bindings::{Bindings, CURVATURE_SLOT, HEIGHTS_SLOT};
 use super::gpu::Gpu;
+use super::heights::Heights;
 use super::meshes::Mesh;
 use super::surface::SurfaceShader;
 use super::{curvature, heights, visibility_maps};
@@ -22,45 +23,35 @@ pub struct Surroundings {
 }
 
 impl Surroundings {
-    /// Notes in `scene` how to read them.
-    pub fn new(
-        gpu: &Gpu,
-        surface: &SurfaceShader,
-        skies: &[SkyVisibility],
-        parts: &[&Part],
-        meshes: &[Mesh],
-        scene: &mut SceneInfo,
-    ) -> Result<Self> {
-        let mut measured = Vec::new();
+    /// Starts to draw them, and gives what waits for that and notes in a scene how to read them.
+    pub fn start<'a>(
+        gpu: &'a Gpu,
+        surface: &'a SurfaceShader,
+        skies: &'a [SkyVisibility],
+        parts: &'a [&Part],
+        meshes: &'a [Mesh],
+    ) -> Result<impl FnOnce(&mut SceneInfo) -> Result<Self> + 'a> {
+        let mut started = Vec::new();
         for (index, sky) in skies.iter().enumerate() {
             if let &SkyVisibility::Heights { up, radius, period } = sky {
-                measured.push((
+                started.push((
                     index,
                     heights::measure(gpu, surface, parts, meshes, (up, radius, period))?,
                 ));
             }
         }
-        let maps = Vec::from_iter(
-            measured
-                .iter()
-                .map(|(_, heights)| (heights.size, bytemuck::cast_slice(&heights.texels))),
-        );
-        let heights = (!maps.is_empty()).then(|| {
-            BatchTexture::upload(gpu, "smoothed heights", TextureFormat::Rgba32Uint, &maps)
-        });
-        for ((index, measured), &rect) in measured
-            .iter()
-            .zip(heights.iter().flat_map(|texture| &texture.rects))
-        {
-            (scene.to_heights[*index], scene.height_maps[*index]) =
-                (measured.to_cells, UVec4::from(rect).as_vec4());
-        }
-        Ok(Self {
-            depth_maps: visibility_maps::depth_maps(gpu, surface, skies, parts, meshes, scene)?,
-            heights,
-            curvature: surface
-                .reads("curvature")
-                .then(|| curvature::grid(gpu, parts, scene)),
+        Ok(move |scene: &mut SceneInfo| {
+            let measured = started
+                .into_iter()
+                .map(|(index, finish)| Ok((index, finish()?)))
+                .collect::<Result<Vec<_>>>()?;
+            Ok(Self {
+                heights: upload_heights(gpu, &measured, scene),
+                depth_maps: visibility_maps::depth_maps(gpu, surface, skies, parts, meshes, scene)?,
+                curvature: surface
+                    .reads("curvature")
+                    .then(|| curvature::grid(gpu, parts, scene)),
+            })
         })
     }
 
@@ -79,4 +70,27 @@ impl Surroundings {
         ) = (self.curvature.as_ref(), self.heights.as_ref());
         bindings
     }
+}
+
+/// Each is given with the index of its sky.
+fn upload_heights(
+    gpu: &Gpu,
+    measured: &[(usize, Heights)],
+    scene: &mut SceneInfo,
+) -> Option<BatchTexture> {
+    let maps = Vec::from_iter(
+        measured
+            .iter()
+            .map(|(_, heights)| (heights.size, bytemuck::cast_slice(&heights.texels))),
+    );
+    let heights = (!maps.is_empty())
+        .then(|| BatchTexture::upload(gpu, "smoothed heights", TextureFormat::Rgba32Uint, &maps));
+    for ((index, measured), &rect) in measured
+        .iter()
+        .zip(heights.iter().flat_map(|texture| &texture.rects))
+    {
+        (scene.to_heights[*index], scene.height_maps[*index]) =
+            (measured.to_cells, UVec4::from(rect).as_vec4());
+    }
+    heights
 }

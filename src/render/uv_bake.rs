@@ -102,14 +102,9 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
         .iter()
         .map(|set| set.parts.iter().flat_map(upload).collect())
         .collect();
-    let surroundings = Surroundings::new(
-        gpu,
-        &surface,
-        &surface.skies(0),
-        &parts,
-        &meshes.concat(),
-        &mut scene,
-    )?;
+    let (skies, all_meshes) = (surface.skies(0), meshes.concat());
+    // The device draws them while the pipeline is made.
+    let finish_surroundings = Surroundings::start(gpu, &surface, &skies, &parts, &all_meshes)?;
     let pipeline = surface.pipeline(PipelineDescription {
         vertex: "vs_uv_space",
         fragment: Some("bake"),
@@ -117,6 +112,7 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
         targets: targets.iter().map(|map| map.format).collect(),
         ..PipelineDescription::default()
     })?;
+    let surroundings = finish_surroundings(&mut scene)?;
     let changes_alpha = steps
         .iter()
         .any(|step| step.effect.fades_surface() || step.effect.surface().writes("gone"));

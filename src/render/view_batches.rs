@@ -96,14 +96,10 @@ impl ViewRenderer<'_> {
             let skies = |&index: &usize| self.surface.skies(self.moment(index));
             for run in indices.chunk_by(|one, next| skies(one) == skies(next)) {
                 let mut scene = self.scene;
-                let surroundings = Surroundings::new(
-                    gpu,
-                    self.surface,
-                    &skies(&run[0]),
-                    &parts,
-                    &meshes,
-                    &mut scene,
-                )?;
+                let surroundings =
+                    Surroundings::start(gpu, self.surface, &skies(&run[0]), &parts, &meshes)?(
+                        &mut scene,
+                    )?;
                 queue.extend(
                     run.iter()
                         .map(|&index| self.prepare(index, &parts, &meshes, scene)),

@@ -204,8 +204,6 @@ fn palette_bytes(palette: Palette, index: i32) -> vec3f {
     return lookup_texel(palette, vec2(index, 1)).rgb;
 }
 
-
-
 // A unit vector as a point of the unfolded octahedron, from 0 to 1.
 fn fold_normal(normal: vec3f) -> vec2f {
     let flat = normal.xy / (abs(normal.x) + abs(normal.y) + abs(normal.z));

@@ -1,8 +1,6 @@
 
 // What surface effects see: one point of a mesh, in world space, before it is lit or baked.
 
-
-
 @group(0) @binding(8) var<uniform> scene: SceneInfo;
 @group(0) @binding(9) var sky_texture: texture_2d<f32>;
 
@@ -74,19 +72,6 @@ fn sky_seen(point: Surface, sky: i32, rays: i32) -> f32 {
         heading = SKY_TURN * heading;
     }
     return seen / max(above, 0.15 * f32(SKY_RAYS));
-}
-
-// The shape of the model around a point, as seen from the sky. Each `vec4f` is a gradient in the world, then a value.
-struct Relief {
-    // The share of its surroundings that nothing lies above.
-    open: vec4f,
-    // How far it is below the highest thing close by, and above the lowest.
-    below_top: vec4f,
-    above_bottom: vec4f,
-    // Of the smoothed top surface.
-    normal: vec3f,
-    // 1 on that surface, and 0 far below it.
-    nearness: f32,
 }
 
 // One of a cell's two texels between four cells: its values, then their changes along x and along y.

@@ -56,3 +56,16 @@ struct Surface {
     curvature: f32,
     height: f32,
 }
+
+// The shape of the model around a point, as seen from the sky. Each `vec4f` is a gradient in the world, then a value.
+struct Relief {
+    // The share of its surroundings that nothing lies above.
+    open: vec4f,
+    // How far it is below the highest thing close by, and above the lowest.
+    below_top: vec4f,
+    above_bottom: vec4f,
+    // Of the smoothed top surface.
+    normal: vec3f,
+    // 1 on that surface, and 0 far below it.
+    nearness: f32,
+}
