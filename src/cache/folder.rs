@@ -405,8 +405,23 @@ impl<'a> TargetFolder<'a> {
         self.remove_temporaries();
         let unremoved = self.remove_unlisted(record, &mut commit);
 
-        let text = self.text_of(record, &unremoved);
         commit.written = lock(&self.ownership).written;
+        // The copy shows that the text is our own, so the same record would give it again.
+        let is_as_written = self.copy_is_current
+            && !has_journal
+            && self.found_header.as_ref() == Some(&self.header);
+        if is_as_written
+            && *record == self.record
+            && lock(&self.ownership)
+                .claims
+                .values()
+                .all(|claim| !claim.interrupted)
+        {
+            commit.record = self.found_digest;
+            return commit;
+        }
+
+        let text = self.text_of(record, &unremoved);
         commit.record = text.as_ref().map(Digest::of);
         let changed = has_journal || commit.record != self.found_digest;
         if changed && let Err(error) = self.replace_record(text.as_deref()) {

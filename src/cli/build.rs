@@ -66,5 +66,6 @@ pub fn run(global: &Global, arguments: &Arguments, console: &Console) -> Result<
         let written = depfile::write(path, arguments.depfile_target.as_deref(), &report);
         report.errors.extend(written.err());
     }
-    Ok(reporter.finish(&report))
+    // Nor is it worth freeing a plan of thousands of inputs.
+    Ok(reporter.finish(&std::mem::ManuallyDrop::new(report)))
 }

@@ -67,7 +67,15 @@ impl Digest {
 
     /// Enough digits to tell apart the few things of one folder.
     pub fn short(self) -> String {
-        blake3::Hash::from(self.0).to_hex()[..16].to_owned()
+        self.with_hex(|hex| hex[..16].to_owned())
+    }
+
+    /// A record holds thousands, for which `blake3`'s own is slow.
+    fn with_hex<T>(self, show: impl FnOnce(&str) -> T) -> T {
+        let digits = self.0.map(|byte| {
+            [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)])
+        });
+        show(str::from_utf8(digits.as_flattened()).expect("digits are ASCII"))
     }
 }
 
@@ -79,13 +87,13 @@ impl AsRef<[u8]> for Digest {
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&blake3::Hash::from(self.0).to_hex())
+        self.with_hex(|hex| f.write_str(hex))
     }
 }
 
 impl Serialize for Digest {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        self.with_hex(|hex| serializer.serialize_str(hex))
     }
 }
 
