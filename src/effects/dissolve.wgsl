@@ -28,6 +28,7 @@ struct Params {
 }
 
 // A picture's pattern is all integers, so every adapter removes the same pixels.
+// dissolve_cpu.rs must give the same as `fn image`.
 
 override PATTERN: u32;
 override EDGE_STYLE: u32;
