@@ -20,6 +20,7 @@ mod pixels;
 mod files;
 mod scene;
 mod settings;
+
 mod shader;
 
 mod effects;

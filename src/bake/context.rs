@@ -10,7 +10,7 @@ use super::background::Background;
 use super::bundle::Bundle;
 use super::drawing::Drawing;
 use super::keys;
-use super::preview::Preview;
+use super::preview_format::PreviewFormat;
 use super::report::{Event, OnEvent};
 use crate::cache::{Shared, Store};
 use crate::diagnostic::{Result, contain_panic};
@@ -26,7 +26,7 @@ pub struct Context<'a> {
     /// Nothing that an earlier build made may be used, except a failed input's last good result.
     pub force: bool,
     /// Set if results are only to be looked at, and stay out of the caches.
-    pub preview: Option<Preview>,
+    pub preview: Option<PreviewFormat>,
     pub on_event: OnEvent<'a>,
     pub warnings: Mutex<Vec<String>>,
     /// The cache entries that this build has made, which even a forced one may use.

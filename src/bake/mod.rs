@@ -21,6 +21,7 @@ mod options;
 mod per_input;
 mod pipeline;
 mod preview;
+mod preview_format;
 mod product;
 mod recipes;
 mod report;
@@ -36,6 +37,7 @@ mod task;
 
 pub use baker::Baker;
 pub use options::Options;
-pub(crate) use preview::{Preview, Previewed};
+pub(crate) use preview::Previewed;
+pub(crate) use preview_format::PreviewFormat;
 pub use report::{Event, InputReport, InputState, OnEvent, Report, Stage, TargetReport};
 pub use shard::Shard;

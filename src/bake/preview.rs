@@ -1,53 +1,19 @@
 //! Bakes that are only to be looked at.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use super::context::Context;
 use super::device::Device;
 use super::encoder::CachedEncoder;
 use super::{atlas, pipeline, survey};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::encode::{Encoding, Page, decode, png};
-use crate::export::{Encoded, OutputFile};
+use crate::export::OutputFile;
 use crate::files::lock;
 use crate::plan::Target;
-use crate::settings::{EngineTraits, ImageFormat, TargetKind};
-
-/// A preview encodes only plain PNG.
-#[derive(Clone, Copy)]
-pub struct Preview {
-    /// Its pixels are first taken through this format, as it is written with the settings below.
-    pub through: Option<ImageFormat>,
-    pub engine: &'static EngineTraits,
-    pub premultiply: bool,
-}
+use crate::settings::TargetKind;
 
 /// The files, and the name and error of each input that is not among them.
 pub type Previewed = (Vec<OutputFile>, Vec<(String, Diagnostic)>);
-
-impl Preview {
-    pub(super) fn encode(
-        &self,
-        page: &Page,
-        encoding: &Encoding,
-        encode: impl Fn(&Encoding) -> Result<Option<Encoded>>,
-    ) -> Result<Option<Encoded>> {
-        match self.through {
-            _ if encoding.format != ImageFormat::PNG => Ok(None),
-            None => encode(encoding),
-            Some(format) => {
-                let lossy = Encoding::new(page, format, self.engine, false, self.premultiply);
-                let Some(Encoded { key, bytes }) = encode(&lossy)? else {
-                    return Ok(None);
-                };
-                Ok(Some(Encoded {
-                    key,
-                    bytes: Arc::new(png::encode(&decode(&bytes, page.size, &lossy)?)),
-                }))
-            }
-        }
-    }
-}
 
 pub(super) fn bake(
     context: &Context,

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::args::Global;
 use super::console::Console;
+use super::depfile;
+use super::global::Global;
 use super::reporter::Reporter;
-use super::{Status, depfile, exit_on_interrupt};
+use super::status::{Status, exit_on_interrupt};
 use crate::bake::{Baker, Event, Shard};
 use crate::diagnostic::Result;
 

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::Status;
-use super::args::Global;
 use super::console::Console;
+use super::global::Global;
 use super::reporter::{self, Reporter};
+use super::status::Status;
 use crate::bake::Baker;
 use crate::diagnostic::Result;
 

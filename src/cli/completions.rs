@@ -1,10 +1,9 @@
 //! `fxbake completions`
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::Status;
 use super::console::Console;
+use super::status::Status;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -18,8 +17,7 @@ pub struct Arguments {
     shell: Shell,
 }
 
-pub fn run(arguments: &Arguments, console: &Console) -> Status {
-    let mut command = super::args::Arguments::command();
+pub fn run(mut command: clap::Command, arguments: &Arguments, console: &Console) -> Status {
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut command, "fxbake", &mut script);
     console.out(&String::from_utf8_lossy(&script));

@@ -5,7 +5,7 @@ use std::io::Write;
 use clap::builder::styling::{AnsiColor, Style};
 use serde_json::{Value, json};
 
-use super::args::Global;
+use super::global::Global;
 use crate::diagnostic::Diagnostic;
 
 const VERB: Style = AnsiColor::Green.on_default().bold();

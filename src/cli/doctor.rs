@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::Status;
-use super::args::Global;
 use super::console::Console;
+use super::global::Global;
+use super::status::Status;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Files;
 use crate::plan::Plan;

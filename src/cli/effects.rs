@@ -6,9 +6,9 @@ use std::sync::Arc;
 use clap::builder::styling::Style;
 use serde_json::{Value as Json, json};
 
-use super::Status;
-use super::args::Global;
 use super::console::Console;
+use super::global::Global;
+use super::status::Status;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::{Effect, Subject};
 use crate::files::Files;

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::Status;
-use super::args::MANIFEST_NAME;
 use super::console::Console;
+use super::global::MANIFEST_NAME;
+use super::status::Status;
 use crate::diagnostic::{Diagnostic, Result};
 
 pub const EXAMPLES: &str = "\

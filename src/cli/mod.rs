@@ -8,29 +8,21 @@ mod console;
 mod depfile;
 mod doctor;
 mod effects;
+mod global;
 mod init;
 mod reporter;
 mod schema;
+mod status;
 mod watch;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::diagnostic::Result;
 use args::{Arguments, Command};
 use console::Console;
-
-/// How a command ended, as its exit status.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Status {
-    Done = 0,
-    /// An input failed, or a check found something out of date.
-    Failed = 1,
-    /// The call or the manifest is wrong.
-    Wrong = 2,
-    Interrupted = 130,
-}
+use status::Status;
 
 pub fn run() -> ExitCode {
     let arguments = Arguments::parse();
@@ -51,16 +43,9 @@ fn dispatch(Arguments { global, command }: &Arguments, console: &Console) -> Res
         Command::Effects(arguments) => effects::run(global, arguments, console),
         Command::Schema => Ok(schema::run(console)),
         Command::Doctor => Ok(doctor::run(global, console)),
-        Command::Completions(arguments) => Ok(completions::run(arguments, console)),
+        Command::Completions(arguments) => {
+            Ok(completions::run(Arguments::command(), arguments, console))
+        }
         Command::Clean => clean::run(global, console),
     }
-}
-
-/// Makes Ctrl-C end the process with `status`, once no output is half written.
-fn exit_on_interrupt(status: Status) {
-    // Without the handler Ctrl-C is a kill, which the next build recovers from.
-    let _ = ctrlc::set_handler(move || {
-        crate::files::halt_writes();
-        std::process::exit(status as i32);
-    });
 }

@@ -7,8 +7,8 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use super::Status;
 use super::console::{Console, with_diagnostic};
+use super::status::Status;
 use crate::bake::{Event, Report, Stage};
 use crate::diagnostic::Diagnostic;
 use crate::files::lock;

@@ -1,7 +1,7 @@
 //! `fxbake schema`
 
-use super::Status;
 use super::console::Console;
+use super::status::Status;
 
 pub const EXAMPLES: &str = "\
 Examples:

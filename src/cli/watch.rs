@@ -1,12 +1,12 @@
 //! `fxbake watch`
 
-use super::args::Global;
 use super::console::Console;
+use super::global::Global;
 use super::reporter::Reporter;
-use super::{Status, exit_on_interrupt};
+use super::status::{Status, exit_on_interrupt};
 use crate::bake::{Baker, Event};
 use crate::diagnostic::Result;
-use crate::preview::Workbench;
+use crate::preview;
 use crate::watch::Watch;
 
 pub const EXAMPLES: &str = "\
@@ -43,7 +43,7 @@ pub fn run(global: &Global, arguments: &Arguments, console: &Console) -> Result<
     reporter.shows_sizes = false;
     let manifest = options.manifest.clone();
     let watch = Watch::new(Baker::new(options), arguments.poll);
-    let open = |port| Workbench::open(&manifest, port, watch.handle());
+    let open = |port| preview::open(&manifest, port, watch.handle());
     let workbench = arguments.serve.map(open).transpose()?;
     if let Some(workbench) = &workbench {
         console.status("Serving", &workbench.url);

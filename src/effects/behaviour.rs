@@ -45,11 +45,11 @@ pub struct Behaviour {
     /// The passes before `fn image`, given the values at every moment. At most four.
     pub passes: fn(&[Values]) -> Vec<Pass>,
     pub ranking: Option<Ranking>,
-    /// `fn image` on the processor, for the steps that end a recipe. Worth having where a software adapter is many times slower.
-    pub on_cpu: Option<MakeCpuForm>,
+    /// `fn image` on the CPU, for the steps that end a recipe. Worth having where a software adapter is many times slower.
+    pub on_cpu: Option<MakeCpuKernel>,
     pub sky: Option<SkyQuery>,
     /// The most surfaces that show through each other, if it limits them.
-    pub layers: fn(&Values) -> Option<usize>,
+    pub max_peel_layers: fn(&Values) -> Option<usize>,
     pub form_on_meshes: Form,
     /// It makes no sense without a camera.
     pub needs_camera: bool,
@@ -63,12 +63,12 @@ pub struct Behaviour {
 type SkyQuery = fn(&Values, &[Values]) -> Option<SkyVisibility>;
 
 /// Takes the values of one moment, and the ramps that they name.
-type MakeCpuForm = fn(&Values, &[Arc<Ramp>]) -> CpuForm;
+type MakeCpuKernel = fn(&Values, &[Arc<Ramp>]) -> CpuKernel;
 
 /// Its source lies on the canvas that the step has grown.
-pub type CpuForm = Box<dyn Fn(&WorkingFrame, FrameFacts) -> WorkingFrame + Send + Sync>;
+pub type CpuKernel = Box<dyn Fn(&WorkingFrame, FrameFacts) -> WorkingFrame + Send + Sync>;
 
-/// What a step on the processor is told of a frame.
+/// What a step on the CPU is told of a frame.
 #[derive(Clone, Copy)]
 pub struct FrameFacts<'a> {
     pub style: Style,
@@ -77,7 +77,7 @@ pub struct FrameFacts<'a> {
     pub pattern_size: [usize; 2],
     /// For a step with a [`Ranking`], whose source then fills its canvas.
     pub ranks: &'a [u16],
-    /// Partial alpha is only ever a partly covered pixel, and never glass.
+    /// Partial alpha means coverage at an edge, and never translucency.
     pub alpha_is_coverage: bool,
     /// No step follows, so light past white need not be kept.
     pub is_last_step: bool,
@@ -93,7 +93,7 @@ impl Behaviour {
         ranking: None,
         on_cpu: None,
         sky: None,
-        layers: |_| None,
+        max_peel_layers: |_| None,
         form_on_meshes: Form::SurfaceIfFirst,
         needs_camera: false,
         keeps_opacity: false,

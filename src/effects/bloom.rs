@@ -13,7 +13,7 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
         };
         vec![coarse("bright"), coarse("blur_across"), coarse("blur_down")]
     },
-    on_cpu: Some(|values, _| super::bloom_cpu::form(values, cell_side(values))),
+    on_cpu: Some(|values, _| super::bloom_cpu::kernel(values, cell_side(values))),
     ..Behaviour::PLAIN
 };
 

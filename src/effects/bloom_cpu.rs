@@ -1,14 +1,14 @@
-//! `bloom.wgsl` on the processor, with the same passes.
+//! `bloom.wgsl` on the CPU, with the same passes.
 
 use glam::{Vec2, Vec4};
 use multiversion::multiversion;
 
-use super::behaviour::CpuForm;
-use crate::pixels::texel::{Colors, Texel, greater, lesser};
+use super::behaviour::CpuKernel;
+use crate::pixels::texel::{PlanarColors, Texel, greater, lesser};
 use crate::pixels::working::{Texels, WorkingFrame};
 use crate::shader::Values;
 
-/// The second row through which the round kernel is approximated.
+/// The round kernel is a sum of two separable terms, which are exact at y = 0 and at this y.
 const ROW: f32 = 0.35;
 /// Rows of pixels are padded to a multiple of this, which leaves a vectorised loop no remainder.
 const LANES: usize = 8;
@@ -22,17 +22,17 @@ struct Bloom {
     intensity: f32,
     on_art: f32,
     side: usize,
-    /// Those of the two separable terms, from the middle outwards. The middle is read twice, so its own are halved.
+    /// Both terms' weights by distance. The centre's are halved, because it is read twice.
     weights: Vec<Vec2>,
 }
 
-pub fn form(values: &Values, side: u32) -> CpuForm {
+pub fn kernel(values: &Values, side: u32) -> CpuKernel {
     let radius = values.number("radius") / side as f32 + if side == 1 { 1.0 } else { -0.75 };
-    let kernel = |x: f32, y: f32| (1.0 - x.hypot(y)).max(0.0).powi(2);
+    let falloff = |x: f32, y: f32| (1.0 - x.hypot(y)).max(0.0).powi(2);
     let factors = |offset: i32| {
         let x = offset as f32 / radius;
-        let second = |x| kernel(x, ROW) - kernel(x, 0.0) * kernel(ROW, 0.0);
-        Vec2::new(kernel(x, 0.0), second(x) / second(ROW).sqrt())
+        let second = |x| falloff(x, ROW) - falloff(x, 0.0) * falloff(ROW, 0.0);
+        Vec2::new(falloff(x, 0.0), second(x) / second(ROW).sqrt())
     };
     let reach = radius as i32;
     let total = (-reach..=reach).map(factors).sum::<Vec2>().length();
@@ -163,9 +163,9 @@ impl Bloom {
         let padded = width.next_multiple_of(LANES);
         // A row's last run spills into the next, which is written after it.
         let mut texels: Vec<To> = bytemuck::zeroed_vec(width * height + LANES);
-        let (mut row, mut colors) = (vec![From::zeroed(); padded], Colors::new(padded));
+        let (mut row, mut colors) = (vec![From::zeroed(); padded], PlanarColors::new(padded));
         // The last even and the last odd row of cells, stretched to the canvas's width.
-        let mut stretched = [(); 2].map(|()| (usize::MAX, Colors::new(padded)));
+        let mut stretched = [(); 2].map(|()| (usize::MAX, PlanarColors::new(padded)));
         for y in 0..height {
             let (low, high, blend) = around(y, cells.size[1]);
             let is_own = (top..top + own_height).contains(&y);
@@ -265,10 +265,10 @@ fn blur_down(across: &[[Run; 2]], weights: &[Vec2], gain: f32, row: &mut [Run]) 
 #[multiversion(targets("x86_64+avx2"))]
 fn add_glow<From: Texel, To: Texel>(
     row: &[From],
-    glows: [&Colors; 2],
+    glows: [&PlanarColors; 2],
     blend: f32,
     on_art: f32,
-    colors: &mut Colors,
+    colors: &mut PlanarColors,
     into: &mut [To],
 ) {
     for (([red, green, blue, cover], texel), (low, high)) in colors

@@ -8,7 +8,7 @@ const LIGHTING: Behaviour = Behaviour {
     ..Behaviour::PLAIN
 };
 const GLASS: Behaviour = Behaviour {
-    layers: |values| {
+    max_peel_layers: |values| {
         values
             .get("layers")
             .map(|_| values.number("layers") as usize)

@@ -11,7 +11,7 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
     ranking: Some(Ranking {
         depends_on: &["direction", "scale", "noise", "seed", "pixel_size"],
     }),
-    on_cpu: Some(super::dissolve_cpu::form),
+    on_cpu: Some(super::dissolve_cpu::kernel),
     ..Behaviour::KEEPS_OPACITY
 };
 

@@ -218,7 +218,7 @@ fn surface(before: Surface) -> Surface {
     point.gone |= past_cut(rank) < 0.0;
     // Ink around every hole would smother its edge.
     let margin = max(params.edge * RANK_LEVELS, 3.0 * fwidth(past_cut(rank)));
-    point.inked &= params.amount <= 0.0 || (!point.culled && past_cut(rank) > margin);
+    point.has_lines &= params.amount <= 0.0 || (!point.culled && past_cut(rank) > margin);
     point.culled &= params.amount <= 0.0;
     return point;
 }

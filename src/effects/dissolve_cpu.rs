@@ -1,4 +1,4 @@
-//! `fn image` of `dissolve.wgsl` on the processor. A frame is its source with a few pixels changed, so this does in a
+//! `fn image` of `dissolve.wgsl` on the CPU. A frame is its source with a few pixels changed, so this does in a
 //! copy what the shader does for every pixel of every frame.
 
 use std::sync::Arc;
@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::Vec4;
 use multiversion::multiversion;
 
-use super::behaviour::{CpuForm, FrameFacts};
+use super::behaviour::{CpuKernel, FrameFacts};
 use crate::pixels::Ramp;
-use crate::pixels::texel::{Blender, Texel};
+use crate::pixels::texel::{BlendQueue, Texel};
 use crate::pixels::working::{Texels, WorkingFrame};
 use crate::shader::Values;
 use crate::shader::interface::RANK_LEVELS;
@@ -23,12 +23,12 @@ struct Dissolve {
     band: Option<u32>,
     ramp: Arc<Ramp>,
     intensity: Vec4,
-    /// For an edge of blocks.
+    /// Set only for `edge_style = "pixel"`.
     seed: Option<u32>,
     pixel_size: Option<usize>,
 }
 
-pub fn form(values: &Values, ramps: &[Arc<Ramp>]) -> CpuForm {
+pub fn kernel(values: &Values, ramps: &[Arc<Ramp>]) -> CpuKernel {
     let ranks = |name| (values.number(name) * RANK_LEVELS as f32).round_ties_even() as u32;
     let dissolve = Dissolve {
         cut: ranks("amount"),
@@ -68,12 +68,12 @@ impl Dissolve {
                 .zip(facts.ranks)
                 .map(|(texel, &rank)| texel.kept_if(u32::from(rank) >= self.cut)),
         );
-        let mut blender = Blender::new(&mut texels);
+        let mut blends = BlendQueue::new(&mut texels);
         let mut burn = |at: usize, edge: Vec4| {
-            blender.blend(
+            blends.blend(
                 at,
                 1.0 - edge.w,
-                (edge * self.intensity).with_w(1.0) * (edge.w * blender.opacity(at)),
+                (edge * self.intensity).with_w(1.0) * (edge.w * blends.opacity(at)),
             )
         };
         match self.band {
@@ -116,7 +116,7 @@ impl Dissolve {
                 }
             }
         }
-        drop(blender);
+        drop(blends);
         texels
     }
 
@@ -179,7 +179,7 @@ fn in_band(ranks: &[u16], cut: u32, band: u32) -> Vec<usize> {
     found
 }
 
-/// As the prelude's.
+/// Must match `hash_cell` in `prelude/common.wgsl`.
 fn hash_cell([x, y]: [usize; 2], seed: u32) -> u32 {
     let terms = [
         (x as u32, 0x9e37_79b1),

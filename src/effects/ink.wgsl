@@ -51,7 +51,7 @@ fn is_step(here: Geometry, there: Geometry) -> bool {
     let is_jump = abs(here.depth - there.depth) > threshold * pixel_width_at(min(here.depth, there.depth));
     let crease = select(params.normal_threshold, select(50.0, 80.0, is_pixel_art()), params.normal_threshold < 0.0);
     let is_crease = dot(here.normal, there.normal) < cos(radians(crease)) - 1e-4;
-    let is_inked = select(there.inked, here.inked, depth_of(here) <= depth_of(there));
+    let is_inked = select(there.has_lines, here.has_lines, depth_of(here) <= depth_of(there));
     return is_inked && (here.present != there.present || (here.present && (is_jump || is_crease)));
 }
 

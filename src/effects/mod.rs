@@ -18,7 +18,7 @@ mod shine;
 mod snow;
 mod step;
 
-pub use behaviour::{Behaviour, CpuForm, FrameFacts, Pass, SkyVisibility, StepContext, Subject};
+pub use behaviour::{Behaviour, CpuKernel, FrameFacts, Pass, SkyVisibility, StepContext, Subject};
 pub use effect::Effect;
 pub use recipe::Recipe;
 pub use step::Step;

@@ -9,7 +9,7 @@ const STRIDE: u32 = 8;
 pub const BEHAVIOUR: Behaviour = Behaviour {
     reach,
     passes,
-    on_cpu: Some(|values, _| super::outline_cpu::form(values)),
+    on_cpu: Some(|values, _| super::outline_cpu::kernel(values)),
     ..Behaviour::KEEPS_OPACITY
 };
 

@@ -1,4 +1,6 @@
-//! `outline.wgsl` on the processor. Its functions have the shader's names, and its comments explain them.
+//! `outline.wgsl` on the CPU: a separable distance transform, which that file's comments explain.
+//!
+//! `Shape::covers` is the shader's `cover`, `Seeds::new` its passes over rows and blocks, and `stroke_row` its searches.
 
 use std::array::from_fn;
 
@@ -6,17 +8,19 @@ use glam::Vec4;
 use multiversion::multiversion;
 use rayon::prelude::*;
 
-use super::behaviour::{CpuForm, FrameFacts};
+use super::behaviour::{CpuKernel, FrameFacts};
 use crate::pixels::AlphaSummary;
-use crate::pixels::texel::{Blender, Texel, lesser};
-use crate::pixels::working::{LEAST_SHARED_PIXELS, Texels, WorkingFrame};
+use crate::pixels::texel::{BlendQueue, Texel, lesser};
+use crate::pixels::working::{MIN_PARALLEL_PIXELS, Texels, WorkingFrame};
 use crate::shader::{Value, Values};
 
 /// The columns that are searched together, and the rows of a block.
-const STRIDE: usize = 8;
+const LANES: usize = 8;
 /// `cover` looks this far.
 const MARGIN: usize = 2;
+/// The cover of a wholly covered pixel.
 const FULL: u16 = 63;
+/// A seed is this times its distance along the row, plus how far its cover falls short.
 const STEP_COST: u16 = 64;
 const NO_SEED: u16 = u16::MAX;
 /// A pixel's cover is in the low bits of a word, then this flag, and in the high byte how much of the stroke shows behind it.
@@ -41,7 +45,7 @@ struct Outline {
     threshold: Option<f32>,
 }
 
-pub fn form(values: &Values) -> CpuForm {
+pub fn kernel(values: &Values) -> CpuKernel {
     let width = values.number("width");
     let brushes = [
         ("square", Brush::Square),
@@ -96,7 +100,7 @@ impl Outline {
         let radius =
             (self.widths.into_iter().flatten().fold(0.0, f32::max) + self.softness).ceil() as usize;
         // With this much between rows, each can be searched past its ends and find nothing of the next.
-        let stride = (width + radius.max(MARGIN)).next_multiple_of(STRIDE);
+        let stride = (width + radius.max(MARGIN)).next_multiple_of(LANES);
         let covers = Shape::new(self, frame, source, stride, facts).covers();
         let seeds = [0, 1].map(|side| {
             Some((
@@ -106,13 +110,13 @@ impl Outline {
         });
 
         let mut texels = frame.on_canvas(source);
-        let band = (LEAST_SHARED_PIXELS / 4 / width).max(1);
+        let band = (MIN_PARALLEL_PIXELS / 4 / width).max(1);
         texels
             .par_chunks_mut(band * width)
             .enumerate()
             .for_each(|(index, texels)| {
-                let (rows, mut blender) = (texels.len() / width, Blender::new(texels));
-                let mut strokes = [(); 2].map(|()| vec![0.0; width.next_multiple_of(STRIDE)]);
+                let (rows, mut blends) = (texels.len() / width, BlendQueue::new(texels));
+                let mut strokes = [(); 2].map(|()| vec![0.0; width.next_multiple_of(LANES)]);
                 for (row, y) in (0..rows).zip(MARGIN + index * band..) {
                     for (stroke, seeds) in strokes.iter_mut().zip(&seeds) {
                         if let Some((width, seeds)) = seeds {
@@ -120,7 +124,7 @@ impl Outline {
                         }
                     }
                     self.image(
-                        &mut blender,
+                        &mut blends,
                         row * width,
                         &covers[y * stride..][..width],
                         &strokes,
@@ -133,7 +137,7 @@ impl Outline {
     /// For the row of the pixels from `start` on.
     fn image<T: Texel>(
         &self,
-        blender: &mut Blender<T>,
+        blends: &mut BlendQueue<T>,
         start: usize,
         covers: &[u16],
         [outers, inners]: &[Vec<f32>; 2],
@@ -157,12 +161,12 @@ impl Outline {
                 let (gap, inner) = (f32::from(cover >> 8) / 255.0, inner * widest_inner);
                 (inner, inner * (1.0 - gap) + lesser(gap, widest_fringe))
             } else if cover == 0 {
-                (0.0, outer * (1.0 - blender.opacity(at)))
+                (0.0, outer * (1.0 - blends.opacity(at)))
             } else {
                 let over_haze = outer * (1.0 - f32::from(cover & FULL) / f32::from(FULL));
                 (over_haze, over_haze)
             };
-            blender.blend(
+            blends.blend(
                 at,
                 if self.only {
                     0.0
@@ -175,10 +179,10 @@ impl Outline {
     }
 
     #[inline(always)]
-    fn seed_distances(&self, seeds: [u16; STRIDE], dy: usize) -> [f32; STRIDE] {
+    fn seed_distances(&self, seeds: [u16; LANES], dy: usize) -> [f32; LANES] {
         let (dx, dy) = (seeds.map(|seed| f32::from(seed / STEP_COST)), dy as f32);
         let bias = if self.is_smooth { 0.0 } else { 0.75 };
-        let brush: [f32; STRIDE] = match self.brush {
+        let brush: [f32; LANES] = match self.brush {
             Brush::Round => from_fn(|at| (dx[at] * dx[at] + (dy * dy + bias)).sqrt()),
             Brush::Square => from_fn(|at| if dx[at] > dy { dx[at] } else { dy }),
             Brush::Diamond => from_fn(|at| dx[at] + dy),
@@ -253,8 +257,8 @@ impl Shape {
         for start in
             (MARGIN * self.stride..covers.len() - MARGIN * self.stride).step_by(self.stride)
         {
-            for at in (start..start + self.width).step_by(STRIDE) {
-                let run = &self.alphas[at..at + STRIDE];
+            for at in (start..start + self.width).step_by(LANES) {
+                let run = &self.alphas[at..at + LANES];
                 if run.iter().fold(false, |any, alpha| any | is_partial(alpha)) {
                     for (at, _) in (at..start + self.width)
                         .zip(run)
@@ -285,6 +289,7 @@ impl Shape {
         )
     }
 
+    /// Haze is a soft shadow or glow, which fades to nothing in some direction. Glass ends in an edge in all four.
     fn is_haze(&self, at: usize, alpha: i32, body: i32) -> bool {
         let fades = |heading: isize| {
             let (mut offset, mut next, mut fall) = (0, alpha, 0);
@@ -338,9 +343,9 @@ impl Shape {
 
 /// For each pixel, the nearest one of its row that is in the shape, or for the inner side out of it.
 struct Seeds {
-    rows: Vec<[u16; STRIDE]>,
-    /// The least distance along the row in each run of `STRIDE` rows.
-    blocks: Vec<[u16; STRIDE]>,
+    rows: Vec<[u16; LANES]>,
+    /// The least distance along the row in each run of `LANES` rows.
+    blocks: Vec<[u16; LANES]>,
     runs_in_row: usize,
     radius: usize,
 }
@@ -371,10 +376,10 @@ impl Seeds {
             seeds.iter_mut().zip(&before[step..]).for_each(reach);
             seeds[step..].iter_mut().zip(&before).for_each(reach);
         }
-        let mut blocks = vec![NO_SEED; seeds.len().div_ceil(stride * STRIDE) * stride];
+        let mut blocks = vec![NO_SEED; seeds.len().div_ceil(stride * LANES) * stride];
         for (block, rows) in blocks
             .chunks_exact_mut(stride)
-            .zip(seeds.chunks(stride * STRIDE))
+            .zip(seeds.chunks(stride * LANES))
         {
             for row in rows.chunks_exact(stride) {
                 block
@@ -386,7 +391,7 @@ impl Seeds {
         Self {
             rows: seeds.as_chunks().0.into(),
             blocks: blocks.as_chunks().0.into(),
-            runs_in_row: stride / STRIDE,
+            runs_in_row: stride / LANES,
             radius,
         }
     }
@@ -399,8 +404,8 @@ fn stroke_row(outline: &Outline, width: f32, seeds: &Seeds, y: usize, strokes: &
 
     let rows = y.saturating_sub(seeds.radius)
         ..(y + seeds.radius + 1).min(seeds.rows.len() / seeds.runs_in_row);
-    let (own, first, last) = (y / STRIDE, rows.start / STRIDE, (rows.end - 1) / STRIDE);
-    for (column, strokes) in strokes.as_chunks_mut::<STRIDE>().0.iter_mut().enumerate() {
+    let (own, first, last) = (y / LANES, rows.start / LANES, (rows.end - 1) / LANES);
+    for (column, strokes) in strokes.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
         let mut nearest = outline
             .seed_distances(seeds.rows[y * seeds.runs_in_row + column], 0)
             .map(|distance| lesser(distance, reach));
@@ -413,12 +418,12 @@ fn stroke_row(outline: &Outline, width: f32, seeds: &Seeds, y: usize, strokes: &
             if !(first..=last).contains(&block) {
                 continue;
             }
-            let near = rows.start.max(block * STRIDE)..rows.end.min((block + 1) * STRIDE);
+            let near = rows.start.max(block * LANES)..rows.end.min((block + 1) * LANES);
             let best = outline.seed_distances(
                 seeds.blocks[block * seeds.runs_in_row + column],
                 y.abs_diff(y.clamp(near.start, near.end - 1)),
             );
-            if (0..STRIDE).fold(false, |any, at| {
+            if (0..LANES).fold(false, |any, at| {
                 any | ((best[at] < nearest[at]) & (nearest[at] > enough))
             }) {
                 for row in near {

@@ -2,6 +2,7 @@
 
 mod busy;
 mod digest;
+mod mutex;
 mod replace;
 mod stamps;
 
@@ -9,10 +10,11 @@ use std::collections::BTreeSet;
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use busy::{is_being_written, patiently, was_written_within};
 pub use digest::Digest;
+pub use mutex::lock;
 pub use replace::{halt_writes, replace_files, temporary_path};
 pub use stamps::Stamps;
 
@@ -46,11 +48,6 @@ enum Sight {
 pub struct Contents {
     pub bytes: Arc<[u8]>,
     pub digest: Digest,
-}
-
-/// Locks a mutex whose data stays valid when a holder panics.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Files {

@@ -13,7 +13,7 @@ use super::steady::steady;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::keyframe::{Keyed, frame_time};
 use crate::limits;
-use crate::pixels::{Animation, Direction, Frame, RgbaImage, Sample, Timeline};
+use crate::pixels::{Animation, Direction, Frame, FrameSpec, RgbaImage, Timeline};
 use crate::plan::names::NameGlobs;
 use crate::scene::{Material, Part, Scene};
 use crate::settings::{DEFAULT_FPS, FlipbookSettings, Timing, ViewSettings};
@@ -113,7 +113,7 @@ impl ShotList {
                     pose,
                     casts_shadow.then_some(&view.light),
                 ));
-                timeline.samples.push(Sample {
+                timeline.specs.push(FrameSpec {
                     source: poses.len(),
                     time: time.unwrap_or(0.0),
                     run: first,

@@ -20,7 +20,7 @@ pub use image::RgbaImage;
 pub use panorama::Panorama;
 pub use plane::{Alpha, Content, Plane};
 pub use ramp::Ramp;
-pub use timeline::{Sample, Timeline};
+pub use timeline::{FrameSpec, Timeline};
 
 pub fn texels(image: &RgbaImage) -> &[[u8; 4]] {
     image.as_raw().as_chunks().0

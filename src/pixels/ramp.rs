@@ -10,7 +10,7 @@ const STEPS: usize = 16;
 
 pub struct Ramp {
     pub smooth: Vec<Vec4>,
-    /// As long, with an equal share for each stop.
+    /// As long as `smooth`, but not interpolated: each stop fills an equal span.
     pub stepped: Vec<Vec4>,
 }
 
@@ -73,7 +73,7 @@ impl Ramp {
         )
     }
 
-    /// The one of its own colours that stands for this part of it.
+    /// The stop whose span holds `along`.
     pub fn stop(&self, along: f32) -> Vec4 {
         self.stepped[((along * self.stepped.len() as f32) as usize).min(self.stepped.len() - 1)]
     }

@@ -1,4 +1,4 @@
-//! The two forms of a pixel between image effects. Their conversions use no table or branch, so that loops vectorise.
+//! The two formats of a pixel between image effects. Their conversions use no table or branch, so that loops vectorise.
 
 use bytemuck::Pod;
 use glam::Vec4;
@@ -13,9 +13,9 @@ pub type Linear = [u32; 2];
 const HALF_BIAS: f32 = (1_u128 << 112) as f32;
 
 /// Linear colours with premultiplied alpha: all the reds, then the greens, the blues and the alphas.
-pub struct Colors(Vec<f32>);
+pub struct PlanarColors(Vec<f32>);
 
-impl Colors {
+impl PlanarColors {
     pub fn new(count: usize) -> Self {
         Self(vec![0.0; 4 * count])
     }
@@ -48,10 +48,12 @@ pub trait Texel: Pod + Send + Sync {
     fn alpha(&self) -> u8;
     /// Linear light with premultiplied alpha.
     fn decode(&self) -> [f32; 4];
-    /// Clamps and rounds as `draw_image` in `frame.wgsl` does. It spoils `colors`.
-    fn encode(colors: &mut Colors, into: &mut [Self]);
+    /// Clamps and rounds as `draw_image` in `frame.wgsl` does. It overwrites `colors`.
+    fn encode(colors: &mut PlanarColors, into: &mut [Self]);
     /// Itself or all zeros.
     fn kept_if(self, is_kept: bool) -> Self;
+    /// All zeros if it adds nothing to a picture. Premultiplied light adds to one even with no alpha.
+    fn zeroed_if_clear(self) -> Self;
 }
 
 impl Texel for Srgb {
@@ -74,7 +76,7 @@ impl Texel for Srgb {
     }
 
     #[inline(always)]
-    fn encode(colors: &mut Colors, into: &mut [Self]) {
+    fn encode(colors: &mut PlanarColors, into: &mut [Self]) {
         // In one loop, each pixel would wait for its division and its roots in turn.
         for [red, green, blue, alpha] in colors.iter_mut() {
             let scale = 1.0 / greater(lesser(*alpha, 1.0), 1e-3);
@@ -82,7 +84,7 @@ impl Texel for Srgb {
         }
         let count = colors.0.len() / 4;
         for value in &mut colors.0[..3 * count] {
-            *value = to_level(*value);
+            *value = to_srgb_255(*value);
         }
         for (texel, [red, green, blue, alpha]) in into.iter_mut().zip(colors.iter()) {
             let level = rounded(lesser(greater(alpha, 0.0), 1.0) * 255.0 + 0.001);
@@ -95,6 +97,11 @@ impl Texel for Srgb {
     #[inline(always)]
     fn kept_if(self, is_kept: bool) -> Self {
         (u32::from_ne_bytes(self) & u32::from(is_kept).wrapping_neg()).to_ne_bytes()
+    }
+
+    #[inline(always)]
+    fn zeroed_if_clear(self) -> Self {
+        self.kept_if(self.alpha() > 0)
     }
 }
 
@@ -116,7 +123,7 @@ impl Texel for Linear {
     }
 
     #[inline(always)]
-    fn encode(colors: &mut Colors, into: &mut [Self]) {
+    fn encode(colors: &mut PlanarColors, into: &mut [Self]) {
         let half = |value: f32, most: f32| {
             ((lesser(greater(value, 0.0), most) * (1.0 / HALF_BIAS)).to_bits() + (1 << 12)) >> 13
         };
@@ -131,6 +138,11 @@ impl Texel for Linear {
     #[inline(always)]
     fn kept_if(self, is_kept: bool) -> Self {
         bytemuck::cast(bytemuck::cast::<_, u64>(self) & u64::from(is_kept).wrapping_neg())
+    }
+
+    #[inline(always)]
+    fn zeroed_if_clear(self) -> Self {
+        self
     }
 }
 
@@ -151,7 +163,7 @@ fn rounded(value: f32) -> u32 {
     (value + (1 << 23) as f32).to_bits() & 255
 }
 
-/// The fit of `decode_source` in the prelude.
+/// A polynomial that approximates sRGB decoding, as in the prelude's `decode_source`.
 #[inline(always)]
 fn to_linear(x: f32) -> f32 {
     let curve = 0.000929
@@ -165,12 +177,14 @@ fn to_linear(x: f32) -> f32 {
 
 /// To sRGB from 0 to 255, within 0.02.
 #[inline(always)]
-fn to_level(linear: f32) -> f32 {
+fn to_srgb_255(linear: f32) -> f32 {
     let linear = lesser(greater(linear, 0.0), 1.0);
-    let square = linear.sqrt();
-    let root = square.sqrt();
-    let curve =
-        -16.5957 + square * 283.5829 + linear * 19.5056 + root * (50.9882 - square * 82.4751);
+    let square_root = linear.sqrt();
+    let fourth_root = square_root.sqrt();
+    let curve = -16.5957
+        + square_root * 283.5829
+        + linear * 19.5056
+        + fourth_root * (50.9882 - square_root * 82.4751);
     if linear <= 0.003_130_8 {
         linear * (12.92 * 255.0)
     } else {
@@ -180,7 +194,7 @@ fn to_level(linear: f32) -> f32 {
 
 #[multiversion(targets("x86_64+avx2"))]
 pub fn convert<From: Texel, To: Texel>(from: &[From], to: &mut [To]) {
-    let mut colors = Colors::new(from.len());
+    let mut colors = PlanarColors::new(from.len());
     for ([red, green, blue, alpha], from) in colors.iter_mut().zip(from) {
         [*red, *green, *blue, *alpha] = from.decode();
     }
@@ -188,7 +202,7 @@ pub fn convert<From: Texel, To: Texel>(from: &[From], to: &mut [To]) {
 }
 
 /// Changes scattered pixels, in batches that vectorise. The last are made when it is dropped.
-pub struct Blender<'a, T: Texel> {
+pub struct BlendQueue<'a, T: Texel> {
     texels: &'a mut [T],
     count: usize,
     places: [usize; BATCH],
@@ -200,10 +214,10 @@ const BATCH: usize = 64;
 struct Batch<T> {
     texels: [T; BATCH],
     kept: [f32; BATCH],
-    added: Colors,
+    added: PlanarColors,
 }
 
-impl<'a, T: Texel> Blender<'a, T> {
+impl<'a, T: Texel> BlendQueue<'a, T> {
     pub fn new(texels: &'a mut [T]) -> Self {
         Self {
             texels,
@@ -212,7 +226,7 @@ impl<'a, T: Texel> Blender<'a, T> {
             batch: Batch {
                 texels: [T::zeroed(); BATCH],
                 kept: [0.0; BATCH],
-                added: Colors::new(BATCH),
+                added: PlanarColors::new(BATCH),
             },
         }
     }
@@ -262,7 +276,7 @@ impl<'a, T: Texel> Blender<'a, T> {
     }
 }
 
-impl<T: Texel> Drop for Blender<'_, T> {
+impl<T: Texel> Drop for BlendQueue<'_, T> {
     fn drop(&mut self) {
         self.flush();
     }
@@ -314,7 +328,7 @@ mod tests {
                 "{x}"
             );
             assert!(
-                (to_level(srgb_to_linear(x)) - x * 255.0).abs() < 0.02,
+                (to_srgb_255(srgb_to_linear(x)) - x * 255.0).abs() < 0.02,
                 "{x}"
             );
         }

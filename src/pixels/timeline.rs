@@ -7,14 +7,14 @@ pub struct Timeline {
     /// With everything but their pixels.
     pub frames: Frames,
     /// One for each frame.
-    pub samples: Vec<Sample>,
+    pub specs: Vec<FrameSpec>,
     /// Whether the recipe runs over time.
     pub is_timed: bool,
 }
 
 /// What one frame shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sample {
+pub struct FrameSpec {
     /// A frame of the picture, or a shot of the model.
     pub source: usize,
     /// The recipe's time, from 0 to 1.
@@ -27,7 +27,7 @@ impl Timeline {
     /// Adds a frame that stands outside time.
     pub fn push(&mut self, frame: Frame, source: usize) {
         self.frames.frames.push(frame);
-        self.samples.push(Sample {
+        self.specs.push(FrameSpec {
             source,
             time: 0.0,
             run: 0,
@@ -36,7 +36,7 @@ impl Timeline {
 
     /// The frames of each run of time.
     pub fn runs(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
-        self.samples
+        self.specs
             .chunk_by(|one, next| one.run == next.run)
             .scan(0, |end, run| {
                 Some(std::mem::replace(end, *end + run.len())..*end)
@@ -46,9 +46,9 @@ impl Timeline {
     /// Every time that a frame has, in order. There is at least one.
     pub fn times(&self) -> Vec<f32> {
         let mut times: Vec<f32> = self
-            .samples
+            .specs
             .iter()
-            .map(|sample| sample.time)
+            .map(|spec| spec.time)
             .chain([0.0])
             .collect();
         times.sort_by(f32::total_cmp);

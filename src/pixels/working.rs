@@ -1,10 +1,10 @@
-//! A frame as it is between two image effects, for the steps that run on the processor.
+//! A frame as it is between two image effects, for the steps that run on the CPU.
 
 use super::texel::{Linear, Srgb, Texel, convert};
 use super::{RgbaImage, texels};
 
 /// Work on fewer pixels than this is not worth handing to another core.
-pub const LEAST_SHARED_PIXELS: usize = 1 << 20;
+pub const MIN_PARALLEL_PIXELS: usize = 1 << 20;
 
 #[derive(Clone)]
 pub enum Texels {
@@ -50,12 +50,12 @@ impl WorkingFrame {
         self.rect[..2].iter_mut().for_each(|start| *start += pixels);
     }
 
-    /// The frame's own `texels` on the whole canvas, with all zeros where they have no alpha.
+    /// The frame's own `texels` on the whole canvas, with all zeros where they are clear.
     pub fn on_canvas<T: Texel>(&self, texels: &[T]) -> Vec<T> {
         self.placed(texels, |from, to| {
             to.iter_mut()
                 .zip(from)
-                .for_each(|(to, from)| *to = from.kept_if(from.alpha() > 0))
+                .for_each(|(to, from)| *to = from.zeroed_if_clear())
         })
     }
 
@@ -74,6 +74,15 @@ impl WorkingFrame {
             copy(from, &mut to[left..]);
         }
         whole
+    }
+
+    /// Whether 8 bits would clip any of it.
+    pub fn is_past_white(&self) -> bool {
+        let is_past = |texel: &Linear| {
+            let [red, green, blue, alpha] = texel.decode();
+            red.max(green).max(blue) > alpha * 1.004
+        };
+        matches!(&self.texels, Texels::Linear(texels) if texels.iter().any(is_past))
     }
 
     /// The whole canvas, as half floats or not.

@@ -9,7 +9,8 @@ use serde_json::json;
 
 use super::fields::EFFECT_PICTURES;
 use super::http::{Request, Response, Status, send_head};
-use super::{Workbench, inspect, trial};
+use super::workbench::Workbench;
+use super::{inspect, trial};
 
 macro_rules! embed {
     ($($content_type:literal: $($name:literal)+;)+) => {

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 use super::editor::Edit;
 use super::permissions;
 use super::project::{Project, Subject};
-use crate::bake::Preview;
+use crate::bake::PreviewFormat;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::OutputFile;
 use crate::manifest::Change;
@@ -61,7 +61,7 @@ pub fn preview(project: &Project, baker: &Handle, trial: &Trial) -> Result<Vec<O
         strip(&mut target, trial.stage);
     }
     let delivery = &mut target.delivery;
-    let preview = Preview {
+    let preview = PreviewFormat {
         through: delivery
             .images
             .iter()
@@ -127,7 +127,7 @@ pub fn check(
         let place = edit.subject.place(&target).ok().flatten().unwrap_or(0);
         target.inputs = vec![target.inputs.swap_remove(place)];
     }
-    let preview = Preview {
+    let preview = PreviewFormat {
         through: None,
         engine: target.delivery.engine(),
         premultiply: false,
@@ -149,7 +149,7 @@ pub fn check(
 fn bake(
     baker: &Handle,
     target: Target,
-    preview: Preview,
+    preview: PreviewFormat,
     is_whole: bool,
 ) -> Result<crate::bake::Previewed> {
     let baked = baker.with_baker(move |baker| baker.preview(&target, preview, is_whole));

@@ -59,8 +59,8 @@ pub struct Bindings<'a> {
     /// What an image effect's earlier passes wrote.
     pub passes: [Option<&'a BatchTexture>; 4],
     pub scene: Option<&'a Uniforms>,
-    pub sky: Option<&'a BatchTexture>,
-    pub sun: Option<&'a BatchTexture>,
+    pub visibility_maps: Option<&'a BatchTexture>,
+    pub shadow_maps: Option<&'a BatchTexture>,
 }
 
 /// A mesh has no earlier passes, and uses their slots for these. Its ranks are in the first.
@@ -99,7 +99,11 @@ impl<'a> Bindings<'a> {
         ]
         .into_iter()
         .chain(self.passes.map(words))
-        .chain([uniforms(self.scene), floats(self.sky), floats(self.sun)]);
+        .chain([
+            uniforms(self.scene),
+            floats(self.visibility_maps),
+            floats(self.shadow_maps),
+        ]);
         bind_group(&gpu.device, "prelude", &layouts.prelude, resources)
     }
 }

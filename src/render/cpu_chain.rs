@@ -1,4 +1,4 @@
-//! The steps that end a recipe, where they run on the processor.
+//! The steps that end a recipe, where they run on the CPU.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use super::frame_input::FrameInput;
 use super::lookups;
 use super::program::JobContext;
 use crate::diagnostic::Result;
-use crate::effects::{CpuForm, FrameFacts, Step};
+use crate::effects::{CpuKernel, FrameFacts, Step};
 use crate::pixels::RgbaImage;
 use crate::pixels::working::WorkingFrame;
 
@@ -18,18 +18,18 @@ pub struct CpuChain {
 
 struct CpuStep {
     /// For each moment, or one for all.
-    forms: Vec<CpuForm>,
+    kernels: Vec<CpuKernel>,
     reach: u32,
     /// Whether every step before it keeps opacity.
     opacity_is_kept: bool,
 }
 
 impl CpuChain {
-    /// Takes `steps` from `first` on, each of which must have a form for the processor.
+    /// Takes `steps` from `first` on, each of which must have a CPU kernel.
     pub fn new(job: JobContext, steps: &[Step], first: usize, may_grow: bool) -> Result<Self> {
         let cpu_step = |(index, step): (usize, &Step)| {
             Ok(CpuStep {
-                forms: forms(job, step)?,
+                kernels: kernels(job, step)?,
                 reach: if may_grow { step.reach(job.times) } else { 0 },
                 opacity_is_kept: steps[..index]
                     .iter()
@@ -79,7 +79,7 @@ impl CpuChain {
                 alpha_is_coverage: input.alpha_is_coverage && step.opacity_is_kept,
                 is_last_step: index + 1 == self.steps.len(),
             };
-            frame = Cow::Owned(step.forms[input.moment.min(step.forms.len() - 1)](
+            frame = Cow::Owned(step.kernels[input.moment.min(step.kernels.len() - 1)](
                 &frame, facts,
             ));
         }
@@ -87,13 +87,13 @@ impl CpuChain {
     }
 }
 
-fn forms(job: JobContext, step: &Step) -> Result<Vec<CpuForm>> {
+fn kernels(job: JobContext, step: &Step) -> Result<Vec<CpuKernel>> {
     let make = step
         .effect
         .behaviour
         .on_cpu
         .expect("the caller has checked");
-    let (mut forms, mut named, mut ramps) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut kernels, mut named, mut ramps) = (Vec::new(), Vec::new(), Vec::new());
     for &time in if step.moves() {
         job.times
     } else {
@@ -108,7 +108,7 @@ fn forms(job: JobContext, step: &Step) -> Result<Vec<CpuForm>> {
                 .map(|ramp| ramp.map(Arc::new))
                 .collect::<Result<_>>()?;
         }
-        forms.push(make(&values, &ramps));
+        kernels.push(make(&values, &ramps));
     }
-    Ok(forms)
+    Ok(kernels)
 }

@@ -79,7 +79,7 @@ impl Environment {
     }
 }
 
-/// The prelude's `unfold_normal`.
+/// The prelude's `octahedral_decode`.
 fn octahedral_decode(folded: Vec2) -> Vec3 {
     let flat = folded * 2.0 - 1.0;
     let z = 1.0 - flat.abs().element_sum();

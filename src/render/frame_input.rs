@@ -25,7 +25,7 @@ pub struct FrameInput {
     pub tiles_vertically: bool,
     /// The size of a tileset's cell, or zeros.
     pub cell: [u32; 2],
-    /// Partial alpha is only ever a partly covered pixel, and never glass.
+    /// Partial alpha means coverage at an edge, and never translucency.
     pub alpha_is_coverage: bool,
     /// `None` if it must be read back from the device.
     pub alpha: Option<AlphaSummary>,

@@ -6,18 +6,18 @@ use std::sync::{Arc, Mutex};
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, BufferView, CommandEncoder};
 
+use super::breadcrumbs::Breadcrumbs;
 use super::inlining::EmptyDraws;
 use super::layouts::Layouts;
 use super::loop_guard::LoopGuard;
 use super::pipelines::PipelineCache;
-use super::receipts::Receipts;
 use crate::diagnostic::{Diagnostic, Result, bail, contain_panic};
 use crate::files::lock;
 
 /// Transfers are cut into pieces of this size, a quarter of the least that any adapter allows.
 pub const BUFFER_BYTES: usize = 64 << 20;
 
-/// Textures that fit a block of this size reuse memory that the system has already handed over.
+/// The size of wgpu's suballocation blocks. A texture that fits one needs no new memory from the system.
 const MEMORY_BLOCK: u64 = 32 << 20;
 /// The area drawn at once: on a processor what stays in its cache, on a GPU enough to hide a round trip.
 const SOFTWARE_BATCH_PIXELS: u64 = 1 << 19;
@@ -35,7 +35,7 @@ pub struct Gpu {
     pub batch_pixels: u64,
     /// A larger target is drawn in bands, each in a submission of its own, which keeps them under Windows' watchdog of 2 s.
     pub band_pixels: u64,
-    receipts: Receipts,
+    breadcrumbs: Breadcrumbs,
     errors: Arc<DeviceErrors>,
 }
 
@@ -73,7 +73,7 @@ impl Gpu {
         let gpu = Self {
             layouts: Layouts::new(&device, &queue),
             pipelines: PipelineCache::new(is_lavapipe.then(|| EmptyDraws::new(&device))),
-            receipts: Receipts::new(&device),
+            breadcrumbs: Breadcrumbs::new(&device),
             band_pixels: match adapter.get_info().device_type {
                 wgpu::DeviceType::Cpu => 1 << 23,
                 wgpu::DeviceType::DiscreteGpu => 1 << 22,
@@ -163,13 +163,13 @@ impl Gpu {
     }
 
     pub fn submit(&self, label: &str, record: impl FnOnce(&mut CommandEncoder)) {
-        self.submit_unsigned(label, |encoder| {
+        self.submit_without_marker(label, |encoder| {
             record(encoder);
-            self.receipts.sign(encoder);
+            self.breadcrumbs.write_marker(encoder);
         });
     }
 
-    fn submit_unsigned(&self, label: &str, record: impl FnOnce(&mut CommandEncoder)) {
+    fn submit_without_marker(&self, label: &str, record: impl FnOnce(&mut CommandEncoder)) {
         let mut encoder = self
             .device
             .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) });
@@ -203,13 +203,13 @@ impl Gpu {
         };
         let buffers: Vec<Buffer> = sizes
             .into_iter()
-            .chain([self.receipts.bytes()])
+            .chain([self.breadcrumbs.bytes()])
             .map(create)
             .collect();
         let count = buffers.len() - 1;
-        self.submit_unsigned("readback", |encoder| {
+        self.submit_without_marker("readback", |encoder| {
             copy(encoder, &buffers[..count]);
-            self.receipts.collect(encoder, &buffers[count]);
+            self.breadcrumbs.copy_markers(encoder, &buffers[count]);
         });
         let (sender, outcomes) = std::sync::mpsc::channel();
         for buffer in &buffers {
@@ -230,7 +230,7 @@ impl Gpu {
             .collect();
         match (waited, views) {
             (Ok(_), Ok(views)) if mapped == buffers.len() => {
-                if !Receipts::are_complete(&views[count]) {
+                if !Breadcrumbs::are_complete(&views[count]) {
                     // What is on the device can no longer be trusted.
                     self.errors.is_lost.store(true, Ordering::Relaxed);
                 }
@@ -248,8 +248,8 @@ mod tests {
         let (gpu, _) = super::super::adapter::open(None).unwrap();
         gpu.submit("ran", |_| ());
         assert!(gpu.read_back([], |_, _| (), |_| ()).is_ok());
-        gpu.receipts
-            .sign(&mut gpu.device.create_command_encoder(&Default::default()));
+        gpu.breadcrumbs
+            .write_marker(&mut gpu.device.create_command_encoder(&Default::default()));
         gpu.submit("ran", |_| ());
         assert!(gpu.read_back([], |_, _| (), |_| ()).is_err() && gpu.is_lost());
     }

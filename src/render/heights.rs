@@ -32,7 +32,7 @@ const BORDER: usize = BLUR_REACH + EROSION + 1;
 const MOST_CELLS: f32 = 1000.0;
 /// Where there is no model, the height is this many radii below its lowest point.
 const VOID_DEPTH: f32 = 5.0;
-/// How near a length must be to a kit piece's, as a share of that, to count as one.
+/// How near a length must be to a module's, as a share of that, to count as one.
 const SLACK: f32 = 0.02;
 
 pub struct Heights {
@@ -46,13 +46,14 @@ pub struct Heights {
 #[derive(Clone, Copy, PartialEq)]
 enum EdgeMode {
     Nothing,
-    /// A kit piece like its own end.
+    /// A module like its own end.
     Mirror,
     /// Another of itself.
     Repeat,
 }
 
-/// Starts to draw them, and gives what waits for that. `period` is the size of a kit piece along each of the world's axes, or 0.
+/// Submits the height map's draw, and returns a closure that reads it back and filters it.
+/// `period` is the size of a modular kit's module along each of the world's axes, or 0.
 pub fn measure<'a>(
     gpu: &'a Gpu,
     surface: &SurfaceShader,
@@ -60,13 +61,13 @@ pub fn measure<'a>(
     meshes: &[Mesh],
     (up, radius, period): (Vec3, f32, Vec3),
 ) -> Result<impl FnOnce() -> Result<Heights> + use<'a>> {
-    let turn = basis_with_z_up(up);
-    let (low, high) = scene_info::bounds(parts, |vertex| turn * Vec3::from(vertex.position));
+    let rotation = basis_with_z_up(up);
+    let (low, high) = scene_info::bounds(parts, |vertex| rotation * Vec3::from(vertex.position));
     let cell = (radius / SIGMA)
         .max((high - low).truncate().max_element() / MOST_CELLS)
         .max(f32::MIN_POSITIVE);
     let ends = [0, 1].map(|axis| {
-        let along = turn.row(axis).abs();
+        let along = rotation.row(axis).abs();
         edge_mode(
             low[axis],
             high[axis],
@@ -83,7 +84,7 @@ pub fn measure<'a>(
     let to_unit = Mat4::from_translation(Vec3::new(0.0, 0.0, 0.75))
         * Mat4::from_scale(Vec3::new(1.0, 1.0, -0.5) / extent)
         * Mat4::from_translation(-low)
-        * Mat4::from_mat3(turn);
+        * Mat4::from_mat3(rotation);
     let texture = draw(gpu, surface, meshes, to_unit, count)?;
 
     Ok(move || {
@@ -104,7 +105,7 @@ pub fn measure<'a>(
             to_cells: Mat4::from_translation(Vec2::splat(BORDER as f32).extend(0.0))
                 * Mat4::from_scale(scale.extend(1.0))
                 * Mat4::from_translation(-low)
-                * Mat4::from_mat3(turn),
+                * Mat4::from_mat3(rotation),
             size: [2 * width as u32, height as u32],
             texels: smoothed(
                 &Vec::from_iter((0..width * height).map(height_at)),
@@ -116,7 +117,7 @@ pub fn measure<'a>(
     })
 }
 
-/// For both ends of an axis. A side that lies half a kit piece from a kit piece's middle joins another.
+/// For both ends of an axis. A side that lies half a module from a module's middle joins another.
 fn edge_mode(low: f32, high: f32, period: f32) -> [EdgeMode; 2] {
     let is_whole = |modules: f32| (modules - modules.round()).abs() < SLACK;
     if period > 0.0 && high - low > period / 2.0 && is_whole((high - low) / period) {

@@ -14,7 +14,7 @@ use super::bindings::Bindings;
 use super::cpu_chain::CpuChain;
 use super::frame_input::FrameInput;
 use super::image_step::{ImageStep, Quad};
-use super::pending::{Drawn, Readback};
+use super::pending::{DeviceOutput, Readback};
 use super::program::JobContext;
 use super::ranks::Ranks;
 use crate::diagnostic::Result;
@@ -54,15 +54,15 @@ impl<'a> ImageChain<'a> {
         may_grow: bool,
         result_format: TextureFormat,
     ) -> Result<Self> {
-        let lacks_form = steps
+        let lacks_kernel = steps
             .iter()
             .rposition(|step| step.effect.behaviour.on_cpu.is_none());
-        let possible = lacks_form.map_or(0, |last| last + 1);
-        // A pattern comes back to be ranked, so its step and those after it are faster on the processor with any adapter.
-        let ranked =
-            (possible..steps.len()).rfind(|&index| steps[index].effect.behaviour.ranking.is_some());
+        let first_with_kernel = lacks_kernel.map_or(0, |last| last + 1);
+        // A pattern comes back to be ranked, so its step and those after it are faster on the CPU with any adapter.
+        let ranked = (first_with_kernel..steps.len())
+            .rfind(|&index| steps[index].effect.behaviour.ranking.is_some());
         let first_on_cpu = ranked.unwrap_or(if job.gpu.is_software {
-            possible
+            first_with_kernel
         } else {
             steps.len()
         });
@@ -98,7 +98,7 @@ impl<'a> ImageChain<'a> {
         Ok([width, height])
     }
 
-    /// Whether all the moments of one source take no more room in a batch than one does.
+    /// Whether the device does the same at every moment, so that a source needs only one rectangle in a batch.
     pub fn shares_moments(&self) -> bool {
         self.steps.split_last().is_some_and(|(last, earlier)| {
             self.ends_in_pattern
@@ -112,7 +112,7 @@ impl<'a> ImageChain<'a> {
         !self.steps.is_empty()
     }
 
-    pub fn readback(&self, drawn: Drawn, frames: &[FrameInput]) -> Readback {
+    pub fn readback(&self, drawn: DeviceOutput, frames: &[FrameInput]) -> Readback {
         Readback {
             drawn,
             frames: frames.into(),
@@ -353,7 +353,7 @@ impl<'a> ImageChain<'a> {
             .draw_pass(&step.passes[0], bindings, quads)?
             .download(gpu)?;
         let patterns = rank(patterns, quads, index, &mut self.shared_ranks);
-        let sources = hand_out(
+        let sources = take_or_clone(
             inputs.source.download_texels(gpu)?,
             runs(quad_of, frames)
                 .map(|(quad, _)| quads[quad].source)
@@ -368,7 +368,10 @@ impl<'a> ImageChain<'a> {
                 texels,
             };
             let (pattern, ranks) = patterns[quad].clone();
-            self.readback(Drawn::Ranked(source, pattern, ranks), frames)
+            self.readback(
+                DeviceOutput::ImageAndPattern(source, pattern, ranks),
+                frames,
+            )
         };
         Ok(runs(quad_of, frames).zip(sources).map(readback).collect())
     }
@@ -394,7 +397,7 @@ impl<'a> ImageChain<'a> {
         frames: &[FrameInput],
         rect_of: &[usize],
     ) -> Result<Vec<Readback>> {
-        let drawn = hand_out(
+        let drawn = take_or_clone(
             texture.download_texels(self.job.gpu)?,
             runs(rect_of, frames).map(|(rect, _)| rect).collect(),
         );
@@ -409,14 +412,14 @@ impl<'a> ImageChain<'a> {
                     texels,
                 }
             };
-            self.readback(Drawn::Whole(frame), frames)
+            self.readback(DeviceOutput::Image(frame), frames)
         };
         Ok(runs(rect_of, frames).zip(drawn).map(readback).collect())
     }
 }
 
 /// The frame of each of `indices`. Only one that is wanted again is copied.
-fn hand_out(mut frames: Vec<Texels>, indices: Vec<usize>) -> impl Iterator<Item = Texels> {
+fn take_or_clone(mut frames: Vec<Texels>, indices: Vec<usize>) -> impl Iterator<Item = Texels> {
     let mut uses = vec![0; frames.len()];
     indices.iter().for_each(|&index| uses[index] += 1);
     indices.into_iter().map(move |index| {

@@ -63,7 +63,7 @@ impl<'a> ImageStep<'a> {
         })
     }
 
-    /// The first moment at which the passes before `fn image` draw what they do at this one.
+    /// Moments with the same result share the passes before `fn image`. It is 0 if those never change.
     pub fn pass_moment(&self, moment: usize) -> usize {
         if self.pattern_moves() {
             self.program.value_index(moment)
@@ -159,14 +159,14 @@ impl<'a> ImageStep<'a> {
         let reads_straight = bindings
             .source
             .is_some_and(|source| source.texture.format() != WORKING_FORMAT);
-        // Only a first pass tells haze from body, so no other need be compiled twice.
+        // Only a first pass reads `HAS_HAZE` (a soft halo around opaque art), so the others need one variant.
         let has_haze = bindings.passes[0].is_none()
             && pass.is_some()
             && instances
                 .iter()
                 .any(|info| info.aux_origin_samples_flags[3] & FRAME_HAS_HAZE != 0);
         let is_tileset = quads[0].input.cell[0] > 0 && self.step.effect.image().calls("is_tileset");
-        // The step that resolves a view is short and runs often, so its second compilation pays.
+        // See `MAY_DISCARD`. The step that stays in its crop, a view's resolve, runs often enough to be worth the second variant.
         let may_discard = gpu.is_software && !self.step.effect.behaviour.stays_in_crop;
         let pipeline = self.program.pipeline(PipelineDescription {
             vertex: "vs_quad",

@@ -31,7 +31,7 @@ pub struct PictureJob {
 pub struct ViewJob {
     pub scene: Arc<Scene>,
     pub shots: Arc<ShotList>,
-    /// Its samples' sources are shots.
+    /// Each frame's `source` is an index into `shots`.
     pub timeline: Timeline,
     pub recipe: Arc<LoadedRecipe>,
     pub context: StepContext,

@@ -16,7 +16,9 @@ use crate::effects::Step;
 use crate::pixels::resample::{Kernel, mip_chain, resize};
 use crate::pixels::{Alpha, Content, RgbaImage, has_detail};
 use crate::plan::names::NameGlobs;
-use crate::scene::{AlphaMode, LAYERS, MapRef, Material, Part, Scene, Wrap, material_name};
+use crate::scene::{
+    AlphaMode, EXTENSION_INPUTS, MapRef, Material, Part, Scene, Wrap, material_name,
+};
 use crate::shader::interface::{
     MATERIAL_BLENDED, MATERIAL_DOUBLE_SIDED, MATERIAL_MAPS, MATERIAL_MASKED, MATERIAL_UNLIT,
     MaterialInfo,
@@ -48,8 +50,8 @@ pub struct Materials {
     /// Each one's place in the order of drawing, so that a decal wins over the opaque face that it lies on.
     pub order: Vec<usize>,
     pub constants: Vec<(String, u32)>,
-    /// A bit for each of [`LAYERS`] that any material has, and for each that any has a map of.
-    pub layers: u32,
+    /// A bit for each of [`EXTENSION_INPUTS`] that any material has, and for each that any has a map of.
+    pub extension_bits: u32,
     pub extension_maps: u32,
     /// For each material, a bit for each step that passes it over.
     skipped_steps: Vec<u64>,
@@ -78,7 +80,7 @@ impl Materials {
             maps: Vec::new(),
             order,
             constants: Vec::new(),
-            layers: 0,
+            extension_bits: 0,
             extension_maps: 0,
             skipped_steps: skipped_steps(scene, steps),
         };
@@ -104,8 +106,9 @@ impl Materials {
             }
             let layered =
                 Vec::from_iter(extension_maps(material).filter(|_| is_needed("specular")));
-            for (bit, kind) in LAYERS.iter().enumerate() {
-                materials.layers |= u32::from(material.layer(kind.name).is_some()) << bit;
+            for (bit, kind) in EXTENSION_INPUTS.iter().enumerate() {
+                materials.extension_bits |=
+                    u32::from(material.extension_input(kind.name).is_some()) << bit;
             }
             layered
                 .iter()
@@ -116,7 +119,7 @@ impl Materials {
                 gpu.check_side(image.width().max(image.height()))?;
                 images.push((
                     image,
-                    if LAYERS[bit].name.ends_with("Color") {
+                    if EXTENSION_INPUTS[bit].name.ends_with("Color") {
                         Content::Color
                     } else {
                         Content::Data
@@ -168,7 +171,10 @@ impl Materials {
     ) -> BindGroup {
         let (index, own) = (part.material, &scene.materials[part.material]);
         // Thickness follows the part's scale, so such a material has a group for each part.
-        match changed.get(&index).or(own.layer("thickness").map(|_| own)) {
+        match changed
+            .get(&index)
+            .or(own.extension_input("thickness").map(|_| own))
+        {
             Some(material) => self.bind(gpu, index, material, part.scale),
             None => self.groups[index].clone(),
         }
@@ -219,10 +225,10 @@ fn skipped_steps(scene: &Scene, steps: &[Step]) -> Vec<u64> {
 /// Each with its layer's index, in the order of the material's array.
 fn extension_maps(material: &Material) -> impl Iterator<Item = (usize, &MapRef)> {
     material
-        .layers
+        .extension_inputs
         .iter()
         .enumerate()
-        .filter_map(|(index, layer)| Some((index, layer.map.as_ref()?)))
+        .filter_map(|(index, input)| Some((index, input.map.as_ref()?)))
 }
 
 /// `scale` is that of the part, which a volume's thickness follows.
@@ -231,7 +237,7 @@ fn info(material: &Material, order: usize, scale: f32) -> MaterialInfo {
     let maps = MAPS
         .iter()
         .map(|slot| (slot.of)(material))
-        .chain(material.layers.iter().map(|layer| &layer.map));
+        .chain(material.extension_inputs.iter().map(|input| &input.map));
     for (rows, map) in transforms.as_chunks_mut::<3>().0.iter_mut().zip(maps) {
         let Some(map) = map else {
             continue;
@@ -253,16 +259,16 @@ fn info(material: &Material, order: usize, scale: f32) -> MaterialInfo {
         AlphaMode::Mask { cutoff } => (MATERIAL_MASKED, cutoff),
         AlphaMode::Blend => (MATERIAL_BLENDED, 0.0),
     };
-    let mut layers = material
-        .layers
+    let mut extension_inputs = material
+        .extension_inputs
         .each_ref()
-        .map(|layer| Vec3::from(layer.factor).extend(-1.0));
+        .map(|input| Vec3::from(input.factor).extend(-1.0));
     extension_maps(material)
         .enumerate()
-        .for_each(|(place, (index, _))| layers[index].w = place as f32);
+        .for_each(|(place, (index, _))| extension_inputs[index].w = place as f32);
     MaterialInfo {
         base_color: material.base_color,
-        layers,
+        extension_inputs,
         volume: (Vec3::from(material.absorption) * scale)
             .extend(((material.ior - 1.0) / (material.ior + 1.0)).powi(2)),
         glossiness: material.glossiness.unwrap_or(-1.0),

@@ -9,12 +9,16 @@
 //! | `gpu`, `batch`, `program`, `pipelines` and the rest | The device, its textures and its shaders |
 //!
 //! A *step* is one effect of a recipe, and a *pass* one draw of a step. A *moment* is an index into a job's times. A
-//! frame's *auxiliary* image is its normal map or G-buffer. A pixel's *rank* is its place in the order of a pattern.
-//! The *prelude* is the WGSL in `shader/prelude`, which every effect may call.
+//! frame's *auxiliary* image is its normal map or G-buffer. The *prelude* is the WGSL in `shader/prelude`, which
+//! every effect may call.
+//!
+//! A *pattern* is an effect's threshold map. It is read back and histogram-equalised on the CPU, and a pixel's *rank* is its
+//! value in the cumulative histogram. An animation uses the histogram of the frame that has the most visible pixels.
 
 mod adapter;
 mod batch;
 mod bindings;
+mod breadcrumbs;
 mod conservative;
 mod cpu_chain;
 mod curvature;
@@ -39,7 +43,6 @@ mod program;
 mod projection;
 mod ranks;
 mod rasterizer;
-mod receipts;
 mod render_targets;
 mod renderer;
 mod scene_info;

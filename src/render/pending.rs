@@ -8,22 +8,22 @@ use rayon::prelude::*;
 use super::cpu_chain::CpuChain;
 use super::frame_input::FrameInput;
 use super::ranks::Ranks;
-use crate::pixels::working::{LEAST_SHARED_PIXELS, WorkingFrame};
+use crate::pixels::working::{MIN_PARALLEL_PIXELS, WorkingFrame};
 use crate::pixels::{Frames, RgbaImage};
 
 /// What the device drew for one frame, or for several in a row, and the steps that are still to run on them.
 pub struct Readback {
-    pub drawn: Drawn,
+    pub drawn: DeviceOutput,
     pub frames: Vec<FrameInput>,
     pub rest: Arc<CpuChain>,
 }
 
-pub enum Drawn {
+pub enum DeviceOutput {
     /// No step needed the device, so it is the frame of this index.
-    Nothing(Arc<Frames>, usize),
-    Whole(WorkingFrame),
+    Source(Arc<Frames>, usize),
+    Image(WorkingFrame),
     /// With the pattern of the first step that is left, and what ranks that.
-    Ranked(WorkingFrame, Arc<Vec<u32>>, Arc<Ranks>),
+    ImageAndPattern(WorkingFrame, Arc<Vec<u32>>, Arc<Ranks>),
 }
 
 impl Readback {
@@ -33,21 +33,21 @@ impl Readback {
     }
 
     fn into_pictures(self) -> Vec<RgbaImage> {
-        let least = LEAST_SHARED_PIXELS * self.frames.len() / self.pixels();
+        let least = MIN_PARALLEL_PIXELS * self.frames.len() / self.pixels();
         let Self {
             drawn,
             frames,
             rest,
         } = self;
         let (source, ranks) = match drawn {
-            Drawn::Nothing(source, index) => (
+            DeviceOutput::Source(source, index) => (
                 WorkingFrame::of_image(&source.frames[index].image),
                 Vec::new(),
             ),
-            Drawn::Whole(frame) => (frame, Vec::new()),
-            // A step after it needs the light that is past white.
-            Drawn::Ranked(frame, pattern, ranks) => (
-                frame.converted(rest.step_count() > 1),
+            DeviceOutput::Image(frame) => (frame, Vec::new()),
+            // 8 bits are faster, but would clip what the step blends over and what it passes on.
+            DeviceOutput::ImageAndPattern(frame, pattern, ranks) => (
+                frame.converted(rest.step_count() > 1 || frame.is_past_white()),
                 ranks.apply(&pattern),
             ),
         };
@@ -64,9 +64,9 @@ impl Readback {
 
 /// The pictures of all of them, in order.
 pub fn into_pictures(readbacks: Vec<Readback>) -> Vec<RgbaImage> {
-    // A worker that waits for shared work takes on other inputs meanwhile, and holds the memory of them all.
+    // A rayon worker that waits on a join steals other inputs and holds their memory too, so small jobs are not split.
     let pixels: usize = readbacks.iter().map(Readback::pixels).sum();
-    let least = LEAST_SHARED_PIXELS / 8 * readbacks.len() / pixels.max(1);
+    let least = MIN_PARALLEL_PIXELS / 8 * readbacks.len() / pixels.max(1);
     readbacks
         .into_par_iter()
         .with_min_len(least)
@@ -74,7 +74,7 @@ pub fn into_pictures(readbacks: Vec<Readback>) -> Vec<RgbaImage> {
         .collect()
 }
 
-/// Frames whose pictures may still have to be composed.
+/// Frames that may still have steps to run on the CPU.
 pub struct PendingFrames {
     frames: Frames,
     /// Each with the indices of the frames that its pictures belong to.

@@ -11,11 +11,11 @@ use super::frame_input::FrameInput;
 use super::gpu::Gpu;
 use super::image_chain::ImageChain;
 use super::jobs::PictureJob;
-use super::pending::{Drawn, PendingFrames, Readback};
+use super::pending::{DeviceOutput, PendingFrames, Readback};
 use super::program::JobContext;
 use crate::diagnostic::Result;
 use crate::pixels::{
-    AlphaSummary, Frame, Frames, Plane, RgbaImage, Sample, is_opaque, regions, texels,
+    AlphaSummary, Frame, FrameSpec, Frames, Plane, RgbaImage, is_opaque, regions, texels,
 };
 
 /// One frame of one job's result.
@@ -23,15 +23,15 @@ use crate::pixels::{
 struct Wanted {
     job: usize,
     index: usize,
-    sample: Sample,
+    spec: FrameSpec,
 }
 
 impl Wanted {
     /// Whether the two differ only in their time.
     fn shares_source(&self, other: &Self) -> bool {
-        (self.job, self.sample.source, self.sample.run)
-            == (other.job, other.sample.source, other.sample.run)
-            && self.sample.time != other.sample.time
+        (self.job, self.spec.source, self.spec.run)
+            == (other.job, other.spec.source, other.spec.run)
+            && self.spec.time != other.spec.time
     }
 }
 
@@ -88,7 +88,7 @@ fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<PendingFrames>> {
         Vec::from_iter(drawing_order(own).into_iter().map(|index| Wanted {
             job,
             index,
-            sample: own.timeline.samples[index],
+            spec: own.timeline.specs[index],
         }))
     };
     let wanted: Vec<Wanted> = jobs.iter().enumerate().flat_map(in_order).collect();
@@ -96,8 +96,8 @@ fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<PendingFrames>> {
     for run in wanted.chunk_by(Wanted::shares_source) {
         let job = jobs[run[0].job];
         let size = chain.grown(
-            job.source.frames[run[0].sample.source].size(),
-            job.timeline.samples.len(),
+            job.source.frames[run[0].spec.source].size(),
+            job.timeline.specs.len(),
         )?;
         let later = if chain.shares_moments() { [0, 0] } else { size };
         sizes.extend(std::iter::once(size).chain(std::iter::repeat_n(later, run.len() - 1)));
@@ -115,7 +115,7 @@ fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<PendingFrames>> {
             true => run_batch(context, &mut chain, jobs, rest, summarizes_alpha)?,
             false => rest
                 .iter()
-                .map(|one| undrawn(context, &chain, jobs[one.job], one.sample))
+                .map(|one| undrawn(context, &chain, jobs[one.job], one.spec))
                 .collect(),
         };
         for readback in readbacks {
@@ -127,16 +127,19 @@ fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<PendingFrames>> {
     Ok(results)
 }
 
-/// A frame whose every step is left to the processor.
-fn undrawn(context: JobContext, chain: &ImageChain, job: &PictureJob, sample: Sample) -> Readback {
+/// A frame whose every step is left to the CPU.
+fn undrawn(context: JobContext, chain: &ImageChain, job: &PictureJob, spec: FrameSpec) -> Readback {
     let input = FrameInput {
-        size: job.source.frames[sample.source].size(),
-        moment: context.moment(sample.time),
+        size: job.source.frames[spec.source].size(),
+        moment: context.moment(spec.time),
         style: job.context.style,
         cell: job.cell.unwrap_or_default(),
         ..FrameInput::default()
     };
-    chain.readback(Drawn::Nothing(job.source.clone(), sample.source), &[input])
+    chain.readback(
+        DeviceOutput::Source(job.source.clone(), spec.source),
+        &[input],
+    )
 }
 
 fn run_batch(
@@ -148,8 +151,8 @@ fn run_batch(
 ) -> Result<Vec<Readback>> {
     let (mut colors, mut auxes, mut inputs) = (Vec::new(), Vec::new(), Vec::new());
     for run in batch.chunk_by(Wanted::shares_source) {
-        let (job, sample) = (jobs[run[0].job], run[0].sample);
-        let frame = &job.source.frames[sample.source];
+        let (job, spec) = (jobs[run[0].job], run[0].spec);
+        let frame = &job.source.frames[spec.source];
         let (size, normal) = (
             frame.size(),
             frame.plane(Plane::Normal).filter(|_| job.shows_normals),
@@ -174,7 +177,7 @@ fn run_batch(
             rank_group: job
                 .timeline
                 .is_timed
-                .then_some(sample.run * jobs.len() + run[0].job),
+                .then_some(spec.run * jobs.len() + run[0].job),
             style: job.context.style,
             tiles_vertically: is_opaque && wraps_around(&frame.image),
             cell: job.cell.unwrap_or_default(),
@@ -185,7 +188,7 @@ fn run_batch(
         colors.push((size, &frame.image.as_raw()[..]));
         auxes.extend(aux);
         inputs.extend(run.iter().map(|one| FrameInput {
-            moment: context.moment(one.sample.time),
+            moment: context.moment(one.spec.time),
             ..input
         }));
     }
@@ -229,22 +232,22 @@ fn wraps_around(image: &RgbaImage) -> bool {
     step(rows[0], rows[rows.len() - 1]) <= sharpest + sharpest / 4
 }
 
-/// Each run of time starts with its fullest frame, because that one ranks patterns for all.
+/// Each run of time starts with its most covered frame, because that one ranks patterns for all.
 fn drawing_order(job: &PictureJob) -> Vec<usize> {
     if !job.timeline.is_timed || job.source.frames.len() == 1 {
-        return (0..job.timeline.samples.len()).collect();
+        return (0..job.timeline.specs.len()).collect();
     }
-    let fullness: Vec<usize> = job
+    let coverage: Vec<usize> = job
         .source
         .frames
         .iter()
         .map(|frame| visible_pixels(&frame.image))
         .collect();
     let runs = job.timeline.runs().map(|run| {
-        let fullest = fullest(run.clone(), |index| {
-            fullness[job.timeline.samples[index].source]
+        let most_covered = most_covered(run.clone(), |index| {
+            coverage[job.timeline.specs[index].source]
         });
-        (fullest..run.end).chain(run.start..fullest)
+        (most_covered..run.end).chain(run.start..most_covered)
     });
     runs.flatten().collect()
 }
@@ -253,18 +256,18 @@ pub fn visible_pixels(image: &RgbaImage) -> usize {
     texels(image).iter().filter(|pixel| pixel[3] > 0).count()
 }
 
-/// Of the fullest frames of a run, the one nearest to its middle.
-pub fn fullest(run: std::ops::Range<usize>, fullness: impl Fn(usize) -> usize) -> usize {
+/// Of the most covered frames of a run, the one nearest to its middle.
+pub fn most_covered(run: std::ops::Range<usize>, coverage: impl Fn(usize) -> usize) -> usize {
     let middle = run.start + run.len() / 2;
-    run.min_by_key(|&index| (usize::MAX - fullness(index), index.abs_diff(middle)))
+    run.min_by_key(|&index| (usize::MAX - coverage(index), index.abs_diff(middle)))
         .unwrap_or(middle)
 }
 
 /// The result with everything but its colour planes.
 fn without_colors(job: &PictureJob, growth: u32) -> Frames {
     let mut result = job.timeline.frames.clone();
-    for (frame, sample) in result.frames.iter_mut().zip(&job.timeline.samples) {
-        let source = &job.source.frames[sample.source];
+    for (frame, spec) in result.frames.iter_mut().zip(&job.timeline.specs) {
+        let source = &job.source.frames[spec.source];
         *frame = Frame {
             maps: source.maps.clone(),
             ..frame.without_planes()

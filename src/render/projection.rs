@@ -9,7 +9,7 @@ use super::scene_info;
 use crate::mesh::Shot;
 use crate::scene::Part;
 
-/// In a larger frame no one looks at single pixels, so one sample does for each.
+/// Larger frames skip the 3 x 3 resolve of pixel art, since no one looks at their single pixels.
 const LARGEST_PIXEL_ART: u32 = 256;
 
 pub fn is_pixel_art(job: &ViewJob) -> bool {

@@ -21,8 +21,8 @@ use crate::shader::interface::SceneInfo;
 
 /// Behind this many layers even glass of alpha 0.1 hides all but a thousandth.
 const MOST_LAYERS: usize = 64;
-/// Along each side of a hard pixel, of which `hard_pixels.wgsl` picks one.
-pub const HARD_PIXEL_SAMPLES: u32 = 3;
+/// Samples along each side of a pixel without antialiasing, of which `pixel_art_resolve.wgsl` picks one.
+pub const PIXEL_ART_SAMPLES: u32 = 3;
 
 /// One pose through one camera.
 pub struct MeshView {
@@ -76,7 +76,7 @@ pub struct Rasterizer<'a> {
     gpu: &'a Gpu,
     surface: &'a SurfaceShader<'a>,
     pipeline: Pipeline,
-    picking: Option<Pipeline>,
+    pixel_art_resolve: Option<Pipeline>,
     gbuffer_format: Option<TextureFormat>,
     /// Whether anything may be translucent.
     pub peels: bool,
@@ -114,7 +114,7 @@ impl<'a> Rasterizer<'a> {
         ];
         let numbers = [
             ("SHADING", settings.shading as u32),
-            ("EXTENSION_BITS", surface.materials.layers),
+            ("EXTENSION_BITS", surface.materials.extension_bits),
             ("EXTENSION_MAP_BITS", surface.materials.extension_maps),
         ];
         let constants = flags
@@ -133,10 +133,10 @@ impl<'a> Rasterizer<'a> {
             culls_back,
             ..PipelineDescription::default()
         })?;
-        let picking = settings.is_pixel_art.then(|| {
+        let pixel_art_resolve = settings.is_pixel_art.then(|| {
             surface.program.pipeline(PipelineDescription {
                 vertex: "vs_fullscreen",
-                fragment: Some("fs_pick_sample"),
+                fragment: Some("fs_resolve_pixel_art"),
                 targets,
                 ..PipelineDescription::default()
             })
@@ -145,7 +145,7 @@ impl<'a> Rasterizer<'a> {
             gpu,
             surface,
             pipeline,
-            picking: picking.transpose()?,
+            pixel_art_resolve: pixel_art_resolve.transpose()?,
             gbuffer_format,
             peels,
         })
@@ -222,8 +222,8 @@ impl<'a> Rasterizer<'a> {
                 last = Some(next);
             }
         }
-        Ok(match &self.picking {
-            Some(pipeline) => self.pick(pipeline, &samples, views),
+        Ok(match &self.pixel_art_resolve {
+            Some(pipeline) => self.resolve_pixel_art(pipeline, &samples, views),
             None => samples,
         })
     }
@@ -238,15 +238,15 @@ impl<'a> Rasterizer<'a> {
     }
 
     /// One sample for each pixel.
-    fn pick(&self, pipeline: &Pipeline, all: &Samples, views: &[MeshView]) -> Samples {
-        let picked = self.new_samples(&Vec::from_iter(
+    fn resolve_pixel_art(&self, pipeline: &Pipeline, all: &Samples, views: &[MeshView]) -> Samples {
+        let resolved = self.new_samples(&Vec::from_iter(
             views
                 .iter()
-                .map(|view| view.size.map(|side| side / HARD_PIXEL_SAMPLES)),
+                .map(|view| view.size.map(|side| side / PIXEL_ART_SAMPLES)),
         ));
         let viewport = |(index, view): (usize, &MeshView)| Viewport {
             pipeline,
-            rect: picked.color.rects[index],
+            rect: resolved.color.rects[index],
             scene: SceneInfo {
                 source: all.color.rects[index],
                 ..view.scene
@@ -255,7 +255,7 @@ impl<'a> Rasterizer<'a> {
             meshes: None,
             instances: 1,
         };
-        let colors = Vec::from_iter([&picked.color].into_iter().chain(&picked.gbuffer));
+        let colors = Vec::from_iter([&resolved.color].into_iter().chain(&resolved.gbuffer));
         let bindings = Bindings {
             source: Some(&all.color),
             aux: all.gbuffer.as_ref(),
@@ -272,7 +272,7 @@ impl<'a> Rasterizer<'a> {
             bindings,
             &Vec::from_iter(views.iter().enumerate().map(viewport)),
         );
-        picked
+        resolved
     }
 
     fn drew_anything(&self, query: &QuerySet) -> Result<bool> {

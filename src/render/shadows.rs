@@ -25,14 +25,14 @@ const BORDER: f32 = 2.0;
 
 /// Fits a map with texels of about `texel` to a pose. They lie on one grid for every pose, so that what stands still has a still shadow.
 pub fn fit_shadow_map(scene: &mut SceneInfo, parts: &[&Part], texel: f32) {
-    let turn = basis_with_z_up(
+    let rotation = basis_with_z_up(
         scene
             .to_view
             .inverse()
             .transform_vector3(scene.sun_direction.truncate())
             .normalize(),
     );
-    let (low, high) = scene_info::bounds(parts, |vertex| turn * Vec3::from(vertex.position));
+    let (low, high) = scene_info::bounds(parts, |vertex| rotation * Vec3::from(vertex.position));
     let texel = texel
         * ((high - low).max_element() / texel / LARGEST_MAP)
             .max(1.0)
@@ -47,7 +47,7 @@ pub fn fit_shadow_map(scene: &mut SceneInfo, parts: &[&Part], texel: f32) {
     scene.to_sun = Mat4::from_scale(Vec3::new(1.0, 1.0, -1.0 / depth))
         * Mat4::from_translation(-start.with_z(end.z))
         * Mat4::from_scale(Vec3::splat(texel.recip()))
-        * Mat4::from_mat3(turn);
+        * Mat4::from_mat3(rotation);
     (scene.shadow_map_rect, scene.sun_texel) = ([0, 0, size.x, size.y], [texel, depth.recip()]);
 }
 
@@ -81,11 +81,11 @@ impl<'a> Shadows<'a> {
         })
     }
 
-    /// Draws the map of each view, which has been aimed, and notes there where it lies.
+    /// Draws each view's shadow map as `fit_shadow_map` placed it, and stores its rectangle in `shadow_map_rect`.
     pub fn depth_maps(&self, bindings: Bindings, views: &mut [MeshView]) -> BatchTexture {
         let maps = BatchTexture::new(
             self.gpu,
-            "sun maps",
+            "shadow maps",
             DEPTH_FORMAT,
             &Vec::from_iter(
                 views
@@ -104,7 +104,7 @@ impl<'a> Shadows<'a> {
         );
         viewports::draw(
             self.gpu,
-            "sun maps",
+            "shadow maps",
             &self.surface.program,
             &RenderTargets {
                 depth: Some(&maps),
@@ -133,7 +133,7 @@ impl<'a> Shadows<'a> {
         let pipeline = self.surface.program.pipeline(PipelineDescription {
             vertex: "vs_fullscreen",
             fragment: Some("fs_ground_shadow"),
-            constants: vec![("HAS_HARD_PIXELS".into(), is_hard.into())],
+            constants: vec![("IS_PIXEL_ART".into(), is_hard.into())],
             targets: vec![TextureFormat::Rgba8Unorm],
             ..PipelineDescription::default()
         })?;

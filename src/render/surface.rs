@@ -30,7 +30,7 @@ pub struct SurfaceShader<'a> {
     pub materials: Materials,
     pub program: Program<'a>,
     pub steps: &'a [Step],
-    /// The steps that look for open sky, in the order of their skies.
+    /// The steps that ask what lies above a point. A shader knows each by its index here.
     sky_steps: Vec<usize>,
     ranks: Option<BatchTexture>,
 }
@@ -78,7 +78,7 @@ impl<'a> SurfaceShader<'a> {
     }
 
     /// What each of the steps that look at the sky needs at a moment.
-    pub fn skies(&self, moment: usize) -> Vec<SkyVisibility> {
+    pub fn sky_queries(&self, moment: usize) -> Vec<SkyVisibility> {
         let sky = |&index: &usize| {
             let moments = &self.program.values[index];
             self.steps[index].effect.behaviour.sky?(
@@ -122,7 +122,7 @@ impl<'a> SurfaceShader<'a> {
         let limit = |(step, moments): (&Step, &Vec<Values>)| {
             moments
                 .iter()
-                .filter_map(step.effect.behaviour.layers)
+                .filter_map(step.effect.behaviour.max_peel_layers)
                 .max()
         };
         self.steps

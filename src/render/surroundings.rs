@@ -23,7 +23,7 @@ pub struct Surroundings {
 }
 
 impl Surroundings {
-    /// Starts to draw them, and gives what waits for that and notes in a scene how to read them.
+    /// Submits the first draws. The closure that it returns finishes the maps, and notes in a scene how to read them.
     pub fn start<'a>(
         gpu: &'a Gpu,
         surface: &'a SurfaceShader,
@@ -61,7 +61,7 @@ impl Surroundings {
 
     pub fn bindings<'a>(&'a self, surface: &'a SurfaceShader) -> Bindings<'a> {
         let mut bindings = Bindings {
-            sky: self.depth_maps.as_ref(),
+            visibility_maps: self.depth_maps.as_ref(),
             ..surface.bindings()
         };
         (

@@ -102,7 +102,7 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
         .iter()
         .map(|set| set.parts.iter().flat_map(upload).collect())
         .collect();
-    let (skies, all_meshes) = (surface.skies(0), meshes.concat());
+    let (skies, all_meshes) = (surface.sky_queries(0), meshes.concat());
     // The device draws them while the pipeline is made.
     let finish_surroundings = Surroundings::start(gpu, &surface, &skies, &parts, &all_meshes)?;
     let pipeline = surface.pipeline(PipelineDescription {

@@ -9,7 +9,7 @@ use super::batch::COLOR_FORMAT;
 use super::gpu::Gpu;
 use super::image_chain::ImageChain;
 use super::jobs::ViewJob;
-use super::pictures::{fullest, visible_pixels};
+use super::pictures::{most_covered, visible_pixels};
 use super::program::JobContext;
 use super::projection::{is_pixel_art, projection_terms};
 use super::rasterizer::{GBuffer, RasterSettings, Rasterizer, Shading};
@@ -21,7 +21,7 @@ use super::view_planes::{self, gbuffer_step, resolve_step};
 use crate::diagnostic::Result;
 use crate::effects::{Step, StepContext};
 use crate::pixels::{Frames, Plane};
-use crate::scene::{LAYERS, Part};
+use crate::scene::{EXTENSION_INPUTS, Part};
 use crate::shader::interface::SceneInfo;
 
 /// How far ambient occlusion reaches, as a share of the model's size.
@@ -106,10 +106,9 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
         .map(chain)
         .collect::<Result<_>>()?;
     let growth = chains[0].chain.growth();
-    chains[0].chain.grown(
-        shots.size,
-        job.timeline.samples.len() * (1 + job.maps.len()),
-    )?;
+    chains[0]
+        .chain
+        .grown(shots.size, job.timeline.specs.len() * (1 + job.maps.len()))?;
 
     let reads_geometry = occlusion > 0.0
         || job.maps.contains(&Plane::Depth)
@@ -151,29 +150,33 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
         has_ground,
         growth,
     };
-    let all: Vec<usize> = (0..job.timeline.samples.len()).collect();
+    let all: Vec<usize> = (0..job.timeline.specs.len()).collect();
     if job.timeline.is_timed
         && steps
             .image
             .iter()
             .any(|step| step.effect.behaviour.ranking.is_some())
     {
-        // A chain ranks a run's patterns on the first frame that it is given, which must be the fullest.
-        let mut fullness = vec![0; all.len()];
+        // A chain ranks a run's patterns on the first frame that it is given, which must be the most covered.
+        let mut coverage = vec![0; all.len()];
         views.draw(
             &all,
             &mut [chain(Plane::Opacity)?],
             &mut |index, plane, image| {
                 if plane == Plane::Opacity {
-                    fullness[index] = visible_pixels(&image)
+                    coverage[index] = visible_pixels(&image)
                 }
             },
         )?;
-        let fullest = job
+        let most_covered = job
             .timeline
             .runs()
-            .map(|run| fullest(run, |index| fullness[index]));
-        views.draw(&Vec::from_iter(fullest), &mut chains, &mut |_, _, _| ())?;
+            .map(|run| most_covered(run, |index| coverage[index]));
+        views.draw(
+            &Vec::from_iter(most_covered),
+            &mut chains,
+            &mut |_, _, _| (),
+        )?;
     }
     let mut result = job.timeline.frames.clone();
     views.draw(&all, &mut chains, &mut |index, plane, image| match plane {
@@ -194,9 +197,9 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
 /// Only what the job needs, since a driver translates even the code that a constant rules out.
 fn entry_points(job: &ViewJob) -> String {
     let has_extensions = job.scene.materials.iter().any(|material| {
-        LAYERS
+        EXTENSION_INPUTS
             .iter()
-            .any(|kind| material.layer(kind.name).is_some())
+            .any(|kind| material.extension_input(kind.name).is_some())
     });
     [
         include_str!("shaders/lighting.wgsl"),
@@ -212,7 +215,7 @@ fn entry_points(job: &ViewJob) -> String {
         },
         include_str!("shaders/view.wgsl"),
         include_str!("shaders/shadows.wgsl"),
-        include_str!("shaders/hard_pixels.wgsl"),
+        include_str!("shaders/pixel_art_resolve.wgsl"),
     ]
     .concat()
 }

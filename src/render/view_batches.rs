@@ -13,7 +13,7 @@ use super::meshes::Mesh;
 use super::pending::into_pictures;
 use super::program::JobContext;
 use super::projection::{crop, is_pixel_art, projection_terms, supersampling};
-use super::rasterizer::{HARD_PIXEL_SAMPLES, MeshView, Rasterizer, Shading};
+use super::rasterizer::{MeshView, PIXEL_ART_SAMPLES, Rasterizer, Shading};
 use super::scene_info;
 use super::shadows::{self, Shadows};
 use super::surface::SurfaceShader;
@@ -62,11 +62,11 @@ struct Queued {
 
 impl ViewRenderer<'_> {
     pub fn shot(&self, index: usize) -> &Shot {
-        &self.job.shots.shots[self.job.timeline.samples[index].source]
+        &self.job.shots.shots[self.job.timeline.specs[index].source]
     }
 
     fn moment(&self, index: usize) -> usize {
-        self.context.moment(self.job.timeline.samples[index].time)
+        self.context.moment(self.job.timeline.specs[index].time)
     }
 
     /// Draws the frames of these indices. Each pose is made and uploaded once, for all its directions.
@@ -93,7 +93,7 @@ impl ViewRenderer<'_> {
                     Mesh::upload(gpu, part, &[], &materials.group(gpu, scene, part, &changed))
                 })
                 .collect();
-            let skies = |&index: &usize| self.surface.skies(self.moment(index));
+            let skies = |&index: &usize| self.surface.sky_queries(self.moment(index));
             for run in indices.chunk_by(|one, next| skies(one) == skies(next)) {
                 let mut scene = self.scene;
                 let surroundings =
@@ -144,7 +144,7 @@ impl ViewRenderer<'_> {
         let mut scene = SceneInfo {
             to_clip: zoom * to_clip,
             to_view: shot.view,
-            to_world: to_clip.inverse(),
+            clip_to_world: to_clip.inverse(),
             // The environment turns with the camera's yaw, and its horizon stays level.
             to_environment: Mat4::from_rotation_y(-shot.yaw) * camera,
             eye: if is_perspective {
@@ -154,14 +154,14 @@ impl ViewRenderer<'_> {
             },
             // Surfaces further apart than this count as separate.
             depth_gap: depth_at(middle + 2.5 * scene.pixel_width) - depth_at(middle),
-            ..scene_info::lit(scene, &job.light, job.timeline.samples[index].time)
+            ..scene_info::lit(scene, &job.light, job.timeline.specs[index].time)
         };
         if self.shadows.is_some() {
             let texels_per_pixel = if is_pixel_art(job) { 3.0 } else { 1.5 };
             shadows::fit_shadow_map(&mut scene, parts, self.scene.pixel_width / texels_per_pixel);
         }
         let per_pixel = if is_pixel_art(job) {
-            HARD_PIXEL_SAMPLES
+            PIXEL_ART_SAMPLES
         } else {
             supersampling(job)
         };
@@ -208,7 +208,7 @@ impl ViewRenderer<'_> {
                 .as_ref()
                 .map(|shadows| shadows.depth_maps(bindings, &mut views));
             let bindings = Bindings {
-                sun: sun.as_ref(),
+                shadow_maps: sun.as_ref(),
                 ..bindings
             };
             if let Some(shadows) = self.shadows.as_ref().filter(|_| self.has_ground) {
@@ -237,7 +237,7 @@ impl ViewRenderer<'_> {
                     rank_group: job
                         .timeline
                         .is_timed
-                        .then_some(job.timeline.samples[index].run),
+                        .then_some(job.timeline.specs[index].run),
                     style: job.context.style,
                     alpha_is_coverage: !rasterizer.peels,
                     projection: projection_terms(job, self.shot(index)),

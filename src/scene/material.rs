@@ -27,8 +27,8 @@ pub struct Material {
     pub occlusion_map: Option<MapRef>,
     pub emissive_map: Option<MapRef>,
     pub transmission_map: Option<MapRef>,
-    /// In the order of [`LAYERS`].
-    pub layers: [Layer; LAYERS.len()],
+    /// In the order of [`EXTENSION_INPUTS`].
+    pub extension_inputs: [ExtensionInput; EXTENSION_INPUTS.len()],
     pub ior: f32,
     /// The share of each colour that its volume absorbs, for each unit of the way through, as an exponent.
     pub absorption: [f32; 3],
@@ -41,22 +41,22 @@ impl Material {
         self.alpha == AlphaMode::Blend || self.transmission > 0.0
     }
 
-    /// The layer of that name in [`LAYERS`], unless it is as a material without its extension has it.
-    pub fn layer(&self, name: &str) -> Option<&Layer> {
-        let (layer, kind) = self
-            .layers
+    /// The input of that name in [`EXTENSION_INPUTS`], unless it is as a material without its extension has it.
+    pub fn extension_input(&self, name: &str) -> Option<&ExtensionInput> {
+        let (input, kind) = self
+            .extension_inputs
             .iter()
-            .zip(&LAYERS)
+            .zip(&EXTENSION_INPUTS)
             .find(|(_, kind)| kind.name == name)?;
-        (layer.factor != [kind.default; 3] || (layer.map.is_some() && kind.default != 0.0))
-            .then_some(layer)
+        (input.factor != [kind.default; 3] || (input.map.is_some() && kind.default != 0.0))
+            .then_some(input)
     }
 
     /// The map in whose UVs tangents must be made.
     pub fn tangent_map(&self) -> Option<&MapRef> {
         self.normal_map
             .as_ref()
-            .or_else(|| self.layer("clearcoatNormal")?.map.as_ref())
+            .or_else(|| self.extension_input("clearcoatNormal")?.map.as_ref())
     }
 
     pub fn each_map_mut(&mut self) -> impl Iterator<Item = &mut MapRef> {
@@ -69,7 +69,7 @@ impl Material {
             &mut self.transmission_map,
         ];
         own.into_iter()
-            .chain(self.layers.iter_mut().map(|layer| &mut layer.map))
+            .chain(self.extension_inputs.iter_mut().map(|input| &mut input.map))
             .flatten()
     }
 
@@ -112,13 +112,13 @@ impl Material {
 
 /// A property that a material extension gives as a factor and a map.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Layer {
+pub struct ExtensionInput {
     /// A number is there three times.
     pub factor: [f32; 3],
     pub map: Option<MapRef>,
 }
 
-pub struct LayerKind {
+pub struct ExtensionInputKind {
     pub extension: &'static str,
     /// Its keys are this and `Factor` or `Texture`.
     pub name: &'static str,
@@ -127,15 +127,15 @@ pub struct LayerKind {
 
 /// The shader numbers them in this order.
 #[rustfmt::skip]
-pub const LAYERS: [LayerKind; 8] = [
-    LayerKind { extension: "KHR_materials_clearcoat", name: "clearcoat", default: 0.0 },
-    LayerKind { extension: "KHR_materials_clearcoat", name: "clearcoatRoughness", default: 0.0 },
-    LayerKind { extension: "KHR_materials_clearcoat", name: "clearcoatNormal", default: 1.0 },
-    LayerKind { extension: "KHR_materials_sheen", name: "sheenColor", default: 0.0 },
-    LayerKind { extension: "KHR_materials_sheen", name: "sheenRoughness", default: 0.0 },
-    LayerKind { extension: "KHR_materials_specular", name: "specular", default: 1.0 },
-    LayerKind { extension: "KHR_materials_specular", name: "specularColor", default: 1.0 },
-    LayerKind { extension: "KHR_materials_volume", name: "thickness", default: 0.0 },
+pub const EXTENSION_INPUTS: [ExtensionInputKind; 8] = [
+    ExtensionInputKind { extension: "KHR_materials_clearcoat", name: "clearcoat", default: 0.0 },
+    ExtensionInputKind { extension: "KHR_materials_clearcoat", name: "clearcoatRoughness", default: 0.0 },
+    ExtensionInputKind { extension: "KHR_materials_clearcoat", name: "clearcoatNormal", default: 1.0 },
+    ExtensionInputKind { extension: "KHR_materials_sheen", name: "sheenColor", default: 0.0 },
+    ExtensionInputKind { extension: "KHR_materials_sheen", name: "sheenRoughness", default: 0.0 },
+    ExtensionInputKind { extension: "KHR_materials_specular", name: "specular", default: 1.0 },
+    ExtensionInputKind { extension: "KHR_materials_specular", name: "specularColor", default: 1.0 },
+    ExtensionInputKind { extension: "KHR_materials_volume", name: "thickness", default: 0.0 },
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -18,8 +18,8 @@ pub use accessor::{Accessor, Component};
 pub use assembly::{borrowed_clip_names, file_stem};
 pub use document::Document;
 pub use material::{
-    AlphaMode, FACTORS, Filters, LAYERS, Layer, MapRef, Material, MaterialProperty, Wrap,
-    material_name,
+    AlphaMode, EXTENSION_INPUTS, ExtensionInput, FACTORS, Filters, MapRef, Material,
+    MaterialProperty, Wrap, material_name,
 };
 pub use rig::{Channel, Clip, Interpolation, Joint, Names, Node, Property, Transform};
 pub use sampling::spread_points;
@@ -42,6 +42,17 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// About how much memory its pictures take, and its triangles once each instance is posed.
+    pub fn bytes(&self) -> usize {
+        let meshes = self.nodes.iter().filter_map(|node| node.mesh);
+        let geometry = meshes.flat_map(|mesh| &self.meshes[mesh]).map(|primitive| {
+            size_of_val(&primitive.vertices[..]) + size_of_val(&primitive.indices[..])
+        });
+        geometry
+            .chain(self.images.iter().map(|image| image.len()))
+            .sum()
+    }
+
     /// The materials with each animated factor at the most that it ever is.
     pub fn peak_materials(&self) -> Vec<Material> {
         let mut materials = self.materials.clone();

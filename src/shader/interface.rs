@@ -5,7 +5,7 @@ use glam::{Mat4, Vec4};
 use wgpu::VertexFormat;
 
 use crate::limits::SKIES;
-use crate::scene::LAYERS;
+use crate::scene::EXTENSION_INPUTS;
 
 pub struct Field {
     pub name: &'static str,
@@ -158,8 +158,8 @@ shared! {
     const MATERIAL_UNLIT: u32 = 8;
     /// The maps of a material that are bound, each with a sampler.
     const MATERIAL_MAPS: usize = 6;
-    /// Those of its extensions, which are the layers of one array.
-    const MATERIAL_LAYERS: usize = LAYERS.len();
+    /// Those of its extensions, which are the extension_inputs of one array.
+    const MATERIAL_EXTENSION_INPUTS: usize = EXTENSION_INPUTS.len();
 
     structs {
         /// What an image effect knows of one frame. Rectangles are x, y, width and height in a batch's textures.
@@ -203,7 +203,7 @@ shared! {
             /// From view space.
             to_environment: Mat4,
             /// From clip space.
-            to_world: Mat4,
+            clip_to_world: Mat4,
             /// Where the sun's depth map lies, the maps for ambient occlusion, this pass's result and its input.
             shadow_map_rect: [u32; 4],
             ao_maps: [u32; 4],
@@ -259,9 +259,9 @@ shared! {
             padding: f32,
             more_padding: [f32; 2],
             /// Each layer's factor, and its map's place in the array or -1.
-            layers: [Vec4; MATERIAL_LAYERS],
+            extension_inputs: [Vec4; MATERIAL_EXTENSION_INPUTS],
             /// For each map and then each layer: the weights of both UV sets in u, their weights in v, and the offset.
-            transforms: [Vec4; 3 * (MATERIAL_MAPS + MATERIAL_LAYERS)],
+            transforms: [Vec4; 3 * (MATERIAL_MAPS + MATERIAL_EXTENSION_INPUTS)],
         }
     }
 }

@@ -8,8 +8,8 @@ use notify::{
     Config, ErrorKind, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher,
 };
 
-use super::Message;
 use super::interests::{Hint, IS_INOTIFY, Interests};
+use super::message::Message;
 use crate::bake::Report;
 
 /// Linux's `EMFILE`, which is how it says that there are no more inotify instances.

@@ -2,6 +2,7 @@
 
 mod follow;
 mod interests;
+mod message;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use crate::files::{is_being_written, was_written_within};
 use crate::manifest::paths::has_extension;
 use follow::Follower;
 use interests::{Hint, IS_INOTIFY};
+use message::Message;
 
 /// The wait for quiet after a save, which is enough for an editor's write, rename and delete. Only inotify tells that
 /// a file has been closed, so elsewhere it must also outlast the gaps between writes.
@@ -33,15 +35,6 @@ const POLL_REST: u32 = 10;
 
 /// A file that does not read is taken for a slow save for no longer than this.
 const LONGEST_SAVE: Duration = Duration::from_secs(60);
-
-type Errand = Box<dyn FnOnce(&mut Baker) + Send>;
-
-enum Message {
-    Files(notify::Result<notify::Event>),
-    Errand(Errand),
-    /// The slow encoders are done.
-    Encoded,
-}
 
 pub struct Watch {
     baker: Baker,

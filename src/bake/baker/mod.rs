@@ -10,7 +10,8 @@ use super::context::Context;
 use super::device::Device;
 
 use super::options::Options;
-use super::preview::{Preview, Previewed};
+use super::preview::Previewed;
+use super::preview_format::PreviewFormat;
 use super::report::{Event, OnEvent, Report};
 use super::shard::{self, Shard};
 use super::snapshot::Snapshot;
@@ -159,7 +160,7 @@ impl Baker {
     pub(crate) fn preview(
         &mut self,
         target: &Target,
-        preview: Preview,
+        preview: PreviewFormat,
         is_whole: bool,
     ) -> Result<Previewed> {
         let state = self.lock(&|_| ())?;

@@ -7,7 +7,6 @@ use crate::effects::{StepContext, Subject};
 use crate::pixels::{Frames, Style};
 use crate::plan::Variant;
 use crate::render::{LoadedRecipe, PictureJob, TextureJob, ViewJob};
-use crate::scene::Scene;
 use crate::settings::Resolution;
 
 pub enum Job {
@@ -52,22 +51,21 @@ impl Work {
 
     /// About how much memory it holds once it is drawn.
     pub fn bytes(&self) -> usize {
-        let textures = |scene: &Scene| scene.images.iter().map(|image| image.len()).sum::<usize>();
         match (self, self.job()) {
             (Self::Done(frames), _) => frames.frames.iter().map(|frame| frame.image.len()).sum(),
             (_, Some(Job::Picture(job))) => job
                 .timeline
-                .samples
+                .specs
                 .iter()
-                .map(|sample| job.source.frames[sample.source].image.len())
+                .map(|spec| job.source.frames[spec.source].image.len())
                 .sum(),
             (_, Some(Job::View(job))) => {
                 let [width, height] = job.shots.size.map(|side| side as usize);
-                textures(&job.scene)
-                    + width * height * 4 * job.timeline.samples.len() * (1 + job.maps.len())
+                job.scene.bytes()
+                    + width * height * 4 * job.timeline.specs.len() * (1 + job.maps.len())
             }
             (_, Some(Job::Texture(job))) => {
-                textures(&job.scene)
+                job.scene.bytes()
                     + job
                         .layout
                         .sets

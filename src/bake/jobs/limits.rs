@@ -37,7 +37,7 @@ impl<'a> FrameCount<'a> {
             variant,
             context,
             size,
-            timeline.samples.len(),
+            timeline.specs.len(),
             &timeline.times(),
         )
     }

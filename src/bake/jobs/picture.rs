@@ -92,7 +92,7 @@ pub fn work(
                 source.clone()
             }
             .expect("it is taken last");
-            if loaded.recipe.recipe.steps.is_empty() || timeline.samples.is_empty() {
+            if loaded.recipe.recipe.steps.is_empty() || timeline.specs.is_empty() {
                 return Work::Done(unchanged(source, timeline));
             }
             // Normals that only `maps` asked for are a guess, which must not change what effects do.
@@ -132,16 +132,16 @@ pub fn work(
 
 fn unchanged(source: Arc<Frames>, timeline: Timeline) -> Frames {
     let is_in_order = timeline
-        .samples
+        .specs
         .iter()
-        .map(|sample| sample.source)
+        .map(|spec| spec.source)
         .eq(0..source.frames.len());
     let sources = match is_in_order {
         true => Arc::unwrap_or_clone(source).frames,
         false => timeline
-            .samples
+            .specs
             .iter()
-            .map(|sample| source.frames[sample.source].clone())
+            .map(|spec| source.frames[spec.source].clone())
             .collect(),
     };
     let mut result = timeline.frames;

@@ -1,6 +1,6 @@
 //! A tileset's cells joined into one sheet for its effects, and cut apart again.
 
-use crate::pixels::{Frame, Frames, Plane, RgbaImage, Sample, Timeline, crop};
+use crate::pixels::{Frame, FrameSpec, Frames, Plane, RgbaImage, Timeline, crop};
 
 /// The tiles that are wanted of the sheets that a job draws.
 pub struct Tileset {
@@ -64,32 +64,32 @@ impl Tileset {
 
     /// The sheet, once at each time that a tile is wanted.
     pub fn sheets(&self) -> Timeline {
-        let samples: Vec<_> = self
+        let specs: Vec<_> = self
             .tiles
             .times()
             .into_iter()
-            .map(|time| Sample {
+            .map(|time| FrameSpec {
                 source: 0,
                 time,
                 run: 0,
             })
             .collect();
         let frames = Frames {
-            frames: vec![Frame::still(RgbaImage::default()); samples.len()],
+            frames: vec![Frame::still(RgbaImage::default()); specs.len()],
             ..Frames::default()
         };
         Timeline {
             frames,
-            samples,
+            specs,
             is_timed: self.tiles.is_timed,
         }
     }
 
     pub fn cut(self, sheets: &Frames) -> Frames {
         let (times, mut tiles) = (self.tiles.times(), self.tiles.frames.clone());
-        for (tile, sample) in tiles.frames.iter_mut().zip(&self.tiles.samples) {
-            let sheet = &sheets.frames[times.partition_point(|&time| time < sample.time)];
-            let part = |image| crop(image, self.corner(sample.source), self.cell);
+        for (tile, spec) in tiles.frames.iter_mut().zip(&self.tiles.specs) {
+            let sheet = &sheets.frames[times.partition_point(|&time| time < spec.time)];
+            let part = |image| crop(image, self.corner(spec.source), self.cell);
             (tile.image, tile.maps) = (
                 part(&sheet.image),
                 sheet

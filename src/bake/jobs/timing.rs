@@ -3,7 +3,7 @@
 use crate::diagnostic::Result;
 use crate::keyframe::frame_time;
 use crate::limits;
-use crate::pixels::{Animation, Direction, Frame, Frames, Sample, Timeline, is_empty};
+use crate::pixels::{Animation, Direction, Frame, FrameSpec, Frames, Timeline, is_empty};
 use crate::plan::Variant;
 use crate::plan::numbering::Numbered;
 use crate::plan::pattern::Pattern;
@@ -27,7 +27,7 @@ pub fn flipbook(source: &Timeline, has_animations: bool, timing: Timing) -> Resu
     let whole = || {
         vec![Run {
             name: "",
-            frames: (0..source.samples.len()).collect(),
+            frames: (0..source.specs.len()).collect(),
             looping,
         }]
     };
@@ -210,7 +210,7 @@ fn timed(source: &Timeline) -> Timeline {
             filter: source.frames.filter,
             ..Frames::default()
         },
-        samples: Vec::new(),
+        specs: Vec::new(),
         is_timed: true,
     }
 }
@@ -223,7 +223,7 @@ fn add_run(
     shown: &[(usize, f32)],
     looping: bool,
 ) -> Result<()> {
-    let run = timeline.samples.len();
+    let run = timeline.specs.len();
     limits::check_frames(1, 1, run + shown.len())?;
     for (position, &(index, duration)) in shown.iter().enumerate() {
         let name = if name.is_empty() {
@@ -236,15 +236,15 @@ fn add_run(
             duration_ms: Some(duration),
             ..source.frames.frames[index].without_planes()
         });
-        timeline.samples.push(Sample {
-            source: source.samples[index].source,
+        timeline.specs.push(FrameSpec {
+            source: source.specs[index].source,
             time: frame_time(position as u32, shown.len() as u32),
             run,
         });
     }
     timeline.frames.animations.push(Animation {
         name: name.into(),
-        frames: (run..timeline.samples.len()).collect(),
+        frames: (run..timeline.specs.len()).collect(),
         direction: Direction::Forward,
         looping,
     });
@@ -266,7 +266,7 @@ fn subset(source: &Timeline, runs: &[Run]) -> Timeline {
     for &index in &kept {
         timeline.push(
             source.frames.frames[index].clone(),
-            source.samples[index].source,
+            source.specs[index].source,
         );
     }
     for animation in source

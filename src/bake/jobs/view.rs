@@ -101,7 +101,7 @@ pub fn work(
             resolution,
         );
         count.add(loaded.variant, context, shots.size, &timeline)?;
-        if timeline.samples.is_empty() {
+        if timeline.specs.is_empty() {
             return Ok(Work::Done(timeline.frames));
         }
         let job = ViewJob {

@@ -2,8 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::ShouldStop;
-use super::encoding::Encoding;
+use super::encoding::{Encoding, ShouldStop};
 use super::{clear, containers};
 use crate::diagnostic::{Result, bail};
 use crate::pixels::{RgbaImage, is_opaque, resample, texels};

@@ -6,6 +6,9 @@ use super::page::Page;
 use crate::pixels::{Alpha, Content};
 use crate::settings::{Codec, Container, EngineTraits, ImageFormat};
 
+/// Says that a result is no longer wanted. It may also keep an encoder waiting.
+pub type ShouldStop<'a> = &'a (dyn Fn() -> bool + Sync);
+
 /// All that decides a file's bytes, beside the pixels. It is part of the file's key.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Encoding {

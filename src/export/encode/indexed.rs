@@ -8,8 +8,9 @@ use rayon::prelude::*;
 
 use super::clear::premultiply;
 use super::encoding::Encoding;
-use super::page::{Page, Rows};
+use super::page::Page;
 use super::png::{SIGNATURE, big_endian, chunk};
+use super::rows::Rows;
 
 const MOST_COLORS: usize = 256;
 /// The bytes deflated by one core at a time, each run knowing the end of the one before.

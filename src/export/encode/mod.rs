@@ -15,24 +15,23 @@ mod indexed;
 mod page;
 pub mod png;
 mod quantize;
+mod rows;
 #[cfg(feature = "webp")]
 mod webp;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use decode::decode;
-pub use encoding::{Encoding, video_memory};
+pub use encoding::{Encoding, ShouldStop, video_memory};
 use image::codecs::jpeg::JpegEncoder;
-pub use page::{Page, Pixels, Rows};
+pub use page::{Page, Pixels};
+pub use rows::Rows;
 
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::pixels::{Content, RgbaImage};
 use crate::settings::Codec;
 
 const JPEG_QUALITY: u8 = 90;
-
-/// Says that a result is no longer wanted. It may also keep an encoder waiting.
-pub type ShouldStop<'a> = &'a (dyn Fn() -> bool + Sync);
 
 /// A slow encoder asks `stop` now and then, and ends early with an error.
 pub fn encode(page: &Page, encoding: &Encoding, stop: ShouldStop) -> Result<Vec<u8>> {

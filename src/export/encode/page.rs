@@ -6,6 +6,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::png::Reuse;
+use super::rows::{Band, Rows};
 use crate::files::Digest;
 use crate::pixels::{Alpha, Content, RgbaImage};
 
@@ -13,11 +14,6 @@ use crate::pixels::{Alpha, Content, RgbaImage};
 const BAND_ROWS: usize = 128;
 /// What one core hashes at a time.
 const HASHED_BYTES: usize = 1 << 20;
-
-/// Rows of RGBA bytes, all zero at first.
-pub trait Rows {
-    fn row_mut(&mut self, index: usize) -> &mut [u8];
-}
 
 type DrawRows<'a> = Box<dyn Fn(Range<usize>, &mut dyn Rows) + Send + Sync + 'a>;
 
@@ -41,17 +37,6 @@ pub struct Page<'a> {
     pub period: Option<u32>,
     pub pixels: Pixels<'a>,
     pub reuse: Option<Reuse<'a>>,
-}
-
-struct Band<'a> {
-    bytes: &'a mut [u8],
-    stride: usize,
-}
-
-impl Rows for Band<'_> {
-    fn row_mut(&mut self, index: usize) -> &mut [u8] {
-        &mut self.bytes[index * self.stride..][..self.stride]
-    }
 }
 
 impl<'a> Page<'a> {

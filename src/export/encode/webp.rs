@@ -4,9 +4,8 @@ use std::ffi::c_int;
 
 use libwebp_sys::{WebPConfig, WebPEncode, WebPPicture, WebPPictureFree, WebPPictureImportRGBA};
 
-use super::ShouldStop;
 use super::clear;
-use super::encoding::Encoding;
+use super::encoding::{Encoding, ShouldStop};
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::pixels::RgbaImage;
 

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::alpha::baked_alpha;
 use super::baked::BakedModel;
+use super::coat_maps::is_covered;
 use super::coats::COATS;
 use super::maps::{GlbMaps, Role};
 use super::pointers::{Copies, relative_to_peak};
@@ -166,7 +167,7 @@ impl<'a> Materials<'a> {
         }
         for (number, coat) in COATS.iter().enumerate() {
             let Some(mut info) =
-                picture(Role::Coat(number)).filter(|_| coat.is_covered(model, set, index))
+                picture(Role::Coat(number)).filter(|_| is_covered(coat, model, set, index))
             else {
                 continue;
             };

@@ -3,6 +3,7 @@
 mod alpha;
 mod baked;
 mod binary;
+mod coat_maps;
 mod coats;
 mod glb;
 mod maps;

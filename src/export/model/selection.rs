@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::alpha::baked_alpha;
 use super::baked::BakedModel;
+use super::coat_maps::masked_map;
 use super::coats::COATS;
 use super::maps::{GlbMap, GlbMaps, MapPage, MapPages, MapSource, Role, has_mips};
 use super::shared;
@@ -73,15 +74,17 @@ pub fn pages<'a>(model: &'a BakedModel<'a>, stem: &str) -> MapPages<'a> {
             );
         }
         for (index, coat) in COATS.iter().enumerate().filter(|_| fills_glb) {
-            pages.embedded.extend(coat.map(model, set).map(|image| {
-                (
-                    Role::Coat(index),
-                    MapPage {
-                        content: coat.content,
-                        ..page(Plane::Mask, coat.name, Cow::Owned(image))
-                    },
-                )
-            }));
+            pages
+                .embedded
+                .extend(masked_map(coat, model, set).map(|image| {
+                    (
+                        Role::Coat(index),
+                        MapPage {
+                            content: coat.content,
+                            ..page(Plane::Mask, coat.name, Cow::Owned(image))
+                        },
+                    )
+                }));
         }
     }
     pages

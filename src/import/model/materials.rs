@@ -12,7 +12,9 @@ use crate::scene::document::{
     GLOSSINESS, MAP_SLOTS, TEXTURE_TRANSFORM, image_of, index_of, item, list, remove_extension,
     uv_set_of, within,
 };
-use crate::scene::{AlphaMode, Document, Filters, LAYERS, Layer, MapRef, Material, Wrap};
+use crate::scene::{
+    AlphaMode, Document, EXTENSION_INPUTS, ExtensionInput, Filters, MapRef, Material, Wrap,
+};
 
 #[derive(Default)]
 pub struct Materials {
@@ -72,15 +74,15 @@ impl Materials {
         let strength = &extensions["KHR_materials_emissive_strength"]["emissiveStrength"];
         let transmission = &extensions["KHR_materials_transmission"]["transmissionFactor"];
         let fraction = |value: &Value, default| number(value, default).clamp(0.0, 1.0);
-        let mut layers = LAYERS.map(|kind| Layer {
+        let mut extension_inputs = EXTENSION_INPUTS.map(|kind| ExtensionInput {
             factor: [kind.default; 3],
             map: None,
         });
-        for (layer, kind) in layers.iter_mut().zip(&LAYERS) {
+        for (input, kind) in extension_inputs.iter_mut().zip(&EXTENSION_INPUTS) {
             let member =
                 |ending: &str| &extensions[kind.extension][format!("{}{ending}", kind.name)];
             let (factor, info) = (member("Factor"), member("Texture"));
-            layer.factor = std::array::from_fn(|at| {
+            input.factor = std::array::from_fn(|at| {
                 number(
                     factor.get(at).or(info.get("scale")).unwrap_or(factor),
                     kind.default,
@@ -88,7 +90,7 @@ impl Materials {
                 .max(0.0)
             });
             if is_used && info.is_object() && uv_sets.contains(&uv_set_of(info)) {
-                layer.map = self.map(root, info, uv_sets)?;
+                input.map = self.map(root, info, uv_sets)?;
             }
         }
         let volume = &extensions["KHR_materials_volume"];
@@ -100,7 +102,7 @@ impl Materials {
         };
         let ior = number(&extensions["KHR_materials_ior"]["ior"], 1.5);
         self.list.push(Material {
-            layers,
+            extension_inputs,
             // 0 stands for no limit.
             ior: if ior < 1.0 { 1e4 } else { ior },
             absorption: std::array::from_fn(absorbed),

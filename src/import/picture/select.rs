@@ -57,7 +57,7 @@ fn add_animation(
     cells: &[usize],
     settings: &AnimationSettings,
 ) -> Result<()> {
-    let first = timeline.samples.len();
+    let first = timeline.specs.len();
     limits::check_frames(1, 1, first + cells.len())?;
     for (index, &cell) in cells.iter().enumerate() {
         let frame = &picture.frames[cell];
@@ -77,7 +77,7 @@ fn add_animation(
     }
     timeline.frames.animations.push(Animation {
         name: name.into(),
-        frames: (first..timeline.samples.len()).collect(),
+        frames: (first..timeline.specs.len()).collect(),
         direction: Direction::Forward,
         looping: settings
             .looping

@@ -6,7 +6,7 @@ fn environment_texel(at: vec2i) -> vec4f {
 }
 
 fn environment_level(direction: vec3f, level: i32) -> vec3f {
-    let folded = fold_normal((scene.to_environment * vec4(direction, 0.0)).xyz);
+    let folded = octahedral_encode((scene.to_environment * vec4(direction, 0.0)).xyz);
     let position = clamp(folded * f32(ENVIRONMENT_SIDE) - 0.5, vec2(0.0), vec2(f32(ENVIRONMENT_SIDE) - 1.001));
     let corner = vec2i(position) + vec2(0, level * ENVIRONMENT_SIDE);
     let blend = fract(position);
@@ -20,6 +20,6 @@ fn radiance(direction: vec3f, roughness: f32) -> vec3f {
     return mix(environment_level(direction, i32(level)), environment_level(direction, i32(level) + 1), fract(level));
 }
 
-fn sky_light(normal: vec3f) -> vec3f {
+fn irradiance(normal: vec3f) -> vec3f {
     return environment_level(normal, ENVIRONMENT_LEVELS);
 }

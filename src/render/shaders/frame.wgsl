@@ -9,13 +9,13 @@ override MAY_DISCARD: bool = false;
 fn vs_quad(@builtin(vertex_index) index: u32, in: QuadInstance) -> QuadVertex {
     // The bits of these two numbers are the x and the y of the six corners of two triangles.
     let corner = vec2i((vec2(0x1au, 0x34u) >> vec2(index)) & vec2(1u));
-    let share = vec2f(in.drawn.xy + corner * in.drawn.zw) / vec2f(in.target_and_cell_size.xy);
-    return quad_vertex(in, vec4(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, 0.0, 1.0));
+    let uv = vec2f(in.drawn.xy + corner * in.drawn.zw) / vec2f(in.target_and_cell_size.xy);
+    return quad_vertex(in, vec4(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0));
 }
 
 // Sets the prelude's `frame`, and gives this fragment's pixel.
 fn enter(in: QuadVertex) -> Pixel {
-    // It never happens. Mesa's software adapter compiles a shader that cannot discard twice, to run it a little faster.
+    // Never taken. llvmpipe compiles a second, slightly faster variant of any shader without `discard`, and this saves that time.
     if MAY_DISCARD && in.drawn.z < 0 {
         discard;
     }

@@ -38,8 +38,8 @@ fn reflection(normal: vec3f, view: vec3f, roughness: f32, f0: vec3f) -> vec3f {
 
 // What a surface sends to the camera, for a sun and for a sky of brightness 1.
 struct Response {
-    sun: vec3f,
-    sky: vec3f,
+    direct: vec3f,
+    ambient: vec3f,
 }
 
 // What an effect's mask covers has none of the material's extensions. `material.volume.w` is the F0 of its IOR.
@@ -51,7 +51,7 @@ fn evaluate_brdf(point: Surface, in: Vertex) -> Response {
     let diffuse = point.color * (1.0 - point.metallic) * saturate(1.04 - max_channel(dielectric.rgb));
     let response = Response(
         diffuse * max(dot(normal, scene.sun_direction.xyz), 0.0) + dielectric.w * specular_ggx(normal, view, point.roughness, f0),
-        diffuse * sky_light(normal) + dielectric.w * reflection(normal, view, point.roughness, f0),
+        diffuse * irradiance(normal) + dielectric.w * reflection(normal, view, point.roughness, f0),
     );
     return with_coats(response, point, in);
 }
@@ -62,8 +62,8 @@ const FULL_LIGHT = 1.1;
 // The colour, and in w the share of it that occlusion may take. `sunlight` is 0 in a shadow.
 fn shade(point: Surface, in: Vertex, sunlight: f32) -> vec4f {
     let response = evaluate_brdf(point, in);
-    let direct = response.sun * scene.sun.rgb * sunlight;
-    let ambient = response.sky * scene.ambient.rgb * point.occlusion;
+    let direct = response.direct * scene.sun.rgb * sunlight;
+    let ambient = response.ambient * scene.ambient.rgb * point.occlusion;
     let plain = select(direct + ambient, point.color, material_is(MATERIAL_UNLIT));
 
     let n_dot_l = dot(in_view_space(point.normal), scene.sun_direction.xyz);

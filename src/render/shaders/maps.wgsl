@@ -15,7 +15,7 @@ fn image(pixel: Pixel) -> vec4f {
         let found = geometry(sample);
         if found.present {
             let bits = aux_sample(sample).z;
-            normal += unfold_normal(vec2(f32(bits & 0xffffu), f32(bits >> 16u)) / 65534.0);
+            normal += octahedral_decode(vec2(f32(bits & 0xffffu), f32(bits >> 16u)) / 65534.0);
             depth += found.depth;
             count += 1.0;
         }

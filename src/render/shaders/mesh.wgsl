@@ -94,7 +94,7 @@ fn read_surface(in: Vertex, color: vec4f) -> Surface {
     point.occlusion = 1.0;
     point.emission = material.emissive * material.emissive_strength;
     point.specular = 1.0;
-    point.inked = true;
+    point.has_lines = true;
     if HAS_METAL_ROUGH {
         let texel = textureSample(metal_rough_map, metal_rough_sampler, map_uv(METAL_ROUGH_SLOT, in.uvs));
         point.metallic *= texel.b;

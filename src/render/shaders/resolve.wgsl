@@ -8,6 +8,7 @@ struct Params {
     samples: u32,
 }
 
+// The indices of the choices: 0 or 1, and the samples along a side less 1.
 override OCCLUSION: u32;
 override SAMPLES: u32;
 
@@ -27,7 +28,7 @@ fn occluded(sample: vec2i) -> f32 {
         // The bias passes over the facets of a surface that is shaded as smooth.
         let rise = saturate(dot(here.normal, towards) / distance - 0.2);
         sum += select(0.0, rise * saturate(2.0 - distance / params.radius), there.present);
-        heading = SKY_TURN * heading;
+        heading = GOLDEN_ROTATION * heading;
     }
     return saturate(3.2 * sum / f32(TAPS)) * 0.85 * here.ambient;
 }

@@ -1,6 +1,6 @@
 // The sun's depth map, and the shadows that it gives on the model and on the ground.
 
-@group(0) @binding(10) var sun_texture: texture_2d<f32>;
+@group(0) @binding(10) var shadow_texture: texture_2d<f32>;
 
 @vertex
 fn vs_shadow_map(in: Vertex) -> CameraVertex {
@@ -20,7 +20,7 @@ fn fs_shadow_alpha_test(in: CameraVertex) {
 
 // The map has an empty border, so whatever lies beyond it reads 1.
 fn sun_depth(texel: vec2i) -> f32 {
-    return textureLoad(sun_texture, scene.shadow_map_rect.xy + clamp(texel, vec2(0), scene.shadow_map_rect.zw - 1), 0).r;
+    return textureLoad(shadow_texture, scene.shadow_map_rect.xy + clamp(texel, vec2(0), scene.shadow_map_rect.zw - 1), 0).r;
 }
 
 // Percentage-closer filtering. The point is lifted off its surface, and further where the sun grazes it, so that it
@@ -45,20 +45,20 @@ fn shadow_on_disc(center: vec3f, radius: f32, taps: i32) -> vec2f {
         let place = (scene.to_sun * vec4(center + vec3(offset.x, 0.0, offset.y), 1.0)).xyz;
         let depth = sun_depth(vec2i(floor(place.xy)));
         sums += select(vec2(0.0), vec2(1.0, place.z - depth), depth < min(place.z, 1.0));
-        heading = SKY_TURN * heading;
+        heading = GOLDEN_ROTATION * heading;
     }
     return vec2(sums.x / max(f32(taps), 1.0), sums.y / max(sums.x, 1.0) * scene.sun_texel.x / scene.sun_texel.y);
 }
 
-override HAS_HARD_PIXELS: bool = false;
+override IS_PIXEL_ART: bool = false;
 
 // A shadow is sharp at the model's feet and blurs with distance, after Fernando's percentage-closer soft shadows.
 @fragment
 fn fs_ground_shadow(@builtin(position) at: vec4f) -> @location(0) vec4f {
     let share = (at.xy - vec2f(scene.drawn.xy)) / vec2f(scene.drawn.zw);
     let on_screen = vec2(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0);
-    let near = scene.to_world * vec4(on_screen, 0.0, 1.0);
-    let far = scene.to_world * vec4(on_screen, 1.0, 1.0);
+    let near = scene.clip_to_world * vec4(on_screen, 0.0, 1.0);
+    let far = scene.clip_to_world * vec4(on_screen, 1.0, 1.0);
     let ray = normalize(far.xyz / far.w - near.xyz / near.w);
     let point = near.xyz / near.w + ray * (scene.ground - near.y / near.w) / min(ray.y, -1e-4);
 
@@ -66,7 +66,7 @@ fn fs_ground_shadow(@builtin(position) at: vec4f) -> @location(0) vec4f {
     let widest = SHADOW_SPREAD * max(place.z, 0.0) * scene.sun_texel.x / scene.sun_texel.y + scene.pixel_width;
     let beyond = abs(place.xy - 0.5 * vec2f(scene.shadow_map_rect.zw)) - 0.5 * vec2f(scene.shadow_map_rect.zw);
     let is_near = ray.y < -0.01 && max(beyond.x, beyond.y) * scene.sun_texel.x < widest;
-    if HAS_HARD_PIXELS {
+    if IS_PIXEL_ART {
         return vec4(0.0, 0.0, 0.0, step(0.4, shadow_on_disc(point, 1.2 * scene.pixel_width, select(0, 16, is_near)).x));
     }
     let found = shadow_on_disc(point, widest, select(0, 24, is_near));

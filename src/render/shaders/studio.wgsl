@@ -9,6 +9,6 @@ fn radiance(direction: vec3f, roughness: f32) -> vec3f {
     return vec3(mix(floor, sky, smoothstep(-blur, blur, direction.y + 0.1)) + dot(boxes, vec2(3.0, 2.5)) * (1.0 - roughness) * (1.0 - roughness));
 }
 
-fn sky_light(normal: vec3f) -> vec3f {
+fn irradiance(normal: vec3f) -> vec3f {
     return vec3(0.8 + 0.2 * normal.y);
 }

@@ -84,9 +84,9 @@ fn ambient_visibility(point: Surface) -> f32 {
     for (var map = 0; map < AO_MAPS; map++) {
         let axes = ao_axes(heading, map);
         let place = ao_map_position(position, axes, map);
-        let depth = textureLoad(sky_texture, scene.ao_maps.xy + vec2i(place.xy * f32(AO_SIDE)), 0).r;
+        let depth = textureLoad(visibility_texture, scene.ao_maps.xy + vec2i(place.xy * f32(AO_SIDE)), 0).r;
         sums += vec2(f32(place.z <= depth), 1.0) * max(dot(axes[2], point.smooth_normal), 0.0);
-        heading = SKY_TURN * heading;
+        heading = GOLDEN_ROTATION * heading;
     }
     return sums.x / sums.y;
 }

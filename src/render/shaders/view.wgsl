@@ -49,11 +49,11 @@ fn seen_surface(in: Vertex, is_front: bool, view: vec3f) -> Surface {
 // `geometry` in shader/prelude/image.wgsl has the layout, and unpacks it. Normals are octahedral, with an even number
 // of steps so that 0 is exact.
 fn pack_gbuffer(point: Surface, depth: f32, ambient: f32, is_opaque: bool) -> vec4u {
-    let marks = u32(saturate(ambient) * 31.0 + 0.5) | select(0u, GEOMETRY_INKED, point.inked) | select(0u, GEOMETRY_CUT_OUT, material_is(MATERIAL_MASKED));
-    let vertex_normal = vec2u(fold_normal(in_view_space(point.smooth_normal)) * 254.0 + 0.5);
+    let marks = u32(saturate(ambient) * 31.0 + 0.5) | select(0u, GEOMETRY_HAS_LINES, point.has_lines) | select(0u, GEOMETRY_CUT_OUT, material_is(MATERIAL_MASKED));
+    let vertex_normal = vec2u(octahedral_encode(in_view_space(point.smooth_normal)) * 254.0 + 0.5);
     let n_dot_v = u32(saturate(abs(dot(point.smooth_normal, point.view))) * 63.0 + 0.5);
     let flags = GEOMETRY_PRESENT | select(0u, GEOMETRY_OPAQUE, is_opaque) | (material.order << 22u);
-    let shading_normal = vec2u(fold_normal(in_view_space(point.normal)) * 65534.0 + 0.5);
+    let shading_normal = vec2u(octahedral_encode(in_view_space(point.normal)) * 65534.0 + 0.5);
     return vec4((bitcast<u32>(depth) & GEOMETRY_DEPTH) | marks, flags | (n_dot_v << 16u) | (vertex_normal.y << 8u) | vertex_normal.x, (shading_normal.y << 16u) | shading_normal.x, 0u);
 }
 

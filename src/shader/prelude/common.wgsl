@@ -205,13 +205,13 @@ fn palette_bytes(palette: Palette, index: i32) -> vec3f {
 }
 
 // A unit vector as a point of the unfolded octahedron, from 0 to 1.
-fn fold_normal(normal: vec3f) -> vec2f {
+fn octahedral_encode(normal: vec3f) -> vec2f {
     let flat = normal.xy / (abs(normal.x) + abs(normal.y) + abs(normal.z));
     let behind = (1.0 - abs(flat.yx)) * select(vec2(-1.0), vec2(1.0), flat >= vec2(0.0));
     return select(flat, behind, normal.z < 0.0) * 0.5 + 0.5;
 }
 
-fn unfold_normal(folded: vec2f) -> vec3f {
+fn octahedral_decode(folded: vec2f) -> vec3f {
     let flat = folded * 2.0 - 1.0;
     let z = 1.0 - abs(flat.x) - abs(flat.y);
     return normalize(vec3(flat - sign(flat) * max(-z, 0.0), z));

@@ -87,7 +87,7 @@ fn aux_sample(sample: vec2i) -> vec4u {
 //   y: its plain normal (16 bits), its facing (6), its material's place in the order of drawing (8), and two flags
 //   z: its normal after the normal map
 const GEOMETRY_DEPTH = 0xffffff80u;
-const GEOMETRY_INKED = 32u;
+const GEOMETRY_HAS_LINES = 32u;
 const GEOMETRY_CUT_OUT = 64u;
 const GEOMETRY_PRESENT = 0x80000000u;
 const GEOMETRY_OPAQUE = 0x40000000u;
@@ -97,7 +97,7 @@ fn geometry(sample: vec2i) -> Geometry {
     let z = bitcast<f32>(bits.x & GEOMETRY_DEPTH);
     let fields = vec3f((vec3(bits.y) >> vec3(0u, 8u, 16u)) & vec3(255u, 255u, 63u)) / vec3(254.0, 254.0, 63.0);
     let depth = (frame.projection_zw.y - z * frame.projection_zw.w) / (frame.projection_zw.x - z * frame.projection_zw.z);
-    return Geometry((bits.y & GEOMETRY_PRESENT) != 0u, depth, unfold_normal(fields.xy), fields.z, (bits.x & GEOMETRY_INKED) != 0u, f32(bits.x & 31u) / 31.0);
+    return Geometry((bits.y & GEOMETRY_PRESENT) != 0u, depth, octahedral_decode(fields.xy), fields.z, (bits.x & GEOMETRY_HAS_LINES) != 0u, f32(bits.x & 31u) / 31.0);
 }
 
 fn pixel_width_at(depth: f32) -> f32 {

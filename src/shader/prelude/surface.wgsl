@@ -2,7 +2,7 @@
 // What surface effects see: one point of a mesh, in world space, before it is lit or baked.
 
 @group(0) @binding(8) var<uniform> scene: SceneInfo;
-@group(0) @binding(9) var sky_texture: texture_2d<f32>;
+@group(0) @binding(9) var visibility_texture: texture_2d<f32>;
 
 // The longest side of the model's box at rest.
 fn model_size() -> f32 {
@@ -39,7 +39,7 @@ fn project_picture(picture: vec4i, point: Surface, position: vec3f, frequency: f
 const SKY_LIFT = 3.0 / f32(SKY_SIDE);
 
 // Each ray is turned from the last by the golden angle, which spreads them evenly over a disc.
-const SKY_TURN = mat2x2(-0.73736888, 0.67549029, -0.67549029, -0.73736888);
+const GOLDEN_ROTATION = mat2x2(-0.73736888, 0.67549029, -0.67549029, -0.73736888);
 
 fn sky_slope(heading: vec2f, ray: i32) -> vec2f {
     return heading * SKY_SPREAD * sqrt((f32(ray) + 0.5) / f32(SKY_RAYS));
@@ -67,9 +67,9 @@ fn sky_seen(point: Surface, sky: i32, rays: i32) -> f32 {
         let place = sky_place(position, slope);
         let texel = clamp(vec2i(place.xy * f32(SKY_SIDE)), vec2(0), vec2(SKY_SIDE - 1));
         let weight = saturate(4.0 * dot(normal, vec3(slope, 1.0)));
-        seen += select(0.0, weight, place.z <= textureLoad(sky_texture, sky_corner(sky, ray) + texel, 0).r);
+        seen += select(0.0, weight, place.z <= textureLoad(visibility_texture, sky_corner(sky, ray) + texel, 0).r);
         above += weight;
-        heading = SKY_TURN * heading;
+        heading = GOLDEN_ROTATION * heading;
     }
     return seen / max(above, 0.15 * f32(SKY_RAYS));
 }

@@ -26,7 +26,7 @@ struct Geometry {
     normal: vec3f,
     // 1 towards the camera, 0 edge-on.
     facing: f32,
-    inked: bool,
+    has_lines: bool,
     // How much of its light is ambient, and so can be occluded.
     ambient: f32,
 }
@@ -51,7 +51,7 @@ struct Surface {
     mask: f32,
     culled: bool,
     gone: bool,
-    inked: bool,
+    has_lines: bool,
     ambient_occlusion: f32,
     curvature: f32,
     height: f32,

@@ -2,7 +2,7 @@
 
 mod adapters;
 mod colors;
-mod cpu_forms;
+mod cpu_kernels;
 mod dissolve;
 mod glow;
 mod ink;

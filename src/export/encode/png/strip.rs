@@ -5,7 +5,7 @@ use multiversion::multiversion;
 use super::huffman;
 use super::matcher::{Starts, repeats, zero_runs};
 use super::token::Token;
-use crate::export::encode::page::Rows;
+use crate::export::encode::rows::Rows;
 
 const SUB: u8 = 1;
 const PAETH: u8 = 4;

@@ -7,51 +7,51 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
 /// Far more submissions than come between two readbacks. Past it, slots are used again.
 const SLOTS: u64 = 4096;
-const MARK: [u8; 4] = *b"done";
+const MARKER: [u8; 4] = *b"done";
 
-/// Each submission ends by copying a mark into a slot of its own, and a readback fetches the slots.
-pub struct Receipts {
-    mark: Buffer,
+/// Each submission ends by copying a marker into a slot of its own, and a readback fetches the slots.
+pub struct Breadcrumbs {
+    marker: Buffer,
     slots: Buffer,
     issued: Cell<u64>,
 }
 
-impl Receipts {
+impl Breadcrumbs {
     pub fn new(device: &wgpu::Device) -> Self {
         let buffer = |contents| {
             let usage = BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
             device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("receipts"),
+                label: Some("breadcrumbs"),
                 contents,
                 usage,
             })
         };
         Self {
-            mark: buffer(&MARK),
+            marker: buffer(&MARKER),
             slots: buffer(&[0; 4 * SLOTS as usize]),
             issued: Cell::new(0),
         }
     }
 
-    pub fn sign(&self, encoder: &mut CommandEncoder) {
+    pub fn write_marker(&self, encoder: &mut CommandEncoder) {
         let slot = self.issued.replace(self.issued.get() + 1) % SLOTS;
-        encoder.copy_buffer_to_buffer(&self.mark, 0, &self.slots, 4 * slot, 4);
+        encoder.copy_buffer_to_buffer(&self.marker, 0, &self.slots, 4 * slot, 4);
     }
 
-    /// The size of the buffer that [`Receipts::collect`] needs.
+    /// The size of the buffer that [`Breadcrumbs::copy_markers`] needs.
     pub fn bytes(&self) -> usize {
         4 * (self.issued.get() + 1).min(SLOTS) as usize
     }
 
-    /// Signs for this submission too, and starts afresh.
-    pub fn collect(&self, encoder: &mut CommandEncoder, into: &Buffer) {
-        self.sign(encoder);
+    /// Marks this submission too, and starts afresh.
+    pub fn copy_markers(&self, encoder: &mut CommandEncoder, into: &Buffer) {
+        self.write_marker(encoder);
         encoder.copy_buffer_to_buffer(&self.slots, 0, into, 0, into.size());
         encoder.clear_buffer(&self.slots, 0, Some(into.size()));
         self.issued.set(0);
     }
 
     pub fn are_complete(collected: &[u8]) -> bool {
-        collected.as_chunks().0.iter().all(|slot| *slot == MARK)
+        collected.as_chunks().0.iter().all(|slot| *slot == MARKER)
     }
 }

@@ -1,9 +1,14 @@
-//! Effects that end a recipe may run on the processor. Each must give what its shader does.
+//! Effects that end a recipe may run on the CPU. Each must give what its shader does.
 
 use super::*;
 
-/// It changes nothing and has no form for the processor, so every step before it is drawn.
+/// It changes nothing and has no CPU kernel, so every step before it is drawn.
 const LAST: &str = "{ effect = 'tint', color = 'white' }";
+
+/// Light with no alpha, beside the art too.
+const SPARKS: &str = "fn image(pixel: Pixel) -> vec4f {
+    return pixel.color + select(vec4(0.0), vec4(3.0, 2.0, 1.0, 0.0), all(pixel.at % 7 == vec2(1)));
+}";
 
 fn pick<'a>(random: &mut Random, choices: &[&'a str]) -> &'a str {
     choices[random.below(choices.len() as u32) as usize]
@@ -50,6 +55,7 @@ fn assert_same(recipes: &[String], target: &str, input: &str, tolerance: u32, ra
     for (name, picture) in pictures.iter().enumerate() {
         project.write_png(&format!("art/{name}.png"), picture);
     }
+    project.write("sparks.wgsl", SPARKS);
     project.build();
     let shown = |pixel: &Rgba<u8>| {
         [pixel[0], pixel[1], pixel[2], 255]
@@ -172,6 +178,16 @@ fn blooms_and_what_follows_a_dissolve() {
     recipes.push("{ effect = 'bloom', intensity = 4 }, { effect = 'bloom', threshold = 1 }".into());
     recipes.push("{ effect = 'dissolve' }, { effect = 'outline', width = { from = 1, to = 4 } }, { effect = 'bloom' }".into());
     assert_same(&recipes, "flipbook\nframes = 6", "", 2, &mut Random(21));
+}
+
+#[test]
+fn light_past_white_or_with_no_alpha_is_kept() {
+    let recipes = [
+        "{ effect = 'bloom', intensity = 5, on_art = 1 }, { effect = 'dissolve', edge = 0.3, edge_color = '#00000080' }",
+        "{ effect = 'sparks.wgsl' }, { effect = 'dissolve' }, { effect = 'bloom' }",
+        "{ effect = 'sparks.wgsl' }, { effect = 'outline' }, { effect = 'bloom' }",
+    ];
+    assert_same(&recipes.map(String::from), "texture", "", 2, &mut Random(3));
 }
 
 #[test]

@@ -49,24 +49,24 @@ fn is_thin_line(corner: vec2i, limit: f32, count: i32) -> bool {
 }
 
 @fragment
-fn fs_pick_sample(@builtin(position) at: vec4f) -> FragmentOutput {
+fn fs_resolve_pixel_art(@builtin(position) at: vec4f) -> FragmentOutput {
     let corner = (vec2i(at.xy) - scene.drawn.xy) * 3;
     var nearest = EMPTY_DEPTH;
     var marks = 0u;
-    var is_all_inked = true;
+    var all_have_lines = true;
     var colors: array<vec4f, 9>;
     for (var index = 0; index < 9; index++) {
         let sample = sample_of(corner, index);
         nearest = min(nearest, sample_depth(sample));
         let bits = textureLoad(aux_texture, scene.source.xy + sample, 0);
         marks |= bits.x;
-        is_all_inked &= bits.y < GEOMETRY_PRESENT || (bits.x & GEOMETRY_INKED) != 0u;
+        all_have_lines &= bits.y < GEOMETRY_PRESENT || (bits.x & GEOMETRY_HAS_LINES) != 0u;
         colors[index] = sqrt(textureLoad(source_texture, scene.source.xy + sample, 0));
     }
     let limit = min(nearest + scene.depth_gap, BEYOND_ALL);
     let count = count_nearer(corner, limit);
-    // The scraps of a dissolve take no ink, and are no lines: they must not come back once they have gone.
-    let shows_nearest = count >= MAJORITY || (is_all_inked && is_thin_line(corner, limit, count));
+    // What an effect is cutting away clears `has_lines`. Kept as a thin line, it would come back after it had gone.
+    let shows_nearest = count >= MAJORITY || (all_have_lines && is_thin_line(corner, limit, count));
     let is_empty = !shows_nearest && count_nearer(corner, BEYOND_ALL) < MAJORITY;
     var candidates = 0u;
     for (var index = 0; index < 9; index++) {

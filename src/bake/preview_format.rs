@@ -1,0 +1,41 @@
+//! How a preview's pages are encoded.
+
+use std::sync::Arc;
+
+use crate::diagnostic::Result;
+use crate::export::Encoded;
+use crate::export::encode::{Encoding, Page, decode, png};
+use crate::settings::{EngineTraits, ImageFormat};
+
+/// A preview encodes only plain PNG.
+#[derive(Clone, Copy)]
+pub struct PreviewFormat {
+    /// Its pixels are first taken through this format, as it is written with the settings below.
+    pub through: Option<ImageFormat>,
+    pub engine: &'static EngineTraits,
+    pub premultiply: bool,
+}
+
+impl PreviewFormat {
+    pub(super) fn encode(
+        &self,
+        page: &Page,
+        encoding: &Encoding,
+        encode: impl Fn(&Encoding) -> Result<Option<Encoded>>,
+    ) -> Result<Option<Encoded>> {
+        match self.through {
+            _ if encoding.format != ImageFormat::PNG => Ok(None),
+            None => encode(encoding),
+            Some(format) => {
+                let lossy = Encoding::new(page, format, self.engine, false, self.premultiply);
+                let Some(Encoded { key, bytes }) = encode(&lossy)? else {
+                    return Ok(None);
+                };
+                Ok(Some(Encoded {
+                    key,
+                    bytes: Arc::new(png::encode(&decode(&bytes, page.size, &lossy)?)),
+                }))
+            }
+        }
+    }
+}

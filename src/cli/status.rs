@@ -1,0 +1,21 @@
+//! Exit statuses.
+
+/// How a command ended, as its exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Done = 0,
+    /// An input failed, or a check found something out of date.
+    Failed = 1,
+    /// The call or the manifest is wrong.
+    Wrong = 2,
+    Interrupted = 130,
+}
+
+/// Makes Ctrl-C end the process with `status`, once no output is half written.
+pub fn exit_on_interrupt(status: Status) {
+    // Without the handler Ctrl-C is a kill, which the next build recovers from.
+    let _ = ctrlc::set_handler(move || {
+        crate::files::halt_writes();
+        std::process::exit(status as i32);
+    });
+}
