@@ -65,14 +65,13 @@ impl CachedEncoder<'_> {
     fn find_or_encode(&self, page: &Page, encoding: &Encoding) -> Result<Option<Encoded>> {
         // For a slow encoder the pixels are worth hashing, since another recipe or source may give the same ones.
         let (context, is_slow) = (self.context, encoding.is_slow());
-        let composed = LazyCell::new(|| {
-            context.background.map_or_else(
-                || Arc::new(page.composed()),
-                |background| background.compose(page),
-            )
+        let composed = LazyCell::new(|| match (page.detached(), context.background) {
+            (Some(detached), _) => Arc::new(detached),
+            (None, Some(background)) => background.compose(page),
+            (None, None) => Arc::new(page.composed()),
         });
         let known_id = || context.background?.composed_id(page);
-        let id = if is_slow {
+        let id = if is_slow && page.own_pixels.is_none() {
             known_id().unwrap_or_else(|| composed.id)
         } else {
             page.id

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -15,8 +16,9 @@ const BAND_ROWS: usize = 128;
 /// What one core hashes at a time.
 const HASHED_BYTES: usize = 1 << 20;
 
-type DrawRows<'a> = Box<dyn Fn(Range<usize>, &mut dyn Rows) + Send + Sync + 'a>;
+type DrawRows<'a> = Arc<dyn Fn(Range<usize>, &mut dyn Rows) + Send + Sync + 'a>;
 
+#[derive(Clone)]
 pub enum Pixels<'a> {
     Whole(Cow<'a, RgbaImage>),
     /// Draws the rows that it is asked for, so that the page need never be whole in memory.
@@ -37,6 +39,8 @@ pub struct Page<'a> {
     pub period: Option<u32>,
     pub pixels: Pixels<'a>,
     pub reuse: Option<Reuse<'a>>,
+    /// See [`Page::detachable`].
+    pub own_pixels: Option<Pixels<'static>>,
 }
 
 impl<'a> Page<'a> {
@@ -55,6 +59,7 @@ impl<'a> Page<'a> {
             keeps_hidden_color: false,
             period: None,
             reuse: None,
+            own_pixels: None,
             pixels,
         }
     }
@@ -97,6 +102,16 @@ impl<'a> Page<'a> {
         Cow::Owned(image)
     }
 
+    /// A copy that can outlive the build, if one can be had without composing it.
+    pub fn detached(&self) -> Option<Page<'static>> {
+        Some(Page {
+            pixels: self.own_pixels.clone()?,
+            reuse: None,
+            own_pixels: None,
+            ..*self
+        })
+    }
+
     /// A copy that owns its pixels, and whose id is their digest.
     pub fn composed(&self) -> Page<'static> {
         let image = self.image().into_owned();
@@ -111,7 +126,18 @@ impl<'a> Page<'a> {
             id,
             pixels: Pixels::Whole(Cow::Owned(image)),
             reuse: None,
+            own_pixels: None,
             ..*self
+        }
+    }
+}
+
+impl Page<'static> {
+    /// For a page whose id depends only on its pixels. A slow encoder then need not compose it to find its file.
+    pub fn detachable(self) -> Self {
+        Self {
+            own_pixels: Some(self.pixels.clone()),
+            ..self
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Composing a uniform grid of frames.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::canvas::copy_visible;
 use super::page::{PageStyle, bled_page};
@@ -70,7 +71,7 @@ impl<'a> Cells<'a> {
             self.layout(),
             self.size,
             Content::Color,
-            Pixels::Rows(Box::new(draw)),
+            Pixels::Rows(Arc::new(draw)),
         );
         Page {
             period: Some(self.grid.cell[0]),

@@ -1,12 +1,11 @@
 //! Composing the pages of atlases and of grids.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::bleed::{bleed_rows, rows_read};
 use super::canvas::{Canvas, Pixel};
-use super::tile::Tile;
+use super::tile::{Layer, Tile};
 use crate::export::encode::png::{KeptStrips, Reuse};
 use crate::export::encode::{Page, Pixels, Rows};
 use crate::files::Digest;
@@ -52,61 +51,63 @@ pub fn bled_page<'a>(
                 };
                 *pixel = [
                     red,
-                    if flips_green && plane == Plane::Normal {
-                        255 - green
-                    } else {
-                        green
-                    },
+                    if flips_green { 255 - green } else { green },
                     blue,
                     255,
                 ];
             }
         }
     };
-    Page::new(id, size, plane.content(), Pixels::Rows(Box::new(draw_rows)))
+    Page::new(id, size, plane.content(), Pixels::Rows(Arc::new(draw_rows)))
 }
 
 /// One layer of the tiles on an atlas's page.
-pub fn atlas_page<'a>(
-    page: &'a pack::Page,
-    tiles: &'a [&Tile],
+pub fn atlas_page(
+    page: &pack::Page,
+    tiles: &[&Tile],
     layer: usize,
     style: PageStyle,
     turn: Turn,
     kept: Arc<KeptStrips>,
-) -> Page<'a> {
+) -> Page<'static> {
+    let place =
+        |&placement: &pack::Placement| (placement, tiles[placement.piece].layers[layer].clone());
+    let (size, placed) = (
+        page.size,
+        Arc::<[_]>::from_iter(page.placements.iter().map(place)),
+    );
+    let for_ids = placed.clone();
     let id_of = move |rows: Range<usize>| {
-        let mut layout =
-            format!("{turn:?} {layer} {style:?} {:?} {rows:?}", page.size).into_bytes();
-        let rows = rows_read(rows, page.size[1] as usize);
-        for placement in &page.placements {
-            let (tile, y) = (tiles[placement.piece], placement.position[1] as usize);
+        let mut layout = format!("{style:?} {size:?} {rows:?}").into_bytes();
+        let rows = rows_read(rows, size[1] as usize);
+        for (placement, layer) in &*for_ids {
+            let y = placement.position[1] as usize;
             let height = if placement.rotated {
-                tile.layers[0].width
+                layer.canvas.width
             } else {
-                tile.layers[0].height()
+                layer.canvas.height()
             };
-            if y < rows.end + tile.extrusion() && y + height > rows.start {
-                layout.extend(tile.hash.0);
+            if y < rows.end + layer.extrusion && y + height > rows.start {
+                layout.extend(layer.hash.0);
                 layout.extend(bytemuck::bytes_of(&placement.position));
-                layout.push(placement.rotated.into());
+                layout.push(if placement.rotated { 1 + turn as u8 } else { 0 });
             }
         }
         Digest::of(layout)
     };
-    let stored = move |placement: &pack::Placement| match &tiles[placement.piece].layers[layer] {
-        canvas if placement.rotated => Cow::Owned(canvas.turned(turn)),
-        canvas => Cow::Borrowed(canvas),
+    let stored = move |(placement, layer): &(pack::Placement, Layer)| match placement.rotated {
+        true => Arc::new(layer.canvas.turned(turn)),
+        false => layer.canvas.clone(),
     };
-    let (canvases, width) = (OnceLock::<Vec<Cow<Canvas>>>::new(), page.size[0] as usize);
+    let (canvases, width) = (OnceLock::<Vec<Arc<Canvas>>>::new(), size[0] as usize);
     let whole = bled_page(
-        id_of(0..page.size[1] as usize),
-        page.size,
+        id_of(0..size[1] as usize),
+        size,
         style,
         move |rows, pixels| {
-            let canvases = canvases.get_or_init(|| page.placements.iter().map(stored).collect());
-            for (placement, canvas) in page.placements.iter().zip(canvases) {
-                let extrude = tiles[placement.piece].extrusion();
+            let canvases = canvases.get_or_init(|| placed.iter().map(stored).collect());
+            for ((placement, layer), canvas) in placed.iter().zip(canvases) {
+                let extrude = layer.extrusion;
                 // The extrusion may reach past the page's edge.
                 let [x, y] = placement.position.map(|at| at as usize);
                 let (left, hidden) = (x.saturating_sub(extrude), extrude.saturating_sub(x));
@@ -125,6 +126,6 @@ pub fn atlas_page<'a>(
             kept,
             id_of: Box::new(id_of),
         }),
-        ..whole
+        ..whole.detachable()
     }
 }

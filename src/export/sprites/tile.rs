@@ -1,5 +1,7 @@
 //! One frame as it is stored on a page: trimmed and extruded.
 
+use std::sync::Arc;
+
 use super::canvas::{Canvas, copy_visible};
 use crate::files::Digest;
 use crate::pack::{Rect, visible_bounds};
@@ -12,7 +14,14 @@ pub struct Tile {
     /// Equal for tiles whose every layer is equal.
     pub hash: Digest,
     /// The colour and then each of the atlas's maps, with the extrusion all round.
-    pub layers: Vec<Canvas>,
+    pub layers: Vec<Layer>,
+}
+
+#[derive(Clone)]
+pub struct Layer {
+    pub canvas: Arc<Canvas>,
+    pub hash: Digest,
+    pub extrusion: usize,
 }
 
 /// The part of a frame to store. An empty frame keeps one clear pixel.
@@ -31,22 +40,26 @@ pub fn stored_part(frame: &Frame, trims: bool) -> Rect {
 }
 
 impl Tile {
-    pub fn extrusion(&self) -> usize {
-        (self.layers[0].width - self.trim.width as usize) / 2
-    }
     pub fn cut(frame: &Frame, trim: Rect, settings: &AtlasSettings) -> Self {
-        let layer = |image| extruded(image, trim, settings.extrude);
+        let layer = |image| {
+            let canvas = extruded(image, trim, settings.extrude);
+            let shape = [trim.width, settings.extrude];
+            Layer {
+                hash: Digest::of_parts([
+                    bytemuck::cast_slice(&canvas.pixels),
+                    bytemuck::bytes_of(&shape),
+                ]),
+                canvas: Arc::new(canvas),
+                extrusion: settings.extrude as usize,
+            }
+        };
         let maps = settings.maps.iter().map(|&map| layer(frame.plane(map)));
         let layers: Vec<_> = std::iter::once(layer(Some(&frame.image)))
             .chain(maps)
             .collect();
-        let width = trim.width.to_le_bytes();
-        let parts = layers
-            .iter()
-            .map(|layer| bytemuck::cast_slice(&layer.pixels));
         Self {
             trim,
-            hash: Digest::of_parts(parts.chain([&width[..]])),
+            hash: Digest::of_parts(layers.iter().map(|layer| layer.hash.as_ref())),
             layers,
         }
     }

@@ -16,7 +16,7 @@ pub fn page_style(exporter: &Exporter, plane: Plane, filter: Filter) -> PageStyl
     PageStyle {
         plane,
         filter,
-        flips_green: exporter.engine().normals_point_down,
+        flips_green: plane == Plane::Normal && exporter.engine().normals_point_down,
     }
 }
 
@@ -58,6 +58,9 @@ pub fn write_sheet(
                 .encode(&name, page, &encoding(page))?
                 .map(|encoded| OutputFile::of_page(name, encoded)))
         };
+        let write_data = || formats::write(exporter.target, &sheet, formats);
+        // A slow format's pictures may not be ready, and then its data files are not wanted.
+        let is_slow = encoding(&pages[0]).is_slow();
         let (pictures, data) = rayon::join(
             || {
                 pages
@@ -66,7 +69,7 @@ pub fn write_sheet(
                     .map(encode)
                     .collect::<Vec<Result<_>>>()
             },
-            || formats::write(exporter.target, &sheet, formats),
+            || (!is_slow).then(write_data),
         );
         let pictures: Vec<_> = pictures.into_iter().collect::<Result<_>>()?;
         let Some(mut files) = pictures.into_iter().collect::<Option<Vec<_>>>() else {
@@ -75,7 +78,8 @@ pub fn write_sheet(
         };
         plain_png = plain_png.or(files[0].page.filter(|_| encoding(&pages[0]).is_plain_png()));
         // An editor reads a `.meta`, and no game does.
-        let (for_editor, for_game): (Vec<_>, Vec<_>) = data?
+        let (for_editor, for_game): (Vec<_>, Vec<_>) = data
+            .unwrap_or_else(write_data)?
             .into_iter()
             .partition(|file| file.name.ends_with(Format::Unity.traits().ending));
         files.extend(for_game);
