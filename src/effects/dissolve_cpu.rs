@@ -89,7 +89,7 @@ impl Dissolve {
                 };
                 for at in in_band(facts.ranks, self.cut, band)
                     .into_iter()
-                    .filter(|&at| source[at].alpha() > 0 && is_lit(at))
+                    .filter(|&at| source[at] != T::zeroed() && is_lit(at))
                 {
                     let along = (u32::from(facts.ranks[at]) - self.cut) as f32 / band as f32;
                     burn(

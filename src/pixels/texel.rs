@@ -43,7 +43,7 @@ impl PlanarColors {
     }
 }
 
-pub trait Texel: Pod + Send + Sync {
+pub trait Texel: Pod + PartialEq + Send + Sync {
     /// From 0 to 255.
     fn alpha(&self) -> u8;
     /// Linear light with premultiplied alpha.
