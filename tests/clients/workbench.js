@@ -58,8 +58,13 @@ async function enter(page, selector, text, key = "Enter") {
   if (key) await page.keyboard.press(key);
 }
 
+/** The stage is drawn a frame after its caption changes, and until then shows the last view. */
+const drawn = (page) =>
+  page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+
 /** The box of the stage's pixels whose strongest channel is `channel`, in the window's pixels, with their count and sum. */
-function patch(page, channel) {
+async function patch(page, channel) {
+  await drawn(page);
   return page.$eval(
     "#stage",
     (canvas, channel) => {
@@ -192,6 +197,8 @@ const scenarios = {
     await withControl(page, "z");
     await holds("width = 2, color");
     assert.ok(manifest().includes("'outline', width = 3 }"));
+    // A change made from a panel that has not caught up is refused.
+    await until(async () => (await valueOf(page, ".step + .step [data-name=width] .number")) === "2");
 
     await clickOn(page, ".step [aria-label='Remove this step']");
     await until(async () => (await titles()) === "outline");
@@ -247,7 +254,6 @@ const scenarios = {
     await press(page, "#views button", "Lit");
     const lit = async (x) => {
       await page.mouse.move(x, 350);
-      await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
       return (await patch(page, 0)).leftSum;
     };
     await until(async () => (await lit(400)) > 1.2 * (await lit(700)));
@@ -430,7 +436,7 @@ const scenarios = {
     await press(page, ".row .name", "cabin");
     await says(page, "#caption", "cabin.glb");
     const picture = async () => {
-      await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+      await drawn(page);
       return page.$eval("#stage", (canvas) => canvas.toDataURL());
     };
     const before = await picture();
