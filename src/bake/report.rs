@@ -1,5 +1,6 @@
 //! What a build tells while it runs, and when it ends.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -236,6 +237,30 @@ impl Report {
             }
         }
         self.targets.push(target);
+    }
+
+    /// Takes in the work of an `earlier` build that was never reported.
+    pub(crate) fn absorb(&mut self, earlier: &Self) {
+        let inputs = earlier.targets.iter().flat_map(|target| {
+            let baked = |input: &&InputReport| input.state == InputState::Baked;
+            let inputs = target.inputs.iter().filter(baked);
+            inputs.map(|input| (&target.name, &input.name))
+        });
+        let baked: HashSet<_> = inputs.collect();
+        for target in &mut self.targets {
+            for input in &mut target.inputs {
+                if input.state == InputState::Cached && baked.contains(&(&target.name, &input.name))
+                {
+                    input.state = InputState::Baked;
+                    self.cached -= 1;
+                    self.baked += 1;
+                }
+            }
+        }
+        self.written += earlier.written;
+        self.removed += earlier.removed;
+        self.seconds += earlier.seconds;
+        self.adapter = self.adapter.take().or_else(|| earlier.adapter.clone());
     }
 
     pub(super) fn reject(&mut self, errors: Vec<Diagnostic>) {

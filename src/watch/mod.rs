@@ -83,18 +83,26 @@ impl Watch {
         let mut last: Option<Arc<Report>> = None;
         let mut retry_at = None;
         // A report that is held back for a save that may not have finished, and since when.
-        let mut held: Option<(Arc<Report>, Instant)> = None;
+        let mut held: Option<(Report, Instant)> = None;
         loop {
             let started = Instant::now();
-            let mut report = self.baker.refresh(on_event).map(Arc::new);
+            let (waiting, since) = held.take().unzip();
+            // To the listener, a build that follows one that is held back is the rest of it.
+            let is_resumed = waiting.is_some();
+            let on_build_event = |event: Event| {
+                if !(is_resumed && matches!(event, Event::Started)) {
+                    on_event(event);
+                }
+            };
+            let mut report = self.baker.refresh(&on_build_event);
             let is_due = report.is_none() && retry_at.is_some_and(|time| time <= started);
             if let Some(last) = last.as_ref().filter(|_| is_due) {
-                report = self.retry(last, on_event);
+                report = self.retry(last, &on_build_event);
             }
             if is_due || report.is_some() {
                 let must_retry = report
                     .as_ref()
-                    .or(last.as_ref())
+                    .or(last.as_deref())
                     .is_some_and(|report| report.has_io_error);
                 retry_at = must_retry
                     .then(|| Instant::now() + RETRY_WAIT.max(started.elapsed() * POLL_REST));
@@ -104,7 +112,9 @@ impl Watch {
             } else {
                 started.elapsed() * POLL_REST
             };
-            let (waiting, since) = held.take().unzip();
+            if let Some((report, earlier)) = report.as_mut().zip(waiting.as_ref()) {
+                report.absorb(earlier);
+            }
             let since = since.unwrap_or(started);
             let mut report = report.or(waiting);
             held = report
@@ -112,7 +122,7 @@ impl Watch {
                     since.elapsed() < LONGEST_SAVE && self.awaits_save(report, started)
                 })
                 .map(|report| (report, since));
-            if let Some(report) = report {
+            if let Some(report) = report.map(Arc::new) {
                 on_report(report.clone());
                 if last.is_none() {
                     self.baker.prepare(&report);
@@ -153,7 +163,7 @@ impl Watch {
     }
 
     /// Builds again without a word, and gives the report unless it only repeats the last one's errors.
-    fn retry(&mut self, last: &Report, on_event: OnEvent) -> Option<Arc<Report>> {
+    fn retry(&mut self, last: &Report, on_event: OnEvent) -> Option<Report> {
         let report = self.baker.retry(&|_| ());
         if report.errors().eq(last.errors()) {
             return None;
@@ -163,7 +173,7 @@ impl Watch {
             .warnings
             .iter()
             .for_each(|warning| on_event(Event::Warning(warning)));
-        Some(Arc::new(report))
+        Some(report)
     }
 
     /// Watches all that `report` depends on, and says whether any watch is new.

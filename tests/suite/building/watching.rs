@@ -157,6 +157,35 @@ fn with_no_word_of_its_end_a_slow_save_is_still_not_reported_as_broken() {
     assert_eq!(watcher.wait_until_clean(&project), 0);
 }
 
+#[test]
+fn a_build_that_waits_for_a_slow_save_finishes_once_and_counts_all_its_work() {
+    let project = project("[texture.t]\ninput = 'input'\n");
+    let watcher = Running::start(&project, &["watch", "--poll"]);
+    watcher.wait_for("finished");
+    let save = |bytes: &[u8], path: &str| {
+        project.write("saved", bytes);
+        rename(&project, "saved", path);
+    };
+    let picture = noise(9, 100);
+    save(&picture[..100], "input/a.png");
+    save(&sprite(8), "input/b.png");
+    let (mut is_building, mut totals) = (false, [0, 0]);
+    while totals[0] < 2 {
+        let event = watcher.next_event().unwrap();
+        match event["event"].as_str().unwrap() {
+            "started" => assert!(!std::mem::replace(&mut is_building, true)),
+            "baked" if event["input"] == "b" => save(&picture, "input/a.png"),
+            "finished" => {
+                is_building = false;
+                totals[0] += event["baked"].as_u64().unwrap();
+                totals[1] += event["written"].as_u64().unwrap();
+            }
+            _ => {}
+        }
+    }
+    assert_eq!(totals, [2, 2]);
+}
+
 #[cfg(windows)]
 #[test]
 fn an_output_that_another_program_holds_open_is_written_once_it_lets_go() {
