@@ -61,7 +61,8 @@ impl<'a> ImageChain<'a> {
         // A pattern comes back to be ranked, so its step and those after it are faster on the CPU with any adapter.
         let ranked = (first_with_kernel..steps.len())
             .rfind(|&index| steps[index].effect.behaviour.ranking.is_some());
-        let first_on_cpu = ranked.unwrap_or(if job.gpu.is_software {
+        // Kernels for every step beat a GPU too, which must build their pipelines and copy the frames.
+        let first_on_cpu = ranked.unwrap_or(if job.gpu.is_software || first_with_kernel == 0 {
             first_with_kernel
         } else {
             steps.len()
