@@ -14,6 +14,12 @@ fn watch(project: &Project) -> Running {
     watcher
 }
 
+/// The watcher never sees the file half written.
+fn save_by_rename(project: &Project, path: &str, bytes: impl AsRef<[u8]>) {
+    project.write("saved", bytes);
+    rename(project, "saved", path);
+}
+
 /// Waits for a build that fails `path`.
 fn wait_for_failure(watcher: &Running, path: &str) {
     while watcher.wait_for("failed")["path"] != path {}
@@ -25,8 +31,7 @@ fn a_saved_sprite_is_the_only_one_baked_and_our_own_writes_start_no_build() {
     let project = project(OUTLINED);
     let watcher = watch(&project);
     for seed in [8, 9] {
-        project.write("saved", sprite(seed));
-        rename(&project, "saved", "input/a.png");
+        save_by_rename(&project, "input/a.png", sprite(seed));
         let finished = watcher.wait_for("finished");
         assert_eq!([&finished["baked"], &finished["cached"]], [1, 2]);
         assert_clean(&project);
@@ -119,8 +124,7 @@ fn a_shader_reloads_and_its_error_fails_only_its_inputs() {
     project.write("input/look.wgsl", shader("source(pixel.at)"));
     let watcher = watch(&project);
 
-    project.write("saved", shader("nonsense"));
-    rename(&project, "saved", "input/look.wgsl");
+    save_by_rename(&project, "input/look.wgsl", shader("nonsense"));
     let failure = watcher.wait_for("failed");
     assert_eq!(
         (&failure["file"], &failure["line"]),
@@ -162,19 +166,15 @@ fn a_build_that_waits_for_a_slow_save_finishes_once_and_counts_all_its_work() {
     let project = project("[texture.t]\ninput = 'input'\n");
     let watcher = Running::start(&project, &["watch", "--poll"]);
     watcher.wait_for("finished");
-    let save = |bytes: &[u8], path: &str| {
-        project.write("saved", bytes);
-        rename(&project, "saved", path);
-    };
     let picture = noise(9, 100);
-    save(&picture[..100], "input/a.png");
-    save(&sprite(8), "input/b.png");
+    save_by_rename(&project, "input/a.png", &picture[..100]);
+    save_by_rename(&project, "input/b.png", sprite(8));
     let (mut is_building, mut totals) = (false, [0, 0]);
     while totals[0] < 2 {
         let event = watcher.next_event().unwrap();
         match event["event"].as_str().unwrap() {
             "started" => assert!(!std::mem::replace(&mut is_building, true)),
-            "baked" if event["input"] == "b" => save(&picture, "input/a.png"),
+            "baked" if event["input"] == "b" => save_by_rename(&project, "input/a.png", &picture),
             "finished" => {
                 is_building = false;
                 totals[0] += event["baked"].as_u64().unwrap();
@@ -451,8 +451,7 @@ mod linux {
         let watcher = watch(&project);
         let resident_after = |seeds: std::ops::Range<u64>| {
             for seed in seeds {
-                project.write("saved", noise(seed, 90 + seed as u32 % 20));
-                rename(&project, "saved", "input/a.png");
+                save_by_rename(&project, "input/a.png", noise(seed, 90 + seed as u32 % 20));
                 watcher.wait_for("baked");
             }
             status_field(&process(&watcher), "VmRSS:")
