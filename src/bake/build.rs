@@ -6,17 +6,17 @@ use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
-use super::atlas::{Atlas, AtlasCache};
-use super::cells::shared_settings;
+use super::compose::atlas::{Atlas, AtlasCache};
+use super::compose::per_input::PerInput;
+use super::compose::shared_set::SharedSet;
 use super::context::Context;
-use super::device::Device;
-use super::per_input::PerInput;
-use super::pipeline;
+use super::draw::device::Device;
+use super::draw::pipeline;
+use super::publish::target::{Composition, OpenTarget};
+use super::publish::target_build::TargetBuild;
 use super::report::{InputState, Report, TargetReport};
-use super::shared_set::SharedSet;
 use super::survey::Survey;
-use super::target::{Composition, OpenTarget};
-use super::target_build::TargetBuild;
+use super::survey::cells::shared_settings;
 use crate::cache::{self, Commit, Outputs, Record, RecordEntry, TargetFolder};
 use crate::files::{Digest, RECORD_NAME};
 use crate::manifest::Manifest;

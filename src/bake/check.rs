@@ -2,12 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::budget;
 use super::build::{open_targets, unclaimed};
 use super::context::Context;
+use super::publish::budget;
+use super::publish::target_build::TargetBuild;
 use super::report::{InputState, Report, TargetReport};
 use super::survey::Survey;
-use super::target_build::TargetBuild;
 use crate::cache::{self, Outputs, Record};
 use crate::files::RECORD_NAME;
 

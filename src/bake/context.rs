@@ -6,12 +6,12 @@ use std::sync::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::background::Background;
-use super::bundle::Bundle;
-use super::drawing::Drawing;
-use super::keys;
-use super::preview_format::PreviewFormat;
+use super::compose::bundle::Bundle;
+use super::draw::drawing::Drawing;
+use super::encode::background::Background;
+use super::encode::preview_format::PreviewFormat;
 use super::report::{Event, OnEvent};
+use super::survey::keys;
 use crate::cache::{Shared, Store};
 use crate::diagnostic::{Result, contain_panic};
 use crate::files::{Digest, Files, lock};

@@ -1,43 +1,32 @@
 //! One build, from the manifest to the files on disk.
 
-mod atlas;
-mod background;
+// The stages, in order.
+mod survey;
+
+mod draw;
+
+mod compose;
+
+mod encode;
+
+mod publish;
+
+// What runs them.
 mod baker;
-mod budget;
 mod build;
-mod bundle;
-mod cells;
 mod check;
 mod chunks;
 mod context;
-mod device;
-mod drawing;
-mod encoder;
-mod explain;
-mod jobs;
-mod keys;
-mod names;
 mod options;
-mod per_input;
-mod pipeline;
 mod preview;
-mod preview_format;
-mod product;
-mod recipes;
 mod report;
-mod retries;
 mod shard;
-mod shared_set;
 mod sharing;
 mod snapshot;
-mod survey;
-mod target;
-mod target_build;
-mod task;
 
 pub use baker::Baker;
+pub(crate) use encode::preview_format::PreviewFormat;
 pub use options::Options;
 pub(crate) use preview::Previewed;
-pub(crate) use preview_format::PreviewFormat;
 pub use report::{Event, InputReport, InputState, OnEvent, Report, Stage, TargetReport};
 pub use shard::Shard;

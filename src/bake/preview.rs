@@ -2,10 +2,12 @@
 
 use std::sync::Mutex;
 
+use super::compose::atlas;
 use super::context::Context;
-use super::device::Device;
-use super::encoder::CachedEncoder;
-use super::{atlas, pipeline, survey};
+use super::draw::device::Device;
+use super::draw::pipeline;
+use super::encode::encoder::CachedEncoder;
+use super::survey;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::OutputFile;
 use crate::files::lock;

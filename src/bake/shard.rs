@@ -5,11 +5,11 @@ use std::str::FromStr;
 use std::sync::Mutex;
 
 use super::context::Context;
-use super::device::Device;
-use super::pipeline;
+use super::draw::device::Device;
+use super::draw::pipeline;
 use super::report::{InputState, Report, Stage, TargetReport};
 use super::survey::Survey;
-use super::task::Task;
+use super::survey::task::Task;
 use crate::cache::{Outputs, Shared};
 use crate::diagnostic::Result;
 use crate::files::{Digest, lock};

@@ -4,20 +4,22 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::background::Background;
 use super::build::AtlasCaches;
 use super::context::Context;
-use super::device::Device;
+use super::draw::device::Device;
+use super::encode::background::Background;
 
+use super::build;
+use super::check;
+use super::encode::preview_format::PreviewFormat;
 use super::options::Options;
 use super::preview::Previewed;
-use super::preview_format::PreviewFormat;
 use super::report::{Event, OnEvent, Report};
 use super::shard::{self, Shard};
+use super::sharing;
 use super::snapshot::Snapshot;
 use super::survey::Survey;
-use super::task::needs_device;
-use super::{build, check, sharing};
+use super::survey::task::needs_device;
 use crate::cache::{Outputs, STATE_FOLDER, Shared, State, Store};
 use crate::diagnostic::{Diagnostic, Result};
 

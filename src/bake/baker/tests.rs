@@ -6,8 +6,8 @@ use std::rc::Rc;
 use tempfile::TempDir;
 
 use super::*;
-use crate::bake::device::Draws;
-use crate::bake::jobs::Job;
+use crate::bake::draw::Job;
+use crate::bake::draw::device::Draws;
 use crate::pixels::RgbaImage;
 use crate::render::PendingFrames;
 

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::drawing::Drawing;
 use super::job::{Job, LoadedVariant, Work};
 use super::limits::{FrameCount, check_header};
+use super::recipes::Recipes;
 use super::{picture, texture, timing, view};
 use crate::bake::context::Context;
-use crate::bake::drawing::Drawing;
-use crate::bake::recipes::Recipes;
-use crate::bake::task::{Task, model_files, named_files, recipe_files};
+use crate::bake::survey::task::{Task, model_files, named_files, recipe_files};
 use crate::cache::RecordEntry;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::Subject;

@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::context::Context;
 use super::product::Product;
-use super::target::{Composition, OpenTarget, Slot};
+use crate::bake::context::Context;
+use crate::bake::publish::target::{Composition, OpenTarget, Slot};
 use crate::cache::{Record, RecordEntry};
 use crate::diagnostic::Result;
 

@@ -1,9 +1,15 @@
-//! The import and prepare stages: an input's files into jobs for the device.
+//! The import and draw stages: an input's files into jobs, and jobs into drawings.
+
+pub mod device;
+pub mod drawing;
+pub mod pipeline;
 
 mod job;
 mod limits;
 mod load;
 mod picture;
+mod recipes;
+mod retries;
 mod texture;
 mod tileset;
 mod timing;

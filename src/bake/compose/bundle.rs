@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::chunks;
+use crate::bake::chunks;
 use crate::cache::Size;
 use crate::export::{Export, OutputFile};
 use crate::files::Digest;

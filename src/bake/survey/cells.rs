@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::context::Context;
 use super::keys;
 use super::task::Task;
+use crate::bake::context::Context;
 use crate::cache::RecordEntry;
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 use crate::export::model::Cell;

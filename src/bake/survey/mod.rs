@@ -1,15 +1,21 @@
 //! The inputs as they are now, each with the keys of the results that it should have.
 
+mod names;
+
+pub mod cells;
+pub mod explain;
+pub mod keys;
+pub mod task;
+
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::cells;
-use super::context::Context;
-use super::keys::InputMethod;
-use super::names::{check_materials, check_names};
-use super::task::{Task, model_files, named_files, recipe_files};
+use self::keys::InputMethod;
+use self::names::{check_materials, check_names};
+use self::task::{Task, model_files, named_files, recipe_files};
+use crate::bake::context::Context;
 use crate::cache::RecordEntry;
 use crate::diagnostic::Result;
 use crate::import;

@@ -9,14 +9,14 @@ use std::time::Duration;
 
 use rayon::Scope;
 
-use super::context::Context;
 use super::device::Device;
-use super::jobs::{self, Loaded};
-use super::product::Baked;
 use super::recipes::Recipes;
-use super::report::{Event, OnEvent};
 use super::retries::Retries;
-use super::task::{Task, needs_device};
+use super::{Loaded, is_within_limits, load};
+use crate::bake::compose::product::Baked;
+use crate::bake::context::Context;
+use crate::bake::report::{Event, OnEvent};
+use crate::bake::survey::task::{Task, needs_device};
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 use crate::files::lock;
 use crate::render::PendingFrames;
@@ -111,7 +111,7 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
         pipeline.update(scope, |_| ());
         if undrawn
             .iter()
-            .any(|task| needs_device(task.input) && jobs::is_within_limits(context, task))
+            .any(|task| needs_device(task.input) && is_within_limits(context, task))
         {
             // While the first inputs decode. A failure comes back when each of them is drawn.
             scope.spawn(|_| pipeline.recipes.analyse());
@@ -164,9 +164,7 @@ impl Pipeline<'_> {
 
     fn decode<'s>(&'s self, scope: &Scope<'s>, reserved: Ticket) {
         let task = self.tasks[reserved.index];
-        let loaded = contain_panic("cannot read it", || {
-            jobs::load(self.context, &self.recipes, task)
-        });
+        let loaded = contain_panic("cannot read it", || load(self.context, &self.recipes, task));
         let bytes = loaded.as_ref().map_or(0, Loaded::bytes);
         let ticket = Ticket { bytes, ..reserved };
         let mut for_device = Some(loaded);

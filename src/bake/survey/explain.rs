@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::keys::{self, LONGEST_VALUE};
-use super::report::Stage;
+use crate::bake::report::Stage;
 use crate::cache::{Method, RecordEntry};
 
 /// The most changes that one explanation names.

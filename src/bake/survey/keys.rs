@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::report::Stage;
+use crate::bake::report::Stage;
 use crate::cache::{Method, RecordEntry};
 use crate::export::model::Cell;
 use crate::files::Digest;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::job::{Job, LoadedVariant, Work};
 use crate::bake::context::Context;
-use crate::bake::keys;
+use crate::bake::survey::keys;
 use crate::diagnostic::Result;
 use crate::effects::Subject;
 use crate::export::model::{Cell, planes_to_draw};

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::context::Context;
 use super::task::Task;
+use crate::bake::context::Context;
 use crate::import;
 use crate::manifest::paths::has_extension;
 use crate::plan::Source;

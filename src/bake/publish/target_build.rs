@@ -3,11 +3,12 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::product::{Baked, Product};
-use super::report::{Event, InputReport, InputState, Stage, TargetReport};
+use super::budget;
 use super::target::{Composition, OpenTarget, Slot};
-use super::task::Task;
-use super::{budget, explain};
+use crate::bake::compose::product::{Baked, Product};
+use crate::bake::report::{Event, InputReport, InputState, Stage, TargetReport};
+use crate::bake::survey::explain;
+use crate::bake::survey::task::Task;
 use crate::cache::{Commit, Record, RecordEntry};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Digest, lock};

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::bundle::Bundle;
-use super::context::Context;
-use super::drawing::Drawing;
-use super::product::Product;
-use super::report::InputState;
-use super::task::Task;
-use super::{explain, keys};
+use crate::bake::compose::bundle::Bundle;
+use crate::bake::compose::product::Product;
+use crate::bake::context::Context;
+use crate::bake::draw::drawing::Drawing;
+use crate::bake::report::InputState;
+use crate::bake::survey::explain;
+use crate::bake::survey::keys;
+use crate::bake::survey::task::Task;
 use crate::cache::{NewFile, Record, RecordEntry, TargetFolder};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::{OutputFile, merge_meta};

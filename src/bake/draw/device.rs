@@ -1,7 +1,7 @@
 //! The renderer, opened when first needed and again after it is lost.
 
-use super::jobs::Job;
-use super::report::{Event, OnEvent};
+use super::Job;
+use crate::bake::report::{Event, OnEvent};
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 use crate::render::{PendingFrames, Renderer};
 

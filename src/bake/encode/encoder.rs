@@ -4,8 +4,8 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::context::Context;
-use super::keys;
+use crate::bake::context::Context;
+use crate::bake::survey::keys;
 use crate::diagnostic::Result;
 use crate::export::encode::{Encoding, Page, encode};
 use crate::export::{Encoded, Encoder, Exporter};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::chunks;
+use crate::bake::chunks;
 use crate::export::PageCopy;
 use crate::files::Digest;
 use crate::pixels::{Animation, Borders, Filter, Frame, Frames, Plane, RgbaImage, crop};

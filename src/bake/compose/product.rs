@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::bundle::Bundle;
-use super::context::Context;
-use super::drawing::{Copies, Drawing};
-use super::encoder::CachedEncoder;
-use super::jobs::Drawn;
-use super::report::{Event, Stage};
-use super::task::{Task, needs_device};
+use crate::bake::context::Context;
+use crate::bake::draw::Drawn;
+use crate::bake::draw::drawing::{Copies, Drawing};
+use crate::bake::encode::encoder::CachedEncoder;
+use crate::bake::report::{Event, Stage};
+use crate::bake::survey::task::{Task, needs_device};
 use crate::cache::RecordEntry;
 use crate::diagnostic::Result;
 use crate::export::model::{self, BakedModel};

@@ -1,7 +1,7 @@
 //! Refusing an input that is past a limit from its settings and its header, before memory is taken or an adapter opened.
 
 use crate::bake::context::Context;
-use crate::bake::task::Task;
+use crate::bake::survey::task::Task;
 use crate::diagnostic::Result;
 use crate::effects::{StepContext, Subject};
 use crate::export::sprites::flipbook_grid;
