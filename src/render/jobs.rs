@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::environment::Environment;
+use super::mesh::environment::Environment;
 use crate::effects::{Recipe, StepContext};
 use crate::mesh::{Layout, ShotList};
 use crate::pixels::{Frames, Plane, RgbaImage, Timeline};

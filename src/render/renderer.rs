@@ -1,9 +1,13 @@
 //! An open device, which runs jobs.
 
-use super::gpu::Gpu;
+use super::device::adapter;
+use super::device::gpu::Gpu;
+use super::image::pending::PendingFrames;
+use super::image::pictures;
+use super::image::self_test;
 use super::jobs::{PictureJob, TextureJob, ViewJob};
-use super::pending::PendingFrames;
-use super::{adapter, pictures, self_test, uv_bake, view};
+use super::mesh::uv_bake;
+use super::mesh::view;
 use crate::diagnostic::Result;
 use crate::pixels::Frames;
 

@@ -3,15 +3,17 @@
 use glam::UVec4;
 use wgpu::TextureFormat;
 
-use super::batch::BatchTexture;
-use super::bindings::{Bindings, CURVATURE_SLOT, HEIGHTS_SLOT};
-use super::gpu::Gpu;
+use super::curvature;
+use super::heights;
 use super::heights::Heights;
 use super::meshes::Mesh;
 use super::surface::SurfaceShader;
-use super::{curvature, heights, visibility_maps};
+use super::visibility_maps;
 use crate::diagnostic::Result;
 use crate::effects::SkyVisibility;
+use crate::render::device::batch::BatchTexture;
+use crate::render::device::bindings::{Bindings, CURVATURE_SLOT, HEIGHTS_SLOT};
+use crate::render::device::gpu::Gpu;
 use crate::scene::Part;
 use crate::shader::interface::SceneInfo;
 

@@ -3,19 +3,19 @@
 use glam::{Mat4, Vec3};
 use wgpu::TextureFormat;
 
-use super::batch::BatchTexture;
-use super::bindings::Bindings;
-use super::gpu::Gpu;
 use super::meshes::VERTEX_LAYOUT;
-use super::pipelines::{DEPTH_FORMAT, Pipeline, PipelineDescription};
 use super::rasterizer::MeshView;
-use super::render_targets::RenderTargets;
 use super::scene_info;
 use super::surface::SurfaceShader;
 use super::viewports::{self, Viewport};
 use super::visibility_maps::basis_with_z_up;
 use crate::diagnostic::Result;
 use crate::pixels::RgbaImage;
+use crate::render::device::batch::BatchTexture;
+use crate::render::device::bindings::Bindings;
+use crate::render::device::gpu::Gpu;
+use crate::render::device::pipelines::{DEPTH_FORMAT, Pipeline, PipelineDescription};
+use crate::render::device::render_targets::RenderTargets;
 use crate::scene::{AlphaMode, Part};
 use crate::shader::interface::SceneInfo;
 

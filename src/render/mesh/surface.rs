@@ -7,17 +7,17 @@ use std::fmt::Write;
 
 use wgpu::TextureFormat;
 
-use super::batch::BatchTexture;
-use super::bindings::Bindings;
-use super::gpu::Gpu;
 use super::materials::Materials;
-use super::pipelines::{Pipeline, PipelineDescription};
-use super::program::{JobContext, Program};
-use super::ranks::rank_table;
-use super::render_targets::RenderTargets;
 use super::scene_info;
 use crate::diagnostic::Result;
 use crate::effects::{SkyVisibility, Step};
+use crate::render::device::batch::BatchTexture;
+use crate::render::device::bindings::Bindings;
+use crate::render::device::gpu::Gpu;
+use crate::render::device::pipelines::{Pipeline, PipelineDescription};
+use crate::render::device::program::{JobContext, Program};
+use crate::render::device::render_targets::RenderTargets;
+use crate::render::image::ranks::rank_table;
 use crate::scene::{Material, Part, Scene, spread_points};
 use crate::shader::interface::{PATTERN_LEVELS, SceneInfo};
 use crate::shader::{Values, linked_name};

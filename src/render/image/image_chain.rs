@@ -9,13 +9,10 @@ use std::sync::Arc;
 
 use wgpu::TextureFormat;
 
-use super::batch::{BatchTexture, WORKING_FORMAT};
-use super::bindings::Bindings;
 use super::cpu_chain::CpuChain;
 use super::frame_input::FrameInput;
 use super::image_step::{ImageStep, Quad};
 use super::pending::{DeviceOutput, Readback};
-use super::program::JobContext;
 use super::ranks::Ranks;
 use crate::diagnostic::Result;
 use crate::effects::Step;
@@ -23,6 +20,9 @@ use crate::limits;
 use crate::pixels::AlphaSummary;
 use crate::pixels::texel::{Linear, Texel};
 use crate::pixels::working::{Texels, WorkingFrame};
+use crate::render::device::batch::{BatchTexture, WORKING_FORMAT};
+use crate::render::device::bindings::Bindings;
+use crate::render::device::program::JobContext;
 use crate::shader::interface::{
     FRAME_ALPHA_IS_COVERAGE, FRAME_HAS_HARD_EDGES, FRAME_HAS_HAZE, FRAME_HAS_PALETTE,
     FRAME_HAS_REGIONS, FRAME_SOURCE_WAS_OPAQUE, FRAME_TILES_VERTICALLY, FrameInfo,

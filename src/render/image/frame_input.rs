@@ -1,7 +1,7 @@
 //! One frame on its way into image effects.
 
-use super::batch::Rect;
 use crate::pixels::{AlphaSummary, Style};
+use crate::render::device::batch::Rect;
 
 #[derive(Clone, Copy, Default)]
 pub struct FrameInput {

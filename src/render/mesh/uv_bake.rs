@@ -8,24 +8,25 @@ use std::fmt::Write;
 use glam::{Vec2, Vec3};
 use wgpu::TextureFormat;
 
-use super::batch::{BatchTexture, COLOR_FORMAT};
-use super::render_targets::RenderTargets;
+use crate::render::device::batch::{BatchTexture, COLOR_FORMAT};
+use crate::render::device::render_targets::RenderTargets;
 
+use super::conservative;
 use super::dilation::Dilation;
-use super::gpu::Gpu;
-use super::jobs::TextureJob;
 use super::meshes::{BAKE_VERTEX_LAYOUT, Mesh, VERTEX_LAYOUT};
-use super::pipelines::PipelineDescription;
-use super::program::JobContext;
+use super::scene_info;
 use super::surface::SurfaceShader;
 use super::surroundings::Surroundings;
-use super::transfer::read_rows;
 use super::viewports::{self, Viewport};
-use super::{conservative, scene_info};
 use crate::diagnostic::Result;
 use crate::effects::StepContext;
 use crate::mesh::{MappedPart, TextureSet};
 use crate::pixels::{Frame, Frames, Plane};
+use crate::render::device::gpu::Gpu;
+use crate::render::device::pipelines::PipelineDescription;
+use crate::render::device::program::JobContext;
+use crate::render::device::transfer::read_rows;
+use crate::render::jobs::TextureJob;
 use crate::scene::Part;
 
 /// A render target. The member of the shader's `Maps` that fills it has the plane's name.

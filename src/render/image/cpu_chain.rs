@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::frame_input::FrameInput;
-use super::lookups;
-use super::program::JobContext;
 use crate::diagnostic::Result;
 use crate::effects::{CpuKernel, FrameFacts, Step};
 use crate::pixels::RgbaImage;
 use crate::pixels::working::WorkingFrame;
+use crate::render::device::lookups;
+use crate::render::device::program::JobContext;
 
 pub struct CpuChain {
     steps: Vec<CpuStep>,

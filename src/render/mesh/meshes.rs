@@ -2,8 +2,8 @@
 
 use wgpu::{Buffer, BufferUsages, VertexBufferLayout};
 
-use super::gpu::{BUFFER_BYTES, Gpu};
-use super::pipelines::Pipeline;
+use crate::render::device::gpu::{BUFFER_BYTES, Gpu};
+use crate::render::device::pipelines::Pipeline;
 
 use crate::mesh::BakeVertex;
 use crate::scene::{Part, Vertex};

@@ -5,17 +5,17 @@
 
 use glam::{Mat3, Mat4, Vec3};
 
-use super::batch::BatchTexture;
-use super::bindings::Bindings;
-use super::gpu::Gpu;
 use super::meshes::{Mesh, VERTEX_LAYOUT};
-use super::pipelines::{DEPTH_FORMAT, PipelineDescription};
-use super::render_targets::RenderTargets;
 use super::scene_info;
 use super::surface::SurfaceShader;
 use super::viewports::{self, Viewport};
 use crate::diagnostic::Result;
 use crate::effects::SkyVisibility;
+use crate::render::device::batch::BatchTexture;
+use crate::render::device::bindings::Bindings;
+use crate::render::device::gpu::Gpu;
+use crate::render::device::pipelines::{DEPTH_FORMAT, PipelineDescription};
+use crate::render::device::render_targets::RenderTargets;
 use crate::scene::{AlphaMode, Part};
 use crate::shader::interface::{
     AO_COLUMNS, AO_MAPS, AO_SIDE, SKY_COLUMNS, SKY_RAYS, SKY_SIDE, SKY_SPREAD, SceneInfo,

@@ -6,9 +6,9 @@
 use glam::{Vec3, Vec4};
 use wgpu::TextureFormat;
 
-use super::batch::BatchTexture;
-use super::gpu::Gpu;
 use super::scene_info;
+use crate::render::device::batch::BatchTexture;
+use crate::render::device::gpu::Gpu;
 use crate::scene::{Part, spread_points};
 use crate::shader::interface::{GRID_TEXTURE_WIDTH, SceneInfo};
 

@@ -6,13 +6,13 @@ use wgpu::RenderPass;
 
 use super::bindings::{Bindings, Uniforms};
 use super::gpu::Gpu;
-use super::jobs::LoadedRecipe;
 use super::lookups::Lookups;
 use super::loop_guard::{self, LoopGuard};
 use super::pipelines::{Pipeline, PipelineDescription, Shader};
 use crate::diagnostic::Result;
 use crate::effects::{Step, StepContext};
 use crate::files::Digest;
+use crate::render::jobs::LoadedRecipe;
 use crate::shader::{self, Values, linked_name};
 
 /// What every program of one job shares.

@@ -8,17 +8,17 @@ use glam::{DVec2, Mat4, UVec2, Vec2, Vec3};
 use rayon::prelude::*;
 use wgpu::TextureFormat;
 
-use super::batch::BatchTexture;
-use super::bindings::Bindings;
-use super::gpu::Gpu;
 use super::meshes::{Mesh, VERTEX_LAYOUT};
-use super::pipelines::{DEPTH_FORMAT, PipelineDescription};
-use super::render_targets::RenderTargets;
 use super::scene_info;
 use super::surface::SurfaceShader;
 use super::viewports::{self, Viewport};
 use super::visibility_maps::basis_with_z_up;
 use crate::diagnostic::Result;
+use crate::render::device::batch::BatchTexture;
+use crate::render::device::bindings::Bindings;
+use crate::render::device::gpu::Gpu;
+use crate::render::device::pipelines::{DEPTH_FORMAT, PipelineDescription};
+use crate::render::device::render_targets::RenderTargets;
 use crate::scene::Part;
 use crate::shader::interface::SceneInfo;
 

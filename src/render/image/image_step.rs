@@ -7,15 +7,15 @@ use std::fmt::Write;
 
 use wgpu::TextureFormat;
 
-use super::batch::{BatchTexture, WORKING_FORMAT};
-use super::bindings::Bindings;
 use super::frame_input::FrameInput;
-use super::gpu::Gpu;
-use super::pipelines::PipelineDescription;
-use super::program::{JobContext, Program};
-use super::render_targets::RenderTargets;
 use crate::diagnostic::Result;
 use crate::effects::{Pass, Step};
+use crate::render::device::batch::{BatchTexture, WORKING_FORMAT};
+use crate::render::device::bindings::Bindings;
+use crate::render::device::gpu::Gpu;
+use crate::render::device::pipelines::PipelineDescription;
+use crate::render::device::program::{JobContext, Program};
+use crate::render::device::render_targets::RenderTargets;
 use crate::shader::interface::{FRAME_HAS_HAZE, FrameInfo, declare};
 use crate::shader::linked_name;
 
@@ -210,7 +210,7 @@ impl<'a> ImageStep<'a> {
 fn entry_points(passes: &[Pass]) -> String {
     let fields = FrameInfo::fields();
     let members = String::from_iter(fields.iter().map(|field| format!("in.{}, ", field.name)));
-    let mut text = include_str!("shaders/frame.wgsl").to_owned();
+    let mut text = include_str!("frame.wgsl").to_owned();
     text += &declare("QuadInstance", &fields, |index| {
         format!("@location({index})")
     });

@@ -4,9 +4,9 @@ use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use wgpu::TextureFormat;
 
-use super::batch::BatchTexture;
-use super::gpu::Gpu;
 use crate::pixels::Panorama;
+use crate::render::device::batch::BatchTexture;
+use crate::render::device::gpu::Gpu;
 use crate::shader::interface::{ENVIRONMENT_LEVELS, ENVIRONMENT_SIDE};
 
 /// Octahedral maps, one below the other.

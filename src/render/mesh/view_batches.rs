@@ -4,14 +4,7 @@ use std::rc::Rc;
 
 use glam::{Mat4, Vec3};
 
-use super::batch::{self, BatchTexture, Rect};
-use super::bindings::{Bindings, ENVIRONMENT_SLOT};
-use super::frame_input::FrameInput;
-use super::image_chain::ImageChain;
-use super::jobs::ViewJob;
 use super::meshes::Mesh;
-use super::pending::into_pictures;
-use super::program::JobContext;
 use super::projection::{crop, is_pixel_art, projection_terms, supersampling};
 use super::rasterizer::{MeshView, PIXEL_ART_SAMPLES, Rasterizer, Shading};
 use super::scene_info;
@@ -21,6 +14,13 @@ use super::surroundings::Surroundings;
 use crate::diagnostic::Result;
 use crate::mesh::Shot;
 use crate::pixels::{Plane, RgbaImage};
+use crate::render::device::batch::{self, BatchTexture, Rect};
+use crate::render::device::bindings::{Bindings, ENVIRONMENT_SLOT};
+use crate::render::device::program::JobContext;
+use crate::render::image::frame_input::FrameInput;
+use crate::render::image::image_chain::ImageChain;
+use crate::render::image::pending::into_pictures;
+use crate::render::jobs::ViewJob;
 use crate::scene::Part;
 use crate::shader::interface::SceneInfo;
 

@@ -1,13 +1,13 @@
 //! One render pass that draws several viewports, each with its own camera.
 
-use super::batch::Rect;
-use super::bindings::Bindings;
-use super::gpu::Gpu;
 use super::meshes::Mesh;
-use super::pipelines::Pipeline;
-use super::program::Program;
-use super::render_targets::RenderTargets;
 use super::scene_info;
+use crate::render::device::batch::Rect;
+use crate::render::device::bindings::Bindings;
+use crate::render::device::gpu::Gpu;
+use crate::render::device::pipelines::Pipeline;
+use crate::render::device::program::Program;
+use crate::render::device::render_targets::RenderTargets;
 use crate::shader::interface::SceneInfo;
 
 pub struct Viewport<'a> {

@@ -4,8 +4,8 @@ use pollster::block_on;
 use wgpu::{Adapter, Backend, Backends, DeviceType};
 
 use super::gpu::Gpu;
-use super::self_test;
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
+use crate::render::image::self_test;
 
 const WHAT_TO_INSTALL: &str = if cfg!(target_os = "macos") {
     "fxbake needs Metal: run it on a Mac, or in a virtual machine with graphics turned on"
@@ -19,7 +19,7 @@ const WHAT_TO_INSTALL: &str = if cfg!(target_os = "macos") {
      Alpine: sudo apk add mesa-vulkan-swrast vulkan-loader"
 };
 
-/// Every adapter, best first, as [`super::Renderer::adapter`] names it. With none, the error says what to install.
+/// Every adapter, best first, as [`crate::render::Renderer::adapter`] names it. With none, the error says what to install.
 pub fn adapters() -> Result<Vec<String>> {
     let names: Vec<String> = best_first().map(|adapter| describe(&adapter)).collect();
     if names.is_empty() {

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::gpu::Gpu;
-use super::jobs::{LoadedRecipe, PictureJob};
 use super::pictures;
 use crate::diagnostic::{Result, bail};
 use crate::effects::{Behaviour, Effect, Pass, Recipe, Step, StepContext};
 use crate::pixels::{Frame, Frames, RgbaImage, Timeline};
+use crate::render::device::gpu::Gpu;
+use crate::render::jobs::{LoadedRecipe, PictureJob};
 
 /// Not white, which is what a shader reads from a slot that nothing is bound to.
 const DOT: [u8; 4] = [255, 0, 0, 255];

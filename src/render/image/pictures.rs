@@ -6,17 +6,17 @@ use std::sync::Arc;
 
 use wgpu::TextureFormat;
 
-use super::batch::{self, BatchTexture, COLOR_FORMAT};
 use super::frame_input::FrameInput;
-use super::gpu::Gpu;
 use super::image_chain::ImageChain;
-use super::jobs::PictureJob;
 use super::pending::{DeviceOutput, PendingFrames, Readback};
-use super::program::JobContext;
 use crate::diagnostic::Result;
 use crate::pixels::{
     AlphaSummary, Frame, FrameSpec, Frames, Plane, RgbaImage, is_opaque, regions, texels,
 };
+use crate::render::device::batch::{self, BatchTexture, COLOR_FORMAT};
+use crate::render::device::gpu::Gpu;
+use crate::render::device::program::JobContext;
+use crate::render::jobs::PictureJob;
 
 /// One frame of one job's result.
 #[derive(Clone, Copy)]

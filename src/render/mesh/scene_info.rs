@@ -2,9 +2,9 @@
 
 use glam::{Vec3, Vec4};
 
-use super::bindings::Uniforms;
-use super::gpu::Gpu;
 use crate::pixels::Color;
+use crate::render::device::bindings::Uniforms;
+use crate::render::device::gpu::Gpu;
 use crate::scene::{Part, Vertex};
 use crate::settings::Light;
 use crate::shader::interface::SceneInfo;

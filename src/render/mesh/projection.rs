@@ -2,11 +2,11 @@
 
 use glam::{Mat4, Vec2, Vec3};
 
-use super::batch::Rect;
-use super::frame_input::ProjectionTerms;
-use super::jobs::ViewJob;
 use super::scene_info;
 use crate::mesh::Shot;
+use crate::render::device::batch::Rect;
+use crate::render::image::frame_input::ProjectionTerms;
+use crate::render::jobs::ViewJob;
 use crate::scene::Part;
 
 /// Larger frames skip the 3 x 3 resolve of pixel art, since no one looks at their single pixels.

@@ -9,10 +9,10 @@ use half::f16;
 
 use super::batch::{BatchTexture, Rect};
 use super::gpu::Gpu;
-use super::jobs::LoadedRecipe;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pixels::resample::mip_chain;
 use crate::pixels::{Alpha, Content, Ramp, RgbaImage, srgb_to_linear, texels};
+use crate::render::jobs::LoadedRecipe;
 use crate::shader::Lookup;
 
 pub struct Lookups {

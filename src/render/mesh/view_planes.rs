@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::jobs::ViewJob;
 use crate::effects::{Behaviour, Effect, Step};
 use crate::keyframe::Keyed;
 use crate::pixels::{Frame, Plane, RgbaImage, linear_to_srgb, srgb_to_linear, texels};
+use crate::render::jobs::ViewJob;
 use crate::shader::Value;
 
 static RESOLVE: LazyLock<Arc<Effect>> = LazyLock::new(|| {

@@ -7,15 +7,15 @@ use std::rc::Rc;
 
 use wgpu::{QuerySet, TextureFormat};
 
-use super::batch::{BatchTexture, Rect, WORKING_FORMAT};
-use super::bindings::Bindings;
-use super::gpu::Gpu;
 use super::meshes::{Mesh, VERTEX_LAYOUT};
-use super::pipelines::{DEPTH_FORMAT, Pipeline, PipelineDescription};
-use super::render_targets::RenderTargets;
 use super::surface::SurfaceShader;
 use super::viewports::{self, Viewport};
 use crate::diagnostic::Result;
+use crate::render::device::batch::{BatchTexture, Rect, WORKING_FORMAT};
+use crate::render::device::bindings::Bindings;
+use crate::render::device::gpu::Gpu;
+use crate::render::device::pipelines::{DEPTH_FORMAT, Pipeline, PipelineDescription};
+use crate::render::device::render_targets::RenderTargets;
 use crate::scene::AlphaMode;
 use crate::shader::interface::SceneInfo;
 

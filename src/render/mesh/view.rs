@@ -5,12 +5,6 @@
 
 use wgpu::TextureFormat;
 
-use super::batch::COLOR_FORMAT;
-use super::gpu::Gpu;
-use super::image_chain::ImageChain;
-use super::jobs::ViewJob;
-use super::pictures::{most_covered, visible_pixels};
-use super::program::JobContext;
 use super::projection::{is_pixel_art, projection_terms};
 use super::rasterizer::{GBuffer, RasterSettings, Rasterizer, Shading};
 use super::scene_info;
@@ -21,6 +15,12 @@ use super::view_planes::{self, gbuffer_step, resolve_step};
 use crate::diagnostic::Result;
 use crate::effects::{Step, StepContext};
 use crate::pixels::{Frames, Plane};
+use crate::render::device::batch::COLOR_FORMAT;
+use crate::render::device::gpu::Gpu;
+use crate::render::device::program::JobContext;
+use crate::render::image::image_chain::ImageChain;
+use crate::render::image::pictures::{most_covered, visible_pixels};
+use crate::render::jobs::ViewJob;
 use crate::scene::{EXTENSION_INPUTS, Part};
 use crate::shader::interface::SceneInfo;
 

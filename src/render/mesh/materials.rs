@@ -7,15 +7,15 @@ use wgpu::{
     AddressMode, BindGroup, BindingResource, FilterMode, Sampler, TextureFormat, TextureView,
 };
 
-use super::gpu::Gpu;
-use super::layouts::bind_group;
-use super::texture::{describe_texture, view_of};
-use super::transfer::write_level;
 use crate::diagnostic::Result;
 use crate::effects::Step;
 use crate::pixels::resample::{Kernel, mip_chain, resize};
 use crate::pixels::{Alpha, Content, RgbaImage, has_detail};
 use crate::plan::names::NameGlobs;
+use crate::render::device::gpu::Gpu;
+use crate::render::device::layouts::bind_group;
+use crate::render::device::texture::{describe_texture, view_of};
+use crate::render::device::transfer::write_level;
 use crate::scene::{
     AlphaMode, EXTENSION_INPUTS, MapRef, Material, Part, Scene, Wrap, material_name,
 };

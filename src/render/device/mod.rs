@@ -1,0 +1,16 @@
+//! The graphics device: its textures, its shaders and its errors.
+
+pub mod adapter;
+pub mod batch;
+pub mod bindings;
+pub mod breadcrumbs;
+pub mod gpu;
+pub mod inlining;
+pub mod layouts;
+pub mod lookups;
+pub mod loop_guard;
+pub mod pipelines;
+pub mod program;
+pub mod render_targets;
+pub mod texture;
+pub mod transfer;
