@@ -6,24 +6,18 @@ use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
-use super::compose::atlas::{Atlas, AtlasCache};
-use super::compose::per_input::PerInput;
-use super::compose::shared_set::SharedSet;
 use super::context::Context;
 use super::draw::device::Device;
 use super::draw::pipeline;
-use super::publish::target::{Composition, OpenTarget};
-use super::publish::target_build::TargetBuild;
+use super::publish::{Memory, OpenTarget, TargetBuild};
 use super::report::{InputState, Report, TargetReport};
 use super::survey::Survey;
-use super::survey::cells::shared_settings;
 use crate::cache::{self, Commit, Outputs, Record, RecordEntry, TargetFolder};
 use crate::files::{Digest, RECORD_NAME};
 use crate::manifest::Manifest;
-use crate::settings::TargetKind;
 
-/// By target.
-pub type AtlasCaches = HashMap<String, Arc<Mutex<AtlasCache>>>;
+/// What a watcher keeps of each target, by its name.
+pub type Memories = HashMap<String, Arc<Mutex<Memory>>>;
 
 /// A target and the index of one of its inputs.
 type Needed<'b, 'a> = (&'b TargetBuild<'a>, usize);
@@ -34,14 +28,14 @@ pub fn build<'a>(
     outputs: &'a Outputs<'a>,
     survey: Survey<'a>,
     device: &mut Device,
-    caches: Option<&mut AtlasCaches>,
+    memories: Option<&mut Memories>,
     report: &mut Report,
 ) -> HashSet<Digest> {
     let abandoned = survey
         .all_targets
         .map(|names| cache::abandoned(outputs, names))
         .unwrap_or_default();
-    let builds = open_targets(context, outputs, survey, caches, report);
+    let builds = open_targets(context, outputs, survey, memories, report);
     let needed = builds
         .par_iter()
         .flat_map_iter(|build| build.start().into_iter().map(move |index| (build, index)));
@@ -61,7 +55,7 @@ pub fn build<'a>(
         // The team may lack these files and still have the drawings that they are made from.
         let per_input = missing
             .iter()
-            .filter(|(build, index)| !build.open.tasks[*index].is_in_atlas());
+            .filter(|(build, index)| build.open.tasks[*index].has_own_files());
         context.download(
             per_input
                 .filter_map(wanted)
@@ -130,43 +124,27 @@ pub fn open_targets<'a>(
     context: &'a Context<'a>,
     outputs: &'a Outputs<'a>,
     survey: Survey<'a>,
-    mut caches: Option<&mut AtlasCaches>,
+    mut memories: Option<&mut Memories>,
     report: &mut Report,
 ) -> Vec<TargetBuild<'a>> {
-    let mut earlier = caches
+    let mut earlier = memories
         .as_deref_mut()
         .map(std::mem::take)
         .unwrap_or_default();
     let mut builds = Vec::new();
     for (target, tasks) in survey.targets {
-        let composition: Box<dyn Composition> = match &target.kind {
-            TargetKind::Atlas(settings) => {
-                let cache = caches.as_deref_mut().map(|caches| {
-                    caches
-                        .entry(target.name.clone())
-                        .or_insert(earlier.remove(&target.name).unwrap_or_default())
-                        .clone()
-                });
-                Box::new(Atlas { settings, cache })
-            }
-            _ => match tasks.iter().find_map(shared_settings) {
-                Some(settings) => Box::new(SharedSet {
-                    settings,
-                    waiting: Mutex::default(),
-                }),
-                None => Box::new(PerInput),
-            },
-        };
+        let memory = earlier.remove(&target.name).unwrap_or_default();
+        if let Some(memories) = &mut memories {
+            memories.insert(target.name.clone(), memory.clone());
+        }
         match TargetFolder::open(outputs, &target.name) {
-            Ok(folder) => builds.push(TargetBuild::new(
-                OpenTarget {
-                    context,
-                    target,
-                    tasks,
-                    folder,
-                },
-                composition,
-            )),
+            Ok(folder) => builds.push(TargetBuild::new(OpenTarget {
+                context,
+                target,
+                tasks,
+                folder,
+                memory,
+            })),
             Err(error) => report.add(TargetReport::without_outputs(
                 outputs.path_of(&target.name),
                 target,

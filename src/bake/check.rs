@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::build::{open_targets, unclaimed};
 use super::context::Context;
+use super::publish::TargetBuild;
 use super::publish::budget;
-use super::publish::target_build::TargetBuild;
 use super::report::{InputState, Report, TargetReport};
 use super::survey::Survey;
 use crate::cache::{self, Outputs, Record};

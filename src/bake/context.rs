@@ -6,10 +6,10 @@ use std::sync::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::compose::bundle::Bundle;
 use super::draw::drawing::Drawing;
-use super::encode::background::Background;
-use super::encode::preview_format::PreviewFormat;
+use super::encode::Background;
+use super::encode::Bundle;
+use super::encode::PreviewFormat;
 use super::report::{Event, OnEvent};
 use super::survey::keys;
 use crate::cache::{Shared, Store};

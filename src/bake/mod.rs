@@ -19,13 +19,14 @@ mod chunks;
 mod context;
 mod options;
 mod preview;
+mod product;
 mod report;
 mod shard;
 mod sharing;
 mod snapshot;
 
 pub use baker::Baker;
-pub(crate) use encode::preview_format::PreviewFormat;
+pub(crate) use encode::PreviewFormat;
 pub use options::Options;
 pub(crate) use preview::Previewed;
 pub use report::{Event, InputReport, InputState, OnEvent, Report, Stage, TargetReport};

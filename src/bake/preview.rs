@@ -1,18 +1,16 @@
-//! Bakes that are only to be looked at.
+//! Bakes that are only to be looked at. They go through the same stages as a build, but for the last.
 
 use std::sync::Mutex;
 
-use super::compose::atlas;
 use super::context::Context;
 use super::draw::device::Device;
 use super::draw::pipeline;
-use super::encode::encoder::CachedEncoder;
+use super::product::{self, Member};
 use super::survey;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::OutputFile;
 use crate::files::lock;
 use crate::plan::Target;
-use crate::settings::TargetKind;
 
 /// The files, and the name and error of each input that is not among them.
 pub type Previewed = (Vec<OutputFile>, Vec<(String, Diagnostic)>);
@@ -39,29 +37,21 @@ pub(super) fn bake(
     results.sort_by_key(|(index, _)| *index);
 
     let (mut files, mut members, mut errors) = (Vec::new(), Vec::new(), Vec::new());
-    for (input, (_, result)) in target.inputs.iter().zip(&results) {
+    for (task, (_, result)) in tasks.iter().zip(&results) {
         match result {
             Ok(baked) => {
                 files.extend_from_slice(&baked.product.bundle.files);
-                members.push((input, &baked.product.drawings[..]));
+                let (entry, drawings) = (&baked.entry, &baked.product.drawings[..]);
+                members.extend(task.is_member().then_some(Member {
+                    task,
+                    entry,
+                    drawings,
+                }));
             }
-            Err(error) => errors.push((input.name.clone(), error.clone())),
+            Err(error) => errors.push((task.input.name.clone(), error.clone())),
         }
     }
-    if let TargetKind::Atlas(settings) = &target.kind
-        && !members.is_empty()
-    {
-        if is_whole && errors.is_empty() {
-            atlas::check_only(&members)?;
-        }
-        files = atlas::pack(
-            &CachedEncoder::new(context),
-            target,
-            settings,
-            &members,
-            &mut Vec::new(),
-        )?
-        .files;
-    }
+    let has_all = is_whole && errors.is_empty();
+    files.extend(product::joint_files(context, target, &members, has_all, &mut Vec::new())?.files);
     Ok((files, errors))
 }

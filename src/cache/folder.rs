@@ -45,10 +45,26 @@ struct Ownership {
 
 /// An output to write.
 pub struct NewFile<'a> {
-    pub name: &'a str,
+    pub output: Output,
     pub bytes: &'a [u8],
     /// For a file that an engine edits too: puts our part into the text that is there.
-    pub merge: Option<fn(existing: &str, ours: &str) -> String>,
+    pub merge: Option<Merge>,
+}
+
+type Merge = fn(existing: &str, ours: &str) -> String;
+
+impl<'a> NewFile<'a> {
+    pub fn new(name: &str, bytes: &'a [u8], merge: Option<Merge>) -> Self {
+        let output = Output {
+            name: name.to_owned(),
+            digest: Digest::of_file(name, bytes),
+        };
+        Self {
+            output,
+            bytes,
+            merge,
+        }
+    }
 }
 
 /// Unity rewrites the `.meta` beside each picture, so a change to one is no damage.
@@ -220,20 +236,13 @@ impl<'a> TargetFolder<'a> {
         Ok(())
     }
 
-    /// Writes those of one source's files that differ from what is there, in order.
-    pub fn write(&self, source: &str, files: &[NewFile]) -> Result<Vec<Output>> {
-        let describe = |file: &NewFile| Output {
-            name: file.name.to_owned(),
-            digest: Digest::of_file(file.name, file.bytes),
-        };
-        let outputs: Vec<_> = files.iter().map(describe).collect();
-        self.reserve(source, &outputs)?;
-
+    /// Writes those of `files` that differ from what is there, in order. If one cannot be written, none is.
+    pub fn write(&self, files: &[NewFile]) -> Result<()> {
         let (mut changed, mut contents) = (Vec::new(), Vec::new());
-        for (output, file) in outputs.iter().zip(files) {
-            if let Some(bytes) = self.bytes_to_write(output, file)? {
-                changed.push(output.clone());
-                contents.push((self.place(file.name), bytes));
+        for file in files {
+            if let Some(bytes) = self.bytes_to_write(file)? {
+                changed.push(file.output.clone());
+                contents.push((self.place(&file.output.name), bytes));
             }
         }
         if !changed.is_empty() {
@@ -247,32 +256,29 @@ impl<'a> TargetFolder<'a> {
                 .map_err(|(index, error)| self.cannot("write", &changed[index].name, &error))?;
             lock(&self.ownership).written += changed.len();
         }
-        Ok(outputs)
+        Ok(())
     }
 
     /// `None` if the file is as it should be. An edited one is first copied to where it is kept.
-    fn bytes_to_write<'f>(
-        &self,
-        output: &Output,
-        file: &NewFile<'f>,
-    ) -> Result<Option<Cow<'f, [u8]>>> {
-        self.remove_other_spelling(file.name);
-        let path = self.path_of(file.name);
+    fn bytes_to_write<'f>(&self, file: &NewFile<'f>) -> Result<Option<Cow<'f, [u8]>>> {
+        let Output { name, digest } = &file.output;
+        self.remove_other_spelling(name);
+        let path = self.path_of(name);
         let place = self.outputs.place(&path);
         let Ok(metadata) = fs::symlink_metadata(&place) else {
             return Ok(Some(file.bytes.into()));
         };
         let claim = lock(&self.ownership)
             .claims
-            .get(file.name)
+            .get(name)
             .cloned()
             .unwrap_or_default();
         if self.outputs.is_source(&path) || (!claim.listed && self.outputs.is_linked_source(&path))
         {
             bail!("its output {path} is itself an input, and an input is never overwritten");
         }
-        let found = self.digest(file.name);
-        if found == Some(output.digest) {
+        let found = self.digest(name);
+        if found == Some(*digest) {
             return Ok(None);
         }
         // Replacing a link leaves what it leads to as it is.
@@ -282,8 +288,7 @@ impl<'a> TargetFolder<'a> {
             return Ok(Some(file.bytes.into()));
         }
         if metadata.is_file() {
-            let existing =
-                fs::read(&place).map_err(|error| self.cannot("read", file.name, &error))?;
+            let existing = fs::read(&place).map_err(|error| self.cannot("read", name, &error))?;
             if is_blank(&existing) {
                 return Ok(Some(file.bytes.into()));
             }
@@ -295,8 +300,8 @@ impl<'a> TargetFolder<'a> {
                 return Ok((merged.as_bytes() != existing).then(|| merged.into_bytes().into()));
             }
             if self.is_damaged || !claim.digests.is_empty() {
-                let copy = kept::keep(self.outputs, self.target(), file.name, &existing)
-                    .map_err(|error| self.cannot("keep a copy of the edited", file.name, &error))?;
+                let copy = kept::keep(self.outputs, self.target(), name, &existing)
+                    .map_err(|error| self.cannot("keep a copy of the edited", name, &error))?;
                 let warning = format!(
                     "{path} was edited, so it is restored, and the edited file is kept as {copy}"
                 );

@@ -113,6 +113,37 @@ struct EntryLine {
     check: String,
 }
 
+impl RecordEntry {
+    pub fn new(key: Digest, method: Arc<Method>) -> Self {
+        Self {
+            key,
+            method,
+            files: Vec::new(),
+            outputs: Vec::new(),
+            drawings: Vec::new(),
+            sizes: Vec::new(),
+        }
+    }
+}
+
+impl Size {
+    /// Whether both are of the same picture format and resolution.
+    pub fn is_same_set(&self, other: &Self) -> bool {
+        (&self.image, self.resolution) == (&other.image, other.resolution)
+    }
+
+    /// Adds this to the sum for its picture format and resolution.
+    pub fn add_to(&self, sums: &mut Vec<Self>) {
+        match sums.iter_mut().find(|sum| sum.is_same_set(self)) {
+            Some(sum) => {
+                sum.download += self.download;
+                sum.video_memory += self.video_memory;
+            }
+            None => sums.push(self.clone()),
+        }
+    }
+}
+
 impl Record {
     pub fn entries(&self) -> impl Iterator<Item = &RecordEntry> {
         self.inputs.values().chain(&self.atlas)

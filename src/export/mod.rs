@@ -1,10 +1,12 @@
-//! The compose, encode and describe stages: drawn frames into named bytes.
+//! What the compose, encode and describe stages do to frames. Nothing here knows of caches or of the disk.
 
+mod composed;
 pub mod encode;
 mod exporter;
 pub mod model;
 pub mod sprites;
 mod unity;
 
-pub use exporter::{Encoded, Encoder, Export, Exporter, OutputFile, PageCopy};
+pub use composed::{Composed, Container, FileSet, OutputFile, Picture};
+pub use exporter::Exporter;
 pub use unity::merge_meta;

@@ -1,11 +1,13 @@
 //! Pure geometry: posing, framing, tangents and UV layouts.
 
+mod cell;
 mod fitness;
 mod framing;
 mod grouping;
 mod layout;
 mod material_groups;
 mod motion;
+mod planes;
 mod playback;
 mod pose;
 mod projection;
@@ -15,7 +17,9 @@ mod steady;
 mod texture_set;
 mod unwrap;
 
+pub use cell::Cell;
 pub use layout::{layout, surface_area};
+pub use planes::{describes, planes_to_draw};
 pub use pose::{carry_normal, carry_tangent, handedness, wound};
 pub use shots::{Shot, ShotList};
 pub use sizing::{DEFAULT_DENSITY, LayoutRequest, USUAL_COVER};

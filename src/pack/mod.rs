@@ -1,5 +1,6 @@
 //! Pure layout of frames: trimming, pages and grids.
 
+mod flipbook;
 mod grid;
 mod layout;
 mod maxrects;
@@ -9,6 +10,7 @@ mod shrink;
 mod tests;
 mod trim;
 
+pub use flipbook::flipbook_grid;
 pub use grid::Grid;
 pub use layout::{Page, Placement, Rect, Rules};
 pub use pages::{pack, pack_aligned};

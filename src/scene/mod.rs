@@ -2,6 +2,7 @@
 
 mod accessor;
 mod assembly;
+pub mod coats;
 pub mod document;
 mod material;
 mod rig;

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::build::AtlasCaches;
+use super::build::Memories;
 use super::context::Context;
 use super::draw::device::Device;
-use super::encode::background::Background;
+use super::encode::Background;
 
 use super::build;
 use super::check;
-use super::encode::preview_format::PreviewFormat;
+use super::encode::PreviewFormat;
 use super::options::Options;
 use super::preview::Previewed;
 use super::report::{Event, OnEvent, Report};
@@ -38,7 +38,7 @@ pub struct Baker {
     stamps: Option<Arc<Stamps>>,
     shared: Option<Arc<Shared>>,
     /// These are kept only by refreshes.
-    atlases: AtlasCaches,
+    atlases: Memories,
     background: Option<Background>,
     last: Option<Snapshot>,
 }
@@ -81,7 +81,7 @@ impl Baker {
             options,
             stamps: None,
             shared: None,
-            atlases: AtlasCaches::new(),
+            atlases: Memories::new(),
             background: None,
             last: None,
         }

@@ -1,7 +1,60 @@
-//! The compose stage: drawings into the pages and data of a target.
+//! The compose stage: drawings into pages and data files.
+//!
+//! Each kind of target has one file here, with one function called `compose`. Builds and previews both come through this module.
 
-pub mod atlas;
-pub mod bundle;
-pub mod per_input;
-pub mod product;
-pub mod shared_set;
+mod atlas;
+mod flipbook;
+mod shared_set;
+mod texture;
+
+use super::draw::drawing::Drawing;
+use super::survey::task::Task;
+use crate::diagnostic::Result;
+use crate::export::sprites::AtlasMemory;
+use crate::export::{Composed, Exporter};
+use crate::files::Digest;
+use crate::mesh::Layout;
+use crate::pixels::Frames;
+use crate::scene::Scene;
+use crate::settings::TargetKind;
+
+/// One input, drawn at the resolution that is being composed.
+#[derive(Clone, Copy)]
+pub struct Piece<'a> {
+    pub task: &'a Task<'a>,
+    pub drawing: &'a Drawing,
+    /// The drawing's key in the cache.
+    pub key: Digest,
+    /// The model and its UV layout, if the drawing is a model's maps and the model's own files are being composed.
+    pub model: Option<(&'a Scene, &'a Layout)>,
+}
+
+/// The files that belong to one input.
+pub fn own_files<'a>(exporter: &Exporter<'a>, piece: Piece<'a>) -> Result<Composed<'a>> {
+    match &*piece.task.input.kind {
+        TargetKind::Atlas(_) => Ok(Composed::default()),
+        TargetKind::Flipbook(settings) => flipbook::compose(exporter, settings, piece),
+        TargetKind::Texture(settings) => texture::compose(exporter, settings, piece),
+    }
+}
+
+/// The files that a target's members have in common: an atlas's pages, or a shared set's maps.
+/// `members` is not empty. `has_all` says that no member of the target is missing from it.
+pub fn joint_files(
+    exporter: &Exporter,
+    members: &[Piece],
+    has_all: bool,
+    memory: &mut AtlasMemory,
+) -> Result<Composed<'static>> {
+    match &members[0].task.target.kind {
+        TargetKind::Atlas(settings) => atlas::compose(exporter, settings, members, has_all, memory),
+        _ => shared_set::compose(exporter, members),
+    }
+}
+
+impl<'a> Piece<'a> {
+    /// The frames of the input's own recipe. Only an atlas has variants beside those.
+    fn frames(&self) -> &'a Frames {
+        &self.drawing.variants[0].1
+    }
+}

@@ -1,13 +1,13 @@
 //! What the draw stage gives for one input at one resolution, and its entry in a cache.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::bake::chunks;
-use crate::export::PageCopy;
 use crate::files::Digest;
 use crate::pixels::{Animation, Borders, Filter, Frame, Frames, Plane, RgbaImage, crop};
 use crate::{import, limits};
@@ -20,19 +20,22 @@ pub struct Drawing {
     pub layout: Option<Digest>,
 }
 
-/// The planes of a drawing's first variant that PNG pages already hold, so that the cache need not hold them twice.
-#[derive(Default)]
-pub struct Copies<'a> {
-    pub planes: &'a [PageCopy],
-    /// Whether those pages have colour bled under pixels that the drawing has as all zeros.
-    pub are_bled: bool,
+/// Says that a PNG in the cache holds the colour of a drawing's frames, so that the cache need not hold it twice.
+/// For a flipbook that saves compressing and writing every pixel a second time.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct PageCopy {
+    pub page: Digest,
+    /// Where each frame lies on the page.
+    pub positions: Vec<[u32; 2]>,
+    /// Whether the page has colour bled under the pixels that the drawing has as all zeros.
+    pub is_bled: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Index {
     variants: Vec<VariantIndex>,
     layout: Option<Digest>,
-    pages_are_bled: bool,
+    copy: Option<PageCopy>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,30 +61,26 @@ struct FrameIndex {
 struct PlaneIndex {
     plane: Plane,
     size: [u32; 2],
-    /// A page and a place in it. Without one, the plane is the next chunk, in LZ4.
-    copy: Option<(Digest, [u32; 2])>,
+    /// Where it lies on the copy's page. If it is not there, it is the next chunk, in LZ4.
+    position: Option<[u32; 2]>,
 }
 
 impl Drawing {
-    /// Also gives the keys of the pages that it needs.
-    pub fn encode(&self, copies: &Copies) -> (Vec<u8>, Vec<Digest>) {
-        let places: HashMap<_, _> = copies
-            .planes
-            .iter()
-            .map(|copy| ((copy.frame, copy.plane), (copy.page, copy.position)))
-            .collect();
+    /// The cache entry, and the keys of the pages that it needs.
+    pub fn encode(&self, copy: Option<&PageCopy>) -> (Vec<u8>, Vec<Digest>) {
         let mut inline = Vec::new();
         let mut variants = Vec::new();
         for (name, frames) in &self.variants {
             let mut indices = Vec::new();
             for (index, frame) in frames.frames.iter().enumerate() {
                 let planes = frame.planes().map(|(plane, image)| {
-                    let copy = places.get(&(index, plane)).copied();
-                    inline.extend(copy.is_none().then_some(image));
+                    let copy = copy.filter(|_| plane == Plane::Color);
+                    let position = copy.and_then(|copy| copy.positions.get(index).copied());
+                    inline.extend(position.is_none().then_some(image));
                     PlaneIndex {
                         plane,
                         size: image.dimensions().into(),
-                        copy,
+                        position,
                     }
                 });
                 indices.push(FrameIndex {
@@ -105,31 +104,28 @@ impl Drawing {
             .into_par_iter()
             .map(|image| lz4_flex::block::compress(image))
             .collect();
-        let mut pages: Vec<_> = copies.planes.iter().map(|copy| copy.page).collect();
-        pages.dedup();
+        let index = Index {
+            variants,
+            layout: self.layout,
+            copy: copy.cloned(),
+        };
         (
-            chunks::write(
-                &Index {
-                    variants,
-                    layout: self.layout,
-                    pages_are_bled: copies.are_bled,
-                },
-                compressed,
-            ),
-            pages,
+            chunks::write(&index, compressed),
+            Vec::from_iter(copy.map(|copy| copy.page)),
         )
     }
 
     pub fn decode(bytes: &[u8], read_page: impl Fn(Digest) -> Option<Vec<u8>>) -> Option<Self> {
         let (index, mut chunks): (Index, _) = chunks::read(bytes)?;
-        let mut pages = HashMap::new();
+        let copy = index.copy.as_ref();
+        let page = LazyCell::new(|| import::picture::texture(&read_page(copy?.page)?).ok());
         let mut image = |PlaneIndex {
                              plane,
                              size: [width, height],
-                             copy,
+                             position,
                          }: PlaneIndex| {
             limits::check_frames(width, height, 1).ok()?;
-            let Some((key, corner)) = copy else {
+            let Some(corner) = position else {
                 let bytes = lz4_flex::block::decompress(
                     chunks.next()?,
                     width as usize * height as usize * 4,
@@ -137,16 +133,13 @@ impl Drawing {
                 .ok()?;
                 return Some((plane, RgbaImage::from_raw(width, height, bytes)?));
             };
-            let page = pages
-                .entry(key)
-                .or_insert_with(|| import::picture::texture(&read_page(key)?).ok())
-                .as_ref()?;
+            let (page, is_bled) = (page.as_ref()?, copy?.is_bled);
             let fits = corner[0].checked_add(width)? <= page.width()
                 && corner[1].checked_add(height)? <= page.height();
             let mut image = fits.then(|| crop(page, corner, [width, height]))?;
             image
                 .pixels_mut()
-                .filter(|pixel| index.pages_are_bled && pixel[3] == 0)
+                .filter(|pixel| is_bled && pixel[3] == 0)
                 .for_each(|pixel| pixel.0 = [0; 4]);
             Some((plane, image))
         };
@@ -230,16 +223,12 @@ mod tests {
             layout: None,
         };
         let copy = PageCopy {
-            frame: 1,
-            plane: Plane::Color,
             page: Digest::of("page"),
-            position: [0, 0],
+            positions: vec![[0, 0]],
+            is_bled: false,
         };
-        let (bytes, pages) = drawing.encode(&Copies {
-            planes: &[copy],
-            are_bled: false,
-        });
-        let read_page = |key| (key == pages[0]).then(|| png::encode(&picture(2)));
+        let (bytes, pages) = drawing.encode(Some(&copy));
+        let read_page = |key| (key == pages[0]).then(|| png::encode(&picture(1)));
         assert_eq!(Drawing::decode(&bytes, read_page), Some(drawing));
         assert_eq!(Drawing::decode(&bytes, |_| None), None);
         assert!((0..bytes.len()).all(|end| Drawing::decode(&bytes[..end], read_page).is_none()));

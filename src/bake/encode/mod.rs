@@ -1,5 +1,107 @@
-//! The encode stage as a build runs it: behind the caches, and beside a watcher.
+//! The encode and describe stages: composed pages into files. A page is encoded only if no cache has its file.
 
-pub mod background;
-pub mod encoder;
-pub mod preview_format;
+mod background;
+mod bundle;
+mod cached;
+mod preview;
+
+use rayon::prelude::*;
+
+pub use background::Background;
+pub use bundle::Bundle;
+use cached::Encoder;
+pub use preview::PreviewFormat;
+
+use super::context::Context;
+use super::draw::drawing::PageCopy;
+use crate::cache::Size;
+use crate::diagnostic::Result;
+use crate::export::{Composed, FileSet, OutputFile, Picture};
+use crate::settings::Resolution;
+
+/// Adds the files of one resolution to `bundle`. If one of them holds the input's frames exactly, the result says where.
+pub fn encode(
+    context: &Context,
+    composed: Composed,
+    resolution: Resolution,
+    bundle: &mut Bundle,
+) -> Result<Option<PageCopy>> {
+    let encoder = Encoder::new(context);
+    let mut copy = None;
+    for set in composed.sets {
+        let mut size = Size {
+            image: set.image.codec.name().into(),
+            resolution: resolution.0,
+            download: 0,
+            video_memory: set.video_memory,
+            largest: composed.largest_inputs.clone(),
+        };
+        let Some(pictures) = encode_pictures(&encoder, &set.pictures)? else {
+            bundle.is_incomplete = true;
+            // The container's pictures are started too, so that one more build finds them all ready.
+            if let Some(container) = &set.container {
+                encode_pictures(&encoder, &container.pictures)?;
+            }
+            continue;
+        };
+        if let (Some(first), [_, ..]) = (set.pictures.first(), &composed.frame_positions[..])
+            && let Some(page) = pictures[0].page.filter(|_| first.encoding.is_plain_png())
+        {
+            copy = Some(PageCopy {
+                page,
+                positions: composed.frame_positions.clone(),
+                is_bled: !first.page.keeps_hidden_color,
+            });
+        }
+        match describe(&encoder, set, pictures, &mut size, &mut bundle.notes)? {
+            Some(files) => {
+                bundle.files.extend(files);
+                size.add_to(&mut bundle.sizes);
+            }
+            None => bundle.is_incomplete = true,
+        }
+    }
+    bundle.files.extend(composed.other_files);
+    bundle.has_encoded |= encoder.has_encoded();
+    Ok(copy)
+}
+
+/// `None` while a slow encoder is still at work on any of them.
+fn encode_pictures(encoder: &Encoder, pictures: &[Picture]) -> Result<Option<Vec<OutputFile>>> {
+    // Collected twice, so that the error is the first picture's whichever thread fails first.
+    let files: Vec<_> = pictures
+        .par_iter()
+        .map(|picture| encoder.encode(picture))
+        .collect();
+    let files: Vec<_> = files.into_iter().collect::<Result<_>>()?;
+    Ok(files.into_iter().collect())
+}
+
+/// All of a set's files, with the pictures before the data that names them. `None` while its container's pictures are not ready.
+fn describe(
+    encoder: &Encoder,
+    set: FileSet,
+    mut files: Vec<OutputFile>,
+    size: &mut Size,
+    notes: &mut Vec<String>,
+) -> Result<Option<Vec<OutputFile>>> {
+    let mut data = set.data;
+    if let Some(container) = set.container {
+        let Some(pictures) = encode_pictures(encoder, &container.pictures)? else {
+            return Ok(None);
+        };
+        let written = (container.write)(pictures)?;
+        data.push(OutputFile::new(container.name, written.bytes));
+        size.video_memory += written.video_memory;
+        // Every resolution has the same to say.
+        *notes = written.notes;
+    }
+    let loaded = files
+        .iter()
+        .zip(&set.pictures)
+        .filter(|(_, picture)| picture.is_loaded);
+    let loaded = loaded.map(|(file, _)| file).chain(&data);
+    size.download = loaded.map(|file| file.bytes.len() as u64).sum();
+    files.extend(data.into_iter().chain(set.editor_files));
+    Ok(Some(files))
+}

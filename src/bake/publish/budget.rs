@@ -12,19 +12,9 @@ const LARGEST_NAMED: usize = 5;
 pub fn sizes(record: &Record) -> Vec<Size> {
     let mut sums: Vec<Size> = Vec::new();
     for size in record.entries().flat_map(|entry| &entry.sizes) {
-        match sums.iter_mut().find(|sum| is_same_set(sum, size)) {
-            Some(sum) => {
-                sum.download += size.download;
-                sum.video_memory += size.video_memory;
-            }
-            None => sums.push(size.clone()),
-        }
+        size.add_to(&mut sums);
     }
     sums
-}
-
-fn is_same_set(one: &Size, other: &Size) -> bool {
-    (&one.image, one.resolution) == (&other.image, other.resolution)
 }
 
 type Measure = fn(&Size) -> u64;
@@ -49,7 +39,7 @@ pub fn check(target: &Target, sums: &[Size], record: &Record) -> Vec<Diagnostic>
         let own = record.inputs.values().filter_map(|entry| {
             Some((
                 &entry.files.first()?.0,
-                measure(entry.sizes.iter().find(|size| is_same_set(size, sum))?),
+                measure(entry.sizes.iter().find(|size| size.is_same_set(sum))?),
             ))
         });
         let shares = sum

@@ -1,5 +1,11 @@
 //! The last stage: a target's files and its record are written to its folder.
 
 pub mod budget;
-pub mod target;
-pub mod target_build;
+mod joint;
+mod memory;
+mod target;
+mod target_build;
+
+pub use memory::Memory;
+pub use target::OpenTarget;
+pub use target_build::TargetBuild;

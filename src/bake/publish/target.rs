@@ -1,18 +1,18 @@
 //! One target's folder and inputs during a build, and what its record says of them.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use crate::bake::compose::bundle::Bundle;
-use crate::bake::compose::product::Product;
+use super::Memory;
 use crate::bake::context::Context;
-use crate::bake::draw::drawing::Drawing;
+use crate::bake::encode::Bundle;
+use crate::bake::product::Product;
 use crate::bake::report::InputState;
-use crate::bake::survey::explain;
-use crate::bake::survey::keys;
 use crate::bake::survey::task::Task;
+use crate::bake::survey::{explain, keys};
 use crate::cache::{NewFile, Record, RecordEntry, TargetFolder};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::{OutputFile, merge_meta};
+use crate::files::lock;
 use crate::plan::Target;
 
 pub struct OpenTarget<'a> {
@@ -20,36 +20,25 @@ pub struct OpenTarget<'a> {
     pub target: &'a Target,
     pub tasks: Vec<Task<'a>>,
     pub folder: TargetFolder<'a>,
+    pub memory: Arc<Mutex<Memory>>,
 }
 
 /// Where one input stands.
-#[derive(Clone)]
 pub struct Slot {
     pub state: InputState,
-    /// For a failed input, its last good one.
+    /// For a failed input, its last good entry.
     pub entry: Option<RecordEntry>,
-    /// An atlas input's frames at each resolution, once they are loaded.
-    pub drawings: Vec<Arc<Drawing>>,
+    /// A member's drawings and files, which wait here for the other members.
+    pub product: Product,
 }
 
-/// What differs between a target that gives each input its own files and one that packs them together.
-pub trait Composition: Sync {
-    /// The inputs whose products are needed.
-    fn needed(&self, target: &OpenTarget, slots: &mut [Slot]) -> Vec<usize>;
-    /// An input's product, if it is in memory or in the local cache.
-    fn cached(&self, context: &Context, entry: &RecordEntry) -> Option<Product>;
-    /// Writes what can be written of one input's product.
-    fn place(
-        &self,
-        target: &OpenTarget,
-        index: usize,
-        entry: &mut RecordEntry,
-        product: &Product,
-    ) -> Result<()>;
-    /// Writes the rest once every input has its result, and gives the new record.
-    fn finish(&self, target: &OpenTarget, slots: &mut [Slot]) -> Record;
-    /// Why files that belong to no one input must be made again, if they must.
-    fn staleness(&self, target: &OpenTarget, slots: &[Slot]) -> Option<String>;
+/// Files to write, and the entry that is to list them.
+pub struct Publication<'a> {
+    /// The input or target that the files are made from, for errors.
+    pub source: &'a str,
+    pub bundle: &'a Bundle,
+    pub previous: Option<&'a RecordEntry>,
+    pub entry: &'a mut RecordEntry,
 }
 
 impl Slot {
@@ -59,14 +48,12 @@ impl Slot {
 }
 
 impl OpenTarget<'_> {
-    /// The input's entry in the record that was found, unless the target was of another kind then.
+    /// The input's entry in the record that was found.
     pub fn previous(&self, index: usize) -> Option<&RecordEntry> {
         let task = &self.tasks[index];
         let entry = self.folder.record.inputs.get(&task.input.name);
-        entry.filter(|entry| {
-            (entry.method.facts.get("kind").map(String::as_str) == Some("atlas"))
-                == task.is_in_atlas()
-        })
+        // An entry with files is of no use to an atlas: the target was of another kind then.
+        entry.filter(|entry| task.has_own_files() || entry.outputs.is_empty())
     }
 
     pub fn first_slot(&self, index: usize) -> Slot {
@@ -74,7 +61,7 @@ impl OpenTarget<'_> {
             Ok(wanted) => Slot {
                 state: InputState::Cached,
                 entry: Some(wanted.clone()),
-                drawings: Vec::new(),
+                product: Product::default(),
             },
             Err(error) => self.failed_slot(index, error.clone()),
         }
@@ -84,7 +71,7 @@ impl OpenTarget<'_> {
         Slot {
             state: InputState::Failed(error),
             entry: self.previous(index).cloned(),
-            drawings: Vec::new(),
+            product: Product::default(),
         }
     }
 
@@ -102,30 +89,69 @@ impl OpenTarget<'_> {
         reason.or_else(|| self.context.force.then(|| "it was forced".into()))
     }
 
-    /// Writes the files of `source`, and notes them in its entry. Until a slow format is ready, its old files stay.
-    pub fn publish(
-        &self,
-        source: &str,
-        bundle: &Bundle,
-        previous: Option<&RecordEntry>,
-        entry: &mut RecordEntry,
-    ) -> Result<()> {
-        entry.outputs = self
-            .folder
-            .write(source, &Vec::from_iter(bundle.files.iter().map(new_file)))?;
-        entry.sizes.clone_from(&bundle.sizes);
-        if bundle.is_incomplete {
-            entry.key = keys::unfinished(entry.key);
-            let old = previous
-                .iter()
-                .flat_map(|previous| &previous.outputs)
-                .filter(|old| !bundle.files.iter().any(|file| file.name == old.name));
-            entry.outputs.extend(old.cloned());
+    /// An input's product, if all of it is in memory or in the local cache.
+    pub fn cached(&self, index: usize, entry: &RecordEntry) -> Option<Product> {
+        let (task, mut product) = (&self.tasks[index], Product::default());
+        for key in entry.drawings.iter().filter(|_| task.is_member()) {
+            let in_memory = lock(&self.memory).drawings.get(key).cloned();
+            let drawing = in_memory.or_else(|| self.context.drawing(*key).map(Arc::new));
+            product.drawings.push(drawing?);
         }
-        Ok(())
+        if task.has_own_files() {
+            product.bundle = self.context.bundle(entry.key)?;
+        }
+        Some(product)
     }
 
-    pub fn record(&self, slots: &[Slot], atlas: Option<RecordEntry>) -> Record {
+    /// Writes the files of one input that is no member.
+    pub fn publish_input(
+        &self,
+        index: usize,
+        bundle: &Bundle,
+        entry: &mut RecordEntry,
+    ) -> Result<()> {
+        let (input, previous) = (self.tasks[index].input, self.previous(index));
+        let publication = Publication {
+            source: &input.path,
+            bundle,
+            previous,
+            entry,
+        };
+        self.publish(&mut [publication], input.is_model())
+            .map_err(|error| error.in_file(&input.path))
+    }
+
+    /// Writes the files of all `publications` or of none, and lists the files in their entries.
+    ///
+    /// While a slow picture format is being encoded, its old files stay. If the files `share_uvs`, the old files of
+    /// every format stay, because a model with new UVs does not fit maps that were made for the old ones.
+    pub fn publish(&self, publications: &mut [Publication], share_uvs: bool) -> Result<()> {
+        let must_wait = share_uvs && publications.iter().any(|each| each.bundle.is_incomplete);
+        let mut files = Vec::new();
+        for Publication {
+            source,
+            bundle,
+            previous,
+            entry,
+        } in publications
+        {
+            let ready = if must_wait { &[][..] } else { &bundle.files };
+            let own: Vec<_> = ready.iter().map(new_file).collect();
+            entry.outputs = own.iter().map(|file| file.output.clone()).collect();
+            entry.sizes.clone_from(&bundle.sizes);
+            self.folder.reserve(source, &entry.outputs)?;
+            files.extend(own);
+            if must_wait || bundle.is_incomplete {
+                entry.key = keys::unfinished(entry.key);
+                let old = previous.iter().flat_map(|previous| &previous.outputs);
+                let kept = old.filter(|old| !ready.iter().any(|file| file.name == old.name));
+                entry.outputs.extend(kept.cloned());
+            }
+        }
+        self.folder.write(&files)
+    }
+
+    pub fn record(&self, slots: &[Slot], joint: Option<RecordEntry>) -> Record {
         let inputs = self
             .tasks
             .iter()
@@ -133,15 +159,12 @@ impl OpenTarget<'_> {
             .filter_map(|(task, slot)| Some((task.input.name.clone(), slot.entry.clone()?)));
         Record {
             inputs: inputs.collect(),
-            atlas,
+            atlas: joint,
         }
     }
 }
 
 fn new_file(file: &OutputFile) -> NewFile<'_> {
-    NewFile {
-        name: &file.name,
-        bytes: &file.bytes,
-        merge: file.name.ends_with(".meta").then_some(merge_meta),
-    }
+    let merge = file.name.ends_with(".meta").then_some(merge_meta as _);
+    NewFile::new(&file.name, &file.bytes, merge)
 }

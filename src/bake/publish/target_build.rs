@@ -1,23 +1,24 @@
 //! One target on its way through a build: its inputs' results as they arrive, and then its new record.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
-use super::budget;
-use super::target::{Composition, OpenTarget, Slot};
-use crate::bake::compose::product::{Baked, Product};
+use rayon::prelude::*;
+
+use super::target::{OpenTarget, Slot};
+use super::{Memory, budget};
+use crate::bake::product::{Baked, Product};
 use crate::bake::report::{Event, InputReport, InputState, Stage, TargetReport};
 use crate::bake::survey::explain;
-use crate::bake::survey::task::Task;
 use crate::cache::{Commit, Record, RecordEntry};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Digest, lock};
 
 pub struct TargetBuild<'a> {
     pub open: OpenTarget<'a>,
-    composition: Box<dyn Composition + 'a>,
     slots: Mutex<Vec<Slot>>,
-    /// Whoever brings the last awaited result finishes the target, so that its frames need not wait for other targets.
+    /// How many results have yet to arrive. The thread that brings the last one finishes the target, so that
+    /// the target's frames are freed without waiting for other targets.
     awaited: AtomicUsize,
     finished: Mutex<Option<Finished>>,
 }
@@ -31,16 +32,11 @@ pub struct Finished {
 }
 
 impl<'a> TargetBuild<'a> {
-    pub fn new(open: OpenTarget<'a>, composition: Box<dyn Composition + 'a>) -> Self {
-        let slots = Mutex::new(
-            (0..open.tasks.len())
-                .map(|index| open.first_slot(index))
-                .collect(),
-        );
+    pub fn new(open: OpenTarget<'a>) -> Self {
+        let slots = (0..open.tasks.len()).map(|index| open.first_slot(index));
         Self {
+            slots: Mutex::new(slots.collect()),
             open,
-            composition,
-            slots,
             awaited: AtomicUsize::new(0),
             finished: Mutex::default(),
         }
@@ -48,14 +44,26 @@ impl<'a> TargetBuild<'a> {
 
     /// Why files that belong to no one input must be made again, if they must.
     pub fn staleness(&self) -> Option<String> {
-        self.composition.staleness(&self.open, &lock(&self.slots))
+        self.open.joint_staleness(&lock(&self.slots))
     }
 
-    /// The inputs whose results are needed, each of which must then be given. With none, the target is finished.
+    /// The inputs whose results are needed. Each must then be given to [`Self::take_cached`] or [`Self::take_baked`].
     pub fn start(&self) -> Vec<usize> {
+        let needs_members = self.staleness().is_some();
+        let is_needed = |(index, slot): (usize, &mut Slot)| {
+            let task = &self.open.tasks[index];
+            let is_needed = !slot.has_failed()
+                && ((task.is_member() && needs_members)
+                    || (task.has_own_files() && !self.keep_outputs(index, slot)));
+            is_needed.then_some(index)
+        };
         // Not under the lock, since rayon may run another target's work on this thread meanwhile.
         let mut slots = std::mem::take(&mut *lock(&self.slots));
-        let needed = self.composition.needed(&self.open, &mut slots);
+        let needed: Vec<_> = slots
+            .par_iter_mut()
+            .enumerate()
+            .filter_map(is_needed)
+            .collect();
         *lock(&self.slots) = slots;
         self.awaited.store(needed.len(), Ordering::Release);
         if needed.is_empty() {
@@ -64,83 +72,90 @@ impl<'a> TargetBuild<'a> {
         needed
     }
 
-    /// Takes an input's result from the cache, and says whether it was there.
-    pub fn take_cached(&self, index: usize) -> bool {
-        let wanted = self.open.tasks[index]
-            .wanted
-            .as_ref()
-            .ok()
-            .filter(|_| !self.open.context.force);
-        let Some((entry, product)) = wanted
-            .and_then(|entry| Some((entry, self.composition.cached(self.open.context, entry)?)))
-        else {
+    /// Leaves an input's outputs as they are if they are up to date, and says whether they were.
+    fn keep_outputs(&self, index: usize, slot: &mut Slot) -> bool {
+        let open = &self.open;
+        let current = open
+            .previous(index)
+            .filter(|_| open.staleness(index).is_none());
+        let Some((previous, entry)) = current.zip(slot.entry.as_mut()) else {
             return false;
         };
-        self.receive(
-            index,
-            self.place(index, InputState::Cached, entry.clone(), product),
-        );
-        true
+        (entry.outputs, entry.sizes) = (previous.outputs.clone(), previous.sizes.clone());
+        open.folder
+            .reserve(&open.tasks[index].input.path, &previous.outputs)
+            .is_ok()
+    }
+
+    /// Takes an input's result from the cache, and says whether it was there.
+    pub fn take_cached(&self, index: usize) -> bool {
+        if let Ok(entry) = &self.open.tasks[index].wanted
+            && !self.open.context.force
+            && let Some(product) = self.open.cached(index, entry)
+        {
+            self.receive(
+                index,
+                self.place(index, InputState::Cached, entry.clone(), product),
+            );
+            return true;
+        }
+        false
     }
 
     pub fn take_baked(&self, index: usize, baked: Result<Baked>) {
         let slot = baked.and_then(|baked| {
-            let reason = self.open.staleness(index).unwrap_or_else(|| {
-                "the atlas must be packed again, and its frames are not cached".into()
-            });
-            let (task, previous) = (&self.open.tasks[index], self.open.previous(index));
-            let has_drawn = baked.has_drawn || task.is_in_atlas();
-            let stage = if has_drawn {
-                Stage::Draw
-            } else {
-                explain::stage(previous, &baked.entry, baked.has_encoded)
-            };
-            // Not by what the cache had, or the count of equal inputs would depend on which was drawn first.
-            let is_baked = has_drawn
-                || previous.is_none_or(|previous| {
-                    !baked
-                        .entry
-                        .drawings
-                        .iter()
-                        .all(|key| previous.drawings.contains(key))
-                });
-            if is_baked {
-                baked.announce(self.open.context, task, stage, &reason);
-            } else {
-                (self.open.context.on_event)(Event::Exported {
-                    target: &task.target.name,
-                    input: Some(&task.input.name),
-                    stage,
-                    reason: &reason,
-                });
-            }
-            self.place(
-                index,
-                if is_baked {
-                    InputState::Baked
-                } else {
-                    InputState::Cached
-                },
-                baked.entry,
-                baked.product,
-            )
+            let state = self.announce(index, &baked);
+            self.place(index, state, baked.entry, baked.product)
         });
         self.receive(index, slot);
     }
 
+    /// Tells the listener whether the input was baked, or only had its files made again from the drawings that it had.
+    fn announce(&self, index: usize, baked: &Baked) -> InputState {
+        let (open, task) = (&self.open, &self.open.tasks[index]);
+        let reason = open.staleness(index);
+        let reason = reason
+            .as_deref()
+            .unwrap_or("its target must be composed again, and its frames are not cached");
+        let (previous, has_drawn) = (
+            open.previous(index),
+            baked.has_drawn || !task.has_own_files(),
+        );
+        let stage = match has_drawn {
+            true => Stage::Draw,
+            false => explain::stage(previous, &baked.entry, baked.product.bundle.has_encoded),
+        };
+        // The record decides, not the cache. Otherwise, of two equal inputs, only the one that came first would count as baked.
+        let had = |key| previous.is_some_and(|previous| previous.drawings.contains(key));
+        if has_drawn || !baked.entry.drawings.iter().all(had) {
+            baked.announce(open.context, task, stage, reason);
+            return InputState::Baked;
+        }
+        (open.context.on_event)(Event::Exported {
+            target: &task.target.name,
+            input: Some(&task.input.name),
+            stage,
+            reason,
+        });
+        InputState::Cached
+    }
+
+    /// Writes an input's files at once, unless it is a member, whose product must wait for the others.
     fn place(
         &self,
         index: usize,
         state: InputState,
         mut entry: RecordEntry,
-        product: Product,
+        mut product: Product,
     ) -> Result<Slot> {
-        self.composition
-            .place(&self.open, index, &mut entry, &product)?;
+        if !self.open.tasks[index].is_member() {
+            self.open
+                .publish_input(index, &std::mem::take(&mut product.bundle), &mut entry)?;
+        }
         Ok(Slot {
             state,
             entry: Some(entry),
-            drawings: product.drawings,
+            product,
         })
     }
 
@@ -152,6 +167,23 @@ impl<'a> TargetBuild<'a> {
         }
     }
 
+    /// Puts back the missing or edited outputs of failed inputs, where the cache still has them.
+    fn restore_last_good(&self, slots: &[Slot]) {
+        for (index, slot) in slots.iter().enumerate() {
+            if let Some(entry) = &slot.entry
+                && slot.has_failed()
+                && !self.open.tasks[index].is_member()
+                && self.open.folder.damage(&entry.outputs).is_some()
+                && let Some(product) = self.open.cached(index, entry)
+            {
+                // The input's own error is the one to report.
+                let _ = self
+                    .open
+                    .publish_input(index, &product.bundle, &mut entry.clone());
+            }
+        }
+    }
+
     fn finish(&self) {
         let OpenTarget {
             target,
@@ -160,7 +192,15 @@ impl<'a> TargetBuild<'a> {
             ..
         } = &self.open;
         let mut slots = std::mem::take(&mut *lock(&self.slots));
-        let record = self.composition.finish(&self.open, &mut slots);
+        self.restore_last_good(&slots);
+        let record = match self.open.has_members() {
+            true => self.open.finish_members(&mut slots),
+            false => self.open.record(&slots, None),
+        };
+        // With no later build to use it, the memory is freed now and not when every other target is done.
+        if Arc::strong_count(&self.open.memory) == 1 {
+            *lock(&self.open.memory) = Memory::default();
+        }
         let commit = folder.commit(&record);
         let inputs = tasks.iter().zip(slots).map(|(task, slot)| InputReport {
             name: task.input.name.clone(),
@@ -169,19 +209,16 @@ impl<'a> TargetBuild<'a> {
             outputs: slot.entry.map(|entry| entry.outputs).unwrap_or_default(),
         });
         let entries = record.inputs.values().flat_map(|entry| {
-            entry
-                .drawings
-                .iter()
-                .chain((!entry.outputs.is_empty()).then_some(&entry.key))
+            let bundle = (!entry.outputs.is_empty()).then_some(&entry.key);
+            entry.drawings.iter().chain(bundle)
         });
         let (keys, sizes) = (entries.copied().collect(), budget::sizes(&record));
         let over_budget = budget::check(target, &sizes, &record);
-        let outputs = record.atlas.map(|atlas| atlas.outputs).unwrap_or_default();
         let report = TargetReport {
             name: target.name.clone(),
             folder: folder.path.clone(),
             inputs: inputs.collect(),
-            outputs,
+            outputs: record.atlas.map(|joint| joint.outputs).unwrap_or_default(),
             sizes,
         };
         *lock(&self.finished) = Some(Finished {
@@ -195,16 +232,12 @@ impl<'a> TargetBuild<'a> {
     /// The record that a build would leave if nothing needed baking.
     pub fn unchanged_record(&self) -> Record {
         let found = &self.open.folder.record;
-        let is_atlas = self.open.tasks.iter().any(Task::is_composed_with_others);
-        let mut record = self
-            .open
-            .record(&lock(&self.slots), found.atlas.clone().filter(|_| is_atlas));
-        for (entry, previous) in record
-            .inputs
-            .iter_mut()
-            .filter_map(|(name, entry)| Some((entry, found.inputs.get(name)?)))
-        {
-            (entry.outputs, entry.sizes) = (previous.outputs.clone(), previous.sizes.clone());
+        let joint = found.atlas.clone().filter(|_| self.open.has_members());
+        let mut record = self.open.record(&lock(&self.slots), joint);
+        for (name, entry) in &mut record.inputs {
+            if let Some(previous) = found.inputs.get(name) {
+                (entry.outputs, entry.sizes) = (previous.outputs.clone(), previous.sizes.clone());
+            }
         }
         record
     }

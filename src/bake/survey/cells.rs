@@ -9,33 +9,24 @@ use super::task::Task;
 use crate::bake::context::Context;
 use crate::cache::RecordEntry;
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
-use crate::export::model::Cell;
 use crate::files::Digest;
 use crate::import;
 use crate::limits::TEXTURE_SIZE;
+use crate::mesh::Cell;
 use crate::mesh::{self, DEFAULT_DENSITY, USUAL_COVER};
 use crate::pack::{self, Rules};
-use crate::settings::{TargetKind, TextureSettings};
+use crate::settings::TextureSettings;
 
 /// Squares are multiples of this, so that no block or early mip level holds two models.
 const UNIT: u32 = 8;
 /// Density goes in this many steps to a doubling, so that a small edit of one model leaves the others' squares as they are.
 const DENSITY_STEPS: f32 = 12.0;
 
-pub fn shared_settings<'a>(task: &Task<'a>) -> Option<&'a TextureSettings> {
-    match &*task.input.kind {
-        TargetKind::Texture(settings) if settings.shared && task.input.is_model() => Some(settings),
-        _ => None,
-    }
-}
-
 pub fn assign(context: &Context, tasks: &mut [Task]) {
-    let Some(settings) = tasks.iter().find_map(shared_settings) else {
+    let Some(settings) = tasks.iter().find_map(Task::shared_settings) else {
         return;
     };
-    let members = tasks
-        .par_iter_mut()
-        .filter(|task| shared_settings(task).is_some());
+    let members = tasks.par_iter_mut().filter(|task| task.is_member());
     let measured = members.filter_map(|task| match area(context, task.wanted.as_ref().ok()?) {
         Ok(area) => Some((task, area)),
         Err(error) => {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::keys::{self, LONGEST_VALUE};
+use super::facts::{LONGEST_VALUE, VERSION, stage_of};
+use super::keys;
 use crate::bake::report::Stage;
 use crate::cache::{Method, RecordEntry};
 
@@ -17,7 +18,7 @@ pub fn stage(before: Option<&RecordEntry>, now: &RecordEntry, has_encoded: bool)
             .filter(|label| before.method.facts.get(*label) != now.method.facts.get(*label))
             .peekable();
         (changed.peek().is_some() || before.key == keys::unfinished(now.key))
-            && changed.all(|label| keys::stage_of(label) >= Stage::Encode)
+            && changed.all(|label| stage_of(label) >= Stage::Encode)
     };
     match has_encoded {
         false => Stage::Describe,
@@ -36,6 +37,11 @@ pub fn change(before: Option<&RecordEntry>, now: &RecordEntry) -> Option<String>
     }
     if before.key == keys::unfinished(now.key) {
         return Some("its slow formats were still being encoded".into());
+    }
+    let [old, new] = [before, now].map(|entry| entry.method.facts.get(VERSION));
+    if let Some((old, new)) = old.zip(new).filter(|(old, new)| old != new) {
+        // Another version has other facts, so comparing the rest would mislead.
+        return Some(format!("{VERSION} changed from {old} to {new}"));
     }
     let mut changes: Vec<_> = changed_files(before, now)
         .chain(changed_facts(&before.method, &now.method))

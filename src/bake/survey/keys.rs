@@ -1,34 +1,20 @@
-//! The one description of what makes a result. Keys hash it, and explanations compare it.
+//! The keys under which results are cached and recorded. Whatever shapes a result must be in its key.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Serialize;
-use serde_json::Value;
-
+use super::facts::{Facts, RESOLUTIONS, stage_of};
+use super::task::has_own_files;
 use crate::bake::report::Stage;
 use crate::cache::{Method, RecordEntry};
-use crate::export::model::Cell;
+use crate::diagnostic::Result;
 use crate::files::Digest;
+use crate::manifest::paths::split;
+use crate::mesh::Cell;
+use crate::plan::numbering::Numbered;
 use crate::plan::{Input, Source, Target, Variant};
-use crate::settings::{AtlasSettings, Delivery, TargetKind};
 
 /// The version of the baking code. `build.rs` hashes its source, and the versions of the crates that it uses.
 pub const BAKER: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("FXBAKE_BAKER"));
-/// A longer value, such as a shader's text, is recorded by its digest.
-pub const LONGEST_VALUE: usize = 60;
-
-/// The first stage that a fact bears on. Any fact that is not listed is taken to bear on drawing, which is always safe.
-pub fn stage_of(label: &str) -> Stage {
-    match label {
-        "flipbook.columns" | "flipbook.padding" | "flipbook.reverse" | "resolutions" => {
-            Stage::Compose
-        }
-        "images" | "mipmaps" | "engine" | "flipbook.preview" => Stage::Encode,
-        "flipbook.formats" | "atlas.formats" => Stage::Describe,
-        _ => Stage::Draw,
-    }
-}
 
 /// The key of something that this version of the baker makes from `parts`.
 pub fn key(parts: &[&[u8]]) -> Digest {
@@ -40,146 +26,59 @@ pub fn unfinished(key: Digest) -> Digest {
     Digest::of_parts([key.as_ref(), b"unfinished"])
 }
 
-struct Facts(BTreeMap<String, String>);
-
-impl Facts {
-    fn new(kind: &str) -> Self {
-        let facts = [("fxbake", BAKER), ("kind", kind)];
-        Self(
-            facts
-                .map(|(label, value)| (label.into(), value.into()))
-                .into(),
-        )
-    }
-
-    fn add(&mut self, mut label: String, value: String) {
-        while self.0.contains_key(&label) {
-            label.push('\'');
-        }
-        let is_long = value.len() > LONGEST_VALUE;
-        self.0.insert(
-            label,
-            if is_long {
-                Digest::of(value).to_string()
-            } else {
-                value
-            },
-        );
-    }
-
-    /// Adds one fact for each setting that is set.
-    fn add_settings(&mut self, label: &str, settings: &impl Serialize) {
-        // Through text, so that a 32-bit 0.1 is not widened to 0.10000000149.
-        let text = serde_json::to_string(settings).expect("settings are plain data");
-        self.add_value(
-            label,
-            serde_json::from_str(&text).expect("it was just written"),
-        );
-    }
-
-    /// A budget changes no file.
-    fn add_delivery(&mut self, delivery: &Delivery) {
-        self.add_settings("engine", &delivery.engine);
-        self.add_settings("images", &delivery.images);
-        self.add_settings("mipmaps", &delivery.mipmaps);
-    }
-
-    fn add_value(&mut self, label: &str, value: Value) {
-        match value {
-            Value::Null => {}
-            Value::Object(fields) => {
-                // A lone field is only the tag of a value's type, such as `number`.
-                let is_tag = fields.len() == 1;
-                for (name, value) in fields {
-                    self.add_value(
-                        &if is_tag {
-                            label.into()
-                        } else {
-                            format!("{label}.{name}")
-                        },
-                        value,
-                    );
-                }
-            }
-            Value::String(word) => self.add(label.into(), word),
-            value => self.add(label.into(), value.to_string()),
-        }
-    }
-}
-
 /// All the facts that bear on one input, and a digest of those that bear on its drawings.
 #[derive(Clone)]
 pub struct InputMethod {
-    pub whole: Arc<Method>,
+    whole: Arc<Method>,
     drawing: Digest,
 }
 
 impl InputMethod {
-    pub fn new(
-        delivery: &Delivery,
-        kind: &TargetKind,
-        source: &Source,
-        variants: &[Variant],
-    ) -> Self {
-        let mut facts = Facts::new(match kind {
-            TargetKind::Atlas(_) => "atlas",
-            TargetKind::Texture(_) => "texture",
-            TargetKind::Flipbook(_) => "flipbook",
-        });
-        match (kind, source) {
-            (TargetKind::Texture(settings), Source::Model(_)) => {
-                facts.add_settings("texture", settings)
-            }
-            (_, Source::Model(view)) => facts.add_settings("model", &**view),
-            (_, Source::Picture(settings)) => facts.add_settings("picture", &**settings),
+    pub fn new(target: &Target, input: &Input) -> Result<Self> {
+        let mut facts = Facts::new();
+        match &input.source {
+            Source::Model(view) => facts.add_settings("model", &**view),
+            Source::Picture(settings) => facts.add_settings("picture", &**settings),
         }
-        facts.add_settings("resolutions", &delivery.resolutions);
-        match kind {
-            TargetKind::Atlas(settings) => facts.add_settings("atlas.maps", &settings.maps),
-            TargetKind::Flipbook(settings) => facts.add_settings("flipbook", settings),
-            TargetKind::Texture(_) => {}
+        if has_own_files(target) {
+            facts.add_settings("", &*input.kind);
+            facts.add_delivery(&target.delivery);
+        } else {
+            // The rest of an atlas's settings are in the key of its pages.
+            facts.add_settings("atlas.maps", &input.kind.maps());
+            facts.add_settings(RESOLUTIONS, &target.delivery.resolutions);
         }
-        if !matches!(kind, TargetKind::Atlas(_)) {
-            facts.add_delivery(delivery);
-        }
-        let names: Vec<_> = variants
-            .iter()
-            .filter_map(|variant| variant.name.as_ref())
-            .collect();
-        facts.add_settings("variants", &names);
-        for variant in variants {
-            let owner = variant
-                .name
+        let variants = input.variants.clone()?;
+        let names = variants.iter().filter_map(|variant| variant.name.as_ref());
+        facts.add_settings("variants", &Vec::from_iter(names));
+        // Taken apart with no `..`, so that a new field cannot be left out of the key.
+        for Variant {
+            name,
+            recipe,
+            timing,
+            only,
+        } in variants.iter()
+        {
+            let owner = name
                 .as_ref()
                 .map_or("recipe".into(), |name| format!("variant {name}"));
-            if variant.name.is_some() {
-                facts.add_settings(&owner, &variant.timing);
-                facts.add_settings(
-                    &format!("{owner}.only"),
-                    &Some(&variant.only).filter(|only| !only.is_empty()),
-                );
+            if name.is_some() {
+                facts.add_settings(&owner, timing);
+                facts.add_settings(&format!("{owner}.only"), only);
             }
-            for (label, value) in variant.recipe.describe() {
-                let data = serde_json::from_str(&value)
-                    .ok()
-                    .filter(|data: &Value| data.is_object() || data.is_null());
-                facts.add_value(
-                    &format!("{owner}: {label}"),
-                    data.unwrap_or(Value::String(value)),
-                );
-            }
+            facts.add_recipe(&owner, recipe);
         }
         let drawn = facts
             .0
             .iter()
             .filter(|(label, _)| stage_of(label) == Stage::Draw);
-        Self {
+        Ok(Self {
             drawing: Digest::of_parts(drawn.flat_map(|(label, value)| [label, value])),
             whole: Method::new(facts.0),
-        }
+        })
     }
 
-    /// An input's entry before it has outputs. Where its files lie is no part of a key, so moving them draws nothing.
+    /// An input's entry before it has outputs. `files` are all that it reads, with their digests.
     pub fn entry(
         &self,
         target: &Target,
@@ -187,25 +86,10 @@ impl InputMethod {
         files: Vec<(String, Option<Digest>)>,
         cell: Option<Cell>,
     ) -> RecordEntry {
-        let extension = input
-            .path
-            .rsplit('.')
-            .next()
-            .unwrap_or_default()
-            .to_lowercase();
-        let name_if = |matters: bool| if matters { input.name.as_bytes() } else { &[] };
-        let selects_by_name = input
-            .variants()
-            .iter()
-            .any(|variant| !variant.only.is_empty());
         let digests = files
             .iter()
             .map(|(_, digest)| digest.as_ref().map_or(&[][..], Digest::as_ref));
-        let source = Digest::of_parts(
-            [name_if(selects_by_name), extension.as_bytes()]
-                .into_iter()
-                .chain(digests),
-        );
+        let source = Digest::of_parts([said_by_names(input).as_ref()].into_iter().chain(digests));
         let drawings = target.delivery.resolutions.iter().map(|resolution| {
             Digest::of_parts([
                 self.drawing.as_ref(),
@@ -214,74 +98,77 @@ impl InputMethod {
                 &cell.map_or(0, |cell| cell.side).to_le_bytes(),
             ])
         });
-        // An atlas names its frames when it packs them. Other targets' files hold the input's name, and a Unity `.meta` or a shared set's model the target's too.
-        let name = name_if(!matches!(target.kind, TargetKind::Atlas(_)));
-        let owner = if target.delivery.engine().reads_meta() || cell.is_some() {
-            target.name.as_bytes()
-        } else {
-            &[]
-        };
+        // An atlas names its frames when it packs them. Other targets' files hold the names of the input and the target.
+        let names = has_own_files(target).then_some((&target.name, &input.name));
+        let place = format!("{names:?} {cell:?}");
         RecordEntry {
-            key: Digest::of_parts([
-                self.whole.id.as_ref(),
-                source.as_ref(),
-                name,
-                owner,
-                format!("{cell:?}").as_bytes(),
-            ]),
-            method: self.whole.clone(),
             drawings: drawings.collect(),
             files,
-            outputs: Vec::new(),
-            sizes: Vec::new(),
+            ..RecordEntry::new(
+                Digest::of_parts([self.whole.id.as_ref(), source.as_ref(), place.as_bytes()]),
+                self.whole.clone(),
+            )
         }
     }
 }
 
-/// An atlas's entry before it has outputs, given the key of each input in it.
-pub fn atlas_entry<'a>(
+/// All that the draw stage learns from an input's name and paths. The rest of a path is in no key, so that moving a
+/// file, or renaming a picture, draws nothing.
+fn said_by_names(input: &Input) -> Digest {
+    let selects_by_name = input
+        .variants()
+        .iter()
+        .any(|variant| !variant.only.is_empty());
+    let mut said = vec![format!("{:?}", selects_by_name.then_some(&input.name))];
+    match &input.source {
+        Source::Picture(_) => {
+            let paths = [&input.path].into_iter().chain(&input.later_paths);
+            said.extend(paths.map(|path| said_by_name(split(path).1)));
+        }
+        Source::Model(view) => {
+            // A model does not borrow clips from its own file, and names some things after its file.
+            let own_place = view.clips_from.iter().position(|path| *path == input.path);
+            said.push(format!("{own_place:?} {}", split(&input.path).1));
+        }
+    }
+    Digest::of_parts(said)
+}
+
+/// What the name of one picture's file says: its format, with any ending before that as in `.9.png`, and how long it is shown.
+fn said_by_name(name: &str) -> String {
+    let endings = name.split_once('.').unwrap_or_default().1.to_lowercase();
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    format!("{endings} {:?}", Numbered::new(stem).duration_ms())
+}
+
+/// The entry of an atlas's pages or a shared set's maps before it has outputs, given the key of each member.
+pub fn joint_entry<'a>(
     target: &Target,
-    settings: &AtlasSettings,
     members: impl Iterator<Item = (&'a Input, Digest)>,
 ) -> RecordEntry {
-    let mut facts = Facts::new("pages");
-    facts.add_settings("atlas", settings);
-    facts.add_settings("resolutions", &target.delivery.resolutions);
+    let mut facts = Facts::new();
+    facts.add_settings("", &target.kind);
     facts.add_delivery(&target.delivery);
     let method = Method::new(facts.0);
     let mut parts = Vec::new();
     for (input, key) in members {
-        // A budget's error names the path, from the record.
-        let folder = input.folder.as_ref().filter(|_| settings.split.is_some());
         parts.extend(key.0);
-        serde_json::to_writer(
-            &mut parts,
-            &(&input.name, &input.path, folder, input.written.sprite),
-        )
-        .expect("names are plain data");
+        // The path is here because the record names the largest inputs by path, for a budget's error.
+        let naming = (
+            &input.name,
+            &input.path,
+            &input.folder,
+            input.written.sprite,
+        );
+        serde_json::to_writer(&mut parts, &naming).expect("names are plain data");
     }
-    RecordEntry {
-        key: Digest::of_parts([method.id.as_ref(), target.name.as_bytes(), &parts]),
-        method,
-        files: Vec::new(),
-        outputs: Vec::new(),
-        drawings: Vec::new(),
-        sizes: Vec::new(),
-    }
+    let key = Digest::of_parts([method.id.as_ref(), target.name.as_bytes(), &parts]);
+    RecordEntry::new(key, method)
 }
 
-/// A shared set's entry before it has outputs, given the key of each model in it.
-pub fn shared_set_entry(target: &Target, members: impl Iterator<Item = Digest>) -> RecordEntry {
-    let mut facts = Facts::new("shared set");
-    facts.add_settings("resolutions", &target.delivery.resolutions);
-    facts.add_delivery(&target.delivery);
-    let method = Method::new(facts.0);
-    RecordEntry {
-        key: Digest::of_parts([method.id].into_iter().chain(members)),
-        method,
-        files: Vec::new(),
-        outputs: Vec::new(),
-        drawings: Vec::new(),
-        sizes: Vec::new(),
-    }
+/// Whether `entry` was drawn at the resolutions that `target` has now.
+pub fn has_resolutions_of(entry: &RecordEntry, target: &Target) -> bool {
+    let mut now = Facts::new();
+    now.add_settings(RESOLUTIONS, &target.delivery.resolutions);
+    entry.method.facts.get(RESOLUTIONS) == now.0.get(RESOLUTIONS)
 }

@@ -1,8 +1,9 @@
 //! The inputs as they are now, each with the keys of the results that it should have.
 
+mod cells;
+mod facts;
 mod names;
 
-pub mod cells;
 pub mod explain;
 pub mod keys;
 pub mod task;
@@ -41,7 +42,7 @@ impl<'a> Survey<'a> {
 }
 
 pub fn task<'a>(context: &Context, target: &'a Target, input: &'a Input) -> Task<'a> {
-    described_task(context, target, input, method(target, input))
+    described_task(context, target, input, InputMethod::new(target, input))
 }
 
 pub fn tasks<'a>(context: &Context, target: &'a Target) -> Vec<Task<'a>> {
@@ -73,15 +74,6 @@ fn described_task<'a>(
     }
 }
 
-fn method(target: &Target, input: &Input) -> Result<InputMethod> {
-    Ok(InputMethod::new(
-        &target.delivery,
-        &input.kind,
-        &input.source,
-        &input.variants.clone()?,
-    ))
-}
-
 /// Inputs that share their settings and recipes are described once.
 fn methods(target: &Target) -> Vec<Result<InputMethod>> {
     let mut described = HashMap::new();
@@ -97,7 +89,7 @@ fn methods(target: &Target) -> Vec<Result<InputMethod>> {
         );
         described
             .entry(addresses)
-            .or_insert_with(|| method(target, input))
+            .or_insert_with(|| InputMethod::new(target, input))
             .clone()
     };
     target.inputs.iter().map(shared_method).collect()

@@ -3,10 +3,10 @@
 use super::keys::InputMethod;
 use crate::cache::RecordEntry;
 use crate::diagnostic::Result;
-use crate::export::model::Cell;
 use crate::files::Digest;
-use crate::plan::{Input, Source, Target};
-use crate::settings::TargetKind;
+use crate::mesh::Cell;
+use crate::plan::{Input, Source, Target, Variant};
+use crate::settings::{TargetKind, TextureSettings};
 
 pub struct Task<'a> {
     pub target: &'a Target,
@@ -18,35 +18,50 @@ pub struct Task<'a> {
     pub cell: Option<Cell>,
 }
 
-impl Task<'_> {
-    pub fn is_in_atlas(&self) -> bool {
-        matches!(self.target.kind, TargetKind::Atlas(_))
+impl<'a> Task<'a> {
+    pub fn has_own_files(&self) -> bool {
+        has_own_files(self.target)
     }
 
-    /// The cache entries that hold all that its target needs of it: drawings to compose, and files of its own.
+    /// Whether its drawings are composed with those of other inputs, into an atlas's pages or a shared set's maps.
+    pub fn is_member(&self) -> bool {
+        !self.has_own_files() || self.shared_settings().is_some()
+    }
+
+    /// Its settings, if it is a model of a shared set.
+    pub fn shared_settings(&self) -> Option<&'a TextureSettings> {
+        match &*self.input.kind {
+            TargetKind::Texture(settings) if settings.shared && self.input.is_model() => {
+                Some(settings)
+            }
+            _ => None,
+        }
+    }
+
+    /// The cache entries that hold all that its target needs of it: a member's drawings, and the input's own files.
     pub fn result_keys(&self, entry: &RecordEntry) -> Vec<Digest> {
-        let drawings = entry
-            .drawings
-            .iter()
-            .filter(|_| self.is_composed_with_others());
+        let drawings = entry.drawings.iter().filter(|_| self.is_member());
         drawings
             .copied()
-            .chain((!self.is_in_atlas()).then_some(entry.key))
+            .chain(self.has_own_files().then_some(entry.key))
             .collect()
     }
+}
 
-    pub fn is_composed_with_others(&self) -> bool {
-        self.is_in_atlas() || self.cell.is_some()
-    }
+/// Whether each input of `target` has output files to itself.
+pub fn has_own_files(target: &Target) -> bool {
+    !matches!(target.kind, TargetKind::Atlas(_))
+}
+
+/// Whether its pixels come from a camera or from effects, and so have no colour under those that are clear.
+pub fn is_redrawn(input: &Input) -> bool {
+    let has_steps = |variant: &Variant| !variant.recipe.steps.is_empty();
+    input.is_model() || input.variants().iter().any(has_steps)
 }
 
 /// Whether drawing it takes a device.
 pub fn needs_device(input: &Input) -> bool {
-    input.is_model()
-        || input
-            .variants()
-            .iter()
-            .any(|variant| !variant.recipe.steps.is_empty())
+    is_redrawn(input)
 }
 
 /// The files that its settings name: a picture's later frames and normal map, or a model's environment and companions.

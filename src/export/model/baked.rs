@@ -1,14 +1,12 @@
-//! A model with its drawn maps, and which maps a bake needs.
+//! A model with its drawn maps.
 
-use super::coats::COATS;
-use super::shared::Cell;
-use crate::effects::Recipe;
 use crate::files::Digest;
-use crate::mesh::Layout;
+use crate::mesh::{Cell, Layout, describes};
 use crate::pixels::{Frame, Plane};
-use crate::scene::{Material, Scene};
-use crate::settings::{TextureMap, TextureSettings, UvMode};
+use crate::scene::Scene;
+use crate::settings::{TextureSettings, UvMode};
 
+#[derive(Clone, Copy)]
 pub struct BakedModel<'a> {
     /// With its animated factors at their peaks.
     pub scene: &'a Scene,
@@ -59,45 +57,4 @@ impl BakedModel<'_> {
         materials.dedup();
         materials
     }
-}
-
-/// Whether a map says anything of a material, even before a recipe changes it.
-fn describes(plane: Plane, material: &Material) -> bool {
-    match plane {
-        Plane::Normal => material.normal_map.is_some(),
-        Plane::Emissive => material.emissive != [0.0; 3],
-        _ => true,
-    }
-}
-
-/// The planes that the export needs for each texture set.
-pub fn planes_to_draw(scene: &Scene, settings: &TextureSettings, recipe: &Recipe) -> Vec<Plane> {
-    if settings.uv == UvMode::Second {
-        return vec![Plane::Mask];
-    }
-    let materials = || {
-        scene
-            .meshes
-            .iter()
-            .flatten()
-            .map(|primitive| &scene.materials[primitive.material])
-    };
-    let in_glb = |plane| match plane {
-        Plane::Emissive if recipe.may_emit() => true,
-        Plane::Normal if recipe.bends_normals() => true,
-        Plane::Mask => {
-            materials().any(|material| COATS.iter().any(|coat| coat.of(material).is_some()))
-        }
-        _ => materials().any(|material| describes(plane, material)),
-    };
-    let is_needed = |&(map, plane, _): &(TextureMap, Plane, &str)| {
-        settings.names(map)
-            || (settings.maps.is_none() && plane == Plane::Mask)
-            || (settings.allows(TextureMap::Glb) && in_glb(plane))
-    };
-    TextureMap::PICTURES
-        .into_iter()
-        .filter(is_needed)
-        .map(|(_, plane, _)| plane)
-        .collect()
 }

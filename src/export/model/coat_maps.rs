@@ -4,8 +4,8 @@ use glam::{Vec2, Vec3};
 
 use super::alpha::for_each_texel;
 use super::baked::BakedModel;
-use super::coats::Coat;
 use crate::pixels::{Plane, RgbaImage};
+use crate::scene::coats::Coat;
 use crate::scene::triangles;
 
 /// How far past a triangle's edge its map is carried, in texels, for filtering to read.

@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-
-use rayon::prelude::*;
+use std::sync::Arc;
 
 use crate::diagnostic::Result;
 use crate::export::encode::{Encoding, Page, Pixels, video_memory};
-use crate::export::exporter::{Encoded, Exporter, OutputFile, PageCopy};
 use crate::export::unity::{self, Import};
+use crate::export::{Exporter, FileSet, OutputFile, Picture};
 use crate::files::Digest;
 use crate::mesh::Mapping;
 use crate::pixels::{Alpha, Content, Filter, Plane, RgbaImage, is_opaque};
@@ -26,13 +25,10 @@ pub struct MapPage<'a> {
     pub mapping: Mapping,
 }
 
+#[derive(Default)]
 pub struct MapPages<'a> {
-    /// A digest of the drawing.
-    pub id: Digest,
     pub loose: Vec<MapPage<'a>>,
     pub embedded: Vec<(Role, MapPage<'a>)>,
-    /// Whether loose maps take the engine's own packing.
-    pub repacks: bool,
 }
 
 /// What a material uses a picture for.
@@ -43,25 +39,16 @@ pub enum Role {
     Coat(usize),
 }
 
-#[derive(Default)]
-pub struct LooseFiles {
-    pub pictures: Vec<OutputFile>,
-    pub metas: Vec<OutputFile>,
-    pub copies: Vec<PageCopy>,
-    pub video_memory: u64,
-}
-
 pub struct GlbMap {
     pub name: String,
     pub format: ImageFormat,
     pub source: MapSource,
     pub has_mips: bool,
     pub video_memory: u64,
-    pub copy: Option<PageCopy>,
 }
 
 pub enum MapSource {
-    Embedded(Encoded),
+    Embedded(OutputFile),
     Uri(String),
 }
 
@@ -80,136 +67,111 @@ pub fn has_mips(exporter: &Exporter) -> bool {
     exporter.delivery.mipmaps.unwrap_or(true)
 }
 
-impl MapPages<'_> {
-    /// Also gives its video memory, and says whether the file holds the drawing's plane exactly.
-    fn encode(
-        &self,
-        exporter: &Exporter,
-        map: &MapPage,
-        image: ImageFormat,
-        engine: &EngineTraits,
-        repack: Option<Repack>,
-    ) -> Result<Option<(Encoded, u64, Option<PageCopy>)>> {
-        let size: [u32; 2] = map.image.dimensions().into();
-        let what = format!(
-            "{} {} {size:?} {:?}",
-            map.set,
-            map.stem.rsplit('_').next().unwrap_or_default(),
-            repack.map(|(name, _)| name)
-        );
-        let mut pixels = Cow::Borrowed(&*map.image);
-        if let Some((_, change)) = repack {
-            pixels
-                .to_mut()
-                .pixels_mut()
-                .for_each(|pixel| pixel.0 = change(pixel.0));
+/// The loose maps in each picture format, with their channels packed as `packing` wants them. `drawing` is the key of their pixels.
+pub fn loose_sets<'a>(
+    exporter: &Exporter,
+    drawing: Digest,
+    maps: Vec<MapPage<'a>>,
+    packing: &EngineTraits,
+) -> Result<Vec<FileSet<'a>>> {
+    let (engine, images) = (exporter.engine(), &exporter.delivery.images);
+    let mut sets: Vec<_> = images.iter().copied().map(FileSet::new).collect();
+    for map in maps {
+        let (stem, import) = (map.stem.clone(), import(exporter, &map));
+        let page = page(drawing, map, packing);
+        for set in &mut sets {
+            let picture = picture(exporter, &stem, &page, set.image, engine)?;
+            if engine.reads_meta() {
+                let meta = unity::meta(exporter.target, &picture.name, &import);
+                set.editor_files.push(meta);
+            }
+            set.pictures.push(picture);
+            set.video_memory += video_memory(page.size, set.image, has_mips(exporter));
         }
-        let needs_alpha =
-            (map.alpha != Alpha::Ignored || map.content == Content::Data) && !is_opaque(&pixels);
-        let page = Page::new(
-            Digest::of_parts([self.id.as_ref(), what.as_bytes()]),
-            size,
-            map.content,
-            Pixels::Whole(pixels),
-        );
+    }
+    Ok(sets)
+}
+
+/// The pictures to go inside a `.glb`, and a function that makes the model's maps of them once they are encoded.
+pub fn embedded<'a>(
+    exporter: &Exporter,
+    drawing: Digest,
+    maps: Vec<(Role, MapPage<'a>)>,
+    format: ImageFormat,
+) -> Result<(
+    Vec<Picture<'a>>,
+    impl FnOnce(Vec<OutputFile>) -> GlbMaps + use<>,
+)> {
+    let has_mips = has_mips(exporter);
+    let (mut pictures, mut uses) = (Vec::new(), Vec::new());
+    for (role, map) in maps {
+        let (stem, set) = (map.stem.clone(), map.set);
+        let page = page(drawing, map, &GLTF);
+        pictures.push(picture(exporter, &stem, &page, format, &GLTF)?);
+        let name = stem.rsplit('/').next().unwrap_or_default().to_owned();
+        uses.push(((set, role), name, video_memory(page.size, format, has_mips)));
+    }
+    let glb_map = move |((place, name, video_memory), file)| {
+        let source = MapSource::Embedded(file);
+        (
+            place,
+            GlbMap {
+                name,
+                format,
+                source,
+                has_mips,
+                video_memory,
+            },
+        )
+    };
+    Ok((pictures, move |files: Vec<OutputFile>| {
+        uses.into_iter().zip(files).map(glb_map).collect()
+    }))
+}
+
+fn page<'a>(drawing: Digest, map: MapPage<'a>, packing: &EngineTraits) -> Arc<Page<'a>> {
+    let repack = match map.plane {
+        Plane::Normal if packing.normals_point_down => Some(GREEN_DOWN),
+        Plane::Orm if packing.packs_smoothness => Some(SMOOTHNESS),
+        _ => None,
+    };
+    let mut pixels = map.image;
+    if let Some((_, change)) = repack {
+        for pixel in pixels.to_mut().pixels_mut() {
+            pixel.0 = change(pixel.0);
+        }
+    }
+    let size: [u32; 2] = pixels.dimensions().into();
+    let suffix = map.stem.rsplit('_').next().unwrap_or_default();
+    let what = format!(
+        "{} {suffix} {size:?} {:?}",
+        map.set,
+        repack.map(|(name, _)| name)
+    );
+    let id = Digest::of_parts([drawing.as_ref(), what.as_bytes()]);
+    let uses_alpha = map.alpha != Alpha::Ignored || map.content == Content::Data;
+    Arc::new(Page {
+        alpha: map.alpha,
+        needs_alpha: uses_alpha && !is_opaque(&pixels),
         // A surface's colour goes on under its holes, where filtering needs it.
-        let page = Page {
-            alpha: map.alpha,
-            needs_alpha,
-            keeps_hidden_color: true,
-            ..page
-        };
-        let encoding = Encoding {
-            premultiplies: false,
-            flips: false,
-            ..Encoding::new(&page, image, engine, has_mips(exporter), false)
-        };
-        let is_copy =
-            repack.is_none() && encoding.is_plain_png() && matches!(map.image, Cow::Borrowed(_));
-        Ok(exporter
-            .encode(
-                &(map.stem.clone() + &exporter.ending(image)),
-                &page,
-                &encoding,
-            )?
-            .map(|encoded| {
-                let copy = is_copy.then_some(PageCopy {
-                    frame: map.set,
-                    plane: map.plane,
-                    page: encoded.key,
-                    position: [0, 0],
-                });
-                (encoded, video_memory(size, image, has_mips(exporter)), copy)
-            }))
-    }
+        keeps_hidden_color: true,
+        ..Page::new(id, size, map.content, Pixels::Whole(pixels))
+    })
+}
 
-    /// `None` until a slow encoder is done.
-    pub fn loose_files(
-        &self,
-        exporter: &Exporter,
-        image: ImageFormat,
-    ) -> Result<Option<LooseFiles>> {
-        let engine = exporter.engine();
-        let encode = |map: &MapPage| {
-            let repack = match map.plane {
-                Plane::Normal if engine.normals_point_down => Some(GREEN_DOWN),
-                Plane::Orm if engine.packs_smoothness => Some(SMOOTHNESS),
-                _ => None,
-            };
-            self.encode(
-                exporter,
-                map,
-                image,
-                engine,
-                repack.filter(|_| self.repacks),
-            )
-        };
-        let encoded: Vec<_> = self.loose.par_iter().map(encode).collect();
-        let mut files = LooseFiles::default();
-        for (map, encoded) in self.loose.iter().zip(encoded) {
-            let Some((encoded, memory, copy)) = encoded? else {
-                return Ok(None);
-            };
-            let name = map.stem.clone() + &exporter.ending(image);
-            files.metas.extend(
-                engine
-                    .reads_meta()
-                    .then(|| unity::meta(exporter.target, &name, &import(exporter, map))),
-            );
-            files.pictures.push(OutputFile::of_page(name, encoded));
-            files.copies.extend(copy);
-            files.video_memory += memory;
-        }
-        Ok(Some(files))
-    }
-
-    /// `None` until a slow encoder is done.
-    pub fn embedded(&self, exporter: &Exporter, format: ImageFormat) -> Result<Option<GlbMaps>> {
-        let encode = |(role, map): &(Role, MapPage)| {
-            Ok(self.encode(exporter, map, format, &GLTF, None)?.map(
-                |(encoded, video_memory, copy)| {
-                    let name = map.stem.rsplit('/').next().unwrap_or_default().into();
-                    (
-                        (map.set, *role),
-                        GlbMap {
-                            name,
-                            format,
-                            source: MapSource::Embedded(encoded),
-                            has_mips: has_mips(exporter),
-                            video_memory,
-                            copy,
-                        },
-                    )
-                },
-            ))
-        };
-        let encoded: Vec<Result<_>> = self.embedded.par_iter().map(encode).collect();
-        Ok(encoded
-            .into_iter()
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .collect())
-    }
+fn picture<'a>(
+    exporter: &Exporter,
+    stem: &str,
+    page: &Arc<Page<'a>>,
+    image: ImageFormat,
+    engine: &EngineTraits,
+) -> Result<Picture<'a>> {
+    let encoding = Encoding {
+        premultiplies: false,
+        flips: false,
+        ..Encoding::new(page, image, engine, has_mips(exporter), false)
+    };
+    exporter.picture(format!("{stem}{}", exporter.ending(image)), page, encoding)
 }
 
 fn import(exporter: &Exporter, map: &MapPage) -> Import<'static> {

@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 use super::alpha::baked_alpha;
 use super::baked::BakedModel;
 use super::coat_maps::is_covered;
-use super::coats::COATS;
 use super::maps::{GlbMaps, Role};
 use super::pointers::{Copies, relative_to_peak};
 use super::textures::NewTexture;
 use crate::diagnostic::Result;
 use crate::mesh::Mapping;
 use crate::pixels::{Color, Plane};
+use crate::scene::coats::COATS;
 use crate::scene::document::{
     MAP_SLOTS, TEXTURE_TRANSFORM, each_texture_info, item, list, parse, remove, remove_extension,
     uv_set_of,

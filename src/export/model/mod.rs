@@ -4,7 +4,6 @@ mod alpha;
 mod baked;
 mod binary;
 mod coat_maps;
-mod coats;
 mod glb;
 mod maps;
 mod materials;
@@ -15,63 +14,50 @@ mod selection;
 mod shared;
 mod textures;
 
-pub use baked::{BakedModel, planes_to_draw};
-pub use shared::{Cell, shared_files};
+pub use baked::BakedModel;
+pub use glb::Glb;
+pub use shared::shared_files;
 
-use super::exporter::{Export, Exporter, OutputFile};
+use super::{Composed, Container, Exporter};
 use crate::diagnostic::Result;
 use crate::settings::TextureMap;
 
-/// Also gives what the written model lacks, for people.
-pub fn files(exporter: &Exporter, name: &str, model: &BakedModel) -> Result<(Export, Vec<String>)> {
+/// The loose maps in each picture format, and the `.glb` in the first format that it can hold.
+pub fn files<'a>(
+    exporter: &Exporter<'a>,
+    name: &str,
+    model: BakedModel<'a>,
+) -> Result<Composed<'a>> {
     let stem = exporter.resolution.stem(name);
-    let pages = selection::pages(model, &stem);
-    let (mut export, mut notes) = (Export::default(), Vec::new());
-    let in_glb = model.settings.allows(TextureMap::Glb).then(|| {
-        exporter
-            .delivery
-            .gltf_image()
-            .unwrap_or(exporter.delivery.images[0])
-    });
-    for &image in &exporter.delivery.images {
-        let loose = pages.loose_files(exporter, image)?;
-        let embedded = if in_glb == Some(image) && !model.is_mask_only() {
-            pages.embedded(exporter, image)?
-        } else {
-            Some(Default::default())
-        };
-        let (Some(loose), Some(mut embedded)) = (loose, embedded) else {
-            export.is_incomplete = true;
-            continue;
-        };
-        export.copies.extend(
-            loose
-                .copies
-                .into_iter()
-                .chain(embedded.values().filter_map(|map| map.copy)),
-        );
-        if in_glb == Some(image) {
-            if model.cell.is_some() && !model.is_mask_only() {
-                embedded.extend(selection::shared_maps(exporter, model, name, image));
-            }
-            let written = glb::write(model, &embedded, exporter.target)?;
-            // A game loads the model, which has its maps inside. Only a mask for a shader of its own is needed beside it.
-            if model.is_mask_only() {
-                export.add_loaded(exporter, image, loose.pictures, loose.video_memory);
-            } else {
-                export.files.extend(loose.pictures);
-            }
-            export.add_loaded(
-                exporter,
-                image,
-                vec![OutputFile::new(format!("{stem}.glb"), written.bytes)],
-                written.video_memory,
-            );
-            notes = written.notes;
-        } else {
-            export.add_loaded(exporter, image, loose.pictures, loose.video_memory);
-        }
-        export.files.extend(loose.metas);
+    let pages = selection::pages(&model, &stem);
+    let mut sets = maps::loose_sets(exporter, model.drawing, pages.loose, exporter.engine())?;
+    if !model.settings.allows(TextureMap::Glb) {
+        return Ok(sets.into());
     }
-    Ok((export, notes))
+    let in_glb = exporter.delivery.gltf_image();
+    let place = sets.iter().position(|set| Some(set.image) == in_glb);
+    let set = &mut sets[place.unwrap_or(0)];
+    let mut shared_maps = maps::GlbMaps::new();
+    // A game loads the model, which has its maps inside. Only a mask, for a shader of the game's own, is loaded beside it.
+    if !model.is_mask_only() {
+        set.video_memory = 0;
+        for picture in &mut set.pictures {
+            picture.is_loaded = false;
+        }
+        if model.cell.is_some() {
+            shared_maps = selection::shared_maps(exporter, &model, name, set.image);
+        }
+    }
+    let (pictures, glb_maps) = maps::embedded(exporter, model.drawing, pages.embedded, set.image)?;
+    let target = exporter.target;
+    set.container = Some(Container {
+        name: format!("{stem}.glb"),
+        pictures,
+        write: Box::new(move |files| {
+            let mut maps = glb_maps(files);
+            maps.extend(shared_maps);
+            glb::write(&model, &maps, target)
+        }),
+    });
+    Ok(sets.into())
 }

@@ -7,24 +7,19 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use super::alpha::baked_alpha;
 use super::baked::BakedModel;
 use super::coat_maps::masked_map;
-use super::coats::COATS;
 use super::maps::{GlbMap, GlbMaps, MapPage, MapPages, MapSource, Role, has_mips};
 use super::shared;
-use crate::export::exporter::Exporter;
+use crate::export::Exporter;
 use crate::pixels::resample::{Kernel, resize};
 use crate::pixels::{Alpha, Content, Plane, RgbaImage, texels};
+use crate::scene::coats::COATS;
 use crate::scene::{AlphaMode, Property};
 use crate::settings::{ImageFormat, TextureMap};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.');
 
-pub fn pages<'a>(model: &'a BakedModel<'a>, stem: &str) -> MapPages<'a> {
-    let mut pages = MapPages {
-        id: model.drawing,
-        loose: Vec::new(),
-        embedded: Vec::new(),
-        repacks: true,
-    };
+pub fn pages<'a>(model: &BakedModel<'a>, stem: &str) -> MapPages<'a> {
+    let mut pages = MapPages::default();
     let fills_glb = model.settings.allows(TextureMap::Glb) && !model.is_mask_only();
     for (set, (layout, planes)) in model.layout.sets.iter().zip(model.sets).enumerate() {
         let stem = if model.sets.len() == 1 {
@@ -116,7 +111,6 @@ pub fn shared_maps(
                 source: MapSource::Uri(uri),
                 has_mips: has_mips(exporter),
                 video_memory: 0,
-                copy: None,
             },
         )
     })

@@ -3,42 +3,14 @@
 use std::borrow::Cow;
 
 use image::imageops;
-use serde::Serialize;
 
-use super::maps::{MapPage, MapPages};
+use super::maps::{MapPage, loose_sets};
 use crate::diagnostic::Result;
-use crate::export::exporter::{Export, Exporter};
+use crate::export::{Composed, Exporter};
 use crate::files::Digest;
-use crate::mesh::Mapping;
+use crate::mesh::{Cell, Mapping};
 use crate::pixels::{Alpha, Frame, Plane, RgbaImage, is_opaque};
-use crate::settings::{Resolution, TextureMap, TextureSettings};
-
-/// A model's square in a shared set.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Cell {
-    /// The side of the whole set.
-    pub page: u32,
-    pub position: [u32; 2],
-    pub side: u32,
-}
-
-impl Cell {
-    pub fn at(self, resolution: Resolution) -> Self {
-        let down = |length: u32| (length as f32 * resolution.0) as u32;
-        Self {
-            page: resolution.pixels(self.page),
-            position: self.position.map(down),
-            side: down(self.side).max(1),
-        }
-    }
-
-    /// UVs over the square as UVs over the set.
-    pub(super) fn place(self, uv: [f32; 2]) -> [f32; 2] {
-        [0, 1].map(|axis| {
-            (self.position[axis] as f32 + uv[axis] * self.side as f32) / self.page as f32
-        })
-    }
-}
+use crate::settings::{GLTF, TextureMap, TextureSettings};
 
 pub(super) fn stem(exporter: &Exporter, suffix: &str) -> String {
     format!("{}_{suffix}", exporter.resolution.stem(exporter.target))
@@ -50,7 +22,7 @@ pub fn shared_files(
     id: Digest,
     members: &[(Cell, &Frame)],
     settings: &TextureSettings,
-) -> Result<Export> {
+) -> Result<Composed<'static>> {
     let mut maps = Vec::new();
     for (map, plane, suffix) in TextureMap::PICTURES {
         let squares = Vec::from_iter(members.iter().filter_map(|(cell, frame)| {
@@ -88,21 +60,9 @@ pub fn shared_files(
         });
     }
     // Models name these very files, so they must be packed as glTF says.
-    let pages = MapPages {
-        id,
-        loose: maps,
-        embedded: Vec::new(),
-        repacks: !settings.allows(TextureMap::Glb),
+    let packing = match settings.allows(TextureMap::Glb) {
+        true => &GLTF,
+        false => exporter.engine(),
     };
-    let mut export = Export::default();
-    for &image in &exporter.delivery.images {
-        match pages.loose_files(exporter, image)? {
-            Some(files) => {
-                export.add_loaded(exporter, image, files.pictures, files.video_memory);
-                export.files.extend(files.metas);
-            }
-            None => export.is_incomplete = true,
-        }
-    }
-    Ok(export)
+    Ok(loose_sets(exporter, id, maps, packing)?.into())
 }

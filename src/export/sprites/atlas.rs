@@ -9,10 +9,10 @@ use super::naming::{self, Sprite};
 use super::page::atlas_page;
 use super::sheet::{Clip, FileNames, Place, Sheet, SheetFrame};
 use super::tile::{Tile, stored_part};
-use super::write::{page_style, write_sheet};
+use super::write::{file_sets, page_style};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::encode::png::KeptStrips;
-use crate::export::exporter::{Export, Exporter};
+use crate::export::{Composed, Exporter, FileSet};
 use crate::pack::{self, Page, Rect, Rules};
 use crate::pixels::{Filter, Frames, Plane, is_opaque};
 use crate::settings::{AtlasSettings, Codec, Turn};
@@ -58,7 +58,7 @@ pub fn atlas(
     sprites: &[Sprite],
     settings: &AtlasSettings,
     memory: &mut AtlasMemory,
-) -> Result<Export> {
+) -> Result<Composed<'static>> {
     let packing = Packing::new(exporter, settings);
     if memory.packing.as_ref() != Some(&packing) {
         *memory = AtlasMemory {
@@ -86,48 +86,26 @@ pub fn atlas(
     memory
         .strips
         .retain(|name, _| sheets.contains_key(name.as_str()));
-    let mut export = Export::default();
+    let mut sets = Vec::new();
     for (name, (sprites, tiles)) in sheets {
-        export_sheet(
-            exporter,
-            name,
-            &sprites,
-            &tiles,
-            &packing,
-            memory,
-            &mut export,
-        )?;
+        sets.extend(compose_sheet(
+            exporter, name, &sprites, &tiles, &packing, memory,
+        )?);
     }
-    let largest = largest_inputs(&sprites, &tiles);
-    export
-        .sizes
-        .iter_mut()
-        .for_each(|size| size.largest.clone_from(&largest));
-    Ok(export)
+    Ok(Composed {
+        largest_inputs: largest_inputs(&sprites, &tiles),
+        ..sets.into()
+    })
 }
 
-/// Whether each of `sprites` fits a page, and their names do not clash.
-pub fn check_atlas(
-    exporter: &Exporter,
-    sprites: &[Sprite],
-    settings: &AtlasSettings,
-) -> Result<()> {
-    let packing = Packing::new(exporter, settings);
-    sprites
-        .iter()
-        .try_for_each(|sprite| cut_sprite(sprite, &packing).map(drop))?;
-    naming::name_frames(exporter.target, &Vec::from_iter(sprites)).map(drop)
-}
-
-fn export_sheet(
+fn compose_sheet(
     exporter: &Exporter,
     name: &str,
     sprites: &[&Sprite],
     tiles: &[&Tile],
     packing: &Packing,
     memory: &mut AtlasMemory,
-    export: &mut Export,
-) -> Result<()> {
+) -> Result<Vec<FileSet<'static>>> {
     let settings = &packing.settings;
     let (mut entries, mut clips) = naming::name_frames(name, sprites)?;
     let (distinct, piece_of) = distinct(tiles);
@@ -189,7 +167,7 @@ fn export_sheet(
         page.needs_alpha &= needs_alpha;
         pages.push(page);
     }
-    write_sheet(exporter, sheet, &pages, &settings.formats, export).map(drop)
+    file_sets(exporter, sheet, pages, &settings.formats)
 }
 
 /// An engine filters a whole page one way, so it is told that of most of the art.

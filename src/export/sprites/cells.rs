@@ -21,11 +21,11 @@ pub fn largest(frames: &[&Frame]) -> [u32; 2] {
 }
 
 /// Frames in a grid, each `margin` from its cell's top left.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Cells<'a> {
     /// A digest of the frames, in this order.
     pub id: Digest,
-    pub frames: &'a [&'a Frame],
+    pub frames: Vec<&'a Frame>,
     pub grid: Grid,
     pub margin: u32,
     pub size: [u32; 2],
@@ -45,21 +45,19 @@ impl<'a> Cells<'a> {
 
     /// Clear pixels lose their own colour, and are bled.
     pub fn bled(self, style: PageStyle) -> Page<'a> {
-        let width = self.size[0] as usize;
+        let (width, period) = (self.size[0] as usize, Some(self.grid.cell[0]));
         let page = bled_page(self.layout(), self.size, style, move |rows, pixels| {
             for (y, row) in rows.zip(pixels.chunks_exact_mut(width)) {
                 self.runs(style.plane, y)
                     .for_each(|(x, bytes)| copy_visible(bytes, &mut row[x..]));
             }
         });
-        Page {
-            period: Some(self.grid.cell[0]),
-            ..page
-        }
+        Page { period, ..page }
     }
 
     /// The frames' pixels as they are.
     pub fn untouched(self) -> Page<'a> {
+        let (id, size, period) = (self.layout(), self.size, Some(self.grid.cell[0]));
         let draw = move |rows: Range<usize>, target: &mut dyn Rows| {
             for (row, y) in rows.enumerate() {
                 for (x, bytes) in self.runs(Plane::Color, y) {
@@ -67,14 +65,9 @@ impl<'a> Cells<'a> {
                 }
             }
         };
-        let page = Page::new(
-            self.layout(),
-            self.size,
-            Content::Color,
-            Pixels::Rows(Arc::new(draw)),
-        );
+        let page = Page::new(id, size, Content::Color, Pixels::Rows(Arc::new(draw)));
         Page {
-            period: Some(self.grid.cell[0]),
+            period,
             keeps_hidden_color: true,
             ..page
         }

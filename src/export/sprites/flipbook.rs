@@ -2,23 +2,22 @@
 
 use super::cells::{Cells, largest};
 use super::sheet::{Clip, FileNames, Place, Sheet, SheetFrame};
-use super::write::{page_style, write_sheet};
+use super::write::{file_sets, page_style};
 use super::{naming, preview};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::export::exporter::{Export, Exporter, PageCopy};
+use crate::diagnostic::Result;
+use crate::export::{Composed, Exporter};
 use crate::files::Digest;
-use crate::limits::PICTURE_SIDE;
-use crate::pack::Grid;
-use crate::pixels::{Animation, Frame, Frames, Plane, is_opaque};
-use crate::settings::{Codec, Delivery, FlipbookSettings, Resolution};
+use crate::pack::flipbook_grid;
+use crate::pixels::{Animation, Frame, Frames, is_opaque};
+use crate::settings::{Codec, FlipbookSettings};
 
 /// `frames` are in time order, and each of their animations is one run of time. `drawing` is their key.
-pub fn flipbook(
+pub fn flipbook<'a>(
     exporter: &Exporter,
     name: &str,
-    (drawing, frames): (Digest, &Frames),
+    (drawing, frames): (Digest, &'a Frames),
     settings: &FlipbookSettings,
-) -> Result<Export> {
+) -> Result<Composed<'a>> {
     let mut order: Vec<usize> = (0..frames.frames.len()).collect();
     for run in frames.animations.iter().filter(|_| settings.reverse) {
         run.frames
@@ -45,7 +44,7 @@ pub fn flipbook(
     let id = Digest::of_parts([drawing.as_ref(), &[settings.reverse.into()]]);
     let cells = Cells {
         id,
-        frames: &shown,
+        frames: shown.clone(),
         grid,
         margin,
         size,
@@ -82,7 +81,11 @@ pub fn flipbook(
     };
     let mut pages: Vec<_> = sheet
         .planes()
-        .map(|plane| cells.bled(page_style(exporter, plane, frames.filter)))
+        .map(|plane| {
+            cells
+                .clone()
+                .bled(page_style(exporter, plane, frames.filter))
+        })
         .collect();
     let wants_jpeg = exporter
         .delivery
@@ -91,16 +94,9 @@ pub fn flipbook(
         .any(|image| image.codec == Codec::Jpeg);
     pages[0].needs_alpha = !(wants_jpeg && shown.iter().all(|frame| is_opaque(&frame.image)));
 
-    let mut export = Export::default();
-    if let Some(page) = write_sheet(exporter, sheet, &pages, &settings.formats, &mut export)? {
-        let copy = |(cell, &frame)| PageCopy {
-            frame,
-            plane: Plane::Color,
-            page,
-            position: cells.position(cell),
-        };
-        export.copies = order.iter().enumerate().map(copy).collect();
-    }
+    let mut composed = Composed::from(file_sets(exporter, sheet, pages, &settings.formats)?);
+    // Reversing swaps pairs of frames, so `order` also gives the cell of each frame.
+    composed.frame_positions = order.iter().map(|&cell| cells.position(cell)).collect();
     if let Some(kind) = settings.preview {
         let played: Vec<_> = frames
             .animations
@@ -108,42 +104,11 @@ pub fn flipbook(
             .flat_map(Animation::played)
             .map(|cell| shown[cell])
             .collect();
-        export.files.push(preview::write(
+        composed.other_files.push(preview::write(
             &exporter.resolution.stem(name),
             &played,
             kind,
         )?);
     }
-    Ok(export)
-}
-
-/// The grid for `count` frames of `size`, and the margin inside each cell.
-pub fn flipbook_grid(
-    count: usize,
-    size: [u32; 2],
-    settings: &FlipbookSettings,
-    delivery: &Delivery,
-    resolution: Resolution,
-) -> Result<(Grid, u32)> {
-    let unit = delivery.alignment();
-    // Filtering reaches half a pixel, of the third mip level if there are mips.
-    let least_margin = if delivery.mipmaps == Some(true) {
-        4
-    } else {
-        u32::from(unit > 1)
-    };
-    let margin = resolution.pixels(settings.padding).max(least_margin);
-    let cell = size.map(|side| (side + 2 * margin).next_multiple_of(unit));
-    let grid = match settings.columns {
-        Some(columns) => Grid::with_columns(count as u32, cell, columns),
-        None => Grid::choose(count as u32, cell),
-    };
-    if grid.within_limit() {
-        return Ok((grid, margin));
-    }
-    let message = format!(
-        "a grid of {} x {} cells, each {} x {} pixels, is past the limit of {PICTURE_SIDE} a side",
-        grid.columns, grid.rows, cell[0], cell[1]
-    );
-    Err(Diagnostic::new(message).hint("use fewer `frames`, other `columns` or a smaller `scale`"))
+    Ok(composed)
 }

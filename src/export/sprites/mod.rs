@@ -14,7 +14,7 @@ mod sheet;
 mod tile;
 mod write;
 
-pub use atlas::{AtlasMemory, atlas, check_atlas};
-pub use flipbook::{flipbook, flipbook_grid};
+pub use atlas::{AtlasMemory, atlas};
+pub use flipbook::flipbook;
 pub use naming::{Playback, Sprite};
 pub use picture::picture;

@@ -1,11 +1,13 @@
 //! A texture target's picture.
 
+use std::sync::Arc;
+
 use super::cells::{Cells, largest};
 use super::write::page_style;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::encode::{Encoding, png, video_memory};
-use crate::export::exporter::{Export, Exporter, OutputFile, PageCopy};
 use crate::export::unity::{self, Import};
+use crate::export::{Composed, Exporter, FileSet, OutputFile};
 use crate::files::Digest;
 use crate::limits;
 use crate::pack::Grid;
@@ -14,13 +16,13 @@ use crate::settings::{Codec, DEFAULT_FPS, ImageFormat, PictureSettings};
 
 /// A still, a sheet put together again, or an APNG. `drawing` is the key of the frames.
 /// `is_baked` says that effects ran, so clear pixels have no colour of their own to keep.
-pub fn picture(
+pub fn picture<'a>(
     exporter: &Exporter,
     name: &str,
-    (drawing, frames): (Digest, &Frames),
+    (drawing, frames): (Digest, &'a Frames),
     settings: &PictureSettings,
     is_baked: bool,
-) -> Result<Export> {
+) -> Result<Composed<'a>> {
     let stem = exporter.resolution.stem(name);
     let shown: Vec<&Frame> = frames.frames.iter().collect();
     if shown.len() > 1 && frames.sheet_columns.is_none() {
@@ -45,11 +47,14 @@ pub fn picture(
     limits::check_frames(size[0], size[1], 1)?;
     let cells = Cells {
         id: drawing,
-        frames: &shown,
+        frames: shown.clone(),
         grid,
         margin,
         size,
     };
+    let frame_positions = (0..shown.len())
+        .map(|frame| cells.position(frame))
+        .collect();
     let mut page = if is_baked {
         cells.bled(page_style(exporter, Plane::Color, frames.filter))
     } else {
@@ -57,51 +62,34 @@ pub fn picture(
     };
     page.needs_alpha = !shown.iter().all(|frame| is_opaque(&frame.image));
 
-    let mut export = Export::default();
-    let has_mips = exporter.delivery.mipmaps == Some(true);
+    let (page, has_mips) = (Arc::new(page), exporter.delivery.mipmaps == Some(true));
+    let import = Import {
+        size,
+        content: page.content,
+        filter: frames.filter,
+        has_mips,
+        ..Import::default()
+    };
+    let mut sets = Vec::new();
     for &image in &exporter.delivery.images {
-        let (name, encoding) = (
-            stem.clone() + &exporter.ending(image),
-            Encoding::new(&page, image, exporter.engine(), has_mips, false),
-        );
-        let Some(encoded) = exporter.encode(&name, &page, &encoding)? else {
-            export.is_incomplete = true;
-            continue;
-        };
-        if encoding.is_plain_png() {
-            let copy = |frame| PageCopy {
-                frame,
-                plane: Plane::Color,
-                page: encoded.key,
-                position: cells.position(frame),
-            };
-            export.copies = (0..shown.len()).map(copy).collect();
+        let name = stem.clone() + &exporter.ending(image);
+        let encoding = Encoding::new(&page, image, exporter.engine(), has_mips, false);
+        let mut set = FileSet::new(image);
+        if exporter.engine().reads_meta() {
+            set.editor_files
+                .push(unity::meta(exporter.target, &name, &import));
         }
-        let meta = exporter.engine().reads_meta().then(|| {
-            unity::meta(
-                exporter.target,
-                &name,
-                &Import {
-                    size,
-                    content: page.content,
-                    filter: frames.filter,
-                    has_mips,
-                    ..Import::default()
-                },
-            )
-        });
-        export.add_loaded(
-            exporter,
-            image,
-            vec![OutputFile::of_page(name, encoded)],
-            video_memory(size, image, has_mips),
-        );
-        export.files.extend(meta);
+        set.pictures.push(exporter.picture(name, &page, encoding)?);
+        set.video_memory = video_memory(size, image, has_mips);
+        sets.push(set);
     }
-    Ok(export)
+    Ok(Composed {
+        frame_positions,
+        ..sets.into()
+    })
 }
 
-fn animation(exporter: &Exporter, stem: &str, frames: &Frames) -> Result<Export> {
+fn animation(exporter: &Exporter, stem: &str, frames: &Frames) -> Result<Composed<'static>> {
     if let Some(other) = exporter
         .delivery
         .images
@@ -136,7 +124,10 @@ fn animation(exporter: &Exporter, stem: &str, frames: &Frames) -> Result<Export>
         .iter()
         .map(|frame| frame.image.len() as u64)
         .sum();
-    let mut export = Export::default();
-    export.add_loaded(exporter, ImageFormat::PNG, vec![file], memory);
-    Ok(export)
+    let set = FileSet {
+        data: vec![file],
+        video_memory: memory,
+        ..FileSet::new(ImageFormat::PNG)
+    };
+    Ok(vec![set].into())
 }

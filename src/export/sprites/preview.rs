@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::cells::largest;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::export::OutputFile;
 use crate::export::encode::png;
-use crate::export::exporter::OutputFile;
 use crate::pixels::{Frame, RgbaImage};
 use crate::settings::Preview;
 

@@ -1,14 +1,13 @@
-//! A sheet's pages in each picture format, each followed by the data files that name them.
+//! A sheet's pages in each picture format, with the data files that name them.
 
-use rayon::prelude::*;
+use std::sync::Arc;
 
 use super::formats;
 use super::page::PageStyle;
 use super::sheet::Sheet;
 use crate::diagnostic::Result;
 use crate::export::encode::{Encoding, Page, video_memory};
-use crate::export::exporter::{Export, Exporter, OutputFile};
-use crate::files::Digest;
+use crate::export::{Exporter, FileSet};
 use crate::pixels::{Filter, Plane};
 use crate::settings::Format;
 
@@ -20,74 +19,38 @@ pub fn page_style(exporter: &Exporter, plane: Plane, filter: Filter) -> PageStyl
     }
 }
 
-/// `pages` has each of the sheet's planes for each of its pages in turn.
-/// Returns the key of the first page as a plain PNG, if one was written.
-pub fn write_sheet(
+/// One set of files for each picture format. `pages` has the planes of the sheet's first page, then those of its second, and so on.
+pub fn file_sets<'a>(
     exporter: &Exporter,
     mut sheet: Sheet,
-    pages: &[Page],
+    pages: Vec<Page<'a>>,
     formats: &[Format],
-    export: &mut Export,
-) -> Result<Option<Digest>> {
+) -> Result<Vec<FileSet<'a>>> {
     formats::check(&sheet, formats)?;
     sheet.names.capitalises_maps = formats.contains(&Format::Unreal);
+    let pages: Vec<_> = pages.into_iter().map(Arc::new).collect();
     let places: Vec<_> = sheet
         .pages()
         .flat_map(|page| sheet.planes().map(move |plane| (page, plane)))
         .collect();
-    let mut plain_png = None;
+    let mut sets = Vec::new();
     for (index, &image) in exporter.delivery.images.iter().enumerate() {
         sheet.names.picture_ending = exporter.ending(image);
-        sheet.names.data_infix = if index == 0 {
-            String::new()
-        } else {
-            format!(".{}", image.codec.name())
+        sheet.names.data_infix = match index {
+            0 => String::new(),
+            _ => format!(".{}", image.codec.name()),
         };
-        let encoding = |page| {
-            Encoding::new(
-                page,
-                image,
-                exporter.engine(),
-                sheet.has_mips,
-                sheet.premultiplied,
-            )
-        };
-        let encode = |(page, &(number, plane))| {
-            let name = sheet.picture_file(number, plane);
-            Ok(exporter
-                .encode(&name, page, &encoding(page))?
-                .map(|encoded| OutputFile::of_page(name, encoded)))
-        };
-        let write_data = || formats::write(exporter.target, &sheet, formats);
-        // A slow format's pictures may not be ready, and then its data files are not wanted.
-        let is_slow = encoding(&pages[0]).is_slow();
-        let (pictures, data) = rayon::join(
-            || {
-                pages
-                    .par_iter()
-                    .zip(&places)
-                    .map(encode)
-                    .collect::<Vec<Result<_>>>()
-            },
-            || (!is_slow).then(write_data),
-        );
-        let pictures: Vec<_> = pictures.into_iter().collect::<Result<_>>()?;
-        let Some(mut files) = pictures.into_iter().collect::<Option<Vec<_>>>() else {
-            export.is_incomplete = true;
-            continue;
-        };
-        plain_png = plain_png.or(files[0].page.filter(|_| encoding(&pages[0]).is_plain_png()));
-        // An editor reads a `.meta`, and no game does.
-        let (for_editor, for_game): (Vec<_>, Vec<_>) = data
-            .unwrap_or_else(write_data)?
+        let mut set = FileSet::new(image);
+        for (page, &(number, plane)) in pages.iter().zip(&places) {
+            let (name, engine) = (sheet.picture_file(number, plane), exporter.engine());
+            let encoding = Encoding::new(page, image, engine, sheet.has_mips, sheet.premultiplied);
+            set.pictures.push(exporter.picture(name, page, encoding)?);
+            set.video_memory += video_memory(page.size, image, sheet.has_mips);
+        }
+        (set.editor_files, set.data) = formats::write(exporter.target, &sheet, formats)?
             .into_iter()
             .partition(|file| file.name.ends_with(Format::Unity.traits().ending));
-        files.extend(for_game);
-        let memory = pages
-            .iter()
-            .map(|page| video_memory(page.size, image, sheet.has_mips));
-        export.add_loaded(exporter, image, files, memory.sum());
-        export.files.extend(for_editor);
+        sets.push(set);
     }
-    Ok(plain_png)
+    Ok(sets)
 }

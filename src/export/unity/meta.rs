@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::yaml::scalar;
-use crate::export::exporter::OutputFile;
+use crate::export::OutputFile;
 use crate::files::Digest;
 use crate::pixels::{Content, Filter};
 

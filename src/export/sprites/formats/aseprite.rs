@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::common::duration_ms;
 use super::json::{FrameData, Milliseconds, hash_document, meta};
-use crate::export::exporter::OutputFile;
+use crate::export::OutputFile;
 use crate::export::sprites::sheet::Sheet;
 use crate::pixels::{Animation, Direction};
 use crate::settings::Format;

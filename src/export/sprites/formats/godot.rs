@@ -3,7 +3,7 @@
 use super::common::{
     apart_from, clip_names, duration_ms, loose_entries, loose_names, pivot_pixels,
 };
-use crate::export::exporter::OutputFile;
+use crate::export::OutputFile;
 use crate::export::sprites::sheet::{Sheet, SheetFrame};
 use crate::pixels::{Filter, Plane};
 use crate::settings::Format;

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use crate::export::exporter::OutputFile;
+use crate::export::OutputFile;
 use crate::export::sprites::sheet::{Place, Sheet, SheetFrame, link};
 use crate::pack::Rect;
 use crate::pixels::{Borders, Plane};

@@ -1,7 +1,7 @@
 //! The text form of libGDX's `TextureAtlas`, as read since version 1.9.13.
 
 use super::common::{apart_from, clip_names, loose_entries, loose_names, pivot_pixels};
-use crate::export::exporter::OutputFile;
+use crate::export::OutputFile;
 use crate::export::sprites::sheet::{Sheet, SheetFrame};
 use crate::pixels::{Filter, Plane};
 use crate::settings::Format;

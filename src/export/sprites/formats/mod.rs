@@ -12,7 +12,7 @@ mod unreal;
 
 use super::sheet::Sheet;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::exporter::OutputFile;
+use crate::export::OutputFile;
 use crate::pixels::Plane;
 use crate::settings::Format;
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::common::duration_ms;
 use super::json::{FrameData, Milliseconds, meta};
-use crate::export::exporter::OutputFile;
+use crate::export::OutputFile;
 use crate::export::sprites::sheet::{Clip, Sheet};
 use crate::settings::Format;
 

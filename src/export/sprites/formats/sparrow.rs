@@ -3,7 +3,7 @@
 
 use super::common::{loose_entries, pivot_pixels};
 use crate::diagnostic::Result;
-use crate::export::exporter::OutputFile;
+use crate::export::OutputFile;
 use crate::export::sprites::naming::refuse_repeats;
 use crate::export::sprites::sheet::{Clip, Place, Sheet, SheetFrame};
 use crate::pixels::Plane;

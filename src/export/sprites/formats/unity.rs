@@ -1,6 +1,6 @@
 //! A `.meta` beside each picture of a sheet. A colour page's lists its sprites.
 
-use crate::export::exporter::OutputFile;
+use crate::export::OutputFile;
 use crate::export::sprites::sheet::{Sheet, SheetFrame};
 use crate::export::unity::{Import, Sprite, meta};
 use crate::pixels::Plane;

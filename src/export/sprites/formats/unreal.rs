@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::json::{FrameData, hash_document, meta};
 use crate::diagnostic::Result;
-use crate::export::exporter::OutputFile;
+use crate::export::OutputFile;
 use crate::export::sprites::naming::refuse_repeats;
 use crate::export::sprites::sheet::Sheet;
 use crate::settings::Format;

@@ -1,4 +1,4 @@
-//! One input's finished files, and their entry in a cache. Encoded pages have entries of their own, which it names.
+//! Finished files, and their entry in a cache. That entry only names the encoded pages, which have entries of their own.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bake::chunks;
 use crate::cache::Size;
-use crate::export::{Export, OutputFile};
+use crate::export::OutputFile;
 use crate::files::Digest;
 
 #[derive(Clone, Default)]
@@ -15,6 +15,10 @@ pub struct Bundle {
     pub sizes: Vec<Size>,
     /// Whether a picture format is left out until its encoder is done.
     pub is_incomplete: bool,
+    /// Whether a page was in no cache.
+    pub has_encoded: bool,
+    /// What the baker decided or had to leave out, for people.
+    pub notes: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -24,14 +28,7 @@ struct Index {
 }
 
 impl Bundle {
-    /// Adds the files of one more resolution.
-    pub fn add(&mut self, export: Export) {
-        self.files.extend(export.files);
-        self.sizes.extend(export.sizes);
-        self.is_incomplete |= export.is_incomplete;
-    }
-
-    /// Also gives the keys of its pages.
+    /// The cache entry, and the keys of the pages that it names.
     pub fn encode(&self) -> (Vec<u8>, Vec<Digest>) {
         let index = Index {
             files: self
@@ -65,7 +62,7 @@ impl Bundle {
         Some(Self {
             files: files.into_iter().map(file).collect::<Option<_>>()?,
             sizes,
-            is_incomplete: false,
+            ..Self::default()
         })
     }
 }

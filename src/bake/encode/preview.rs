@@ -1,9 +1,7 @@
 //! How a preview's pages are encoded.
 
-use std::sync::Arc;
-
+use super::cached::Encoded;
 use crate::diagnostic::Result;
-use crate::export::Encoded;
 use crate::export::encode::{Encoding, Page, decode, png};
 use crate::settings::{EngineTraits, ImageFormat};
 
@@ -28,13 +26,13 @@ impl PreviewFormat {
             None => encode(encoding),
             Some(format) => {
                 let lossy = Encoding::new(page, format, self.engine, false, self.premultiply);
-                let Some(Encoded { key, bytes }) = encode(&lossy)? else {
+                let Some((key, bytes)) = encode(&lossy)? else {
                     return Ok(None);
                 };
-                Ok(Some(Encoded {
+                Ok(Some((
                     key,
-                    bytes: Arc::new(png::encode(&decode(&bytes, page.size, &lossy)?)),
-                }))
+                    png::encode(&decode(&bytes, page.size, &lossy)?),
+                )))
             }
         }
     }
