@@ -7,13 +7,14 @@ use std::{fs, io};
 const NOT_BAKING: [&str; 3] = ["cli", "preview", "watch"];
 
 /// How the names of those crates start.
-const SHAPING: [&str; 28] = [
+const SHAPING: [&str; 34] = [
     "basis",
     "bevy_mikktspace",
     "csscolorparser",
     "ctt",
     "dds",
     "draco",
+    "filtra",
     "flate2",
     "gif",
     "glam",
@@ -21,6 +22,7 @@ const SHAPING: [&str; 28] = [
     "half",
     "image",
     "ktx2",
+    "kurbo",
     "libm",
     "libwebp",
     "meshopt",
@@ -28,8 +30,12 @@ const SHAPING: [&str; 28] = [
     "moxcms",
     "naga",
     "png",
+    "resvg",
     "serde_json",
+    "svgtypes",
+    "tiny-skia",
     "unicode-normalization",
+    "usvg",
     "uvunwrap",
     "weezl",
     "wgpu",
