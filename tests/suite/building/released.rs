@@ -1,41 +1,91 @@
-//! What users stored with a release keeps working. `tests/released` is a project as 0.1.0 left it.
+//! What users stored with a release keeps working. `tests/released` has a project as each release left it.
 
 use super::fixtures::*;
+use crate::sprites::art::{visible, worst_difference};
 use crate::support::{Project, repository};
 
-fn released() -> Project {
+/// Each release, and the pictures of its project that no later release has had reason to change.
+const RELEASES: [(&str, [&str; 3]); 2] = [
+    ("0.1.0", ["sheet/sheet", "loose/gem", "book/gem"]),
+    ("0.2.0", ["unity/unity", "loose/panel", "book/panel"]),
+];
+
+fn released(version: &str) -> Project {
     let project = Project::new("");
-    project.copy_in(&repository("tests/released"), ".");
+    project.copy_in(&repository(&format!("tests/released/{version}")), ".");
     project
+}
+
+/// Unity's `.meta` files keep what they had, so they may differ from a clean build's.
+#[track_caller]
+fn assert_clean_but_for_meta(project: &Project) {
+    let (outputs, clean) = (project.outputs(), clean_outputs(project));
+    let mut differing = differences(&outputs, &clean);
+    differing.retain(|name| !(name.ends_with(".meta") && clean.contains_key(*name)));
+    assert_eq!(differing, [""; 0]);
 }
 
 #[test]
 fn its_manifest_and_shader_give_the_same_pictures_and_its_records_are_replaced() {
-    let project = released();
-    let before = ["sheet/sheet", "loose/gem", "book/gem"]
-        .map(|name| (name, project.image(&format!("output/{name}.png"))));
-    assert!(!project.build().stderr.contains("warning"));
-    for (name, old) in before {
-        let (new, visible) = (
-            project.image(&format!("output/{name}.png")),
-            crate::sprites::art::visible,
-        );
-        assert!(
-            crate::sprites::art::worst_difference(&visible(&old), &visible(&new)) <= 1,
-            "{name}"
-        );
+    for (version, pictures) in RELEASES {
+        let project = released(version);
+        let picture = |name| visible(&project.image(&format!("output/{name}.png")));
+        let before = pictures.map(picture);
+        assert!(!project.build().stderr.contains("warning"));
+        for (name, old) in pictures.into_iter().zip(before) {
+            assert!(
+                worst_difference(&old, &picture(name)) <= 1,
+                "{version}: {name}"
+            );
+        }
+        assert_clean_but_for_meta(&project);
+        assert!(!project.path(".fxbake-kept").exists());
+        build_with(&project, &["--check"]);
     }
-    assert_clean(&project);
-    assert!(!project.path(".fxbake-kept").exists());
 }
 
 #[test]
 fn its_records_still_say_which_files_are_ours() {
-    let project = released();
-    project
-        .run(&["build", "--check"])
-        .assert_failed(1, &["fxbake changed"]);
-    project.write("pipeline.toml", "[atlas.other]\ninput = 'input/gem.png'");
+    for (version, _) in RELEASES {
+        let project = released(version);
+        project
+            .run(&["build", "--check"])
+            .assert_failed(1, &["fxbake changed"]);
+        project.write("pipeline.toml", "[atlas.other]\ninput = 'input/*.png'");
+        project.build();
+        assert_clean(&project);
+    }
+}
+
+/// Scenes and prefabs refer to a sprite by the GUID of its picture and its own ID.
+#[test]
+fn its_unity_meta_keeps_every_id_and_what_the_user_set() {
+    let project = released("0.2.0");
+    let paths = ["output/unity/unity.png.meta", "output/loose/panel.png.meta"];
+    let edited = project
+        .text(paths[0])
+        .replace("spritePixelsToUnits: 100", "spritePixelsToUnits: 16");
+    project.write(paths[0], edited);
+    let ids = |path| {
+        let names_an_id = |line: &&str| {
+            ["guid:", "spriteID:", "internalID:", "213:"]
+                .iter()
+                .any(|key| line.contains(key))
+        };
+        Vec::from_iter(
+            project
+                .text(path)
+                .lines()
+                .filter(names_an_id)
+                .map(str::to_owned),
+        )
+    };
+    let before = paths.map(ids);
+    assert!(before[0].len() > 10 && !before[1].is_empty());
+
+    // Other padding moves every sprite on the page.
+    edit_manifest(&project, "[atlas.unity]", "[atlas.unity]\npadding = 6");
     project.build();
-    assert_clean(&project);
+    assert_eq!(paths.map(ids), before);
+    assert!(project.text(paths[0]).contains("spritePixelsToUnits: 16"));
 }
