@@ -13,7 +13,9 @@ use super::outputs::{Outputs, join};
 use super::owner::{self, Owner};
 use super::record::{self, Header, Output, Parsed, Record};
 use crate::diagnostic::{Diagnostic, Result, bail};
-use crate::files::{Digest, RECORD_NAME, is_blank, lock, patiently, replace_files, temporary_path};
+use crate::files::{
+    Digest, RECORD_NAME, is_blank, lock, patiently, replace_files, temporary_paths,
+};
 use crate::manifest::spelling::folded;
 
 pub struct TargetFolder<'a> {
@@ -241,6 +243,8 @@ impl<'a> TargetFolder<'a> {
         let (mut changed, mut contents) = (Vec::new(), Vec::new());
         for file in files {
             if let Some(bytes) = self.bytes_to_write(file)? {
+                self.check_writable(&file.output.name)
+                    .map_err(|error| self.cannot("write", &file.output.name, &error))?;
                 changed.push(file.output.clone());
                 contents.push((self.place(&file.output.name), bytes));
             }
@@ -300,6 +304,8 @@ impl<'a> TargetFolder<'a> {
                 return Ok((merged.as_bytes() != existing).then(|| merged.into_bytes().into()));
             }
             if self.is_damaged || !claim.digests.is_empty() {
+                self.check_writable(name)
+                    .map_err(|error| self.cannot("write", name, &error))?;
                 let copy = kept::keep(self.outputs, self.target(), name, &existing)
                     .map_err(|error| self.cannot("keep a copy of the edited", name, &error))?;
                 let warning = format!(
@@ -343,6 +349,7 @@ impl<'a> TargetFolder<'a> {
     }
 
     fn open_journal(&self) -> io::Result<File> {
+        self.check_writable(RECORD_NAME)?;
         if self.outputs.copy_of_record(&self.path).is_none() {
             self.outputs.keep_copy_of_record(&self.path, Some(""));
         }
@@ -445,6 +452,7 @@ impl<'a> TargetFolder<'a> {
     }
 
     fn replace_record(&self, text: Option<&str>) -> io::Result<()> {
+        self.check_writable(RECORD_NAME)?;
         let place = self.place(RECORD_NAME);
         match text {
             Some(text) => replace_files(&[(place, text.as_bytes())]).map_err(|(_, error)| error),
@@ -459,7 +467,9 @@ impl<'a> TargetFolder<'a> {
             .iter()
             .filter(|(_, claim)| claim.interrupted);
         for name in begun.map(|(name, _)| name.as_str()).chain([RECORD_NAME]) {
-            let _ = fs::remove_file(temporary_path(&self.place(name)));
+            for temporary in temporary_paths(&self.place(name)) {
+                let _ = fs::remove_file(temporary);
+            }
         }
     }
 
@@ -498,18 +508,29 @@ impl<'a> TargetFolder<'a> {
         {
             return Ok(false);
         }
+        self.check_writable(name)?;
         patiently(|| fs::remove_file(self.place(name))).map(|()| true)
+    }
+
+    /// Unix lets a read-only file be replaced or removed, so the mark must be looked at.
+    fn check_writable(&self, name: &str) -> io::Result<()> {
+        match fs::symlink_metadata(self.place(name)) {
+            Ok(file) if file.is_file() && file.permissions().readonly() => {
+                Err(io::ErrorKind::PermissionDenied.into())
+            }
+            _ => Ok(()),
+        }
     }
 
     fn cannot(&self, verb: &str, name: &str, error: &io::Error) -> Diagnostic {
         self.outputs.has_io_error.store(true, Ordering::Relaxed);
         let report = Diagnostic::new(format!("cannot {verb} {}: {error}", self.path_of(name)));
-        let is_read_only =
-            fs::metadata(self.place(name)).is_ok_and(|file| file.permissions().readonly());
-        match error.kind() {
-        io::ErrorKind::PermissionDenied if is_read_only => report.hint(format!(
-            "it is read-only; check the target's folder out, as with `p4 edit {}/...`, or make it writable", self.path)),
-        _ => report,
-    }
+        if self.check_writable(name).is_ok() {
+            return report;
+        }
+        let folder = &self.path;
+        report.hint(format!(
+            "it is read-only; check the target's folder out, as with `p4 edit {folder}/...`, or make it writable"
+        ))
     }
 }

@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex};
 pub use busy::{is_being_written, patiently, was_written_within};
 pub use digest::Digest;
 pub use mutex::lock;
-pub use replace::{halt_writes, replace_files, temporary_path};
+pub use replace::{halt_writes, replace_files, temporary_paths};
 pub use stamps::Stamps;
 
 use crate::diagnostic::{Diagnostic, Result, bail};
