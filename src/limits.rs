@@ -8,6 +8,8 @@ pub const PICTURE_SIDE: u32 = 16_384;
 pub const EFFECT_PIXELS: u64 = 8192 * 8192;
 /// The area of all of one input's frames, or of all of one model's textures.
 pub const INPUT_PIXELS: u64 = 1 << 29;
+/// The area that extrusion and padding add around the frames of one atlas target, at one resolution.
+pub const GAP_PIXELS: u64 = 1 << 29;
 /// The area of all of an Aseprite file's visible layers, over all its frames.
 pub const LAYER_PIXELS: u64 = 1 << 32;
 /// An Aseprite file's tags times its frames.
@@ -93,7 +95,9 @@ pub fn check_effect_area([width, height]: [u32; 2]) -> Result<()> {
 
 pub fn check_texture_size(size: u32) -> Result<()> {
     if size > TEXTURE_SIZE {
-        bail!("with its resolution, `size` comes to {size}, past the limit of {TEXTURE_SIZE}");
+        bail!(
+            "with its resolution, the maps' `size` comes to {size}, past the limit of {TEXTURE_SIZE}"
+        );
     }
     Ok(())
 }

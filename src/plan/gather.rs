@@ -1,6 +1,6 @@
 //! A target's entries into its files, each with its name and the entries whose settings it takes.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::pattern::{Pattern, is_glob};
 use super::search::{Matches, Search, is_model};
@@ -33,6 +33,8 @@ pub struct Gatherer<'a, 'b> {
     pub target: &'a WrittenTarget,
     pub search: &'a mut Search<'b>,
     pub errors: &'a mut Vec<Diagnostic>,
+    /// The listed art that fxbake cannot read.
+    pub unread: &'a mut BTreeSet<String>,
 }
 
 impl Gatherer<'_, '_> {
@@ -60,6 +62,12 @@ impl Gatherer<'_, '_> {
             self.pass_over_maps(&mut matches, &normals);
             exclude(&mut matches, index, &exclusions);
             self.keep(refuse_strays(&matches), entry);
+            self.unread.extend(
+                matches
+                    .unread
+                    .iter()
+                    .map(|file| join(&matches.folder, file)),
+            );
             for file in &matches.files {
                 let (path, usual_name) = (join(&matches.folder, file), usual_name(file));
                 let name = entry
@@ -106,7 +114,9 @@ impl Gatherer<'_, '_> {
 
     /// Drops normal maps and models' textures, unless the entry names one outright.
     fn pass_over_maps(&self, matches: &mut Matches, normals: &[&str]) {
-        if matches.is_file || matches.files.iter().all(|file| is_model(file)) {
+        let has_only_models =
+            matches.unread.is_empty() && matches.files.iter().all(|file| is_model(file));
+        if matches.is_file || has_only_models {
             return;
         }
         let path = |file: &String| join(&matches.folder, file);
@@ -126,9 +136,9 @@ impl Gatherer<'_, '_> {
             }
         }
         if !maps.is_empty() {
-            matches
-                .files
-                .retain(|file| !maps.contains(&folded(&path(file))));
+            for files in [&mut matches.files, &mut matches.unread] {
+                files.retain(|file| !maps.contains(&folded(&path(file))));
+            }
         }
     }
 
@@ -226,8 +236,9 @@ fn exclude(matches: &mut Matches, entry: usize, exclusions: &[Exclusion]) {
         let covers_folder = || pattern.covers(&format!("{}/", matches.folder));
         let brings_back = *at < entry && (matches.is_file || covers_folder());
         if !brings_back {
-            matches.files.retain(|file| !pattern.covers(&path(file)));
-            matches.strays.retain(|file| !pattern.covers(&path(file)));
+            for files in [&mut matches.files, &mut matches.strays, &mut matches.unread] {
+                files.retain(|file| !pattern.covers(&path(file)));
+            }
         }
     }
 }

@@ -11,8 +11,9 @@ mod sequences;
 mod side_pictures;
 #[cfg(test)]
 mod tests;
+mod unread;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -34,7 +35,7 @@ pub struct Plan {
     pub targets: Vec<Target>,
     /// Every target in the manifest, selected or not.
     pub all_names: Vec<String>,
-    /// Keys that do nothing where they stand.
+    /// Keys that do nothing where they stand, and art that cannot be read.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -71,6 +72,7 @@ impl Plan {
             search: Search::new(&manifest, files, selection.out_dir),
             errors,
             warnings: manifest.warnings.clone(),
+            unread: BTreeSet::new(),
         };
         let plan = planner.plan(selection.targets)?;
         Ok((manifest, plan))
@@ -84,6 +86,7 @@ struct Planner<'a> {
     search: Search<'a>,
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
+    unread: BTreeSet<String>,
 }
 
 impl Planner<'_> {
@@ -101,6 +104,7 @@ impl Planner<'_> {
             .filter(|target| selected.is_empty() || selected.contains(&target.name))
             .map(|target| self.target(target))
             .collect();
+        self.warnings.extend(unread::warnings(&self.unread));
         if self.errors.is_empty() {
             Ok(Plan {
                 targets,
@@ -119,6 +123,7 @@ impl Planner<'_> {
             target: written,
             search: &mut self.search,
             errors: &mut self.errors,
+            unread: &mut self.unread,
         }
         .gather();
         if found.is_empty() && self.errors.len() == errors_before && self.is_whole {
@@ -154,7 +159,7 @@ impl Planner<'_> {
                     true => Source::Model(view.clone()),
                     false => Source::Picture(self.with_own_normal(&settings.picture, found)),
                 },
-                variants: check_file_name(written, found).and_then(|()| variants.clone()),
+                variants: check_file_name(found, settings).and_then(|()| variants.clone()),
                 written: settings.clone(),
                 manifest: self.manifest.error(&written.span, ""),
             }
@@ -363,20 +368,19 @@ impl Planner<'_> {
     }
 }
 
-/// Outside an atlas, an input's name becomes its outputs' names, which must work on every system.
-fn check_file_name(target: &WrittenTarget, found: &Found) -> Result<()> {
-    if target.family == Family::Atlas {
-        return Ok(());
-    }
-    match format!("{}.png", found.name)
-        .split('/')
-        .find_map(unportable)
-    {
+/// An input's name, or in a split atlas its folder's, becomes the name of outputs, which must work on every system.
+fn check_file_name(found: &Found, settings: &FileSettings) -> Result<()> {
+    let (stem, hint) = match (&*settings.kind, found.usual_name.split_once('/')) {
+        (TargetKind::Atlas(atlas), Some((folder, _))) if atlas.split.is_some() => {
+            (folder, "rename the folder")
+        }
+        (TargetKind::Atlas(_), _) => return Ok(()),
+        _ => (&*found.name, "rename the file"),
+    };
+    match format!("{stem}.png").split('/').find_map(unportable) {
         Some(reason) => {
-            let message = format!("its outputs cannot be called `{}`: {reason}", found.name);
-            Err(Diagnostic::new(message)
-                .in_file(&found.path)
-                .hint("rename the file"))
+            let message = format!("its outputs cannot be called `{stem}`: {reason}");
+            Err(Diagnostic::new(message).in_file(&found.path).hint(hint))
         }
         None => Ok(()),
     }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::pattern::{Pattern, is_glob};
+use super::unread;
 use crate::cache::{recorded_inputs, recorded_outputs};
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::files::{Files, RECORD_NAME, is_broken_link};
@@ -29,6 +30,8 @@ pub struct Matches {
     pub is_file: bool,
     /// Files that would match, but that someone has put among outputs.
     pub strays: Vec<String>,
+    /// Art that would match, but that fxbake cannot read.
+    pub unread: Vec<String>,
     /// Whether a link leads nowhere. `files` then has those that were behind it when the target was last baked.
     pub is_unreachable: bool,
 }
@@ -51,9 +54,13 @@ fn is_supported(path: &str) -> bool {
     has_extension(path, &PICTURE_EXTENSIONS) || is_model(path)
 }
 
-fn supported_hint() -> String {
+/// What to do about `path`, which is no input.
+fn supported_hint(path: &str) -> String {
     let extensions = [&PICTURE_EXTENSIONS[..], &MODEL_EXTENSIONS].concat();
-    format!("fxbake reads .{}", extensions.join(", ."))
+    match unread::advice(path) {
+        Some(advice) => format!("fxbake cannot read {path}: {advice}"),
+        None => format!("fxbake reads .{}", extensions.join(", .")),
+    }
 }
 
 impl<'a> Search<'a> {
@@ -111,7 +118,9 @@ impl<'a> Search<'a> {
                         join(&found, &deeper)
                     ))
                 } else {
-                    report.hint(supported_hint())
+                    report.hint(supported_hint(
+                        matches.unread.first().map_or("", String::as_str),
+                    ))
                 },
             );
         }
@@ -189,9 +198,8 @@ impl<'a> Search<'a> {
     /// The supported files below `folder` that match `glob`, or all of them if it is empty.
     fn walk(&self, folder: &str, glob: &str, target: &str) -> Result<Matches> {
         let pattern = (!glob.is_empty()).then(|| Pattern::new(glob)).transpose()?;
-        let is_wanted = |path: &str| {
-            is_supported(path) && pattern.as_ref().is_none_or(|pattern| pattern.matches(path))
-        };
+        let is_matched = |path: &str| pattern.as_ref().is_none_or(|pattern| pattern.matches(path));
+        let is_wanted = |path: &str| is_supported(path) && is_matched(path);
         let root = self.files.root().join(folder);
         let mut walk = WalkDir::new(&root).follow_links(true).min_depth(1);
         if !glob.is_empty() && !glob.contains("**") {
@@ -237,6 +245,8 @@ impl<'a> Search<'a> {
                     );
                 }
                 files.push(below);
+            } else if unread::advice(&below).is_some() && is_matched(&below) {
+                matches.unread.push(below);
             } else if is_broken_link(path) && may_lead_to_matches(&below, glob) {
                 let link = join(folder, &below);
                 self.files.depend_on(&link);
@@ -252,6 +262,7 @@ impl<'a> Search<'a> {
             }
         }
         files.sort();
+        matches.unread.sort();
         let strays = baked_folders
             .iter()
             .flat_map(|folder| strays(folder))
@@ -309,7 +320,7 @@ fn may_lead_to_matches(folder: &str, glob: &str) -> bool {
 fn one_file(path: &str) -> Result<Matches> {
     if !is_supported(path) {
         let message = format!("`{path}` is not a kind of picture or model that can be baked");
-        return Err(Diagnostic::new(message).hint(supported_hint()));
+        return Err(Diagnostic::new(message).hint(supported_hint(path)));
     }
     let (folder, name) = split(path);
     Ok(Matches {

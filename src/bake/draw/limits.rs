@@ -9,6 +9,7 @@ use crate::limits::{self, FrameBudget};
 use crate::pack::flipbook_grid;
 use crate::pixels::{Style, Timeline};
 use crate::plan::{Source, Variant};
+use crate::render::TextureJob;
 use crate::settings::{FlipbookSettings, Resolution, TargetKind};
 
 /// Adds up the frames of one input.
@@ -40,6 +41,12 @@ impl<'a> FrameCount<'a> {
             timeline.specs.len(),
             &timeline.times(),
         )
+    }
+
+    /// Counts the maps of a model's texture bake, whose sizes may have been chosen automatically.
+    pub fn add_maps(&mut self, job: &TextureJob) -> Result<()> {
+        let mut sets = job.layout.sets.iter();
+        sets.try_for_each(|set| self.budget.add(set.size, 1, job.planes.len()))
     }
 
     fn add_frames(

@@ -199,6 +199,11 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
             }
         }
     }
+    for job in loaded.jobs() {
+        if let Job::Texture(job) = job {
+            count.add_maps(job)?;
+        }
+    }
     Ok(loaded)
 }
 

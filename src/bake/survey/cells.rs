@@ -11,7 +11,7 @@ use crate::cache::RecordEntry;
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 use crate::files::Digest;
 use crate::import;
-use crate::limits::TEXTURE_SIZE;
+use crate::limits::{self, TEXTURE_SIZE};
 use crate::mesh::Cell;
 use crate::mesh::{self, DEFAULT_DENSITY, USUAL_COVER};
 use crate::pack::{self, Rules};
@@ -38,21 +38,31 @@ pub fn assign(context: &Context, tasks: &mut [Task]) {
     let cells = lay_out(&areas, settings);
     for (index, task) in members.into_iter().enumerate() {
         task.cell = cells.as_ref().map(|cells| cells[index]);
-        task.wanted = match (&task.method, &task.wanted, task.cell) {
-            (Ok(method), Ok(entry), Some(_)) => {
-                Ok(method.entry(task.target, task.input, entry.files.clone(), task.cell))
-            }
-            _ => Err(Diagnostic::new(format!(
-                "{} models do not fit the shared set of `{}`",
-                areas.len(),
-                task.target.name
-            ))
-            .hint("raise `size`")),
-        };
+        task.wanted = entry_with_cell(task, areas.len()).map_err(|error| task.input.blame(error));
     }
 }
 
-/// It is kept under the digests of the model's files, so an unchanged model is not read.
+/// The entry of one of `count` models, now that its square is known.
+fn entry_with_cell(task: &Task, count: usize) -> Result<RecordEntry> {
+    let Some(cell) = task.cell else {
+        let message = format!(
+            "{count} models do not fit the shared set of `{}`",
+            task.target.name
+        );
+        return Err(Diagnostic::new(message).hint("raise `size`"));
+    };
+    for &resolution in &task.target.delivery.resolutions {
+        limits::check_texture_size(cell.at(resolution).page)
+            .map_err(|error| error.hint("give the shared set a smaller `size`"))?;
+    }
+    let files = task.wanted.clone()?.files;
+    Ok(task
+        .method
+        .clone()?
+        .entry(task.target, task.input, files, task.cell))
+}
+
+/// The area of a model's surface. It is cached under the digests of the model's files, so an unchanged model is not read.
 fn area(context: &Context, entry: &RecordEntry) -> Result<f32> {
     let key = |digests: Vec<Option<Digest>>| {
         keys::key(&[

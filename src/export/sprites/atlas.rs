@@ -13,6 +13,8 @@ use super::write::{file_sets, page_style};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::encode::png::KeptStrips;
 use crate::export::{Composed, Exporter, FileSet};
+use crate::limits::GAP_PIXELS;
+use crate::manifest::spelling::folded;
 use crate::pack::{self, Page, Rect, Rules};
 use crate::pixels::{Filter, Frames, Plane, is_opaque};
 use crate::settings::{AtlasSettings, Codec, Turn};
@@ -86,11 +88,18 @@ pub fn atlas(
     memory
         .strips
         .retain(|name, _| sheets.contains_key(name.as_str()));
+    packing.check_gaps(sheets.values().flat_map(|(_, tiles)| distinct(tiles).0))?;
     let mut sets = Vec::new();
-    for (name, (sprites, tiles)) in sheets {
-        sets.extend(compose_sheet(
-            exporter, name, &sprites, &tiles, &packing, memory,
-        )?);
+    let mut owners = HashMap::new();
+    for (name, (sprites, tiles)) in &sheets {
+        let mut names = FileNames::new(exporter.resolution);
+        names.taken_numbers = sheets
+            .keys()
+            .filter_map(|other| page_number(name, other))
+            .collect();
+        let own = compose_sheet(exporter, (name, names), sprites, tiles, &packing, memory)?;
+        claim_files(name, &own, &mut owners)?;
+        sets.extend(own);
     }
     Ok(Composed {
         largest_inputs: largest_inputs(&sprites, &tiles),
@@ -98,9 +107,40 @@ pub fn atlas(
     })
 }
 
+/// The number of the page of the sheet `name` that would be called `other`: 1 for `level` and `level-1`.
+fn page_number(name: &str, other: &str) -> Option<usize> {
+    let (stem, number) = other.rsplit_once('-')?;
+    number.parse().ok().filter(|_| folded(stem) == folded(name))
+}
+
+/// Refuses two folders of a split atlas that would write the same file. `owners` has the folder of each file so far.
+fn claim_files<'a>(
+    folder: &'a str,
+    sets: &[FileSet],
+    owners: &mut HashMap<String, &'a str>,
+) -> Result<()> {
+    for set in sets {
+        let pictures = set.pictures.iter().map(|picture| &picture.name);
+        for file in pictures.chain(set.data.iter().map(|file| &file.name)) {
+            if let Some(other) = owners
+                .insert(folded(file), folder)
+                .filter(|other| *other != folder)
+            {
+                let message = format!(
+                    "the atlases of the folders `{other}` and `{folder}` would both have a file called {file}"
+                );
+                return Err(Diagnostic::new(message)
+                    .hint("rename one of the folders")
+                    .about("split"));
+            }
+        }
+    }
+    Ok(())
+}
+
 fn compose_sheet(
     exporter: &Exporter,
-    name: &str,
+    (name, names): (&str, FileNames),
     sprites: &[&Sprite],
     tiles: &[&Tile],
     packing: &Packing,
@@ -135,7 +175,7 @@ fn compose_sheet(
         grid: None,
         filter: prevailing_filter(sprites),
         has_mips: packing.has_mips,
-        names: FileNames::new(exporter.resolution),
+        names,
     };
     let turn = settings
         .formats
@@ -238,6 +278,27 @@ impl Packing {
             border,
             power_of_two,
         }
+    }
+
+    /// Refuses an `extrude` or a `padding` that would blow many small tiles up into more pages than memory holds.
+    fn check_gaps<'a>(&self, tiles: impl Iterator<Item = &'a Tile>) -> Result<()> {
+        let gap = u64::from(self.rules().gap);
+        let around = |tile: &Tile| gap * (u64::from(tile.trim.width + tile.trim.height) + gap);
+        let pixels: u64 = tiles
+            .map(|tile| around(tile) * tile.layers.len() as u64)
+            .sum();
+        if pixels > GAP_PIXELS {
+            let message = format!(
+                "`extrude` and `padding` add {pixels} pixels to the pages, past the limit of {GAP_PIXELS}"
+            );
+            let key = if self.settings.padding > 2 * self.settings.extrude {
+                "padding"
+            } else {
+                "extrude"
+            };
+            return Err(Diagnostic::new(message).about(key));
+        }
+        Ok(())
     }
 
     fn largest_frame(&self) -> u32 {

@@ -87,7 +87,7 @@ pub fn atlas_page(
             } else {
                 layer.canvas.height()
             };
-            if y < rows.end + layer.extrusion && y + height > rows.start {
+            if y < rows.end + layer.extrusion && y + height + layer.extrusion > rows.start {
                 layout.extend(layer.hash.0);
                 layout.extend(bytemuck::bytes_of(&placement.position));
                 layout.push(if placement.rotated { 1 + turn as u8 } else { 0 });
@@ -107,16 +107,16 @@ pub fn atlas_page(
         move |rows, pixels| {
             let canvases = canvases.get_or_init(|| placed.iter().map(stored).collect());
             for ((placement, layer), canvas) in placed.iter().zip(canvases) {
-                let extrude = layer.extrusion;
+                let (extrude, [x, y]) = (layer.extrusion, placement.position.map(|at| at as usize));
+                let (right, last_row) = (x + canvas.width, canvas.height() - 1);
                 // The extrusion may reach past the page's edge.
-                let [x, y] = placement.position.map(|at| at as usize);
-                let (left, hidden) = (x.saturating_sub(extrude), extrude.saturating_sub(x));
-                let length = (canvas.width - hidden).min(width - left);
-                for row in y.saturating_sub(extrude).max(rows.start)
-                    ..rows.end.min(y + canvas.height() - extrude)
-                {
-                    pixels[(row - rows.start) * width + left..][..length]
-                        .copy_from_slice(&canvas.row(row + extrude - y)[hidden..][..length]);
+                let top = y.saturating_sub(extrude).max(rows.start);
+                for row in top..rows.end.min(y + canvas.height() + extrude) {
+                    let from = canvas.row(row.saturating_sub(y).min(last_row));
+                    let to = &mut pixels[(row - rows.start) * width..][..width];
+                    to[x.saturating_sub(extrude)..x].fill(from[0]);
+                    to[x..right].copy_from_slice(from);
+                    to[right..width.min(right + extrude)].fill(from[canvas.width - 1]);
                 }
             }
         },

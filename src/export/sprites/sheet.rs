@@ -30,6 +30,8 @@ pub struct FileNames {
     pub data_infix: String,
     /// Paper2D looks for a normal page by the name `_Normal`.
     pub capitalises_maps: bool,
+    /// The numbers that its pages skip, because another sheet of the target is called, say, `level-1`.
+    pub taken_numbers: Vec<usize>,
 }
 
 impl FileNames {
@@ -39,6 +41,7 @@ impl FileNames {
             picture_ending: String::new(),
             data_infix: String::new(),
             capitalises_maps: false,
+            taken_numbers: Vec::new(),
         }
     }
 }
@@ -117,10 +120,13 @@ impl Sheet<'_> {
 
     /// `heroes`, `heroes-1`, `heroes-1@0.5x`.
     fn stem(&self, page: usize) -> String {
-        self.names.resolution.stem(&match page {
-            0 => self.name.into(),
-            _ => format!("{}-{page}", self.name),
-        })
+        let is_free = |number: &usize| *number == 0 || !self.names.taken_numbers.contains(number);
+        self.names
+            .resolution
+            .stem(&match (0..).filter(is_free).nth(page) {
+                Some(number @ 1..) => format!("{}-{number}", self.name),
+                _ => self.name.into(),
+            })
     }
 
     pub fn picture_file(&self, page: usize, plane: Plane) -> String {

@@ -1,4 +1,4 @@
-//! One frame as it is stored on a page: trimmed and extruded.
+//! One frame as it is stored on a page: trimmed. Its extrusion is added as the page is drawn, and so takes no memory.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ pub struct Tile {
     pub trim: Rect,
     /// Equal for tiles whose every layer is equal.
     pub hash: Digest,
-    /// The colour and then each of the atlas's maps, with the extrusion all round.
+    /// The colour and then each of the atlas's maps.
     pub layers: Vec<Layer>,
 }
 
@@ -42,7 +42,7 @@ pub fn stored_part(frame: &Frame, trims: bool) -> Rect {
 impl Tile {
     pub fn cut(frame: &Frame, trim: Rect, settings: &AtlasSettings) -> Self {
         let layer = |image| {
-            let canvas = extruded(image, trim, settings.extrude);
+            let canvas = trimmed(image, trim);
             let shape = [trim.width, settings.extrude];
             Layer {
                 hash: Digest::of_parts([
@@ -65,18 +65,13 @@ impl Tile {
     }
 }
 
-fn extruded(image: Option<&RgbaImage>, trim: Rect, extrude: u32) -> Canvas {
-    let mut canvas = Canvas::new(trim.size().map(|side| side + 2 * extrude), 0);
+fn trimmed(image: Option<&RgbaImage>, trim: Rect) -> Canvas {
+    let mut canvas = Canvas::new(trim.size(), 0);
     let Some(image) = image else { return canvas };
-    let (width, height, extrude) = (trim.width as usize, trim.height as usize, extrude as usize);
-    for y in 0..height + 2 * extrude {
-        let source_y = trim.y as usize + y.saturating_sub(extrude).min(height - 1);
-        let start = (source_y * image.width() as usize + trim.x as usize) * 4;
-        let row = canvas.row_mut(y);
-        copy_visible(&image.as_raw()[start..][..width * 4], &mut row[extrude..]);
-        let (first, last) = (row[extrude], row[extrude + width - 1]);
-        row[..extrude].fill(first);
-        row[extrude + width..].fill(last);
+    for y in 0..trim.height as usize {
+        let start = ((trim.y as usize + y) * image.width() as usize + trim.x as usize) * 4;
+        let row = &image.as_raw()[start..][..trim.width as usize * 4];
+        copy_visible(row, canvas.row_mut(y));
     }
     canvas
 }

@@ -3,26 +3,32 @@
 use std::process::Command;
 
 use image::RgbaImage;
+use serde_json::json;
 
 use super::fixtures::*;
-use crate::support::{Project, Run};
+use crate::support::gltf::{Gltf, Mesh};
+use crate::support::{Project, Random, Run};
 
-/// Builds with 300 MB of data and 10 seconds of processor time, which no refusal needs.
-#[track_caller]
-fn assert_refused(project: &Project, words: &[&str]) {
+/// Builds with 300 MB of data and 10 seconds of processor time.
+fn build_in_little_memory(project: &Project) -> Run {
     let mut command = Command::new("sh");
     command.args([
         "-c",
         "ulimit -d 300000; ulimit -t 10; exec \"$0\" build --json",
         env!("CARGO_BIN_EXE_fxbake"),
     ]);
-    let run = Run::from(
+    Run::from(
         command
             .current_dir(project.path(""))
             .env("RAYON_NUM_THREADS", "2")
             .output()
             .unwrap(),
-    );
+    )
+}
+
+#[track_caller]
+fn assert_refused(project: &Project, words: &[&str]) {
+    let run = build_in_little_memory(project);
     run.assert_failed(1, words);
     assert!(run.finished()["adapter"].is_null());
 }
@@ -64,4 +70,63 @@ fn a_camera_that_would_make_too_many_pixels_is_refused() {
     );
     add_model(&project);
     assert_refused(&project, &["box.gltf", "limit"]);
+}
+
+#[test]
+fn extrusion_takes_no_memory_for_equal_frames_and_counts_towards_a_limit_for_distinct_ones() {
+    let mut random = Random(15);
+    for _ in 0..3 {
+        let (key, cell) = (
+            ["extrude", "padding"][random.below(2) as usize],
+            2 + random.below(3),
+        );
+        let manifest = format!(
+            "resolutions = [2]\n[atlas.a]\ninput = 'sheet.png'\ncell = {cell}\n{key} = {}",
+            220 + random.below(30)
+        );
+        let project = Project::new(&manifest);
+        project.write("sheet.png", noise(1, 60 * cell));
+        assert_refused(&project, &[key, "limit"]);
+
+        project.write_png(
+            "sheet.png",
+            &RgbaImage::from_pixel(60 * cell, 60 * cell, [255; 4].into()),
+        );
+        assert_eq!(build_in_little_memory(&project).status, Some(0));
+    }
+}
+
+#[test]
+fn maps_whose_sides_are_chosen_automatically_are_within_the_limits_too() {
+    let mut random = Random(15);
+    // A shared set, whose side is at least 1024.
+    let factor = 9 + random.below(8);
+    let project = Project::new(&format!(
+        "resolutions = [{factor}]\n[texture.t]\ninput = 'input/box.gltf'\nshared = true"
+    ));
+    add_model(&project);
+    assert_refused(&project, &["box.gltf", "8192"]);
+
+    // Many materials, each of which keeps its own picture, enlarged.
+    let mut model = Gltf::new();
+    for seed in 0..12 + random.below(8) {
+        let picture = image::load_from_memory(&noise(seed.into(), 512))
+            .unwrap()
+            .into_rgba8();
+        let material =
+            json!({"pbrMetallicRoughness": {"baseColorTexture": model.texture(&picture)}});
+        model.add(
+            &Mesh::quad(),
+            material,
+            json!({"translation": [3 * seed, 0, 0]}),
+        );
+    }
+    project.write("input/many.glb", model.glb());
+    project.write(
+        "pipeline.toml",
+        "resolutions = [16]\n[texture.t]\ninput = 'input/many.glb'\nuv = 'keep'",
+    );
+    project
+        .run(&["build"])
+        .assert_failed(1, &["many.glb", "limit"]);
 }

@@ -10,6 +10,7 @@ mod interruptions;
 #[cfg(target_os = "linux")]
 mod limits;
 mod losses;
+mod names;
 mod ownership;
 mod released;
 #[cfg(all(unix, feature = "shared-cache"))]
@@ -18,4 +19,5 @@ mod s3;
 mod servers;
 mod sharing;
 mod stages;
+mod together;
 mod watching;
