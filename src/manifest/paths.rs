@@ -10,7 +10,7 @@ use crate::diagnostic::{Result, bail};
 pub const PICTURE_EXTENSIONS: [&str; 11] = [
     "png", "apng", "jpg", "jpeg", "tga", "bmp", "webp", "gif", "psd", "ase", "aseprite",
 ];
-pub const PALETTE_EXTENSIONS: [&str; 3] = ["gpl", "hex", "pal"];
+pub const PALETTE_EXTENSIONS: [&str; 4] = ["gpl", "hex", "pal", "txt"];
 pub const MODEL_EXTENSIONS: [&str; 2] = ["glb", "gltf"];
 
 pub fn has_extension(path: &str, extensions: &[&str]) -> bool {

@@ -59,11 +59,13 @@ struct Run {
 
 impl ShotList {
     /// Plans a model's frames in an atlas or, with a timing, in a flipbook.
+    /// `is_cyclic` says that time 1 looks as time 0 does, so that a loop must stop one frame short of it.
     pub fn new(
         scene: &Scene,
         view: &ViewSettings,
         flipbook: Option<Timing>,
         casts_shadow: bool,
+        is_cyclic: bool,
     ) -> Result<Self> {
         let hide = NameGlobs::new(&view.hide);
         let visible = VisibleParts::new(scene, |name| hide.verdict(name))?;
@@ -103,8 +105,9 @@ impl ShotList {
                 None => direction.to_string(),
             };
             let (first, is_animated) = (poses.len(), run.duration_ms.is_some());
+            let is_closed = is_cyclic && view.looping.unwrap_or(run.looping);
             for index in 0..run.frames {
-                let time = flipbook.map(|_| frame_time(index, run.frames));
+                let time = flipbook.map(|_| frame_time(index, run.frames + u32::from(is_closed)));
                 let pose = run.moments.start + index as usize % run.moments.len();
                 angles.push(Angle::new(
                     &view.camera,

@@ -5,17 +5,31 @@ use std::collections::BTreeMap;
 use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 
-use super::art::Filter;
-use super::plane::Plane;
+use super::plane::{Content, Plane};
+use super::style::Filter;
 
-/// Everything that one input gives a target. For a model's textures, each frame is a texture set.
+/// One sprite of an input, which is usually all that it gives a target. For a model's textures, each frame is a texture set.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frames {
     pub frames: Vec<Frame>,
     pub animations: Vec<Animation>,
-    /// How many cells wide the sheet was that these frames were cut from.
-    pub sheet_columns: Option<u32>,
+    /// Which of an input's several sprites this is, such as a layer's name. Empty if it has only one.
+    pub part: String,
     pub filter: Filter,
+    /// What the frames' own pictures hold. A loose normal map is not colour.
+    pub content: Content,
+}
+
+impl Frames {
+    /// A copy with no frames and no animations.
+    pub fn without_frames(&self) -> Self {
+        Self {
+            frames: Vec::new(),
+            animations: Vec::new(),
+            part: self.part.clone(),
+            ..*self
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +43,8 @@ pub struct Frame {
     /// How long the frame shows. `None` for a still picture.
     pub duration_ms: Option<f32>,
     pub nine_slice: Option<Borders>,
+    /// The distance from each side to a nine-slice's content, such as a button's text.
+    pub padding: Option<Borders>,
     /// What white and the darkest grey of its depth map stand for: distances behind the pivot, in the model's units.
     pub depth_range: Option<[f32; 2]>,
     /// Its other planes, on the same canvas.
@@ -43,6 +59,7 @@ impl Frame {
             pivot: [0.5, 0.5],
             duration_ms: None,
             nine_slice: None,
+            padding: None,
             depth_range: None,
             maps: BTreeMap::new(),
         }
@@ -108,6 +125,7 @@ impl Frame {
             pivot: [pivot(0), pivot(1)],
             duration_ms: self.duration_ms,
             nine_slice: self.nine_slice.map(widen),
+            padding: self.padding.map(widen),
             depth_range: self.depth_range,
             maps: self.maps.iter().map(pad).collect(),
         }
@@ -143,6 +161,25 @@ pub enum Direction {
 }
 
 impl Animation {
+    /// Spells out `count` passes through its frames, after which it stops. Each way of a ping-pong is one pass.
+    pub fn stop_after(&mut self, count: usize) {
+        let cycle = self.played();
+        let length = match self.direction {
+            Direction::Forward | Direction::Reverse => count * cycle.len(),
+            _ => count * (self.frames.len() - 1) + 1,
+        };
+        self.looping = false;
+        if count == 1 {
+            self.direction = match self.direction {
+                Direction::Forward | Direction::PingPong => Direction::Forward,
+                Direction::Reverse | Direction::PingPongReverse => Direction::Reverse,
+            };
+        } else {
+            self.frames = cycle.into_iter().cycle().take(length).collect();
+            self.direction = Direction::Forward;
+        }
+    }
+
     /// The frames of one cycle as they are played. A ping-pong shows neither end twice.
     pub fn played(&self) -> Vec<usize> {
         let mut order = self.frames.clone();

@@ -9,17 +9,19 @@ mod plane;
 mod ramp;
 pub mod regions;
 pub mod resample;
+mod style;
 pub mod texel;
 mod timeline;
 pub mod working;
 
-pub use art::{AlphaSummary, Filter, Style, has_detail, has_hard_alpha};
+pub use art::{AlphaSummary, has_detail};
 pub use color::{Color, linear_to_srgb, srgb_to_linear};
 pub use frame::{Animation, Borders, Direction, Frame, Frames};
 pub use image::RgbaImage;
 pub use panorama::Panorama;
 pub use plane::{Alpha, Content, Plane};
 pub use ramp::Ramp;
+pub use style::{Evidence, Filter, Style};
 pub use timeline::{FrameSpec, Timeline};
 
 pub fn texels(image: &RgbaImage) -> &[[u8; 4]] {

@@ -6,7 +6,9 @@
 use glam::{Vec2, Vec3};
 use image::RgbaImage;
 
-use super::art::Filter;
+use super::frame::Frame;
+use super::plane::Plane;
+use super::style::Filter;
 
 /// How round the cushion is: 1 makes a disc a ball.
 const BULGE: f32 = 0.75;
@@ -59,6 +61,23 @@ impl Field {
 
 /// x is to the right, y up and z towards the viewer. Clear pixels stay clear.
 pub fn from_sprite(image: &RgbaImage, filter: Filter) -> RgbaImage {
+    from_shapes(image, filter, u32::MAX)
+}
+
+/// Makes a normal map flat under what effects drew beside the art, such as a glow.
+/// A page would otherwise fill that with blocks of the nearest edge's normals.
+pub fn flatten_halo(frame: &mut Frame) {
+    if let Some(map) = frame.maps.get_mut(&Plane::Normal) {
+        for (normal, color) in map.pixels_mut().zip(frame.image.pixels()) {
+            if normal[3] == 0 && color[3] > 0 {
+                normal.0 = Plane::Normal.blank();
+            }
+        }
+    }
+}
+
+/// As [`from_sprite`], with no wider a bevel than a shape of `largest` pixels has.
+pub fn from_shapes(image: &RgbaImage, filter: Filter, largest: u32) -> RgbaImage {
     let (width, height) = (image.width() as usize, image.height() as usize);
     let peak = image
         .pixels()
@@ -74,7 +93,7 @@ pub fn from_sprite(image: &RgbaImage, filter: Filter) -> RgbaImage {
     let is_tile = cover.values.iter().all(|&cover| cover == 1.0);
     let mut cushion = match is_tile {
         true => Field::from_fn(width, height, |_, _| 0.0),
-        false => inflate(&cover, BEVEL * visible_extent(&cover)),
+        false => inflate(&cover, BEVEL * visible_extent(&cover).min(largest as f32)),
     };
     cushion
         .values

@@ -25,9 +25,11 @@ pub enum Plane {
 }
 
 /// How a picture's values may be mixed and stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Content {
     /// sRGB with straight alpha. It mixes in linear light, weighted by alpha.
+    #[default]
     Color,
     /// Directions, which keep their unit length.
     Normal,

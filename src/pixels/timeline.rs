@@ -24,6 +24,14 @@ pub struct FrameSpec {
 }
 
 impl Timeline {
+    /// An empty timeline of the sprite that `frames` are of.
+    pub fn of(frames: &Frames) -> Self {
+        Self {
+            frames: frames.without_frames(),
+            ..Self::default()
+        }
+    }
+
     /// Adds a frame that stands outside time.
     pub fn push(&mut self, frame: Frame, source: usize) {
         self.frames.frames.push(frame);

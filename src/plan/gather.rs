@@ -19,6 +19,8 @@ pub struct Found {
     /// Its path below its first entry's fixed folder, without its extension.
     pub usual_name: String,
     pub path: String,
+    /// Whether it is a nine-patch, whose `.9` is no part of its name.
+    pub has_marks: bool,
     /// In order.
     pub entries: Vec<usize>,
 }
@@ -69,7 +71,7 @@ impl Gatherer<'_, '_> {
                     .map(|file| join(&matches.folder, file)),
             );
             for file in &matches.files {
-                let (path, usual_name) = (join(&matches.folder, file), usual_name(file));
+                let (path, usual_name) = (join(&matches.folder, file), usual_name(file, &matches));
                 let name = entry
                     .layer
                     .text("name")
@@ -84,6 +86,7 @@ impl Gatherer<'_, '_> {
                     None => found.push(Found {
                         name: name.unwrap_or_else(|| usual_name.clone()),
                         usual_name,
+                        has_marks: nine_patch_stem(file, &matches).is_some(),
                         path,
                         entries: vec![index],
                     }),
@@ -129,7 +132,7 @@ impl Gatherer<'_, '_> {
                     matches
                         .files
                         .iter()
-                        .map(|file| folded(&normal.replace(NAME, &usual_name(file)))),
+                        .map(|file| folded(&normal.replace(NAME, &usual_name(file, matches)))),
                 );
             } else {
                 maps.insert(folded(normal));
@@ -151,7 +154,7 @@ impl Gatherer<'_, '_> {
             let own_keys = Family::Texture
                 .own_keys()
                 .iter()
-                .filter(|_| self.target.family == Family::Texture);
+                .filter(|key| self.target.family == Family::Texture && key.name != "maps");
             (VIEW.iter().chain(own_keys).collect(), "models", "pictures")
         } else if models == matches.files.len() {
             (PICTURE.iter().collect(), "pictures", "models")
@@ -183,8 +186,22 @@ impl Gatherer<'_, '_> {
     }
 }
 
+/// `button` of `button.9.png`, unless that is the ninth frame of an animation.
+fn nine_patch_stem<'a>(file: &'a str, matches: &Matches) -> Option<&'a str> {
+    let (stem, extension) = file.rsplit_once(".9.")?;
+    let has_frame = |number| {
+        matches
+            .files
+            .contains(&format!("{stem}.{number}.{extension}"))
+    };
+    (extension.eq_ignore_ascii_case("png") && !has_frame(8) && !has_frame(10)).then_some(stem)
+}
+
 /// Some exporters call a model `key.gltf.glb`.
-fn usual_name(file: &str) -> String {
+fn usual_name(file: &str, matches: &Matches) -> String {
+    if let Some(stem) = nine_patch_stem(file, matches) {
+        return composed(stem);
+    }
     let stem = |file| {
         str::rsplit_once(file, '.')
             .filter(|(_, extension)| !extension.contains('/'))

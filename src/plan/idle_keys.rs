@@ -44,6 +44,7 @@ fn why_idle(key: &str, input: &Input) -> Option<&'static str> {
         .any(|variant| !variant.recipe.steps.is_empty());
     match &input.source {
         Source::Picture(picture) => match key {
+            "maps" if input.kind.maps().contains(&Plane::Normal) => None,
             _ if is_among(&VIEW) || (is_texture && is_among(Family::Texture.own_keys())) => {
                 Some("for pictures")
             }

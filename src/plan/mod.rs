@@ -24,7 +24,9 @@ use crate::manifest::keys::Family;
 use crate::manifest::paths::{join, tidy};
 use crate::manifest::spelling::{composed, folded, suggest, unportable};
 use crate::manifest::{FileSettings, Manifest, Steps, WrittenTarget, in_order};
-use crate::settings::{Codec, PictureSettings, TargetKind, TextureMap, UvMode, ViewSettings};
+use crate::settings::{
+    Codec, NamedContent, PictureSettings, TargetKind, TextureMap, UvMode, ViewSettings,
+};
 use gather::{Found, Gatherer, NAME};
 pub use model::{Input, Source, Target, Variant};
 use search::Search;
@@ -149,7 +151,8 @@ impl Planner<'_> {
             Input {
                 name: found.name.clone(),
                 path: found.path.clone(),
-                later_paths: Vec::new(),
+                prefix: found.name.clone(),
+                series: None,
                 folder: found
                     .usual_name
                     .split_once('/')
@@ -157,7 +160,7 @@ impl Planner<'_> {
                 kind: settings.kind.clone(),
                 source: match is_model(&found.path) {
                     true => Source::Model(view.clone()),
-                    false => Source::Picture(self.with_own_normal(&settings.picture, found)),
+                    false => Source::Picture(self.own_settings(&settings.picture, found)),
                 },
                 variants: check_file_name(found, settings).and_then(|()| variants.clone()),
                 written: settings.clone(),
@@ -168,8 +171,10 @@ impl Planner<'_> {
         self.warnings
             .extend(idle_keys::warnings(self.manifest, &inputs));
         self.check_normal_patterns(&inputs);
+        sequences::link(&mut inputs);
         if written.family == Family::Atlas {
-            sequences::gather_timed_variants(&written.name, &mut inputs);
+            let warnings = sequences::gather_timed_variants(&written.name, &mut inputs);
+            self.warnings.extend(warnings);
         }
         let target = Target {
             name: written.name.clone(),
@@ -219,20 +224,25 @@ impl Planner<'_> {
         })
     }
 
-    /// Puts a file's name into the path of its normal map. If there is no such map, the file has none.
-    fn with_own_normal(
+    /// The settings with what follows from a file's name. Most files go on sharing theirs.
+    fn own_settings(
         &mut self,
-        settings: &Arc<PictureSettings>,
+        shared: &Arc<PictureSettings>,
         found: &Found,
     ) -> Arc<PictureSettings> {
-        match settings.normal.as_ref().filter(|path| path.contains(NAME)) {
-            Some(path) => Arc::new(PictureSettings {
-                normal: self
-                    .search
-                    .find_file(&path.replace(NAME, &found.usual_name)),
-                ..(**settings).clone()
-            }),
-            None => settings.clone(),
+        let mut own = (**shared).clone();
+        if let Some(path) = shared.normal.as_ref().filter(|path| path.contains(NAME)) {
+            // If there is no such map, the file has none.
+            own.normal = self
+                .search
+                .find_file(&path.replace(NAME, &found.usual_name));
+        }
+        own.implied.has_marks = found.has_marks;
+        own.implied.content = NamedContent::of(&found.path);
+        if own == **shared {
+            shared.clone()
+        } else {
+            Arc::new(own)
         }
     }
 

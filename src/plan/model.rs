@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::names;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::{Recipe, Subject};
 use crate::manifest::FileSettings;
-use crate::settings::{Delivery, PictureSettings, TargetKind, Timing, ViewSettings};
+use crate::settings::{Delivery, PictureSettings, SeriesFile, TargetKind, Timing, ViewSettings};
 
 pub struct Target {
     pub name: String,
@@ -20,8 +21,10 @@ pub struct Input {
     pub name: String,
     /// Relative to the manifest, with `/`.
     pub path: String,
-    /// For numbered files that a timed variant plays as one, those after `path`.
-    pub later_paths: Vec<String>,
+    /// What its sprites' names start with: `name`, or nothing if they bring whole names of their own.
+    pub prefix: String,
+    /// For a numbered file, all the files that play with it.
+    pub series: Option<Arc<[SeriesFile]>>,
     /// The folder just below its entry's own that it lies in, if it lies in one.
     pub folder: Option<String>,
     /// The target's settings under its entries' own, such as a texture's `size` or a flipbook's `fps`.
@@ -70,6 +73,11 @@ impl Target {
 impl Input {
     pub fn is_model(&self) -> bool {
         matches!(self.source, Source::Model(_))
+    }
+
+    /// The name of one of its sprites.
+    pub fn name_of(&self, part: &str) -> String {
+        names::join(&self.prefix, part)
     }
 
     pub fn subject(&self) -> Subject {

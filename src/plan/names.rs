@@ -63,6 +63,16 @@ impl NameGlobs {
     }
 }
 
+/// A name followed by a `/` and a part's name. Either may be empty.
+pub fn join(name: &str, part: &str) -> String {
+    let slash = if name.is_empty() || part.is_empty() {
+        ""
+    } else {
+        "/"
+    };
+    format!("{name}{slash}{part}")
+}
+
 fn without_mark(text: &str) -> &str {
     text.strip_prefix('!').unwrap_or(text)
 }

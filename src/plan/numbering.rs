@@ -1,5 +1,7 @@
 //! Numbered files, such as `walk_1` and `walk_2`, which play as an animation.
 
+use crate::settings::DEFAULT_FPS;
+
 /// A name, cut around its frame number.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Numbered<'a> {
@@ -45,12 +47,13 @@ impl<'a> Numbered<'a> {
         self.order.is_some()
     }
 
-    pub fn duration_ms(&self) -> Option<f32> {
-        self.delay?
-            .parse()
-            .ok()
-            .filter(|&seconds| seconds > 0.0)
-            .map(|seconds: f32| seconds * 1000.0)
+    /// How long it shows: as `fps` says, or else as its name does.
+    pub fn duration_ms(&self, fps: Option<f32>) -> f32 {
+        let named = self.delay.and_then(|delay| delay.parse::<f32>().ok());
+        match (fps, named) {
+            (None, Some(seconds)) if seconds > 0.0 => seconds * 1000.0,
+            _ => 1000.0 / fps.unwrap_or(DEFAULT_FPS),
+        }
     }
 
     /// What its animation is called, best first, without end: `walk`, then `walk_`, `walk__`, ...

@@ -152,7 +152,7 @@ fn bake(
     preview: PreviewFormat,
     is_whole: bool,
 ) -> Result<crate::bake::Previewed> {
-    let baked = baker.with_baker(move |baker| baker.preview(&target, preview, is_whole));
+    let baked = baker.with_baker(move |baker| baker.preview(target, preview, is_whole));
     baked.ok_or_else(|| Diagnostic::new("the watch has ended"))?
 }
 
@@ -187,6 +187,9 @@ fn unscale(input: &mut Input, is_uncut: bool) {
             true => PictureSettings {
                 color_key: picture.color_key,
                 hide: picture.hide.clone(),
+                icc: picture.icc,
+                content: picture.content,
+                implied: picture.implied.clone(),
                 ..PictureSettings::default()
             },
             false => PictureSettings {

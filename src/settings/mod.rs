@@ -1,6 +1,7 @@
 //! What the manifest can set for a target or an input, as checked plain data with its defaults.
 
 mod atlas;
+mod content;
 mod delivery;
 mod engines;
 mod flipbook;
@@ -11,12 +12,15 @@ mod texture;
 mod view;
 
 pub use atlas::AtlasSettings;
+pub use content::NamedContent;
 pub use delivery::{Delivery, Resolution, format_bytes, parse_bytes};
 pub use engines::{Engine, EngineTraits, GLTF};
 pub use flipbook::{FlipbookSettings, Preview};
 pub use formats::{Format, Turn};
 pub use images::{Codec, Container, ImageFormat};
-pub use picture::{AUTO_NORMAL, AnimationSettings, PictureSettings, SpriteSettings, Timing};
+pub use picture::{
+    AUTO_NORMAL, AnimationSettings, PictureSettings, Series, SeriesFile, SpriteSettings, Timing,
+};
 use serde::Serialize;
 pub use texture::{TextureMap, TextureSettings, UvMode};
 pub use view::{Attachment, Camera, Light, Projection, ViewSettings};
@@ -40,6 +44,7 @@ impl TargetKind {
         match self {
             Self::Atlas(atlas) => &atlas.maps,
             Self::Flipbook(flipbook) => &flipbook.maps,
+            Self::Texture(texture) if texture.names(TextureMap::Normal) => &[Plane::Normal],
             Self::Texture(_) => &[],
         }
     }

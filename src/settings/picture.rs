@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::pixels::{Color, Filter};
+use super::content::NamedContent;
+use super::delivery::Resolution;
+use crate::pixels::{Color, Content, Filter, RgbaImage, Style};
 
 /// How one picture file becomes frames.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct PictureSettings {
     pub cell: Option<[u32; 2]>,
@@ -31,6 +33,70 @@ pub struct PictureSettings {
     /// Left, top, right and bottom.
     pub borders: Option<[u32; 4]>,
     pub tileset: bool,
+    pub content: Option<Content>,
+    /// Whether colours are converted from the file's ICC profile.
+    pub icc: bool,
+    #[serde(skip_serializing_if = "Implied::is_nothing")]
+    pub implied: Implied,
+}
+
+impl Default for PictureSettings {
+    fn default() -> Self {
+        Self {
+            cell: None,
+            margin: 0,
+            spacing: 0,
+            fps: None,
+            pivot: None,
+            looping: None,
+            filter: None,
+            hide: Vec::new(),
+            scale: None,
+            color_key: None,
+            normal: None,
+            animations: BTreeMap::new(),
+            frame: None,
+            borders: None,
+            tileset: false,
+            content: None,
+            icc: true,
+            implied: Implied::default(),
+        }
+    }
+}
+
+/// What follows from a file's name and from its neighbours. The manifest cannot set these, but they are in the input's key.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Implied {
+    /// It is a `.9.png`, whose outermost pixels are marks.
+    pub has_marks: bool,
+    pub content: Option<NamedContent>,
+    /// For a numbered file, the style of its whole series.
+    pub series_style: Option<Style>,
+    /// For the input that plays a series through timed variants, the files that it reads.
+    pub series: Option<Series>,
+    /// `animate = false`, for a file that gives several sprites.
+    pub stays_apart: bool,
+}
+
+impl Implied {
+    fn is_nothing(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// Numbered files that play as one animation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Series {
+    pub name: String,
+    pub files: Vec<SeriesFile>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SeriesFile {
+    pub name: String,
+    pub path: String,
+    pub settings: PictureSettings,
 }
 
 pub const AUTO_NORMAL: &str = "auto";
@@ -38,6 +104,28 @@ pub const AUTO_NORMAL: &str = "auto";
 impl PictureSettings {
     pub fn normal_file(&self) -> Option<&str> {
         self.normal.as_deref().filter(|path| *path != AUTO_NORMAL)
+    }
+
+    /// The files that the input reads beside its own.
+    pub fn files(&self) -> Vec<&str> {
+        let mut files = Vec::from_iter(self.normal_file());
+        let series = self.implied.series.iter();
+        for later in series.flat_map(|series| &series.files[1..]) {
+            files.push(&later.path);
+            files.extend(later.settings.normal_file());
+        }
+        files
+    }
+
+    /// By how much frames are resized.
+    pub fn factor(&self, resolution: Resolution) -> f64 {
+        f64::from(self.scale.unwrap_or(1.0)) * f64::from(resolution.0)
+    }
+
+    /// What a file holds, given its first frame.
+    pub fn content_of(&self, image: &RgbaImage) -> Content {
+        let named = || Some(self.implied.content?.content(image));
+        self.content.or_else(named).unwrap_or_default()
     }
 
     pub fn is_tileset(&self) -> bool {

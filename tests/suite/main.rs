@@ -9,6 +9,7 @@ mod delivery;
 mod effects;
 mod importing;
 mod models;
+mod pictures;
 mod sprites;
 mod support;
 mod workbench;

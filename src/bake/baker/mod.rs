@@ -18,8 +18,8 @@ use super::report::{Event, OnEvent, Report};
 use super::shard::{self, Shard};
 use super::sharing;
 use super::snapshot::Snapshot;
-use super::survey::Survey;
 use super::survey::task::needs_device;
+use super::survey::{Survey, inspect};
 use crate::cache::{Outputs, STATE_FOLDER, Shared, State, Store};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -161,7 +161,7 @@ impl Baker {
     /// Bakes `target` and stores nothing. `is_whole` says that it has all of its inputs.
     pub(crate) fn preview(
         &mut self,
-        target: &Target,
+        mut target: Target,
         preview: PreviewFormat,
         is_whole: bool,
     ) -> Result<Previewed> {
@@ -169,7 +169,8 @@ impl Baker {
         let (files, store) = (self.files(Some(&state)), Store::new(&state));
         let mut context = Context::new(&files, &store, &|_| ());
         context.preview = Some(preview);
-        super::preview::bake(&context, &mut self.device, target, is_whole)
+        inspect(&context, &mut target);
+        super::preview::bake(&context, &mut self.device, &target, is_whole)
     }
 
     fn run(&mut self, goal: Goal, on_event: OnEvent) -> Report {
@@ -230,7 +231,7 @@ impl Baker {
                     .map_err(|error| vec![error])?;
                 Ok((manifest, plan, shared))
             });
-        let (manifest, plan, shared) = match loaded {
+        let (manifest, mut plan, shared) = match loaded {
             Ok(loaded) => loaded,
             Err(errors) => {
                 report.reject(errors);
@@ -242,6 +243,9 @@ impl Baker {
         let mut context = Context::new(files, &store, on_event);
         (context.shared, context.force) = (shared.as_deref(), self.options.force);
         context.background = self.background.as_ref().filter(|_| goal == Goal::Refresh);
+        for target in &mut plan.targets {
+            inspect(&context, target);
+        }
         let survey = Survey::new(&context, &plan, self.options.targets.is_empty());
         if !self.start(goal, files, on_event, report) {
             return;

@@ -23,7 +23,7 @@ pub fn compose(
     sprites::atlas(exporter, &Vec::from_iter(sprites), settings, memory)
 }
 
-/// One sprite for each variant that has frames.
+/// The input's sprites in each variant that has frames.
 fn sprites<'a>(
     member: &Piece<'a>,
     settings: &AtlasSettings,
@@ -39,7 +39,7 @@ fn sprites<'a>(
     variants
         .filter(|(_, frames)| !frames.frames.is_empty())
         .map(move |(variant, frames)| Sprite {
-            name: input.name.clone(),
+            name: input.name_of(&frames.part),
             path: input.path.clone(),
             folder: input.folder.clone(),
             variant: variant.clone(),
@@ -53,15 +53,12 @@ fn sprites<'a>(
 fn check_only(members: &[Piece]) -> Result<()> {
     let mut picks = BTreeMap::new();
     for member in members {
-        let drawn = member
-            .task
-            .input
-            .variants()
-            .iter()
-            .zip(&member.drawing.variants);
-        for (variant, (_, frames)) in drawn.filter(|(variant, _)| !variant.only.is_empty()) {
+        let variants = member.task.input.variants().iter();
+        for variant in variants.filter(|variant| !variant.only.is_empty()) {
+            let mut drawn = member.drawing.variants.iter();
             let name = variant.name.as_deref().unwrap_or_default();
-            *picks.entry((name, &variant.only)).or_insert(false) |= !frames.frames.is_empty();
+            *picks.entry((name, &variant.only)).or_insert(false) |=
+                drawn.any(|(own, frames)| *own == variant.name && !frames.frames.is_empty());
         }
     }
     if let Some(((name, only), _)) = picks.into_iter().find(|(_, picks)| !picks) {

@@ -10,6 +10,5 @@ pub fn compose<'a>(
     settings: &FlipbookSettings,
     piece: Piece<'a>,
 ) -> Result<Composed<'a>> {
-    let name = &piece.task.input.name;
-    sprites::flipbook(exporter, name, (piece.key, piece.frames()), settings)
+    piece.each_sprite(|name, frames| sprites::flipbook(exporter, name, frames, settings))
 }

@@ -9,10 +9,11 @@ mod texture;
 
 use super::draw::drawing::Drawing;
 use super::survey::task::Task;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, bail};
 use crate::export::sprites::AtlasMemory;
 use crate::export::{Composed, Exporter};
 use crate::files::Digest;
+use crate::manifest::spelling::unportable;
 use crate::mesh::Layout;
 use crate::pixels::Frames;
 use crate::scene::Scene;
@@ -53,6 +54,29 @@ pub fn joint_files(
 }
 
 impl<'a> Piece<'a> {
+    /// The files of each of the input's sprites. `compose` is given a sprite's name, and its frames with their key.
+    fn each_sprite(
+        &self,
+        compose: impl Fn(&str, (Digest, &'a Frames)) -> Result<Composed<'a>>,
+    ) -> Result<Composed<'a>> {
+        let mut all = Composed::default();
+        for (_, frames) in &self.drawing.variants {
+            let name = self.task.input.name_of(&frames.part);
+            // A layer's name comes from inside a file, so the plan has not checked it.
+            if let Some(reason) = format!("{name}.png").split('/').find_map(unportable) {
+                bail!("the outputs of one of its sprites cannot be called `{name}`: {reason}");
+            }
+            let key = Digest::of_parts([self.key.as_ref(), frames.part.as_bytes()]);
+            let composed = compose(&name, (key, frames))?;
+            if self.drawing.variants.len() == 1 {
+                return Ok(composed);
+            }
+            all.sets.extend(composed.sets);
+            all.other_files.extend(composed.other_files);
+        }
+        Ok(all)
+    }
+
     /// The frames of the input's own recipe. Only an atlas has variants beside those.
     fn frames(&self) -> &'a Frames {
         &self.drawing.variants[0].1

@@ -5,7 +5,6 @@ use crate::bake::survey::task::is_redrawn;
 use crate::diagnostic::Result;
 use crate::export::model::{self, BakedModel};
 use crate::export::{Composed, Exporter, sprites};
-use crate::plan::Source;
 use crate::settings::TextureSettings;
 
 pub fn compose<'a>(
@@ -14,9 +13,10 @@ pub fn compose<'a>(
     piece: Piece<'a>,
 ) -> Result<Composed<'a>> {
     let input = piece.task.input;
-    if let Source::Picture(picture) = &input.source {
-        let drawing = (piece.key, piece.frames());
-        return sprites::picture(exporter, &input.name, drawing, picture, is_redrawn(input));
+    if !input.is_model() {
+        let (maps, is_baked) = (input.kind.maps(), is_redrawn(input));
+        return piece
+            .each_sprite(|name, frames| sprites::picture(exporter, name, frames, maps, is_baked));
     }
     let (scene, layout) = piece
         .model

@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::bake::chunks;
 use crate::files::Digest;
-use crate::pixels::{Animation, Borders, Filter, Frame, Frames, Plane, RgbaImage, crop};
+use crate::pixels::{Animation, Borders, Content, Filter, Frame, Frames, Plane, RgbaImage, crop};
 use crate::{import, limits};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Drawing {
-    /// The frames of each of the input's variants.
+    /// Each sprite of the input in each variant, with the variant's name.
     pub variants: Vec<(Option<String>, Arc<Frames>)>,
     /// For a model's maps, the digest of the UV layout that they fit.
     pub layout: Option<Digest>,
@@ -43,7 +43,8 @@ struct VariantIndex {
     name: Option<String>,
     frames: Vec<FrameIndex>,
     animations: Vec<Animation>,
-    sheet_columns: Option<u32>,
+    part: String,
+    content: Content,
     filter: Filter,
 }
 
@@ -53,6 +54,7 @@ struct FrameIndex {
     pivot: [f32; 2],
     duration_ms: Option<f32>,
     nine_slice: Option<Borders>,
+    padding: Option<Borders>,
     depth_range: Option<[f32; 2]>,
     planes: Vec<PlaneIndex>,
 }
@@ -88,6 +90,7 @@ impl Drawing {
                     pivot: frame.pivot,
                     duration_ms: frame.duration_ms,
                     nine_slice: frame.nine_slice,
+                    padding: frame.padding,
                     depth_range: frame.depth_range,
                     planes: planes.collect(),
                 });
@@ -96,7 +99,8 @@ impl Drawing {
                 name: name.clone(),
                 frames: indices,
                 animations: frames.animations.clone(),
-                sheet_columns: frames.sheet_columns,
+                part: frames.part.clone(),
+                content: frames.content,
                 filter: frames.filter,
             });
         }
@@ -148,7 +152,8 @@ impl Drawing {
             name,
             frames,
             animations,
-            sheet_columns,
+            part,
+            content,
             filter,
         } in index.variants
         {
@@ -158,6 +163,7 @@ impl Drawing {
                      pivot,
                      duration_ms,
                      nine_slice,
+                     padding,
                      depth_range,
                      planes,
                  }| {
@@ -169,6 +175,7 @@ impl Drawing {
                         pivot,
                         duration_ms,
                         nine_slice,
+                        padding,
                         depth_range,
                         maps,
                     })
@@ -179,7 +186,8 @@ impl Drawing {
                 Arc::new(Frames {
                     frames: frames.collect::<Option<_>>()?,
                     animations,
-                    sheet_columns,
+                    part,
+                    content,
                     filter,
                 }),
             ));
@@ -215,7 +223,8 @@ mod tests {
                 direction: Direction::PingPong,
                 looping: false,
             }],
-            sheet_columns: Some(2),
+            part: "hat".into(),
+            content: Content::Data,
             filter: Filter::Nearest,
         };
         let drawing = Drawing {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::tileset::Tileset;
+use super::cycle::recipe_is_cyclic;
+use super::picture::PictureWork;
 use crate::effects::{StepContext, Subject};
 use crate::pixels::{Frames, Style};
 use crate::plan::Variant;
@@ -19,8 +20,7 @@ pub enum Work {
     /// It needs no device.
     Done(Frames),
     Draw(Job),
-    /// The job draws whole sheets, which are then cut into tiles.
-    Tileset(Job, Tileset),
+    Picture(Box<PictureWork>),
 }
 
 /// A variant with its recipe loaded.
@@ -30,6 +30,11 @@ pub struct LoadedVariant<'a> {
 }
 
 impl LoadedVariant<'_> {
+    /// Whether its recipe gives the same picture at times 0 and 1.
+    pub fn is_cyclic(&self, subject: Subject) -> bool {
+        recipe_is_cyclic(&self.recipe, subject)
+    }
+
     pub fn context(&self, subject: Subject, style: Style, resolution: Resolution) -> StepContext {
         StepContext {
             subject,
@@ -45,7 +50,8 @@ impl Work {
     pub fn job(&self) -> Option<&Job> {
         match self {
             Self::Done(_) => None,
-            Self::Draw(job) | Self::Tileset(job, _) => Some(job),
+            Self::Draw(job) => Some(job),
+            Self::Picture(work) => work.job(),
         }
     }
 
@@ -53,12 +59,7 @@ impl Work {
     pub fn bytes(&self) -> usize {
         match (self, self.job()) {
             (Self::Done(frames), _) => frames.frames.iter().map(|frame| frame.image.len()).sum(),
-            (_, Some(Job::Picture(job))) => job
-                .timeline
-                .specs
-                .iter()
-                .map(|spec| job.source.frames[spec.source].image.len())
-                .sum(),
+            (Self::Picture(work), _) => work.bytes(),
             (_, Some(Job::View(job))) => {
                 let [width, height] = job.shots.size.map(|side| side as usize);
                 job.scene.bytes()
@@ -75,7 +76,7 @@ impl Work {
                         * 4
                         * job.planes.len()
             }
-            (_, None) => 0,
+            _ => 0,
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::effects::Subject;
 use crate::files::Contents;
 use crate::import;
 use crate::mesh::Layout;
-use crate::pixels::Plane;
+use crate::pixels::{Plane, normals};
 use crate::plan::{Input, Source, Variant};
 use crate::render::{Environment, PendingFrames};
 use crate::scene::{Scene, file_stem};
@@ -34,8 +34,8 @@ pub struct Loaded {
 
 enum Planned {
     Cached(Drawing),
-    /// One for each variant.
-    Work(Vec<Work>),
+    /// Each with the index of its variant.
+    Work(Vec<(usize, Work)>),
 }
 
 /// What a texture target's export needs beside the drawings.
@@ -129,12 +129,15 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
                 loaded.drawings.push(
                     match cached.filter(|drawing| drawing.layout == Some(layout.digest())) {
                         Some(drawing) => Planned::Cached(drawing),
-                        None => Planned::Work(vec![texture::work(
-                            &model.scene,
-                            &layout,
-                            settings,
-                            &variants[0],
-                            resolution,
+                        None => Planned::Work(vec![(
+                            0,
+                            texture::work(
+                                &model.scene,
+                                &layout,
+                                settings,
+                                &variants[0],
+                                resolution,
+                            ),
                         )]),
                     },
                 );
@@ -180,19 +183,19 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
                 let (work, note) =
                     view::work(input, settings, &model, &variants, resolution, &mut count)?;
                 loaded.notes = Vec::from_iter(note);
+                let work = work.into_iter().enumerate().collect();
                 loaded
                     .drawings
                     .push(cached.map_or(Planned::Work(work), Planned::Cached));
             }
         }
         (Source::Picture(settings), _) => {
-            let decoded = std::iter::repeat_n(
-                picture::decode(input, settings, &contents)?,
-                resolutions.len(),
-            );
+            let decoded =
+                std::iter::repeat_n(picture::decode(input, settings, &named)?, resolutions.len());
             for ((&resolution, cached), decoded) in resolutions.iter().zip(cached).zip(decoded) {
-                let work =
-                    picture::work(input, settings, decoded, &variants, resolution, &mut count)?;
+                let work = picture::work(input, decoded, &variants, resolution, &mut count)?;
+                let boxed = |(variant, work)| (variant, Work::Picture(Box::new(work)));
+                let work = work.into_iter().map(boxed).collect();
                 loaded
                     .drawings
                     .push(cached.map_or(Planned::Work(work), Planned::Cached));
@@ -244,10 +247,11 @@ fn read_side_files<'a>(
 
 impl Loaded {
     fn work(&self) -> impl Iterator<Item = &Work> {
-        self.drawings.iter().flat_map(|planned| match planned {
+        let all = self.drawings.iter().flat_map(|planned| match planned {
             Planned::Work(work) => &work[..],
             Planned::Cached(_) => &[],
-        })
+        });
+        all.map(|(_, work)| work)
     }
 
     pub fn jobs(&self) -> impl Iterator<Item = &Job> {
@@ -272,26 +276,27 @@ impl Loaded {
                 }
                 Planned::Work(work) => work,
             };
-            let variants = work
-                .into_iter()
-                .zip(input.variants())
-                .map(|(work, variant)| {
-                    let mut frames = match work {
-                        Work::Done(frames) => frames,
-                        Work::Draw(_) => next(),
-                        Work::Tileset(_, tileset) => tileset.cut(&next()),
-                    };
-                    if !input.is_model() && input.kind.maps().contains(&Plane::Albedo) {
-                        // A picture is not lit, so it is its own albedo.
-                        frames.frames.iter_mut().for_each(|frame| {
-                            drop(frame.maps.insert(Plane::Albedo, frame.image.clone()))
-                        });
-                    }
-                    variant
-                        .timing
-                        .inspect(|timing| timing::end_loops(&mut frames, *timing));
-                    (variant.name.clone(), Arc::new(frames))
-                });
+            let variants = work.into_iter().map(|(variant, work)| {
+                let variant = &input.variants()[variant];
+                let mut frames = match work {
+                    Work::Done(frames) => frames,
+                    Work::Draw(_) => next(),
+                    Work::Picture(work) => work.finish(&mut next),
+                };
+                if input.subject() != Subject::Texture && !variant.recipe.steps.is_empty() {
+                    frames.frames.iter_mut().for_each(normals::flatten_halo);
+                }
+                if !input.is_model() && input.kind.maps().contains(&Plane::Albedo) {
+                    // A picture is not lit, so it is its own albedo.
+                    frames.frames.iter_mut().for_each(|frame| {
+                        drop(frame.maps.insert(Plane::Albedo, frame.image.clone()))
+                    });
+                }
+                variant
+                    .timing
+                    .inspect(|timing| timing::end_loops(&mut frames, *timing));
+                (variant.name.clone(), Arc::new(frames))
+            });
             let layout = self
                 .model
                 .as_ref()

@@ -4,12 +4,14 @@ pub mod device;
 pub mod drawing;
 pub mod pipeline;
 
+mod cycle;
 mod job;
 mod limits;
 mod load;
 mod picture;
 mod recipes;
 mod retries;
+mod sprite;
 mod texture;
 mod tileset;
 mod timing;

@@ -1,133 +1,179 @@
-//! A picture's jobs.
+//! A picture's jobs: one for each of its sprites in each variant.
 
 use std::sync::Arc;
 
-use super::job::{Job, LoadedVariant, Work};
+use rayon::prelude::*;
+
+use super::job::{Job, LoadedVariant};
 use super::limits::FrameCount;
+use super::sprite::{Sprite, join_numbered};
 use super::tileset::Tileset;
 use super::timing;
 use crate::diagnostic::Result;
 use crate::effects::{StepContext, Subject};
-use crate::files::Contents;
-use crate::import::picture::{self, Picture};
-use crate::pixels::{Frame, Frames, Plane, Timeline};
+use crate::import::picture::{self, BytesOf, Picture, Sheet};
+use crate::limits::FrameBudget;
+use crate::pixels::{Frames, Timeline, is_empty};
 use crate::plan::Input;
-use crate::plan::numbering::Numbered;
 use crate::render::PictureJob;
-use crate::settings::{AUTO_NORMAL, PictureSettings, Resolution, TargetKind};
+use crate::settings::{PictureSettings, Resolution, TargetKind};
 
-/// `files` are the input's own, any later ones of a numbered run, and then its normal map if it names one.
-pub fn decode(
-    input: &Input,
-    settings: &PictureSettings,
-    files: &[(&str, Contents)],
-) -> Result<Picture> {
-    let (own, normal) = files.split_at(1 + input.later_paths.len());
-    let normal = normal.first().map(|(path, file)| (*path, &*file.bytes));
-    let read =
-        |(path, file): &(&str, Contents)| picture::read((path, &file.bytes), normal, settings);
-    let duration = |path: &str| {
-        Numbered::new(path.rsplit_once('.').map_or(path, |(stem, _)| stem)).duration_ms()
-    };
-    let frames = match own {
-        [only] => read(only)?,
-        run => picture::sequence(
-            run.iter()
-                .map(|file| Ok((read(file)?, duration(file.0))))
-                .collect::<Result<_>>()?,
-        ),
-    };
-    Picture::new(frames, settings)
+/// One sprite in one variant at one resolution, on its way to being frames.
+pub struct PictureWork {
+    pixels: Pixels,
+    /// For a texture target: the sheet that the frames go back into, and the factor that they were scaled by.
+    sheet: Option<(Sheet, f64)>,
 }
 
-/// The work for each variant at one resolution.
+enum Pixels {
+    /// There are no steps, so the timeline shows the source's frames as they are.
+    Unchanged(Arc<Frames>, Timeline),
+    Drawn(Job),
+    /// The job draws whole sheets, which are then cut into tiles.
+    Tiles(Job, Box<Tileset>),
+}
+
+/// The sprites of an input's own file, or of each of its numbered files.
+pub fn decode<'a>(
+    input: &Input,
+    settings: &'a PictureSettings,
+    bytes_of: BytesOf,
+) -> Result<Vec<Picture<'a>>> {
+    let Some(series) = &settings.implied.series else {
+        return picture::read(&input.path, settings, bytes_of);
+    };
+    let (mut pictures, mut budget) = (Vec::new(), FrameBudget::default());
+    for file in &series.files {
+        for mut picture in picture::read(&file.path, &file.settings, bytes_of)? {
+            let frames = &picture.frames.frames;
+            budget.add(frames[0].size(), frames.len(), 1)?;
+            picture.frames.part.clone_from(&file.name);
+            pictures.push(picture);
+        }
+    }
+    Ok(pictures)
+}
+
+/// The work at one resolution, each with the index of its variant.
 pub fn work(
     input: &Input,
-    settings: &PictureSettings,
-    picture: Picture,
+    pictures: Vec<Picture>,
     variants: &[LoadedVariant],
     resolution: Resolution,
     count: &mut FrameCount,
-) -> Result<Vec<Work>> {
-    let Picture { mut frames, style } = picture.scaled(settings, resolution)?;
-    if settings.normal.as_deref() == Some(AUTO_NORMAL) || input.kind.maps().contains(&Plane::Normal)
-    {
-        picture::add_normals(&mut frames);
+) -> Result<Vec<(usize, PictureWork)>> {
+    let mut budget = FrameBudget::default();
+    for size in pictures.iter().flat_map(|one| one.sizes(resolution)) {
+        budget.add(size, 1, 1)?;
     }
-    let selected = picture::select(&frames, settings)?;
-    let largest = frames
-        .frames
-        .iter()
-        .map(Frame::size)
-        .max_by_key(|&[width, height]| u64::from(width) * u64::from(height))
-        .unwrap_or_default();
-    let mut timelines = Vec::new();
-    for loaded in variants {
-        let timeline = match &*input.kind {
-            TargetKind::Flipbook(flipbook) => timing::flipbook(
-                &selected,
-                !settings.animations.is_empty(),
-                flipbook.timing(),
-            )?,
-            _ => timing::variant(&selected, &input.name, loaded.variant)?,
-        };
-        count.add(
-            loaded.variant,
-            loaded.context(Subject::Picture, style, resolution),
-            largest,
-            &timeline,
-        )?;
-        timelines.push(timeline);
-    }
-    let mut source = Some(Arc::new(frames));
-    let work = variants
-        .iter()
-        .zip(timelines)
-        .enumerate()
-        .map(|(index, (loaded, timeline))| {
-            // The last one may then take the pixels without a copy.
-            let source = if index + 1 == variants.len() {
-                source.take()
-            } else {
-                source.clone()
-            }
-            .expect("it is taken last");
-            if loaded.recipe.recipe.steps.is_empty() || timeline.specs.is_empty() {
-                return Work::Done(unchanged(source, timeline));
-            }
-            // Normals that only `maps` asked for are a guess, which must not change what effects do.
-            let (context, shows_normals) = (
-                loaded.context(Subject::Picture, style, resolution),
-                settings.normal.is_some(),
-            );
+    let resized = |picture| Sprite::new(picture, &input.kind, resolution);
+    let sprites: Vec<Result<Sprite>> = pictures.into_par_iter().map(resized).collect();
+    let sprites: Vec<Sprite> = sprites.into_iter().collect::<Result<_>>()?;
+
+    let plays_runs = |loaded: &LoadedVariant| {
+        loaded.variant.timing.is_some() && matches!(*input.kind, TargetKind::Atlas(_))
+    };
+    let runs = (variants.iter().any(plays_runs)).then(|| join_numbered(input, &sprites));
+    let mut work = Vec::new();
+    for (variant, loaded) in variants.iter().enumerate() {
+        let runs = runs.as_ref().filter(|_| plays_runs(loaded));
+        for sprite in runs.unwrap_or(&sprites) {
             let context = StepContext {
-                is_tileset: settings.is_tileset(),
-                ..context
+                is_tileset: sprite.settings.is_tileset(),
+                ..loaded.context(Subject::Picture, sprite.style, resolution)
             };
-            let job = |source, timeline, cell| {
-                Job::Picture(PictureJob {
-                    source,
-                    timeline,
-                    recipe: loaded.recipe.clone(),
-                    context,
-                    shows_normals,
-                    cell,
-                })
-            };
-            if !settings.is_tileset() {
-                return Work::Draw(job(source, timeline, None));
-            }
-            let tileset = Tileset::new(&source, timeline);
-            Work::Tileset(
-                job(
-                    Arc::new(tileset.join(&source)),
-                    tileset.sheets(),
-                    Some(tileset.cell()),
-                ),
-                tileset,
-            )
-        });
-    Ok(work.collect())
+            let timeline = timeline(input, sprite, loaded)?;
+            count.add(loaded.variant, context, sprite.largest_size(), &timeline)?;
+            let is_whole_sheet = matches!(*input.kind, TargetKind::Texture(_))
+                && sprite.settings.frame.is_none()
+                && sprite.settings.animations.is_empty();
+            let sheet = sprite.sheet.clone().filter(|_| is_whole_sheet);
+            let sheet = sheet.map(|sheet| (sheet, sprite.settings.factor(resolution)));
+            let pixels = Pixels::new(sprite, timeline, loaded, context);
+            work.push((variant, PictureWork { pixels, sheet }));
+        }
+    }
+    Ok(work)
+}
+
+fn timeline(input: &Input, sprite: &Sprite, loaded: &LoadedVariant) -> Result<Timeline> {
+    let mut timeline = match &*input.kind {
+        TargetKind::Flipbook(flipbook) => {
+            let has_animations = !sprite.settings.animations.is_empty();
+            timing::flipbook(&sprite.timeline, has_animations, flipbook.timing())?
+        }
+        _ => {
+            let name = input.name_of(&sprite.source.part);
+            timing::variant(&sprite.timeline, &name, loaded.variant)?
+        }
+    };
+    timing::close_loops(&mut timeline, loaded, Subject::Picture, |source| {
+        is_empty(&sprite.source.frames[source].image)
+    });
+    Ok(timeline)
+}
+
+impl Pixels {
+    fn new(
+        sprite: &Sprite,
+        timeline: Timeline,
+        loaded: &LoadedVariant,
+        context: StepContext,
+    ) -> Self {
+        if loaded.recipe.recipe.steps.is_empty() || timeline.specs.is_empty() {
+            return Self::Unchanged(sprite.source.clone(), timeline);
+        }
+        let job = |source, timeline, cell| {
+            Job::Picture(PictureJob {
+                source,
+                timeline,
+                recipe: loaded.recipe.clone(),
+                context,
+                // Normals that only `maps` asked for are a guess, which must not change what effects do.
+                shows_normals: sprite.settings.normal.is_some(),
+                cell,
+            })
+        };
+        let Some(sheet) = sprite.sheet.as_ref().filter(|_| context.is_tileset) else {
+            return Self::Drawn(job(sprite.source.clone(), timeline, None));
+        };
+        let tileset = Box::new(Tileset::new(&sprite.source, sheet.columns(), timeline));
+        let whole = Arc::new(tileset.join(&sprite.source));
+        Self::Tiles(job(whole, tileset.sheets(), Some(tileset.cell())), tileset)
+    }
+}
+
+impl PictureWork {
+    pub fn job(&self) -> Option<&Job> {
+        match &self.pixels {
+            Pixels::Unchanged(..) => None,
+            Pixels::Drawn(job) | Pixels::Tiles(job, _) => Some(job),
+        }
+    }
+
+    /// About how much memory it holds once it is drawn.
+    pub fn bytes(&self) -> usize {
+        let (source, timeline) = match (&self.pixels, self.job()) {
+            (Pixels::Unchanged(source, timeline), _) => (source, timeline),
+            (_, Some(Job::Picture(job))) => (&job.source, &job.timeline),
+            _ => return 0,
+        };
+        let shown = timeline.specs.iter().map(|spec| spec.source);
+        shown.map(|index| source.frames[index].image.len()).sum()
+    }
+
+    /// `drawn` gives the result of [`PictureWork::job`], and is called only if there is one.
+    pub fn finish(self, drawn: impl FnOnce() -> Frames) -> Frames {
+        let frames = match self.pixels {
+            Pixels::Unchanged(source, timeline) => unchanged(source, timeline),
+            Pixels::Drawn(_) => drawn(),
+            Pixels::Tiles(_, tileset) => tileset.cut(&drawn()),
+        };
+        match self.sheet {
+            Some((sheet, factor)) => sheet.assemble(frames, factor),
+            None => frames,
+        }
+    }
 }
 
 fn unchanged(source: Arc<Frames>, timeline: Timeline) -> Frames {

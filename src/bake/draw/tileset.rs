@@ -1,6 +1,11 @@
 //! A tileset's cells joined into one sheet for its effects, and cut apart again.
 
-use crate::pixels::{Frame, FrameSpec, Frames, Plane, RgbaImage, Timeline, crop};
+use rayon::prelude::*;
+
+use crate::pixels::{Frame, FrameSpec, Frames, Plane, RgbaImage, Timeline, crop, normals, regions};
+
+/// Shapes are bevelled as if they were at most this many cells long, so that a middle tile can be repeated.
+const BEVELLED_CELLS: u32 = 3;
 
 /// The tiles that are wanted of the sheets that a job draws.
 pub struct Tileset {
@@ -10,11 +15,11 @@ pub struct Tileset {
 }
 
 impl Tileset {
-    pub fn new(cells: &Frames, tiles: Timeline) -> Self {
+    pub fn new(cells: &Frames, columns: u32, tiles: Timeline) -> Self {
         Self {
             tiles,
             cell: cells.frames[0].size(),
-            columns: cells.sheet_columns.unwrap_or(1),
+            columns,
         }
     }
 
@@ -58,8 +63,25 @@ impl Tileset {
                 maps: maps.collect(),
                 ..Frame::still(joined(Plane::Color))
             }],
-            ..Frames::default()
+            ..cells.without_frames()
         }
+    }
+
+    /// Gives each cell its part of the whole sheet's normal map. Ground has a map of its own, which tiles.
+    pub fn add_normals(&self, cells: &mut Frames) {
+        let (sheet, filter) = (self.join(cells).frames.remove(0).image, cells.filter);
+        let largest = BEVELLED_CELLS * self.cell[0].max(self.cell[1]);
+        let whole = normals::from_shapes(&sheet, filter, largest);
+        let regions = regions::of_tileset(&sheet, self.cell);
+        let cells = cells.frames.par_iter_mut().enumerate();
+        cells.for_each(|(index, cell)| {
+            let is_ground = regions[self.corner(index).into()][3] > 0;
+            let map = match is_ground {
+                true => normals::from_sprite(&cell.image, filter),
+                false => crop(&whole, self.corner(index), self.cell),
+            };
+            cell.maps.insert(Plane::Normal, map);
+        });
     }
 
     /// The sheet, once at each time that a tile is wanted.

@@ -1,6 +1,8 @@
 //! Which frames a variant gives: those that `only` picks, and how they run over time.
 
+use super::job::LoadedVariant;
 use crate::diagnostic::Result;
+use crate::effects::Subject;
 use crate::keyframe::frame_time;
 use crate::limits;
 use crate::pixels::{Animation, Direction, Frame, FrameSpec, Frames, Timeline, is_empty};
@@ -19,16 +21,13 @@ struct Run<'a> {
 
 /// A picture's frames in a flipbook: each of its own `animations`, or else all of it, is played once.
 pub fn flipbook(source: &Timeline, has_animations: bool, timing: Timing) -> Result<Timeline> {
-    let looping = source
-        .frames
-        .animations
-        .first()
-        .is_none_or(|whole| whole.looping || !whole.name.is_empty());
     let whole = || {
+        let mut animations = source.frames.animations.iter();
+        let whole = animations.find(|animation| animation.name.is_empty());
         vec![Run {
             name: "",
-            frames: (0..source.specs.len()).collect(),
-            looping,
+            frames: whole.map_or((0..source.specs.len()).collect(), Animation::played),
+            looping: whole.is_none_or(|whole| whole.looping),
         }]
     };
     let mut timeline = timed(source);
@@ -143,6 +142,30 @@ pub fn variant(source: &Timeline, input_name: &str, variant: &Variant) -> Result
     Ok(timeline)
 }
 
+/// Where a recipe ends as it starts, frame i of a loop of n has time i / n, so that the first picture is not shown twice.
+/// `is_blank` tells whether a source frame is empty, which makes a run that starts or ends with it play once.
+pub fn close_loops(
+    timeline: &mut Timeline,
+    loaded: &LoadedVariant,
+    subject: Subject,
+    is_blank: impl Fn(usize) -> bool,
+) {
+    let Some(timing) = loaded.variant.timing else {
+        return;
+    };
+    if !loaded.is_cyclic(subject) {
+        return;
+    }
+    for run in timeline.frames.animations.iter().filter(|run| run.looping) {
+        let mut ends = run.frames.first().into_iter().chain(run.frames.last());
+        if timing.looping.is_some() || !ends.any(|&end| is_blank(timeline.specs[end].source)) {
+            for (position, &index) in run.frames.iter().enumerate() {
+                timeline.specs[index].time = position as f32 / run.frames.len() as f32;
+            }
+        }
+    }
+}
+
 /// Unless `loop` is set, a run of time that starts or ends with nothing plays once.
 pub fn end_loops(frames: &mut Frames, timing: Timing) {
     for animation in frames
@@ -206,12 +229,8 @@ fn frame_at<'a>(source: &Timeline, played: &'a [usize]) -> impl Fn(f64) -> usize
 
 fn timed(source: &Timeline) -> Timeline {
     Timeline {
-        frames: Frames {
-            filter: source.frames.filter,
-            ..Frames::default()
-        },
-        specs: Vec::new(),
         is_timed: true,
+        ..Timeline::of(&source.frames)
     }
 }
 
@@ -259,10 +278,7 @@ fn subset(source: &Timeline, runs: &[Run]) -> Timeline {
         .collect();
     kept.sort_unstable();
     kept.dedup();
-    let mut timeline = Timeline {
-        is_timed: false,
-        ..timed(source)
-    };
+    let mut timeline = Timeline::of(&source.frames);
     for &index in &kept {
         timeline.push(
             source.frames.frames[index].clone(),

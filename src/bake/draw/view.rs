@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{EulerRot, Quat};
 
+use super::cycle::view_is_cyclic;
 use super::job::{Job, LoadedVariant, Work};
 use super::limits::FrameCount;
 use super::timing;
@@ -83,6 +84,7 @@ pub fn work(
         &view,
         flipbook,
         view.light.ground_shadow > 0.0 || input.kind.maps().contains(&Plane::Shadow),
+        flipbook.is_some() && view_is_cyclic(&view) && variants[0].is_cyclic(Subject::View),
     )?);
     crate::render::prepare_views();
     let antialias = view.camera.antialias;
@@ -90,7 +92,9 @@ pub fn work(
         let timeline = if flipbook.is_some() {
             shots.timeline.clone()
         } else {
-            timing::variant(&shots.timeline, &input.name, loaded.variant)?
+            let mut timeline = timing::variant(&shots.timeline, &input.name, loaded.variant)?;
+            timing::close_loops(&mut timeline, loaded, Subject::View, |_| false);
+            timeline
         };
         let context = loaded.context(
             Subject::View,

@@ -10,7 +10,6 @@ use crate::diagnostic::Result;
 use crate::files::Digest;
 use crate::manifest::paths::split;
 use crate::mesh::Cell;
-use crate::plan::numbering::Numbered;
 use crate::plan::{Input, Source, Target, Variant};
 
 /// The version of the baking code. `build.rs` hashes its source, and the versions of the crates that it uses.
@@ -121,10 +120,8 @@ fn said_by_names(input: &Input) -> Digest {
         .any(|variant| !variant.only.is_empty());
     let mut said = vec![format!("{:?}", selects_by_name.then_some(&input.name))];
     match &input.source {
-        Source::Picture(_) => {
-            let paths = [&input.path].into_iter().chain(&input.later_paths);
-            said.extend(paths.map(|path| said_by_name(split(path).1)));
-        }
+        // The extension tells a TGA, which has no signature. All else that a name says is in the settings.
+        Source::Picture(_) => said.extend(input.path.rsplit('.').next().map(str::to_lowercase)),
         Source::Model(view) => {
             // A model does not borrow clips from its own file, and names some things after its file.
             let own_place = view.clips_from.iter().position(|path| *path == input.path);
@@ -132,13 +129,6 @@ fn said_by_names(input: &Input) -> Digest {
         }
     }
     Digest::of_parts(said)
-}
-
-/// What the name of one picture's file says: its format, with any ending before that as in `.9.png`, and how long it is shown.
-fn said_by_name(name: &str) -> String {
-    let endings = name.split_once('.').unwrap_or_default().1.to_lowercase();
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    format!("{endings} {:?}", Numbered::new(stem).duration_ms())
 }
 
 /// The entry of an atlas's pages or a shared set's maps before it has outputs, given the key of each member.

@@ -2,11 +2,14 @@
 
 mod cells;
 mod facts;
+mod inspect;
 mod names;
 
 pub mod explain;
 pub mod keys;
 pub mod task;
+
+pub use inspect::inspect;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;

@@ -67,7 +67,7 @@ pub fn needs_device(input: &Input) -> bool {
 /// The files that its settings name: a picture's later frames and normal map, or a model's environment and companions.
 pub fn named_files(input: &Input) -> impl Iterator<Item = &str> {
     let named = match &input.source {
-        Source::Picture(settings) => Vec::from_iter(settings.normal_file()),
+        Source::Picture(settings) => settings.files(),
         Source::Model(view) => view
             .light
             .environment
@@ -76,7 +76,7 @@ pub fn named_files(input: &Input) -> impl Iterator<Item = &str> {
             .chain(view.companions())
             .collect(),
     };
-    input.later_paths.iter().map(String::as_str).chain(named)
+    named.into_iter()
 }
 
 /// The glTF files that it reads, its own first.

@@ -17,6 +17,7 @@ use crate::limits::GAP_PIXELS;
 use crate::manifest::spelling::folded;
 use crate::pack::{self, Page, Rect, Rules};
 use crate::pixels::{Filter, Frames, Plane, is_opaque};
+use crate::plan::names::join;
 use crate::settings::{AtlasSettings, Codec, Turn};
 
 /// The inputs that are named when an atlas is over its budget.
@@ -365,7 +366,7 @@ fn cut_sprite(sprite: &Sprite, packing: &Packing) -> Result<Arc<[Tile]>> {
     let largest = packing.largest_frame();
     let too_large = |trim: &Rect| trim.width.max(trim.height) > largest;
     if let Some(index) = trims.iter().position(too_large) {
-        let name = naming::join(&sprite.name, &sprite.frames.frames[index].name);
+        let name = join(&sprite.name, &sprite.frames.frames[index].name);
         let Rect { width, height, .. } = trims[index];
         let message = format!(
             "the frame `{name}` is {width} x {height}, but a page of `max_size` {} holds at most {largest} x {largest}",

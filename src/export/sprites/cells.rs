@@ -56,7 +56,7 @@ impl<'a> Cells<'a> {
     }
 
     /// The frames' pixels as they are.
-    pub fn untouched(self) -> Page<'a> {
+    pub fn untouched(self, content: Content) -> Page<'a> {
         let (id, size, period) = (self.layout(), self.size, Some(self.grid.cell[0]));
         let draw = move |rows: Range<usize>, target: &mut dyn Rows| {
             for (row, y) in rows.enumerate() {
@@ -65,7 +65,7 @@ impl<'a> Cells<'a> {
                 }
             }
         };
-        let page = Page::new(id, size, Content::Color, Pixels::Rows(Arc::new(draw)));
+        let page = Page::new(id, size, content, Pixels::Rows(Arc::new(draw)));
         Page {
             period,
             keeps_hidden_color: true,

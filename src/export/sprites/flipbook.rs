@@ -1,14 +1,15 @@
 //! One input's frames over time, in a uniform grid.
 
 use super::cells::{Cells, largest};
+use super::preview;
 use super::sheet::{Clip, FileNames, Place, Sheet, SheetFrame};
 use super::write::{file_sets, page_style};
-use super::{naming, preview};
 use crate::diagnostic::Result;
 use crate::export::{Composed, Exporter};
 use crate::files::Digest;
 use crate::pack::flipbook_grid;
 use crate::pixels::{Animation, Frame, Frames, is_opaque};
+use crate::plan::names::join;
 use crate::settings::{Codec, FlipbookSettings};
 
 /// `frames` are in time order, and each of their animations is one run of time. `drawing` is their key.
@@ -57,12 +58,12 @@ pub fn flipbook<'a>(
             rotated: false,
         }],
         // A name stays with its cell when time is reversed.
-        ..SheetFrame::new(naming::join(name, &frames.frames[index].name), name, frame)
+        ..SheetFrame::new(join(name, &frames.frames[index].name), name, frame)
     });
     let clips = frames.animations.iter().map(|run| Clip {
         path: name,
         animation: Animation {
-            name: naming::join(name, &run.name),
+            name: join(name, &run.name),
             ..run.clone()
         },
         page: Some(0),

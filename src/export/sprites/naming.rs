@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::sheet::{Clip, SheetFrame};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pixels::{Animation, Direction, Frames};
+use crate::plan::names::join;
 use crate::plan::numbering::Numbered;
-use crate::settings::DEFAULT_FPS;
 
 /// One input, or one variant of it, on its way into an atlas.
 pub struct Sprite {
@@ -78,12 +78,8 @@ pub fn name_frames<'a>(
         .collect();
     for run in runs.into_values().filter(|run| run.len() > 1) {
         for (index, sprite) in &run {
-            let set = sprite
-                .playback
-                .and_then(|playback| playback.fps)
-                .map(|fps| 1000.0 / fps);
-            let named = Numbered::new(&sprite.name).duration_ms();
-            entries[*index].duration_ms = Some(set.or(named).unwrap_or(1000.0 / DEFAULT_FPS));
+            let fps = sprite.playback.and_then(|playback| playback.fps);
+            entries[*index].duration_ms = Some(Numbered::new(&sprite.name).duration_ms(fps));
         }
         clips.push(numbered_clip(target, &run, &mut taken));
     }
@@ -148,14 +144,6 @@ pub fn refuse_repeats<'a>(
         }
     }
     Ok(())
-}
-
-/// An input's name, followed by a frame's or an animation's own if it has one.
-pub fn join(name: &str, part: &str) -> String {
-    match part {
-        "" => name.to_owned(),
-        _ => format!("{name}/{part}"),
-    }
 }
 
 fn with_variant(name: &str, sprite: &Sprite) -> String {

@@ -2,94 +2,103 @@
 
 use std::sync::Arc;
 
-use super::cells::{Cells, largest};
+use super::cells::Cells;
 use super::write::page_style;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::encode::{Encoding, png, video_memory};
+use crate::export::encode::{Encoding, Page, png, video_memory};
 use crate::export::unity::{self, Import};
 use crate::export::{Composed, Exporter, FileSet, OutputFile};
 use crate::files::Digest;
 use crate::limits;
 use crate::pack::Grid;
-use crate::pixels::{Frame, Frames, Plane, is_opaque};
-use crate::settings::{Codec, DEFAULT_FPS, ImageFormat, PictureSettings};
+use crate::pixels::{Content, Filter, Frames, Plane, is_opaque};
+use crate::settings::{Codec, DEFAULT_FPS, ImageFormat};
 
-/// A still, a sheet put together again, or an APNG. `drawing` is the key of the frames.
+/// A still with its normal map if it has one, or an APNG. `drawing` is the key of the frames.
 /// `is_baked` says that effects ran, so clear pixels have no colour of their own to keep.
 pub fn picture<'a>(
     exporter: &Exporter,
     name: &str,
     (drawing, frames): (Digest, &'a Frames),
-    settings: &PictureSettings,
+    maps: &[Plane],
     is_baked: bool,
 ) -> Result<Composed<'a>> {
     let stem = exporter.resolution.stem(name);
-    let shown: Vec<&Frame> = frames.frames.iter().collect();
-    if shown.len() > 1 && frames.sheet_columns.is_none() {
-        return animation(exporter, &stem, frames);
-    }
-    let (columns, margin, spacing) = match frames.sheet_columns {
-        Some(columns) => (
-            columns,
-            exporter.resolution.pixels(settings.margin),
-            exporter.resolution.pixels(settings.spacing),
-        ),
-        None => (1, 0, 0),
+    let maps = maps.iter().copied();
+    let maps = maps.filter(|&map| frames.frames[0].plane(map).is_some());
+    let planes = std::iter::once(Plane::Color).chain(maps);
+    let stem_of = |plane: Plane| match plane {
+        Plane::Color => stem.clone(),
+        map => format!("{stem}_{}", map.name()),
     };
-    let grid = Grid::with_columns(
-        shown.len() as u32,
-        largest(&shown).map(|side| side + spacing),
-        columns,
-    );
-    let size = grid
-        .size()
-        .map(|side| (side - spacing).saturating_add(2 * margin));
+    let [frame] = &frames.frames[..] else {
+        let sets = planes.map(|plane| animation(exporter, &stem_of(plane), frames, plane));
+        return Ok(sets.collect::<Result<Vec<_>>>()?.into());
+    };
+    let size = frame.size();
     limits::check_frames(size[0], size[1], 1)?;
     let cells = Cells {
         id: drawing,
-        frames: shown.clone(),
-        grid,
-        margin,
+        frames: vec![frame],
+        grid: Grid::with_columns(1, size, 1),
+        margin: 0,
         size,
     };
-    let frame_positions = (0..shown.len())
-        .map(|frame| cells.position(frame))
-        .collect();
-    let mut page = if is_baked {
-        cells.bled(page_style(exporter, Plane::Color, frames.filter))
-    } else {
-        cells.untouched()
-    };
-    page.needs_alpha = !shown.iter().all(|frame| is_opaque(&frame.image));
-
-    let (page, has_mips) = (Arc::new(page), exporter.delivery.mipmaps == Some(true));
-    let import = Import {
-        size,
-        content: page.content,
-        filter: frames.filter,
-        has_mips,
-        ..Import::default()
-    };
-    let mut sets = Vec::new();
-    for &image in &exporter.delivery.images {
-        let name = stem.clone() + &exporter.ending(image);
-        let encoding = Encoding::new(&page, image, exporter.engine(), has_mips, false);
-        let mut set = FileSet::new(image);
-        if exporter.engine().reads_meta() {
-            set.editor_files
-                .push(unity::meta(exporter.target, &name, &import));
+    let page = |plane: Plane| {
+        let style = page_style(exporter, plane, frames.filter);
+        if plane != Plane::Color {
+            return cells.clone().bled(style);
         }
-        set.pictures.push(exporter.picture(name, &page, encoding)?);
-        set.video_memory = video_memory(size, image, has_mips);
-        sets.push(set);
-    }
+        let mut page = match frames.content {
+            Content::Color if is_baked => cells.clone().bled(style),
+            content => cells.clone().untouched(content),
+        };
+        page.needs_alpha = !is_opaque(&frame.image);
+        page
+    };
+    let pages = Vec::from_iter(planes.map(|plane| (stem_of(plane), Arc::new(page(plane)))));
+    let images = exporter.delivery.images.iter();
+    let sets = images.map(|&image| still(exporter, &pages, image, frames.filter));
     Ok(Composed {
-        frame_positions,
-        ..sets.into()
+        frame_positions: vec![[0, 0]],
+        ..sets.collect::<Result<Vec<_>>>()?.into()
     })
 }
 
-fn animation(exporter: &Exporter, stem: &str, frames: &Frames) -> Result<Composed<'static>> {
+/// Each page, given with its file's stem, in one picture format.
+fn still<'a>(
+    exporter: &Exporter,
+    pages: &[(String, Arc<Page<'a>>)],
+    image: ImageFormat,
+    filter: Filter,
+) -> Result<FileSet<'a>> {
+    let (mut set, has_mips) = (FileSet::new(image), exporter.delivery.mipmaps == Some(true));
+    for (stem, page) in pages {
+        let name = stem.clone() + &exporter.ending(image);
+        if exporter.engine().reads_meta() {
+            let import = Import {
+                size: page.size,
+                content: page.content,
+                filter,
+                has_mips,
+                ..Import::default()
+            };
+            let meta = unity::meta(exporter.target, &name, &import);
+            set.editor_files.push(meta);
+        }
+        let encoding = Encoding::new(page, image, exporter.engine(), has_mips, false);
+        set.pictures.push(exporter.picture(name, page, encoding)?);
+        set.video_memory += video_memory(page.size, image, has_mips);
+    }
+    Ok(set)
+}
+
+fn animation(
+    exporter: &Exporter,
+    stem: &str,
+    frames: &Frames,
+    plane: Plane,
+) -> Result<FileSet<'static>> {
     if let Some(other) = exporter
         .delivery
         .images
@@ -108,26 +117,22 @@ fn animation(exporter: &Exporter, stem: &str, frames: &Frames) -> Result<Compose
             .hint("bake it in a flipbook, or take one `frame` of it")
             .about("images"));
     }
-    let timed = frames.frames.iter().map(|frame| {
-        (
-            &frame.image,
-            frame.duration_ms.unwrap_or(1000.0 / DEFAULT_FPS),
-        )
+    let mut animations = frames.animations.iter();
+    let order = match animations.find(|animation| animation.name.is_empty()) {
+        Some(whole) => whole.played(),
+        None => (0..frames.frames.len()).collect(),
+    };
+    let timed = order.iter().filter_map(|&index| {
+        let frame = &frames.frames[index];
+        let duration = frame.duration_ms.unwrap_or(1000.0 / DEFAULT_FPS);
+        Some((frame.plane(plane)?, duration))
     });
     let looping = frames.animations.first().is_none_or(|whole| whole.looping);
-    let file = OutputFile::new(
-        format!("{stem}.png"),
-        png::encode_animation(&timed.collect::<Vec<_>>(), looping),
-    );
-    let memory = frames
-        .frames
-        .iter()
-        .map(|frame| frame.image.len() as u64)
-        .sum();
-    let set = FileSet {
-        data: vec![file],
-        video_memory: memory,
+    let bytes = png::encode_animation(&timed.collect::<Vec<_>>(), looping);
+    let memory = frames.frames.iter().map(|frame| frame.image.len() as u64);
+    Ok(FileSet {
+        data: vec![OutputFile::new(format!("{stem}.png"), bytes)],
+        video_memory: memory.sum(),
         ..FileSet::new(ImageFormat::PNG)
-    };
-    Ok(vec![set].into())
+    })
 }

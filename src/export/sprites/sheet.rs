@@ -60,6 +60,7 @@ pub struct SheetFrame<'a> {
     pub pivot: [f32; 2],
     pub duration_ms: Option<f32>,
     pub nine_slice: Option<Borders>,
+    pub padding: Option<Borders>,
     pub depth_range: Option<[f32; 2]>,
     /// Where it is stored: once, unless animations on different pages share it.
     pub places: Vec<Place>,
@@ -94,6 +95,7 @@ impl<'a> SheetFrame<'a> {
             pivot: frame.pivot,
             duration_ms: frame.duration_ms,
             nine_slice: frame.nine_slice,
+            padding: frame.padding,
             depth_range: frame.depth_range,
             places: Vec::new(),
         }

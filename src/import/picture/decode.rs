@@ -8,6 +8,8 @@ use crate::pixels::{Animation, Direction, Frame, Frames, RgbaImage};
 
 /// How long a frame shows when its file says no time at all, as in browsers.
 const UNTIMED_MS: f32 = 100.0;
+/// Tools write a higher count than this, such as 65535, to mean for ever.
+const MOST_PLAYS: u32 = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Decode {
@@ -47,13 +49,17 @@ pub fn single(image: RgbaImage) -> Frames {
 }
 
 /// Numbered frames and the animation of them all, from pictures with their durations in milliseconds.
-pub fn sequence(pictures: Vec<(RgbaImage, f32)>, looping: bool) -> Frames {
-    let whole = Animation {
+/// `plays` says how many times it plays, if not for ever.
+pub fn sequence(pictures: Vec<(RgbaImage, f32)>, plays: Option<u32>) -> Frames {
+    let mut whole = Animation {
         name: String::new(),
         frames: (0..pictures.len()).collect(),
         direction: Direction::Forward,
-        looping,
+        looping: true,
     };
+    if let Some(plays @ 1..=MOST_PLAYS) = plays {
+        whole.stop_after(plays as usize);
+    }
     let numbered = pictures.into_iter().enumerate();
     let frames = numbered.map(|(index, (image, duration))| Frame {
         name: index.to_string(),
@@ -68,10 +74,10 @@ pub fn sequence(pictures: Vec<(RgbaImage, f32)>, looping: bool) -> Frames {
 }
 
 /// As [`sequence`], except that a lone frame is a still picture.
-pub fn animated(mut pictures: Vec<(RgbaImage, f32)>, looping: bool) -> Frames {
+pub fn animated(mut pictures: Vec<(RgbaImage, f32)>, plays: Option<u32>) -> Frames {
     match pictures.len() {
         1 => single(pictures.swap_remove(0).0),
-        _ => sequence(pictures, looping),
+        _ => sequence(pictures, plays),
     }
 }
 

@@ -1,6 +1,9 @@
 //! Tells a picture's format by its content, and hands it to its decoder.
 
+use image::ImageFormat;
+
 use super::decode::Decode;
+use super::icc::Conversion;
 use super::{aseprite, png, psd, raster};
 use crate::diagnostic::{Diagnostic, Result, bail, contain_panic};
 use crate::pixels::Frames;
@@ -54,5 +57,26 @@ pub fn decode(path: &str, bytes: &[u8], how: Decode, hide: &NameGlobs) -> Result
             Format::Aseprite => aseprite::decode(bytes, how, hide),
             Format::Bmp => raster::bmp(bytes, how),
         }
+    })
+}
+
+/// Converts the frames that were decoded from a file by its ICC profile, if it has one.
+pub fn convert_to_srgb(path: &str, bytes: &[u8], frames: &mut Frames) -> Result<()> {
+    contain_panic("the picture's ICC profile is damaged", || {
+        let profile = match Format::of(path, bytes)? {
+            Format::Png => png::profile(bytes),
+            Format::Jpeg => raster::profile(bytes, ImageFormat::Jpeg),
+            Format::Webp => raster::profile(bytes, ImageFormat::WebP),
+            Format::Bmp => raster::profile(bytes, ImageFormat::Bmp),
+            Format::Psd => psd::profile(bytes)?.map(Vec::from),
+            Format::Aseprite => aseprite::profile(bytes)?.map(Vec::from),
+            Format::Gif | Format::Tga => None,
+        };
+        if let Some(conversion) = profile.and_then(|profile| Conversion::from_profile(&profile)) {
+            for frame in &mut frames.frames {
+                conversion.convert(&mut frame.image);
+            }
+        }
+        Ok(())
     })
 }

@@ -22,7 +22,7 @@ pub fn measure(
         let [columns, rows] = sheet::grid(size, cell, settings);
         (size, count) = (cell, columns as usize * rows as usize);
     }
-    Some((scale::scaled_size(size, settings, resolution), count))
+    Some((scale::scaled_size(size, settings.factor(resolution)), count))
 }
 
 fn stated(path: &str, bytes: &[u8]) -> Option<([u32; 2], usize)> {

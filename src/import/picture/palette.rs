@@ -1,4 +1,4 @@
-//! Lists of colours, as Aseprite, GIMP and Lospec save them: `.gpl`, `.hex`, `.pal` and pictures.
+//! Lists of colours, as Aseprite, GIMP, Paint.NET and Lospec save them: `.gpl`, `.hex`, `.txt`, `.pal` and pictures.
 
 use std::collections::HashSet;
 
@@ -6,47 +6,82 @@ use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::limits::PALETTE_COLORS;
 use crate::pixels::{Color, RgbaImage};
 
+/// A line that is not blank, with its number.
+type Line<'a> = (usize, &'a str);
+
+/// A clear entry, which an indexed sprite has for its background, is no colour and is left out.
 pub fn of_file(bytes: &[u8]) -> Result<Vec<Color>> {
     if bytes.starts_with(b"RIFF") {
         return checked(riff(bytes).ok_or_else(|| Diagnostic::new("the palette is damaged"))?);
     }
     let text = String::from_utf8_lossy(bytes);
-    let mut lines = (1..)
-        .zip(text.trim_start_matches('\u{feff}').lines().map(str::trim))
-        .filter(|(_, line)| !line.is_empty())
-        .peekable();
-    type ReadColor = fn(&str) -> Option<[u8; 4]>;
-    let heading = lines
-        .peek()
-        .map(|(_, line)| line.to_ascii_lowercase())
-        .unwrap_or_default();
-    let (lines, read): (Vec<_>, ReadColor) = match heading.as_str() {
-        "gimp palette" => {
-            let is_color = |(_, line): &(usize, &str)| {
-                !line.starts_with('#') && !line.starts_with(char::is_alphabetic)
-            };
-            // Aseprite adds alpha under this heading. Otherwise what follows the three numbers is a name.
-            (
-                lines.filter(is_color).collect(),
-                if text.contains("Channels: RGBA") {
-                    decimal::<4>
-                } else {
-                    decimal::<3>
-                },
-            )
-        }
-        "jasc-pal" => (lines.skip(3).collect(), |line| {
-            decimal::<4>(line).or_else(|| decimal::<3>(line))
-        }),
-        _ => (
-            lines.filter(|(_, line)| !line.starts_with(';')).collect(),
-            hexadecimal,
-        ),
+    let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
+    let lines: Vec<Line> = lines.filter(|(_, line)| !line.is_empty()).collect();
+    let heading = lines.first().map(|(_, line)| line.to_ascii_lowercase());
+    let mut colors = match heading.as_deref() {
+        Some("gimp palette") => gimp(&lines)?,
+        Some("jasc-pal") => jasc(&lines)?,
+        _ => hexadecimal_lines(&lines)?,
     };
-    let color = |(number, line): (usize, &str)| {
+    colors.retain(|color| color[3] > 0);
+    checked(colors)
+}
+
+fn read_lines<'a>(
+    lines: impl IntoIterator<Item = &'a Line<'a>>,
+    read: impl Fn(&str) -> Option<[u8; 4]>,
+) -> Result<Vec<[u8; 4]>> {
+    let color = |&(number, line): &Line| {
         read(line).ok_or_else(|| Diagnostic::new(format!("line {number} is not a colour")))
     };
-    checked(lines.into_iter().map(color).collect::<Result<_>>()?)
+    lines.into_iter().map(color).collect()
+}
+
+fn gimp(lines: &[Line]) -> Result<Vec<[u8; 4]>> {
+    let is_color =
+        |(_, line): &&Line| !line.starts_with(|at: char| at == '#' || at.is_alphabetic());
+    let colors = lines.iter().filter(is_color);
+    // Aseprite adds alpha under this heading. Otherwise what follows the three numbers is a name.
+    if lines.iter().any(|(_, line)| *line == "Channels: RGBA") {
+        read_lines(colors, decimal::<4>)
+    } else {
+        read_lines(colors, decimal::<3>)
+    }
+}
+
+fn jasc(lines: &[Line]) -> Result<Vec<[u8; 4]>> {
+    let stated = lines
+        .get(2)
+        .and_then(|(_, line)| line.parse::<usize>().ok());
+    let Some(stated) = stated else {
+        bail!("its third line is not the number of its colours");
+    };
+    let colors = read_lines(&lines[3..], |line| {
+        decimal::<4>(line).or_else(|| decimal::<3>(line))
+    })?;
+    if colors.len() < stated {
+        let count = colors.len();
+        bail!("the palette is truncated: it has {count} of its {stated} colours");
+    }
+    Ok(colors)
+}
+
+/// Eight digits are RRGGBBAA on the web and AARRGGBB in Paint.NET, whose files have comments.
+/// They are read the way that makes more colours opaque, and a comment settles a tie.
+fn hexadecimal_lines(lines: &[Line]) -> Result<Vec<[u8; 4]>> {
+    let (comments, colors): (Vec<_>, Vec<_>) =
+        lines.iter().partition(|(_, line)| line.starts_with(';'));
+    let alpha_last = read_lines(colors.iter().copied(), |line| hexadecimal(line, 0))?;
+    let alpha_first = read_lines(colors.iter().copied(), |line| hexadecimal(line, 8))?;
+    let opaque = |colors: &[[u8; 4]]| colors.iter().filter(|color| color[3] == 255).count();
+    let is_paint_net =
+        !comments.is_empty() && !colors.iter().any(|(_, line)| line.starts_with('#'));
+    let has_alpha_first = opaque(&alpha_first) + usize::from(is_paint_net) > opaque(&alpha_last);
+    Ok(if has_alpha_first {
+        alpha_first
+    } else {
+        alpha_last
+    })
 }
 
 /// A strip of square swatches gives one colour for each, and any other picture each of its colours once, as they come.
@@ -89,12 +124,13 @@ fn decimal<const CHANNELS: usize>(line: &str) -> Option<[u8; 4]> {
     Some(color)
 }
 
-fn hexadecimal(line: &str) -> Option<[u8; 4]> {
-    let digits = line.trim_start_matches('#');
+/// `alpha_bits` is how many bits of alpha come before the colour, if there are eight digits.
+fn hexadecimal(line: &str, alpha_bits: u32) -> Option<[u8; 4]> {
+    let digits = line.trim_start_matches('#').trim_start_matches("0x");
     let value = u32::from_str_radix(digits, 16).ok()?;
     match digits.len() {
         6 => Some((value << 8 | 255).to_be_bytes()),
-        8 => Some(value.to_be_bytes()),
+        8 => Some(value.rotate_left(alpha_bits).to_be_bytes()),
         _ => None,
     }
 }

@@ -1,6 +1,6 @@
 //! PNG and APNG. Every chunk that bears on the pixels must be whole, and the rest are passed over.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 
 use image::imageops;
 use png::{
@@ -8,6 +8,7 @@ use png::{
 };
 
 use super::decode::{Decode, animated, damaged, narrow, single, truncated};
+use super::icc::PROFILE_BYTES;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pixels::{Frames, RgbaImage};
 
@@ -27,6 +28,16 @@ pub fn chunks(file: &[u8]) -> impl Iterator<Item = &[u8]> {
         rest.split_off(..length.checked_add(12)?)
     };
     std::iter::from_fn(next).take_while(|chunk| &chunk[4..8] != b"IEND")
+}
+
+pub fn profile(file: &[u8]) -> Option<Vec<u8>> {
+    let chunk = chunks(file).find(|chunk| &chunk[4..8] == b"iCCP")?;
+    // The profile follows its name, a zero and the method of compression.
+    let name_length = chunk[8..].iter().position(|&byte| byte == 0)?;
+    let decoder = flate2::bufread::ZlibDecoder::new(chunk.get(8 + name_length + 2..)?);
+    let mut profile = Vec::new();
+    decoder.take(PROFILE_BYTES).read_to_end(&mut profile).ok()?;
+    Some(profile)
 }
 
 /// The file with only the chunks that a decoder may not pass over, and with an end.
@@ -67,7 +78,7 @@ pub fn decode(bytes: &[u8], how: Decode) -> Result<Frames> {
         Some(control) => {
             let count = how.frame_count(width, height, control.num_frames as usize)?;
             let pictures = play(&mut reader, count).map_err(explain)?;
-            animated(pictures, control.num_plays != 1)
+            animated(pictures, Some(control.num_plays))
         }
         None => single(next_picture(&mut reader).map_err(explain)?),
     };

@@ -8,6 +8,9 @@ use crate::pixels::{Frames, RgbaImage};
 const FORMAT: &str = "PSD";
 /// The resource that numbers the extra channels. Transparency is number 0.
 const ALPHA_IDENTIFIERS: u16 = 1053;
+/// The resource that names the extra channels.
+const ALPHA_NAMES: u16 = 1006;
+const ICC_PROFILE: u16 = 1039;
 /// The resource whose fifth byte says whether the flattened picture is real.
 const VERSION_INFO: u16 = 1057;
 
@@ -47,6 +50,13 @@ pub fn decode(bytes: &[u8]) -> Result<Frames> {
         [red, green, blue, alpha].into()
     });
     Ok(single(image))
+}
+
+pub fn profile(bytes: &[u8]) -> Result<Option<&[u8]>> {
+    let mut file = Reader::new(bytes, FORMAT);
+    header(&mut file)?;
+    section(&mut file)?;
+    resource(section(&mut file)?, ICC_PROFILE)
 }
 
 fn header(file: &mut Reader) -> Result<Header> {
@@ -114,8 +124,11 @@ fn has_transparency(resources: Reader, mut layers: Reader) -> Result<bool> {
         return Ok(layer_count < 0);
     }
     // A 16-bit document keeps its layers elsewhere.
-    let identifiers = resource(resources, ALPHA_IDENTIFIERS)?;
-    Ok(identifiers.is_none_or(|identifiers| identifiers.starts_with(&[0; 4])))
+    if let Some(identifiers) = resource(resources, ALPHA_IDENTIFIERS)? {
+        return Ok(identifiers.starts_with(&[0; 4]));
+    }
+    let names = resource(resources, ALPHA_NAMES)?;
+    Ok(names.is_none_or(|names| names.starts_with(b"\x0cTransparency")))
 }
 
 /// The first `count` channels, in 8 bits.

@@ -30,6 +30,11 @@ fn plain(bytes: &[u8], format: ImageFormat, how: Decode) -> Result<Frames> {
     Ok(single(image.into_rgba8()))
 }
 
+pub fn profile(bytes: &[u8], format: ImageFormat) -> Option<Vec<u8>> {
+    let reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.into_decoder().ok()?.icc_profile().ok()?
+}
+
 fn explain(format: ImageFormat, error: ImageError) -> Diagnostic {
     let name = format!("{format:?}").to_uppercase();
     match error {
@@ -62,7 +67,7 @@ pub fn jpeg(bytes: &[u8], how: Decode) -> Result<Frames> {
 pub struct GifSurvey {
     pub frames: usize,
     size: [u16; 2],
-    looping: bool,
+    plays: Option<u32>,
 }
 
 /// Browsers show a GIF that lacks its last byte, the trailer. One that is cut anywhere else still fails.
@@ -91,7 +96,10 @@ pub fn survey_gif(bytes: &[u8]) -> Result<GifSurvey> {
     Ok(GifSurvey {
         frames,
         size: [survey.width(), survey.height()],
-        looping: survey.repeat() != gif::Repeat::Finite(0),
+        plays: match survey.repeat() {
+            gif::Repeat::Finite(repeats) => Some(u32::from(repeats) + 1),
+            gif::Repeat::Infinite => None,
+        },
     })
 }
 
@@ -99,12 +107,12 @@ pub fn gif(bytes: &[u8], how: Decode) -> Result<Frames> {
     let GifSurvey {
         frames,
         size: [width, height],
-        looping,
+        plays,
     } = survey_gif(bytes)?;
     let count = how.frame_count(width.into(), height.into(), frames)?;
     let decoder = GifDecoder::new(Cursor::new(with_trailer(bytes)))
         .map_err(|error| explain(ImageFormat::Gif, error))?;
-    Ok(animated(play(decoder, count, ImageFormat::Gif)?, looping))
+    Ok(animated(play(decoder, count, ImageFormat::Gif)?, plays))
 }
 
 /// The fourth byte of a pixel is alpha only if the file declares alpha bits, and its extension area does not deny it.
@@ -145,8 +153,11 @@ pub fn webp(bytes: &[u8], how: Decode) -> Result<Frames> {
     }
     let (width, height) = decoder.dimensions();
     let count = how.frame_count(width, height, count)?;
-    let looping = !matches!(decoder.loop_count(), LoopCount::Finite(plays) if plays.get() == 1);
-    Ok(animated(play(decoder, count, ImageFormat::WebP)?, looping))
+    let plays = match decoder.loop_count() {
+        LoopCount::Finite(plays) => Some(plays.get()),
+        LoopCount::Infinite => None,
+    };
+    Ok(animated(play(decoder, count, ImageFormat::WebP)?, plays))
 }
 
 pub fn count_webp_frames(bytes: &[u8]) -> Result<usize> {

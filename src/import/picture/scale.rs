@@ -1,96 +1,126 @@
-//! Resizing a picture's frames: by the nearest pixel for pixel art, and with a cubic filter for the rest.
+//! Resizing a frame: by the nearest pixel for pixel art, and with a cubic filter for the rest.
 
-use rayon::prelude::*;
+use image::imageops;
 
 use crate::diagnostic::{Result, bail};
-use crate::limits::{self, EFFECT_PIXELS};
+use crate::limits::EFFECT_PIXELS;
 use crate::pixels::resample::{Kernel, resize};
-use crate::pixels::{Alpha, Borders, Content, Filter, Frame, Frames, RgbaImage, is_opaque};
-use crate::settings::{PictureSettings, Resolution};
+use crate::pixels::{Alpha, Borders, Content, Filter, Frame, RgbaImage, crop, is_empty};
 
-fn factor(settings: &PictureSettings, resolution: Resolution) -> f64 {
-    f64::from(settings.scale.unwrap_or(1.0)) * f64::from(resolution.0)
+pub fn scaled_size(size: [u32; 2], factor: f64) -> [u32; 2] {
+    size.map(|side| scaled_length(side, factor))
 }
 
-pub fn scaled_size(size: [u32; 2], settings: &PictureSettings, resolution: Resolution) -> [u32; 2] {
-    size.map(|side| ((f64::from(side) * factor(settings, resolution)).round() as u32).max(1))
+/// A length that was not 0 stays at least 1.
+pub fn scaled_length(length: u32, factor: f64) -> u32 {
+    ((f64::from(length) * factor).round() as u32).max(length.min(1))
 }
 
-/// All frames are scaled the same way, so that an animation does not flicker. Says how, if they were.
-pub fn scale(
-    frames: &mut Frames,
-    settings: &PictureSettings,
-    resolution: Resolution,
-) -> Result<Option<Filter>> {
-    if factor(settings, resolution) == 1.0 {
-        return Ok(None);
-    }
-    let size_at = |frame: &Frame, resolution| scaled_size(frame.size(), settings, resolution);
-    let (source, size) = (
-        frames.frames[0].size(),
-        size_at(&frames.frames[0], resolution),
-    );
-    limits::check_frames(size[0], size[1], frames.frames.len())?;
-    // A chart or a pattern passes for pixel art, and shrinking it by the nearest pixel would lose lines.
-    let loses_detail = |frame: &Frame| {
-        is_opaque(&frame.image) && !survives(&frame.image, size_at(frame, Resolution::FULL))
-    };
-    if frames.filter == Filter::Nearest
-        && settings.filter.is_none()
-        && frames.frames.iter().all(loses_detail)
-    {
-        frames.filter = Filter::Smooth;
-    }
+/// Resizes a frame whose picture holds `content`, with its maps and its borders.
+pub fn scale(frame: &mut Frame, factor: f64, filter: Filter, content: Content) -> Result<()> {
+    let (before, after) = (frame.size(), scaled_size(frame.size(), factor));
     let area = |[width, height]: [u32; 2]| u64::from(width) * u64::from(height);
-    let kernel = match frames.filter {
+    let kernel = match filter {
         Filter::Nearest => Kernel::Nearest,
-        Filter::Smooth if area(source).max(area(size)) <= EFFECT_PIXELS => Kernel::Cubic,
+        Filter::Smooth if area(before).max(area(after)) <= EFFECT_PIXELS => Kernel::Cubic,
         Filter::Smooth => {
             bail!("a smooth `scale` is limited to {EFFECT_PIXELS} pixels a frame, before and after")
         }
     };
-    frames.frames.par_iter_mut().for_each(|frame| {
-        let (before, size) = (frame.size(), size_at(frame, resolution));
-        frame.image = resize(&frame.image, size, Content::Color, Alpha::Blend, kernel);
-        for (plane, map) in &mut frame.maps {
-            *map = resize(map, size, plane.content(), Alpha::Blend, kernel);
-        }
-        frame.nine_slice = frame.nine_slice.map(|borders| {
-            let [left, right] = scaled_borders([borders.left, borders.right], before[0], size[0]);
-            let [top, bottom] = scaled_borders([borders.top, borders.bottom], before[1], size[1]);
-            Borders {
-                left,
-                top,
-                right,
-                bottom,
+    let scaled = |borders| scaled_borders(borders, before, after);
+    let slices = frame.nine_slice.map(|borders| [borders, scaled(borders)]);
+    let resized = |image: &RgbaImage, content, alpha| {
+        by_slices(before, after, slices, |corner, size, new_size| {
+            if size == before {
+                resize(image, new_size, content, alpha, kernel)
+            } else {
+                resize(&crop(image, corner, size), new_size, content, alpha, kernel)
             }
-        });
-    });
-    Ok(Some(frames.filter))
+        })
+    };
+    let mut image = match content {
+        Content::Color => resized(&frame.image, content, Alpha::Blend),
+        _ => resized(&frame.image, content, Alpha::Ignored),
+    };
+    keep_visible(&frame.image, &mut image);
+    frame.image = image;
+    for (plane, map) in &mut frame.maps {
+        *map = resized(map, plane.content(), Alpha::Blend);
+    }
+    frame.nine_slice = frame.nine_slice.map(scaled);
+    frame.padding = frame.padding.map(scaled);
+    Ok(())
 }
 
-/// Whether taking the nearest pixel loses nothing.
-fn survives(image: &RgbaImage, size: [u32; 2]) -> bool {
-    let nearest = |image: &RgbaImage, size| {
-        resize(image, size, Content::Color, Alpha::Blend, Kernel::Nearest)
+/// Resizes each of a nine-slice's parts alone, so that no border leaks into the middle, which an engine stretches.
+/// `draw` is given a part's corner and size, and its new size.
+fn by_slices(
+    before: [u32; 2],
+    after: [u32; 2],
+    slices: Option<[Borders; 2]>,
+    draw: impl Fn([u32; 2], [u32; 2], [u32; 2]) -> RgbaImage,
+) -> RgbaImage {
+    let Some([old, new]) = slices else {
+        return draw([0, 0], before, after);
     };
-    size[0] >= image.width() || nearest(&nearest(image, size), image.dimensions().into()) == *image
+    let cuts = |borders: Borders, [width, height]: [u32; 2]| {
+        [
+            [0, borders.left, width - borders.right, width],
+            [0, borders.top, height - borders.bottom, height],
+        ]
+    };
+    let (old, new) = (cuts(old, before), cuts(new, after));
+    let mut whole = RgbaImage::new(after[0], after[1]);
+    for part in (0..9).map(|part| [part % 3, part / 3]) {
+        let corner = |cuts: [[u32; 4]; 2]| [0, 1].map(|axis| cuts[axis][part[axis]]);
+        let size = |cuts: [[u32; 4]; 2]| {
+            [0, 1].map(|axis| cuts[axis][part[axis] + 1] - cuts[axis][part[axis]])
+        };
+        if !size(new).contains(&0) {
+            let ([x, y], drawn) = (corner(new), draw(corner(old), size(old), size(new)));
+            imageops::replace(&mut whole, &drawn, x.into(), y.into());
+        }
+    }
+    whole
+}
+
+/// A frame with art never shrinks to nothing, because an empty frame at an animation's end stops it from looping.
+fn keep_visible(before: &RgbaImage, after: &mut RgbaImage) {
+    if !is_empty(after) {
+        return;
+    }
+    let strongest = before.enumerate_pixels().max_by_key(|(.., pixel)| pixel[3]);
+    if let Some((x, y, &pixel)) = strongest.filter(|(.., pixel)| pixel[3] > 0) {
+        let x = x * after.width() / before.width();
+        let y = y * after.height() / before.height();
+        after.put_pixel(x, y, pixel);
+    }
+}
+
+fn scaled_borders(borders: Borders, before: [u32; 2], after: [u32; 2]) -> Borders {
+    let [left, right] = scaled_pair([borders.left, borders.right], before[0], after[0]);
+    let [top, bottom] = scaled_pair([borders.top, borders.bottom], before[1], after[1]);
+    Borders {
+        left,
+        top,
+        right,
+        bottom,
+    }
 }
 
 /// A border that was there stays at least a pixel, and so does the middle, as far as there is room.
-fn scaled_borders(borders: [u32; 2], before: u32, after: u32) -> [u32; 2] {
-    let scaled = |length: u32| {
-        ((f64::from(length) * f64::from(after) / f64::from(before)).round() as u32)
-            .max(length.min(1))
-    };
-    let [mut first, mut second] = borders.map(scaled);
-    let room = after - u32::from(borders[0] + borders[1] < before);
-    while first + second > room {
-        *(if first > second {
-            &mut first
+fn scaled_pair(borders: [u32; 2], before: u32, after: u32) -> [u32; 2] {
+    let factor = f64::from(after) / f64::from(before);
+    let [mut first, mut second] = borders.map(|length| scaled_length(length, factor));
+    if borders[0] + borders[1] == before {
+        return [first, after - first];
+    }
+    while first + second >= after {
+        if first > second {
+            first -= 1;
         } else {
-            &mut second
-        }) -= 1;
+            second -= 1;
+        }
     }
     [first, second]
 }

@@ -1,13 +1,14 @@
 //! Which of a picture's frames an input gives, under which names: `animations`, `frame` and `tileset`.
 
+use super::sprite::Picture;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;
 use crate::pixels::{Animation, Direction, Frame, Frames, Timeline, is_empty};
-use crate::settings::{AnimationSettings, DEFAULT_FPS, PictureSettings};
+use crate::settings::{AnimationSettings, DEFAULT_FPS};
 
-pub fn select(picture: &Frames, settings: &PictureSettings) -> Result<Timeline> {
-    let mut timeline = Timeline::default();
-    timeline.frames.filter = picture.filter;
+pub fn select(whole: &Picture) -> Result<Timeline> {
+    let (picture, settings) = (&whole.frames, whole.settings);
+    let mut timeline = Timeline::of(picture);
     if let Some(index) = settings.frame {
         let Some(frame) = picture.frames.get(index as usize) else {
             return Err(
@@ -33,13 +34,12 @@ pub fn select(picture: &Frames, settings: &PictureSettings) -> Result<Timeline> 
                 index,
             );
         }
-        timeline.frames.sheet_columns = picture.sheet_columns;
         if !settings.is_tileset() {
             timeline.frames.animations.clone_from(&picture.animations);
         }
     } else {
         for (name, animation) in &settings.animations {
-            let added = cells(picture, animation)
+            let added = cells(whole, animation)
                 .and_then(|cells| add_animation(&mut timeline, picture, name, &cells, animation));
             added.map_err(|mut error| {
                 error.message = format!("animation `{name}`: {}", error.message);
@@ -86,12 +86,10 @@ fn add_animation(
     Ok(())
 }
 
-fn cells(picture: &Frames, animation: &AnimationSettings) -> Result<Vec<usize>> {
-    let count = picture.frames.len();
+fn cells(whole: &Picture, animation: &AnimationSettings) -> Result<Vec<usize>> {
+    let (picture, count) = (&whole.frames, whole.frames.frames.len());
     // An animated file is one row.
-    let columns = picture
-        .sheet_columns
-        .map_or(count, |columns| columns as usize);
+    let columns = (whole.sheet.as_ref()).map_or(count, |sheet| sheet.columns() as usize);
     for (what, line, kind, lines) in [
         ("`row` is", animation.row, "rows", count / columns),
         ("`column` is", animation.column, "columns", columns),

@@ -41,6 +41,8 @@ pub static PICTURE: Keys = LazyLock::new(|| declare(PictureSettings::default(), 
     ("frame", whole(0, MOST_FRAMES), "Takes that one frame, counted from 0, as a still."),
     ("borders", Shape::Borders, "Makes it a nine-slice, which is never trimmed or rotated."),
     ("tileset", TOGGLE, "Lets effects see a sheet whole. The canvas does not grow, and patterns repeat with the cell."),
+    ("content", choice(&["color", "normal", "data"]), "What the picture holds, and so how it is resized, encoded and tagged. Unless set, `normal` or `data` where its name and pixels say so, as `rock_normal` and `rock_ao` do, and otherwise `color`."),
+    ("icc", TOGGLE, "Converts a colour picture from its ICC profile to sRGB."),
 ]));
 
 #[rustfmt::skip]

@@ -142,17 +142,20 @@ impl AsepriteFile {
 
     /// `direction` is forward, reverse, ping-pong or ping-pong reverse, from 0.
     pub fn tag(self, name: &str, from: u16, to: u16, direction: u8) -> Self {
-        let count = words(&[1, 0, 0, 0, 0]);
+        self.repeated_tag(name, [from, to], direction, 0)
+    }
+
+    pub fn repeated_tag(self, name: &str, span: [u16; 2], direction: u8, repeats: u16) -> Self {
+        let (count, rest) = (words(&[1, 0, 0, 0, 0]), words(&[repeats, 0, 0, 0, 0, 0]));
         self.chunk(
             0x2018,
-            &[
-                count,
-                words(&[from, to]),
-                vec![direction],
-                vec![0; 12],
-                text(name),
-            ],
+            &[count, words(&span), vec![direction], rest, text(name)],
         )
+    }
+
+    pub fn profile(self, icc: &[u8]) -> Self {
+        let head = [words(&[2, 0]), longs(&[0, 0, 0, icc.len() as u32])].concat();
+        self.chunk(0x2007, &[head, icc.into()])
     }
 
     /// The centre and the pivot are measured from the slice's own corner.

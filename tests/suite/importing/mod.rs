@@ -4,7 +4,7 @@ mod aseprite;
 pub mod aseprite_file;
 mod corpus;
 mod damaged;
-mod files;
+pub mod files;
 mod formats;
 mod leniency;
 mod sheets;

@@ -57,11 +57,13 @@ fn region(name: &str, number: Option<usize>, entry: &SheetFrame) -> String {
     if let Some(duration) = entry.duration_ms {
         text += &format!("  duration: {}\n", duration.round());
     }
-    if let Some(borders) = entry.nine_slice {
-        text += &format!(
-            "  split: {}, {}, {}, {}\n",
-            borders.left, borders.right, borders.top, borders.bottom
-        );
+    for (field, borders) in [("split", entry.nine_slice), ("pad", entry.padding)] {
+        if let Some(borders) = borders {
+            text += &format!(
+                "  {field}: {}, {}, {}, {}\n",
+                borders.left, borders.right, borders.top, borders.bottom
+            );
+        }
     }
     text
 }

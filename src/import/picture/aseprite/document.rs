@@ -24,6 +24,8 @@ pub struct Document<'a> {
     pub tilesets: BTreeMap<u32, Tileset>,
     pub tags: Vec<Animation>,
     pub slices: Vec<Vec<SliceKey>>,
+    /// An ICC profile.
+    pub profile: Option<&'a [u8]>,
 }
 
 pub struct Layer {

@@ -29,6 +29,10 @@ pub fn layer_names(bytes: &[u8]) -> Result<Vec<String>> {
         .collect())
 }
 
+pub fn profile(bytes: &[u8]) -> Result<Option<&[u8]>> {
+    Ok(parse::parse(bytes)?.profile)
+}
+
 pub fn decode(bytes: &[u8], how: Decode, hide: &NameGlobs) -> Result<Frames> {
     let mut document = parse::parse(bytes)?;
     choose_layers(&mut document.layers, hide);
@@ -45,7 +49,7 @@ pub fn decode(bytes: &[u8], how: Decode, hide: &NameGlobs) -> Result<Frames> {
         })
         .collect();
 
-    let mut frames = animated(drawn.into_iter().collect::<Result<_>>()?, true);
+    let mut frames = animated(drawn.into_iter().collect::<Result<_>>()?, None);
     for (index, frame) in frames.frames.iter_mut().enumerate() {
         apply_slices(frame, index, &document);
     }

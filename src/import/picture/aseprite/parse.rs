@@ -23,6 +23,8 @@ struct Parser<'a> {
     has_new_palette: bool,
     /// The groups around the next layer, from the outermost.
     groups: Vec<usize>,
+    /// The frames that the tags so far play, with their repeats.
+    tagged_frames: usize,
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Document<'_>> {
@@ -51,10 +53,12 @@ pub fn parse(bytes: &[u8]) -> Result<Document<'_>> {
             tilesets: BTreeMap::new(),
             tags: Vec::new(),
             slices: Vec::new(),
+            profile: None,
         },
         frame: blank_frame(Arc::new([[0; 4]; 256])),
         has_new_palette: false,
         groups: Vec::new(),
+        tagged_frames: 0,
     };
     for _ in 0..frame_count {
         parser.read_frame(sized_part(&mut file)?, default_duration, frame_count)?;
@@ -99,6 +103,7 @@ impl<'a> Parser<'a> {
                 0x0011 => self.read_old_palette(chunk, 63)?,
                 0x2004 => self.read_layer(chunk)?,
                 0x2005 => self.read_cel(chunk)?,
+                0x2007 => self.document.profile = profile(chunk)?,
                 0x2018 => self.read_tags(chunk, frame_count)?,
                 0x2019 => self.read_palette(chunk)?,
                 0x2022 => self.document.slices.push(slice(chunk)?),
@@ -260,14 +265,15 @@ impl<'a> Parser<'a> {
                 name,
                 frames: (from.min(to)..=to).collect(),
                 direction,
-                looping: repeats == 0,
+                looping: true,
             };
-            // Aseprite counts each way of a ping-pong as one repeat.
-            tag.direction = match (direction, repeats) {
-                (Direction::PingPong, 1) => Direction::Forward,
-                (Direction::PingPongReverse, 1) => Direction::Reverse,
-                _ => direction,
-            };
+            self.tagged_frames += tag.frames.len() * usize::from(repeats.max(1));
+            if self.tagged_frames > TAGGED_FRAMES {
+                bail!("its tags and their repeats are past the limit of {TAGGED_FRAMES} frames");
+            }
+            if repeats > 0 {
+                tag.stop_after(repeats.into());
+            }
             self.document.tags.push(tag);
         }
         Ok(())
@@ -313,6 +319,16 @@ pub fn inflate(data: &[u8], length: usize) -> Result<Vec<u8>> {
         )),
         Err(error) => Err(damaged(FORMAT, error)),
     }
+}
+
+fn profile(mut chunk: Reader<'_>) -> Result<Option<&[u8]>> {
+    const ICC: u16 = 2;
+    if chunk.le16()? != ICC {
+        return Ok(None);
+    }
+    chunk.bytes(14)?;
+    let length = chunk.le32()?;
+    chunk.bytes(length as usize).map(Some)
 }
 
 fn slice(mut chunk: Reader) -> Result<Vec<SliceKey>> {

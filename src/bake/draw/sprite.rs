@@ -1,0 +1,148 @@
+//! One sprite of a picture at one resolution, ready for its recipes.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::tileset::Tileset;
+use crate::diagnostic::Result;
+use crate::import::picture::{Picture, Sheet, select};
+use crate::pixels::{
+    Animation, Content, Direction, Frame, Frames, Plane, Style, Timeline, normals,
+};
+use crate::plan::numbering::Numbered;
+use crate::plan::{Input, Source};
+use crate::settings::{AUTO_NORMAL, PictureSettings, Resolution, TargetKind};
+
+#[derive(Clone)]
+pub struct Sprite<'a> {
+    pub source: Arc<Frames>,
+    /// The frames that the settings pick from `source`, before a variant or a flipbook times them.
+    pub timeline: Timeline,
+    pub style: Style,
+    pub sheet: Option<Sheet>,
+    pub settings: &'a PictureSettings,
+}
+
+impl<'a> Sprite<'a> {
+    pub fn new(
+        mut picture: Picture<'a>,
+        kind: &TargetKind,
+        resolution: Resolution,
+    ) -> Result<Self> {
+        // Frames are picked before they are resized, so that every resolution has the same ones.
+        let mut timeline = select(&picture)?;
+        picture.resize(resolution)?;
+        for (frame, spec) in timeline.frames.frames.iter_mut().zip(&timeline.specs) {
+            let resized = &picture.frames.frames[spec.source];
+            (frame.nine_slice, frame.padding) = (resized.nine_slice, resized.padding);
+        }
+        let is_loose_map =
+            picture.frames.content != Content::Color && matches!(kind, TargetKind::Texture(_));
+        if picture.settings.normal.as_deref() == Some(AUTO_NORMAL)
+            || (kind.maps().contains(&Plane::Normal) && !is_loose_map)
+        {
+            add_normals(&mut picture);
+        }
+        Ok(Self {
+            source: Arc::new(picture.frames),
+            timeline,
+            style: picture.style,
+            sheet: picture.sheet,
+            settings: picture.settings,
+        })
+    }
+
+    pub fn largest_size(&self) -> [u32; 2] {
+        let sizes = self.source.frames.iter().map(Frame::size);
+        let area = |&[width, height]: &[u32; 2]| u64::from(width) * u64::from(height);
+        sizes.max_by_key(area).unwrap_or_default()
+    }
+
+    fn is_still(&self) -> bool {
+        matches!(&self.timeline.frames.frames[..], [only] if only.name.is_empty())
+    }
+}
+
+/// Gives frames that have no normal map one made from their shape and shading.
+fn add_normals(picture: &mut Picture) {
+    let (frames, filter) = (&mut picture.frames, picture.style.filter());
+    if frames.frames[0].maps.contains_key(&Plane::Normal) {
+        return;
+    }
+    match &picture.sheet {
+        Some(sheet) if picture.settings.is_tileset() => {
+            Tileset::new(frames, sheet.columns(), Timeline::default()).add_normals(frames)
+        }
+        _ => frames.frames.par_iter_mut().for_each(|frame| {
+            let map = normals::from_sprite(&frame.image, filter);
+            frame.maps.insert(Plane::Normal, map);
+        }),
+    }
+}
+
+/// The sprites as a timed variant sees them: each series of numbered stills is one moving sprite.
+pub fn join_numbered<'a>(input: &Input, sprites: &[Sprite<'a>]) -> Vec<Sprite<'a>> {
+    let mut joined = Vec::new();
+    let mut series = BTreeMap::<_, Vec<_>>::new();
+    for sprite in sprites {
+        let numbered = Numbered::new(&sprite.source.part);
+        if numbered.has_number() && sprite.is_still() && !sprite.settings.implied.stays_apart {
+            let members = series.entry(numbered.series).or_default();
+            members.push((numbered, sprite));
+        } else {
+            joined.push(sprite.clone());
+        }
+    }
+    let planned_name = match &input.source {
+        Source::Picture(settings) => settings.implied.series.as_ref().map(|series| &series.name),
+        Source::Model(_) => None,
+    };
+    let parts = sprites.iter().map(|sprite| sprite.source.part.clone());
+    let mut taken: HashSet<String> = parts.collect();
+    for mut members in series.into_values() {
+        members.sort_by_key(|(numbered, _)| *numbered);
+        let mut names = members[0].0.animation_names("frames");
+        let free_name = || names.find(|name| taken.insert(name.clone()));
+        let name = planned_name.cloned().or_else(free_name);
+        joined.push(match &members[..] {
+            [(_, alone)] => (*alone).clone(),
+            _ => animation(name.expect("only so many names are taken"), &members),
+        });
+    }
+    joined
+}
+
+/// Stills as the frames of one animation. Each keeps its own size, pivot, borders and maps.
+fn animation<'a>(name: String, stills: &[(Numbered, &Sprite<'a>)]) -> Sprite<'a> {
+    let first = stills[0].1;
+    let mut source = Frames {
+        part: name,
+        ..first.source.without_frames()
+    };
+    let mut timeline = Timeline::of(&source);
+    for (index, (numbered, still)) in stills.iter().enumerate() {
+        let frame = &still.source.frames[still.timeline.specs[0].source];
+        let timed = Frame {
+            name: index.to_string(),
+            duration_ms: Some(numbered.duration_ms(still.settings.fps)),
+            ..frame.without_planes()
+        };
+        timeline.push(timed, index);
+        source.frames.push(frame.clone());
+    }
+    timeline.frames.animations.push(Animation {
+        name: String::new(),
+        frames: (0..stills.len()).collect(),
+        direction: Direction::Forward,
+        looping: first.settings.looping.unwrap_or(true),
+    });
+    Sprite {
+        source: Arc::new(source),
+        timeline,
+        style: first.style,
+        sheet: None,
+        settings: first.settings,
+    }
+}
