@@ -1,28 +1,35 @@
-//! Keys that can do nothing for any of the files that they stand for.
+//! Warnings for keys that can do nothing for any of the files that they apply to.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::model::{Input, Source};
+use super::model::{Input, Source, Target};
 use crate::diagnostic::Diagnostic;
 use crate::manifest::Manifest;
-use crate::manifest::keys::{Family, Key, PICTURE, VIEW};
+use crate::manifest::keys::{DELIVERY, Family, Key, PICTURE, VIEW};
 use crate::manifest::paths::has_extension;
 use crate::pixels::Plane;
-use crate::settings::{Projection, TargetKind};
+use crate::settings::{
+    Delivery, PictureSettings, Projection, Resolution, TargetKind, ViewSettings,
+};
 
-pub fn warnings(manifest: &Manifest, inputs: &[Input]) -> Vec<Diagnostic> {
-    // By where each key stands, with why it is idle, or `None` once an input has used it.
+/// `targets` may be only some of the manifest's.
+pub fn warnings(manifest: &Manifest, targets: &[Target]) -> Vec<Diagnostic> {
+    // A key of delivery may stand at the top, for the sake of a target that is not among these.
+    let has_all = targets.len() == manifest.targets.len();
+    // `input.scale` is the target's own record of the key `scale` in its one entry.
+    let is_judged =
+        |key: &str| !key.starts_with("input.") && (has_all || !is_among(key, &DELIVERY));
+
+    // By where each key stands: why it is idle, or `None` once any input has used it.
     let mut keys = BTreeMap::new();
-    let is_alike = |one: &Input, next: &Input| {
-        std::sync::Arc::ptr_eq(&one.written, &next.written)
-            && one.is_model() == next.is_model()
-            && has_layers(one) == has_layers(next)
-    };
-    for input in inputs.chunk_by(is_alike).map(|alike| &alike[0]) {
-        for (key, span) in &input.written.keys {
-            let reason = why_idle(key, input);
-            let (_, _, verdict) = keys.entry(span.start).or_insert((key, span, reason));
-            *verdict = verdict.and(reason);
+    for target in targets {
+        for input in target.inputs.chunk_by(is_alike).map(|alike| &alike[0]) {
+            for (key, span) in input.written.keys.iter().filter(|(key, _)| is_judged(key)) {
+                let reason = why_idle(key, input, &target.delivery);
+                let (_, _, verdict) = keys.entry(span.start).or_insert((key, span, reason));
+                *verdict = verdict.and(reason);
+            }
         }
     }
     let idle = keys.into_values().filter_map(|(key, span, reason)| {
@@ -31,61 +38,126 @@ pub fn warnings(manifest: &Manifest, inputs: &[Input]) -> Vec<Diagnostic> {
     idle.collect()
 }
 
+/// Whether [`why_idle`] says the same of both, so that it need not be asked of every file.
+fn is_alike(one: &Input, other: &Input) -> bool {
+    let traits = |input: &Input| {
+        (
+            input.is_model(),
+            has_layers(input),
+            input.folder.is_some(),
+            input.variants().len(),
+        )
+    };
+    Arc::ptr_eq(&one.written, &other.written) && traits(one) == traits(other)
+}
+
+fn is_among(key: &str, keys: &[Key]) -> bool {
+    keys.iter().any(|known| known.name == key)
+}
+
 fn has_layers(input: &Input) -> bool {
     has_extension(&input.path, &["ase", "aseprite"])
 }
 
-fn why_idle(key: &str, input: &Input) -> Option<&'static str> {
-    let is_among = |keys: &[Key]| keys.iter().any(|known| known.name == key);
+/// The end of the sentence "`key` does nothing ...", if that is so for this input.
+fn why_idle(key: &str, input: &Input, delivery: &Delivery) -> Option<&'static str> {
+    match &input.source {
+        _ if key == "split" && input.folder.is_none() => {
+            Some("for files that lie in no folder below their entry's")
+        }
+        Source::Picture(picture) => why_idle_for_picture(key, input, picture, delivery),
+        Source::Model(view) => why_idle_for_model(key, input, view),
+    }
+}
+
+fn why_idle_for_picture(
+    key: &str,
+    input: &Input,
+    picture: &PictureSettings,
+    delivery: &Delivery,
+) -> Option<&'static str> {
     let is_texture = matches!(*input.kind, TargetKind::Texture(_));
+    let is_atlas = matches!(*input.kind, TargetKind::Atlas(_));
     let has_steps = input
         .variants()
         .iter()
         .any(|variant| !variant.recipe.steps.is_empty());
-    match &input.source {
-        Source::Picture(picture) => match key {
-            "maps" if input.kind.maps().contains(&Plane::Normal) => None,
-            _ if is_among(&VIEW) || (is_texture && is_among(Family::Texture.own_keys())) => {
-                Some("for pictures")
-            }
-            "margin" | "spacing" | "tileset" if picture.cell.is_none() => Some("without `cell`"),
-            "animations" if picture.frame.is_some() => Some("beside `frame`"),
-            "hide" if !has_layers(input) => Some("for pictures that are not Aseprite files"),
-            "normal" if !has_steps && !input.kind.maps().contains(&Plane::Normal) => {
-                Some("without a recipe or `maps = [\"normal\"]`")
-            }
-            "maps"
-                if !input.kind.maps().is_empty()
-                    && !input
-                        .kind
-                        .maps()
-                        .iter()
-                        .any(|map| matches!(map, Plane::Normal | Plane::Albedo)) =>
-            {
-                Some("for pictures, which have only `normal` and `albedo`")
-            }
-            "pivot" | "borders" if is_texture => Some("in a texture target"),
-            _ => None,
-        },
-        Source::Model(view) => {
-            let is_at_rest = view.clips.is_empty() && !view.plays_all();
-            match key {
-                _ if is_among(&PICTURE) || key == "animate" => Some("for models"),
-                "fps" | "pivot" | "loop" | "filter" | "hide" if is_texture => {
-                    Some("for a model in a texture target")
-                }
-                "camera.fov" if view.camera.projection == Projection::Orthographic => {
-                    Some("without `projection = \"perspective\"`")
-                }
-                "camera.size" | "camera.pixels_per_unit" if view.camera.height.is_some() => {
-                    Some("beside `height`")
-                }
-                "texels_per_unit" if matches!(&*input.kind, TargetKind::Texture(texture) if texture.size.is_some()) => {
-                    Some("beside `size`")
-                }
-                "root_motion" if is_at_rest => Some("without `clips`"),
-                _ => None,
-            }
+    let maps = input.kind.maps();
+    let uses_normals = has_steps || maps.contains(&Plane::Normal);
+    // A texture target has no data file in which to say how a picture is sampled, but an engine's settings may.
+    let has_blocks = delivery
+        .images
+        .iter()
+        .any(|image| image.block_side().is_some());
+    let is_bare = is_texture && delivery.engine.is_none() && !has_blocks;
+    let is_resized = picture.scale.is_some() || delivery.resolutions != [Resolution::FULL];
+    let is_retimed = matches!(&*input.kind, TargetKind::Flipbook(book) if book.frames.is_some() || book.fps.is_some());
+    let sets_rate = || {
+        let animation = key
+            .strip_prefix("animations.")
+            .and_then(|name| picture.animations.get(name));
+        animation.is_some_and(|animation| animation.fps.is_some())
+    };
+    match key {
+        "maps" if maps.is_empty() && !is_texture => None,
+        "maps"
+            if maps
+                .iter()
+                .any(|map| matches!(map, Plane::Normal | Plane::Albedo)) =>
+        {
+            None
         }
+        "maps" if !is_texture => Some("for pictures, which have only `normal` and `albedo`"),
+        _ if is_among(key, &VIEW) || (is_texture && is_among(key, Family::Texture.own_keys())) => {
+            Some("for pictures")
+        }
+        "margin" | "spacing" | "tileset" if picture.cell.is_none() => Some("without `cell`"),
+        "tileset" if !is_atlas && !uses_normals => Some("without a recipe"),
+        "animations" if picture.frame.is_some() => Some("beside `frame`"),
+        _ if is_retimed && sets_rate() => {
+            Some("with its `fps`, since the flipbook's `frames` or `fps` sets the rate")
+        }
+        "hide" if !has_layers(input) => Some("for pictures that are not Aseprite files"),
+        "normal" if !uses_normals => Some("without a recipe or `maps = [\"normal\"]`"),
+        "pivot" | "borders" if is_texture => Some("in a texture target"),
+        "fps" | "loop" if is_texture && picture.cell.is_some() => {
+            Some("for a sheet in a texture target")
+        }
+        "filter" if is_bare && !is_resized && !has_steps => {
+            Some("in a texture target that has no recipe or `engine`, and resizes nothing")
+        }
+        "mipmaps" if is_bare && delivery.budget.video_memory.is_none() => {
+            Some("for a texture target's pictures without a block format or an `engine`")
+        }
+        _ => None,
+    }
+}
+
+fn why_idle_for_model(key: &str, input: &Input, view: &ViewSettings) -> Option<&'static str> {
+    let is_texture = matches!(*input.kind, TargetKind::Texture(_));
+    let is_at_rest = view.clips.is_empty() && !view.plays_all();
+    let is_timed = input
+        .variants()
+        .iter()
+        .any(|variant| variant.timing.is_some());
+    let is_orthographic = view.camera.projection == Projection::Orthographic;
+    match key {
+        _ if is_among(key, &PICTURE) || key == "animate" => Some("for models"),
+        "fps" | "pivot" | "loop" | "filter" | "hide" if is_texture => {
+            Some("for a model in a texture target")
+        }
+        "camera.distance" if input.kind.maps().contains(&Plane::Depth) => None,
+        "camera.fov" | "camera.distance" if is_orthographic => {
+            Some("without `projection = \"perspective\"`")
+        }
+        "camera.size" | "camera.pixels_per_unit" if view.camera.height.is_some() => {
+            Some("beside `height`")
+        }
+        "texels_per_unit" if matches!(&*input.kind, TargetKind::Texture(texture) if texture.size.is_some()) => {
+            Some("beside `size`")
+        }
+        "root_motion" if is_at_rest => Some("without `clips`"),
+        "fps" | "loop" if is_at_rest && !is_timed => Some("without `clips`"),
+        _ => None,
     }
 }

@@ -101,11 +101,13 @@ impl Planner<'_> {
             let names = all_names.iter().map(String::as_str);
             self.errors.push(suggest(report, name, names));
         }
-        let targets = written
+        let targets: Vec<_> = written
             .iter()
             .filter(|target| selected.is_empty() || selected.contains(&target.name))
             .map(|target| self.target(target))
             .collect();
+        self.warnings
+            .extend(idle_keys::warnings(self.manifest, &targets));
         self.warnings.extend(unread::warnings(&self.unread));
         if self.errors.is_empty() {
             Ok(Plan {
@@ -168,8 +170,6 @@ impl Planner<'_> {
             }
         };
         let mut inputs: Vec<Input> = found.iter().map(&mut input).collect();
-        self.warnings
-            .extend(idle_keys::warnings(self.manifest, &inputs));
         self.check_normal_patterns(&inputs);
         sequences::link(&mut inputs);
         if written.family == Family::Atlas {

@@ -7,6 +7,8 @@ pub mod fixtures;
 mod history;
 mod incremental;
 mod interruptions;
+#[cfg(all(feature = "webp", feature = "astc"))]
+mod keys;
 #[cfg(target_os = "linux")]
 mod limits;
 mod losses;
