@@ -29,7 +29,7 @@ pub struct Context<'a> {
     pub preview: Option<PreviewFormat>,
     pub on_event: OnEvent<'a>,
     pub warnings: Mutex<Vec<String>>,
-    /// The cache entries that this build has made, which even a forced one may use.
+    /// The cache entries that this build has made. Even a forced build may use these.
     made: Mutex<HashSet<Digest>>,
     disk: Mutex<Disk>,
 }
@@ -100,7 +100,7 @@ impl<'a> Context<'a> {
             .inspect(|shared| shared.download(keys, self.store));
     }
 
-    /// Something that a file's own bytes decide, so that an unchanged file need not be read.
+    /// What `find` makes of a file's bytes. The answer is cached under `what` and the file's digest, so an unchanged file is not read.
     pub fn remember<T: Serialize + DeserializeOwned>(
         &self,
         what: &str,

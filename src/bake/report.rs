@@ -50,7 +50,7 @@ pub enum Event<'a> {
         target: &'a str,
         input: &'a str,
         path: &'a str,
-        /// The first that had to run.
+        /// The first stage that had to run.
         stage: Stage,
         /// Why no earlier result would do.
         reason: &'a str,
@@ -62,7 +62,7 @@ pub enum Event<'a> {
         target: &'a str,
         /// `None` for an atlas's pages.
         input: Option<&'a str>,
-        /// The first that had to run.
+        /// The first stage that had to run.
         stage: Stage,
         reason: &'a str,
     },
@@ -120,7 +120,7 @@ pub struct TargetReport {
     /// Relative to the manifest.
     pub folder: String,
     pub inputs: Vec<InputReport>,
-    /// An atlas's files. Other targets have theirs by input.
+    /// An atlas's pages or a shared set's maps. All other outputs are listed with their inputs.
     pub outputs: Vec<Output>,
     /// One for each picture format and resolution.
     pub sizes: Vec<Size>,
@@ -130,7 +130,7 @@ pub struct InputReport {
     pub name: String,
     pub path: String,
     pub state: InputState,
-    /// For a failed input, its last good ones.
+    /// For a failed input, its last good outputs.
     pub outputs: Vec<Output>,
 }
 
@@ -219,7 +219,7 @@ impl Report {
         })
     }
 
-    /// Whether the manifest asks for what cannot work, which for a picture format may show only in the pixels.
+    /// Whether the manifest asks for what cannot work. That may show only while baking, as when `jpeg` meets a picture with alpha.
     pub(crate) fn is_manifest_wrong(&self) -> bool {
         self.rejected
             || self

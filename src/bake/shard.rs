@@ -95,7 +95,7 @@ pub fn bake(
     keys
 }
 
-/// Starts each task's result on its way to the shared cache, unless a sound one is there.
+/// Bakes each task's result and starts its upload, unless the shared cache has an undamaged one. Gives the keys of each.
 fn store(
     context: &Context,
     shared: &Shared,
@@ -154,7 +154,7 @@ fn store(
                 "it is not in the shared cache",
             );
             let keys = task.result_keys(&baked.entry);
-            // Of an atlas's drawings, only those that were missing here are on their way.
+            // Baking uploads only the drawings that it made, and some resolutions may have come from the local cache.
             keys.iter()
                 .filter(|_| keys.len() > 1)
                 .for_each(|&key| shared.upload(key, context.store));
@@ -167,8 +167,8 @@ fn store(
 
 /// The shard, from 0, of each input, given its name and its group of like cost.
 ///
-/// Each input ranks the shards by a hash of its name and takes the first with room. So the shares of every group
-/// differ by one at most, every machine finds the same ones, and a new input moves few others.
+/// Each input ranks the shards by a hash of its name and takes the first with room. So the shards' shares of a group
+/// differ by one input at most, every machine finds the same shares, and a new input moves few others.
 fn owners<'a, Group: Ord>(
     inputs: impl Iterator<Item = (Group, &'a str)>,
     count: usize,

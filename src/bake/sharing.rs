@@ -26,7 +26,7 @@ pub fn address(options: &Options, manifest: &Manifest, root: &Path) -> Result<Op
     }
 }
 
-/// Sees that the shared cache gets every entry `in_use`, whenever it was baked.
+/// Uploads every entry `in_use` that the shared cache lacks, including those that earlier builds baked.
 pub fn share(context: &Context, state: &State, in_use: &HashSet<Digest>, wait: bool) {
     let Some(shared) = context.shared.filter(|shared| !shared.read_only) else {
         return;

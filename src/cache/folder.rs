@@ -78,7 +78,7 @@ fn is_shared(name: &str) -> bool {
 struct Claim {
     /// The contents that we may have left there.
     digests: Vec<Digest>,
-    /// The record lists it, so it is restored whatever it holds now.
+    /// The record lists the file, so it is restored whatever it holds now.
     listed: bool,
     /// A build was stopped while writing it, so a temporary file may be left.
     interrupted: bool,
@@ -389,7 +389,7 @@ impl<'a> TargetFolder<'a> {
 
     fn text_of(&self, record: &Record, unremoved: &[Output]) -> Option<String> {
         let text = |header| record.to_text(header) + &record::intent_text(None, unremoved);
-        // A clone under another name leaves a record that is otherwise up to date as it is.
+        // In a clone whose folder has another name, the path back to the manifest differs. That alone is no reason to rewrite the record.
         let as_found = self.found_header.as_ref().filter(|found| {
             **found != self.header
                 && found.target == self.header.target
@@ -418,7 +418,7 @@ impl<'a> TargetFolder<'a> {
         let unremoved = self.remove_unlisted(record, &mut commit);
 
         commit.written = lock(&self.ownership).written;
-        // The copy shows that the text is our own, so the same record would give it again.
+        // If the state's copy equals the record on disk, we wrote that text, and an unchanged record need not be turned into text again.
         let is_as_written = self.copy_is_current
             && !has_journal
             && self.found_header.as_ref() == Some(&self.header);

@@ -87,7 +87,7 @@ impl<'a> Outputs<'a> {
         real(path).is_some_and(|place| self.real_sources.get_or_init(sources).contains(&place))
     }
 
-    /// The state's copy of a folder's record. It finds our files after the record is lost or `output` changes.
+    /// The state's copy of a folder's record. The copy tells which files are ours after the record is lost, or `output` changes.
     pub(super) fn copy_of_record(&self, path: &str) -> Option<Vec<u8>> {
         Some(self.read_copy(&self.copy_name(path))?.1)
     }
@@ -111,7 +111,7 @@ impl<'a> Outputs<'a> {
             .collect()
     }
 
-    /// Whether the state has a record of the folder from when the project lay anywhere at all.
+    /// Whether the state has a record of the folder, even one from before the project was moved.
     pub(super) fn ever_wrote(&self, path: &str) -> bool {
         let ending = Digest::of(path).short();
         self.state
@@ -129,7 +129,7 @@ impl<'a> Outputs<'a> {
         ))
     }
 
-    /// A project that was copied elsewhere with its state must not clean up after the original.
+    /// The names hold the manifest's absolute path. Otherwise a project that was copied with its state would remove the original's outputs.
     fn copy_prefix(&self) -> String {
         let manifest = self.files.root().join(self.manifest);
         format!(

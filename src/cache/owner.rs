@@ -1,4 +1,4 @@
-//! Which manifest a target's folder belongs to. Its record's header holds the way back to that manifest.
+//! Which manifest a target's folder belongs to. The header of the folder's record holds the relative path to that manifest.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -40,7 +40,7 @@ pub fn owner(outputs: &Outputs, path: &str, found: &Header) -> Owner {
     }
 }
 
-/// Whether `manifest` has a target whose folder is `folder`. One that cannot be read is taken to.
+/// Whether `manifest` has a target whose folder is `folder`. A manifest that cannot be read is assumed to have one.
 pub fn bakes_into(manifest: &Path, folder: &Path) -> bool {
     let root = manifest.parent().unwrap_or(manifest);
     let name = manifest.file_name().unwrap_or_default().to_string_lossy();
@@ -63,8 +63,8 @@ pub fn shown(outputs: &Outputs, other: &Path) -> String {
         .unwrap_or_else(|| other.display().to_string())
 }
 
-/// Whether the way to a folder leaves the manifest's. The way back then holds the name of the project's
-/// folder, which differs between clones.
+/// Whether `path` leaves the manifest's folder, as `../assets` does. The path back to the manifest then holds the name
+/// of the project's folder, which differs between clones.
 pub fn is_outside(path: &str) -> bool {
     !Path::new(path)
         .components()
@@ -76,7 +76,7 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
         .is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
-/// Without `..`. Links are not followed, so that the way back is the way there reversed.
+/// `path` with each `..` resolved as text. Links are not followed, so that a relative path means the same in both directions.
 fn normalized(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for part in path.components() {

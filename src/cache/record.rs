@@ -19,7 +19,7 @@ pub(super) struct Header {
     pub version: u32,
     #[serde(default)]
     pub target: String,
-    /// The way back to the manifest, unless that is on another drive.
+    /// The path from the target's folder to the manifest. There is none if they are on different drives.
     pub manifest: Option<String>,
 }
 
@@ -72,6 +72,7 @@ pub struct Size {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
     pub inputs: BTreeMap<String, RecordEntry>,
+    /// The files that belong to no one input: an atlas's pages, a shared set's maps, or the index.
     pub atlas: Option<RecordEntry>,
 }
 
@@ -108,7 +109,7 @@ struct EntryLine {
     drawings: Vec<Digest>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     sizes: Vec<Size>,
-    /// A digest of the two lists above, which nothing on disk could show to be damaged.
+    /// A digest of the lists above that describe no file. Damage to the outputs' digests shows by itself, but damage to these would not.
     #[serde(default)]
     check: String,
 }
@@ -187,7 +188,7 @@ pub(super) fn intent_text(header: Option<&Header>, outputs: &[Output]) -> String
         .iter()
         .map(|output| Line::Writing(output.name.clone(), output.digest));
     let lines = header.into_iter().chain(intents);
-    // The line end in front parts them from a line that a full disk cut short.
+    // Each starts with a line end, in case a full disk cut the line before it short.
     lines
         .flat_map(|line| ["\n".to_owned(), line.to_text()])
         .collect()

@@ -15,7 +15,7 @@ const IGNORE: &str = ".gitignore";
 pub(super) const CACHE_FOLDER: &str = "cache";
 /// The cache's size, which saves adding it up after every build.
 pub(super) const CACHE_SIZE: &str = "cache-size";
-/// The folder that we make where a link leads.
+/// If the state's folder is a link, the state goes in a folder of this name inside the link's target.
 const NESTED: &str = "fxbake-state";
 
 /// The state folder, locked for as long as this lives. The system frees the lock of a process that dies.
@@ -26,7 +26,7 @@ pub struct State {
 }
 
 impl State {
-    /// The file of the digests that metadata stands for.
+    /// The file that maps each source's size and times to its content hash, so that an unchanged source is not read again.
     pub const STAMPS: &str = "stamps";
 
     /// Takes the lock, calling `on_wait` first if another build holds it.
@@ -96,7 +96,7 @@ impl State {
         checksum::contents(Digest::of(name), fs::read(self.folder.join(name)).ok()?)
     }
 
-    /// Saves a file if it can. Every build is right without it.
+    /// Saves a file if it can. A failure is ignored, because the state only saves time.
     pub fn save(&self, name: &str, bytes: Vec<u8>) {
         if self.writable {
             let file = checksum::add_trailer(Digest::of(name), bytes, &[]);
@@ -150,7 +150,7 @@ impl State {
     }
 }
 
-/// Either one of the fixed names, or a kind of file and then a short digest.
+/// Whether a build gives a file this name: one of the fixed names, or a prefix such as `record-` and then a short digest.
 fn is_state_file(name: &str) -> bool {
     let (kind, id) = name
         .trim_end_matches(".tmp")

@@ -12,13 +12,13 @@ use super::checksum;
 use super::state::{CACHE_FOLDER, CACHE_SIZE, State, make_folder, own_folder};
 use crate::files::Digest;
 
-/// An entry's time of last use is kept this exactly, which saves a write on most reads.
+/// An entry's modification time stands for its last use. A read renews that time only if it is older than this, which saves most writes.
 const USE_RESOLUTION: Duration = Duration::from_secs(600);
 
 pub struct Store<'a> {
     state: &'a State,
     folder: PathBuf,
-    /// Set by the first write: the size until then, if known.
+    /// The cache's size before this build first wrote to it. It is `None` inside if the size was not known.
     size_before: OnceLock<Option<u64>>,
     added: AtomicU64,
 }
@@ -56,7 +56,7 @@ impl<'a> Store<'a> {
     }
 
     /// `parts` are the entries that this one is useless without, which are kept and shared along with it.
-    /// It writes in place: the checksum tells an entry that a crash cut short.
+    /// The file is written in place, with no rename: if a crash cuts it short, its checksum shows that.
     pub fn put(&self, key: Digest, bytes: Vec<u8>, parts: &[Digest]) -> io::Result<()> {
         if !self.state.is_writable() {
             return Ok(());
@@ -118,7 +118,7 @@ impl<'a> Store<'a> {
         ))
     }
 
-    /// Returns the size that is left.
+    /// Removes entries until the cache is within `cap`, and returns its new size.
     fn evict(&self, cap: u64, in_use: &HashSet<Digest>) -> u64 {
         let listing = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let mut entries: Vec<_> = listing

@@ -28,7 +28,7 @@ use crate::manifest::Manifest;
 use crate::plan::{Plan, Selection, Target};
 use crate::render::Renderer;
 
-/// Use it from one thread, which becomes the one that draws.
+/// Use a baker from one thread only. That thread is the one that draws on the device.
 pub struct Baker {
     options: Options,
     /// The manifest's folder.
@@ -37,7 +37,7 @@ pub struct Baker {
     device: Device,
     stamps: Option<Arc<Stamps>>,
     shared: Option<Arc<Shared>>,
-    /// These are kept only by refreshes.
+    /// The fields below are filled only by refreshes, for the next refresh.
     atlases: Memories,
     background: Option<Background>,
     last: Option<Snapshot>,
@@ -100,13 +100,13 @@ impl Baker {
         Some(self.run(Goal::Refresh, on_event)).filter(|report| !report.skipped)
     }
 
-    /// Refreshes even if nothing has changed, for a write that failed may work now.
+    /// Refreshes even if nothing has changed, because a write that failed may work now.
     pub fn retry(&mut self, on_event: OnEvent) -> Report {
         self.last = None;
         self.run(Goal::Refresh, on_event)
     }
 
-    /// From now on a refresh does not wait for slow encoders. `on_ready` says when another would write their files.
+    /// From now on a refresh does not wait for slow encoders. `on_ready` is called when their files are ready for another refresh to write.
     pub fn encode_in_background(&mut self, on_ready: impl Fn() + Send + Sync + 'static) {
         self.background = Some(Background::new(on_ready));
     }
@@ -340,7 +340,7 @@ impl Baker {
             .join(STATE_FOLDER)
     }
 
-    /// The folder that holds the state's, relative to the manifest.
+    /// The folder that `.fxbake` lies in, relative to the manifest.
     fn home(&self) -> String {
         self.options
             .out_dir

@@ -14,21 +14,21 @@ use crate::files::{Digest, lock};
 const WAITING_PIXELS: u64 = 1 << 26;
 
 pub struct Background {
-    /// Its own threads, or a build's work would queue behind an encoder's.
+    /// Threads apart from rayon's global pool, where a build's work would queue behind an encoder's.
     pool: OnceLock<ThreadPool>,
     state: Arc<State>,
-    /// By the id of a page that is not yet composed.
+    /// The pages that were composed for an encoder, by the id that each had before.
     composed: Mutex<HashMap<Digest, Composed>>,
 }
 
-/// What saves composing a page again for another format, or in the next build.
+/// Remembers a composed page, so that it is not composed again for another format or in the next build.
 struct Composed {
     id: Digest,
     page: Weak<Page<'static>>,
     is_wanted: bool,
 }
 
-/// The encoders wait until it is dropped.
+/// The encoders wait for as long as this lives.
 pub struct Pause(Arc<State>);
 
 struct State {
@@ -43,7 +43,7 @@ struct Job {
     pixels: u64,
     stop: Arc<AtomicBool>,
     result: Option<Result<Vec<u8>>>,
-    /// Whether the running build has asked for it.
+    /// Whether the running build has asked for this page.
     is_wanted: bool,
 }
 
@@ -63,7 +63,7 @@ impl Background {
         }
     }
 
-    /// Leaves every core to a build.
+    /// Stops the encoders for now, so that a build has every core.
     pub fn pause(&self) -> Pause {
         *lock(&self.state.is_paused) = true;
         Pause(self.state.clone())
@@ -94,7 +94,7 @@ impl Background {
         Some(known.id)
     }
 
-    /// The file if it is ready. Otherwise it is started, if it has not been.
+    /// The page's file, if it is ready. Otherwise its encoder is started, unless that has been done.
     pub fn encode(
         &self,
         key: Digest,
@@ -123,33 +123,8 @@ impl Background {
                     is_wanted: true,
                 },
             );
-            self.pool().spawn_fifo(move || {
-                let should_stop = || {
-                    drop(
-                        state
-                            .resumed
-                            .wait_while(lock(&state.is_paused), |is_paused| *is_paused),
-                    );
-                    stop.load(Ordering::Relaxed)
-                };
-                if should_stop() {
-                    return;
-                }
-                let result = contain_panic("cannot encode it", || {
-                    encode(&page, &encoding, &should_stop)
-                });
-                let mut jobs = lock(&state.jobs);
-                if let Some(job) = jobs
-                    .get_mut(&key)
-                    .filter(|job| Arc::ptr_eq(&job.stop, &stop))
-                {
-                    job.result = Some(result);
-                    state.has_results.store(true, Ordering::Relaxed);
-                    if jobs.values().all(|job| job.result.is_some()) {
-                        (state.on_idle)();
-                    }
-                }
-            });
+            self.pool()
+                .spawn_fifo(move || state.encode(key, &page, &encoding, &stop));
         }
         None
     }
@@ -185,6 +160,40 @@ impl Background {
                 .build()
                 .expect("a few threads can be started")
         })
+    }
+}
+
+impl State {
+    /// Runs one job on a thread of the pool. `stop` is set if a later build no longer wants the page.
+    fn encode(&self, key: Digest, page: &Page, encoding: &Encoding, stop: &Arc<AtomicBool>) {
+        // Encoders call this between blocks of work, which is also where they give way to a build.
+        let checkpoint = || {
+            self.wait_while_paused();
+            stop.load(Ordering::Relaxed)
+        };
+        if checkpoint() {
+            return;
+        }
+        let result = contain_panic("cannot encode it", || encode(page, encoding, &checkpoint));
+        let mut jobs = lock(&self.jobs);
+        // The page may have been stopped and asked for again, and then belongs to another job.
+        if let Some(job) = jobs
+            .get_mut(&key)
+            .filter(|job| Arc::ptr_eq(&job.stop, stop))
+        {
+            job.result = Some(result);
+            self.has_results.store(true, Ordering::Relaxed);
+            if jobs.values().all(|job| job.result.is_some()) {
+                (self.on_idle)();
+            }
+        }
+    }
+
+    fn wait_while_paused(&self) {
+        drop(
+            self.resumed
+                .wait_while(lock(&self.is_paused), |is_paused| *is_paused),
+        );
     }
 }
 

@@ -19,7 +19,7 @@ pub fn sizes(record: &Record) -> Vec<Size> {
 
 type Measure = fn(&Size) -> u64;
 
-/// An error for each limit that each of `sums` is past.
+/// An error for each picture format and resolution that is over a limit. `sums` are the target's [`sizes`].
 pub fn check(target: &Target, sums: &[Size], record: &Record) -> Vec<Diagnostic> {
     let budget = target.delivery.budget;
     let measures: [(_, _, Measure); 2] = [

@@ -10,7 +10,7 @@ use crate::cache::{Method, RecordEntry};
 /// The most changes that one explanation names.
 const MOST_CHANGES: usize = 4;
 
-/// The first stage that had to run for files whose drawings were at hand.
+/// The first stage that had to run to make files from drawings that were already in a cache.
 pub fn stage(before: Option<&RecordEntry>, now: &RecordEntry, has_encoded: bool) -> Stage {
     let is_delivery_alone = |before: &RecordEntry| {
         let labels = before.method.facts.keys().chain(now.method.facts.keys());

@@ -8,7 +8,7 @@ pub const LARGEST_ENTRY: u64 = 8 << 30;
 /// In bytes a second. Anything slower counts as no progress.
 pub const SLOWEST_RATE: u64 = 20_000;
 
-/// Takes the bytes that a transfer has moved since it last called.
+/// Called with the number of bytes that a transfer has moved since the last call.
 pub type OnProgress<'a> = &'a (dyn Fn(u64) + Sync);
 
 /// Blocking access to a store. Long transfers call `on_progress` whenever they make progress.
@@ -18,10 +18,10 @@ pub trait Backend: Send + Sync {
     fn put(&self, key: Digest, bytes: Vec<u8>, on_progress: OnProgress) -> Result<(), Failure>;
 }
 
-/// Each cause is in our own words: a library's or a server's may quote credentials.
+/// Why a transfer failed, in our own words, because the message of a library or a server may quote credentials.
 #[derive(Clone)]
 pub enum Failure {
-    /// It answered, so other requests may still work.
+    /// The store answered, so other requests may still work.
     Refused(String),
     Down(String),
 }

@@ -59,7 +59,7 @@ impl Cloud {
     }
 }
 
-/// The library takes any host that ends in `amazonaws.com` for S3, and so load balancers and plain servers too.
+/// The library takes any host that ends in `amazonaws.com` for S3, which is wrong for load balancers and plain servers there.
 fn is_s3(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default();
     let is_amazons =

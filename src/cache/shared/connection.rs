@@ -26,11 +26,11 @@ pub struct Status {
     pub is_down: bool,
     pub is_probing: bool,
     refuses_uploads: bool,
-    /// The entries that are known to be there.
+    /// The entries that the shared cache is known to have.
     pub present: HashSet<Digest>,
     /// The parts that this build has begun to upload.
     pub sent: HashSet<Digest>,
-    /// The first failure since it last worked, and whether people have been told.
+    /// The first failure since the store last worked, and whether a warning has been given.
     pub failure: Option<(String, bool)>,
     /// Why an upload last failed.
     pub upload_failure: Option<String>,
@@ -84,7 +84,7 @@ impl Connection {
             .map_err(Clone::clone)
     }
 
-    /// Copies an entry into `folder` with those of its parts that are not there.
+    /// Copies an entry into `folder` together with the entries that it needs and that `folder` lacks.
     pub fn download(
         &self,
         key: Digest,
@@ -118,7 +118,7 @@ impl Connection {
         fs::write(folder.join(key.to_string()), stored).ok()
     }
 
-    /// Copies an entry from `folder`, after its parts.
+    /// Uploads an entry from `folder`. The entries that it needs go first, so that nobody finds it without them.
     pub fn upload(&self, key: Digest, folder: &Path, replace: bool, on_progress: OnProgress) {
         let is_pointless = |status: &Status| {
             status.is_down || status.refuses_uploads || (!replace && status.present.contains(&key))

@@ -1,4 +1,4 @@
-//! A shared cache on any server with GET, HEAD and PUT. `object_store`'s own insists on a `Content-Length`.
+//! A shared cache on any server with GET, HEAD and PUT. The HTTP store of `object_store` is not used, because it refuses replies with no `Content-Length`.
 
 use base64::Engine;
 use object_store::client::{
@@ -16,7 +16,7 @@ use crate::files::Digest;
 const RETRIES: usize = 2;
 
 pub struct Http {
-    /// With its query, and without its login.
+    /// The cache's address, with its query but without its login.
     folder: Url,
     client: HttpClient,
     runtime: Runtime,

@@ -1,4 +1,4 @@
-//! A team's cache. It only ever fills and drains the local one, so failure with it can cost time and nothing else.
+//! A team's cache. Entries are only copied between it and the local cache, so a failure of the shared one costs time and nothing else.
 
 mod address;
 mod backend;
@@ -54,7 +54,7 @@ impl Shared {
         &self.connection.address
     }
 
-    /// Copies those of `keys` that are there into the local cache, checking each.
+    /// Copies those of `keys` that the shared cache has into the local one, and checks each one's checksum.
     pub fn download(&self, keys: impl IntoIterator<Item = Digest>, store: &Store) {
         if lock(&self.connection.status).is_down {
             return self.probe();
@@ -71,7 +71,7 @@ impl Shared {
         store.count(added.load(Ordering::Relaxed));
     }
 
-    /// Starts to copy an entry from the local cache, over any that is there.
+    /// Starts to upload an entry of the local cache. It replaces any that the shared cache has under that key.
     pub fn upload(&self, key: Digest, store: &Store) {
         self.start_upload(key, store, true);
     }
@@ -94,7 +94,7 @@ impl Shared {
         self.wait(&self.uploads);
     }
 
-    /// Remembers which of `keys` are there, so that the next build need not ask.
+    /// Remembers which of `keys` the shared cache has, so that the next build need not ask.
     pub fn save_presence(&self, keys: &HashSet<Digest>, state: &State) {
         let mut status = lock(&self.connection.status);
         status.present.retain(|key| keys.contains(key));
@@ -115,7 +115,7 @@ impl Shared {
         lock(&self.connection.status).is_down
     }
 
-    /// What went wrong, given once until the cache has worked again.
+    /// The warning about a failure. It is given once, and not again until the cache has worked in between.
     pub fn take_warning(&self) -> Option<String> {
         let mut status = lock(&self.connection.status);
         let (failure, was_told) = status.failure.as_mut()?;

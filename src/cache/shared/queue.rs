@@ -42,7 +42,7 @@ impl TransferQueue {
         }
     }
 
-    /// Waits for every transfer. False if `timeout` passes in which none ends and they only trickle.
+    /// Waits for every transfer. Gives up and returns false if, for as long as `timeout`, none ends and almost no bytes move.
     pub fn wait(&self, timeout: Duration) -> bool {
         let mut transfers = lock(&self.transfers);
         while transfers.threads > 0 {
