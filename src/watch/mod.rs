@@ -2,6 +2,7 @@
 
 mod follow;
 mod interests;
+mod memory;
 mod message;
 
 use std::collections::HashSet;
@@ -81,7 +82,7 @@ impl Watch {
     /// Builds, then builds again whenever something changes.
     pub fn run(mut self, on_event: OnEvent, mut on_report: impl FnMut(Arc<Report>)) -> ! {
         let mut last: Option<Arc<Report>> = None;
-        let mut retry_at = None;
+        let (mut retry_at, mut builds) = (None, 0);
         // A report that is held back for a save that may not have finished, and since when.
         let mut held: Option<(Report, Instant)> = None;
         loop {
@@ -128,6 +129,8 @@ impl Watch {
                     self.baker.prepare(&report);
                 }
                 last = Some(report);
+                builds += 1;
+                memory::release_freed(builds);
             }
             // A change just before a folder was watched gave no event, so new watches call for another look.
             if !last

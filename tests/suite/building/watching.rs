@@ -382,7 +382,10 @@ fn ctrl_c_ends_a_watcher_without_an_error() {
 mod linux {
     use std::fs;
 
+    use serde_json::json;
+
     use super::*;
+    use crate::support::gltf::{Gltf, Mesh};
 
     fn status_field(path: &std::path::Path, name: &str) -> u64 {
         let status = fs::read_to_string(path.join("status")).unwrap_or_default();
@@ -446,17 +449,48 @@ mod linux {
 
     #[test]
     #[ignore = "needs a minute"]
-    fn memory_stays_flat_over_a_thousand_edits() {
-        let project = project(OUTLINED);
-        let watcher = watch(&project);
-        let resident_after = |seeds: std::ops::Range<u64>| {
-            for seed in seeds {
-                save_by_rename(&project, "input/a.png", noise(seed, 90 + seed as u32 % 20));
-                watcher.wait_for("baked");
-            }
-            status_field(&process(&watcher), "VmRSS:")
+    fn memory_stays_flat_over_a_thousand_edits_of_mixed_kinds() {
+        let manifest = |random: &mut Random| {
+            let (padding, frames, size) =
+                (random.below(9), 2 + random.below(14), 64 << random.below(4));
+            format!(
+                "{OUTLINED}padding = {padding}\n[texture.t]\ninput = 'box.glb'\nsize = {size}\n\
+                 [flipbook.f]\ninput = 'input/a.png'\nframes = {frames}\nrecipe = [{{ effect = 'dissolve' }}]"
+            )
         };
-        let (early, late) = (resident_after(0..200), resident_after(200..1200));
+        let model = |random: &mut Random| {
+            let material = json!({"pbrMetallicRoughness": {"roughnessFactor": random.below(1000) as f32 / 1000.0}});
+            Gltf::of(&Mesh::cube(), material).glb()
+        };
+        let mut random = Random(15);
+        let project = project(&manifest(&mut random));
+        project.write("box.glb", model(&mut random));
+        let watcher = watch(&project);
+        // The least of the last readings, which does not depend on what the very last edit left in the heaps.
+        let mut resident_after = |edits: u32| {
+            let mut least = u64::MAX;
+            for left in (0..edits).rev() {
+                let (path, bytes) = match random.below(8) {
+                    0 => ("pipeline.toml".into(), manifest(&mut random).into_bytes()),
+                    1 => ("box.glb".into(), model(&mut random)),
+                    2 => ("input/b.png".into(), b"broken".to_vec()),
+                    _ => (
+                        format!(
+                            "input/{}.png",
+                            ["a", "b", "sub/c", "new/d"][random.below(4) as usize]
+                        ),
+                        noise(random.bits(), 20 + random.below(200)),
+                    ),
+                };
+                save_by_rename(&project, &path, bytes);
+                watcher.wait_for("finished");
+                if left < 32 {
+                    least = least.min(status_field(&process(&watcher), "VmRSS:"));
+                }
+            }
+            least
+        };
+        let (early, late) = (resident_after(200), resident_after(1000));
         println!("{early} KiB after 200 edits, {late} KiB after 1,000 more");
         // Keeping each edit's frames would add 40 MiB.
         assert!(late < early + 12_000);
