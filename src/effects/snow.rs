@@ -50,6 +50,10 @@ fn defaults(step: &mut Defaults) {
         PATCH_SIZE * share * share.clamp(0.4, 1.0)
     };
     step.number("patch_size", patch.into());
+    // A smooth, shaded lip would hang over pixel art's squares.
+    if step.context.subject == Subject::Texture && step.context.style.has_hard_edges {
+        step.number("thickness", 0.0);
+    }
     if let Value::Number(patch) = step.values["patch_size"].at(0.0) {
         step.number("thickness", THICKNESS * patch);
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use glam::{DMat2, DVec2, DVec3, UVec3, Vec2, Vec3};
 
+use super::disjoint_sets::DisjointSets;
 use super::material_groups::{Instance, MaterialGroup, uv_area};
 
 /// The share of a material's surface that may be flawed. Hardly any model is flawless.
@@ -71,16 +72,11 @@ pub struct OwnUvs {
     pub shifted: bool,
 }
 
-/// Whether a result that is the same everywhere can be baked as a new version of the material's
-/// pictures. Then it does not matter how the UVs lie on them.
-pub fn is_repaintable(group: &MaterialGroup) -> bool {
+/// Whether all of a material's maps put each point of the surface in the same place.
+pub fn maps_lie_alike(group: &MaterialGroup) -> bool {
     let mut maps = group.material.maps();
-    let aligned = maps.next().is_none_or(|main| {
-        main.transform().inverse().is_finite()
-            && maps.all(|map| map.lies_like(main) && map.wrap == main.wrap)
-    });
-    let mut vertices = group.instances.iter().flat_map(|surface| &surface.vertices);
-    aligned && has_uvs(group) && vertices.all(|vertex| vertex.color == [1.0; 4])
+    let main = maps.next();
+    main.is_none_or(|main| maps.all(|map| map.lies_like(main) && map.wrap == main.wrap))
 }
 
 fn has_uvs(group: &MaterialGroup) -> bool {
@@ -189,28 +185,19 @@ fn laid_triangles<'a>(
 
 /// Says whether any island moved.
 fn shift_islands(surface: &Instance, uvs: &mut [Vec2]) -> bool {
-    let mut parents: Vec<usize> = (0..uvs.len()).collect();
-    let root = |parents: &mut Vec<usize>, mut vertex: usize| {
-        while parents[vertex] != vertex {
-            parents[vertex] = parents[parents[vertex]];
-            vertex = parents[vertex];
-        }
-        vertex
-    };
+    let mut islands = DisjointSets::new(uvs.len());
     for [a, b, c] in surface.triangles() {
-        for other in [b, c] {
-            let (joined, kept) = (root(&mut parents, other), root(&mut parents, a));
-            parents[joined] = kept;
-        }
+        islands.join(a, b);
+        islands.join(a, c);
     }
     let mut bounds = vec![(Vec2::INFINITY, Vec2::NEG_INFINITY); uvs.len()];
     for (vertex, &uv) in uvs.iter().enumerate() {
-        let (low, high) = &mut bounds[root(&mut parents, vertex)];
+        let (low, high) = &mut bounds[islands.root(vertex)];
         (*low, *high) = (low.min(uv), high.max(uv));
     }
     let mut shifted = false;
     for (vertex, uv) in uvs.iter_mut().enumerate() {
-        let (low, high) = bounds[root(&mut parents, vertex)];
+        let (low, high) = bounds[islands.root(vertex)];
         let tile = low.midpoint(high).floor();
         shifted |= tile != Vec2::ZERO;
         *uv -= tile;

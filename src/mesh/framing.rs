@@ -121,8 +121,16 @@ pub fn frame(
         let view = back * Mat4::from_mat3(angle.turn) * Mat4::from_translation(-centre);
         (view, lens.projection(angle.time, planes))
     });
-    let cameras: Vec<(Mat4, Mat4)> = cameras.collect();
-    let on_screen = (cameras[0].1 * cameras[0].0).project_point3(ground).xy();
+    let mut cameras: Vec<(Mat4, Mat4)> = cameras.collect();
+    let mut on_screen = (cameras[0].1 * cameras[0].0).project_point3(ground).xy();
+    if !camera.antialias && on_screen.is_finite() {
+        let half = lens.size.as_vec2() / 2.0;
+        let nudge = to_corner((on_screen + 1.0) * half) / half;
+        on_screen += nudge;
+        for (_, projection) in &mut cameras {
+            *projection = Mat4::from_translation(nudge.extend(0.0)) * *projection;
+        }
+    }
     let pivot = Vec2::new(0.5 + on_screen.x / 2.0, 0.5 - on_screen.y / 2.0);
     Ok(Framing {
         size: lens.size.into(),
@@ -221,6 +229,11 @@ fn room(size: Vec2, margin: f32) -> Vec2 {
     (size - 2.0 * margin).max(size / 2.0)
 }
 
+/// The way from a place in pixels to the nearest corner of one.
+fn to_corner(place: Vec2) -> Vec2 {
+    place.round() - place
+}
+
 /// Rounds away float error, so that a pivot on a pixel's corner is exactly there.
 fn steady(pivot: Vec2, size: Vec2) -> [f32; 2] {
     let pivot = if pivot.is_finite() {
@@ -267,11 +280,16 @@ impl<'a> Lens<'a> {
             // A zoom is meant to crop.
             Some(_) => None,
         };
-        let mut aim = seen.centre().xy();
+        let aim = seen.centre().xy();
         if let Some(scale) = scale.filter(|_| !camera.antialias) {
-            let pixel = (foot - aim) * scale + size.as_vec2() / 2.0;
-            let spare = ((size.as_vec2() - extent * scale) / 2.0).max(Vec2::ZERO);
-            aim -= (pixel.round() - pixel).clamp(-spare, spare) / scale;
+            // A frame that the model fills has no room for the nudge that puts the pivot on a corner.
+            let nudge = to_corner((foot - aim) * scale + size.as_vec2() / 2.0);
+            let spare = (size.as_vec2() - extent * scale) / 2.0;
+            size += UVec2::select(
+                nudge.abs().cmpgt(spare + 0.01),
+                UVec2::splat(2),
+                UVec2::ZERO,
+            );
         }
         Ok(Self {
             camera,

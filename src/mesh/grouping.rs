@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::fitness::{self, OwnUvs, UvProblem};
 use super::material_groups::MaterialGroup;
+use super::sizing::{LayoutRequest, MOST_TEXELS};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::settings::UvMode;
 
@@ -35,12 +36,11 @@ impl<'a> SetPlan<'a> {
 type Verdict = Result<Option<OwnUvs>, UvProblem>;
 
 /// The groups, and what happened to the UVs in words.
-pub fn plan_sets(
-    materials: Vec<MaterialGroup>,
-    mode: UvMode,
-    size: u32,
-    varies: bool,
-) -> Result<(Vec<SetPlan>, String)> {
+pub fn plan_sets<'a>(
+    materials: Vec<MaterialGroup<'a>>,
+    request: &LayoutRequest,
+) -> Result<(Vec<SetPlan<'a>>, String)> {
+    let (mode, size) = (request.settings.uv, request.nominal_side());
     match mode {
         UvMode::Second => {
             let note = "unwrapped into a UV set of its own, for the mask alone";
@@ -56,7 +56,10 @@ pub fn plan_sets(
         UvMode::Auto | UvMode::Keep => {}
     }
     let area: f32 = materials.iter().map(|group| group.area).sum();
-    let judge = |group: &MaterialGroup| match !varies && fitness::is_repaintable(group) {
+    let is_repaintable = |group: &MaterialGroup| {
+        !request.varies && (!request.mixes_maps || fitness::maps_lie_alike(group))
+    };
+    let judge = |group: &MaterialGroup| match is_repaintable(group) {
         true => Ok(None),
         false => fitness::judge(group, area, size).map(Some),
     };
@@ -116,7 +119,12 @@ fn keep(
             .filter_map(|(group, verdict)| Some((group, verdict.ok()??)));
         return Ok(vec![SetPlan::Kept(laid.collect())]);
     }
-    if judged.len() > MOST_SETS && mode == UvMode::Auto {
+    // A repainted material takes no more pictures than it had, so there may be any number that fit in memory.
+    let is_new = |(_, verdict): &&(_, Verdict)| !matches!(verdict, Ok(None));
+    let texels: u64 = judged.iter().map(|(group, _)| group.texels).sum();
+    let are_too_many = judged.iter().filter(is_new).count() > MOST_SETS
+        || (judged.len() > MOST_SETS && texels > MOST_TEXELS);
+    if are_too_many && mode == UvMode::Auto {
         return Err(judged);
     }
     Ok(judged.into_iter().map(alone).collect())

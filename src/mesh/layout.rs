@@ -9,14 +9,16 @@ use unicode_normalization::UnicodeNormalization;
 use super::grouping::{SetPlan, plan_sets};
 use super::material_groups::{Instance, MaterialGroup, material_groups, uv_area};
 use super::pose::{Placement, carry_tangent, wound};
-use super::sizing::{LayoutRequest, is_textured};
+use super::repaint::{Swatches, whole_picture};
+use super::sides::turn_towards_sky;
+use super::sizing::{LayoutRequest, MOST_TEXELS, is_textured};
 use super::texture_set::{
     BakeVertex, Layout, MappedPart, Mapping, Memoize, Piece, SplitMesh, TextureSet,
 };
 use super::unwrap::unwrap;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;
-use crate::scene::{Part, Scene, Vertex, Wrap, pick, tangents, triangles};
+use crate::scene::{Part, Scene, Wrap, pick, tangents, triangles};
 use crate::settings::UvMode;
 
 /// Below this share of their sharpness, the note says that textures have lost some.
@@ -39,14 +41,14 @@ pub fn layout(scene: &Scene, request: &LayoutRequest, memoize: Memoize) -> Resul
             vec![SetPlan::Unwrapped(materials)],
             "unwrapped into the shared set".into(),
         ),
-        None => plan_sets(
-            materials,
-            request.settings.uv,
-            request.nominal_side(),
-            varies,
-        )?,
+        None => plan_sets(materials, request)?,
     };
+    let repainted = groups.iter().filter_map(|plan| match plan {
+        SetPlan::Repainted(group) => Some(group),
+        _ => None,
+    });
     let mut layout = Layout {
+        swatches: Swatches::new(scene, repainted),
         sets: Vec::new(),
         note,
         pieces: Vec::new(),
@@ -58,13 +60,10 @@ pub fn layout(scene: &Scene, request: &LayoutRequest, memoize: Memoize) -> Resul
         let name = unique_name(group.first(), &mut names);
         let (mapping, size, parts, cuts) = match group {
             SetPlan::Repainted(group) => {
-                let (mapping, parts, cuts) = repaint(&group);
-                (
-                    mapping,
-                    request.kept_size(scene, [&group].into_iter(), &parts),
-                    parts,
-                    cuts,
-                )
+                let parts = vec![whole_picture(group.index)];
+                let cuts = (group.instances.iter()).map(|it| (it.placement, uncut(it)));
+                let size = request.kept_size(scene, [&group].into_iter(), &parts);
+                (Mapping::Repainted, size, parts, cuts.collect())
             }
             SetPlan::Kept(materials) => {
                 let shifted = materials.iter().any(|(_, own)| own.shifted);
@@ -75,16 +74,9 @@ pub fn layout(scene: &Scene, request: &LayoutRequest, memoize: Memoize) -> Resul
                 });
                 let (parts, cuts): (Vec<_>, _) = laid.unzip();
                 let wrap = [if shifted { Wrap::Repeat } else { Wrap::Clamp }; 2];
-                // At its own size a picture's texels show as they did.
-                let main = materials[0]
-                    .0
-                    .material
-                    .maps()
-                    .next()
-                    .filter(|_| request.settings.size.is_none());
-                let filters = main.map(|map| map.filters).unwrap_or_default();
+                let has_own_size = request.settings.size.is_none();
                 (
-                    Mapping::Kept { wrap, filters },
+                    Mapping::Kept { wrap, has_own_size },
                     request.kept_size(scene, materials.iter().map(|(group, _)| group), &parts),
                     parts,
                     cuts,
@@ -121,6 +113,10 @@ pub fn layout(scene: &Scene, request: &LayoutRequest, memoize: Memoize) -> Resul
         });
     }
     check_size(&layout.sets)?;
+    if let Some(up) = request.up {
+        let parts = layout.sets.iter_mut().flat_map(|set| &mut set.parts);
+        turn_towards_sky(scene, &mut Vec::from_iter(parts), up);
+    }
     if sharpness < BLURRED {
         let percent = (100.0 * sharpness).max(1.0);
         layout.note += &format!("; at this `size` a texture keeps {percent:.0}% of its resolution");
@@ -151,7 +147,7 @@ fn unbaked_nodes(scene: &Scene, layout: &Layout) -> usize {
 
 fn check_size(sets: &[TextureSet]) -> Result<()> {
     let texels: u64 = sets.iter().map(TextureSet::texels).sum();
-    if texels <= limits::INPUT_PIXELS / 4 {
+    if texels <= MOST_TEXELS {
         return Ok(());
     }
     let error = Diagnostic::new(format!(
@@ -186,40 +182,6 @@ fn uncut(surface: &Instance) -> SplitMesh {
         uvs: Vec::new(),
         tangents: Vec::new(),
     }
-}
-
-/// One quad over the whole picture stands in for the material's triangles.
-fn repaint(group: &MaterialGroup) -> (Mapping, Vec<MappedPart>, SplitMeshes) {
-    let tangent = [1.0, 0.0, 0.0, 1.0];
-    let corners = [[0.0, 0.0], [0.0, 1.0], [1.0, 1.0], [1.0, 0.0]];
-    let back = group.own_mapping().1.inverse();
-    let vertex = |[u, v]: [f32; 2]| Vertex {
-        position: [u, -v, 0.0],
-        rest: [u, -v, 0.0],
-        normal: [0.0, 0.0, 1.0],
-        tangent,
-        uv: [back.transform_point2(Vec2::new(u, v)).into(); 2],
-        color: [1.0; 4],
-    };
-    let quad = MappedPart {
-        part: Part {
-            scale: 1.0,
-            material: group.index,
-            vertices: corners.map(vertex).to_vec(),
-            indices: vec![0, 1, 2, 0, 2, 3],
-        },
-        places: corners.map(|uv| BakeVertex { uv, tangent }).to_vec(),
-    };
-    let main = group.material.maps().next();
-    let mapping = Mapping::Kept {
-        wrap: main.map_or([Wrap::Repeat; 2], |map| map.wrap),
-        filters: main.map(|map| map.filters).unwrap_or_default(),
-    };
-    let cuts = group
-        .instances
-        .iter()
-        .map(|surface| (surface.placement, uncut(surface)));
-    (mapping, vec![quad], cuts.collect())
 }
 
 fn keep(

@@ -47,6 +47,8 @@ pub struct MaterialGroup<'a> {
     pub area: f32,
     /// The texels of its sharpest map that lie on the surface, counting each repeat.
     pub detail: f32,
+    /// The area of its largest picture.
+    pub texels: u64,
 }
 
 impl MaterialGroup<'_> {
@@ -54,6 +56,11 @@ impl MaterialGroup<'_> {
     pub fn own_mapping(&self) -> (usize, Affine2) {
         let main = self.material.maps().next();
         main.map_or((0, Affine2::IDENTITY), |map| (map.uv_set, map.transform()))
+    }
+
+    pub fn has_vertex_colors(&self) -> bool {
+        let mut vertices = self.instances.iter().flat_map(|surface| &surface.vertices);
+        vertices.any(|vertex| vertex.color != [1.0; 4])
     }
 
     pub fn own_uvs(&self, surface: &Instance) -> Vec<Vec2> {
@@ -91,10 +98,12 @@ pub fn material_groups(scene: &Scene, copies_share: bool) -> Result<Vec<Material
     let materials = by_material.into_iter().map(|(index, instances)| {
         let material = &scene.materials[index];
         let details = material.maps().map(|map| detail(scene, map, &instances));
+        let area = |map: &MapRef| scene.images[map.image].pixels().len() as u64;
         MaterialGroup {
             index,
             material,
             area: instances.iter().map(|surface| surface.area).sum(),
+            texels: material.maps().map(area).max().unwrap_or(0),
             detail: details.fold(0.0, f32::max),
             instances,
         }

@@ -1,6 +1,7 @@
 //! Pure geometry: posing, framing, tangents and UV layouts.
 
 mod cell;
+mod disjoint_sets;
 mod fitness;
 mod framing;
 mod grouping;
@@ -11,7 +12,9 @@ mod planes;
 mod playback;
 mod pose;
 mod projection;
+mod repaint;
 mod shots;
+mod sides;
 mod sizing;
 mod steady;
 mod texture_set;

@@ -16,58 +16,53 @@ pub struct Pose {
 
 impl Pose {
     pub fn rest(scene: &Scene) -> Self {
-        Self::new(scene, &[], 0.0, Vec3::ZERO)
+        Self::new(scene, None, 0.0, Vec3::ZERO)
     }
 
     /// The whole model is moved by `shift`.
     pub fn of_clip(scene: &Scene, clip: &Clip, time: f32, shift: Vec3) -> Self {
-        Self::new(scene, &clip.channels, time, shift)
+        Self::new(scene, Some(clip), time, shift)
     }
 
-    fn new(scene: &Scene, channels: &[Channel], time: f32, shift: Vec3) -> Self {
+    fn new(scene: &Scene, clip: Option<&Clip>, time: f32, shift: Vec3) -> Self {
         let nodes = &scene.nodes;
-        let mut moved = vec![None; nodes.len()];
+        let retarget = clip.and_then(|clip| clip.retarget.as_deref());
+        let keyed_nodes = retarget.map_or(nodes, |retarget| &retarget.nodes);
+        let mut moved: Vec<Option<Transform>> = vec![None; keyed_nodes.len()];
         let mut weights: Vec<_> = nodes.iter().map(|node| node.weights.clone()).collect();
         let mut hidden: Vec<_> = nodes
             .iter()
             .map(|node| node.is_toggled && !node.visible)
             .collect();
-        for channel in channels {
+        for channel in clip.into_iter().flat_map(|clip| &clip.channels) {
             let (value, node) = (sample(channel, time), channel.target);
-            let transform =
-                |moved: &'_ [Option<Transform>]| moved[node].unwrap_or(nodes[node].transform);
             match channel.property {
-                Property::Translation => {
-                    moved[node] = Some(Transform {
-                        translation: Vec3::from_slice(&value),
-                        ..transform(&moved)
-                    })
-                }
-                Property::Rotation => {
-                    moved[node] = Some(Transform {
-                        rotation: rotation(&value),
-                        ..transform(&moved)
-                    })
-                }
-                Property::Scale => {
-                    moved[node] = Some(Transform {
-                        scale: Vec3::from_slice(&value),
-                        ..transform(&moved)
-                    })
-                }
                 Property::Weights => weights[node] = value,
                 Property::Weight(index) => weights[node][index] = value[0],
                 Property::Visible => hidden[node] = value[0] == 0.0,
                 Property::Material(_) => {}
+                property => {
+                    let transform = moved[node].get_or_insert(keyed_nodes[node].transform);
+                    match property {
+                        Property::Translation => transform.translation = Vec3::from_slice(&value),
+                        Property::Rotation => transform.rotation = rotation(&value),
+                        _ => transform.scale = Vec3::from_slice(&value),
+                    }
+                }
             }
+        }
+        let mut locals = vec![None; nodes.len()];
+        match retarget {
+            Some(retarget) => {
+                (retarget.pose(&moved)).for_each(|(node, local)| locals[node] = Some(local))
+            }
+            None => locals = Vec::from_iter(moved.iter().map(|it| it.map(|it| it.matrix()))),
         }
         let mut world = vec![Affine3A::from_translation(shift); nodes.len()];
         for &index in &scene.node_order {
             let node = &nodes[index];
-            let local = match moved[index] {
-                Some(transform) => transform.matrix(),
-                None => node.matrix.unwrap_or_else(|| node.transform.matrix()),
-            };
+            let local = locals[index].or(node.matrix);
+            let local = local.unwrap_or_else(|| node.transform.matrix());
             world[index] = world[node.parent.unwrap_or(index)] * local;
             hidden[index] |= hidden[node.parent.unwrap_or(index)];
         }

@@ -146,10 +146,8 @@ impl<'a> Playback<'a> {
             (points.iter().zip(&start)).all(|(now, then)| (now - then).dot(travel) >= least)
         };
         let mut slides = vec![false; self.scene.nodes.len()];
-        for channel in &self.clip.channels {
-            if channel.property == Property::Translation {
-                slides[channel.target] = true;
-            }
+        for node in self.clip.sliding_nodes() {
+            slides[node] = true;
         }
         let path_of = |node: usize| -> Vec<Vec3> {
             let travel = |pose| (place(pose, node) - place(&poses[0], node)) * GROUND;

@@ -1,10 +1,10 @@
 //! How many texels each texture set gets.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::material_groups::{MaterialGroup, uv_area};
 use super::texture_set::MappedPart;
-use crate::limits::TEXTURE_SIZE;
+use crate::limits::{INPUT_PIXELS, TEXTURE_SIZE};
 use crate::pixels::has_detail;
 use crate::scene::{Scene, triangles};
 use crate::settings::{Resolution, TextureSettings};
@@ -17,6 +17,10 @@ const DEFAULT_SIDES: [f32; 2] = [256.0, 2048.0];
 pub const USUAL_COVER: f32 = 0.55;
 /// A map smaller than this only stands in for a factor, and its size says nothing.
 const PLACEHOLDER_SIDE: u32 = 32;
+/// The area of all of a model's texture sets, each of which has several maps.
+pub const MOST_TEXELS: u64 = INPUT_PIXELS / 4;
+/// An unwrap turns and shifts a picture's texels. One that must stay a square gets this many new ones a side.
+const TEXELS_PER_SQUARE: f32 = 6.0;
 
 #[derive(Clone, Copy)]
 pub struct LayoutRequest<'a> {
@@ -24,6 +28,10 @@ pub struct LayoutRequest<'a> {
     pub resolution: Resolution,
     /// Whether the recipe gives different results in different places.
     pub varies: bool,
+    /// Whether what it writes to one map depends on another.
+    pub mixes_maps: bool,
+    /// Where the sky is, if it asks which way a surface faces.
+    pub up: Option<Vec3>,
     /// Whether it bends normals, so that every material needs tangents.
     pub bends_normals: bool,
     /// The side of the model's square in a shared set.
@@ -79,7 +87,10 @@ impl LayoutRequest<'_> {
         parts: &[MappedPart],
     ) -> [u32; 2] {
         let own = largest_map(scene, materials.clone());
+        let has_maps = (materials.clone()).any(|group| group.material.maps().next().is_some());
         match self.given_side() {
+            // Its maps only become factors.
+            _ if !(self.varies || has_maps) && self.settings.maps.is_none() => [4; 2],
             Some(side) => [side; 2],
             None if self.varies && own[0].max(own[1]) < PLACEHOLDER_SIDE => {
                 [self.scaled(
@@ -103,9 +114,17 @@ impl LayoutRequest<'_> {
             .iter()
             .filter(|group| self.settings.texels_per_unit.is_none() && is_textured(scene, group));
         let [width, height] = largest_map(scene, textured.clone());
-        let as_sharp = (textured.map(|group| group.detail).sum::<f32>() / cover.max(0.01))
+        let wanted = textured
+            .clone()
+            .map(|group| match group.material.is_nearest() {
+                true => group.detail * TEXELS_PER_SQUARE.powi(2),
+                false => group.detail,
+            });
+        let has_squares = textured.clone().any(|group| group.material.is_nearest());
+        let most = width.max(height).max(if has_squares { 2048 } else { 1024 });
+        let as_sharp = (wanted.sum::<f32>() / cover.max(0.01))
             .sqrt()
-            .min(width.max(height).max(1024) as f32);
+            .min(most as f32);
         self.scaled(
             self.side_by_density(materials.iter().map(|group| group.area).sum(), cover)
                 .max(as_sharp),

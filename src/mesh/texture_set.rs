@@ -3,9 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::pose::Placement;
+use super::repaint::Swatches;
 use crate::diagnostic::Result;
 use crate::files::Digest;
-use crate::scene::{Filters, Part, Wrap};
+use crate::scene::{Filters, MapRef, Material, Part, Wrap};
 
 /// Gives the bytes stored under a key, or makes them with the function and stores them.
 /// The key is a hash in hexadecimal of all that the bytes depend on, except the version of fxbake.
@@ -14,6 +15,8 @@ pub type Memoize<'a> = &'a dyn Fn(&str, &dyn Fn() -> Result<Vec<u8>>) -> Result<
 /// Where each triangle of a model at rest lies in the baked textures.
 pub struct Layout {
     pub sets: Vec<TextureSet>,
+    /// For the vertex colours of repainted materials. They are drawn after `sets`.
+    pub swatches: Option<Swatches>,
     /// Which UVs are used and why, for people: "unwrapped, because 74% of ...".
     pub note: String,
     /// The geometry to write. What is not here, such as lines or another scene, stays as it was.
@@ -48,7 +51,26 @@ pub enum Mapping {
     /// In new UVs.
     Unwrapped,
     /// Just as each material's main map lay, or in its first UV set if it had none.
-    Kept { wrap: [Wrap; 2], filters: Filters },
+    Kept { wrap: [Wrap; 2], has_own_size: bool },
+    /// Each picture just as the one that it replaces. Vertex colours are not in them.
+    Repainted,
+}
+
+impl Mapping {
+    /// How a material is to sample the baked picture that replaces its map `own`.
+    pub fn sampling(self, material: &Material, own: Option<&MapRef>) -> ([Wrap; 2], Filters) {
+        let main = material.maps().next();
+        let filters = |keeps: bool| {
+            let kept = main.filter(|_| keeps || material.is_nearest());
+            kept.map(|main| main.filters).unwrap_or_default()
+        };
+        match (self, own.or(main)) {
+            (Self::Unwrapped, _) => ([Wrap::Clamp; 2], filters(false)),
+            (Self::Kept { wrap, has_own_size }, _) => (wrap, filters(has_own_size)),
+            (Self::Repainted, Some(map)) => (map.wrap, map.filters),
+            (Self::Repainted, None) => ([Wrap::Repeat; 2], Filters::default()),
+        }
+    }
 }
 
 /// Triangles that share one picture of each map.
@@ -82,9 +104,15 @@ pub struct BakeVertex {
 }
 
 impl Layout {
+    /// Everything that is drawn, with one frame each.
+    pub fn drawn_sets(&self) -> impl Iterator<Item = &TextureSet> {
+        let swatches = self.swatches.iter().map(|swatches| &swatches.set);
+        self.sets.iter().chain(swatches)
+    }
+
     /// Equal for layouts that maps baked in one fit the other.
     pub fn digest(&self) -> Digest {
-        let parts = self.sets.iter().flat_map(|set| &set.parts);
+        let parts = self.drawn_sets().flat_map(|set| &set.parts);
         Digest::of_parts(parts.map(|mapped| bytemuck::cast_slice::<_, u8>(&mapped.places)))
     }
 }

@@ -96,8 +96,13 @@ impl Material {
         }
     }
 
+    /// Whether its texels are meant to show as squares, as in pixel art.
+    pub fn is_nearest(&self) -> bool {
+        (self.maps().next()).is_some_and(|main| main.filters.magnifies_nearest)
+    }
+
     /// The maps of it that are baked, in the order of [`MAP_SLOTS`].
-    pub fn maps(&self) -> impl Iterator<Item = &MapRef> {
+    pub fn slots(&self) -> [Option<&MapRef>; MAP_SLOTS.len()] {
         [
             &self.base_color_map,
             &self.normal_map,
@@ -105,8 +110,12 @@ impl Material {
             &self.emissive_map,
             &self.occlusion_map,
         ]
-        .into_iter()
-        .flatten()
+        .map(Option::as_ref)
+    }
+
+    /// Those of [`Material::slots`] that it has. The first is its main map.
+    pub fn maps(&self) -> impl Iterator<Item = &MapRef> {
+        self.slots().into_iter().flatten()
     }
 }
 

@@ -1,12 +1,17 @@
 //! A model as the rest of fxbake sees it, free of any glTF library's types.
 
 mod accessor;
-mod assembly;
+mod alignment;
+mod borrowing;
 pub mod coats;
+mod dilation;
 pub mod document;
+mod gear;
 mod material;
+mod retarget;
 mod rig;
 mod sampling;
+mod skeleton;
 pub mod tangents;
 
 use std::sync::Arc;
@@ -14,9 +19,10 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use crate::pixels::RgbaImage;
+use crate::pixels::{RgbaImage, has_detail};
 pub use accessor::{Accessor, Component};
-pub use assembly::{borrowed_clip_names, file_stem};
+pub use borrowing::{borrowed_clip_names, file_stem};
+pub use dilation::Dilation;
 pub use document::Document;
 pub use material::{
     AlphaMode, EXTENSION_INPUTS, ExtensionInput, FACTORS, Filters, MapRef, Material,
@@ -52,6 +58,15 @@ impl Scene {
         geometry
             .chain(self.images.iter().map(|image| image.len()))
             .sum()
+    }
+
+    /// Whether it has textures, and all of them are pixel art.
+    pub fn is_pixel_art(&self) -> bool {
+        let is_art = |material: &Material| {
+            let map = material.base_color_map.as_ref()?;
+            Some(material.is_nearest() && has_detail(&self.images[map.image]))
+        };
+        (self.materials.iter().filter_map(is_art)).reduce(|all, next| all && next) == Some(true)
     }
 
     /// The materials with each animated factor at the most that it ever is.

@@ -6,6 +6,7 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::material::MaterialProperty;
+use super::retarget::Retarget;
 
 /// What `clips`, `hide` and `materials` can name in one model.
 #[derive(Default, Serialize, Deserialize)]
@@ -15,7 +16,7 @@ pub struct Names {
     pub materials: Vec<String>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Node {
     /// Empty when the file gives none.
     pub name: String,
@@ -79,9 +80,21 @@ pub struct Clip {
     pub channels: Vec<Channel>,
     /// Its pointers to things that no picture of ours shows, such as a camera.
     pub unplayed: Vec<String>,
+    /// Set for a clip of another file, whose transform channels name that file's nodes.
+    pub retarget: Option<Arc<Retarget>>,
 }
 
 impl Clip {
+    /// The model's nodes whose translations it may change.
+    pub fn sliding_nodes(&self) -> Vec<usize> {
+        if let Some(retarget) = &self.retarget {
+            return retarget.targets().collect();
+        }
+        let slides = |channel: &&Channel| channel.property == Property::Translation;
+        let channels = self.channels.iter().filter(slides);
+        channels.map(|channel| channel.target).collect()
+    }
+
     /// The times of its first and last keys, in seconds.
     pub fn span(&self) -> [f32; 2] {
         let times = || self.channels.iter().map(|channel| &channel.times);
@@ -121,6 +134,16 @@ impl Channel {
     pub fn value(&self, key: usize) -> &[f32] {
         self.entry(key * self.entries_per_key() + self.entries_per_key() / 2)
     }
+
+    /// Whether its keys differ by more than an exporter's rounding.
+    pub fn changes(&self) -> bool {
+        let first = self.value(0);
+        let size = first.iter().fold(0.0_f32, |size, it| size.max(it.abs()));
+        (1..self.times.len()).any(|key| {
+            let mut pairs = self.value(key).iter().zip(first);
+            pairs.any(|(now, then)| (now - then).abs() > 1e-3 * size + 1e-7)
+        })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -133,6 +156,12 @@ pub enum Property {
     Weight(usize),
     Visible,
     Material(MaterialProperty),
+}
+
+impl Property {
+    pub fn is_transform(self) -> bool {
+        matches!(self, Self::Translation | Self::Rotation | Self::Scale)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -23,6 +23,7 @@ pub struct MapPage<'a> {
     pub image: Cow<'a, RgbaImage>,
     pub alpha: Alpha,
     pub mapping: Mapping,
+    pub is_nearest: bool,
 }
 
 #[derive(Default)]
@@ -175,12 +176,10 @@ fn picture<'a>(
 }
 
 fn import(exporter: &Exporter, map: &MapPage) -> Import<'static> {
-    let is_nearest =
-        matches!(map.mapping, Mapping::Kept { filters, .. } if filters.magnifies_nearest);
     Import {
         size: map.image.dimensions().into(),
         content: map.content,
-        filter: if is_nearest {
+        filter: if map.is_nearest {
             Filter::Nearest
         } else {
             Filter::Smooth

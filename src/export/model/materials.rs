@@ -10,6 +10,7 @@ use super::coat_maps::is_covered;
 use super::maps::{GlbMaps, Role};
 use super::pointers::{Copies, relative_to_peak};
 use super::textures::NewTexture;
+use super::vertex_colors;
 use crate::diagnostic::Result;
 use crate::mesh::Mapping;
 use crate::pixels::{Color, Plane};
@@ -20,6 +21,22 @@ use crate::scene::document::{
 };
 use crate::scene::{AlphaMode, FACTORS, MaterialProperty, Property};
 
+/// The baked map that replaces each of [`MAP_SLOTS`].
+const SLOT_PLANES: [Plane; MAP_SLOTS.len()] = [
+    Plane::Color,
+    Plane::Normal,
+    Plane::Orm,
+    Plane::Emissive,
+    Plane::Orm,
+];
+
+/// A material, its texture set, and how its own maps lay.
+struct Laid {
+    material: usize,
+    set: usize,
+    placements: [Option<Value>; MAP_SLOTS.len()],
+}
+
 /// A baked material takes the place of its original. Copies of originals follow at the end.
 pub struct Materials<'a> {
     model: &'a BakedModel<'a>,
@@ -29,6 +46,10 @@ pub struct Materials<'a> {
     /// The first UV set that no primitive has. It takes the UVs that an unwrap replaces.
     pub spare_uv_set: usize,
     originals: BTreeMap<(usize, bool), usize>,
+    /// The baked pictures, once for each way in which they are sampled.
+    textures: Vec<NewTexture<'a>>,
+    /// The materials that are white, since their vertex colours hold all of their colour.
+    pub white: BTreeSet<usize>,
 }
 
 impl<'a> Materials<'a> {
@@ -40,6 +61,8 @@ impl<'a> Materials<'a> {
             baked: BTreeSet::new(),
             spare_uv_set: model.scene.document.spare_uv_set(),
             originals: BTreeMap::new(),
+            textures: Vec::new(),
+            white: BTreeSet::new(),
         };
         for (index, material) in model.scene.materials.iter().enumerate() {
             let Some(set) = model.set_of(index) else {
@@ -56,17 +79,13 @@ impl<'a> Materials<'a> {
     }
 
     pub fn finish(self) -> (Vec<Value>, Copies, Vec<NewTexture<'a>>) {
-        let textures = self.maps.iter().map(|(&(set, _), map)| NewTexture {
-            map,
-            mapping: self.model.layout.sets[set].mapping,
-        });
         (
             self.list,
             self.originals
                 .into_iter()
                 .map(|((index, _), copy)| (index, copy))
                 .collect(),
-            textures.collect(),
+            self.textures,
         )
     }
 
@@ -86,13 +105,18 @@ impl<'a> Materials<'a> {
         self.list[index]["normalTexture"].is_object()
     }
 
+    /// The UV sets that a written material's textures read.
+    pub fn uv_sets(&mut self, index: usize) -> BTreeSet<usize> {
+        let mut sets = BTreeSet::new();
+        each_texture_info(&mut self.list[index], &mut |info| {
+            sets.insert(uv_set_of(info));
+        });
+        sets
+    }
+
     /// Whether a written material reads the UVs that an unwrap replaced.
     pub fn reads_old_uvs(&mut self, index: usize) -> bool {
-        let mut reads = false;
-        each_texture_info(&mut self.list[index], &mut |info| {
-            reads |= uv_set_of(info) == self.spare_uv_set;
-        });
-        reads
+        self.uv_sets(index).contains(&self.spare_uv_set)
     }
 
     /// A material as the source has it, for a primitive whose first UV set has `moved` or not.
@@ -111,22 +135,45 @@ impl<'a> Materials<'a> {
         }))
     }
 
-    fn bake(&self, mut json: Value, index: usize, set: usize) -> Value {
+    /// A reference to a baked picture, for the map of a material in one of [`MAP_SLOTS`].
+    fn texture_info(&mut self, laid: &Laid, role: Role, slot: usize) -> Option<Value> {
+        let map = self.maps.get(&(laid.set, role))?;
+        let (scene, mapping) = (self.model.scene, self.model.layout.sets[laid.set].mapping);
+        let material = &scene.materials[laid.material];
+        let (wrap, filters) = mapping.sampling(material, material.slots()[slot]);
+        let is_same = |known: &NewTexture| {
+            std::ptr::eq(known.map, map) && (known.wrap, known.filters) == (wrap, filters)
+        };
+        let place = self.textures.iter().position(is_same).unwrap_or_else(|| {
+            self.textures.push(NewTexture { map, wrap, filters });
+            self.textures.len() - 1
+        });
+        let main = laid.placements.iter().flatten().next();
+        let placement = match mapping {
+            Mapping::Unwrapped => None,
+            Mapping::Kept { .. } => main,
+            Mapping::Repainted => laid.placements[slot].as_ref().or(main),
+        };
+        let mut info = placement.cloned().unwrap_or_else(|| json!({}));
+        info["index"] = (list(&scene.document.json["textures"]).len() + place).into();
+        Some(info)
+    }
+
+    fn bake(&mut self, mut json: Value, index: usize, set: usize) -> Value {
         let (model, material) = (self.model, &self.model.scene.materials[index]);
         let resting = self.resting_factors(&json, index);
-        let mut placement = take_maps(&mut json);
+        let laid = Laid {
+            material: index,
+            set,
+            placements: take_maps(&mut json),
+        };
         if model.layout.sets[set].mapping == Mapping::Unwrapped {
             follow_old_uvs(&mut json, self.spare_uv_set);
-            placement = json!({});
         }
-        let picture = |role| {
-            let mut info = placement.clone();
-            info["index"] = (list(&model.scene.document.json["textures"]).len()
-                + self.maps.keys().position(|key| *key == (set, role))?)
-            .into();
-            Some(info)
-        };
-        let texture = |plane| picture(Role::Map(plane));
+        let [color, normal, metal_rough, emissive, occlusion] = std::array::from_fn(|slot| {
+            let plane = SLOT_PLANES[slot];
+            self.texture_info(&laid, Role::Map(plane), slot)
+        });
         // A map that is left out is the same everywhere.
         let texel = |plane| {
             model.sets[set]
@@ -138,36 +185,40 @@ impl<'a> Materials<'a> {
             remove(&mut json["pbrMetallicRoughness"], factor);
         }
         remove(&mut json, "emissiveFactor");
-        if let Some(info) = texture(Plane::Color) {
+        if let Some(info) = color {
             json["pbrMetallicRoughness"]["baseColorTexture"] = info;
-        } else if let Some(color) = texel(Plane::Color) {
+        } else if let Some(mut color) = texel(Plane::Color) {
+            if vertex_colors::are_changed(model, index) {
+                color[..3].fill(1.0);
+                self.white.insert(index);
+            }
             json["pbrMetallicRoughness"]["baseColorFactor"] = json!(Color(color).linear());
         }
-        if let Some(info) = texture(Plane::Orm) {
+        if let Some((info, occlusion)) = metal_rough.zip(occlusion) {
             let is_occluded = model.sets[set]
                 .plane(Plane::Orm)
                 .is_some_and(|orm| orm.pixels().any(|texel| texel[0] < 255));
             if is_occluded || material.occlusion_map.is_some() || model.cell.is_some() {
-                json["occlusionTexture"] = info.clone();
+                json["occlusionTexture"] = occlusion;
             }
             json["pbrMetallicRoughness"]["metallicRoughnessTexture"] = info;
         } else if let Some([_, roughness, metal, _]) = texel(Plane::Orm) {
             json["pbrMetallicRoughness"]["roughnessFactor"] = roughness.into();
             json["pbrMetallicRoughness"]["metallicFactor"] = metal.into();
         }
-        if let Some(info) = texture(Plane::Normal).filter(|_| model.describes(Plane::Normal, index))
-        {
+        if let Some(info) = normal.filter(|_| model.describes(Plane::Normal, index)) {
             json["normalTexture"] = info;
         }
-        if let Some(info) = texture(Plane::Emissive) {
+        if let Some(info) = emissive {
             json["emissiveTexture"] = info;
             json["emissiveFactor"] = json!([1, 1, 1]);
         } else if let Some(color) = texel(Plane::Emissive).filter(|color| color[..3] != [0.0; 3]) {
             json["emissiveFactor"] = json!(Color(color).linear()[..3]);
         }
         for (number, coat) in COATS.iter().enumerate() {
-            let Some(mut info) =
-                picture(Role::Coat(number)).filter(|_| is_covered(coat, model, set, index))
+            let Some(mut info) = self
+                .texture_info(&laid, Role::Coat(number), 0)
+                .filter(|_| is_covered(coat, model, set, index))
             else {
                 continue;
             };
@@ -243,22 +294,20 @@ impl<'a> Materials<'a> {
     }
 }
 
-/// Removes the maps that are baked, and gives the UV set and transform of the main one.
-fn take_maps(material: &mut Value) -> Value {
-    let taken = MAP_SLOTS.map(|slot| {
+/// Removes the maps that are baked, and gives the UV set and transform of each.
+fn take_maps(material: &mut Value) -> [Option<Value>; MAP_SLOTS.len()] {
+    MAP_SLOTS.map(|slot| {
         let (holder, key) = slot.rsplit_once('/')?;
-        remove(material.pointer_mut(holder)?, key)
-    });
-    let mut placement = json!({});
-    if let Some(mut main) = taken.into_iter().flatten().next() {
-        if let Some(set) = remove(&mut main, "texCoord") {
+        let mut info = remove(material.pointer_mut(holder)?, key)?;
+        let mut placement = json!({});
+        if let Some(set) = remove(&mut info, "texCoord") {
             placement["texCoord"] = set;
         }
-        if let Some(transform) = remove_extension(&mut main, TEXTURE_TRANSFORM) {
+        if let Some(transform) = remove_extension(&mut info, TEXTURE_TRANSFORM) {
             placement["extensions"][TEXTURE_TRANSFORM] = transform;
         }
-    }
-    placement
+        Some(placement)
+    })
 }
 
 fn follow_old_uvs(material: &mut Value, spare_uv_set: usize) {

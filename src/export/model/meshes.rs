@@ -11,6 +11,7 @@ use super::binary::Binary;
 use super::materials::Materials;
 use super::pointers::Copies;
 use super::primitive::{Geometry, uv_name};
+use super::vertex_colors;
 use crate::diagnostic::Result;
 use crate::mesh::{Mapping, Piece};
 use crate::scene::document::{GPU_INSTANCING, index_of, list, remove, remove_extension, within};
@@ -185,7 +186,11 @@ impl Writer<'_, '_> {
             if mask_only {
                 geometry.add_uvs(spare.clone(), &uvs);
             } else {
-                geometry.bake_colors();
+                let is_white = self.materials.white.contains(&primitive.material);
+                geometry.replace_colors(vertex_colors::repainted(self.model, piece, is_white));
+                if !unwrapped {
+                    geometry.add_missing_uvs(self.materials.uv_sets(primitive.material));
+                }
             }
             if moved {
                 geometry.replace_first_uvs(&uvs, keep_old_uvs.then(|| spare.clone()));

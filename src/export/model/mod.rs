@@ -13,6 +13,7 @@ mod primitive;
 mod selection;
 mod shared;
 mod textures;
+mod vertex_colors;
 
 pub use baked::BakedModel;
 pub use glb::Glb;

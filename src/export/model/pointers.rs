@@ -104,15 +104,18 @@ impl Rewriter<'_> {
             }
             Some((set, MaterialProperty::Transform { slot, part })) => {
                 let material = &self.model.scene.document.json["materials"][index];
-                if self.model.layout.sets[set].mapping == Mapping::Unwrapped {
+                let mapping = self.model.layout.sets[set].mapping;
+                if mapping == Mapping::Unwrapped {
                     self.notes.insert(format!("the maps of `{}` no longer slide, since it was unwrapped; `uv = \"keep\"` keeps that", self.model.scene.materials[index].name));
-                } else if MAP_SLOTS
-                    .iter()
-                    .position(|slot| material.pointer(slot).is_some())
-                    == Some(slot)
-                {
-                    // Every baked map lies as the main one did.
-                    channels.extend((0..MAP_SLOTS.len()).map(|slot| {
+                } else {
+                    let has_map = |slot: &usize| material.pointer(MAP_SLOTS[*slot]).is_some();
+                    let main = (0..MAP_SLOTS.len()).find(has_map);
+                    // A repainted map lies as it did, and any other as the main one did.
+                    let follows = |baked: &usize| match mapping {
+                        Mapping::Repainted if has_map(baked) => *baked == slot,
+                        _ => main == Some(slot),
+                    };
+                    channels.extend((0..MAP_SLOTS.len()).filter(follows).map(|slot| {
                         aimed(
                             index,
                             &MaterialProperty::Transform { slot, part }.pointer(),

@@ -150,14 +150,22 @@ impl Geometry {
         }
     }
 
-    /// Takes out the first colour set, which is now in the maps. It turns white where later sets need its number.
-    pub fn bake_colors(&mut self) {
+    /// With no `colors` the first colour set is in the maps, and goes. It turns white where later sets need its number.
+    pub fn replace_colors(&mut self, colors: Option<Vec<[f32; 4]>>) {
+        let had_colors = self.attributes.contains_key("COLOR_0");
         self.remove("COLOR_0");
-        if self.attributes.contains_key("COLOR_1") {
-            self.attributes.insert(
-                "COLOR_0".into(),
-                Column::of(std::iter::repeat_n([1.0; 4], self.count)),
-            );
+        let white = || vec![[1.0; 4]; self.count];
+        let colors = colors.or_else(|| self.attributes.contains_key("COLOR_1").then(white));
+        if let Some(colors) = colors.filter(|colors| had_colors || colors[0] != [1.0; 4]) {
+            (self.attributes).insert("COLOR_0".into(), Column::of(colors.into_iter()));
+        }
+    }
+
+    /// glTF wants UVs for every texture, even one that is the same everywhere.
+    pub fn add_missing_uvs(&mut self, sets: impl IntoIterator<Item = usize>) {
+        for set in sets {
+            let zeros = || Column::of(std::iter::repeat_n([0.0; 2], self.count));
+            self.attributes.entry(uv_name(set)).or_insert_with(zeros);
         }
     }
 

@@ -10,10 +10,11 @@ use super::coat_maps::masked_map;
 use super::maps::{GlbMap, GlbMaps, MapPage, MapPages, MapSource, Role, has_mips};
 use super::shared;
 use crate::export::Exporter;
+use crate::mesh::Mapping;
 use crate::pixels::resample::{Kernel, resize};
 use crate::pixels::{Alpha, Content, Plane, RgbaImage, texels};
 use crate::scene::coats::COATS;
-use crate::scene::{AlphaMode, Property};
+use crate::scene::{AlphaMode, Material, Property};
 use crate::settings::{ImageFormat, TextureMap};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.');
@@ -22,11 +23,16 @@ pub fn pages<'a>(model: &BakedModel<'a>, stem: &str) -> MapPages<'a> {
     let mut pages = MapPages::default();
     let fills_glb = model.settings.allows(TextureMap::Glb) && !model.is_mask_only();
     for (set, (layout, planes)) in model.layout.sets.iter().zip(model.sets).enumerate() {
-        let stem = if model.sets.len() == 1 {
+        let stem = if model.layout.sets.len() == 1 {
             stem.to_owned()
         } else {
             format!("{stem}_{}", layout.name)
         };
+        let materials = model.materials(set).into_iter();
+        let mut materials = materials.map(|index| &model.scene.materials[index]);
+        let is_nearest = !model.is_mask_only() && materials.clone().all(Material::is_nearest);
+        let has_only_factors = layout.mapping == Mapping::Repainted
+            && materials.all(|material| material.maps().next().is_none());
         let page = |plane: Plane, suffix: &str, image| MapPage {
             set,
             plane,
@@ -35,6 +41,7 @@ pub fn pages<'a>(model: &BakedModel<'a>, stem: &str) -> MapPages<'a> {
             image,
             alpha: Alpha::Ignored,
             mapping: layout.mapping,
+            is_nearest,
         };
         for (map, plane, suffix) in TextureMap::PICTURES
             .into_iter()
@@ -64,8 +71,9 @@ pub fn pages<'a>(model: &BakedModel<'a>, stem: &str) -> MapPages<'a> {
                 ));
             }
             pages.loose.extend(
-                (model.settings.names(map) || (is_used && model.settings.allows(map)))
-                    .then_some(page),
+                (model.settings.names(map)
+                    || (is_used && !has_only_factors && model.settings.allows(map)))
+                .then_some(page),
             );
         }
         for (index, coat) in COATS.iter().enumerate().filter(|_| fills_glb) {

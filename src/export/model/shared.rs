@@ -57,6 +57,7 @@ pub fn shared_files(
             image: Cow::Owned(page),
             alpha,
             mapping: Mapping::Unwrapped,
+            is_nearest: false,
         });
     }
     // Models name these very files, so they must be packed as glTF says.

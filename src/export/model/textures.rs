@@ -12,8 +12,8 @@ use super::binary::{Binary, Purpose};
 use super::maps::{GlbMap, MapSource};
 use crate::diagnostic::{Result, bail};
 use crate::export::encode::{png, video_memory};
+use crate::files::Digest;
 use crate::import::model::decode_texture;
-use crate::mesh::Mapping;
 use crate::scene::document::{
     PICTURE_EXTENSIONS, append, each_texture_info, image_of, index_of, item, items_mut, list,
     remove, remove_extension, within,
@@ -24,7 +24,8 @@ use crate::settings::{Codec, ImageFormat};
 /// A baked picture. Materials number these on from the source's textures.
 pub struct NewTexture<'a> {
     pub map: &'a GlbMap,
-    pub mapping: Mapping,
+    pub wrap: [Wrap; 2],
+    pub filters: Filters,
 }
 
 /// Gives the video memory that the textures take.
@@ -49,6 +50,7 @@ pub fn write(
         images: json!([]),
         samplers: Vec::new(),
         copied_images: HashMap::new(),
+        baked_images: HashMap::new(),
         video_memory: 0,
     };
     let first_new = list(&document.json["textures"]).len();
@@ -70,15 +72,13 @@ struct Writer<'a> {
     images: Value,
     samplers: Vec<Value>,
     copied_images: HashMap<usize, usize>,
+    baked_images: HashMap<Digest, usize>,
     video_memory: u64,
 }
 
 impl Writer<'_> {
     fn baked(&mut self, texture: &NewTexture) -> Result<Value> {
-        let (wrap, filters) = match texture.mapping {
-            Mapping::Unwrapped => ([Wrap::Clamp; 2], Filters::default()),
-            Mapping::Kept { wrap, filters } => (wrap, filters),
-        };
+        let NewTexture { wrap, filters, .. } = *texture;
         let minifies = match (
             filters.minifies_nearest,
             filters.skips_mips || !texture.map.has_mips,
@@ -100,19 +100,26 @@ impl Writer<'_> {
             "wrapT": down,
         }));
         let map = texture.map;
-        self.video_memory += map.video_memory;
         let Some(mime_type) = map.format.codec.traits().in_gltf else {
             bail!("a .glb cannot hold `{}`", map.format.codec.name())
         };
-        let source = match &map.source {
-            MapSource::Embedded(encoded) => {
+        // Materials that shared a picture still do, if the recipe made the same of it.
+        let digest = match &map.source {
+            MapSource::Embedded(encoded) => Digest::of(&encoded.bytes[..]),
+            MapSource::Uri(uri) => Digest::of(uri),
+        };
+        let source = match (self.baked_images.get(&digest), &map.source) {
+            (Some(&known), _) => known,
+            (None, MapSource::Embedded(encoded)) => {
+                self.video_memory += map.video_memory;
                 self.image(json!({"name": map.name}), &encoded.bytes, mime_type)?
             }
-            MapSource::Uri(uri) => append(
+            (None, MapSource::Uri(uri)) => append(
                 &mut self.images,
                 json!({"name": map.name, "uri": uri, "mimeType": mime_type}),
             ),
         };
+        self.baked_images.insert(digest, source);
         let [webp, basis] = PICTURE_EXTENSIONS;
         let extension = match map.format.codec {
             Codec::Webp => Some(webp),

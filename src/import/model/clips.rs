@@ -87,6 +87,7 @@ impl Reader<'_> {
             name,
             channels: Vec::new(),
             unplayed: Vec::new(),
+            retarget: None,
         };
         for channel in list(&json["channels"]) {
             let ChannelJson { sampler, target } = parse(channel)?;

@@ -71,7 +71,7 @@ fn copies(nodes: &[Node]) -> BTreeMap<usize, usize> {
     copies
 }
 
-/// The materials on the default scene's triangles. Fails if there are too many of those, or none.
+/// The materials on the default scene's triangles. Fails if there are too many of those.
 pub fn used_materials(document: &Document, nodes: &[Node]) -> Result<BTreeSet<Option<usize>>> {
     let (mut used, mut total) = (BTreeSet::new(), 0_usize);
     for (mesh, copies) in copies(nodes) {
@@ -81,8 +81,7 @@ pub fn used_materials(document: &Document, nodes: &[Node]) -> Result<BTreeSet<Op
         }
     }
     match total {
-        0 => bail!("its default scene has no triangles"),
-        1..=limits::TRIANGLES => Ok(used),
+        0..=limits::TRIANGLES => Ok(used),
         _ => bail!(
             "{total} triangles are past the limit of {}",
             limits::TRIANGLES

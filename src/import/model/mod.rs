@@ -1,5 +1,6 @@
 //! glTF files into scenes.
 
+mod bleed;
 mod budget;
 mod buffers;
 mod clips;
@@ -14,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::{Result, bail, contain_panic};
 
-use crate::scene::document::{index_of, item, list};
+use crate::scene::document::{item, list};
 use crate::scene::{Document, Names, Property, Scene, material_name};
 use budget::Budget;
 use buffers::ReadSideFile;
@@ -66,52 +67,37 @@ pub fn names(path: &str, bytes: &[u8]) -> Result<Names> {
 }
 
 pub fn scene(path: &str, bytes: &[u8], read: ReadSideFile) -> Result<Scene> {
-    let budget = Budget::default();
-    let source = buffers::Source { path, read };
-    open(bytes, &source, &budget)
-        .and_then(|document| understand(document, &budget))
-        .map_err(|error| error.in_file(path))
+    let read_scene = || {
+        let (budget, source) = (Budget::default(), buffers::Source { path, read });
+        let mut document = open(bytes, &source, &budget)?;
+        document.pictures = textures::files(&document, &source)?;
+        understand(document, Purpose::Drawing, &budget)
+    };
+    read_scene().map_err(|error| error.in_file(path))
 }
 
 /// Gives `scene` the clips of another file, which need have no mesh.
 pub fn borrow_clips(scene: &mut Scene, path: &str, bytes: &[u8], read: ReadSideFile) -> Result<()> {
     let read_rig = || {
-        let (budget, (json, binary)) = (Budget::default(), container::open(bytes)?);
-        let document = Document {
-            views: buffers::views(&json, binary, &buffers::Source { path, read }, &budget)?,
-            pictures: BTreeMap::new(),
-            json,
-        };
-        let (nodes, _) = nodes::read(&document, &budget)?;
-        let mut clips = clips::read(
-            &document,
-            &nodes,
-            &materials::read(&document, &BTreeSet::new())?.list,
-            &budget,
-        )?;
-        if clips.is_empty() {
+        let budget = Budget::default();
+        let document = open(bytes, &buffers::Source { path, read }, &budget)?;
+        let rig = understand(document, Purpose::Clips, &budget)?;
+        if rig.clips.is_empty() {
             bail!("it has no clips for `clips_from`");
         }
-        clips.iter_mut().for_each(|clip| {
-            clip.channels
-                .retain(|channel| !matches!(channel.property, Property::Material(_)))
-        });
-        // Without a skin, every node is taken for a bone.
-        let joints = BTreeSet::from_iter(
-            list(&document.json["skins"])
-                .iter()
-                .flat_map(|skin| list(&skin["joints"]))
-                .filter_map(index_of),
-        );
-        let bones = (0..nodes.len())
-            .filter(|node| joints.is_empty() || joints.contains(node))
-            .collect();
-        Ok((nodes, bones, clips))
+        Ok(rig)
     };
-    let (nodes, bones, clips) = read_rig().map_err(|error| error.in_file(path))?;
-    scene.borrow_clips(path, &nodes, &bones, clips)
+    scene.borrow_clips(path, &read_rig().map_err(|error| error.in_file(path))?)
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Drawing,
+    /// Its pictures are not read, and it need have no triangles.
+    Clips,
+}
+
+/// The document without its pictures.
 fn open(bytes: &[u8], source: &buffers::Source, budget: &Budget) -> Result<Document> {
     let (json, binary) = container::open(bytes)?;
     let mut document = Document {
@@ -119,16 +105,20 @@ fn open(bytes: &[u8], source: &buffers::Source, budget: &Budget) -> Result<Docum
         pictures: BTreeMap::new(),
         json,
     };
-    document.pictures = textures::files(&document, source)?;
     contain_panic("its Draco data is damaged", || {
         draco::expand(&mut document, budget)
     })?;
     Ok(document)
 }
 
-fn understand(document: Document, budget: &Budget) -> Result<Scene> {
+fn understand(document: Document, purpose: Purpose, budget: &Budget) -> Result<Scene> {
     let (mut nodes, node_order) = nodes::read(&document, budget)?;
-    let used = meshes::used_materials(&document, &nodes)?;
+    let mut used = meshes::used_materials(&document, &nodes)?;
+    match purpose {
+        Purpose::Drawing if used.is_empty() => bail!("its default scene has no triangles"),
+        Purpose::Drawing => {}
+        Purpose::Clips => used.retain(Option::is_none),
+    }
     let materials = materials::read(&document, &used)?;
     let meshes = meshes::read(&document, &nodes, &materials, budget)?;
     let skins = nodes::skins(&document, &nodes, &meshes, budget)?;
@@ -140,7 +130,7 @@ fn understand(document: Document, budget: &Budget) -> Result<Scene> {
     {
         nodes[channel.target].is_toggled = true;
     }
-    Ok(Scene {
+    let mut scene = Scene {
         images: textures::decode_all(&document, &materials.images)?,
         materials: materials.list,
         nodes,
@@ -149,5 +139,7 @@ fn understand(document: Document, budget: &Budget) -> Result<Scene> {
         skins,
         clips,
         document,
-    })
+    };
+    bleed::bleed_clear_texels(&mut scene);
+    Ok(scene)
 }

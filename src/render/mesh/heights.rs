@@ -160,6 +160,7 @@ fn draw(
         buffers: &[Some(VERTEX_LAYOUT)],
         targets: vec![TextureFormat::R32Uint],
         tests_depth: true,
+        culls_back: surface.culls_back(),
         ..PipelineDescription::default()
     })?;
     let viewport = Viewport {

@@ -8,7 +8,7 @@ use wgpu::{
 };
 
 use crate::diagnostic::Result;
-use crate::effects::Step;
+use crate::effects::{Step, Subject};
 use crate::pixels::resample::{Kernel, mip_chain, resize};
 use crate::pixels::{Alpha, Content, RgbaImage, has_detail};
 use crate::plan::names::NameGlobs;
@@ -64,6 +64,7 @@ impl Materials {
         scene: &Scene,
         steps: &[Step],
         is_needed: &dyn Fn(&str) -> bool,
+        subject: Subject,
     ) -> Result<Self> {
         let mut sorted: Vec<usize> = (0..scene.materials.len()).collect();
         sorted.sort_by_key(|&index| scene.materials[index].is_translucent());
@@ -102,7 +103,7 @@ impl Materials {
                         .or_insert_with(|| upload(gpu, &[(image, slot.content)], has_alpha))
                         .clone();
                 }
-                bound.push((view, sampler(gpu, map)));
+                bound.push((view, sampler(gpu, map, subject)));
             }
             let layered =
                 Vec::from_iter(extension_maps(material).filter(|_| is_needed("specular")));
@@ -140,7 +141,7 @@ impl Materials {
                 wrap: [Wrap::Repeat; 2],
                 ..map.clone()
             });
-            bound.push((array, sampler(gpu, repeating.as_ref())));
+            bound.push((array, sampler(gpu, repeating.as_ref(), subject)));
             materials.maps.push(bound);
             materials
                 .groups
@@ -292,7 +293,7 @@ fn info(material: &Material, order: usize, scale: f32) -> MaterialInfo {
     }
 }
 
-fn sampler(gpu: &Gpu, map: Option<&MapRef>) -> Sampler {
+fn sampler(gpu: &Gpu, map: Option<&MapRef>, subject: Subject) -> Sampler {
     let address = |axis: usize| match map.map(|map| map.wrap[axis]) {
         Some(Wrap::Mirror) => AddressMode::MirrorRepeat,
         Some(Wrap::Clamp) => AddressMode::ClampToEdge,
@@ -305,7 +306,11 @@ fn sampler(gpu: &Gpu, map: Option<&MapRef>) -> Sampler {
             FilterMode::Linear
         }
     };
-    let filters = map.map(|map| map.filters).unwrap_or_default();
+    let mut filters = map.map(|map| map.filters).unwrap_or_default();
+    // The baked map will be magnified too, so it must hold only the art's own colours.
+    if subject == Subject::Texture && filters.magnifies_nearest {
+        (filters.minifies_nearest, filters.skips_mips) = (true, true);
+    }
     gpu.device.create_sampler(&wgpu::SamplerDescriptor {
         label: Some("material map"),
         address_mode_u: address(0),

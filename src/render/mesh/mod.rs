@@ -8,7 +8,6 @@
 
 pub mod conservative;
 pub mod curvature;
-pub mod dilation;
 pub mod environment;
 pub mod heights;
 pub mod materials;

@@ -91,15 +91,12 @@ pub struct Samples {
 impl<'a> Rasterizer<'a> {
     pub fn new(gpu: &'a Gpu, surface: &'a SurfaceShader, settings: RasterSettings) -> Result<Self> {
         let (materials, peels) = (&surface.scene.materials, surface.may_be_translucent());
-        let culls_back =
-            !surface.writes("culled") && materials.iter().all(|material| !material.double_sided);
         // A shader that cannot discard keeps its early depth test.
         let may_discard = peels
             || surface.writes("culled")
             || surface.writes("gone")
-            || materials.iter().any(|material| {
-                material.alpha != AlphaMode::Opaque || !(material.double_sided || culls_back)
-            });
+            || surface.culls_in_shader()
+            || (materials.iter()).any(|material| material.alpha != AlphaMode::Opaque);
         let gbuffer_format = match settings.gbuffer {
             GBuffer::WithMappedNormal => Some(TextureFormat::Rgba32Uint),
             wanted => (wanted != GBuffer::Unused || peels || settings.is_pixel_art)
@@ -130,7 +127,7 @@ impl<'a> Rasterizer<'a> {
             buffers: &[Some(VERTEX_LAYOUT)],
             targets: targets.clone(),
             tests_depth: true,
-            culls_back,
+            culls_back: surface.culls_back(),
             ..PipelineDescription::default()
         })?;
         let pixel_art_resolve = settings.is_pixel_art.then(|| {

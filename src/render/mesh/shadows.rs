@@ -60,6 +60,8 @@ pub struct Shadows<'a> {
 impl<'a> Shadows<'a> {
     pub fn new(gpu: &'a Gpu, surface: &'a SurfaceShader) -> Result<Self> {
         let has_holes = surface.writes("gone")
+            || surface.writes("culled")
+            || surface.culls_in_shader()
             || surface.may_be_translucent()
             || surface
                 .scene
@@ -72,6 +74,7 @@ impl<'a> Shadows<'a> {
             constants: vec![("MAY_TRANSMIT".into(), surface.may_transmit().into())],
             buffers: &[Some(VERTEX_LAYOUT)],
             tests_depth: true,
+            culls_back: surface.culls_back(),
             ..PipelineDescription::default()
         })?;
         Ok(Self {

@@ -51,6 +51,7 @@ impl<'a> SurfaceShader<'a> {
             entry_points,
         ]
         .concat();
+        let subject = job.step_context.subject;
         let mut program = Program::new(job, steps, &text)?;
         let looks_up = |&index: &usize| {
             let moments = &program.values[index];
@@ -69,7 +70,7 @@ impl<'a> SurfaceShader<'a> {
         };
         Ok(Self {
             scene,
-            materials: Materials::new(job.gpu, scene, steps, &is_needed)?,
+            materials: Materials::new(job.gpu, scene, steps, &is_needed, subject)?,
             program,
             steps,
             sky_steps,
@@ -100,6 +101,16 @@ impl<'a> SurfaceShader<'a> {
         self.steps
             .iter()
             .any(|step| step.effect.surface().writes(member))
+    }
+
+    /// Whether no back face can show, so that the rasteriser may drop them all.
+    pub fn culls_back(&self) -> bool {
+        !self.writes("culled") && self.scene.materials.iter().all(|it| !it.double_sided)
+    }
+
+    /// Whether only some materials show their back faces, so that a fragment shader must drop the others'.
+    pub fn culls_in_shader(&self) -> bool {
+        !self.culls_back() && self.scene.materials.iter().any(|it| !it.double_sided)
     }
 
     pub fn may_be_translucent(&self) -> bool {

@@ -12,7 +12,6 @@ use crate::render::device::batch::{BatchTexture, COLOR_FORMAT};
 use crate::render::device::render_targets::RenderTargets;
 
 use super::conservative;
-use super::dilation::Dilation;
 use super::meshes::{BAKE_VERTEX_LAYOUT, Mesh, VERTEX_LAYOUT};
 use super::scene_info;
 use super::surface::SurfaceShader;
@@ -20,14 +19,14 @@ use super::surroundings::Surroundings;
 use super::viewports::{self, Viewport};
 use crate::diagnostic::Result;
 use crate::effects::StepContext;
-use crate::mesh::{MappedPart, TextureSet};
+use crate::mesh::{MappedPart, Mapping, TextureSet};
 use crate::pixels::{Frame, Frames, Plane};
 use crate::render::device::gpu::Gpu;
 use crate::render::device::pipelines::PipelineDescription;
 use crate::render::device::program::JobContext;
 use crate::render::device::transfer::read_rows;
 use crate::render::jobs::TextureJob;
-use crate::scene::Part;
+use crate::scene::{Dilation, Material, Part};
 
 /// A render target. The member of the shader's `Maps` that fills it has the plane's name.
 struct MapTarget {
@@ -50,10 +49,8 @@ const MAPS: [MapTarget; 5] = [
 ];
 
 pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
-    job.layout
-        .sets
-        .iter()
-        .try_for_each(|set| gpu.check_side(set.size[0].max(set.size[1])))?;
+    let sets = Vec::from_iter(job.layout.drawn_sets());
+    (sets.iter()).try_for_each(|set| gpu.check_side(set.size[0].max(set.size[1])))?;
     // The mask is always drawn, as it also tells which texels are covered.
     let targets: Vec<_> = MAPS
         .iter()
@@ -87,20 +84,12 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
     )?;
     surface.rank_patterns(gpu, &parts, scene, 0)?;
 
+    let repainted = repainted_materials(job);
     let upload = |mapped: &MappedPart| {
-        Mesh::upload(
-            gpu,
-            &mapped.part,
-            &mapped.places,
-            &surface
-                .materials
-                .group(gpu, &job.scene, &mapped.part, &BTreeMap::new()),
-        )
+        let material = (surface.materials).group(gpu, &job.scene, &mapped.part, &repainted);
+        Mesh::upload(gpu, &mapped.part, &mapped.places, &material)
     };
-    let meshes: Vec<Vec<Mesh>> = job
-        .layout
-        .sets
-        .iter()
+    let meshes: Vec<Vec<Mesh>> = (sets.iter())
         .map(|set| set.parts.iter().flat_map(upload).collect())
         .collect();
     let (skies, all_meshes) = (surface.sky_queries(0), meshes.concat());
@@ -118,7 +107,9 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
         .iter()
         .any(|step| step.effect.fades_surface() || step.effect.surface().writes("gone"));
     let bake = |(set, meshes): (&TextureSet, &Vec<Mesh>)| {
-        let strips = conservative::around_thin_triangles(set).flat_map(|strips| upload(&strips));
+        let strips = (set.mapping != Mapping::Repainted)
+            .then(|| conservative::around_thin_triangles(set).flat_map(|strips| upload(&strips)));
+        let strips = strips.into_iter().flatten();
         let meshes = Vec::from_iter(strips.chain(meshes.iter().cloned()));
         let textures = Vec::from_iter(
             targets
@@ -153,15 +144,27 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
         )
     };
     Ok(Frames {
-        frames: job
-            .layout
-            .sets
-            .iter()
+        frames: sets
+            .into_iter()
             .zip(&meshes)
             .map(bake)
             .collect::<Result<_>>()?,
         ..Frames::default()
     })
+}
+
+/// The materials whose pictures are repainted whole, with each map lying over the baked picture as it is.
+fn repainted_materials(job: &TextureJob) -> BTreeMap<usize, Material> {
+    let sets = job.layout.sets.iter();
+    let repainted = sets.filter(|set| set.mapping == Mapping::Repainted);
+    let untransformed = |mapped: &MappedPart| {
+        let mut material = job.scene.materials[mapped.part.material].clone();
+        for map in material.each_map_mut() {
+            (map.offset, map.rotation, map.scale) = ([0.0; 2], 0.0, [1.0; 2]);
+        }
+        (mapped.part.material, material)
+    };
+    (repainted.flat_map(|set| &set.parts).map(untransformed)).collect()
 }
 
 /// The wanted planes, dilated. The first texture is the mask.

@@ -73,7 +73,8 @@ pub fn depth_maps(
     let pipeline = |&(vertex, ..): &(&str, u32, [u32; 2])| {
         surface.pipeline(PipelineDescription {
             vertex,
-            fragment: has_cutouts.then_some("fs_sky_alpha_test"),
+            culls_back: surface.culls_back(),
+            fragment: (has_cutouts || surface.culls_in_shader()).then_some("fs_sky_alpha_test"),
             constants: vec![("SKY_ROWS".into(), rows.max(1))],
             buffers: &[Some(VERTEX_LAYOUT)],
             tests_depth: true,
@@ -104,10 +105,11 @@ pub fn depth_maps(
     Ok(Some(texture))
 }
 
-/// From the world's axes to some in which `up` is z.
+/// From the world's axes to those of a map that is seen from `up`: z towards the viewer, and y down the map as in any
+/// texture. So a face that is counter-clockwise from there is drawn as a front face.
 pub fn basis_with_z_up(up: Vec3) -> Mat3 {
     let (across, along) = up.any_orthonormal_pair();
-    Mat3::from_cols(across, along, up).transpose()
+    Mat3::from_cols(across, -along, up).transpose()
 }
 
 fn to_sky(parts: &[&Part], up: Vec3) -> Mat4 {

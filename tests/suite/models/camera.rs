@@ -135,3 +135,30 @@ fn a_flipbook_turns_a_keyframed_camera() {
         [1.0, 0.0, -1.0]
     );
 }
+
+#[test]
+fn hard_pixels_have_the_pivot_on_a_corner_however_tight_the_frame() {
+    let random = &mut Random(0);
+    let entries = (0..24).map(|case| {
+        let scale = between(random, 8.0, 20.0);
+        let fit = match case % 4 {
+            0 => format!("height = {scale}"),
+            1 => format!("size = {}, projection = 'perspective'", scale as u32),
+            _ => format!("size = {}, pixels_per_unit = {scale}", scale.ceil() as u32 + case % 2),
+        };
+        let pitch = [0.0, 2.0, 30.0][case as usize % 3];
+        format!("{{ path = 'model.glb', name = '{case}', camera = {{ antialias = false, pitch = {pitch}, {fit} }} }},")
+    });
+    let project = Project::new(&format!(
+        "[atlas.out]\ninput = [{}]",
+        String::from_iter(entries)
+    ));
+    let cube = Mesh::cube().moved(glam::Affine3A::from_translation(Vec3::new(0.13, 0.5, 0.0)));
+    project.write("model.glb", Gltf::of(&cube, unlit(Vec3::X)).glb());
+    project.build();
+    let sheet = Sheet::read(&project, "out");
+    for name in sheet.names() {
+        let pivot = sheet.pivot(name);
+        assert!(pivot.abs_diff_eq(pivot.round(), 1e-3), "{name}: {pivot}");
+    }
+}

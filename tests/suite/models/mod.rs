@@ -5,11 +5,15 @@ mod camera;
 mod corpus;
 mod damaged;
 mod fidelity;
+mod figure;
 mod packs;
 mod pointers;
 pub mod reader;
 mod reading;
+mod retargeting;
 mod sets;
+mod sides;
+mod texels;
 mod textures;
 mod uvs;
 mod writing;
@@ -22,7 +26,7 @@ use image::{Rgba, RgbaImage};
 use serde_json::{Value, json};
 
 use crate::support::gltf::Gltf;
-use crate::support::{Project, repository};
+use crate::support::{Project, Random, repository};
 use reader::{Model, Point};
 
 /// Magenta on all that is within 60 degrees of facing up, and nowhere else.
@@ -201,6 +205,35 @@ impl Sheet {
             .map(|name| self.frame(name.as_str().unwrap()))
             .collect()
     }
+}
+
+/// Checks that no more than `share` of the visible pixels differ plainly.
+#[track_caller]
+fn assert_same_picture(name: &str, one: &RgbaImage, other: &RgbaImage, share: f32) {
+    assert_eq!(one.dimensions(), other.dimensions(), "{name}");
+    let pairs = one.pixels().zip(other.pixels());
+    let visible = pairs.filter(|(one, other)| one[3] > 0 || other[3] > 0);
+    let shown = |pixel: &Rgba<u8>, at: usize| match at {
+        3 => i32::from(pixel[3]),
+        _ => i32::from(pixel[at]) * i32::from(pixel[3]) / 255,
+    };
+    let differs = |(one, other)| (0..4).any(|at| (shown(one, at) - shown(other, at)).abs() > 24);
+    let verdicts = Vec::from_iter(visible.map(differs));
+    let differing = verdicts.iter().filter(|&&differs| differs).count();
+    assert!(
+        !verdicts.is_empty() && differing as f32 <= share * verdicts.len() as f32,
+        "{name}: {differing} of {} pixels differ",
+        verdicts.len()
+    );
+}
+
+fn between(random: &mut Random, low: f32, high: f32) -> f32 {
+    low + (high - low) * random.below(1 << 20) as f32 / (1 << 20) as f32
+}
+
+/// From -1 to 1 along each axis.
+fn vector(random: &mut Random) -> Vec3 {
+    Vec3::from([(); 3].map(|()| between(random, -1.0, 1.0)))
 }
 
 /// The corners of the box around the pixels that `counts`.

@@ -9,11 +9,11 @@ fn vs_shadow_map(in: Vertex) -> CameraVertex {
     return CameraVertex(vec4(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, place.z, 1.0), in.position, in.rest, in.normal, in.tangent, in.uvs, in.color);
 }
 
-// Holes, and what is mostly clear when seen head-on, cast no shadow.
+// Culled faces, holes, and what is mostly clear when seen head-on, cast no shadow.
 @fragment
-fn fs_shadow_alpha_test(in: CameraVertex) {
-    let point = seen_surface(vertex_of(in), true, unit(in.normal, vec3(0.0, 1.0, 0.0)));
-    if point.gone || point.alpha < 0.5 {
+fn fs_shadow_alpha_test(in: CameraVertex, @builtin(front_facing) is_front: bool) {
+    let point = seen_surface(vertex_of(in), is_front, unit(in.normal, vec3(0.0, 1.0, 0.0)) * select(-1.0, 1.0, is_front));
+    if point.gone || point.culled || point.alpha < 0.5 {
         discard;
     }
 }

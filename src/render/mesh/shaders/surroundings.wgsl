@@ -34,23 +34,23 @@ fn vs_height_map(in: Vertex) -> MapVertex {
     return in_viewport(in, place.xy, place.z);
 }
 
-// The sky shows through the cut-outs of a leaf or a fence, but glass is a roof.
-fn lets_sky_through(in: MapVertex) -> bool {
+// The sky shows through a culled face and through the cut-outs of a leaf or a fence, but glass is a roof.
+fn lets_sky_through(in: MapVertex, is_front: bool) -> bool {
     let least = select(select(0.0, 0.05, material_is(MATERIAL_BLENDED)), material.cutoff, material_is(MATERIAL_MASKED));
-    return base_color(in.uvs, in.color).a < least;
+    return base_color(in.uvs, in.color).a < least || !(is_front || material_is(MATERIAL_DOUBLE_SIDED));
 }
 
 @fragment
-fn fs_sky_alpha_test(in: MapVertex) {
-    if lets_sky_through(in) {
+fn fs_sky_alpha_test(in: MapVertex, @builtin(front_facing) is_front: bool) {
+    if lets_sky_through(in, is_front) {
         discard;
     }
 }
 
 // As a colour, since OpenGL cannot read a depth texture back. 0 is left for where there is nothing.
 @fragment
-fn fs_height_map(in: MapVertex) -> @location(0) vec4u {
-    if lets_sky_through(in) {
+fn fs_height_map(in: MapVertex, @builtin(front_facing) is_front: bool) -> @location(0) vec4u {
+    if lets_sky_through(in, is_front) {
         discard;
     }
     return vec4(bitcast<u32>(2.0 - in.depth));

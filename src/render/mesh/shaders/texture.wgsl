@@ -44,7 +44,7 @@ fn bake(in: UvVertex) -> Targets {
     let normal = in_tangent_space(point.normal, tangent_frame(in.normal, in.new_tangent));
     let emission = point.emission / select(1.0, material.emissive_strength, material.emissive_strength > 0.0);
     return to_targets(Maps(
-        vec4(as_bytes(vec3(point.mask)).x | (u32(opacity * 254.0 + 1.5) << 8u)),
+        vec4(as_bytes(vec3(select(point.mask, 1.0, point.gone))).x | (u32(opacity * 254.0 + 1.5) << 8u)),
         saturate(vec4(point.color, alpha)),
         as_bytes(normal * 0.5 + 0.5),
         as_bytes(vec3(point.occlusion, point.roughness, point.metallic)),

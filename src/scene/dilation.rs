@@ -1,4 +1,4 @@
-//! Dilation: fills the texels between UV islands, so that filtering and mip levels never bring in a foreign colour.
+//! Dilation: fills the texels between UV islands, or under clear ones, so that filtering brings in no foreign colour.
 //!
 //! A two-pass distance transform finds the nearest covered texel once, as runs, and every map is then copied along those.
 

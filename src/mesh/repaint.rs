@@ -1,0 +1,154 @@
+//! Stand-in geometry for a recipe that is the same everywhere, which repaints pictures and vertex colours in place.
+
+use std::collections::{BTreeMap, HashMap};
+
+use glam::{Vec2, Vec3};
+
+use super::material_groups::{Instance, MaterialGroup};
+use super::texture_set::{BakeVertex, MappedPart, Mapping, TextureSet};
+use crate::pixels::RgbaImage;
+use crate::scene::{MapRef, Part, Scene, Vertex, Wrap};
+
+const WHITE: [f32; 4] = [1.0; 4];
+const TANGENT: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
+
+/// One quad over the whole of a material's pictures.
+pub fn whole_picture(material: usize) -> MappedPart {
+    let corners = [[0.0, 0.0], [0.0, 1.0], [1.0, 1.0], [1.0, 0.0]];
+    let mut quad = empty(material);
+    for corner in corners {
+        add_vertex(&mut quad, corner, corner, WHITE);
+    }
+    quad.part.indices = vec![0, 1, 2, 0, 2, 3];
+    quad
+}
+
+fn empty(material: usize) -> MappedPart {
+    MappedPart {
+        part: Part {
+            scale: 1.0,
+            material,
+            ..Part::default()
+        },
+        places: Vec::new(),
+    }
+}
+
+/// It is drawn at `place`, and reads the material's pictures at `uv`.
+fn add_vertex(mapped: &mut MappedPart, place: [f32; 2], uv: [f32; 2], color: [f32; 4]) {
+    let position = [place[0], -place[1], 0.0];
+    mapped.part.vertices.push(Vertex {
+        position,
+        rest: position,
+        normal: [0.0, 0.0, 1.0],
+        tangent: TANGENT,
+        uv: [uv; 2],
+        color,
+    });
+    mapped.places.push(BakeVertex {
+        uv: place,
+        tangent: TANGENT,
+    });
+}
+
+/// A small picture on which the recipe is tried on each vertex's colour, to find the new vertex colours.
+pub struct Swatches {
+    pub set: TextureSet,
+    /// By mesh and primitive, two texels for each vertex: the material's colour there with the vertex's, and without.
+    pub texels: BTreeMap<(usize, usize), Vec<[u32; 2]>>,
+}
+
+/// A material, a place on its picture, and a vertex colour.
+type Swatch = (usize, [f32; 2], [f32; 4]);
+
+impl Swatches {
+    /// `None` if no material has vertex colours.
+    pub fn new<'a>(
+        scene: &Scene,
+        groups: impl Iterator<Item = &'a MaterialGroup<'a>>,
+    ) -> Option<Self> {
+        let (mut swatches, mut known) = (Vec::<Swatch>::new(), HashMap::new());
+        let mut texels = BTreeMap::new();
+        for group in groups.filter(|group| group.has_vertex_colors()) {
+            let map = group.material.base_color_map.as_ref();
+            for surface in &group.instances {
+                let samples = match map {
+                    Some(map) => brightest_texels(surface, map, &scene.images[map.image]),
+                    None => vec![Default::default(); surface.vertices.len()],
+                };
+                let pairs = surface.vertices.iter().zip(samples);
+                let pairs = pairs.map(|(vertex, (uv, texel))| {
+                    [vertex.color, WHITE].map(|color| {
+                        let key = (group.index, texel, color.map(f32::to_bits));
+                        *known.entry(key).or_insert_with(|| {
+                            swatches.push((group.index, uv, color));
+                            swatches.len() as u32 - 1
+                        })
+                    })
+                });
+                let placement = surface.placement;
+                texels.insert((placement.mesh, placement.primitive), pairs.collect());
+            }
+        }
+        (!swatches.is_empty()).then(|| Self {
+            set: lay_out(&swatches),
+            texels,
+        })
+    }
+}
+
+/// One triangle over the centre of each texel, row by row.
+fn lay_out(swatches: &[Swatch]) -> TextureSet {
+    let side = (swatches.len().isqrt() + 1).next_multiple_of(4);
+    let mut parts = BTreeMap::new();
+    for (index, &(material, uv, color)) in swatches.iter().enumerate() {
+        let mapped = parts.entry(material).or_insert_with(|| empty(material));
+        let corner = Vec2::new((index % side) as f32, (index / side) as f32);
+        for offset in [[0.0, 0.0], [0.5, 1.0], [1.0, 0.0]] {
+            mapped.part.indices.push(mapped.places.len() as u32);
+            let place = (corner + Vec2::from(offset)) / side as f32;
+            add_vertex(mapped, place.into(), uv, color);
+        }
+    }
+    TextureSet {
+        name: String::new(),
+        size: [side as u32; 2],
+        mapping: Mapping::Repainted,
+        parts: parts.into_values().collect(),
+    }
+}
+
+/// For each vertex, the centre and the colour of the brightest texel in the middle of any of its triangles.
+/// A dark texel would say little of what a vertex's colour does.
+fn brightest_texels(
+    surface: &Instance,
+    map: &MapRef,
+    picture: &RgbaImage,
+) -> Vec<([f32; 2], [u8; 4])> {
+    let size = Vec2::new(picture.width() as f32, picture.height() as f32);
+    let brightness = |[red, green, blue, _]: [u8; 4]| Vec3::from([red, green, blue].map(f32::from));
+    let locate = map.locator();
+    let mut best = vec![(-1.0, Default::default()); surface.vertices.len()];
+    for corners in surface.triangles() {
+        let uvs = corners.map(|corner| locate(&surface.vertices[corner].uv));
+        let middle = uvs.iter().sum::<Vec2>() / 3.0;
+        let inside = Vec2::from([0, 1].map(|axis| wrapped(middle[axis], map.wrap[axis])));
+        let cell = (inside * size).min(size - 1.0).as_uvec2();
+        let texel = picture[cell.into()].0;
+        let score = brightness(texel).element_sum();
+        for corner in corners {
+            if score > best[corner].0 {
+                best[corner] = (score, (((cell.as_vec2() + 0.5) / size).into(), texel));
+            }
+        }
+    }
+    best.into_iter().map(|(_, sample)| sample).collect()
+}
+
+fn wrapped(at: f32, wrap: Wrap) -> f32 {
+    match wrap {
+        Wrap::Repeat => at.rem_euclid(1.0),
+        Wrap::Mirror => 1.0 - (at.rem_euclid(2.0) - 1.0).abs(),
+        Wrap::Clamp => at.clamp(0.0, 1.0),
+    }
+}

@@ -1,0 +1,190 @@
+//! Picks the side of each double-sided face that a texture bake paints, since both sides show the same texels.
+//!
+//! It is the side that the sky sees, however the face is wound. Faces that the sky does not see follow the surface
+//! that they are part of, so that the underside of a solid stays an underside.
+
+use std::collections::HashMap;
+
+use glam::{Affine3A, Mat3, Vec2, Vec3, Vec3Swizzles};
+
+use super::disjoint_sets::DisjointSets;
+use super::pose::Bounds;
+use super::texture_set::MappedPart;
+use crate::scene::{Scene, Vertex, area_normal, triangles};
+
+/// The side of the grid on which the model is seen from above.
+const GRID: usize = 512;
+/// In cells. Of two faces that lie on each other, the one that faces up is seen.
+const BIAS: f32 = 0.01;
+/// Points that round to the same one of this many steps of a cell are one.
+const WELDING_STEPS: f32 = 31.0;
+/// A share of a face, as it is seen from above.
+const GLIMPSE: f32 = 0.1;
+
+struct Face {
+    /// Indices into the welded points.
+    corners: [u32; 3],
+    is_double_sided: bool,
+}
+
+pub fn turn_towards_sky(scene: &Scene, parts: &mut [&mut MappedPart], up: Vec3) {
+    let is_double_sided = |mapped: &MappedPart| scene.materials[mapped.part.material].double_sided;
+    if !parts.iter().any(|mapped| is_double_sided(mapped)) {
+        return;
+    }
+    let (mut points, mut faces, mut welded) = (Vec::new(), Vec::new(), HashMap::new());
+    let to_cells = to_cells(parts, up);
+    for mapped in parts.iter() {
+        let weld = |vertex: &Vertex| {
+            let point = to_cells.transform_point3(vertex.position.into());
+            let key = (point * WELDING_STEPS).round().as_ivec3();
+            *welded.entry(key).or_insert_with(|| {
+                points.push(point);
+                points.len() as u32 - 1
+            })
+        };
+        let places = Vec::from_iter(mapped.part.vertices.iter().map(weld));
+        faces.extend(triangles(&mapped.part.indices).map(|corners| Face {
+            corners: corners.map(|corner| places[corner]),
+            is_double_sided: is_double_sided(mapped),
+        }));
+    }
+    let mut turns = turned_faces(&points, &faces).into_iter();
+    for mapped in parts {
+        let own = Vec::from_iter(turns.by_ref().take(mapped.part.indices.len() / 3));
+        turn_over(mapped, &own, up);
+    }
+}
+
+/// From the world onto the grid, with `up` along z.
+fn to_cells(parts: &[&mut MappedPart], up: Vec3) -> Affine3A {
+    let across = up.any_orthonormal_vector();
+    let rotation = Mat3::from_cols(across, up.cross(across), up).transpose();
+    let vertices = parts.iter().flat_map(|mapped| &mapped.part.vertices);
+    let bounds = Bounds::of(vertices.map(|vertex| rotation * Vec3::from(vertex.position)));
+    let scale = GRID as f32 / bounds.size().max_element();
+    Affine3A::from_mat3_translation(rotation * scale, -bounds.low * scale)
+}
+
+fn turned_faces(points: &[Vec3], faces: &[Face]) -> Vec<bool> {
+    let corners = |face: &Face| face.corners.map(|corner| points[corner as usize]);
+    let normals = Vec::from_iter(faces.iter().map(|face| area_normal(corners(face))));
+    // Cells in which the sky sees a face's front count up, and those in which it sees its back count down.
+    let mut votes = vec![0_i32; faces.len()];
+    let mut highest = vec![(f32::NEG_INFINITY, None); GRID * GRID];
+    for (index, face) in faces.iter().enumerate() {
+        let faces_up = normals[index].z > 0.0;
+        if (faces_up || face.is_double_sided) && normals[index].normalize().z.abs() > 0.02 {
+            rasterize(corners(face), |cell, height| {
+                let height = if faces_up { height + BIAS } else { height };
+                if height > highest[cell].0 {
+                    highest[cell] = (height, Some(index));
+                }
+            });
+        }
+    }
+    for face in highest.into_iter().filter_map(|(_, face)| face) {
+        votes[face] += normals[face].z.signum() as i32;
+    }
+
+    let surfaces = surfaces(faces);
+    let mut totals = vec![Surface::default(); faces.len()];
+    let mut owners = vec![None; points.len()];
+    for (index, (face, &surface)) in faces.iter().zip(&surfaces).enumerate() {
+        totals[surface].votes += votes[index];
+        totals[surface].rise += normals[index].z;
+        totals[surface].area += normals[index].length();
+        for corner in face.corners {
+            let owner = *owners[corner as usize].get_or_insert(surface);
+            if owner != surface {
+                (totals[owner].is_joined, totals[surface].is_joined) = (true, true);
+            }
+        }
+    }
+    let is_turned = |(index, face): (usize, &Face)| {
+        let surface = totals[surfaces[index]];
+        // A glimpse through a crack says nothing of a face.
+        let is_seen = votes[index].abs() as f32 > GLIMPSE * normals[index].z.abs() / 2.0;
+        face.is_double_sided
+            && match (if is_seen { votes[index] } else { 0 }, surface.votes) {
+                // A loose sheet, such as a leaf under other leaves.
+                (0, 0) => !surface.is_joined && surface.rise < -0.05 * surface.area,
+                (0, votes) | (votes, _) => votes < 0,
+            }
+    };
+    faces.iter().enumerate().map(is_turned).collect()
+}
+
+#[derive(Clone, Copy, Default)]
+struct Surface {
+    votes: i32,
+    /// Its area as seen from above, less that seen from below. It is 0 for a closed surface.
+    rise: f32,
+    area: f32,
+    /// Whether it shares a point with another.
+    is_joined: bool,
+}
+
+/// For each face, a number that it shares with the faces that adjoin it and are wound the same way.
+fn surfaces(faces: &[Face]) -> Vec<usize> {
+    let mut edges = Vec::with_capacity(3 * faces.len());
+    for (index, face) in (0_u32..).zip(faces) {
+        let [a, b, c] = face.corners;
+        let edge = |(from, to): (u32, u32)| ((from.min(to), from.max(to)), from < to, index);
+        edges.extend([(a, b), (b, c), (c, a)].map(edge));
+    }
+    edges.sort_unstable();
+    let mut sets = DisjointSets::new(faces.len());
+    for sharing in edges.chunk_by(|one, next| one.0 == next.0) {
+        if let [(_, false, one), (_, true, other)] = *sharing {
+            sets.join(one as usize, other as usize);
+        }
+    }
+    (0..faces.len()).map(|face| sets.root(face)).collect()
+}
+
+/// Visits the cells whose centres lie in a triangle or on its edge, with its height there.
+fn rasterize([a, b, c]: [Vec3; 3], mut visit: impl FnMut(usize, f32)) {
+    let cell = |point: Vec3| point.xy().as_uvec2().min([GRID as u32 - 1; 2].into());
+    let (low, high) = (cell(a.min(b).min(c)), cell(a.max(b).max(c)));
+    let area = area_normal([a, b, c]).z;
+    for (x, y) in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| (x, y))) {
+        let centre = Vec2::new(x as f32, y as f32) + 0.5;
+        let weight = |(from, to): (Vec3, Vec3)| (to - from).xy().perp_dot(centre - from.xy());
+        let weights = Vec3::from([(b, c), (c, a), (a, b)].map(weight)) / area;
+        if weights.min_element() >= -1e-5 {
+            let height = weights.dot(Vec3::new(a.z, b.z, c.z));
+            visit(y as usize * GRID + x as usize, height);
+        }
+    }
+}
+
+/// Gives the chosen triangles vertices of their own, with the whole tangent frame negated as a viewer negates it
+/// for a back face. A normal map is then read and written just as that side shows it.
+fn turn_over(mapped: &mut MappedPart, turns: &[bool], up: Vec3) {
+    let (part, places) = (&mut mapped.part, &mut mapped.places);
+    let mut copies = vec![None; part.vertices.len()];
+    let triangles = part.indices.as_chunks_mut::<3>().0.iter_mut();
+    for (corners, _) in triangles.zip(turns).filter(|(_, turns)| **turns) {
+        let vertices = corners.map(|corner| part.vertices[corner as usize]);
+        let face = area_normal(vertices.map(|vertex| vertex.position.into()));
+        let shading: Vec3 = vertices.iter().map(|it| Vec3::from(it.normal)).sum();
+        // Artists point the normals of leaves upwards, whichever way the cards lie.
+        if face.dot(up) < 0.0 && shading.dot(up) > 0.0 {
+            continue;
+        }
+        for corner in corners.iter_mut() {
+            let source = *corner as usize;
+            *corner = *copies[source].get_or_insert_with(|| {
+                let (mut vertex, mut place) = (part.vertices[source], places[source]);
+                vertex.normal = vertex.normal.map(|it| -it);
+                vertex.tangent = vertex.tangent.map(|it| -it);
+                place.tangent = place.tangent.map(|it| -it);
+                part.vertices.push(vertex);
+                places.push(place);
+                places.len() as u32 - 1
+            });
+        }
+        corners.swap(1, 2);
+    }
+}
