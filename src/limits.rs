@@ -10,12 +10,16 @@ pub const EFFECT_PIXELS: u64 = 8192 * 8192;
 pub const INPUT_PIXELS: u64 = 1 << 29;
 /// The area that extrusion and padding add around the frames of one atlas target, at one resolution.
 pub const GAP_PIXELS: u64 = 1 << 29;
-/// The area of all of an Aseprite file's visible layers, over all its frames.
+/// The area of all of an Aseprite or Photoshop file's visible layers, over all its frames.
 pub const LAYER_PIXELS: u64 = 1 << 32;
-/// An Aseprite file's tags times its frames.
+/// An Aseprite file's tags times its frames, and the frames that all of one file's animations play.
 pub const TAGGED_FRAMES: usize = 1 << 24;
-/// How deep an Aseprite file's groups may be nested.
+/// The layers and groups of one file. Photoshop allows as many.
+pub const LAYERS: usize = 8000;
+/// How deep groups of layers may be nested.
 pub const GROUP_DEPTH: usize = 32;
+/// How deep an SVG's elements may be nested.
+pub const SVG_DEPTH: usize = 128;
 /// The frames of one input.
 pub const FRAMES: usize = 65_536;
 /// The triangles of one model, counting each instance.
@@ -53,6 +57,24 @@ pub fn check_frames(width: u32, height: u32, count: usize) -> Result<()> {
         bail!(
             "{count} frames of {width} x {height} are past the limit of {INPUT_PIXELS} pixels for one input"
         );
+    }
+    Ok(())
+}
+
+pub fn check_layers(count: usize, depth: usize) -> Result<()> {
+    if count > LAYERS {
+        bail!("its layers are past the limit of {LAYERS}");
+    }
+    if depth > GROUP_DEPTH {
+        bail!("groups are nested past the limit of {GROUP_DEPTH}");
+    }
+    Ok(())
+}
+
+/// `count` is the frames that all of a file's animations play, with their repeats.
+pub fn check_played(count: usize) -> Result<()> {
+    if count > TAGGED_FRAMES {
+        bail!("its animations and their repeats are past the limit of {TAGGED_FRAMES} frames");
     }
     Ok(())
 }

@@ -22,6 +22,7 @@ fn takes(shape: &Shape) -> String {
         Shape::File(_) => "a path".into(),
         Shape::List(_) => "a list of tables".into(),
         Shape::Globs => "globs".into(),
+        Shape::ToggleOrGlobs => "true, false or globs".into(),
         Shape::Text => "text".into(),
         Shape::Recipe => "a recipe".into(),
         Shape::Inputs => "entries".into(),

@@ -7,9 +7,14 @@ use std::path::{Path, PathBuf};
 use super::spelling::{composed, folded};
 use crate::diagnostic::{Result, bail};
 
-pub const PICTURE_EXTENSIONS: [&str; 11] = [
-    "png", "apng", "jpg", "jpeg", "tga", "bmp", "webp", "gif", "psd", "ase", "aseprite",
+pub const PICTURE_EXTENSIONS: [&str; 15] = [
+    "png", "apng", "jpg", "jpeg", "tga", "bmp", "webp", "gif", "psd", "psb", "ase", "aseprite",
+    "svg", "kra", "ora",
 ];
+/// The pictures whose layers can be hidden or taken apart.
+pub const LAYERED_EXTENSIONS: [&str; 4] = ["psd", "psb", "ase", "aseprite"];
+/// The data files of packed atlases. A folder's search passes them over, as most such files are something else.
+pub const PACKED_EXTENSIONS: [&str; 3] = ["json", "xml", "atlas"];
 pub const PALETTE_EXTENSIONS: [&str; 4] = ["gpl", "hex", "pal", "txt"];
 pub const MODEL_EXTENSIONS: [&str; 2] = ["glb", "gltf"];
 

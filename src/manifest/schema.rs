@@ -102,6 +102,7 @@ fn shape(shape: &Shape, family: Option<Family>) -> Json {
         }
         Shape::Words(words) => one_or_more(json!({ "type": "string", "enum": words })),
         Shape::Globs => one_or_more(text),
+        Shape::ToggleOrGlobs => either([json!({ "type": "boolean" }), one_or_more(text)]),
         Shape::Text | Shape::NormalMap | Shape::File(_) => text,
         Shape::List(keys) => one_or_more(requiring(
             &[keys[0].name, keys[1].name],

@@ -96,7 +96,8 @@ impl Reader<'_> {
                 chosen.dedup();
                 Some(chosen.into_iter().map(|index| words[index]).collect())
             }
-            Shape::Globs => {
+            Shape::ToggleOrGlobs if let Data::Toggle(is_on) = node.data => Some(is_on.into()),
+            Shape::Globs | Shape::ToggleOrGlobs => {
                 let globs = node.items().iter().map(|item| self.text(name, item));
                 globs.map(|glob| Some(composed(glob?))).collect()
             }

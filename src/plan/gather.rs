@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::pattern::{Pattern, is_glob};
-use super::search::{Matches, Search, is_model};
+use super::search::{Matches, Search, is_model, is_packed};
 use super::side_pictures::side_pictures;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::manifest::keys::{Family, Key, PICTURE, VIEW};
-use crate::manifest::paths::join;
+use crate::manifest::paths::{has_extension, join};
 use crate::manifest::spelling::{composed, folded};
 use crate::manifest::{Entry, Manifest, WrittenTarget};
 
@@ -21,6 +21,8 @@ pub struct Found {
     pub path: String,
     /// Whether it is a nine-patch, whose `.9` is no part of its name.
     pub has_marks: bool,
+    /// Whether it is a packed atlas whose frames keep their names, with nothing before them.
+    pub has_own_names: bool,
     /// In order.
     pub entries: Vec<usize>,
 }
@@ -63,6 +65,7 @@ impl Gatherer<'_, '_> {
             self.check_keys(entry, &matches);
             self.pass_over_maps(&mut matches, &normals);
             exclude(&mut matches, index, &exclusions);
+            pass_over_exported(&mut matches);
             self.keep(refuse_strays(&matches), entry);
             self.unread.extend(
                 matches
@@ -84,7 +87,12 @@ impl Gatherer<'_, '_> {
                     // Giving a file settings of its own does not rename it.
                     Some(earlier) => earlier.entries.push(index),
                     None => found.push(Found {
-                        name: name.unwrap_or_else(|| usual_name.clone()),
+                        has_own_names: name.is_none() && is_packed(file),
+                        // With its extension, a data file's name is not that of its page.
+                        name: name.unwrap_or_else(|| match is_packed(file) {
+                            true => composed(file),
+                            false => usual_name.clone(),
+                        }),
                         usual_name,
                         has_marks: nine_patch_stem(file, &matches).is_some(),
                         path,
@@ -212,6 +220,17 @@ fn usual_name(file: &str, matches: &Matches) -> String {
     } else {
         stem(file)
     })
+}
+
+/// Drops a working file, such as `icon.svg`, that lies beside its own export, `icon.png`.
+fn pass_over_exported(matches: &mut Matches) {
+    let is_working = |file: &str| has_extension(file, &["svg", "kra", "ora", "psb"]);
+    if matches.files.iter().any(|file| is_working(file)) {
+        let stem = |file: &str| folded(file.rsplit_once('.').map_or(file, |(stem, _)| stem));
+        let exports = matches.files.iter().filter(|file| !is_working(file));
+        let exports: HashSet<String> = exports.map(|file| stem(file)).collect();
+        (matches.files).retain(|file| !is_working(file) || !exports.contains(&stem(file)));
+    }
 }
 
 fn refuse_strays(matches: &Matches) -> Result<()> {

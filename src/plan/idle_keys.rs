@@ -7,7 +7,7 @@ use super::model::{Input, Source, Target};
 use crate::diagnostic::Diagnostic;
 use crate::manifest::Manifest;
 use crate::manifest::keys::{DELIVERY, Family, Key, PICTURE, VIEW};
-use crate::manifest::paths::has_extension;
+use crate::manifest::paths::{LAYERED_EXTENSIONS, has_extension};
 use crate::pixels::Plane;
 use crate::settings::{
     Delivery, PictureSettings, Projection, Resolution, TargetKind, ViewSettings,
@@ -44,6 +44,7 @@ fn is_alike(one: &Input, other: &Input) -> bool {
         (
             input.is_model(),
             has_layers(input),
+            has_slices(input),
             input.folder.is_some(),
             input.variants().len(),
         )
@@ -56,6 +57,10 @@ fn is_among(key: &str, keys: &[Key]) -> bool {
 }
 
 fn has_layers(input: &Input) -> bool {
+    has_extension(&input.path, &LAYERED_EXTENSIONS)
+}
+
+fn has_slices(input: &Input) -> bool {
     has_extension(&input.path, &["ase", "aseprite"])
 }
 
@@ -117,7 +122,8 @@ fn why_idle_for_picture(
         _ if is_retimed && sets_rate() => {
             Some("with its `fps`, since the flipbook's `frames` or `fps` sets the rate")
         }
-        "hide" if !has_layers(input) => Some("for pictures that are not Aseprite files"),
+        "hide" | "layers" if !has_layers(input) => Some("for pictures that are not Photoshop or Aseprite files"),
+        "slices" if !has_slices(input) => Some("for pictures that are not Aseprite files"),
         "normal" if !uses_normals => Some("without a recipe or `maps = [\"normal\"]`"),
         "pivot" | "borders" if is_texture => Some("in a texture target"),
         "fps" | "loop" if is_texture && picture.cell.is_some() => {

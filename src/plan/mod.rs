@@ -25,12 +25,12 @@ use crate::manifest::paths::{join, tidy};
 use crate::manifest::spelling::{composed, folded, suggest, unportable};
 use crate::manifest::{FileSettings, Manifest, Steps, WrittenTarget, in_order};
 use crate::settings::{
-    Codec, NamedContent, PictureSettings, TargetKind, TextureMap, UvMode, ViewSettings,
+    Codec, NamedContent, PictureSettings, TargetKind, TextureMap, Unpacking, UvMode, ViewSettings,
 };
 use gather::{Found, Gatherer, NAME};
 pub use model::{Input, Source, Target, Variant};
-use search::Search;
 pub use search::is_model;
+use search::{Search, is_packed};
 
 pub struct Plan {
     /// The selected targets, sorted by name.
@@ -153,7 +153,11 @@ impl Planner<'_> {
             Input {
                 name: found.name.clone(),
                 path: found.path.clone(),
-                prefix: found.name.clone(),
+                prefix: if found.has_own_names {
+                    String::new()
+                } else {
+                    found.name.clone()
+                },
                 series: None,
                 folder: found
                     .usual_name
@@ -162,7 +166,7 @@ impl Planner<'_> {
                 kind: settings.kind.clone(),
                 source: match is_model(&found.path) {
                     true => Source::Model(view.clone()),
-                    false => Source::Picture(self.own_settings(&settings.picture, found)),
+                    false => Source::Picture(self.own_settings(settings, found)),
                 },
                 variants: check_file_name(found, settings).and_then(|()| variants.clone()),
                 written: settings.clone(),
@@ -225,11 +229,8 @@ impl Planner<'_> {
     }
 
     /// The settings with what follows from a file's name. Most files go on sharing theirs.
-    fn own_settings(
-        &mut self,
-        shared: &Arc<PictureSettings>,
-        found: &Found,
-    ) -> Arc<PictureSettings> {
+    fn own_settings(&mut self, settings: &FileSettings, found: &Found) -> Arc<PictureSettings> {
+        let shared = &settings.picture;
         let mut own = (**shared).clone();
         if let Some(path) = shared.normal.as_ref().filter(|path| path.contains(NAME)) {
             // If there is no such map, the file has none.
@@ -239,6 +240,12 @@ impl Planner<'_> {
         }
         own.implied.has_marks = found.has_marks;
         own.implied.content = NamedContent::of(&found.path);
+        own.implied.unpacking = is_packed(&found.path).then(|| match *settings.kind {
+            TargetKind::Atlas(_) => Unpacking::Together,
+            TargetKind::Flipbook(_) => Unpacking::ByAnimation,
+            TargetKind::Texture(_) => Unpacking::ByFrame,
+        });
+        own.implied.stays_apart = own.has_parts() && !settings.sprite.animate;
         if own == **shared {
             shared.clone()
         } else {

@@ -13,7 +13,8 @@ use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::files::{Files, RECORD_NAME, is_broken_link};
 use crate::manifest::Manifest;
 use crate::manifest::paths::{
-    Disk, Located, MODEL_EXTENSIONS, PICTURE_EXTENSIONS, has_extension, join, split, tidy,
+    Disk, Located, MODEL_EXTENSIONS, PACKED_EXTENSIONS, PICTURE_EXTENSIONS, has_extension, join,
+    split, tidy,
 };
 use crate::manifest::spelling::{composed, nearest};
 
@@ -48,6 +49,10 @@ pub struct Search<'a> {
 
 pub fn is_model(path: &str) -> bool {
     has_extension(path, &MODEL_EXTENSIONS)
+}
+
+pub fn is_packed(path: &str) -> bool {
+    has_extension(path, &PACKED_EXTENSIONS)
 }
 
 fn is_supported(path: &str) -> bool {
@@ -199,7 +204,7 @@ impl<'a> Search<'a> {
     fn walk(&self, folder: &str, glob: &str, target: &str) -> Result<Matches> {
         let pattern = (!glob.is_empty()).then(|| Pattern::new(glob)).transpose()?;
         let is_matched = |path: &str| pattern.as_ref().is_none_or(|pattern| pattern.matches(path));
-        let is_wanted = |path: &str| is_supported(path) && is_matched(path);
+        let is_wanted = |path: &str| (is_supported(path) || is_packed(glob)) && is_matched(path);
         let root = self.files.root().join(folder);
         let mut walk = WalkDir::new(&root).follow_links(true).min_depth(1);
         if !glob.is_empty() && !glob.contains("**") {
@@ -318,7 +323,7 @@ fn may_lead_to_matches(folder: &str, glob: &str) -> bool {
 }
 
 fn one_file(path: &str) -> Result<Matches> {
-    if !is_supported(path) {
+    if !is_supported(path) && !is_packed(path) {
         let message = format!("`{path}` is not a kind of picture or model that can be baked");
         return Err(Diagnostic::new(message).hint(supported_hint(path)));
     }

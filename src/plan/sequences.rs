@@ -107,7 +107,8 @@ fn settings_of_still(input: &Input) -> Option<&PictureSettings> {
         return None;
     };
     let is_cut = settings.cell.is_some() || !settings.animations.is_empty();
-    (input.written.sprite.animate && (!is_cut || settings.frame.is_some())).then_some(settings)
+    let is_still = !settings.has_parts() && (!is_cut || settings.frame.is_some());
+    (is_still && input.written.sprite.animate).then_some(settings)
 }
 
 fn files(inputs: &[Input], members: &[usize]) -> Vec<SeriesFile> {

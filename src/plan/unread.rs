@@ -17,12 +17,12 @@ const ADVICE: [(&[&str], &str); 5] = [
         "export it as glTF Binary (.glb)",
     ),
     (
-        &["af", "afphoto", "clip", "kra", "mdp", "ora", "pdn", "procreate", "psb", "pxd", "sai", "sai2", "xcf"],
+        &["af", "afphoto", "clip", "mdp", "pdn", "procreate", "pxd", "sai", "sai2", "xcf"],
         "export it as .psd to keep its layers, or else as .png",
     ),
     (&["fla", "piskel", "pixil", "pxo", "pyxel", "swf"], "export its frames as a .png sheet, or as numbered .png files"),
     (
-        &["afdesign", "ai", "avif", "cdr", "dds", "eps", "exr", "heic", "ico", "jxl", "ktx", "ktx2", "pcx", "qoi", "sketch", "svg", "tif", "tiff"],
+        &["afdesign", "ai", "avif", "cdr", "dds", "eps", "exr", "heic", "ico", "jxl", "ktx", "ktx2", "pcx", "qoi", "sketch", "svgz", "tif", "tiff"],
         "export it as .png",
     ),
 ];

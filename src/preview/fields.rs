@@ -39,6 +39,7 @@ pub fn field(key: &Key) -> Option<Json> {
         }
         Shape::Cells | Shape::Resolutions => json!({ "type": "numbers" }),
         Shape::Globs => json!({ "type": "globs" }),
+        Shape::ToggleOrGlobs => json!({ "type": "toggle_or_globs" }),
         Shape::Bytes | Shape::Text | Shape::NormalMap | Shape::File(_) => json!({ "type": "text" }),
         Shape::Words(words) => json!({ "type": "words", "words": words }),
         Shape::Images(keys) => json!({ "type": "list", "fields": fields(keys), "required": 1 }),

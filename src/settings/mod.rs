@@ -20,6 +20,7 @@ pub use formats::{Format, Turn};
 pub use images::{Codec, Container, ImageFormat};
 pub use picture::{
     AUTO_NORMAL, AnimationSettings, PictureSettings, Series, SeriesFile, SpriteSettings, Timing,
+    Unpacking,
 };
 use serde::Serialize;
 pub use texture::{TextureMap, TextureSettings, UvMode};

@@ -22,8 +22,10 @@ pub struct PictureSettings {
     #[serde(rename = "loop")]
     pub looping: Option<bool>,
     pub filter: Option<Filter>,
-    /// Globs of the Aseprite layers to leave out.
+    /// Globs of the layers to leave out.
     pub hide: Vec<String>,
+    pub layers: Pick,
+    pub slices: Pick,
     pub scale: Option<f32>,
     pub color_key: Option<Color>,
     /// The picture's normal map, relative to the manifest, or [`AUTO_NORMAL`].
@@ -51,6 +53,8 @@ impl Default for PictureSettings {
             looping: None,
             filter: None,
             hide: Vec::new(),
+            layers: Pick::All(false),
+            slices: Pick::All(false),
             scale: None,
             color_key: None,
             normal: None,
@@ -77,6 +81,37 @@ pub struct Implied {
     pub series: Option<Series>,
     /// `animate = false`, for a file that gives several sprites.
     pub stays_apart: bool,
+    /// Set for a packed atlas's data file.
+    pub unpacking: Option<Unpacking>,
+    /// Where each file that it names was found, by the first place that was tried.
+    pub links: BTreeMap<String, String>,
+}
+
+/// Which of a packed atlas's frames make one sprite.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unpacking {
+    Together,
+    ByAnimation,
+    ByFrame,
+}
+
+/// Some of the named things in a file: all, none, or those that globs match.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Pick {
+    All(bool),
+    Globs(Vec<String>),
+}
+
+impl Pick {
+    /// `None` if it picks nothing. An empty list stands for all.
+    pub fn globs(&self) -> Option<&[String]> {
+        match self {
+            Self::All(is_on) => is_on.then_some(&[]),
+            Self::Globs(globs) => (!globs.is_empty()).then_some(globs),
+        }
+    }
 }
 
 impl Implied {
@@ -108,13 +143,19 @@ impl PictureSettings {
 
     /// The files that the input reads beside its own.
     pub fn files(&self) -> Vec<&str> {
-        let mut files = Vec::from_iter(self.normal_file());
+        let links = self.implied.links.values().map(String::as_str);
+        let mut files = Vec::from_iter(links.chain(self.normal_file()));
         let series = self.implied.series.iter();
         for later in series.flat_map(|series| &series.files[1..]) {
             files.push(&later.path);
-            files.extend(later.settings.normal_file());
+            files.extend(later.settings.files());
         }
         files
+    }
+
+    /// Whether the file may give several sprites.
+    pub fn has_parts(&self) -> bool {
+        self.layers.globs().or(self.slices.globs()).is_some() || self.implied.unpacking.is_some()
     }
 
     /// By how much frames are resized.

@@ -6,6 +6,7 @@ use super::Piece;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::sprites::{self, AtlasMemory, Playback, Sprite};
 use crate::export::{Composed, Exporter};
+use crate::manifest::paths::has_extension;
 use crate::plan::Source;
 use crate::settings::AtlasSettings;
 
@@ -34,7 +35,9 @@ fn sprites<'a>(
         Source::Model(view) => (view.fps, view.looping, false),
     };
     let sprite = input.written.sprite;
-    let trims = sprite.trim.unwrap_or(settings.trim && !is_tileset);
+    // Spine's meshes reach over a region's clear border, and would show its neighbours.
+    let may_have_meshes = has_extension(&input.path, &["atlas"]);
+    let trims = (sprite.trim).unwrap_or(settings.trim && !is_tileset && !may_have_meshes);
     let variants = member.drawing.variants.iter();
     variants
         .filter(|(_, frames)| !frames.frames.is_empty())

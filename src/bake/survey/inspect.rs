@@ -11,8 +11,13 @@ use crate::pixels::{Evidence, Style};
 use crate::plan::{Source, Target};
 use crate::settings::{PictureSettings, SeriesFile};
 
-/// Gives numbered files the style of their whole series. An edit of one then bakes the others again only if that changes.
 pub fn inspect(context: &Context, target: &mut Target) {
+    super::links::follow(context, target);
+    judge_series(context, target);
+}
+
+/// Gives numbered files the style of their whole series. An edit of one then bakes the others again only if that changes.
+fn judge_series(context: &Context, target: &mut Target) {
     let address = |series: &Arc<[SeriesFile]>| series.as_ptr().addr();
     let linked = target
         .inputs

@@ -3,6 +3,7 @@
 mod cells;
 mod facts;
 mod inspect;
+mod links;
 mod names;
 
 pub mod explain;
@@ -53,7 +54,7 @@ pub fn tasks<'a>(context: &Context, target: &'a Target) -> Vec<Task<'a>> {
     let mut tasks: Vec<_> = inputs
         .map(|(input, method)| described_task(context, target, input, method))
         .collect();
-    for key in ["clips", "hide"] {
+    for key in ["clips", "hide", "layers", "slices"] {
         check_names(context, &mut tasks, key);
     }
     check_materials(context, &mut tasks);

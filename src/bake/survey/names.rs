@@ -7,32 +7,30 @@ use rayon::prelude::*;
 use super::task::Task;
 use crate::bake::context::Context;
 use crate::import;
-use crate::manifest::paths::has_extension;
+use crate::manifest::paths::{LAYERED_EXTENSIONS, has_extension};
 use crate::plan::Source;
 use crate::plan::names::check_globs;
 use crate::scene::{Names, borrowed_clip_names, file_stem};
 use crate::settings::TargetKind;
 
-/// Fails the inputs that share one line of `clips` or `hide` if a glob matches nothing in any of them, cached or not.
+/// Fails the inputs that share one line of `clips`, `hide`, `layers` or `slices` if a glob matches nothing in any of them, cached or not.
 pub fn check_names(context: &Context, tasks: &mut [Task], key: &str) {
     let mut lines = HashMap::<_, (&[String], Vec<&mut Task>)>::new();
     for task in tasks {
         let input = task.input;
         let globs = match &input.source {
             Source::Model(_) if matches!(task.target.kind, TargetKind::Texture(_)) => continue,
-            Source::Model(view) => {
-                if key == "clips" {
-                    &view.clips
-                } else {
-                    &view.hide
+            Source::Model(view) if key == "clips" => &view.clips[..],
+            Source::Model(view) if key == "hide" => &view.hide,
+            Source::Picture(picture) if has_extension(&input.path, &LAYERED_EXTENSIONS) => {
+                match key {
+                    "hide" => &picture.hide,
+                    "layers" => picture.layers.globs().unwrap_or_default(),
+                    "slices" => picture.slices.globs().unwrap_or_default(),
+                    _ => continue,
                 }
             }
-            Source::Picture(picture)
-                if key == "hide" && has_extension(&input.path, &["ase", "aseprite"]) =>
-            {
-                &picture.hide
-            }
-            Source::Picture(_) => continue,
+            _ => continue,
         };
         if !globs.is_empty() {
             lines
@@ -44,26 +42,17 @@ pub fn check_names(context: &Context, tasks: &mut [Task], key: &str) {
     }
     for (globs, tasks) in lines.into_values() {
         // A file that cannot be read fails by itself, and may be the one with the name.
-        let files: Option<Vec<_>> = tasks.par_iter().map(|task| names(context, task)).collect();
-        let Some(files) = files else { continue };
-        let checked = match key {
-            "clips" => check_globs(
-                key,
-                "clip",
-                globs,
-                files.iter().flat_map(|names| &names.clips),
-            ),
-            _ => check_globs(
-                key,
-                if tasks[0].input.is_model() {
-                    "node"
-                } else {
-                    "layer"
-                },
-                globs,
-                files.iter().flat_map(|names| &names.nodes),
-            ),
+        let listed = tasks.par_iter().map(|task| names_for(context, task, key));
+        let Some(files) = listed.collect::<Option<Vec<_>>>() else {
+            continue;
         };
+        let kind = match key {
+            "clips" => "clip",
+            "slices" => "slice",
+            _ if tasks[0].input.is_model() => "node",
+            _ => "layer",
+        };
+        let checked = check_globs(key, kind, globs, files.iter().flatten());
         if let Err(error) = checked {
             tasks
                 .into_iter()
@@ -107,6 +96,19 @@ pub fn check_materials(context: &Context, tasks: &mut [Task]) {
                 .into_iter()
                 .for_each(|index| tasks[index].wanted = Err(error.clone()));
         }
+    }
+}
+
+/// The names in an input that the globs of `key` stand for.
+fn names_for(context: &Context, task: &Task, key: &str) -> Option<Vec<String>> {
+    match key {
+        "slices" => {
+            let (path, digest) = task.wanted.as_ref().ok()?.files.first()?;
+            let read = import::picture::slice_names;
+            context.remember(key, path, (*digest)?, read).ok()
+        }
+        "clips" => Some(names(context, task)?.clips),
+        _ => Some(names(context, task)?.nodes),
     }
 }
 

@@ -48,7 +48,7 @@ pub fn name_frames<'a>(
         let name = |part: &str| with_variant(&join(&sprite.name, part), sprite);
         for frame in &sprite.frames.frames {
             entries.push(SheetFrame {
-                still: frame.name.is_empty(),
+                still: !is_numbered_by_place(&frame.name),
                 ..SheetFrame::new(name(&frame.name), &sprite.path, frame)
             });
         }
@@ -65,7 +65,7 @@ pub fn name_frames<'a>(
         let numbered = Numbered::new(&sprite.name);
         if numbered.has_number()
             && sprite.playback.is_some()
-            && matches!(&entries[first..], [entry] if entry.still)
+            && matches!(&sprite.frames.frames[..], [frame] if frame.name.is_empty())
         {
             let run = runs.entry((&sprite.variant, numbered.series)).or_default();
             run.push((first, sprite));
@@ -144,6 +144,12 @@ pub fn refuse_repeats<'a>(
         }
     }
     Ok(())
+}
+
+/// Whether a frame is known only by its place in an animation, as `3` and `walk/3` are.
+fn is_numbered_by_place(name: &str) -> bool {
+    let last = name.rsplit('/').next().unwrap_or_default();
+    last.parse::<u32>().is_ok()
 }
 
 fn with_variant(name: &str, sprite: &Sprite) -> String {

@@ -1,6 +1,7 @@
 //! What every decoder shares.
 
 use std::fmt::Display;
+use std::io::Read;
 
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::limits;
@@ -84,4 +85,16 @@ pub fn animated(mut pictures: Vec<(RgbaImage, f32)>, plays: Option<u32>) -> Fram
 /// The nearest 8-bit value to a big-endian 16-bit one.
 pub fn narrow(sample: [u8; 2]) -> u8 {
     ((u32::from(u16::from_be_bytes(sample)) + 128) / 257) as u8
+}
+
+/// Unpacks zlib data of a known length. Memory grows only as data comes, so a false `length` costs nothing.
+pub fn inflate(format: &str, data: &[u8], length: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    // Asking for one more byte reads on to the checksum.
+    let mut decoder = flate2::bufread::ZlibDecoder::new(data).take(length as u64 + 1);
+    match decoder.read_to_end(&mut bytes) {
+        Ok(count) if count == length => Ok(bytes),
+        Ok(_) => Err(damaged(format, "a layer has the wrong number of pixels")),
+        Err(error) => Err(damaged(format, error)),
+    }
 }

@@ -6,17 +6,20 @@ use image::metadata::Orientation;
 use image::{ImageDecoder, ImageFormat, ImageReader};
 
 use super::format::Format;
-use super::{raster, scale, sheet};
+use super::{raster, scale, sheet, zipped};
 use crate::diagnostic::contain_panic;
 use crate::settings::{PictureSettings, Resolution};
 
-/// The size and the number of its frames, once they are cut and scaled. `None` for a file that will not decode.
+/// The size and the number of its frames, once they are cut and scaled. `None` if the header does not tell.
 pub fn measure(
     path: &str,
     bytes: &[u8],
     settings: &PictureSettings,
     resolution: Resolution,
 ) -> Option<([u32; 2], usize)> {
+    if settings.slices.globs().is_some() {
+        return None;
+    }
     let (mut size, mut count) = contain_panic("", || Ok(stated(path, bytes))).ok()??;
     if let Some(cell) = settings.cell {
         let [columns, rows] = sheet::grid(size, cell, settings);
@@ -65,6 +68,9 @@ fn stated(path: &str, bytes: &[u8]) -> Option<([u32; 2], usize)> {
         ),
         Format::Aseprite => ([le16(8)?, le16(10)?], le16(6)? as usize),
         Format::Psd => ([be32(18)?, be32(14)?], 1),
+        Format::Zipped => stated(path, &zipped::png_header(bytes).ok()?)?,
+        // Its size is known only once all of it is parsed.
+        Format::Svg => return None,
         Format::Jpeg => (of_decoder(ImageFormat::Jpeg)?, 1),
         Format::Tga => (of_decoder(ImageFormat::Tga)?, 1),
         Format::Bmp => (of_decoder(ImageFormat::Bmp)?, 1),

@@ -2,6 +2,7 @@
 
 use image::imageops;
 
+use super::svg::Svg;
 use crate::diagnostic::{Result, bail};
 use crate::limits::EFFECT_PIXELS;
 use crate::pixels::resample::{Kernel, resize};
@@ -17,7 +18,14 @@ pub fn scaled_length(length: u32, factor: f64) -> u32 {
 }
 
 /// Resizes a frame whose picture holds `content`, with its maps and its borders.
-pub fn scale(frame: &mut Frame, factor: f64, filter: Filter, content: Content) -> Result<()> {
+/// A frame of an SVG comes with its corner there, and is drawn afresh.
+pub fn scale(
+    frame: &mut Frame,
+    vector: Option<(&Svg, [u32; 2])>,
+    factor: f64,
+    filter: Filter,
+    content: Content,
+) -> Result<()> {
     let (before, after) = (frame.size(), scaled_size(frame.size(), factor));
     let area = |[width, height]: [u32; 2]| u64::from(width) * u64::from(height);
     let kernel = match filter {
@@ -31,21 +39,25 @@ pub fn scale(frame: &mut Frame, factor: f64, filter: Filter, content: Content) -
     let slices = frame.nine_slice.map(|borders| [borders, scaled(borders)]);
     let resized = |image: &RgbaImage, content, alpha| {
         by_slices(before, after, slices, |corner, size, new_size| {
-            if size == before {
-                resize(image, new_size, content, alpha, kernel)
-            } else {
-                resize(&crop(image, corner, size), new_size, content, alpha, kernel)
-            }
+            Ok(match size == before {
+                true => resize(image, new_size, content, alpha, kernel),
+                false => resize(&crop(image, corner, size), new_size, content, alpha, kernel),
+            })
         })
     };
-    let mut image = match content {
-        Content::Color => resized(&frame.image, content, Alpha::Blend),
-        _ => resized(&frame.image, content, Alpha::Ignored),
-    };
+    let mut image = match (vector, content) {
+        (Some((svg, [left, top])), _) => {
+            by_slices(before, after, slices, |[x, y], size, new_size| {
+                svg.draw([left + x, top + y], size, new_size)
+            })
+        }
+        (None, Content::Color) => resized(&frame.image, content, Alpha::Blend),
+        (None, _) => resized(&frame.image, content, Alpha::Ignored),
+    }?;
     keep_visible(&frame.image, &mut image);
     frame.image = image;
     for (plane, map) in &mut frame.maps {
-        *map = resized(map, plane.content(), Alpha::Blend);
+        *map = resized(map, plane.content(), Alpha::Blend)?;
     }
     frame.nine_slice = frame.nine_slice.map(scaled);
     frame.padding = frame.padding.map(scaled);
@@ -58,8 +70,8 @@ fn by_slices(
     before: [u32; 2],
     after: [u32; 2],
     slices: Option<[Borders; 2]>,
-    draw: impl Fn([u32; 2], [u32; 2], [u32; 2]) -> RgbaImage,
-) -> RgbaImage {
+    draw: impl Fn([u32; 2], [u32; 2], [u32; 2]) -> Result<RgbaImage>,
+) -> Result<RgbaImage> {
     let Some([old, new]) = slices else {
         return draw([0, 0], before, after);
     };
@@ -77,11 +89,11 @@ fn by_slices(
             [0, 1].map(|axis| cuts[axis][part[axis] + 1] - cuts[axis][part[axis]])
         };
         if !size(new).contains(&0) {
-            let ([x, y], drawn) = (corner(new), draw(corner(old), size(old), size(new)));
+            let ([x, y], drawn) = (corner(new), draw(corner(old), size(old), size(new))?);
             imageops::replace(&mut whole, &drawn, x.into(), y.into());
         }
     }
-    whole
+    Ok(whole)
 }
 
 /// A frame with art never shrinks to nothing, because an empty frame at an animation's end stops it from looping.

@@ -33,12 +33,13 @@ pub struct Sheet {
 }
 
 impl Layout {
+    fn corner(self, index: u32) -> [u32; 2] {
+        let place = [index % self.grid[0], index / self.grid[0]];
+        [0, 1].map(|axis| self.margin + place[axis] * (self.cell[axis] + self.spacing))
+    }
+
     fn corners(self) -> impl Iterator<Item = [u32; 2]> {
-        let [columns, rows] = self.grid;
-        (0..columns * rows).map(move |index| {
-            let place = [index % columns, index / columns];
-            [0, 1].map(|axis| self.margin + place[axis] * (self.cell[axis] + self.spacing))
-        })
+        (0..self.grid[0] * self.grid[1]).map(move |index| self.corner(index))
     }
 
     /// Where the last cell ends.
@@ -114,6 +115,10 @@ pub fn cut(file: Frames, cell: [u32; 2], settings: &PictureSettings) -> Result<(
 impl Sheet {
     pub fn columns(&self) -> u32 {
         self.layout.grid[0]
+    }
+
+    pub fn corner(&self, cell: usize) -> [u32; 2] {
+        self.layout.corner(cell as u32)
     }
 
     /// The sheet again as one still, from cells that were scaled by `factor` and then went through effects.

@@ -1,18 +1,14 @@
-//! A picture file and its settings into frames as they were drawn, and those into frames at a resolution.
+//! A file's sprites: cut and judged at the size that they were drawn, and then resized.
 
 use rayon::prelude::*;
 
-use super::decode::Decode;
-use super::format::{convert_to_srgb, decode};
+use super::scale;
 use super::sheet::{self, Sheet};
-use super::{nine_patch, scale};
-use crate::diagnostic::{Diagnostic, Result, bail};
-use crate::pixels::{Borders, Color, Content, Evidence, Frames, Plane, RgbaImage, Style};
-use crate::plan::names::NameGlobs;
+use super::source::{BytesOf, Source};
+use super::svg::Svg;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::pixels::{Borders, Evidence, Frames, Style};
 use crate::settings::{PictureSettings, Resolution};
-
-/// Gives the bytes of a picture's own file, or of one among [`PictureSettings::files`].
-pub type BytesOf<'a> = &'a (dyn Fn(&str) -> &'a [u8] + Sync);
 
 /// One sprite of a file, keyed and cut into cells, at the size that it was drawn.
 #[derive(Clone)]
@@ -21,6 +17,8 @@ pub struct Picture<'a> {
     pub style: Style,
     /// Set if the frames were cut from a sheet.
     pub sheet: Option<Sheet>,
+    /// Set if the frames can be drawn afresh at any size.
+    svg: Option<Svg>,
     pub settings: &'a PictureSettings,
 }
 
@@ -30,9 +28,11 @@ pub fn read<'a>(
     settings: &'a PictureSettings,
     bytes_of: BytesOf,
 ) -> Result<Vec<Picture<'a>>> {
-    let mut pictures = unjudged(path, settings, bytes_of).map_err(|error| error.in_file(path))?;
+    let source = Source::read(path, settings, bytes_of).map_err(|error| error.in_file(path))?;
+    let filter = settings.filter.or(source.filter);
+    let mut pictures = source.cut(settings).map_err(|error| error.in_file(path))?;
     let series_style = settings.implied.series_style;
-    let style = (settings.filter.map(Style::of_filter))
+    let style = (filter.map(Style::of_filter))
         .or(series_style.filter(|_| pictures.iter().all(Picture::is_still)))
         .unwrap_or_else(|| evidence(&pictures).verdict());
     for picture in &mut pictures {
@@ -41,17 +41,19 @@ pub fn read<'a>(
     Ok(pictures)
 }
 
-/// What a numbered file adds to the test for pixel art on its series. One that moves by itself is no part of a series.
+/// What a numbered file adds to the test for pixel art on its series. An SVG adds nothing, and neither does a file that moves by itself.
 pub fn evidence_of_still(path: &str, settings: &PictureSettings, bytes: &[u8]) -> Result<Evidence> {
     let measured = super::measure(path, bytes, settings, Resolution::FULL);
-    if settings.frame.is_none() && measured.is_some_and(|(_, count)| count > 1) {
+    if measured.is_none_or(|(_, count)| count > 1 && settings.frame.is_none()) {
         return Ok(Evidence::default());
     }
     let alone = PictureSettings {
         normal: None,
         ..settings.clone()
     };
-    Ok(evidence(&unjudged(path, &alone, &|_| bytes)?))
+    Ok(evidence(
+        &Source::read(path, &alone, &|_| bytes)?.cut(&alone)?,
+    ))
 }
 
 fn evidence(pictures: &[Picture]) -> Evidence {
@@ -65,34 +67,15 @@ fn evidence(pictures: &[Picture]) -> Evidence {
     evidence
 }
 
-fn unjudged<'a>(
-    path: &str,
-    settings: &'a PictureSettings,
-    bytes_of: BytesOf,
-) -> Result<Vec<Picture<'a>>> {
-    let (bytes, hide) = (bytes_of(path), NameGlobs::new(&settings.hide));
-    let mut frames = decode(path, bytes, Decode::AllFrames, &hide)?;
-    if let Some(path) = settings.normal_file() {
-        attach_normals(&mut frames, path, bytes_of(path))?;
+impl Source {
+    fn cut(self, settings: &PictureSettings) -> Result<Vec<Picture<'_>>> {
+        let picture = |frames| Picture::new(frames, self.svg.clone(), settings);
+        self.sprites.into_iter().map(picture).collect()
     }
-    for frame in &mut frames.frames {
-        if settings.implied.has_marks {
-            nine_patch::take_marks(frame)?;
-        }
-        // A key is one of the file's own values, so it comes before the profile.
-        if let Some(key) = settings.color_key {
-            clear_color(&mut frame.image, key);
-        }
-    }
-    frames.content = settings.content_of(&frames.frames[0].image);
-    if settings.icc && frames.content == Content::Color {
-        convert_to_srgb(path, bytes, &mut frames)?;
-    }
-    Ok(vec![Picture::new(frames, settings)?])
 }
 
 impl<'a> Picture<'a> {
-    fn new(mut frames: Frames, settings: &'a PictureSettings) -> Result<Self> {
+    fn new(mut frames: Frames, svg: Option<Svg>, settings: &'a PictureSettings) -> Result<Self> {
         let mut sheet = None;
         if let Some(cell) = settings.cell {
             let (cells, whole) = sheet::cut(frames, cell, settings)?;
@@ -114,6 +97,7 @@ impl<'a> Picture<'a> {
             frames,
             style: Style::default(),
             sheet,
+            svg,
             settings,
         })
     }
@@ -138,8 +122,15 @@ impl<'a> Picture<'a> {
             return Ok(());
         }
         let (filter, content) = (self.frames.filter, self.frames.content);
-        let frames = self.frames.frames.par_iter_mut();
-        frames.try_for_each(|frame| scale::scale(frame, factor, filter, content))
+        let frames = self.frames.frames.par_iter_mut().enumerate();
+        frames.try_for_each(|(index, frame)| {
+            let corner = self
+                .sheet
+                .as_ref()
+                .map_or([0, 0], |sheet| sheet.corner(index));
+            let vector = self.svg.as_ref().map(|svg| (svg, corner));
+            scale::scale(frame, vector, factor, filter, content)
+        })
     }
 }
 
@@ -161,34 +152,4 @@ fn fitting_borders(
         right,
         bottom,
     })
-}
-
-fn clear_color(image: &mut RgbaImage, key: Color) {
-    let key = key.0.map(|channel| (channel * 255.0).round() as u8);
-    for pixel in image.pixels_mut().filter(|pixel| pixel.0[..3] == key[..3]) {
-        pixel.0 = [0; 4];
-    }
-}
-
-/// A normal map has one frame for each of the picture's, or one for all.
-fn attach_normals(frames: &mut Frames, path: &str, bytes: &[u8]) -> Result<()> {
-    let normals = decode(path, bytes, Decode::AllFrames, &NameGlobs::new(&[]))
-        .map_err(|error| error.in_file(path))?;
-    let (normals, frames) = (normals.frames, &mut frames.frames);
-    let (size, wanted) = (normals[0].image.dimensions(), frames[0].image.dimensions());
-    if size != wanted {
-        let message = format!(
-            "it is {} x {} pixels, but its normal map {path} is {} x {}",
-            wanted.0, wanted.1, size.0, size.1
-        );
-        return Err(Diagnostic::new(message).hint("save both at one size"));
-    }
-    if normals.len() != 1 && normals.len() != frames.len() {
-        let (count, wanted) = (normals.len(), frames.len());
-        bail!("its normal map {path} has {count} frames, not 1 or {wanted}");
-    }
-    for (frame, normal) in frames.iter_mut().zip(normals.iter().cycle()) {
-        frame.maps.insert(Plane::Normal, normal.image.clone());
-    }
-    Ok(())
 }

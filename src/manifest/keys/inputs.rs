@@ -26,7 +26,7 @@ pub static FRAMES: Keys = LazyLock::new(|| declare((), [
     ("pivot", Shape::Fixed(Kind::vector(2)), "The anchor, as a fraction of the source's size from its top left. Unless set, a picture's centre, an Aseprite slice's pivot, or the ground under a model."),
     ("loop", TOGGLE, "Whether its animations repeat. Unless set, as the file says or a clip suggests."),
     ("filter", choice(&["nearest", "smooth"]), "How it is resized, and what engines are told. Unless set, `nearest` for pixel art and for a camera that does not antialias."),
-    ("hide", Shape::Globs, "The nodes or Aseprite layers to leave out, with their children. A glob that starts with `!` shows again what an earlier one, or the file, hid."),
+    ("hide", Shape::Globs, "The nodes or layers to leave out, with their children. A glob that starts with `!` shows again what an earlier one, or the file, hid."),
 ]));
 
 #[rustfmt::skip]
@@ -41,6 +41,8 @@ pub static PICTURE: Keys = LazyLock::new(|| declare(PictureSettings::default(), 
     ("frame", whole(0, MOST_FRAMES), "Takes that one frame, counted from 0, as a still."),
     ("borders", Shape::Borders, "Makes it a nine-slice, which is never trimmed or rotated."),
     ("tileset", TOGGLE, "Lets effects see a sheet whole. The canvas does not grow, and patterns repeat with the cell."),
+    ("layers", Shape::ToggleOrGlobs, "One sprite for each top-level layer or group of a Photoshop or Aseprite file, or for each layer that matches, called `<name>/<layer>`."),
+    ("slices", Shape::ToggleOrGlobs, "One sprite for each slice of an Aseprite file, or for each that matches, called `<name>/<slice>`."),
     ("content", choice(&["color", "normal", "data"]), "What the picture holds, and so how it is resized, encoded and tagged. Unless set, `normal` or `data` where its name and pixels say so, as `rock_normal` and `rock_ao` do, and otherwise `color`."),
     ("icc", TOGGLE, "Converts a colour picture from its ICC profile to sRGB."),
 ]));

@@ -42,6 +42,8 @@ pub enum Shape {
     Words(Vec<&'static str>),
     /// One glob, or a list of them.
     Globs,
+    /// The same, or true or false.
+    ToggleOrGlobs,
     Text,
     Table(Vec<Key>),
     /// Tables of these keys, by name.

@@ -32,7 +32,7 @@
  *   | { type: "sides", labels: string[], range: number[] }
  *   | { type: "list", fields: Declared[], required: number } | { type: "named", fields: Declared[] }
  *   | { type: "toggle" | "color" | "direction" | "ramp" | "palette" | "picture" | "materials" | "globs"
- *     | "numbers" | "text" }} Kind
+ *     | "toggle_or_globs" | "numbers" | "text" }} Kind
  * @typedef {{ name: string, description: string, kind: Kind, default: any }} Declared
  * @typedef {Declared & { key: string[], written: any, movable: boolean }} Field
  * @typedef {{ at: string[], key: string[], written: unknown }} List A recipe as it is written.

@@ -48,6 +48,10 @@ export function controlFor(kind, value, report) {
     case "materials":
     case "numbers":
       return commaList([value ?? []].flat(), kind.type === "numbers", report);
+    case "toggle_or_globs": {
+      const globs = typeof value === "boolean" ? [] : [value ?? []].flat();
+      return line(toggle(globs.length > 0 || value, report), commaList(globs, false, report));
+    }
     case "list":
       return tableList(kind, value, report, controlFor);
     case "named":

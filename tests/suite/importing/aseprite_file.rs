@@ -82,6 +82,10 @@ impl AsepriteFile {
     }
 
     pub fn layer(self, layer: Layer) -> Self {
+        self.named_layer("layer", layer)
+    }
+
+    pub fn named_layer(self, name: &str, layer: Layer) -> Self {
         let head = words(&[layer.flags, layer.kind, layer.depth, 0, 0, layer.mode]);
         let tileset = if layer.kind == 2 {
             longs(&[0])
@@ -90,7 +94,7 @@ impl AsepriteFile {
         };
         self.chunk(
             0x2004,
-            &[head, vec![layer.opacity, 0, 0, 0], text("layer"), tileset],
+            &[head, vec![layer.opacity, 0, 0, 0], text(name), tileset],
         )
     }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use image::RgbaImage;
 
+use super::{imported, project_of};
 use crate::sprites::art::{atlas_project, crop, visible};
 use crate::sprites::atlas::Atlas;
 use crate::support::{Project, corpus};
@@ -103,4 +104,45 @@ fn real_animations_have_all_their_frames() {
     assert_eq!(atlas.animation("webp/anim").len(), 6);
     assert_eq!(atlas.animation("webp/random_lossless").len(), 3);
     assert_eq!(packed("formats/apng", "png").animation("ball").len(), 20);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_psd_drawn_from_its_layers_equals_its_flat_picture() {
+    let all = [files("sources/psd", "psd"), files("sources/psd", "psb")].concat();
+    assert_eq!(all.len(), 13);
+    for (name, path) in all {
+        let mut bytes = fs::read(path).unwrap();
+        let flat = imported("x.psd", &bytes, "").frame("x");
+        // The flag in this resource says whether the flat picture is real.
+        let version_info = bytes.windows(6).position(|at| at == b"8BIM\x04\x21");
+        bytes[version_info.unwrap() + 16] = 0;
+        if name == "adjustment-mask" {
+            let run = project_of("x.psd", bytes, "").run(&["build"]);
+            run.assert_failed(1, &["adjustment layer"]);
+            continue;
+        }
+        let drawn = imported("x.psd", bytes, "").frame("x");
+        let shown = |pixel: &image::Rgba<u8>, at: usize| match at {
+            3 => u32::from(pixel[3]),
+            _ => u32::from(pixel[at]) * u32::from(pixel[3]) / 255,
+        };
+        for (flat, drawn) in flat.pixels().zip(drawn.pixels()) {
+            let is_alike = (0..4).all(|at| shown(flat, at).abs_diff(shown(drawn, at)) <= 3);
+            assert!(is_alike, "{name}: {drawn:?} for {flat:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_real_krita_file_and_a_real_sparrow_atlas_are_read() {
+    assert_eq!(
+        packed("sources/krita", "kra").frame_names(),
+        ["example_RGBA"]
+    );
+    let project = Project::new("[atlas.a]\ninput = 'in/*.xml'");
+    project.copy_in(&corpus("sources/packed"), "in");
+    let page = reference(&corpus("sources/packed/spritesheet_enemies.png"));
+    assert!(Atlas::build(&project).played("enemyFloating")[1] == crop(&page, [61, 147, 55, 55]));
 }

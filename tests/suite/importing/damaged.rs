@@ -5,8 +5,13 @@ use image::ImageFormat;
 use super::aseprite_file::{AsepriteFile, Layer, PLAIN};
 use super::files::{self, RGB_PSD, encoded};
 use super::project_of;
+use super::psd_file::{PsdFile, PsdLayer};
 use crate::sprites::art::*;
 use crate::support::{Project, Random, Run};
+
+const PACKED_JSON: &str = r#"{"frames":{"a1":{"frame":{"x":1,"y":2,"w":3,"h":4},"rotated":true,"spriteSourceSize":{"x":1,"y":1,"w":3,"h":4},"sourceSize":{"w":5,"h":6}}},"meta":{"image":"../page.png","frameTags":[{"name":"t","from":0,"to":0,"repeat":"2"}]}}"#;
+const PACKED_XML: &str = "<TextureAtlas imagePath='../page.png'><SubTexture name='a' x='1' y='2' width='3' height='4' frameX='-1' frameY='0' frameWidth='5' frameHeight='6'/></TextureAtlas>";
+const PACKED_TEXT: &str = "../page.png\npma: true\na\nrotate: 270\nindex: 1\noffsets: 1, 1, 5, 6\nsplit: 1, 1, 1, 1\nbounds: 1, 2, 3, 4";
 
 fn samples() -> Vec<(&'static str, Vec<u8>)> {
     let image = patch([24, 16], 1);
@@ -25,6 +30,22 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         .tilemap_cel(2, &[1, 0, 1])
         .end_frame(100);
     aseprite.flags = 3;
+    let masked = PsdLayer {
+        mask: Some(speckled(3, 3, 1)),
+        mode: b"hue ",
+        is_clipped: true,
+        ..PsdLayer::new("masked", [-1, 1], speckled(4, 3, 2))
+    };
+    let base = PsdLayer::new("base", [0, 0], speckled(3, 3, 3));
+    let layered = PsdFile::new([4, 4], PsdLayer::empty("group").around(vec![base, masked]));
+    let large = PsdFile {
+        is_large: true,
+        sample_bytes: 2,
+        compression: 3,
+        ..layered.clone()
+    };
+    let drawing =
+        "<g opacity='.5'><path d='M1 1L30 2Q9 9 3 14z' stroke='red' stroke-width='2'/></g>";
     vec![
         ("png", encoded(&image, ImageFormat::Png)),
         ("jpg", encoded(&image, ImageFormat::Jpeg)),
@@ -36,15 +57,30 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         ("gif", files::gif()),
         ("psd", RGB_PSD.bytes()),
         ("ase", aseprite.linked_cel(1, 0).end_frame(100).bytes()),
+        ("psd", layered.bytes()),
+        ("psb", large.bytes()),
+        ("svg", files::svg(drawing).into()),
+        (
+            "kra",
+            files::zipped("mergedimage.png", &encoded(&image, ImageFormat::Png)),
+        ),
+        ("json", PACKED_JSON.into()),
+        ("xml", PACKED_XML.into()),
+        ("atlas", PACKED_TEXT.into()),
     ]
 }
 
 /// Builds each file on its own account, with too little memory for a runaway.
 fn build_each(files: &[(&str, Vec<u8>)]) -> Run {
-    let project = Project::new("[texture.t]\ninput = 'in'");
+    let project = Project::new("");
+    project.write_png("page.png", &speckled(8, 8, 1));
+    let mut entries = String::new();
     for (index, (extension, bytes)) in files.iter().enumerate() {
-        project.write(&format!("in/{index}.{extension}"), bytes);
+        let path = format!("in/{index}.{extension}");
+        project.write(&path, bytes);
+        entries += &format!("{{ path = '{path}', name = '{index}' }},\n");
     }
+    project.write("pipeline.toml", format!("[texture.t]\ninput = [{entries}]"));
     if !cfg!(target_os = "linux") {
         return project.run(&["build", "--json"]);
     }
@@ -187,7 +223,7 @@ fn randomly_damaged_files_never_cause_a_panic_a_hang_or_runaway_memory() {
     let caught: Vec<&str> = run
         .stderr
         .lines()
-        .filter(|line| line.contains("the picture is damaged"))
+        .filter(|line| line.contains("the picture is damaged") || line.contains("cannot read it"))
         .collect();
     assert!(caught.is_empty(), "{caught:#?}");
     let [baked, cached, failed] =

@@ -1,6 +1,6 @@
 //! Small files of each format.
 
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 
 use image::codecs::gif::GifEncoder;
 use image::{Delay, DynamicImage, Frame, ImageFormat, RgbaImage};
@@ -73,6 +73,20 @@ pub fn apng() -> Vec<u8> {
     }
     writer.finish().unwrap();
     bytes
+}
+
+/// A drawing of 32 x 16.
+pub fn svg(body: &str) -> String {
+    format!("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 32 16'>{body}</svg>")
+}
+
+/// A ZIP archive of one file, as Krita and OpenRaster files are of several.
+pub fn zipped(name: &str, bytes: &[u8]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let options = zip::write::SimpleFileOptions::default();
+    archive.start_file(name, options).unwrap();
+    archive.write_all(bytes).unwrap();
+    archive.finish().unwrap().into_inner()
 }
 
 pub struct Psd<'a> {

@@ -6,8 +6,12 @@ mod corpus;
 mod damaged;
 pub mod files;
 mod formats;
+mod layers;
 mod leniency;
+mod packed;
+pub mod psd_file;
 mod sheets;
+mod svg;
 
 use crate::sprites::art::atlas_project;
 use crate::sprites::atlas::Atlas;

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::blend::{Mode, Pixel};
+use crate::import::picture::layers::blend::Pixel;
+use crate::import::picture::layers::{Area, Layer};
 use crate::pixels::Animation;
 
 pub const FORMAT: &str = "Aseprite";
@@ -20,30 +21,19 @@ pub struct Document<'a> {
     pub composes_groups: bool,
     /// From the bottom up, each group just before its children.
     pub layers: Vec<Layer>,
+    /// One for each layer.
+    pub kinds: Vec<LayerKind>,
     pub frames: Vec<FrameData<'a>>,
     pub tilesets: BTreeMap<u32, Tileset>,
     pub tags: Vec<Animation>,
-    pub slices: Vec<Vec<SliceKey>>,
+    pub slices: Vec<Slice>,
     /// An ICC profile.
     pub profile: Option<&'a [u8]>,
 }
 
-pub struct Layer {
-    pub name: String,
-    pub kind: LayerKind,
-    pub visible: bool,
-    pub is_reference: bool,
-    pub parent: Option<usize>,
-    /// Whether it is drawn, once `hide` and the groups around it have had their say.
-    pub exported: bool,
-    pub background: bool,
-    pub mode: Mode,
-    pub opacity: u8,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LayerKind {
-    Picture,
+    Picture { is_background: bool },
     Group,
     Tilemap { tileset: u32 },
 }
@@ -88,11 +78,16 @@ pub struct Tileset {
     pub pixels: Vec<u8>,
 }
 
+pub struct Slice {
+    pub name: String,
+    pub keys: Vec<SliceKey>,
+}
+
 /// A slice from one frame onwards, in the canvas's coordinates.
 pub struct SliceKey {
     pub frame: u32,
-    pub shown: bool,
-    /// Left, top, right and bottom.
-    pub center: Option<[i64; 4]>,
+    /// Empty while the slice is not shown.
+    pub area: Area,
+    pub center: Option<Area>,
     pub pivot: Option<[i64; 2]>,
 }

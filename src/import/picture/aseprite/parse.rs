@@ -1,19 +1,29 @@
 //! The chunks of an Aseprite file.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::sync::Arc;
 
-use super::blend::{Mode, Pixel};
 use super::document::FORMAT;
 use super::document::{
-    Cel, Content, Document, FrameData, Layer, LayerKind, SliceKey, TileBits, Tileset,
+    Cel, Content, Document, FrameData, LayerKind, Slice, SliceKey, TileBits, Tileset,
 };
 use crate::diagnostic::{Result, bail};
-use crate::import::picture::decode::damaged;
+use crate::import::picture::decode::{damaged, inflate};
+use crate::import::picture::layers::blend::{Mode, Pixel};
+use crate::import::picture::layers::{Area, Layer, Role};
 use crate::import::picture::reader::Reader;
-use crate::limits::{GROUP_DEPTH, INPUT_PIXELS, TAGGED_FRAMES};
+use crate::limits::{self, INPUT_PIXELS, TAGGED_FRAMES};
 use crate::pixels::{Animation, Direction};
+
+/// In the order that files number them.
+const MODES: [Mode; 19] = {
+    use Mode::*;
+    [
+        Normal, Multiply, Screen, Overlay, Darken, Lighten, ColorDodge, ColorBurn, HardLight,
+        SoftLight, Difference, Exclusion, Hue, Saturation, Color, Luminosity, Addition, Subtract,
+        Divide,
+    ]
+};
 
 struct Parser<'a> {
     document: Document<'a>,
@@ -49,6 +59,7 @@ pub fn parse(bytes: &[u8]) -> Result<Document<'_>> {
             layers_have_opacity: flags & 1 != 0,
             composes_groups: flags & 2 != 0,
             layers: Vec::new(),
+            kinds: Vec::new(),
             frames: Vec::new(),
             tilesets: BTreeMap::new(),
             tags: Vec::new(),
@@ -168,16 +179,26 @@ impl<'a> Parser<'a> {
         chunk.bytes(3)?;
         let name = text(&mut chunk)?;
         let kind = match kind {
-            0 => LayerKind::Picture,
+            0 => LayerKind::Picture {
+                is_background: flags & BACKGROUND != 0,
+            },
             1 => LayerKind::Group,
             2 => LayerKind::Tilemap {
                 tileset: chunk.le32()?,
             },
             _ => return Err(damaged(FORMAT, "a layer is of an unknown kind")),
         };
-        if usize::from(depth) > GROUP_DEPTH {
-            bail!("groups are nested past the limit of {GROUP_DEPTH}");
-        }
+        limits::check_layers(self.document.layers.len() + 1, depth.into())?;
+        let mode = MODES.get(usize::from(mode)).copied();
+        let role = match kind {
+            _ if flags & REFERENCE != 0 => Role::Reference,
+            LayerKind::Group if self.document.composes_groups => Role::Group,
+            LayerKind::Group => Role::PassThrough,
+            _ => Role::Picture,
+        };
+        let has_opacity = self.document.layers_have_opacity
+            && flags & BACKGROUND == 0
+            && role != Role::PassThrough;
 
         let layers = &mut self.document.layers;
         self.groups.truncate(depth.into());
@@ -185,23 +206,18 @@ impl<'a> Parser<'a> {
         if kind == LayerKind::Group {
             self.groups.push(layers.len());
         }
-        let background = flags & BACKGROUND != 0;
-        let mode = Mode::ALL.get(usize::from(mode)).copied();
         layers.push(Layer {
-            kind,
-            parent,
             name,
+            parent,
+            role,
             visible: flags & VISIBLE != 0,
-            is_reference: flags & REFERENCE != 0,
-            exported: false,
-            background,
+            is_clipped: false,
             mode: mode.ok_or_else(|| damaged(FORMAT, "a layer has an unknown blend mode"))?,
-            opacity: if self.document.layers_have_opacity && !background {
-                opacity
-            } else {
-                255
-            },
+            opacity: if has_opacity { opacity } else { 255 },
+            fill: 255,
+            flaw: None,
         });
+        self.document.kinds.push(kind);
         Ok(())
     }
 
@@ -260,7 +276,6 @@ impl<'a> Parser<'a> {
             let repeats = chunk.le16()?;
             chunk.bytes(10)?;
             let name = text(&mut chunk)?;
-            let name = if name.is_empty() { "Tag".into() } else { name };
             let mut tag = Animation {
                 name,
                 frames: (from.min(to)..=to).collect(),
@@ -268,9 +283,7 @@ impl<'a> Parser<'a> {
                 looping: true,
             };
             self.tagged_frames += tag.frames.len() * usize::from(repeats.max(1));
-            if self.tagged_frames > TAGGED_FRAMES {
-                bail!("its tags and their repeats are past the limit of {TAGGED_FRAMES} frames");
-            }
+            limits::check_played(self.tagged_frames)?;
             if repeats > 0 {
                 tag.stop_after(repeats.into());
             }
@@ -300,24 +313,9 @@ impl<'a> Parser<'a> {
         if area > INPUT_PIXELS - held as u64 {
             bail!("the tilesets are past the limit of {INPUT_PIXELS} pixels for one input");
         }
-        let pixels = inflate(chunk.rest, area as usize * pixel_bytes)?;
+        let pixels = inflate(FORMAT, chunk.rest, area as usize * pixel_bytes)?;
         tilesets.insert(id, Tileset { tile_size, pixels });
         Ok(())
-    }
-}
-
-/// Memory grows only as data comes, so a false `length` costs nothing.
-pub fn inflate(data: &[u8], length: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    // Asking for one more byte reads on to the checksum.
-    let mut decoder = flate2::bufread::ZlibDecoder::new(data).take(length as u64 + 1);
-    match decoder.read_to_end(&mut bytes) {
-        Ok(count) if count == length => Ok(bytes),
-        Ok(_) => Err(damaged(
-            FORMAT,
-            "a cel or tileset has the wrong number of pixels",
-        )),
-        Err(error) => Err(damaged(FORMAT, error)),
     }
 }
 
@@ -331,34 +329,35 @@ fn profile(mut chunk: Reader<'_>) -> Result<Option<&[u8]>> {
     chunk.bytes(length as usize).map(Some)
 }
 
-fn slice(mut chunk: Reader) -> Result<Vec<SliceKey>> {
+fn slice(mut chunk: Reader) -> Result<Slice> {
     let (count, flags) = (chunk.le32()?, chunk.le32()?);
     chunk.bytes(4)?;
-    text(&mut chunk)?;
+    let name = text(&mut chunk)?;
     let key = |_| {
-        let frame = chunk.le32()?;
-        let [x, y] = point(&mut chunk)?;
-        let shown = !point(&mut chunk)?.contains(&0);
-        let mut center = None;
-        if flags & 1 != 0 {
-            let ([left, top], [width, height]) = (point(&mut chunk)?, point(&mut chunk)?);
-            center = Some([
-                x + left,
-                y + top,
-                x + left + width.max(0),
-                y + top + height.max(0),
-            ]);
-        }
+        let (frame, whole) = (chunk.le32()?, area(&mut chunk, [0, 0])?);
+        let [left, top] = [whole.left, whole.top];
+        let center = (flags & 1 != 0)
+            .then(|| area(&mut chunk, [left, top]))
+            .transpose()?;
         let pivot = (flags & 2 != 0).then(|| point(&mut chunk)).transpose()?;
-        let pivot = pivot.map(|[right, down]| [x + right, y + down]);
         Ok(SliceKey {
             frame,
-            shown,
+            area: whole,
             center,
-            pivot,
+            pivot: pivot.map(|[x, y]| [left + x, top + y]),
         })
     };
-    (0..count).map(key).collect()
+    let keys = (0..count).map(key).collect::<Result<_>>()?;
+    Ok(Slice { name, keys })
+}
+
+/// A rectangle that is measured from `origin`.
+fn area(chunk: &mut Reader, origin: [i64; 2]) -> Result<Area> {
+    let ([x, y], size) = (point(chunk)?, point(chunk)?);
+    Ok(Area::new(
+        [origin[0] + x, origin[1] + y],
+        size.map(|side| side.max(0) as u32),
+    ))
 }
 
 fn tile_bits(chunk: &mut Reader) -> Result<TileBits> {

@@ -1,4 +1,7 @@
-//! The blend modes of the W3C's "Compositing and Blending", in sRGB and rounded as Aseprite rounds them.
+//! The blend modes of the W3C's "Compositing and Blending", and those that Aseprite and Photoshop add.
+//! Both programs blend the stored values, and not linear light.
+
+use glam::Vec3;
 
 pub type Pixel = [u8; 4];
 
@@ -23,21 +26,60 @@ pub enum Mode {
     Addition,
     Subtract,
     Divide,
+    LinearBurn,
+    VividLight,
+    LinearLight,
+    PinLight,
+    HardMix,
+    DarkerColor,
+    LighterColor,
 }
 
-impl Mode {
-    /// In the order that files number them.
-    pub const ALL: [Self; 19] = {
-        use Mode::*;
-        [
-            Normal, Multiply, Screen, Overlay, Darken, Lighten, ColorDodge, ColorBurn, HardLight,
-            SoftLight, Difference, Exclusion, Hue, Saturation, Color, Luminosity, Addition,
-            Subtract, Divide,
-        ]
+/// Photoshop's arithmetic, which is the W3C's but for `fill`.
+pub fn as_photoshop(mode: Mode, backdrop: Pixel, source: Pixel, opacity: u8, fill: u8) -> Pixel {
+    let unit = |byte: u8| f32::from(byte) / 255.0;
+    let (behind, cover) = (unit(backdrop[3]), unit(source[3]) * unit(opacity));
+    // In these modes a lower fill moves the source towards the colour that changes nothing, where other modes fade it.
+    let neutral = match mode {
+        Mode::ColorDodge | Mode::Addition | Mode::Difference => Some(0),
+        Mode::ColorBurn | Mode::LinearBurn => Some(255),
+        Mode::VividLight | Mode::LinearLight => Some(128),
+        _ => None,
     };
+    let (mixed, mixed_cover) = match neutral {
+        _ if mode == Mode::Normal => (source, cover * unit(fill)),
+        Some(neutral) => (
+            mix(mode, backdrop, fade([neutral; 4], source, fill.into())),
+            cover,
+        ),
+        None => (mix(mode, backdrop, source), cover * unit(fill)),
+    };
+    weighted([
+        (source, cover * unit(fill) * (1.0 - behind)),
+        (mixed, mixed_cover * behind),
+        (backdrop, (1.0 - mixed_cover) * behind),
+    ])
 }
 
-pub fn blend(mode: Mode, backdrop: Pixel, source: Pixel, opacity: u8) -> Pixel {
+/// `share` of the way from one pixel to another, each counting as far as it is visible.
+pub fn cross_fade(from: Pixel, to: Pixel, share: u8) -> Pixel {
+    let weight = |pixel: Pixel, share: u8| f32::from(pixel[3]) * f32::from(share) / (255.0 * 255.0);
+    weighted([(from, weight(from, 255 - share)), (to, weight(to, share))])
+}
+
+/// The mean of some colours, each of which covers a share of the pixel.
+fn weighted<const N: usize>(parts: [(Pixel, f32); N]) -> Pixel {
+    let (mut sum, mut alpha) = (Vec3::ZERO, 0.0);
+    for ([red, green, blue, _], share) in parts {
+        sum += Vec3::new(red.into(), green.into(), blue.into()) * share;
+        alpha += share;
+    }
+    let pixel = (sum / alpha.max(f32::MIN_POSITIVE)).extend(255.0 * alpha) + 0.5;
+    pixel.to_array().map(|value| value as u8)
+}
+
+/// Aseprite's arithmetic, to the last bit.
+pub fn as_aseprite(mode: Mode, backdrop: Pixel, source: Pixel, opacity: u8) -> Pixel {
     let cover = multiply(source[3].into(), opacity.into());
     let plain = over(backdrop, source, cover);
     if mode == Mode::Normal || backdrop[3] == 0 {
@@ -89,6 +131,11 @@ fn mix(mode: Mode, backdrop: Pixel, source: Pixel) -> Pixel {
         Mode::Saturation => (with_saturation(back, saturation(front)), back),
         Mode::Color => (front, back),
         Mode::Luminosity => (back, front),
+        Mode::DarkerColor | Mode::LighterColor => {
+            let is_darker = luminosity(front) < luminosity(back);
+            let shows = is_darker == (mode == Mode::DarkerColor);
+            return if shows { source } else { backdrop };
+        }
         _ => {
             return std::array::from_fn(|at| {
                 channel(mode, backdrop[at].into(), source[at].into()) as u8
@@ -124,7 +171,15 @@ fn channel(mode: Mode, back: i32, front: i32) -> i32 {
         Mode::Addition => (back + front).min(255),
         Mode::Subtract => (back - front).max(0),
         Mode::Divide => divide(back, front),
-        Mode::Normal | Mode::Hue | Mode::Saturation | Mode::Color | Mode::Luminosity => front,
+        Mode::LinearBurn => (back + front - 255).max(0),
+        Mode::VividLight if matches!(front, 0 | 255) => front,
+        Mode::VividLight if front < 128 => channel(Mode::ColorBurn, back, 2 * front),
+        Mode::VividLight => channel(Mode::ColorDodge, back, 2 * front - 255),
+        Mode::LinearLight => (back + 2 * front - 256).clamp(0, 255),
+        Mode::PinLight => back.clamp(2 * front - 255, 2 * front),
+        Mode::HardMix => 255 * i32::from(back + front + i32::from(back >= 128) > 255),
+        // The rest do not work on one channel at a time.
+        _ => front,
     }
 }
 
