@@ -22,6 +22,7 @@ mod scene;
 mod settings;
 
 mod shader;
+mod sidecar;
 
 mod effects;
 

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::Mutex;
 use std::sync::atomic::Ordering;
+use std::sync::{Mutex, OnceLock};
 
 use super::kept;
 use super::outputs::{Outputs, join};
@@ -17,9 +17,10 @@ use crate::files::{
     Digest, RECORD_NAME, is_blank, lock, patiently, replace_files, temporary_paths,
 };
 use crate::manifest::spelling::folded;
+use crate::sidecar::{Base, Sidecar, Written};
 
 pub struct TargetFolder<'a> {
-    outputs: &'a Outputs<'a>,
+    pub(super) outputs: &'a Outputs<'a>,
     /// Relative to the manifest.
     pub path: String,
     /// The record as it was found.
@@ -31,6 +32,8 @@ pub struct TargetFolder<'a> {
     /// There is a record, but not even its header can be read, so any file here may be ours.
     is_damaged: bool,
     ownership: Mutex<Ownership>,
+    /// The GUIDs of the recorded `.meta` files, once a new one is needed.
+    pub(super) guids: OnceLock<HashSet<String>>,
 }
 
 #[derive(Default)]
@@ -48,30 +51,24 @@ struct Ownership {
 /// An output to write.
 pub struct NewFile<'a> {
     pub output: Output,
-    pub bytes: &'a [u8],
-    /// For a file that an engine edits too: puts our part into the text that is there.
-    pub merge: Option<Merge>,
+    pub(super) bytes: Cow<'a, [u8]>,
+    /// Set for a file that an editor also writes to, and that is merged with what is there.
+    pub(super) sidecar: Option<Sidecar>,
 }
 
-type Merge = fn(existing: &str, ours: &str) -> String;
-
 impl<'a> NewFile<'a> {
-    pub fn new(name: &str, bytes: &'a [u8], merge: Option<Merge>) -> Self {
+    pub fn new(name: &str, bytes: impl Into<Cow<'a, [u8]>>, sidecar: Option<Sidecar>) -> Self {
+        let bytes = bytes.into();
         let output = Output {
-            name: name.to_owned(),
-            digest: Digest::of_file(name, bytes),
+            written: sidecar.map(|sidecar| sidecar.written(&String::from_utf8_lossy(&bytes))),
+            ..Output::new(name.into(), Digest::of_file(name, &bytes))
         };
         Self {
             output,
             bytes,
-            merge,
+            sidecar,
         }
     }
-}
-
-/// Unity rewrites the `.meta` beside each picture, so a change to one is no damage.
-fn is_shared(name: &str) -> bool {
-    name.ends_with(".meta")
 }
 
 #[derive(Clone, Default)]
@@ -82,6 +79,8 @@ struct Claim {
     listed: bool,
     /// A build was stopped while writing it, so a temporary file may be left.
     interrupted: bool,
+    /// For a sidecar, the values that we last gave it.
+    written: Option<Written>,
 }
 
 /// What [`TargetFolder::commit`] did.
@@ -95,10 +94,21 @@ pub struct Commit {
     pub errors: Vec<Diagnostic>,
 }
 
+impl Claim {
+    fn base(&self) -> Base<'_> {
+        match &self.written {
+            Some(written) => Base::Written(written),
+            None if self.digests.is_empty() => Base::Never,
+            None => Base::Unknown,
+        }
+    }
+}
+
 impl Ownership {
     fn claim(&mut self, output: &Output) -> &mut Claim {
         let claim = self.claims.entry(output.name.clone()).or_default();
         claim.digests.push(output.digest);
+        claim.written = claim.written.take().or_else(|| output.written.clone());
         claim
     }
 }
@@ -170,6 +180,7 @@ impl<'a> TargetFolder<'a> {
             found_digest: text.map(|text| Digest::of_file(RECORD_NAME, &text)),
             copy_is_current,
             ownership: Mutex::new(ownership),
+            guids: OnceLock::new(),
         })
     }
 
@@ -182,7 +193,7 @@ impl<'a> TargetFolder<'a> {
         join(&self.path, name)
     }
 
-    fn place(&self, name: &str) -> PathBuf {
+    pub(super) fn place(&self, name: &str) -> PathBuf {
         self.outputs.place(&self.path_of(name))
     }
 
@@ -195,18 +206,10 @@ impl<'a> TargetFolder<'a> {
         outputs
             .iter()
             .find_map(|output| match self.digest(&output.name) {
-                Some(digest)
-                    if digest == output.digest || self.is_shared_and_whole(&output.name) =>
-                {
-                    None
-                }
+                Some(digest) if digest == output.digest || self.is_current_sidecar(output) => None,
                 Some(_) => Some(format!("{} was edited", self.path_of(&output.name))),
                 None => Some(format!("{} is missing", self.path_of(&output.name))),
             })
-    }
-
-    fn is_shared_and_whole(&self, name: &str) -> bool {
-        is_shared(name) && !self.is_blank(name)
     }
 
     fn is_blank(&self, name: &str) -> bool {
@@ -264,13 +267,13 @@ impl<'a> TargetFolder<'a> {
     }
 
     /// `None` if the file is as it should be. An edited one is first copied to where it is kept.
-    fn bytes_to_write<'f>(&self, file: &NewFile<'f>) -> Result<Option<Cow<'f, [u8]>>> {
+    fn bytes_to_write<'f>(&self, file: &'f NewFile) -> Result<Option<Cow<'f, [u8]>>> {
         let Output { name, digest } = &file.output;
         self.remove_other_spelling(name);
         let path = self.path_of(name);
         let place = self.outputs.place(&path);
         let Ok(metadata) = fs::symlink_metadata(&place) else {
-            return Ok(Some(file.bytes.into()));
+            return Ok(Some(Cow::Borrowed(&file.bytes)));
         };
         let claim = lock(&self.ownership)
             .claims
@@ -289,18 +292,16 @@ impl<'a> TargetFolder<'a> {
         if found.is_some_and(|digest| claim.digests.contains(&digest))
             || (claim.listed && !metadata.is_file())
         {
-            return Ok(Some(file.bytes.into()));
+            return Ok(Some(Cow::Borrowed(&file.bytes)));
         }
         if metadata.is_file() {
             let existing = fs::read(&place).map_err(|error| self.cannot("read", name, &error))?;
             if is_blank(&existing) {
-                return Ok(Some(file.bytes.into()));
+                return Ok(Some(Cow::Borrowed(&file.bytes)));
             }
-            if let Some(merge) = file.merge {
-                let merged = merge(
-                    &String::from_utf8_lossy(&existing),
-                    &String::from_utf8_lossy(file.bytes),
-                );
+            if let Some(sidecar) = file.sidecar {
+                let text = String::from_utf8_lossy(&existing);
+                let merged = sidecar.merge(&text, claim.base(), &file.text());
                 return Ok((merged.as_bytes() != existing).then(|| merged.into_bytes().into()));
             }
             if self.is_damaged || !claim.digests.is_empty() {
@@ -312,12 +313,23 @@ impl<'a> TargetFolder<'a> {
                     "{path} was edited, so it is restored, and the edited file is kept as {copy}"
                 );
                 lock(&self.ownership).warnings.push(warning);
-                return Ok(Some(file.bytes.into()));
+                return Ok(Some(Cow::Borrowed(&file.bytes)));
             }
         }
         self.outputs.note_obstacle(path.clone(), found);
         let error = Diagnostic::new(format!("{path} is in the way, and fxbake did not write it"));
         Err(error.hint("move or delete that file; fxbake overwrites only its own"))
+    }
+
+    /// Gives the file `old`, and what we know of its contents, the name `new`.
+    pub(super) fn rename(&self, old: &str, new: &str) -> io::Result<()> {
+        let place = self.place(new);
+        place.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::rename(self.place(old), place)?;
+        let claims = &mut lock(&self.ownership).claims;
+        let claim = claims.get(old).cloned().unwrap_or_default();
+        claims.insert(new.into(), claim);
+        Ok(())
     }
 
     /// After `Hero.png` is renamed `hero.png`, a case-blind disk would otherwise lose the new file with the old.
@@ -479,14 +491,13 @@ impl<'a> TargetFolder<'a> {
         for (name, claim) in self.unlisted(record) {
             match self.remove(&name, &claim) {
                 Ok(true) => commit.removed += 1,
-                Ok(false) if claim.listed && !is_shared(&name) && self.place(&name).is_file() => commit.warnings.push(format!(
-                    "{} is no longer an output, but it was edited or is used as an input, so it is kept",
-                    self.path_of(&name)
-                )),
+                Ok(false) if claim.listed && self.place(&name).is_file() => {
+                    commit.warnings.extend(self.why_kept(&name));
+                }
                 Ok(false) => {}
                 Err(error) => {
                     commit.errors.push(self.cannot("remove", &name, &error));
-                    unremoved.extend(self.digest(&name).map(|digest| Output { name, digest }));
+                    unremoved.extend(self.digest(&name).map(|digest| Output::new(name, digest)));
                     continue;
                 }
             }
@@ -496,6 +507,19 @@ impl<'a> TargetFolder<'a> {
             let _ = folders.into_iter().try_for_each(fs::remove_dir);
         }
         unremoved
+    }
+
+    /// The warning for a file that is no longer an output and was not removed.
+    fn why_kept(&self, name: &str) -> Option<String> {
+        let why = match Sidecar::named(name) {
+            None => "it was edited or is used as an input, so it is kept",
+            Some(Sidecar::Unity) => {
+                "it holds a GUID and settings that scenes may use, so it is left behind"
+            }
+            Some(Sidecar::Godot) => return None,
+        };
+        let path = self.path_of(name);
+        Some(format!("{path} is no longer an output, but {why}"))
     }
 
     /// Removes a file if it holds what we wrote, and says whether it did.

@@ -8,6 +8,7 @@ mod outputs;
 mod owner;
 mod record;
 mod shared;
+mod sidecars;
 mod state;
 mod store;
 

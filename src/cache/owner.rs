@@ -77,7 +77,7 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
 }
 
 /// `path` with each `..` resolved as text. Links are not followed, so that a relative path means the same in both directions.
-fn normalized(path: &Path) -> PathBuf {
+pub fn normalized(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for part in path.components() {
         match part {

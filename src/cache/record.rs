@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::files::{Digest, RECORD_NAME};
+use crate::sidecar::Written;
 
 pub(super) const VERSION: u32 = 1;
 
@@ -42,6 +43,18 @@ impl Method {
 pub struct Output {
     pub name: String,
     pub digest: Digest,
+    /// Set for a sidecar, which an editor also writes to. `digest` is then of the text before it was merged.
+    pub written: Option<Written>,
+}
+
+impl Output {
+    pub fn new(name: String, digest: Digest) -> Self {
+        Self {
+            name,
+            digest,
+            written: None,
+        }
+    }
 }
 
 /// How one input was baked, or one atlas packed.
@@ -105,6 +118,8 @@ struct EntryLine {
     files: Vec<(String, Option<Digest>)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     outputs: Vec<(String, Digest)>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    sidecars: BTreeMap<String, Written>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     drawings: Vec<Digest>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -261,7 +276,7 @@ impl Parsed {
                 }
                 Line::Atlas(line) => parsed.record.atlas = parsed.entry(line, &methods),
                 Line::Writing(name, digest) if stays_inside(&name) => {
-                    parsed.intended.push(Output { name, digest });
+                    parsed.intended.push(Output::new(name, digest));
                 }
                 Line::Writing(..) => {}
             }
@@ -271,12 +286,16 @@ impl Parsed {
 
     fn entry(
         &mut self,
-        line: EntryLine,
+        mut line: EntryLine,
         methods: &HashMap<String, Arc<Method>>,
     ) -> Option<RecordEntry> {
         let outputs = line.outputs.into_iter();
-        let outputs =
-            outputs.map(|(name, digest)| stays_inside(&name).then_some(Output { name, digest }));
+        let outputs = outputs.map(|(name, digest)| {
+            stays_inside(&name).then(|| Output {
+                written: line.sidecars.remove(&name),
+                ..Output::new(name, digest)
+            })
+        });
         let outputs: Vec<_> = outputs.collect::<Option<_>>()?;
         self.listed.extend_from_slice(&outputs);
         // Records of the first release have no `check`, and neither list.
@@ -312,6 +331,10 @@ impl From<&RecordEntry> for EntryLine {
             drawings: entry.drawings.clone(),
             sizes: entry.sizes.clone(),
             check: check(&entry.drawings, &entry.sizes),
+            sidecars: outputs
+                .clone()
+                .filter_map(|output| Some((output.name.clone(), output.written.clone()?)))
+                .collect(),
             outputs: outputs
                 .map(|output| (output.name.clone(), output.digest))
                 .collect(),
@@ -331,10 +354,7 @@ mod tests {
                 ("in/\"a\"\n.png".into(), Some(Digest::of("a"))),
                 ("gone.bin".into(), None),
             ],
-            outputs: vec![Output {
-                name: output.into(),
-                digest: Digest::of(output),
-            }],
+            outputs: vec![Output::new(output.into(), Digest::of(output))],
             drawings: vec![Digest::of("drawing")],
             sizes: Vec::new(),
         };

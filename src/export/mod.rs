@@ -9,4 +9,3 @@ mod unity;
 
 pub use composed::{Composed, Container, FileSet, OutputFile, Picture};
 pub use exporter::Exporter;
-pub use unity::merge_meta;

@@ -5,16 +5,18 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// The kinds of file, read or written, whose line ends git may convert.
-const TEXT_EXTENSIONS: [&str; 13] = [
+const TEXT_EXTENSIONS: [&str; 15] = [
     "atlas",
     "fxbake-record",
     "gltf",
     "gpl",
     "hex",
+    "import",
     "json",
     "meta",
     "pal",
     "paper2dsprites",
+    "rs",
     "toml",
     "tres",
     "wgsl",

@@ -10,8 +10,9 @@ use super::document::Span;
 use super::keys::Family;
 use crate::diagnostic::Result;
 use crate::effects::Step;
+use crate::limits::PICTURE_SIDE;
 use crate::settings::{
-    Delivery, PictureSettings, SpriteSettings, TargetKind, Timing, ViewSettings,
+    Delivery, Format, PictureSettings, SpriteSettings, TargetKind, Timing, ViewSettings,
 };
 
 /// Checked values by their key.
@@ -112,6 +113,11 @@ impl Layer {
         values
             .entry("formats")
             .or_insert_with(|| json!(self.settings::<Delivery>().engine().formats));
+        // Unity finds a sprite by its page, so with several pages a new sprite could take others out of their scenes.
+        let formats = values["formats"].as_array();
+        if formats.is_some_and(|formats| formats.contains(&json!(Format::Unity))) {
+            values.entry("max_size").or_insert(PICTURE_SIDE.into());
+        }
         let layer = Self {
             values,
             ..Self::default()

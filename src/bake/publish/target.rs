@@ -11,9 +11,10 @@ use crate::bake::survey::task::Task;
 use crate::bake::survey::{explain, keys};
 use crate::cache::{NewFile, Record, RecordEntry, TargetFolder};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::{OutputFile, merge_meta};
+use crate::export::OutputFile;
 use crate::files::lock;
 use crate::plan::Target;
+use crate::sidecar::Sidecar;
 
 pub struct OpenTarget<'a> {
     pub context: &'a Context<'a>,
@@ -136,7 +137,12 @@ impl OpenTarget<'_> {
         } in publications
         {
             let ready = if must_wait { &[][..] } else { &bundle.files };
-            let own: Vec<_> = ready.iter().map(new_file).collect();
+            let mut own: Vec<_> = ready.iter().map(new_file).collect();
+            self.folder.assign_guids(&mut own);
+            if !self.context.force && !bundle.is_incomplete {
+                let outputs = previous.map_or(&[][..], |previous| &previous.outputs);
+                self.folder.refuse_moved_sprites(outputs, &own)?;
+            }
             entry.outputs = own.iter().map(|file| file.output.clone()).collect();
             entry.sizes.clone_from(&bundle.sizes);
             self.folder.reserve(source, &entry.outputs)?;
@@ -165,6 +171,5 @@ impl OpenTarget<'_> {
 }
 
 fn new_file(file: &OutputFile) -> NewFile<'_> {
-    let merge = file.name.ends_with(".meta").then_some(merge_meta as _);
-    NewFile::new(&file.name, &file.bytes, merge)
+    NewFile::new(&file.name, &file.bytes[..], Sidecar::named(&file.name))
 }

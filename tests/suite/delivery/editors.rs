@@ -1,103 +1,11 @@
-//! Files for the editors of Unity, Unreal and Godot.
+//! Files for the editors of Unreal and Godot, and the packing of loose maps.
 
-use std::process::Command;
-
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::*;
 use crate::sprites::art::*;
-use crate::sprites::atlas::Atlas;
+use crate::support::Project;
 use crate::support::gltf::{Gltf, Mesh};
-use crate::support::{Project, output_of, repository};
-
-const META: &str = "output/a/a.png.meta";
-
-fn unity_project() -> Project {
-    let project = atlas_project(
-        "engine = 'unity'\npivot = [0.5, 1]\nmaps = ['normal']",
-        &[
-            (
-                "hero: \"one\"",
-                &placed(&speckled(4, 5, 1), [1, 2], [10, 10]),
-            ),
-            ("tree", &blob([20, 30], 2)),
-        ]
-        .map(|(name, art)| (if cfg!(windows) { &name[..4] } else { name }, art)),
-    );
-    project.build();
-    project
-}
-
-#[test]
-fn a_meta_folds_trim_into_the_pivot_and_imports_a_normal_page_as_data() {
-    let project = unity_project();
-    assert!(
-        project.text(META).contains("pivot: {x: 1, y: -0.6}")
-            && project.text(META).contains("textureType: 8")
-    );
-    let normal = project.text("output/a/a_normal.png.meta");
-    assert!(normal.contains("sRGBTexture: 0") && normal.contains("textureType: 1"));
-    let guid = normal
-        .lines()
-        .find_map(|line| line.strip_prefix("guid: "))
-        .unwrap();
-    assert!(project.text(META).contains(guid));
-}
-
-#[test]
-fn what_unity_or_a_user_changed_in_a_meta_survives_and_is_no_edit() {
-    let project = unity_project();
-    let ours = project.text(META);
-    let guid = ours.lines().nth(1).unwrap();
-    let id = ours
-        .lines()
-        .find_map(|line| line.strip_prefix("      tree: "))
-        .unwrap();
-    project.write(
-        META,
-        ours.replace(guid, "guid: 0123456789abcdef0123456789abcdef")
-            .replace(id, "21300002")
-            .replace("aniso: 1", "aniso: 8\n    futureSetting: 3"),
-    );
-    assert_eq!(project.run(&["build", "--check"]).status, Some(0));
-    project.write_png("in/bush.png", &blob([30, 30], 3));
-    assert!(!project.build().stderr.contains("warning") && !project.path(".fxbake-kept").exists());
-    let merged = project.text(META);
-    for kept in [
-        "guid: 0123456789abcdef0123456789abcdef",
-        "aniso: 8\n    futureSetting: 3",
-        "internalID: 21300002",
-        "213: 21300002",
-        "name: bush",
-    ] {
-        assert!(merged.contains(kept), "no {kept} in {merged}");
-    }
-}
-
-#[test]
-#[ignore = "needs Node and the packages of tests/clients"]
-fn phasers_parser_of_unitys_format_finds_every_sprite() {
-    let project = atlas_project(
-        "engine = 'unity'",
-        &[
-            ("bush", &blob([30, 20], 1)),
-            ("tree", &blob([20, 30], 2)),
-            ("rock", &blob([9, 9], 3)),
-        ],
-    );
-    let atlas = Atlas::build(&project);
-    let height = atlas.pages[0].image.height().to_string();
-    let found: Value = serde_json::from_str(&output_of(
-        Command::new("node")
-            .arg(repository("tests/clients/read_meta.js"))
-            .arg(project.path(META))
-            .arg(height),
-    ))
-    .unwrap();
-    for name in atlas.frame_names() {
-        assert_eq!(found[name], json!(atlas.rect(name)));
-    }
-}
 
 #[test]
 fn paper2d_gets_pivots_and_a_normal_page_with_green_down() {
@@ -169,39 +77,4 @@ fn godot_gets_the_normal_page_and_the_filter() {
             && text.contains("normal_texture = ")
             && text.contains("texture_filter = 1")
     );
-}
-
-#[test]
-#[ignore = "needs Mono"]
-fn the_editor_script_makes_a_clip_of_each_animation() {
-    let project = atlas_project(
-        "engine = 'unity'\nmax_size = 24\nfps = 10\nloop = false",
-        &[
-            ("run_1", &speckled(16, 16, 1)),
-            ("run_2", &speckled(16, 16, 2)),
-        ],
-    );
-    project.build();
-    let sources = [
-        "examples/unity/FxbakeClips.cs",
-        "tests/clients/UnityMock.cs",
-    ]
-    .map(repository);
-    output_of(
-        Command::new("mcs")
-            .args([
-                "-warn:4",
-                "-warnaserror",
-                "-r:System.Runtime.Serialization",
-                "-out:clips.exe",
-            ])
-            .args(sources)
-            .current_dir(project.path("")),
-    );
-    let clips = output_of(
-        Command::new("mono")
-            .args(["clips.exe", "output/a/a.json"])
-            .current_dir(project.path("")),
-    );
-    assert_eq!(clips.trim(), "output/a/a.run.anim False run_1=0 run_2=100");
 }

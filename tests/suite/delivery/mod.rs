@@ -9,6 +9,7 @@ mod formats;
 #[cfg(all(feature = "astc", feature = "basis", feature = "webp"))]
 mod peers;
 mod resolutions;
+mod unity;
 
 use image::{Rgba, RgbaImage};
 

@@ -1,11 +1,11 @@
-//! A picture's import settings and sprites, as a new `.meta`. Scenes refer to its IDs, so those come from names alone.
+//! A picture's import settings and sprites, as a new Unity `.meta`. [`crate::sidecar`] merges that with the file on disk.
 
 use std::fmt::Write;
 
-use super::yaml::scalar;
 use crate::export::OutputFile;
 use crate::files::Digest;
 use crate::pixels::{Content, Filter};
+use crate::sidecar::unity::scalar;
 
 pub struct Import<'a> {
     pub size: [u32; 2],
@@ -44,11 +44,12 @@ impl Default for Import<'_> {
     }
 }
 
-fn guid(target: &str, picture: &str) -> String {
+/// It only tells the pictures of one input or atlas apart. Each is replaced by a lasting GUID when the file is written.
+fn provisional_guid(target: &str, picture: &str) -> String {
     Digest::of_parts([target, picture]).to_string()[..32].into()
 }
 
-/// Never 0, and never one of the small numbers that Unity keeps for itself.
+/// Scenes refer to it, so it comes from the name alone. It is never 0, and never one of the small numbers that Unity keeps for itself.
 fn internal_id(name: &str) -> i64 {
     let bytes = *Digest::of(name)
         .0
@@ -76,7 +77,7 @@ pub fn meta(target: &str, picture: &str, import: &Import) -> OutputFile {
     let secondary = import.normal_map.as_ref().map_or(" []".into(), |map| {
         format!(
             "\n    - texture: {{fileID: 2800000, guid: {}, type: 3}}\n      name: _NormalMap",
-            guid(target, map)
+            provisional_guid(target, map)
         )
     });
     let text = format!(
@@ -134,7 +135,7 @@ TextureImporter:
   assetBundleName:
   assetBundleVariant:
 ",
-        guid = guid(target, picture),
+        guid = provisional_guid(target, picture),
         table = or_empty(table, " []"),
         sprites = or_empty(sprites, " []"),
         names = or_empty(names, " {}"),

@@ -1,5 +1,6 @@
 //! As much YAML as editing a `.meta` takes. A library would write the whole file anew, in a style that is not Unity's.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 /// Text as a value or a key, in quotes unless it is plainly safe without.
@@ -19,7 +20,16 @@ pub fn scalar(text: &str) -> String {
 /// The text of a value, however it was quoted or folded.
 pub fn unquoted(lines: &[String]) -> String {
     let joined = Vec::from_iter(lines.iter().map(|line| line.trim())).join(" ");
-    let value = joined.split_once(':').map_or("", |(_, value)| value.trim());
+    without_quotes(joined.split_once(':').map_or("", |(_, value)| value.trim()))
+}
+
+/// The key and the value of a line whose value has no colon.
+pub fn pair(line: &str) -> Option<(String, String)> {
+    let (key, value) = line.rsplit_once(':')?;
+    Some((without_quotes(key.trim()), value.trim().into()))
+}
+
+fn without_quotes(value: &str) -> String {
     match value
         .strip_prefix('\'')
         .and_then(|inner| inner.strip_suffix('\''))
@@ -84,4 +94,33 @@ pub fn set(lines: &mut Vec<String>, path: &[&str], value: &[String]) {
 
 pub fn get<'a>(lines: &'a [String], path: &[&str]) -> &'a [String] {
     find(lines, path).map_or(&[], |found| &lines[found])
+}
+
+/// The text at `path`, which is empty if there is none.
+pub fn value(lines: &[String], path: &[&str]) -> String {
+    unquoted(get(lines, path))
+}
+
+/// Copies from `source` the first step of `path` that `lines` lack.
+pub fn add_missing(lines: &mut Vec<String>, path: &[&str], source: &[String]) {
+    let mut steps = (1..=path.len()).map(|length| &path[..length]);
+    let missing = steps.find(|step| find(lines, step).is_none());
+    if let Some((step, found)) = missing.and_then(|step| Some((step, find(source, step)?))) {
+        set(lines, step, &source[found]);
+    }
+}
+
+/// Keeps only the first of each key just below `parent`. A careless merge can leave a key twice.
+pub fn drop_repeated_keys(lines: &mut Vec<String>, parent: &str) {
+    let Some(block) = find(lines, &[parent]).filter(|block| block.len() > 1) else {
+        return;
+    };
+    let inside = block.start + 1..block.end;
+    let level = depth(&lines[inside.start]);
+    let is_within = |_: &String, next: &String| depth(next) > level || next.trim().is_empty();
+    let mut keys = HashSet::new();
+    let entries = lines[inside.clone()].chunk_by(is_within);
+    let firsts = entries.filter(|entry| keys.insert(entry[0].split(':').next()));
+    let kept = Vec::from_iter(firsts).concat();
+    lines.splice(inside, kept);
 }
