@@ -17,7 +17,6 @@ jobs:
     strategy:
       matrix:
         include:
-          # A binary needs a glibc as new as the one it was built on, hence the oldest Ubuntu that is still supported.
           - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
           - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { runner: windows-latest, target: x86_64-pc-windows-msvc }
@@ -31,6 +30,11 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
+      # tools/release/linux.py installs its compiler with this.
+      - uses: mamba-org/setup-micromamba@v2
+        if: runner.os == 'Linux'
+        with:
+          init-shell: none
       - name: Build and pack
         env:
           HOST_TRIPLE: ${{ matrix.target }}

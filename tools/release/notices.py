@@ -11,6 +11,9 @@ MINGW = (
     "It is linked with the runtimes of MinGW-w64 (https://www.mingw-w64.org/) and of GCC, the "
     "latter under the GCC Runtime Library Exception."
 )
+LINUX = "It is linked with GCC's C++ runtime, under the GCC Runtime Library Exception."
+# Its crate downloads the compiler as it builds, and carries only the wrapper's licence.
+DXC = "Microsoft's DirectX Shader Compiler"
 
 
 def linked_packages(metadata: dict[str, Any]) -> list[dict[str, Any]]:
@@ -32,6 +35,9 @@ def third_party(metadata: dict[str, Any], target: str) -> str:
     holders: dict[str, list[str]] = defaultdict(list)
     holders[Path("src/preview/vendor/three.LICENSE").read_text("utf-8").strip()].append("three.js")
     for package in linked_packages(metadata):
+        if package["name"] == "mach-dxcompiler-rs":
+            lines.append(f"{DXC}: NCSA (https://github.com/microsoft/DirectXShaderCompiler)")
+            holders[Path(__file__).with_name("DXC.LICENSE").read_text("utf-8").strip()].append(DXC)
         name = f"{package['name']} {package['version']}"
         origin = ", ".join(filter(None, [*package["authors"], package["repository"]]))
         lines.append(f"{name}: {package['license'] or 'see below'} ({origin})")
@@ -43,4 +49,6 @@ def third_party(metadata: dict[str, Any], target: str) -> str:
     head = ["fxbake contains this software of others.", "\n".join(lines)]
     if target.endswith("windows-gnu"):
         head.append(MINGW)
+    if target.endswith("linux-gnu"):
+        head.append(LINUX)
     return f"\n\n{'=' * 80}\n".join(["\n\n".join(head), *texts]) + "\n"

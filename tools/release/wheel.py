@@ -2,11 +2,12 @@
 
 import base64
 import hashlib
-import re
 import stat
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from .linux import needed_glibc
 
 
 def platform_tag(target: str, program: bytes) -> str:
@@ -15,8 +16,7 @@ def platform_tag(target: str, program: bytes) -> str:
         return {"x86_64": "win_amd64", "aarch64": "win_arm64"}[machine]
     if "darwin" in target:
         return {"x86_64": "macosx_10_12_x86_64", "aarch64": "macosx_11_0_arm64"}[machine]
-    newest = max(int(minor) for minor in re.findall(rb"\0GLIBC_2\.(\d+)", program))
-    return f"manylinux_2_{newest}_{machine}"
+    return f"manylinux_2_{needed_glibc(program)}_{machine}"
 
 
 def write_wheel(
