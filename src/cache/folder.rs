@@ -268,7 +268,7 @@ impl<'a> TargetFolder<'a> {
 
     /// `None` if the file is as it should be. An edited one is first copied to where it is kept.
     fn bytes_to_write<'f>(&self, file: &'f NewFile) -> Result<Option<Cow<'f, [u8]>>> {
-        let Output { name, digest } = &file.output;
+        let Output { name, digest, .. } = &file.output;
         self.remove_other_spelling(name);
         let path = self.path_of(name);
         let place = self.outputs.place(&path);

@@ -106,7 +106,9 @@ impl TargetFolder<'_> {
             for entry in self.record.inputs.values() {
                 let twin = entry.outputs.iter().find(|old| old.digest == digest);
                 if let Some(twin) = twin.filter(|_| is_gone(&entry))
-                    && self.rename(&(twin.name.clone() + META), meta.name()).is_ok()
+                    && self
+                        .rename(&(twin.name.clone() + META), meta.name())
+                        .is_ok()
                 {
                     break;
                 }

@@ -26,6 +26,11 @@ impl Exporter<'_> {
         image.ending(self.engine().container(image.codec))
     }
 
+    /// Whether the engine cannot load a picture of this format under a name that holds `@2x`.
+    pub fn misreads_scale(&self, image: ImageFormat) -> bool {
+        self.engine().misreads_scale_in_name && image.block_side().is_some()
+    }
+
     /// Refuses a page that the format cannot hold, or that the engine could not load.
     pub fn picture<'a>(
         &self,
@@ -33,49 +38,82 @@ impl Exporter<'_> {
         page: &Arc<Page<'a>>,
         encoding: Encoding,
     ) -> Result<Picture<'a>> {
-        let refuse =
-            |message: String, hint: &str| Err(Diagnostic::new(message).hint(hint).about("images"));
-        let codec = encoding.format.codec;
-        if codec == Codec::Jpeg && page.needs_alpha {
-            let what = if page.content == Content::Color {
-                "is not opaque"
-            } else {
-                "holds data in its alpha"
-            };
-            return refuse(
-                format!("`jpeg` has no alpha, and {name} {what}"),
-                "use `webp` with a `quality`, or `png` with `colors`",
-            );
+        let refusal = lost_alpha(&name, page, &encoding)
+            .or_else(|| self.wrong_size(&name, page.size, &encoding))
+            .or_else(|| self.wrong_name(&name, encoding.format))
+            .or_else(|| {
+                self.engine()
+                    .refusal(encoding.format, encoding.has_mips)
+                    .map(Diagnostic::new)
+            });
+        match refusal {
+            Some(refusal) => Err(refusal.about("images")),
+            None => Ok(Picture {
+                name,
+                page: page.clone(),
+                encoding,
+                is_loaded: true,
+            }),
         }
-        let [width, height] = page.size;
-        if encoding.needs_whole_blocks && (width % 4, height % 4) != (0, 0) {
-            let message = format!(
-                "{name} is {width} x {height}, but as `{}` it can be loaded only if its sides are multiples of 4",
-                codec.name()
-            );
-            return refuse(
-                message,
-                "resize it, put it in an atlas, or use `png` or `webp`",
-            );
-        }
-        if encoding.has_mips
+    }
+
+    fn wrong_size(&self, name: &str, size: [u32; 2], encoding: &Encoding) -> Option<Diagnostic> {
+        let ([width, height], unit) = (size, encoding.side_unit);
+        let has_mips = encoding.has_mips || self.delivery.mipmaps == Some(true);
+        let (need, hint) = if size.iter().any(|side| side % unit != 0) {
+            let codec = encoding.format.codec.name();
+            let need =
+                format!("as `{codec}` it can be loaded only if its sides are multiples of {unit}");
+            (need, "use `png` or `webp`")
+        } else if has_mips
             && self.engine().mips_need_power_of_two
-            && !(width.is_power_of_two() && height.is_power_of_two())
+            && !size.iter().all(|side| side.is_power_of_two())
         {
+            let engine = self.engine().name;
+            let need = format!("`{engine}` loads mip levels only if its sides are powers of two");
+            (need, "set `mipmaps = false`")
+        } else {
+            return None;
+        };
+        let refusal = Diagnostic::new(format!("{name} is {width} x {height}, but {need}"));
+        Some(refusal.hint(format!("resize it, put it in an atlas, or {hint}")))
+    }
+
+    fn wrong_name(&self, name: &str, image: ImageFormat) -> Option<Diagnostic> {
+        let path = format!("{}/{name}", self.target);
+        (self.misreads_scale(image) && without_scale(&path) != path).then(|| {
             let message = format!(
-                "{name} is {width} x {height}, but `{}` loads mip levels only if its sides are powers of two",
-                self.engine().name
+                "`{}` cannot load {path}: it gets the size of `{}` wrong if a scale such as `@2x` is in the path",
+                self.engine().name,
+                image.codec.name()
             );
-            return refuse(
-                message,
-                "resize it, put it in an atlas, or set `mipmaps = false`",
-            );
-        }
-        Ok(Picture {
-            name,
-            page: page.clone(),
-            encoding,
-            is_loaded: true,
+            Diagnostic::new(message).hint("put the picture in an atlas, or use `png` or `webp`")
         })
     }
+}
+
+fn lost_alpha(name: &str, page: &Page, encoding: &Encoding) -> Option<Diagnostic> {
+    (encoding.format.codec == Codec::Jpeg && page.needs_alpha).then(|| {
+        let what = match page.content {
+            Content::Color => "is not opaque",
+            _ => "holds data in its alpha",
+        };
+        Diagnostic::new(format!("`jpeg` has no alpha, and {name} {what}"))
+            .hint("use `webp` with a `quality`, or `png` with `colors`")
+    })
+}
+
+/// `hero@0.5x` as `hero@0.5`, in which PixiJS finds no scale.
+pub fn without_scale(name: &str) -> String {
+    let mut parts = name.split('@');
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |name, part| {
+        let rest = part.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
+        let factor = &part[..part.len() - rest.len()];
+        let rest = rest
+            .strip_prefix('x')
+            .filter(|_| !factor.is_empty())
+            .unwrap_or(rest);
+        format!("{name}@{factor}{rest}")
+    })
 }

@@ -1,6 +1,7 @@
 //! What the compose, encode and describe stages do to frames. Nothing here knows of caches or of the disk.
 
 mod composed;
+mod editors;
 pub mod encode;
 mod exporter;
 pub mod model;

@@ -45,8 +45,8 @@ impl Default for Import<'_> {
 }
 
 /// It only tells the pictures of one input or atlas apart. Each is replaced by a lasting GUID when the file is written.
-fn provisional_guid(target: &str, picture: &str) -> String {
-    Digest::of_parts([target, picture]).to_string()[..32].into()
+fn provisional_guid(picture: &str) -> String {
+    Digest::of(picture).to_string()[..32].into()
 }
 
 /// Scenes refer to it, so it comes from the name alone. It is never 0, and never one of the small numbers that Unity keeps for itself.
@@ -58,7 +58,7 @@ fn internal_id(name: &str) -> i64 {
     i64::from_le_bytes(bytes) & i64::MAX | 1 << 62
 }
 
-pub fn meta(target: &str, picture: &str, import: &Import) -> OutputFile {
+pub fn meta(picture: &str, import: &Import) -> OutputFile {
     let is_color = import.content == Content::Color;
     let has_sprites = !import.sprites.is_empty();
     let texture_type = match import.content {
@@ -77,7 +77,7 @@ pub fn meta(target: &str, picture: &str, import: &Import) -> OutputFile {
     let secondary = import.normal_map.as_ref().map_or(" []".into(), |map| {
         format!(
             "\n    - texture: {{fileID: 2800000, guid: {}, type: 3}}\n      name: _NormalMap",
-            provisional_guid(target, map)
+            provisional_guid(map)
         )
     });
     let text = format!(
@@ -135,7 +135,7 @@ TextureImporter:
   assetBundleName:
   assetBundleVariant:
 ",
-        guid = provisional_guid(target, picture),
+        guid = provisional_guid(picture),
         table = or_empty(table, " []"),
         sprites = or_empty(sprites, " []"),
         names = or_empty(names, " {}"),

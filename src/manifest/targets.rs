@@ -248,8 +248,8 @@ impl Reader<'_> {
             return;
         }
         let layer = target.clone().under(&entry.layer);
-        let mut conflicts = Vec::new();
-        match layer.kind(family) {
+        let (kind, mut conflicts) = (layer.kind(family), Vec::new());
+        match &kind {
             TargetKind::Atlas(atlas) => conflicts = atlas.conflicts(),
             TargetKind::Texture(texture) => {
                 if texture.shared && texture.uv == UvMode::Keep {
@@ -272,6 +272,9 @@ impl Reader<'_> {
                 }
             }
             TargetKind::Flipbook(_) => {}
+        }
+        if conflicts.is_empty() {
+            conflicts = layer.settings::<Delivery>().sheet_conflicts(&kind);
         }
         let is_odd =
             |part: &str| matches!(part, "" | "." | "..") || part.contains(char::is_control);

@@ -21,6 +21,7 @@ pub fn flipbook_grid(
         u32::from(unit > 1)
     };
     let margin = resolution.pixels(settings.padding).max(least_margin);
+    let unit = unit.next_multiple_of(delivery.engine().page_unit());
     let cell = size.map(|side| (side + 2 * margin).next_multiple_of(unit));
     let grid = match settings.columns {
         Some(columns) => Grid::with_columns(count as u32, cell, columns),

@@ -283,9 +283,13 @@ impl Planner<'_> {
             target.delivery.gltf_image(),
             target.inputs.iter().find(writes_glb),
         ) {
-            let allowed = Codec::all().filter(|codec| codec.traits().in_gltf.is_some());
+            let allowed = target.delivery.engine().in_gltf.iter().copied();
+            let for_engine = match target.delivery.engine {
+                Some(engine) => format!(" for `{}`", engine.traits().name),
+                None => String::new(),
+            };
             let message = format!(
-                "a .glb cannot hold `{}`, and target `{}` writes one for `{}`",
+                "a .glb{for_engine} cannot hold `{}`, and target `{}` writes one for `{}`",
                 target.delivery.images[0].codec.name(),
                 target.name,
                 input.path

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::engines::{ANY, Engine, EngineTraits};
-use super::images::{Codec, ImageFormat};
+use super::images::ImageFormat;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -35,38 +35,6 @@ impl Delivery {
         self.engine.map_or(&ANY, Engine::traits)
     }
 
-    /// Each key whose value cannot work, and why.
-    pub fn conflicts(&self) -> Vec<(&'static str, String)> {
-        let engine = self.engine();
-        let list = |codecs: &mut dyn Iterator<Item = Codec>| {
-            Vec::from_iter(codecs.map(Codec::name)).join("`, `")
-        };
-        let why = |image: &ImageFormat| {
-            let (codec, name) = (image.codec, image.codec.name());
-            if !engine.codecs().any(|known| known == codec) {
-                return Some(format!(
-                    "`{}` cannot load `{name}`; it loads `{}`",
-                    engine.name,
-                    list(&mut engine.codecs())
-                ));
-            }
-            let feature = codec.missing_feature()?;
-            let others = list(
-                &mut engine
-                    .codecs()
-                    .filter(|codec| codec.missing_feature().is_none()),
-            );
-            Some(format!(
-                "this fxbake was built without the `{feature}` feature, which `{name}` needs; it writes `{others}`"
-            ))
-        };
-        self.images
-            .iter()
-            .filter_map(why)
-            .map(|why| ("images", why))
-            .collect()
-    }
-
     /// The side of the squares of a page that no two frames may share: a block, and a pixel of the third mip level.
     pub fn alignment(&self) -> u32 {
         let blocks = self
@@ -85,7 +53,7 @@ impl Delivery {
     /// The format of the pictures inside a `.glb`.
     pub fn gltf_image(&self) -> Option<ImageFormat> {
         let mut images = self.images.iter().copied();
-        images.find(|image| image.codec.traits().in_gltf.is_some())
+        images.find(|image| self.engine().in_gltf.contains(&image.codec))
     }
 }
 

@@ -14,6 +14,7 @@ pub enum Format {
     Sparrow,
     Unity,
     Unreal,
+    Bevy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -38,7 +39,7 @@ pub struct FormatTraits {
 }
 
 #[rustfmt::skip]
-const TABLE: [FormatTraits; 8] = [
+const TABLE: [FormatTraits; 9] = [
     FormatTraits { format: Format::Json, name: "json", ending: ".json", turn: Some(Turn::Clockwise), premultiplied: true, spans_pages: true, refuses_name: reserved_in_javascript },
     FormatTraits { format: Format::Phaser, name: "phaser", ending: ".phaser.json", turn: None, premultiplied: false, spans_pages: true, refuses_name: reserved_in_javascript },
     FormatTraits { format: Format::Aseprite, name: "aseprite", ending: ".aseprite.json", turn: None, premultiplied: false, spans_pages: false, refuses_name: |_| None },
@@ -46,7 +47,8 @@ const TABLE: [FormatTraits; 8] = [
     FormatTraits { format: Format::Libgdx, name: "libgdx", ending: ".atlas", turn: Some(Turn::Anticlockwise), premultiplied: true, spans_pages: true, refuses_name: breaks_a_libgdx_line },
     FormatTraits { format: Format::Sparrow, name: "sparrow", ending: ".xml", turn: Some(Turn::Clockwise), premultiplied: false, spans_pages: false, refuses_name: illegal_in_xml },
     FormatTraits { format: Format::Unity, name: "unity", ending: ".meta", turn: None, premultiplied: false, spans_pages: true, refuses_name: |_| None },
-    FormatTraits { format: Format::Unreal, name: "unreal", ending: ".paper2dsprites", turn: None, premultiplied: false, spans_pages: true, refuses_name: |_| None },
+    FormatTraits { format: Format::Unreal, name: "unreal", ending: ".paper2dsprites", turn: None, premultiplied: false, spans_pages: false, refuses_name: |_| None },
+    FormatTraits { format: Format::Bevy, name: "bevy", ending: ".rs", turn: None, premultiplied: false, spans_pages: true, refuses_name: |_| None },
 ];
 
 impl Format {

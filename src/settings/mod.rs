@@ -8,13 +8,14 @@ mod flipbook;
 mod formats;
 mod images;
 mod picture;
+mod support;
 mod texture;
 mod view;
 
 pub use atlas::AtlasSettings;
 pub use content::NamedContent;
 pub use delivery::{Delivery, Resolution, format_bytes, parse_bytes};
-pub use engines::{Engine, EngineTraits, GLTF};
+pub use engines::{Engine, EngineTraits, GLTF, SrgbTag};
 pub use flipbook::{FlipbookSettings, Preview};
 pub use formats::{Format, Turn};
 pub use images::{Codec, Container, ImageFormat};

@@ -1,14 +1,17 @@
-// Has a browser engine draw the frames of PROJECT/job.json in each picture format, into PROJECT/drawn.
-// usage: node draw_formats.js PROJECT ENGINE
+// Calls a function of formats.js in a page that has a browser engine and PROJECT/snippet.js, and fails if the engine warns.
+// `draw` writes PROJECT/drawn.png, and any other function's result is printed as JSON.
+// usage: node draw_formats.js PROJECT ENGINE FUNCTION [ARGUMENT...]
 
-import { callInPage, saveDataUrl } from "./serve.js";
+import { callInPage, complaints, saveDataUrl } from "./serve.js";
 
 const SCRIPTS = {
-  pixi: ["pixi.js/dist/pixi.min.js"],
+  pixi: ["pixi.js/dist/pixi.js"],
   phaser: ["phaser/dist/phaser.min.js"],
   phaser4: ["phaser4/dist/phaser.min.js"],
   three: [],
 };
-const [project, engine] = process.argv.slice(2);
-const drawn = await callInPage(project, SCRIPTS[engine], "formats.js", "drawAll", engine);
-for (const [image, url] of drawn) saveDataUrl(`${project}/drawn/${image}.png`, url);
+const [project, engine, name, ...args] = process.argv.slice(2);
+const result = await callInPage(project, [...SCRIPTS[engine], "/snippet.js"], "formats.js", name, ...args);
+if (name === "draw") saveDataUrl(`${project}/drawn.png`, result);
+else console.log(JSON.stringify(result));
+process.exitCode = complaints.length > 0 ? 1 : 0;

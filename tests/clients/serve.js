@@ -10,10 +10,22 @@ const THREE = "/clients/node_modules/three";
 const IMPORTS = { three: `${THREE}/build/three.module.js`, "three/addons/": `${THREE}/examples/jsm/` };
 const TYPES = { ".js": "text/javascript", ".wasm": "application/wasm" };
 
-/** Loads the engines' `scripts`, and gives what `module`'s function `name` makes of `args` there. */
+/** What Chromium says of its software WebGL and its lack of WebGPU, whatever the page does. */
+const NOISE = /GPU stall due to ReadPixels|KHR_parallel_shader_compile|No available adapters/;
+
+/** The warnings and errors that pages have logged. */
+export const complaints = [];
+
+function log(message) {
+  console.error(message.text());
+  if (["warn", "error"].includes(message.type()) && !NOISE.test(message.text())) complaints.push(message.text());
+}
+
+/** Loads `scripts`, from node_modules unless their path is absolute, and gives what `module`'s function `name` makes of `args` there. */
 export async function callInPage(project, scripts, module, name, ...args) {
-  const tags = scripts.map((script) => `<script src="/clients/node_modules/${script}"></script>`);
-  const html = `<script type="importmap">${JSON.stringify({ imports: IMPORTS })}</script><body>${tags.join("")}`;
+  const tags = scripts.map((script) => `<script src="${path.posix.resolve("/clients/node_modules", script)}"></script>`);
+  const head = `<link rel="icon" href="data:,"><script type="importmap">${JSON.stringify({ imports: IMPORTS })}</script>`;
+  const html = `${head}<body>${tags.join("")}`;
   const server = http.createServer((request, response) => {
     const url = path.posix.normalize(decodeURIComponent(request.url));
     if (url === "/") return response.setHeader("content-type", "text/html").end(html);
@@ -24,7 +36,7 @@ export async function callInPage(project, scripts, module, name, ...args) {
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
   try {
     return await withPage(async (page) => {
-      page.on("console", (message) => console.error(message.text()));
+      page.on("console", log);
       await page.goto(`http://127.0.0.1:${server.address().port}/`);
       const call = async (module, name, args) => (await import(`/clients/${module}`))[name](...args);
       return page.evaluate(call, module, name, args);

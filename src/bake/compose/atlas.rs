@@ -47,6 +47,8 @@ fn sprites<'a>(
             folder: input.folder.clone(),
             variant: variant.clone(),
             trims,
+            sets_pivot: matches!(&input.source, Source::Picture(picture) if picture.pivot.is_some()),
+            is_tileset,
             playback: sprite.animate.then_some(Playback { fps, looping }),
             frames: frames.clone(),
         })

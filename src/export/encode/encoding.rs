@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::page::Page;
 use crate::pixels::{Alpha, Content};
-use crate::settings::{Codec, Container, EngineTraits, ImageFormat};
+use crate::settings::{Codec, Container, EngineTraits, ImageFormat, SrgbTag};
 
 /// Says that a result is no longer wanted. It may also keep an encoder waiting.
 pub type ShouldStop<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -27,8 +27,9 @@ pub struct Encoding {
     /// The rows run from the bottom up.
     pub flips: bool,
     pub has_mips: bool,
+    /// The number of which the page's sides must be multiples.
     #[serde(skip)]
-    pub needs_whole_blocks: bool,
+    pub side_unit: u32,
 }
 
 impl Encoding {
@@ -52,11 +53,14 @@ impl Encoding {
             premultiplies: page.alpha != Alpha::Ignored
                 && (premultiply || (is_blocks && engine.premultiplies)),
             container,
-            tags_srgb: is_blocks && is_color && engine.tags_srgb,
+            tags_srgb: match engine.tags_srgb {
+                SrgbTag::Never => false,
+                SrgbTag::Color => is_blocks && is_color,
+                SrgbTag::Astc => format.codec == Codec::Astc,
+            },
             flips: is_blocks && engine.flips,
             has_mips: is_blocks && mipmaps,
-            needs_whole_blocks: engine.needs_whole_blocks
-                && matches!(format.codec, Codec::Bc7 | Codec::Basis),
+            side_unit: engine.side_unit(format),
         }
     }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use crate::diagnostic::Result;
 use crate::export::encode::{Encoding, Page, Pixels, video_memory};
-use crate::export::unity::{self, Import};
-use crate::export::{Exporter, FileSet, OutputFile, Picture};
+use crate::export::unity::Import;
+use crate::export::{Exporter, FileSet, OutputFile, Picture, editors};
 use crate::files::Digest;
 use crate::mesh::Mapping;
 use crate::pixels::{Alpha, Content, Filter, Plane, RgbaImage, is_opaque};
@@ -82,10 +82,12 @@ pub fn loose_sets<'a>(
         let page = page(drawing, map, packing);
         for set in &mut sets {
             let picture = picture(exporter, &stem, &page, set.image, engine)?;
-            if engine.reads_meta() {
-                let meta = unity::meta(exporter.target, &picture.name, &import);
-                set.editor_files.push(meta);
-            }
+            set.editor_files.extend(editors::sidecar(
+                exporter,
+                &picture.name,
+                set.image,
+                &import,
+            ));
             set.pictures.push(picture);
             set.video_memory += video_memory(page.size, set.image, has_mips(exporter));
         }

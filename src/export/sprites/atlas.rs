@@ -44,6 +44,8 @@ pub struct AtlasMemory {
 struct Packing {
     settings: AtlasSettings,
     alignment: u32,
+    /// The number of which a page's sides must be multiples.
+    side_unit: u32,
     has_mips: bool,
 }
 
@@ -248,13 +250,17 @@ impl Packing {
     fn new(exporter: &Exporter, settings: &AtlasSettings) -> Self {
         let mut settings = settings.at(exporter.resolution);
         let has_mips = exporter.delivery.mipmaps == Some(true);
+        let engine = exporter.engine();
         if has_mips {
             settings.extrude = settings.extrude.max(MIP_MARGIN);
-            settings.power_of_two |= exporter.engine().mips_need_power_of_two;
+            settings.power_of_two |= engine.mips_need_power_of_two || engine.compresses_pages;
         }
+        let side_unit = engine.page_unit().min(settings.max_size);
+        settings.max_size -= settings.max_size % side_unit;
         Self {
             settings,
             alignment: exporter.delivery.alignment(),
+            side_unit,
             has_mips,
         }
     }
@@ -314,7 +320,7 @@ impl Packing {
             groups,
         }: &Pieces,
     ) -> Vec<Page> {
-        match self.alignment {
+        let mut pages = match self.alignment {
             // Sampling clamps at a page's edge, so a frame that fills a page can do without extrusion there.
             1 => pack::pack(
                 sizes,
@@ -323,7 +329,11 @@ impl Packing {
                 &self.rules().making_room_for(sizes),
             ),
             unit => pack::pack_aligned(sizes, may_turn, groups, &self.rules(), unit),
+        };
+        for page in &mut pages {
+            page.size = page.size.map(|side| side.next_multiple_of(self.side_unit));
         }
+        pages
     }
 }
 

@@ -18,6 +18,9 @@ pub struct Sprite {
     pub folder: Option<String>,
     pub variant: Option<String>,
     pub trims: bool,
+    /// Whether the manifest gives its pivot.
+    pub sets_pivot: bool,
+    pub is_tileset: bool,
     /// How it plays if it is one of a run of numbered files. `None` keeps it out of any.
     pub playback: Option<Playback>,
     pub frames: Arc<Frames>,
@@ -47,9 +50,12 @@ pub fn name_frames<'a>(
         let first = entries.len();
         let name = |part: &str| with_variant(&join(&sprite.name, part), sprite);
         for frame in &sprite.frames.frames {
+            let entry = SheetFrame::new(name(&frame.name), &sprite.path, frame);
             entries.push(SheetFrame {
                 still: !is_numbered_by_place(&frame.name),
-                ..SheetFrame::new(name(&frame.name), &sprite.path, frame)
+                sets_pivot: entry.sets_pivot || sprite.sets_pivot,
+                is_tile: sprite.is_tileset,
+                ..entry
             });
         }
         clips.extend(sprite.frames.animations.iter().map(|animation| Clip {

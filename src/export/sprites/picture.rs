@@ -3,16 +3,18 @@
 use std::sync::Arc;
 
 use super::cells::Cells;
+use super::formats::godot::Canvas;
+use super::sheet::{FileNames, link};
 use super::write::page_style;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::encode::{Encoding, Page, png, video_memory};
-use crate::export::unity::{self, Import};
-use crate::export::{Composed, Exporter, FileSet, OutputFile};
+use crate::export::unity::Import;
+use crate::export::{Composed, Exporter, FileSet, OutputFile, editors};
 use crate::files::Digest;
 use crate::limits;
 use crate::pack::Grid;
 use crate::pixels::{Content, Filter, Frames, Plane, is_opaque};
-use crate::settings::{Codec, DEFAULT_FPS, ImageFormat};
+use crate::settings::{Codec, DEFAULT_FPS, Format, ImageFormat};
 
 /// A still with its normal map if it has one, or an APNG. `drawing` is the key of the frames.
 /// `is_baked` says that effects ran, so clear pixels have no colour of their own to keep.
@@ -65,7 +67,7 @@ pub fn picture<'a>(
     })
 }
 
-/// Each page, given with its file's stem, in one picture format.
+/// Each page, given with its file's stem, in one picture format. The colours come first, and then any normal map.
 fn still<'a>(
     exporter: &Exporter,
     pages: &[(String, Arc<Page<'a>>)],
@@ -73,19 +75,32 @@ fn still<'a>(
     filter: Filter,
 ) -> Result<FileSet<'a>> {
     let (mut set, has_mips) = (FileSet::new(image), exporter.delivery.mipmaps == Some(true));
+    let mut names = FileNames::new(exporter.resolution);
+    names.choose(exporter, image);
+    if exporter.engine().is_godot() {
+        let mut links = pages
+            .iter()
+            .map(|(stem, _)| link(&(stem.clone() + &names.picture_ending)));
+        let canvas = Canvas {
+            color: links.next().unwrap_or_default(),
+            normal: links.next(),
+            filter,
+            has_mips,
+        };
+        let name = names.data_file(&pages[0].0, Format::Godot);
+        set.data.push(OutputFile::new(name, canvas.resource()));
+    }
     for (stem, page) in pages {
-        let name = stem.clone() + &exporter.ending(image);
-        if exporter.engine().reads_meta() {
-            let import = Import {
-                size: page.size,
-                content: page.content,
-                filter,
-                has_mips,
-                ..Import::default()
-            };
-            let meta = unity::meta(exporter.target, &name, &import);
-            set.editor_files.push(meta);
-        }
+        let name = stem.clone() + &names.picture_ending;
+        let import = Import {
+            size: page.size,
+            content: page.content,
+            filter,
+            has_mips,
+            ..Import::default()
+        };
+        set.editor_files
+            .extend(editors::sidecar(exporter, &name, image, &import));
         let encoding = Encoding::new(page, image, exporter.engine(), has_mips, false);
         set.pictures.push(exporter.picture(name, page, encoding)?);
         set.video_memory += video_memory(page.size, image, has_mips);

@@ -1,8 +1,9 @@
 //! A finished layout as plain data, which every format is written from.
 
+use crate::export::exporter::{Exporter, without_scale};
 use crate::pack::{Grid, Rect};
 use crate::pixels::{Animation, Borders, Filter, Frame, Plane};
-use crate::settings::{Format, Resolution};
+use crate::settings::{Format, ImageFormat, Resolution};
 
 #[derive(Clone)]
 pub struct Sheet<'a> {
@@ -24,6 +25,7 @@ pub struct Sheet<'a> {
 #[derive(Clone)]
 pub struct FileNames {
     pub resolution: Resolution,
+    pub image: ImageFormat,
     /// How the pictures' names end.
     pub picture_ending: String,
     /// What comes before the data files' endings: nothing for the first picture format, and `.webp` and so on for the rest.
@@ -32,17 +34,36 @@ pub struct FileNames {
     pub capitalises_maps: bool,
     /// The numbers that its pages skip, because another sheet of the target is called, say, `level-1`.
     pub taken_numbers: Vec<usize>,
+    /// Whether a picture's name has `@2` in place of `@2x`, which PixiJS would misread.
+    pub hides_scale: bool,
 }
 
 impl FileNames {
     pub fn new(resolution: Resolution) -> Self {
         Self {
             resolution,
+            image: ImageFormat::PNG,
             picture_ending: String::new(),
             data_infix: String::new(),
             capitalises_maps: false,
             taken_numbers: Vec::new(),
+            hides_scale: false,
         }
+    }
+
+    /// Changes to the names of one of the target's picture formats.
+    pub fn choose(&mut self, exporter: &Exporter, image: ImageFormat) {
+        self.image = image;
+        self.picture_ending = exporter.ending(image);
+        self.data_infix = match image == exporter.delivery.images[0] {
+            true => String::new(),
+            false => format!(".{}", image.codec.name()),
+        };
+        self.hides_scale = exporter.misreads_scale(image);
+    }
+
+    pub fn data_file(&self, stem: &str, format: Format) -> String {
+        format!("{stem}{}{}", self.data_infix, format.traits().ending)
     }
 }
 
@@ -58,6 +79,10 @@ pub struct SheetFrame<'a> {
     /// The part of the source that is stored.
     pub trim: Rect,
     pub pivot: [f32; 2],
+    /// False if the pivot is the centre only because nobody gave one.
+    pub sets_pivot: bool,
+    /// Whether it is a cell of a tileset.
+    pub is_tile: bool,
     pub duration_ms: Option<f32>,
     pub nine_slice: Option<Borders>,
     pub padding: Option<Borders>,
@@ -93,6 +118,8 @@ impl<'a> SheetFrame<'a> {
             source_size,
             trim: Rect::new([0, 0], source_size),
             pivot: frame.pivot,
+            sets_pivot: frame.pivot != [0.5, 0.5],
+            is_tile: false,
             duration_ms: frame.duration_ms,
             nine_slice: frame.nine_slice,
             padding: frame.padding,
@@ -137,16 +164,16 @@ impl Sheet<'_> {
             Plane::Normal if self.names.capitalises_maps => "_Normal".into(),
             map => format!("_{}", map.name()),
         };
-        format!("{}{map}{}", self.stem(page), self.names.picture_ending)
+        let mut stem = self.stem(page);
+        if self.names.hides_scale {
+            let file = link(&stem);
+            stem.replace_range(stem.len() - file.len().., &without_scale(&file));
+        }
+        format!("{stem}{map}{}", self.names.picture_ending)
     }
 
     pub fn data_file(&self, page: usize, format: Format) -> String {
-        format!(
-            "{}{}{}",
-            self.stem(page),
-            self.names.data_infix,
-            format.traits().ending
-        )
+        self.names.data_file(&self.stem(page), format)
     }
 
     /// A picture as its neighbours name it.

@@ -10,6 +10,7 @@ use crate::export::encode::{Encoding, Page, video_memory};
 use crate::export::{Exporter, FileSet};
 use crate::pixels::{Filter, Plane};
 use crate::settings::Format;
+use crate::sidecar::Sidecar;
 
 pub fn page_style(exporter: &Exporter, plane: Plane, filter: Filter) -> PageStyle {
     PageStyle {
@@ -34,12 +35,8 @@ pub fn file_sets<'a>(
         .flat_map(|page| sheet.planes().map(move |plane| (page, plane)))
         .collect();
     let mut sets = Vec::new();
-    for (index, &image) in exporter.delivery.images.iter().enumerate() {
-        sheet.names.picture_ending = exporter.ending(image);
-        sheet.names.data_infix = match index {
-            0 => String::new(),
-            _ => format!(".{}", image.codec.name()),
-        };
+    for &image in &exporter.delivery.images {
+        sheet.names.choose(exporter, image);
         let mut set = FileSet::new(image);
         for (page, &(number, plane)) in pages.iter().zip(&places) {
             let (name, engine) = (sheet.picture_file(number, plane), exporter.engine());
@@ -47,9 +44,19 @@ pub fn file_sets<'a>(
             set.pictures.push(exporter.picture(name, page, encoding)?);
             set.video_memory += video_memory(page.size, image, sheet.has_mips);
         }
-        (set.editor_files, set.data) = formats::write(exporter.target, &sheet, formats)?
+        (set.editor_files, set.data) = formats::write(&sheet, formats)?
             .into_iter()
-            .partition(|file| file.name.ends_with(Format::Unity.traits().ending));
+            .partition(|file| Sidecar::named(&file.name).is_some());
+        let is_first_of_several = sets.is_empty() && exporter.delivery.images.len() > 1;
+        if is_first_of_several
+            && exporter.engine().finds_format_in_name
+            && formats.contains(&Format::Json)
+        {
+            // A game loads either these or the files with the plain names, so only those count towards the budget.
+            sheet.names.data_infix = format!(".{}", image.codec.name());
+            set.editor_files
+                .extend(formats::write(&sheet, &[Format::Json])?);
+        }
         sets.push(set);
     }
     Ok(sets)

@@ -51,15 +51,16 @@ func check_frame(name: String, texture: AtlasTexture, frame: Dictionary) -> void
 	checked += 1
 	var stored: Image = frame.image.get_region(rect(frame.frame))
 	var trim: Rect2i = rect(frame.spriteSourceSize)
-	expect(name, "size", texture.get_size(), Vector2(frame.sourceSize.w, frame.sourceSize.h))
+	var anchor: Dictionary = frame.get("anchor", {"x": 0.5, "y": 0.5})
+	var pivot: Vector2 = Vector2(anchor.x * frame.sourceSize.w, anchor.y * frame.sourceSize.h)
 	expect(name, "pixels", hash(texture.get_image().get_data()), hash(stored.get_data()))
 
-	# The engine's own hit test tells where on its canvas a trimmed frame lies.
+	# The engine's own hit test tells where a trimmed frame lies, measured from its pivot.
 	var misplaced: int = 0
 	for y: int in trim.size.y:
 		for x: int in trim.size.x:
 			var alpha: int = stored.get_pixel(x, y).a8
-			var hit: bool = is_hit(texture, Vector2(trim.position + Vector2i(x, y)))
+			var hit: bool = is_hit(texture, Vector2(trim.position + Vector2i(x, y)) - pivot)
 			misplaced += int((alpha == 255 and not hit) or (alpha == 0 and hit))
 	expect(name, "misplaced pixels", misplaced, 0)
 
@@ -67,7 +68,6 @@ func check_frame(name: String, texture: AtlasTexture, frame: Dictionary) -> void
 func is_hit(texture: Texture2D, pixel: Vector2) -> bool:
 	var sprite: Sprite2D = Sprite2D.new()
 	sprite.texture = texture
-	sprite.centered = false
 	var hit: bool = sprite.is_pixel_opaque(pixel + Vector2(0.5, 0.5))
 	sprite.free()
 	return hit

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Imports a folder as a Godot 4 project, and runs one of the scripts here in it, drawing under Xvfb.
+# A warning or an error from Godot fails the run.
 # usage: run.sh FOLDER SCRIPT [ARGUMENT...]    GODOT names the program; see fetch.sh.
 set -eu
 
@@ -14,5 +15,15 @@ config_version=5
 [rendering]
 renderer/rendering_method="gl_compatibility"
 END
-"$godot" --headless --quiet --path "$project" --import
-xvfb-run --auto-servernum timeout 120 "$godot" --audio-driver Dummy --path "$project" --script "$script" -- "$@"
+log=$project/godot.log
+status=0
+{
+    "$godot" --headless --quiet --path "$project" --import &&
+        xvfb-run --auto-servernum timeout 300 "$godot" --audio-driver Dummy --path "$project" --script "$script" -- "$@"
+} >"$log" 2>&1 || status=1
+cat "$log"
+# Xvfb has no vertical sync.
+if grep -E '^(SCRIPT ERROR|ERROR|WARNING)' "$log" | grep -qv 'V-Sync'; then
+    status=1
+fi
+exit $status

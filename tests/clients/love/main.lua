@@ -1,25 +1,29 @@
--- Draws the frames of job.json in each picture format, into the folder `drawn`.
--- LÖVE has no JSON parser, so patterns pick out the few fields that are needed.
+-- Draws the frames of job.json into drawn.png, with the code of docs/engines.md in snippet.lua.
+-- luacheck: globals json loadPage drawFrame
 
-local function numbers(text)
-  local found = {}
-  for number in text:gmatch("%d+") do
-    table.insert(found, tonumber(number))
-  end
-  return unpack(found)
-end
+-- LÖVE has no JSON parser. The JSON here has no brackets in its text, so it is nearly Lua.
+json = {
+  decode = function(text)
+    local lua = text:gsub("%[", "{"):gsub("%]", "}"):gsub('("[^"]*"):', "[%1]=")
+    return assert(loadstring("return " .. lua))()
+  end,
+}
+require("snippet")
 
-local function draw_page(file, cell, columns)
-  local data = love.filesystem.read("output/a/" .. file)
-  local page = love.graphics.newImage("output/a/" .. data:match('"image": "(.-)"'))
-  for index, frame, trim in data:gmatch('"blob(%d+)": {"frame":(%b{}).-"spriteSourceSize":(%b{})') do
-    local x, y, width, height = numbers(frame)
-    local left, top = numbers(trim)
-    local quad = love.graphics.newQuad(x, y, width, height, page:getDimensions())
-    love.graphics.draw(page, quad, index % columns * cell + left, math.floor(index / columns) * cell + top)
+local function drawAtlas(atlas)
+  local pages = { loadPage(atlas.folder, atlas.stem .. ".json") }
+  for _, file in ipairs(pages[1].meta.related_multi_packs) do
+    table.insert(pages, loadPage(atlas.folder, file))
   end
-  for other in (data:match('"related_multi_packs": (%b[])') or ""):gmatch('"(.-)"') do
-    draw_page(other, cell, columns)
+  for _, page in ipairs(pages) do
+    for _, draw in ipairs(atlas.draws) do
+      if page.frames[draw.frame] then
+        love.graphics.origin()
+        love.graphics.translate(draw.x, draw.y)
+        love.graphics.scale(draw.zoom)
+        drawFrame(page, draw.frame, 0, 0)
+      end
+    end
   end
 end
 
@@ -29,17 +33,16 @@ function love.errorhandler(message)
 end
 
 function love.load()
-  local job = love.filesystem.read("job.json")
-  for image in job:match('"images":(%b[])'):gmatch('"(.-)"') do
-    local canvas = love.graphics.newCanvas(numbers(job:match('"size":(%b[])')))
-    canvas:renderTo(function()
-      love.graphics.clear(128 / 255, 128 / 255, 128 / 255, 1)
-      local file = image == "png" and "a.json" or "a." .. image .. ".json"
-      draw_page(file, tonumber(job:match('"cell":(%d+)')), tonumber(job:match('"columns":(%d+)')))
-    end)
-    local out = assert(io.open("drawn/" .. image .. ".png", "wb"))
-    out:write(canvas:newImageData():encode("png"):getString())
-    out:close()
-  end
+  local job = json.decode(love.filesystem.read("job.json"))
+  local canvas = love.graphics.newCanvas(unpack(job.size))
+  canvas:renderTo(function()
+    love.graphics.clear(128 / 255, 128 / 255, 128 / 255, 1)
+    for _, atlas in ipairs(job.atlases) do
+      drawAtlas(atlas)
+    end
+  end)
+  local out = assert(io.open("drawn.png", "wb"))
+  out:write(canvas:newImageData():encode("png"):getString())
+  out:close()
   love.event.quit()
 end

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::export::sprites::naming::{claim, underscored};
-use crate::export::sprites::sheet::{Sheet, SheetFrame};
+use crate::export::sprites::sheet::{Clip, Sheet, SheetFrame};
 use crate::settings::DEFAULT_FPS;
 
 /// The frames that need a name of their own in a format that otherwise knows only animations.
@@ -46,4 +46,28 @@ pub fn duration_ms(entry: &SheetFrame) -> f32 {
 pub fn pivot_pixels(entry: &SheetFrame) -> [f32; 2] {
     let pixels = |axis: usize| entry.pivot[axis] * entry.source_size[axis] as f32;
     [0, 1].map(|axis| (pixels(axis) * 1000.0).round() / 1000.0)
+}
+
+/// An animation's frames as `<animation>/00`, `<animation>/01`, ..., in the order that they play.
+pub fn numbered<'a>(sheet: &'a Sheet, clip: &Clip) -> Vec<(String, &'a SheetFrame<'a>)> {
+    let played = clip.animation.played();
+    let digits = played.len().saturating_sub(1).to_string().len();
+    let name = |number| format!("{}/{number:0digits$}", clip.animation.name);
+    let entries = played.iter().map(|&index| &sheet.entries[index]);
+    (0..played.len()).map(name).zip(entries).collect()
+}
+
+/// A frame's pivot as a share of its trimmed rectangle, from the bottom left. It is for engines that know no trim.
+pub fn pivot_in_trim(entry: &SheetFrame) -> [f64; 2] {
+    let share = |axis: usize, start: u32, side: u32| {
+        let pixels = f64::from(entry.pivot[axis]) * f64::from(entry.source_size[axis]);
+        (pixels - f64::from(start)) / f64::from(side)
+    };
+    let trim = entry.trim;
+    let shares = [
+        share(0, trim.x, trim.width),
+        1.0 - share(1, trim.y, trim.height),
+    ];
+    // Adding zero turns a negative zero into a plain one.
+    shares.map(|share| (share * 1e6).round() / 1e6 + 0.0)
 }

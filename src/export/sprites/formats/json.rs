@@ -66,8 +66,12 @@ pub fn meta(sheet: &Sheet, page: usize) -> Value {
         "format": "RGBA8888",
         "size": size(sheet.page_sizes[page]),
         "scale": sheet.names.resolution.to_string(),
-    "filter": sheet.filter,
+        "filter": sheet.filter,
     });
+    if sheet.has_mips {
+        let is_included = sheet.names.image.block_side().is_some();
+        meta["mipmaps"] = if is_included { "included" } else { "generate" }.into();
+    }
     for &map in sheet.maps {
         meta[format!("{}Map", map.name())] = sheet.picture_link(page, map).into();
     }
@@ -138,7 +142,8 @@ impl FrameData<'_> {
             trimmed: entry.trimmed(),
             sprite_source_size: entry.trim.into(),
             source_size: size(entry.source_size),
-            anchor: Some(Point { x, y }),
+            // PixiJS would centre a nine-slice on its position, where layouts expect its top left corner.
+            anchor: (entry.sets_pivot || entry.nine_slice.is_none()).then_some(Point { x, y }),
             pivot: None,
             duration: entry.duration_ms.map(Milliseconds),
             borders: entry.nine_slice,
@@ -198,6 +203,6 @@ pub fn size([w, h]: [u32; 2]) -> Size {
 
 #[derive(Serialize)]
 pub struct Point {
-    x: f32,
-    y: f32,
+    pub x: f32,
+    pub y: f32,
 }

@@ -1,8 +1,9 @@
 //! The data files that tell each engine where the frames are.
 
 mod aseprite;
+mod bevy;
 mod common;
-mod godot;
+pub mod godot;
 mod json;
 mod libgdx;
 mod phaser;
@@ -16,18 +17,19 @@ use crate::export::OutputFile;
 use crate::pixels::Plane;
 use crate::settings::Format;
 
-pub fn write(target: &str, sheet: &Sheet, formats: &[Format]) -> Result<Vec<OutputFile>> {
+pub fn write(sheet: &Sheet, formats: &[Format]) -> Result<Vec<OutputFile>> {
     let mut files = Vec::new();
     for &format in formats {
         files.extend(match format {
             Format::Json => json::write(sheet),
             Format::Phaser => vec![phaser::write(sheet)],
             Format::Aseprite => aseprite::write(sheet),
-            Format::Godot => vec![godot::write(sheet)],
+            Format::Godot => godot::write(sheet),
             Format::Libgdx => vec![libgdx::write(sheet)],
             Format::Sparrow => sparrow::write(sheet)?,
-            Format::Unity => unity::write(target, sheet),
+            Format::Unity => unity::write(sheet),
             Format::Unreal => unreal::write(sheet)?,
+            Format::Bevy => vec![bevy::write(sheet)],
         });
     }
     Ok(files)

@@ -1,7 +1,7 @@
 //! Sparrow's XML, for Starling and HaxeFlixel. They play the frames that share a prefix: Starling sorts
 //! them as text, and HaxeFlixel by the number that follows it.
 
-use super::common::{loose_entries, pivot_pixels};
+use super::common::{loose_entries, numbered, pivot_pixels};
 use crate::diagnostic::Result;
 use crate::export::OutputFile;
 use crate::export::sprites::naming::refuse_repeats;
@@ -18,7 +18,8 @@ fn write_page(sheet: &Sheet, page: usize) -> Result<OutputFile> {
         .filter(|(_, entry)| entry.place_on(page).is_some())
         .map(|(_, entry)| (entry.name.clone(), entry))
         .collect();
-    for clip in sheet.clips.iter().filter(|clip| clip.page == Some(page)) {
+    let clips = sheet.clips.iter().filter(|clip| clip.page == Some(page));
+    for clip in clips.filter(|clip| !sorts_by_name(sheet, clip)) {
         frames.extend(numbered(sheet, clip));
     }
     // Files named `walk/0` and `walk/1` already have the names that their animation gives them.
@@ -43,18 +44,12 @@ fn write_page(sheet: &Sheet, page: usize) -> Result<OutputFile> {
     ))
 }
 
-/// An animation's frames as `<animation>/00`, `<animation>/01`, ..., unless they are loose files
-/// whose own names sort in the right order.
-fn numbered<'a>(sheet: &'a Sheet, clip: &Clip) -> Vec<(String, &'a SheetFrame<'a>)> {
+/// Whether an animation is of loose files whose own names already sort in the right order.
+fn sorts_by_name(sheet: &Sheet, clip: &Clip) -> bool {
     let played = clip.animation.played();
     let entries = played.iter().map(|&index| &sheet.entries[index]);
     let plain = |entry: &SheetFrame| entry.still && entry.name.starts_with(&clip.animation.name);
-    if entries.clone().all(plain) && entries.clone().is_sorted_by_key(|entry| &entry.name) {
-        return Vec::new();
-    }
-    let digits = played.len().saturating_sub(1).to_string().len();
-    let name = |number| format!("{}/{number:0digits$}", clip.animation.name);
-    (0..played.len()).map(name).zip(entries).collect()
+    entries.clone().all(plain) && entries.is_sorted_by_key(|entry| &entry.name)
 }
 
 fn sub_texture(name: &str, entry: &SheetFrame, place: Place) -> String {

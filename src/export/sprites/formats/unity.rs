@@ -1,11 +1,12 @@
 //! A `.meta` beside each picture of a sheet. A colour page's lists its sprites.
 
+use super::common::pivot_in_trim;
 use crate::export::OutputFile;
 use crate::export::sprites::sheet::{Sheet, SheetFrame};
 use crate::export::unity::{Import, Sprite, meta};
 use crate::pixels::Plane;
 
-pub fn write(target: &str, sheet: &Sheet) -> Vec<OutputFile> {
+pub fn write(sheet: &Sheet) -> Vec<OutputFile> {
     let file = |page: usize, plane: Plane| {
         let size = sheet.page_sizes[page];
         let here = sheet
@@ -23,7 +24,7 @@ pub fn write(target: &str, sheet: &Sheet) -> Vec<OutputFile> {
             normal_map: has_normals.then(|| sheet.picture_file(page, Plane::Normal)),
             repeats: false,
         };
-        meta(target, &sheet.picture_file(page, plane), &import)
+        meta(&sheet.picture_file(page, plane), &import)
     };
     sheet
         .pages()
@@ -34,18 +35,10 @@ pub fn write(target: &str, sheet: &Sheet) -> Vec<OutputFile> {
 /// Unity measures from the bottom, and knows no trim, so the pivot makes up for that.
 fn sprite<'a>(entry: &'a SheetFrame, page_height: u32) -> Sprite<'a> {
     let ([x, y], [width, height]) = (entry.places[0].position, entry.trim.size());
-    let pivot = |axis: usize, start: u32, side: u32| {
-        (f64::from(entry.pivot[axis]) * f64::from(entry.source_size[axis]) - f64::from(start))
-            / f64::from(side)
-    };
     Sprite {
         name: &entry.name,
         rect: [x, page_height - y - height, width, height],
-        pivot: [
-            pivot(0, entry.trim.x, width),
-            1.0 - pivot(1, entry.trim.y, height),
-        ]
-        .map(|share| (share * 1e6).round() / 1e6 + 0.0),
+        pivot: pivot_in_trim(entry),
         border: entry.nine_slice.map_or([0; 4], |borders| {
             [borders.left, borders.bottom, borders.right, borders.top]
         }),
