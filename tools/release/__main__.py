@@ -5,12 +5,14 @@ With no options it packs for this machine and, on Linux, for Windows too.
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from . import linux
 from .notices import third_party
 from .wheel import write_wheel
 
@@ -18,18 +20,35 @@ WINDOWS = "x86_64-pc-windows-gnu"
 DIST = Path("dist")
 
 
-def output_of(*command: str) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+def output_of(*command: str, env: dict[str, str] | None = None) -> str:
+    return subprocess.check_output(command, encoding="utf-8", env=os.environ | (env or {}))
 
 
 def features_for(target: str) -> list[str]:
     return ["--features", "static-dxc"] if target.endswith("msvc") else []
 
 
+def environment_for(target: str) -> dict[str, str]:
+    """Makes the program need nothing that a bare system lacks."""
+    if target.endswith("linux-gnu"):
+        return linux.toolchain(target, Path("target/linux"))
+    if target.endswith("msvc"):
+        return {"CARGO_ENCODED_RUSTFLAGS": "-Ctarget-feature=+crt-static"}
+    return {}
+
+
+def excess_needs(target: str, program: bytes) -> list[str]:
+    if "linux" in target:
+        return linux.excess_needs(program)
+    is_shared = target.endswith("msvc") and b"vcruntime140.dll" in program.lower()
+    return ["Microsoft's C runtime"] if is_shared else []
+
+
 def build(target: str, host: str) -> Path:
-    cargo = ["cargo", "build", "--locked"] if target == host else ["tools/windows-cargo", "build"]
+    native = ["cargo", "build", "--locked", "--target", target]
+    cargo = native if target == host else ["tools/windows-cargo", "build"]
     options = ["--release", "--message-format=json-render-diagnostics", *features_for(target)]
-    lines = output_of(*cargo, *options).splitlines()
+    lines = output_of(*cargo, *options, env=environment_for(target)).splitlines()
     messages = (json.loads(line) for line in lines if line.startswith("{"))
     return next(Path(message["executable"]) for message in messages if message.get("executable"))
 
@@ -63,7 +82,13 @@ def main() -> None:
     is_for_both = sys.platform == "linux" and not (arguments.target or arguments.binary)
     DIST.mkdir(exist_ok=True)
     for target in [host, WINDOWS] if is_for_both else [arguments.target or host]:
-        pack(target, arguments.binary or build(target, host))
+        binary = arguments.binary or build(target, host)
+        if needs := excess_needs(target, binary.read_bytes()):
+            problem = f"{binary} needs {' and '.join(needs)}, so it is not fit for a release"
+            if not arguments.binary:
+                raise SystemExit(f"error: {problem}")
+            print(f"warning: {problem}", file=sys.stderr)
+        pack(target, binary)
 
 
 main()

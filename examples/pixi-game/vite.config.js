@@ -1,0 +1,3 @@
+import fxbake from "fxbake/vite";
+
+export default { plugins: [fxbake()] };

@@ -1,0 +1,181 @@
+// The Vite plugin. See docs/vite.md.
+import { readFileSync } from "node:fs";
+import path from "node:path";
+
+import { run } from "./builds.js";
+import { encodePath, hashedTarget, listFiles, manifestModule } from "./output.js";
+
+/** @import { Plugin, ResolvedConfig, ViteDevServer } from "vite" */
+/** @import { Build } from "./builds.js" */
+
+const MANIFEST = "virtual:fxbake";
+const SWAP = "virtual:fxbake/swap-pixi";
+const NO_INDEX = "The Vite plugin needs `index = true` at the top of fxbake's manifest.";
+
+/** @param {string} file */
+const readJson = (file) => JSON.parse(readFileSync(file, "utf8"));
+
+/** @param {string} id */
+const resolveId = (id) => ([MANIFEST, SWAP].includes(id) ? `\0${id}` : undefined);
+
+/** @param {Build} build */
+const errorsOf = ({ errors, index }) => (errors.length === 0 && !index ? [NO_INDEX] : errors);
+
+/** @type {typeof import("./vite.d.ts").default} */
+export default function fxbake({ manifest, args = [] } = {}) {
+  const options = manifest ? ["--manifest", manifest, ...args] : args;
+  return [development(options), production(options)];
+}
+
+/**
+ * @param {string[]} options
+ * @returns {Plugin}
+ */
+function production(options) {
+  /** @type {ResolvedConfig} */
+  let config;
+  let code = "";
+  return {
+    name: "fxbake:build",
+    apply: "build",
+    configResolved: (resolved) => void (config = resolved),
+    resolveId,
+    load: (id) => (id === `\0${MANIFEST}` ? code : undefined),
+    async buildStart() {
+      /** @type {Build} */
+      let build = { index: null, errors: [], warnings: [] };
+      await run(["build", ...options], config.root, (result) => (build = result)).ended;
+      build.warnings.forEach((warning) => this.warn(warning));
+      if (errorsOf(build).length > 0 || !build.index) return this.error(errorsOf(build).join("\n"));
+      const output = path.dirname(build.index);
+      if (config.publicDir && config.build.copyPublicDir && !path.relative(config.publicDir, output).startsWith("..")) {
+        this.error(`fxbake's \`output\` is inside ${config.publicDir}, so Vite would ship it twice, and with its records.`);
+      }
+
+      /** @type {Map<string, string>} */
+      const folders = new Map();
+      /** @param {string} target */
+      const emit = (target) => {
+        const { folder, files } = hashedTarget(output, target);
+        for (const { name, source } of files) {
+          this.emitFile({ type: "asset", fileName: path.posix.join(config.build.assetsDir, folder, name), source });
+        }
+        folders.set(target, folder);
+        return folder;
+      };
+      const root = `new URL(import.meta.env.BASE_URL + ${JSON.stringify(path.posix.join(config.build.assetsDir, "./"))}, document.baseURI).href`;
+      code = manifestModule(readJson(build.index), root, (address) => {
+        const [first, ...rest] = address.split("/");
+        const target = decodeURIComponent(first);
+        return [encodePath(folders.get(target) ?? emit(target)), ...rest].join("/");
+      });
+    },
+  };
+}
+
+/**
+ * @param {string[]} options
+ * @returns {Plugin}
+ */
+function development(options) {
+  /** @type {Watcher | undefined} */
+  let watcher;
+  return {
+    name: "fxbake:serve",
+    apply: "serve",
+    configureServer: (server) => void (watcher = new Watcher(server, options)),
+    closeBundle: () => watcher?.stop(),
+    resolveId,
+    async load(id) {
+      if (id === `\0${SWAP}`) return readFileSync(new URL("swap-pixi.js", import.meta.url), "utf8");
+      if (id !== `\0${MANIFEST}` || !watcher) return;
+      await watcher.hasBuilt;
+      if (!watcher.index) return this.error(watcher.errors.join("\n"));
+      const index = JSON.parse(watcher.index);
+      const root = `new URL(${JSON.stringify(watcher.root)}, location.href).href`;
+      const swap =
+        index.bundles && (await this.resolve("pixi.js"))
+          ? `import ${JSON.stringify(SWAP)};`
+          : `import.meta.hot.on("fxbake:changed", () => location.reload());`;
+      return manifestModule(preferPng(index), root, (address) => address) + swap;
+    },
+  };
+}
+
+/**
+ * Leaves only the PNGs of each asset that has them. `watch` writes those first, so a save shows soonest.
+ * @param {{ bundles?: { assets: { src: { src: string, format?: string }[] }[] }[] }} index
+ */
+function preferPng(index) {
+  for (const asset of index.bundles?.flatMap((bundle) => bundle.assets) ?? []) {
+    const pngs = [asset.src].flat().filter((source) => source.format === "png");
+    if (pngs.length > 0) asset.src = pngs;
+  }
+  return index;
+}
+
+/** Runs `fxbake watch`, and tells the open pages what each build changed. */
+class Watcher {
+  /** The text of index.json. */
+  index = "";
+  /** The address of the output folder. */
+  root = "";
+  /** @type {string[]} */
+  errors = [];
+  /** @type {Map<string, string>} */
+  #files = new Map();
+  #server;
+
+  /**
+   * @param {ViteDevServer} server
+   * @param {string[]} options
+   */
+  constructor(server, options) {
+    this.#server = server;
+    let hasBuilt = () => {};
+    /** @type {Promise<void>} */
+    this.hasBuilt = new Promise((resolve) => (hasBuilt = resolve));
+    this.stop = run(["watch", "--until-stdin-closes", ...options], server.config.root, (build) => {
+      this.#report(build);
+      if (build.index) this.#update(build.index);
+      hasBuilt();
+    }).stop;
+    server.ws.on("connection", () => this.#showErrors());
+  }
+
+  /** @param {Build} build */
+  #report(build) {
+    const { logger } = this.#server.config;
+    const hadErrors = this.errors.length > 0;
+    this.errors = errorsOf(build);
+    build.warnings.forEach((warning) => logger.warn(`fxbake: ${warning}`));
+    this.errors.forEach((error) => logger.error(`fxbake: ${error}`));
+    // An update, even an empty one, closes the overlay.
+    if (hadErrors && this.errors.length === 0) this.#server.ws.send({ type: "update", updates: [] });
+    this.#showErrors();
+  }
+
+  #showErrors() {
+    const err = { message: this.errors.join("\n"), stack: "", plugin: "fxbake" };
+    if (this.errors.length > 0) this.#server.ws.send({ type: "error", err });
+  }
+
+  /** @param {string} indexFile */
+  #update(indexFile) {
+    const { config, moduleGraph, ws } = this.#server;
+    const output = path.dirname(indexFile).replaceAll(path.sep, "/");
+    if (!config.server.fs.allow.includes(output)) config.server.fs.allow.push(output);
+    const root = `${path.posix.join(config.base, "@fs", encodePath(output))}/`;
+    const [index, files] = [readFileSync(indexFile, "utf8"), listFiles(output)];
+    const changed = [...files.keys()].filter((name) => files.get(name) !== this.#files.get(name));
+
+    const module = moduleGraph.getModuleById(`\0${MANIFEST}`);
+    if (module && (index !== this.index || root !== this.root)) {
+      moduleGraph.invalidateModule(module);
+      if (this.#files.size > 0) ws.send({ type: "full-reload" });
+    } else if (changed.length > 0 && this.index) {
+      ws.send("fxbake:changed", { files: changed.map((name) => root + encodePath(name)) });
+    }
+    [this.index, this.root, this.#files] = [index, root, files];
+  }
+}
