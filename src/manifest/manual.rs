@@ -15,6 +15,8 @@ fn takes(shape: &Shape) -> String {
         Shape::Words(words) => format!("any of `{}`", words.join("`, `")),
         Shape::Borders => "[left, top, right, bottom] or one number".into(),
         Shape::Cells => "numbers, and ranges such as `\"4-7\"`".into(),
+        Shape::Frame => "true, or a frame's number".into(),
+        Shape::Names => "names".into(),
         Shape::Bytes => "a size such as `\"2 MB\"`".into(),
         Shape::Resolutions => "a list of factors".into(),
         Shape::Images(_) => "a list of formats".into(),

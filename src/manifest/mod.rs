@@ -31,7 +31,7 @@ pub use edit::Change;
 
 pub use schema::schema;
 pub use values::{can_move, expectation};
-pub use written::{Entry, FileSettings, Steps, WrittenTarget};
+pub use written::{Entry, FileSettings, Steps, WrittenTarget, variant_chains};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Files;

@@ -101,8 +101,9 @@ fn shape(shape: &Shape, family: Option<Family>) -> Json {
             either([side.clone(), list(side, 2, 2)])
         }
         Shape::Words(words) => one_or_more(json!({ "type": "string", "enum": words })),
-        Shape::Globs => one_or_more(text),
+        Shape::Globs | Shape::Names => one_or_more(text),
         Shape::ToggleOrGlobs => either([json!({ "type": "boolean" }), one_or_more(text)]),
+        Shape::Frame => either([json!({ "type": "boolean" }), whole]),
         Shape::Text | Shape::NormalMap | Shape::File(_) => text,
         Shape::List(keys) => one_or_more(requiring(
             &[keys[0].name, keys[1].name],

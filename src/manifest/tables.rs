@@ -59,6 +59,7 @@ impl Reader<'_> {
                 .iter()
                 .map(|item| self.cell_range(item))
                 .collect(),
+            Shape::Frame => self.frame_number(name, node),
             Shape::Bytes => self.bytes(name, node),
             Shape::Resolutions => self.resolutions(node),
             Shape::Images(keys) => self.images(keys, node),
@@ -97,7 +98,7 @@ impl Reader<'_> {
                 Some(chosen.into_iter().map(|index| words[index]).collect())
             }
             Shape::ToggleOrGlobs if let Data::Toggle(is_on) = node.data => Some(is_on.into()),
-            Shape::Globs | Shape::ToggleOrGlobs => {
+            Shape::Globs | Shape::ToggleOrGlobs | Shape::Names => {
                 let globs = node.items().iter().map(|item| self.text(name, item));
                 globs.map(|glob| Some(composed(glob?))).collect()
             }
@@ -199,6 +200,23 @@ impl Reader<'_> {
             .into_iter()
             .map(|value| Some(plain(&kind, value?)))
             .collect()
+    }
+
+    /// True stands for the first frame, and false for none.
+    fn frame_number(&mut self, name: &str, node: &Node) -> Option<Json> {
+        match node.data {
+            Data::Toggle(is_set) => Some(json!(is_set.then_some(0))),
+            Data::Number(number)
+                if number.fract() == 0.0 && (0.0..FRAMES as f64).contains(&number) =>
+            {
+                Some(json!(number as u32))
+            }
+            _ => {
+                let expected = format!("true, false or a frame's number from 0 to {}", FRAMES - 1);
+                self.errors.push(self.mismatch(name, &expected, node));
+                None
+            }
+        }
     }
 
     /// `3` or `"4-7"`, as its first and last cell.

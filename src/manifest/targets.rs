@@ -1,13 +1,13 @@
 //! Reading targets, their entries and their variants.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::document::{Field, Node};
 use super::keys::{Family, Key, VARIANT};
 use super::paths::tidy;
 use super::reader::Reader;
-use super::spelling::{composed, folded, nearest, unportable};
-use super::written::{Entry, Layer, Steps, WrittenTarget, WrittenVariant};
+use super::spelling::{composed, folded, nearest, suggest, unportable};
+use super::written::{Entry, Layer, Steps, WrittenTarget, WrittenVariant, variant_chains};
 use crate::settings::{Delivery, TargetKind, TextureMap, Timing, UvMode};
 
 impl Reader<'_> {
@@ -94,12 +94,30 @@ impl Reader<'_> {
             .iter()
             .filter_map(|item| self.entry(item, family, &layer))
             .collect();
-        WrittenTarget {
+        let target = WrittenTarget {
             name: composed(&field.key),
             span: field.key_span.clone(),
             family,
             layer,
             entries,
+        };
+        self.check_over(&target);
+        target
+    }
+
+    /// Reports each name in `over` that is not another variant of the target or of one of its entries.
+    fn check_over(&mut self, target: &WrittenTarget) {
+        let names = BTreeSet::from_iter(target.variants().map(|(name, _)| name.as_str()));
+        for (name, variant) in target.variants() {
+            for (other, span) in &variant.over {
+                if other == name {
+                    self.report(span, format!("variant `{name}` cannot be `over` itself"));
+                } else if !names.contains(other.as_str()) {
+                    let message = format!("target `{}` has no variant `{other}`", target.name);
+                    let others = names.iter().copied().filter(|known| known != name);
+                    self.report_missing(suggest(self.error(span, message), other, others));
+                }
+            }
         }
     }
 
@@ -174,8 +192,7 @@ impl Reader<'_> {
         if !node.is_table() || node.get("effect").is_some() {
             return WrittenVariant {
                 steps: self.steps(node, Family::Atlas),
-                timing: None,
-                only: Vec::new(),
+                ..WrittenVariant::default()
             };
         }
         // With `frames` it runs over time, as a flipbook does.
@@ -192,7 +209,7 @@ impl Reader<'_> {
         for (key, span) in layer
             .keys
             .iter()
-            .filter(|(key, _)| !is_timed && matches!(key.as_str(), "fps" | "loop"))
+            .filter(|(key, _)| !is_timed && matches!(key.as_str(), "fps" | "loop" | "hold"))
         {
             self.warnings.push(self.error(
                 span,
@@ -203,7 +220,10 @@ impl Reader<'_> {
             .values
             .get("only")
             .and_then(|only| serde_json::from_value(only.clone()).ok());
+        let others = node.get("over").map_or(&[][..], Node::items).iter();
+        let over = others.filter_map(|other| Some((composed(other.text()?), other.span.clone())));
         WrittenVariant {
+            over: over.collect(),
             timing: Some(layer.settings::<Timing>()).filter(|timing| timing.frames.is_some()),
             only: only.unwrap_or_default(),
             steps: layer.steps.unwrap_or_default(),
@@ -291,11 +311,10 @@ impl Reader<'_> {
             self.report(layer.keys.get(key).unwrap_or(&entry.span), message);
         }
         let own_steps = layer.steps.as_ref().map_or(0, Vec::len);
-        for (name, variant) in layer.variants.iter().flatten() {
-            self.allow_length(
-                own_steps + variant.steps.len(),
-                &layer.keys[&format!("variants.{name}")],
-            );
+        for chain in layer.variants.iter().flat_map(variant_chains) {
+            let added: usize = chain.iter().map(|(_, variant)| variant.steps.len()).sum();
+            let (name, _) = chain[chain.len() - 1];
+            self.allow_length(own_steps + added, &layer.keys[&format!("variants.{name}")]);
         }
     }
 }

@@ -29,13 +29,15 @@ pub struct WrittenStep {
 
 pub type Steps = Vec<Arc<WrittenStep>>;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct WrittenVariant {
     /// The steps that it adds.
     pub steps: Steps,
     pub timing: Option<Timing>,
     /// Globs of names.
     pub only: Vec<String>,
+    /// The other variants that it also runs after, each with where it is named.
+    pub over: Vec<(String, Span)>,
 }
 
 /// What one table sets: the top level, a target or an entry.
@@ -128,6 +130,20 @@ impl Layer {
             Family::Flipbook => TargetKind::Flipbook(layer.settings()),
         }
     }
+}
+
+/// The variants that are baked, each as the written variants that run in turn: one, or one and another that is `over` it.
+pub fn variant_chains(
+    variants: &BTreeMap<String, WrittenVariant>,
+) -> Vec<Vec<(&String, &WrittenVariant)>> {
+    let mut chains = Vec::from_iter(variants.iter().map(|variant| vec![variant]));
+    for (name, variant) in variants {
+        let is_under =
+            |(other, _): &(&String, _)| variant.over.iter().any(|(named, _)| named == *other);
+        let others = variants.iter().filter(is_under);
+        chains.extend(others.map(|other| vec![other, (name, variant)]));
+    }
+    chains
 }
 
 impl WrittenTarget {

@@ -23,12 +23,12 @@ use crate::files::Files;
 use crate::manifest::keys::Family;
 use crate::manifest::paths::{join, tidy};
 use crate::manifest::spelling::{composed, folded, suggest, unportable};
-use crate::manifest::{FileSettings, Manifest, Steps, WrittenTarget, in_order};
+use crate::manifest::{FileSettings, Manifest, Steps, WrittenTarget, in_order, variant_chains};
 use crate::settings::{
     Codec, NamedContent, PictureSettings, TargetKind, TextureMap, Unpacking, UvMode, ViewSettings,
 };
 use gather::{Found, Gatherer, NAME};
-pub use model::{Input, Source, Target, Variant};
+pub use model::{Input, Source, Target, Variant, variant_key};
 pub use search::is_model;
 use search::{Search, is_packed};
 
@@ -350,17 +350,18 @@ impl Planner<'_> {
                 ..Variant::default()
             });
         let mut variants = vec![plain];
-        for (name, written) in &settings.variants {
-            let recipe = self.recipe(
-                &[&settings.steps[..], &written.steps].concat(),
-                target,
-                path,
-            );
-            variants.push(recipe.map(|recipe| Variant {
-                name: Some(name.clone()),
+        for chain in variant_chains(&settings.variants) {
+            let (names, written): (Vec<&str>, Vec<_>) = (chain.into_iter())
+                .map(|(name, written)| (name.as_str(), written))
+                .unzip();
+            let added = written.iter().flat_map(|variant| &variant.steps);
+            let steps = settings.steps.iter().chain(added).cloned().collect();
+            let only = written.iter().map(|variant| variant.only.clone());
+            variants.push(self.recipe(&steps, target, path).map(|recipe| Variant {
+                name: Some(names.join("@")),
                 recipe,
-                timing: written.timing,
-                only: written.only.clone(),
+                timing: written.iter().rev().find_map(|variant| variant.timing),
+                only: only.filter(|globs| !globs.is_empty()).collect(),
             }));
         }
         variants.into_iter().collect()

@@ -50,8 +50,13 @@ pub struct Variant {
     pub recipe: Arc<Recipe>,
     /// Set if the recipe runs over time, as it does in a flipbook.
     pub timing: Option<Timing>,
-    /// Globs of the inputs and animations that get it. With none, all do.
-    pub only: Vec<String>,
+    /// Lists of globs. An input or an animation gets it if each list has a glob that matches.
+    pub only: Vec<Vec<String>>,
+}
+
+/// The manifest's key for a variant. One that is `over` another, such as `blue@death`, is written under its last name.
+pub fn variant_key(name: &str) -> String {
+    format!("variants.{}", name.rsplit('@').next().unwrap_or(name))
 }
 
 impl Target {

@@ -38,8 +38,9 @@ pub fn field(key: &Key) -> Option<Json> {
             json!({ "type": "sides", "labels": ["l", "t", "r", "b"], "range": [0, crate::limits::PICTURE_SIDE] })
         }
         Shape::Cells | Shape::Resolutions => json!({ "type": "numbers" }),
-        Shape::Globs => json!({ "type": "globs" }),
+        Shape::Globs | Shape::Names => json!({ "type": "globs" }),
         Shape::ToggleOrGlobs => json!({ "type": "toggle_or_globs" }),
+        Shape::Frame => json!({ "type": "frame", "range": [0, crate::limits::FRAMES - 1] }),
         Shape::Bytes | Shape::Text | Shape::NormalMap | Shape::File(_) => json!({ "type": "text" }),
         Shape::Words(words) => json!({ "type": "words", "words": words }),
         Shape::Images(keys) => json!({ "type": "list", "fields": fields(keys), "required": 1 }),

@@ -91,10 +91,11 @@ impl LastBuild {
             _ => None,
         };
         let written = self.planned.manifest.as_ref()?.target(&target.name)?;
+        let variants = planned.inputs.iter().flat_map(Input::variants);
         Some(json!({
             "name": target.name,
             "kind": written.family.name(),
-            "variants": BTreeSet::from_iter(written.variants().map(|(name, _)| name)),
+            "variants": BTreeSet::from_iter(variants.filter_map(|variant| variant.name.as_ref())),
             "inputs": Vec::from_iter(target.inputs.iter().zip(&planned.inputs).map(input)),
             "outputs": outputs(&target.outputs),
             // Whether the page can show the outputs themselves.

@@ -28,6 +28,7 @@ impl FlipbookSettings {
 
     pub fn timing(&self) -> Timing {
         Timing {
+            hold: None,
             frames: self.frames,
             fps: self.fps,
             looping: self.looping,

@@ -210,6 +210,8 @@ impl Default for SpriteSettings {
 #[serde(default)]
 pub struct Timing {
     pub frames: Option<u32>,
+    /// The frame of each animation on which the source stands still.
+    pub hold: Option<u32>,
     pub fps: Option<f32>,
     #[serde(rename = "loop")]
     pub looping: Option<bool>,

@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::export::sprites::{self, AtlasMemory, Playback, Sprite};
 use crate::export::{Composed, Exporter};
 use crate::manifest::paths::has_extension;
-use crate::plan::Source;
+use crate::plan::{Source, variant_key};
 use crate::settings::AtlasSettings;
 
 pub fn compose(
@@ -67,11 +67,12 @@ fn check_only(members: &[Piece]) -> Result<()> {
         }
     }
     if let Some(((name, only), _)) = picks.into_iter().find(|(_, picks)| !picks) {
+        let lists = Vec::from_iter(only.iter().map(|globs| globs.join("`, `")));
         let message = format!(
             "variant `{name}` is `only` for `{}`, which matches no input or animation",
-            only.join("`, `")
+            lists.join("` and at the same time for `")
         );
-        return Err(Diagnostic::new(message).about(&format!("variants.{name}")));
+        return Err(Diagnostic::new(message).about(&variant_key(name)));
     }
     Ok(())
 }

@@ -1,14 +1,14 @@
 //! Which frames a variant gives: those that `only` picks, and how they run over time.
 
 use super::job::LoadedVariant;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, bail};
 use crate::effects::Subject;
 use crate::keyframe::frame_time;
 use crate::limits;
 use crate::pixels::{Animation, Direction, Frame, FrameSpec, Frames, Timeline, is_empty};
-use crate::plan::Variant;
 use crate::plan::numbering::Numbered;
 use crate::plan::pattern::Pattern;
+use crate::plan::{Variant, variant_key};
 use crate::settings::{DEFAULT_FPS, FlipbookSettings, Timing};
 
 /// An animation or a still of the source.
@@ -68,13 +68,10 @@ pub fn flipbook(source: &Timeline, has_animations: bool, timing: Timing) -> Resu
 }
 
 /// A variant's frames in an atlas. In a timed one, each still and each animation has a run of its own, through
-/// which a moving source plays on at its own speed.
+/// which a moving source plays on at its own speed, unless it is held.
 pub fn variant(source: &Timeline, input_name: &str, variant: &Variant) -> Result<Timeline> {
-    let patterns: Vec<Pattern> = variant
-        .only
-        .iter()
-        .map(|glob| Pattern::new(glob))
-        .collect::<Result<_>>()?;
+    let compile = |globs: &Vec<String>| globs.iter().map(|glob| Pattern::new(glob)).collect();
+    let patterns: Vec<Vec<Pattern>> = variant.only.iter().map(compile).collect::<Result<_>>()?;
     let numbered = Numbered::new(input_name);
     let series = numbered
         .animation_names("")
@@ -86,15 +83,12 @@ pub fn variant(source: &Timeline, input_name: &str, variant: &Variant) -> Result
         } else {
             format!("{input_name}/{}", run.name)
         };
-        patterns.is_empty()
-            || patterns.iter().any(|pattern| {
-                pattern.covers(&name)
-                    || series
-                        .as_ref()
-                        .is_some_and(|series| pattern.matches(series))
-            })
+        let picks = |pattern: &Pattern| {
+            pattern.covers(&name) || series.iter().any(|series| pattern.matches(series))
+        };
+        patterns.iter().all(|list| list.iter().any(picks))
     };
-    let picked: Vec<Run> = runs(source).into_iter().filter(is_picked).collect();
+    let mut picked: Vec<Run> = runs(source).into_iter().filter(is_picked).collect();
     let Some(timing) = variant.timing else {
         return Ok(if patterns.is_empty() {
             source.clone()
@@ -102,6 +96,10 @@ pub fn variant(source: &Timeline, input_name: &str, variant: &Variant) -> Result
             subset(source, &picked)
         });
     };
+    if let Some(frame) = timing.hold {
+        let key = variant_key(variant.name.as_deref().unwrap_or_default());
+        hold(&mut picked, frame as usize).map_err(|error| error.about(&key))?;
+    }
     let mut timeline = timed(source);
     for run in picked {
         let (at, last) = (frame_at(source, &run.frames), run.frames.len() - 1);
@@ -140,6 +138,21 @@ pub fn variant(source: &Timeline, input_name: &str, variant: &Variant) -> Result
         )?;
     }
     Ok(timeline)
+}
+
+/// Leaves each run one frame. A run that is too short keeps its last, but some animation must have that frame.
+fn hold(runs: &mut [Run], frame: usize) -> Result<()> {
+    let longest = runs.iter().map(|run| run.frames.len()).max().unwrap_or(0);
+    if longest > 1 && frame >= longest {
+        bail!(
+            "`hold` is {frame}, but the longest animation has only {longest} frames, from 0 to {}",
+            longest - 1
+        );
+    }
+    for run in runs {
+        run.frames = vec![run.frames[frame.min(run.frames.len() - 1)]];
+    }
+    Ok(())
 }
 
 /// Where a recipe ends as it starts, frame i of a loop of n has time i / n, so that the first picture is not shown twice.

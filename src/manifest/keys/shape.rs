@@ -27,6 +27,8 @@ pub enum Shape {
     Borders,
     /// Numbers of cells, and ranges of them.
     Cells,
+    /// A frame's number, or true for the first frame.
+    Frame,
     /// A size such as `"2 MB"`.
     Bytes,
     Resolutions,
@@ -44,6 +46,8 @@ pub enum Shape {
     Globs,
     /// The same, or true or false.
     ToggleOrGlobs,
+    /// One name, or a list of them.
+    Names,
     Text,
     Table(Vec<Key>),
     /// Tables of these keys, by name.

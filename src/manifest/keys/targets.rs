@@ -55,6 +55,8 @@ pub static VARIANT: Keys = LazyLock::new(|| declare(Timing::default(), [
     ("fps", rate(), "The rate of a timed variant. Unless set, the source's."),
     ("loop", TOGGLE, "Whether a timed variant repeats. Unless set, it does unless its first or last frame is empty."),
     ("only", Shape::Globs, "The inputs and animations that get it. Unless set, all."),
+    ("hold", Shape::Frame, "The source stands still on this frame of each animation while a timed variant plays. True is frame 0."),
+    ("over", Shape::Names, "Other variants. This one also runs after each of them, as `<frame>@<other>@<name>`."),
 ]));
 
 #[rustfmt::skip]

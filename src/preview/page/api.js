@@ -30,6 +30,7 @@
  *   | { type: "choice" | "words", words: string[] }
  *   | { type: "vector", length: number, is_whole: boolean, bounds: Bounds | null }
  *   | { type: "sides", labels: string[], range: number[] }
+ *   | { type: "frame", range: number[] }
  *   | { type: "list", fields: Declared[], required: number } | { type: "named", fields: Declared[] }
  *   | { type: "toggle" | "color" | "direction" | "ramp" | "palette" | "picture" | "materials" | "globs"
  *     | "toggle_or_globs" | "numbers" | "text" }} Kind

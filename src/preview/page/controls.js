@@ -37,6 +37,8 @@ export function controlFor(kind, value, report) {
       return vector(value ? [...value, 0].slice(0, 3) : spread(null, 3), null, false, report);
     case "sides":
       return sides(kind.labels, kind.range, value, report);
+    case "frame":
+      return frame(kind.range, value, report);
     case "ramp":
       return ramp(value, report, MOST_STOPS);
     case "palette":
@@ -114,6 +116,19 @@ function sides(labels, range, value, report) {
   );
   fields.classList.add("sides");
   return fields;
+}
+
+/**
+ * Off, or a frame's number. True stands for the first frame.
+ * @param {number[]} range
+ * @param {boolean | number | null} value
+ * @param {Report} report
+ */
+function frame(range, value, report) {
+  const number = value === true ? 0 : value === false ? null : value;
+  const control = toggle(number !== null, (isOn, phase) => report(isOn || null, phase));
+  if (number !== null) control.append(numberField(range, true, number, report));
+  return control;
 }
 
 /**

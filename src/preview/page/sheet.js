@@ -58,6 +58,8 @@ export function sheetOf(bundle, target) {
  */
 function origin(name, inputs, target) {
   const endings = inputs.has(name) ? [] : target.variants.map((variant) => `@${variant}`);
+  // The longest, since `@blue@death` also ends in `@death`.
+  endings.sort((one, other) => other.length - one.length);
   const variant = endings.find((ending) => name.endsWith(ending)) ?? "";
   const parts = name.slice(0, name.length - variant.length).split("/");
   while (parts.length && !inputs.has(parts.join("/"))) parts.pop();

@@ -6,6 +6,7 @@ mod meaning;
 mod pixel_art;
 mod resolutions;
 mod sheets;
+mod variants;
 
 use image::{Rgba, RgbaImage};
 
