@@ -24,6 +24,7 @@ mod settings;
 mod shader;
 mod sidecar;
 
+mod dataflow;
 mod effects;
 
 mod manifest;
@@ -35,6 +36,10 @@ mod plan;
 mod import;
 mod mesh;
 mod pack;
+
+mod graph;
+
+mod cpu;
 
 mod export;
 mod render;

@@ -32,6 +32,13 @@ pub const TEXTURE_SIZE: u32 = 8192;
 pub const CAMERA_SIZE: u32 = 4096;
 /// The steps of one recipe, nested recipes included.
 pub const RECIPE_STEPS: usize = 64;
+/// The passes of one shader, and how many times smaller than the canvas a pass may be.
+pub const PASSES: usize = 32;
+pub const PASS_SHRINK: u32 = 64;
+/// The planes that one pass reads: the source, the original, earlier passes, and each distinct blur and distance.
+pub const PASS_INPUTS: usize = 12;
+/// The iterations that all the loops of one pixel make on the processor.
+pub const ITERATIONS: u32 = 1_000_000;
 /// The steps of one recipe for a mesh that look for open sky.
 pub const SKIES: usize = 4;
 /// The colours of one ramp.

@@ -12,7 +12,8 @@ pub struct Options {
     pub targets: Vec<String>,
     /// Bakes every input again, whatever is cached.
     pub force: bool,
-    /// Part of the name of the adapter to use, in place of the best one.
+    /// Part of the name of the adapter to use, in place of the best one. It then draws image effects too, even if it is
+    /// a software adapter. `cpu` runs image effects on the processor, whatever else the machine has.
     pub adapter: Option<String>,
     /// A team's shared cache, in place of the manifest's: a folder or a URL. An empty one turns it off.
     pub cache: Option<String>,

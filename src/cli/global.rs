@@ -17,7 +17,7 @@ pub struct Global {
     /// The manifest, or its folder [default: pipeline.toml, here or in a folder above]
     #[arg(long, global = true, value_name = "PATH")]
     manifest: Option<PathBuf>,
-    /// Use the adapter whose name contains this
+    /// Draw on the adapter whose name contains this, or with `cpu` run image effects on the processor
     #[arg(long, global = true, value_name = "NAME")]
     pub adapter: Option<String>,
     /// A team's shared cache: a folder, s3://, gs://, az:// or https://

@@ -1,25 +1,11 @@
-//! Bloom's coarse passes, and the defaults that depend on what it follows.
+//! Bloom's defaults, which depend on the steps before it.
 
-use super::behaviour::{Behaviour, Defaults, Pass};
-use crate::shader::Values;
+use super::behaviour::{Behaviour, Defaults};
 
 pub const BEHAVIOUR: Behaviour = Behaviour {
     defaults,
-    passes: |_| {
-        let coarse = |function| Pass {
-            shrink: |values| [cell_side(values); 2],
-            is_wide: true,
-            ..Pass::new(function)
-        };
-        vec![coarse("bright"), coarse("blur_across"), coarse("blur_down")]
-    },
-    on_cpu: Some(|values, _| super::bloom_cpu::kernel(values, cell_side(values))),
     ..Behaviour::PLAIN
 };
-
-fn cell_side(values: &Values) -> u32 {
-    ((values.number("radius") as u32 + 3) / 6).max(1)
-}
 
 fn defaults(step: &mut Defaults) {
     let follows_light = step

@@ -1,17 +1,13 @@
-//! Dissolve's ranked pattern, and the defaults that follow from its other values and from the art.
+//! Dissolve's defaults, which follow from its other values and from the art.
 
-use super::behaviour::{Behaviour, Defaults, Pass, Ranking, Subject};
+use super::behaviour::{Behaviour, Defaults, Subject};
 use crate::keyframe::Keyed;
 use crate::shader::{Value, Values};
 
 pub const BEHAVIOUR: Behaviour = Behaviour {
     defaults,
     check,
-    passes: |_| vec![Pass::new("pattern")],
-    ranking: Some(Ranking {
-        depends_on: &["direction", "scale", "noise", "seed", "pixel_size"],
-    }),
-    on_cpu: Some(super::dissolve_cpu::kernel),
+    ranks_surface: true,
     ..Behaviour::KEEPS_OPACITY
 };
 

@@ -28,7 +28,6 @@ struct Params {
 }
 
 // A picture's pattern is all integers, so every adapter removes the same pixels.
-// dissolve_cpu.rs must give the same as `fn image`.
 
 override PATTERN: u32;
 override EDGE_STYLE: u32;
@@ -47,19 +46,11 @@ const NO_PERIOD = vec2(0x7fffffff);
 // On pixel art, blobs smaller than this many pixels would be speckle.
 const SMALLEST_BLOB = 7;
 
-// Of numbers that are not negative. A software adapter divides integers one pixel at a time, and floats all at once.
-fn quotient(number: vec2i, divisor: vec2i) -> vec2i {
-    let rough = vec2i(vec2f(number) / vec2f(divisor));
-    let close = rough + vec2i(vec2f(number - rough * divisor) / vec2f(divisor));
-    let rest = number - close * divisor;
-    return close + vec2i(rest >= divisor) - vec2i(rest < vec2(0));
-}
-
 fn picture_noise(at: vec2i, size: vec2i) -> i32 {
     let longest = max(size.x, size.y);
     let blobs = select(i32(params.scale * 256.0), clamp(i32((f32(min(longest, 64) * 256) + 0.5) / f32(SMALLEST_BLOB)), 256, 1024), params.scale < 0.0);
-    let period = max((quotient(size * blobs, vec2(longest)) + 128) >> vec2(8u), vec2(1));
-    var position = select((at * quotient(vec2(blobs << 12u), vec2(longest))) >> vec2(8u), quotient(at * NOISE_CELL, size) * period, is_tileset());
+    let period = max((size * blobs / longest + 128) >> vec2(8u), vec2(1));
+    var position = select((at * ((blobs << 12u) / longest)) >> vec2(8u), at * NOISE_CELL / size * period, is_tileset());
     var sum = 0;
     for (var octave = 0u; octave < 3u; octave++) {
         let repeat = period << vec2(octave);
@@ -114,30 +105,29 @@ fn roughen(shape: i32, noise: i32) -> u32 {
 }
 
 fn block_side() -> i32 {
-    let suited = clamp(max(pattern_size().x, pattern_size().y) >> 4u, 1, max(i32(4.0 * frame.pixel_width_resolution.y + 0.5), 1));
+    let suited = clamp(max(pattern_size().x, pattern_size().y) >> 4u, 1, max(i32(4.0 * frame.resolution + 0.5), 1));
     return select(1, select(i32(params.pixel_size), suited, params.pixel_size == 0xffffffffu), EDGE_STYLE == BLOCKS);
 }
 
-fn pattern(pixel: Pixel) -> vec4u {
+/// @pass ranked
+fn order(pixel: Pixel) -> vec4f {
     let size = pattern_size();
-    // Exact for these sizes, and far cheaper than an integer's remainder on a software adapter.
-    let local = pixel.at - vec2i((vec2f(pixel.at) + 0.5) / vec2f(size)) * size;
+    let local = pixel.at % size;
     let at = min(local / block_side() * block_side() + block_side() / 2, size - 1);
     var shape = 0;
     if PATTERN != 0u {
         shape = picture_pattern(at, size);
     }
-    let value = roughen(shape, picture_noise(at, size));
-    return vec4(value | select(0u, PATTERN_VISIBLE, pixel.color.a > 0.5 / 255.0));
+    return vec4(f32(roughen(shape, picture_noise(at, size))) / PATTERN_LEVELS);
 }
 
 // How far a rank lies past the cut; below 0 it is gone.
-fn past_cut(rank: u32) -> f32 {
-    return f32(rank) - round(params.amount * RANK_LEVELS);
+fn past_cut(rank: f32) -> f32 {
+    return rank * RANK_LEVELS - round(params.amount * RANK_LEVELS);
 }
 
 // The edge's light, and in alpha how much of the surface it replaces.
-fn burn(rank: u32, block: vec3i, has_palette: bool) -> vec4f {
+fn burn(rank: f32, block: vec3i, has_palette: bool) -> vec4f {
     let width = round(params.edge * RANK_LEVELS);
     let along = past_cut(rank) / max(width, 1.0);
     let color = sample_ramp_or_stop(params.edge_color, along, has_palette);
@@ -154,7 +144,7 @@ fn burn_line(pixel: Pixel) -> vec4f {
     for (var y = -width; y <= width; y++) {
         for (var x = abs(y) - width; x <= width - abs(y); x++) {
             let there = pixel.at + vec2(x, y) * side;
-            let is_gone = past_cut(pass0(clamp(there, vec2(0), pixel.size - 1)).x) < 0.0;
+            let is_gone = past_cut(order_at(there).r) < 0.0;
             nearest = select(nearest, min(nearest, abs(x) + abs(y)), is_gone && source(there).a > 0.0);
         }
     }
@@ -163,8 +153,8 @@ fn burn_line(pixel: Pixel) -> vec4f {
 }
 
 fn image(pixel: Pixel) -> vec4f {
-    let rank = pass0(pixel.at).x;
-    var edge = burn(rank, vec3(pixel.at / block_side(), 0), frame_is(FRAME_HAS_PALETTE));
+    let rank = order_at(pixel.at).r;
+    var edge = burn(rank, vec3(pixel.at / block_side(), 0), style_is(STYLE_HAS_PALETTE));
     if EDGE == 0u && params.edge < 0.0 {
         edge = burn_line(pixel);
     }
@@ -210,7 +200,7 @@ fn surface_pattern(rest: vec3f) -> u32 {
 
 fn surface(before: Surface) -> Surface {
     var point = before;
-    let rank = surface_rank(STEP, surface_pattern(point.rest));
+    let rank = f32(surface_rank(STEP, surface_pattern(point.rest))) / RANK_LEVELS;
     let edge = burn(rank, vec3i(block_of(point.rest)), false);
     point.color *= 1.0 - edge.a;
     point.specular *= 1.0 - edge.a;

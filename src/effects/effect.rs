@@ -20,6 +20,12 @@ pub struct Effect {
     pub overrides: Vec<String>,
     pub behaviour: Behaviour,
     pub is_built_in: bool,
+    /// Whether `fn image` moves the art, so that the art's maps must move with it.
+    #[expect(dead_code)]
+    pub moves: bool,
+    /// Whether `fn image` draws around the art's shape.
+    #[expect(dead_code)]
+    pub surrounds: bool,
     pub(super) has_image: bool,
     has_surface: bool,
     declared_reach: Option<Reach>,
@@ -81,11 +87,15 @@ impl Effect {
             has_image,
             has_surface,
             reach,
+            moves,
+            surrounds,
             overrides,
         } = reflection;
         Self {
             name: name.to_owned(),
             is_built_in: true,
+            moves,
+            surrounds,
             description,
             params,
             text,

@@ -1,6 +1,6 @@
-//! A glow's blur pass, reach and radius.
+//! A glow's reach and radius.
 
-use super::behaviour::{Behaviour, Pass};
+use super::behaviour::Behaviour;
 
 pub const BEHAVIOUR: Behaviour = Behaviour {
     defaults: |step| {
@@ -20,6 +20,5 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
             values.number("radius")
         }
     },
-    passes: |_| vec![Pass::new("blur")],
     ..Behaviour::PLAIN
 };

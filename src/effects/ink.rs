@@ -1,6 +1,6 @@
-//! Ink's pass, reach and width.
+//! Ink's reach and width.
 
-use super::behaviour::{Behaviour, Pass};
+use super::behaviour::Behaviour;
 
 pub const BEHAVIOUR: Behaviour = Behaviour {
     defaults: |step| {
@@ -20,7 +20,6 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
             .max(1.0)
             / 2.0
     },
-    passes: |_| vec![Pass::new("find_steps")],
     needs_camera: true,
     ..Behaviour::KEEPS_OPACITY
 };

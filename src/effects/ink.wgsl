@@ -23,20 +23,18 @@ struct Params {
 // steps the width of the nearest depth among them. The second draws a disc on each, so both sides
 // of a step get that one width.
 
-const RADIUS_UNIT = 128.0;
 // Two bits for each of up to nine samples, then two that say which side is in front.
 const STEP_BITS = 18u;
-const RADIUS_SHIFT = 20u;
 
 // At the camera and at `far`.
 fn widths() -> vec2f {
     let near = params.width;
-    let shrunk = select(near, near / 2.0, frame.projection_zw.z != 0.0);
+    let shrunk = select(near, near / 2.0, frame.projection.z != 0.0);
     return vec2(near, select(params.width_far, shrunk, params.width_far < 0.0));
 }
 
 fn radius_at(depth: f32) -> f32 {
-    let far = select(params.far, 1.5 * (frame.time_peak_near_far.z + frame.time_peak_near_far.w), params.far < 0.0);
+    let far = select(params.far, 1.5 * (frame.depth_range.x + frame.depth_range.y), params.far < 0.0);
     return mix(widths().x, widths().y, saturate(depth / far)) / 2.0;
 }
 
@@ -55,7 +53,8 @@ fn is_step(here: Geometry, there: Geometry) -> bool {
     return is_inked && (here.present != there.present || (here.present && (is_jump || is_crease)));
 }
 
-fn find_steps(pixel: Pixel) -> vec4u {
+/// The bits of the steps in a pixel, and their radius. @pass
+fn steps(pixel: Pixel) -> vec4f {
     let samples = samples_per_side();
     var bits = 0u;
     var nearest = 3e38;
@@ -74,7 +73,7 @@ fn find_steps(pixel: Pixel) -> vec4u {
             here = right;
         }
     }
-    return vec4(bits | (u32(radius_at(nearest) * RADIUS_UNIT + 0.5) << RADIUS_SHIFT));
+    return select(vec4(0.0), vec4(f32(bits), round(radius_at(nearest) * 128.0) / 128.0, 0.0, 0.0), nearest < 3e38);
 }
 
 // From the corner of its pixel. A hard line of odd width leans away from the surface in front, so thin limbs survive.
@@ -89,13 +88,14 @@ fn step_position(bits: u32, bit: u32) -> vec2f {
 fn image(pixel: Pixel) -> vec4f {
     let reach = i32(ceil(max(widths().x, widths().y) / 2.0 + 0.2));
     var cover = 0.0;
-    for (var y = max(pixel.at.y - reach, 0); y <= min(pixel.at.y + reach, pixel.size.y - 1); y++) {
-        for (var x = max(pixel.at.x - reach, 0); x <= min(pixel.at.x + reach, pixel.size.x - 1); x++) {
-            let bits = pass0(vec2(x, y)).x;
-            let radius = f32(bits >> RADIUS_SHIFT) / RADIUS_UNIT;
+    for (var y = -reach; y <= reach; y++) {
+        for (var x = -reach; x <= reach; x++) {
+            let found = steps_at(pixel.at + vec2(x, y));
+            let bits = u32(found.r);
+            let radius = found.g;
             for (var left = bits & ((1u << STEP_BITS) - 1u); left != 0u; left &= left - 1u) {
                 let lowest = whole_log2(f32(left & ~(left - 1u)));
-                let away = length(vec2f(vec2(x, y) - pixel.at) + step_position(bits, lowest) - 0.5);
+                let away = length(vec2f(vec2(x, y)) + step_position(bits, lowest) - 0.5);
                 let soft = min(saturate(radius + 0.5 - away), 2.0 * radius);
                 cover = max(cover, select(soft, f32(radius > 0.0 && away <= max(radius, 0.5)), is_pixel_art()));
             }

@@ -2,15 +2,12 @@
 
 mod behaviour;
 mod bloom;
-mod bloom_cpu;
 mod built_in;
 mod dissolve;
-mod dissolve_cpu;
 mod effect;
 mod glow;
 mod ink;
 mod outline;
-mod outline_cpu;
 mod palette;
 mod recipe;
 mod shadow;
@@ -18,7 +15,7 @@ mod shine;
 mod snow;
 mod step;
 
-pub use behaviour::{Behaviour, CpuKernel, FrameFacts, Pass, SkyVisibility, StepContext, Subject};
+pub use behaviour::{Behaviour, SkyVisibility, StepContext, Subject};
 pub use effect::Effect;
 pub use recipe::Recipe;
 pub use step::Step;

@@ -1,11 +1,10 @@
-//! A drop shadow's blur pass, and the defaults that suit the art.
+//! A drop shadow's defaults, which suit the art.
 
-use super::behaviour::{Behaviour, Defaults, Pass};
+use super::behaviour::{Behaviour, Defaults};
 use crate::shader::Value;
 
 pub const BEHAVIOUR: Behaviour = Behaviour {
     defaults,
-    passes: |_| vec![Pass::new("blur")],
     ..Behaviour::PLAIN
 };
 

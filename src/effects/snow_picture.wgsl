@@ -102,7 +102,7 @@ fn cap(pixel: Pixel) -> vec2f {
         * facing(edge_normal(top + 0.5 * up, pixel.size, max(0.6 * depth, 2.5)))
         * shelter(sprite_sky(top, up, pixel.size, sky_length));
     // Pixel art keeps its outline.
-    let is_outline = frame_is(FRAME_HAS_PALETTE) && luminance(pixel.color.rgb) < OUTLINE && buried < 1.0;
+    let is_outline = style_is(STYLE_HAS_PALETTE) && luminance(pixel.color.rgb) < OUTLINE && buried < 1.0;
     let mask = select(saturate(thickness - buried), 0.0, is_outline);
     let down = smoothstep(0.5, 1.0, buried / max(thickness - 1.0, 1.0));
     return select(vec2(mask, down), step(vec2(0.5), vec2(mask, down)), is_pixel_art());
@@ -123,7 +123,7 @@ fn from_above(pixel: Pixel) -> vec2f {
     let own = luminance(pixel.color.rgb);
     let hollow = saturate(5.0 * (1.0 - sqrt(own) / max(mean, 0.01)));
     let mask = facing(params.direction) * picture_patches(vec2f(pixel.at - corner) / vec2f(cell), cell, 3u, 0.0);
-    if frame_is(FRAME_HAS_PALETTE) {
+    if style_is(STYLE_HAS_PALETTE) {
         return vec2(select(step(0.5, mask), 0.0, own < OUTLINE), floor(2.0 * hollow + 0.4) / 2.0);
     }
     return vec2(mask, hollow);
@@ -138,7 +138,7 @@ fn image(pixel: Pixel) -> vec4f {
         snow *= tiled(params.texture, (vec2f(pixel.at) + 0.5) / vec2f(pattern_size()), pattern_size(), params.texture_scale);
     }
     region = aux_sample(pixel.at);
-    let has_normals = frame.aux.z > 0 && !frame_is(FRAME_HAS_REGIONS);
+    let has_normals = frame_is(FRAME_HAS_NORMALS);
     let is_ground = select(frame_is(FRAME_SOURCE_WAS_OPAQUE) && !has_normals, region.w == 255u, frame_is(FRAME_HAS_REGIONS));
     let uv = (vec2f(pixel.at) + 0.5) / vec2f(pattern_size());
     // The mask, and how deep in shade the snow is.

@@ -41,7 +41,7 @@ impl Step {
         })
     }
 
-    pub fn is_keyed(&self, name: &str) -> bool {
+    fn is_keyed(&self, name: &str) -> bool {
         matches!(self.values.get(name), Some(Keyed::Moving { .. }))
     }
 
@@ -52,6 +52,15 @@ impl Step {
 
     pub fn changes_over_time(&self) -> bool {
         self.effect.image().reads("time") || self.effect.surface().reads("time") || self.moves()
+    }
+
+    /// Whether each pixel of its picture depends on no other pixel, so that it can run as part of the step before it.
+    pub fn is_pointwise(&self) -> bool {
+        let usage = self.effect.image();
+        let looks_around = ["host_load", "peak_alpha"]
+            .iter()
+            .any(|function| usage.calls(function));
+        !looks_around && !usage.discards && self.effect.analysis().passes.is_empty()
     }
 
     /// The most that it grows the canvas by at any of `times`.

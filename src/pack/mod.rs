@@ -5,6 +5,7 @@ mod grid;
 mod layout;
 mod maxrects;
 mod pages;
+mod shelves;
 mod shrink;
 #[cfg(test)]
 mod tests;
@@ -14,4 +15,5 @@ pub use flipbook::flipbook_grid;
 pub use grid::Grid;
 pub use layout::{Page, Placement, Rect, Rules};
 pub use pages::{pack, pack_aligned};
+pub use shelves::shelve;
 pub use trim::visible_bounds;

@@ -10,9 +10,7 @@ mod ramp;
 pub mod regions;
 pub mod resample;
 mod style;
-pub mod texel;
 mod timeline;
-pub mod working;
 
 pub use art::{AlphaSummary, has_detail};
 pub use color::{Color, linear_to_srgb, srgb_to_linear};

@@ -60,21 +60,4 @@ impl Ramp {
             stepped: (0..smooth.len()).map(stop).collect(),
         }
     }
-
-    /// `along` is from 0 to 1.
-    #[inline(always)]
-    pub fn sample(&self, along: f32) -> Vec4 {
-        let last = self.smooth.len() - 1;
-        let position = along * last as f32;
-        let before = position as u32;
-        self.smooth[last.min(before as usize)].lerp(
-            self.smooth[last.min(before as usize + 1)],
-            position - before as f32,
-        )
-    }
-
-    /// The stop whose span holds `along`.
-    pub fn stop(&self, along: f32) -> Vec4 {
-        self.stepped[((along * self.stepped.len() as f32) as usize).min(self.stepped.len() - 1)]
-    }
 }

@@ -1,20 +1,31 @@
 //! What there is to draw.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::image::steps::Graphs;
 use super::mesh::environment::Environment;
 use crate::effects::{Recipe, StepContext};
+use crate::graph::Pictures;
 use crate::mesh::{Layout, ShotList};
-use crate::pixels::{Frames, Plane, RgbaImage, Timeline};
+use crate::pixels::{Frames, Plane, Timeline};
 use crate::scene::Scene;
 use crate::settings::Light;
 
 /// A recipe with the pictures that its parameters name. Jobs that share one are drawn together.
-#[derive(Default)]
 pub struct LoadedRecipe {
     pub recipe: Recipe,
-    pub pictures: BTreeMap<String, Arc<RgbaImage>>,
+    pub pictures: Pictures,
+    pub(super) graphs: Graphs,
+}
+
+impl LoadedRecipe {
+    pub fn new(recipe: Recipe, pictures: Pictures) -> Self {
+        Self {
+            recipe,
+            pictures,
+            graphs: Graphs::default(),
+        }
+    }
 }
 
 pub struct PictureJob {

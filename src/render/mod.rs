@@ -10,8 +10,7 @@ mod mesh;
 mod renderer;
 
 pub use device::adapter::adapters;
-pub use image::pending::PendingFrames;
 pub use jobs::{LoadedRecipe, PictureJob, TextureJob, ViewJob};
 pub use mesh::environment::Environment;
 pub use mesh::view_planes::prepare_views;
-pub use renderer::Renderer;
+pub use renderer::{CPU, Renderer, is_cpu, may_have_gpu, on_cpu, test_cpu};

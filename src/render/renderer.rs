@@ -1,27 +1,70 @@
-//! An open device, which runs jobs.
+//! Where jobs run: on an open device, or for pictures on the processor.
 
 use super::device::adapter;
 use super::device::gpu::Gpu;
-use super::image::pending::PendingFrames;
-use super::image::pictures;
-use super::image::self_test;
+use super::image::steps::Executor;
+use super::image::{pictures, self_test};
 use super::jobs::{PictureJob, TextureJob, ViewJob};
-use super::mesh::uv_bake;
-use super::mesh::view;
+use super::mesh::{uv_bake, view};
 use crate::diagnostic::Result;
 use crate::pixels::Frames;
 
-/// It keeps its compiled shaders. Use it from one thread.
+/// What `--adapter` and the reports call the processor.
+pub const CPU: &str = "cpu";
+
+pub fn is_cpu(name: &str) -> bool {
+    name.eq_ignore_ascii_case(CPU)
+}
+
+/// False where the system shows no GPU. Asking the drivers would load Mesa's software adapter, which takes longer than
+/// outlining hundreds of sprites.
+pub fn may_have_gpu() -> bool {
+    // Those of most drivers, of NVIDIA's on desktops and on Jetson, and of Windows' subsystem for Linux.
+    let devices = ["/dev/dri", "/dev/nvidiactl", "/dev/nvmap", "/dev/dxg"];
+    !cfg!(target_os = "linux")
+        || devices
+            .iter()
+            .any(|path| std::path::Path::new(path).exists())
+}
+
+/// Runs a job's effects on the calling thread, which for a large picture shares the work with rayon's.
+pub fn on_cpu(job: &PictureJob) -> Result<Frames> {
+    pictures::render(Executor::Cpu, &[job]).remove(0)
+}
+
+/// Fails unless a tiny bake on the processor comes out exactly right.
+pub fn test_cpu() -> Result<()> {
+    self_test::run(Executor::Cpu)
+}
+
+/// An open device. It keeps its compiled shaders. Use it from one thread.
 pub struct Renderer {
     gpu: Gpu,
     adapter: String,
+    draws_pictures: bool,
 }
 
 impl Renderer {
-    /// Opens the best adapter, or the best whose name contains `name`.
-    pub fn open(name: Option<&str>) -> Result<Self> {
-        let (gpu, adapter) = adapter::open(name)?;
-        Ok(Self { gpu, adapter })
+    /// Opens the best adapter, or the best whose name contains `wanted`. For [`CPU`] it opens the best one, for models alone.
+    pub fn open(wanted: Option<&str>) -> Result<Self> {
+        Ok(Self::new(
+            adapter::open(wanted.filter(|name| !is_cpu(name)))?,
+            wanted,
+        ))
+    }
+
+    /// Another device on the adapter that [`Renderer::open`] chose for `wanted`.
+    pub fn open_again(adapter: &str, wanted: Option<&str>) -> Result<Self> {
+        Ok(Self::new(adapter::open(Some(adapter))?, wanted))
+    }
+
+    fn new((gpu, adapter): (Gpu, String), wanted: Option<&str>) -> Self {
+        let draws_pictures = wanted.map_or(!gpu.is_software, |name| !is_cpu(name));
+        Self {
+            gpu,
+            adapter,
+            draws_pictures,
+        }
     }
 
     /// The adapter's name and back end, for people.
@@ -33,9 +76,15 @@ impl Renderer {
         self.gpu.is_software
     }
 
+    /// Whether it runs image effects. A software adapter does only if it was named, since the processor is many times faster.
+    pub fn draws_pictures(&self) -> bool {
+        self.draws_pictures
+    }
+
     /// Fails unless a tiny bake comes out exactly right.
     pub fn self_test(&self) -> Result<()> {
-        self_test::run(&self.gpu).map_err(|error| adapter::refused(&self.adapter, &error))
+        self_test::run(Executor::Gpu(&self.gpu))
+            .map_err(|error| adapter::refused(&self.adapter, &error))
     }
 
     /// Whether the device has gone, so that a new renderer must be opened.
@@ -43,13 +92,22 @@ impl Renderer {
         self.gpu.is_lost()
     }
 
+    fn executor(&self) -> Executor<'_> {
+        if self.draws_pictures {
+            Executor::Gpu(&self.gpu)
+        } else {
+            Executor::Cpu
+        }
+    }
+
     /// One result for each job, which does not depend on the other jobs.
-    pub fn pictures(&mut self, jobs: &[&PictureJob]) -> Vec<Result<PendingFrames>> {
-        pictures::render(&self.gpu, jobs)
+    pub fn pictures(&mut self, jobs: &[&PictureJob]) -> Vec<Result<Frames>> {
+        pictures::render(self.executor(), jobs)
     }
 
     pub fn view(&mut self, job: &ViewJob) -> Result<Frames> {
-        self.gpu.guard(|| view::render(&self.gpu, job))
+        self.gpu
+            .guard(|| view::render(&self.gpu, self.executor(), job))
     }
 
     /// A frame for each of the layout's sets, with material factors and vertex colours folded in.

@@ -2,7 +2,6 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec4};
-use wgpu::VertexFormat;
 
 use crate::limits::SKIES;
 use crate::scene::EXTENSION_INPUTS;
@@ -11,33 +10,32 @@ pub struct Field {
     pub name: &'static str,
     pub wgsl_type: String,
     pub offset: usize,
-    pub vertex_format: Option<VertexFormat>,
 }
 
 trait WgslType {
-    const VERTEX_FORMAT: Option<VertexFormat> = None;
     fn name() -> String;
 }
 
 macro_rules! wgsl_types {
-    ($($rust:ty => $name:literal, $format:expr;)*) => {$(
+    ($($rust:ty => $name:literal;)*) => {$(
         impl WgslType for $rust {
-            const VERTEX_FORMAT: Option<VertexFormat> = $format;
             fn name() -> String { $name.into() }
         }
     )*};
 }
 
 wgsl_types! {
-    f32 => "f32", Some(VertexFormat::Float32);
-    u32 => "u32", Some(VertexFormat::Uint32);
-    [f32; 2] => "vec2f", Some(VertexFormat::Float32x2);
-    [f32; 3] => "vec3f", Some(VertexFormat::Float32x3);
-    [f32; 4] => "vec4f", Some(VertexFormat::Float32x4);
+    f32 => "f32";
+    u32 => "u32";
+    [f32; 2] => "vec2f";
+    [f32; 3] => "vec3f";
+    [f32; 4] => "vec4f";
     // Pixels are counted with signed numbers in shaders.
-    [u32; 4] => "vec4i", Some(VertexFormat::Sint32x4);
-    Vec4 => "vec4f", None;
-    Mat4 => "mat4x4f", None;
+    i32 => "i32";
+    [u32; 2] => "vec2i";
+    [u32; 4] => "vec4i";
+    Vec4 => "vec4f";
+    Mat4 => "mat4x4f";
 }
 
 impl<const N: usize> WgslType for [Mat4; N] {
@@ -76,7 +74,6 @@ macro_rules! shared {
                         name: stringify!($field),
                         wgsl_type: <$type as WgslType>::name(),
                         offset: std::mem::offset_of!(Self, $field),
-                        vertex_format: <$type as WgslType>::VERTEX_FORMAT,
                     }),*]
                 }
             }
@@ -88,29 +85,21 @@ macro_rules! shared {
         }
 
         pub(super) fn structs() -> String {
-            [$(declare(stringify!($name), &$name::fields(), |_| String::new())),*].concat()
+            [$(declare(stringify!($name), &$name::fields())),*].concat()
         }
     };
 }
 
-/// A WGSL struct, with `attributes` of its index before each member.
-pub fn declare(name: &str, fields: &[Field], attributes: impl Fn(usize) -> String) -> String {
-    let members = fields.iter().enumerate().map(|(index, field)| {
-        format!(
-            "{} {}: {},\n",
-            attributes(index),
-            field.name,
-            field.wgsl_type
-        )
-    });
+fn declare(name: &str, fields: &[Field]) -> String {
+    let members = fields
+        .iter()
+        .map(|field| format!("{}: {},\n", field.name, field.wgsl_type));
     format!("struct {name} {{\n{}}}\n", String::from_iter(members))
 }
 
 shared! {
     /// A pattern's values are whole numbers below this.
     const PATTERN_LEVELS: usize = 16_384;
-    /// Set beside a pattern's value where the picture is visible.
-    const PATTERN_VISIBLE: u32 = 0x10000;
     /// A pattern's ranks are whole numbers below this.
     const RANK_LEVELS: u32 = 65_536;
 
@@ -123,21 +112,42 @@ shared! {
     /// The tangent of the widest angle between a ray and straight up.
     const SKY_SPREAD: f32 = 0.3;
 
-    /// In [`FrameInfo::aux_origin_samples_flags`]: the art's edges are not antialiased.
-    const FRAME_HAS_HARD_EDGES: u32 = 1;
-    /// It is opaque, and its top continues its bottom.
-    const FRAME_TILES_VERTICALLY: u32 = 2;
+    /// In [`FrameInfo::style`]: the art is pixel art, or a model that was rendered without antialiasing.
+    const STYLE_HAS_HARD_EDGES: u32 = 1;
+    /// An effect should add few colours to the art.
+    const STYLE_HAS_PALETTE: u32 = 2;
     /// Partial alpha is only ever a partly covered pixel, and never glass.
-    const FRAME_ALPHA_IS_COVERAGE: u32 = 4;
-    /// It is pixel art, to which an effect should add few colours.
-    const FRAME_HAS_PALETTE: u32 = 8;
-    /// A soft shadow or glow lies around a solid body.
-    const FRAME_HAS_HAZE: u32 = 16;
+    const STYLE_ALPHA_IS_COVERAGE: u32 = 4;
+    const STYLE_IS_TILESET: u32 = 8;
 
+    /// In [`FrameInfo::flags`]: the picture is opaque, and its top continues its bottom.
+    const FRAME_TILES_VERTICALLY: u32 = 1;
     /// Every pixel was opaque before the first step.
-    const FRAME_SOURCE_WAS_OPAQUE: u32 = 32;
-    /// Its auxiliary image holds a tileset's regions.
-    const FRAME_HAS_REGIONS: u32 = 64;
+    const FRAME_SOURCE_WAS_OPAQUE: u32 = 2;
+    /// The auxiliary plane holds a tileset's regions.
+    const FRAME_HAS_REGIONS: u32 = 4;
+    /// The auxiliary plane holds the picture's normal map.
+    const FRAME_HAS_NORMALS: u32 = 8;
+
+    /// The numbers by which a shader names a plane. This one is the step's input.
+    const PLANE_SOURCE: u32 = 0;
+    /// The art before any step.
+    const PLANE_ORIGINAL: u32 = 1;
+    /// A picture's normal map, a tileset's regions, or a rendered model's G-buffer.
+    const PLANE_AUX: u32 = 2;
+    /// For the parts of a blur or a distance transform: the result of the part before, and of the part before that one.
+    const PLANE_PREVIOUS: u32 = 3;
+    const PLANE_BEFORE_PREVIOUS: u32 = 4;
+    /// A shader's own passes count from here.
+    const PLANE_FIRST_PASS: u32 = 16;
+    /// The blurs and distance transforms that one pass asks for count from here.
+    const PLANE_FIRST_DERIVED: u32 = 1 << 16;
+
+    /// What `host_derive` can make of a plane.
+    const DERIVE_BLUR: u32 = 0;
+    const DERIVE_DISTANCE: u32 = 1;
+    /// A distance transform that reaches further than this searches in strides of this many pixels.
+    const DISTANCE_STRIDE: u32 = 8;
 
     /// The depth maps from which ambient occlusion is measured, each for one direction.
     const AO_MAPS: u32 = 64;
@@ -162,30 +172,43 @@ shared! {
     const MATERIAL_EXTENSION_INPUTS: usize = EXTENSION_INPUTS.len();
 
     structs {
-        /// What an image effect knows of one frame. Rectangles are x, y, width and height in a batch's textures.
+        /// What one pass of an image effect knows of one frame. Places are in pixels of the step's canvas.
         struct FrameInfo {
-            /// Where this pass draws it.
-            drawn: [u32; 4],
-            /// Where the pass's input lies.
-            source: [u32; 4],
-            /// The canvas's size, and where the source starts on it.
-            canvas: [u32; 4],
-            /// Where its auxiliary image lies: a picture's normal map, or a rendered mesh's G-buffer.
-            aux: [u32; 4],
-            /// Where that starts on the canvas, its samples along a pixel's side, and the `FRAME_` flags.
-            aux_origin_samples_flags: [u32; 4],
-            /// The corners of what the step's first and second passes drew.
-            early_passes: [u32; 4],
-            /// Those of its third and fourth.
-            late_passes: [u32; 4],
-            /// The size of the render target, and that of a tileset's cell or zeros.
-            target_and_cell_size: [u32; 4],
-            /// The time, the greatest alpha, and the nearest and farthest depth of the model.
-            time_peak_near_far: [f32; 4],
-            /// The projection's terms for z and for w.
-            projection_zw: [f32; 4],
-            /// A pixel's width in the model's units where w is 1, and the resolution.
-            pixel_width_resolution: [f32; 2],
+            /// The left, top, right and bottom of what is visible in any frame of the art.
+            art_bounds: [f32; 4],
+            /// For a rendered model: clip z is `[0] * z + [1]`, and clip w is `[2] * z + [3]`.
+            projection: [f32; 4],
+            /// What a blur or a distance transform was asked for.
+            arguments: [f32; 4],
+            canvas: [u32; 2],
+            /// The size of what this pass draws, which is less than the canvas if the pass is shrunk.
+            size: [u32; 2],
+            /// The size of a tileset's cell, or zeros.
+            cell: [u32; 2],
+            /// Where the auxiliary plane starts.
+            aux_corner: [u32; 2],
+            pivot: [f32; 2],
+            /// The nearest and the farthest depth of a rendered model.
+            depth_range: [f32; 2],
+            time: f32,
+            /// The greatest alpha of the step's input.
+            peak_alpha: f32,
+            /// 1 if a soft shadow or glow lies around a solid body in the step's input.
+            has_haze: u32,
+            /// A pixel's width in a rendered model's units, where clip w is 1.
+            pixel_width: f32,
+            resolution: f32,
+            /// The step's reach, in pixels.
+            reach: f32,
+            /// How many pixels of the canvas each of this pass's own stands for, along a side.
+            shrink: i32,
+            /// The G-buffer's samples along each side of a pixel.
+            samples: i32,
+            /// The `STYLE_` bits, which are the same for all of a job's frames.
+            style: u32,
+            /// The `FRAME_` bits.
+            flags: u32,
+            padding: [u32; 2],
         }
 
         /// What a surface effect knows of the model, the camera and the light.
@@ -276,6 +299,7 @@ mod tests {
     fn uniform_structs_are_laid_out_alike_in_both_languages() {
         let module = wgpu::naga::front::wgsl::parse_str(&structs()).unwrap();
         for (name, fields, size) in [
+            ("FrameInfo", FrameInfo::fields(), size_of::<FrameInfo>()),
             ("SceneInfo", SceneInfo::fields(), size_of::<SceneInfo>()),
             (
                 "MaterialInfo",

@@ -7,17 +7,13 @@ use super::names::{self, STEPS_UNIFORM, linked_name};
 use super::prelude::PRELUDE;
 use super::reflect::Analysis;
 
-pub struct Linked {
-    pub text: String,
-    /// Where each effect's `Params` lie in the one uniform buffer, and last its size.
-    pub offsets: Vec<usize>,
-}
-
 /// Joins effects, each given with the size of its `Params`, to the prelude and to `entry_points`.
-pub fn link(effects: &[(&str, &Analysis, usize)], entry_points: &str) -> Linked {
-    let (mut text, mut members, mut offsets) = (String::new(), String::new(), vec![0]);
+/// In the one uniform buffer each effect's `Params` start at the next multiple of 16 bytes, and 16 more bytes end it.
+pub fn link(effects: &[(&Analysis, usize)], entry_points: &str) -> String {
+    let (mut text, mut members) = (String::new(), String::new());
     let mut directives = BTreeSet::new();
-    for (step, &(effect, analysis, params_size)) in effects.iter().enumerate() {
+    for (step, &(analysis, params_size)) in effects.iter().enumerate() {
+        let effect = &*analysis.text;
         let hoisted = names::directives(effect);
         directives.extend(hoisted.iter().map(|span| &effect[span.clone()]));
         let mut edits = names::renames(effect, step);
@@ -42,22 +38,17 @@ pub fn link(effects: &[(&str, &Analysis, usize)], entry_points: &str) -> Linked 
                 linked_name(step, "Params")
             );
         }
-        offsets.push(offsets[step] + params_size.next_multiple_of(16));
     }
     // The padding gives the struct a member, and a size, when no effect has parameters.
-    offsets[effects.len()] += 16;
     let uniform = format!(
         "struct Steps {{ {members}padding: vec4f }}\n@group(0) @binding(0) var<uniform> {STEPS_UNIFORM}: Steps;\n"
     );
-    Linked {
-        text: [
-            &String::from_iter(directives),
-            &text,
-            &uniform,
-            &*PRELUDE,
-            entry_points,
-        ]
-        .concat(),
-        offsets,
-    }
+    [
+        &String::from_iter(directives),
+        &text,
+        &uniform,
+        &*PRELUDE,
+        entry_points,
+    ]
+    .concat()
 }

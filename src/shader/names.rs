@@ -104,9 +104,26 @@ pub fn renames(text: &str, step: usize) -> Vec<Edit> {
         let is_member = matches!(before, "." | "@") || (in_struct && word(index + 1) == ":");
         if !is_member && !in_list && (own.contains(&name) || name.starts_with(PREFIX)) {
             edits.push((span.clone(), linked_name(step, name)));
+        } else if name == "Pixel" && count_arguments((index + 1..spans.len()).map(word)) == 5 {
+            // Version 1 of the prelude had no `pixel.pivot`, and users' shaders of that time construct a `Pixel` without one.
+            edits.push((span.clone(), "pixel_with_own_pivot".into()));
         }
     }
     edits
+}
+
+/// How many arguments the list that `words` start with has. It is 0 if they start with no list.
+fn count_arguments<'a>(words: impl Iterator<Item = &'a str>) -> usize {
+    let (mut depth, mut count, mut before) = (0, 0, "");
+    for word in words {
+        count += usize::from(depth == 1 && matches!(before, "(" | ",") && word != ")");
+        depth += i32::from(word == "(") - i32::from(word == ")");
+        if depth <= 0 {
+            break;
+        }
+        before = word;
+    }
+    count
 }
 
 fn is_directive(word: &str, next: &str) -> bool {

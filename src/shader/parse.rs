@@ -16,7 +16,7 @@ pub struct Parsed<'a> {
     /// The effect's own names are those of a first step.
     pub module: Module,
     pub docs: DocComments,
-    renames: Vec<Edit>,
+    pub renames: Vec<Edit>,
 }
 
 /// The name that an effect gave to something of its own. `None` for the prelude's.
@@ -25,9 +25,10 @@ pub fn own_name(name: &Option<String>) -> Option<&str> {
 }
 
 impl<'a> Parsed<'a> {
-    pub fn new(text: &'a Arc<str>, prelude: &str) -> Result<Self> {
-        let renames = names::renames(text, 0);
-        let mut whole = names::apply(text, &renames) + "\n";
+    /// `completed` is `text`, followed by any functions that are written for the effect.
+    pub fn new(text: &'a Arc<str>, completed: &str, prelude: &str) -> Result<Self> {
+        let renames = names::renames(completed, 0);
+        let mut whole = names::apply(completed, &renames) + "\n";
         if names::declared(text).contains(&"Params") {
             whole += &format!(
                 "@group(0) @binding(0) var<uniform> params: {};\n",
@@ -86,10 +87,7 @@ impl<'a> Parsed<'a> {
 
     /// The bytes of the effect's own text, unless `span` lies in the prelude.
     pub fn place(&self, span: Span) -> Option<Range<usize>> {
-        let range = span.to_range()?;
-        let [start, end] =
-            [range.start, range.end].map(|place| names::place_before(&self.renames, place));
-        (start < self.text.len()).then_some(start..end)
+        place(&self.renames, self.text, span)
     }
 
     /// Points at the first span in the effect's own text. An unclosed bracket is only noticed past its end.
@@ -112,6 +110,13 @@ impl<'a> Parsed<'a> {
             .find(|&index| words[index] == word)
             .map_or(0..0, |index| spans[index].clone())
     }
+}
+
+/// The bytes of `text` that `span` lay on before `renames`, unless the span lies past the end of `text`.
+pub fn place(renames: &[Edit], text: &str, span: Span) -> Option<Range<usize>> {
+    let range = span.to_range()?;
+    let [start, end] = [range.start, range.end].map(|place| names::place_before(renames, place));
+    (start < text.len()).then_some(start..end)
 }
 
 fn as_written(message: &str) -> String {

@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use wgpu::naga::{AddressSpace, Expression, Function, Handle, TypeInner};
+use wgpu::naga::{AddressSpace, Expression, Function, Handle, Module, Span, TypeInner};
 
 use super::declaration::{self, Doc};
-use super::names;
+use super::names::{self, Edit};
 use super::param::{Kind, Param};
-use super::parse::{Parsed, own_name};
-use super::prelude::{PRELUDE, TYPES};
+use super::parse::{self, Parsed, own_name};
+use super::passes::{self, Pass};
+use super::prelude::{PRELUDE, TYPES, WITHOUT_PLANES};
 use super::usage::Usage;
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -25,6 +26,9 @@ pub struct Reflection {
     /// Whether there is a `fn surface`.
     pub has_surface: bool,
     pub reach: Option<Reach>,
+    /// Whether `fn image` has the tag `@moves`, and whether it has `@surrounds`.
+    pub moves: bool,
+    pub surrounds: bool,
     /// The names of its `override` constants that have no value of their own.
     pub overrides: Vec<String>,
 }
@@ -37,6 +41,19 @@ pub struct Analysis {
     pub surface: Usage,
     /// Where `params` means the uniform, and not a local of that name.
     pub(super) params_uses: Vec<Range<usize>>,
+    /// The effect and the prelude. The effect's own names are those of a first step.
+    pub module: Module,
+    pub passes: Vec<Pass>,
+    /// The effect's text, followed by the functions that read its passes.
+    pub(super) text: String,
+    renames: Vec<Edit>,
+}
+
+impl Analysis {
+    /// The bytes of the effect's `text` that a span of `module` lies on, unless the span lies in the prelude.
+    pub fn place(&self, text: &str, span: Span) -> Option<Range<usize>> {
+        parse::place(&self.renames, text, span)
+    }
 }
 
 /// How far the canvas grows, as the `@reach` tag of `fn image` says: a sum of pixels and of parameters.
@@ -46,19 +63,21 @@ pub struct Reach {
     pub params: Vec<String>,
 }
 
-const SIGNATURES: &str =
-    "write `fn image(pixel: Pixel) -> vec4f` or `fn surface(point: Surface) -> Surface`";
+const SIGNATURES: &str = "write `fn image(pixel: Pixel) -> vec4f` or `fn surface(point: Surface) -> Surface`; a pass is like `fn image`";
 
 /// Reads the declarations of a shader that is known to be sound. Every build does, so bodies are not parsed.
 pub fn reflect(text: &Arc<str>) -> Result<Reflection> {
-    reflection(&Parsed::new(&names::without_bodies(text).into(), &TYPES)?)
+    let declarations = names::without_bodies(text).into();
+    reflection(&Parsed::new(&declarations, &declarations, &TYPES)?)
 }
 
 /// Validates a shader and reads all of it. Errors point into `text`.
 pub fn check(text: &Arc<str>) -> Result<(Reflection, Analysis)> {
-    let parsed = Parsed::new(text, &PRELUDE)?;
+    let passes = passes::find(text)?;
+    let completed = format!("{text}\n{}", passes::readers(text, &passes));
+    let parsed = Parsed::new(text, &completed, &[&PRELUDE, WITHOUT_PLANES].concat())?;
     let reflection = reflection(&parsed)?;
-    check_interface(&parsed, &reflection)?;
+    check_interface(&parsed, &reflection, &passes)?;
     let (module, info) = (&parsed.module, parsed.validate()?);
     let taking = |argument: &str| {
         let takes = |function: &Function| {
@@ -84,14 +103,16 @@ pub fn check(text: &Arc<str>) -> Result<(Reflection, Analysis)> {
             uses.filter_map(|(handle, _)| parsed.place(function.expressions.get_span(handle))),
         );
     }
-    Ok((
-        reflection,
-        Analysis {
-            image: taking("Pixel"),
-            surface: taking("Surface"),
-            params_uses,
-        },
-    ))
+    let analysis = Analysis {
+        image: taking("Pixel"),
+        surface: taking("Surface"),
+        params_uses,
+        module: parsed.module,
+        passes,
+        text: completed,
+        renames: parsed.renames,
+    };
+    Ok((reflection, analysis))
 }
 
 fn reflection(parsed: &Parsed) -> Result<Reflection> {
@@ -141,13 +162,13 @@ fn reflection(parsed: &Parsed) -> Result<Reflection> {
     reflection.has_surface = function("surface").is_some();
     if let Some((image, _)) = function("image") {
         reflection.has_image = true;
-        reflection.reach = reach(parsed, image, &mut reflection.params)
+        read_tags(parsed, image, &mut reflection)
             .map_err(|error| error.at(text, parsed.find(&["fn", "image"], "image")))?;
     }
     Ok(reflection)
 }
 
-fn check_interface(parsed: &Parsed, reflection: &Reflection) -> Result<()> {
+fn check_interface(parsed: &Parsed, reflection: &Reflection, passes: &[Pass]) -> Result<()> {
     let Parsed { module, text, .. } = parsed;
     for (handle, global) in module.global_variables.iter() {
         if global.space != AddressSpace::Private && own_name(&global.name).is_some() {
@@ -180,6 +201,9 @@ fn check_interface(parsed: &Parsed, reflection: &Reflection) -> Result<()> {
         let (name, wanted) = match own_name(&function.name) {
             Some(name @ "image") => (name, ["Pixel", "vec4Float"]),
             Some(name @ "surface") => (name, ["Surface", "Surface"]),
+            Some(name) if passes.iter().any(|pass| pass.name == name) => {
+                (name, ["Pixel", "vec4Float"])
+            }
             _ => continue,
         };
         let arguments = function.arguments.iter().map(|argument| argument.ty);
@@ -196,16 +220,24 @@ fn check_interface(parsed: &Parsed, reflection: &Reflection) -> Result<()> {
     Ok(())
 }
 
-/// A parameter that it names is thereby a length in pixels.
-fn reach(parsed: &Parsed, image: Handle<Function>, params: &mut [Param]) -> Result<Option<Reach>> {
+fn read_tags(parsed: &Parsed, image: Handle<Function>, reflection: &mut Reflection) -> Result<()> {
     let comment = parsed
         .docs
         .functions
         .get(&image)
         .map_or(&[][..], Vec::as_slice);
-    let Some(words) = Doc::parse(comment, &["reach"])?.tags.remove("reach") else {
-        return Ok(None);
-    };
+    let Doc { tags, .. } = Doc::parse(comment, &["reach", "moves", "surrounds"])?;
+    reflection.moves = tags.contains_key("moves");
+    reflection.surrounds = tags.contains_key("surrounds");
+    reflection.reach = tags
+        .get("reach")
+        .map(|words| reach(words, &mut reflection.params))
+        .transpose()?;
+    Ok(())
+}
+
+/// A parameter that it names is thereby a length in pixels.
+fn reach(words: &[String], params: &mut [Param]) -> Result<Reach> {
     let mut reach = Reach::default();
     for term in words.join(" ").split('+').map(str::trim) {
         let is_length = |param: &&mut Param| {
@@ -227,5 +259,5 @@ fn reach(parsed: &Parsed, image: Handle<Function>, params: &mut [Param]) -> Resu
             return Err(error.hint("or a sum of those, such as `@reach radius + offset + 1`"));
         }
     }
-    Ok(Some(reach))
+    Ok(reach)
 }

@@ -18,6 +18,7 @@ pub struct Usage {
     sets: BTreeSet<String>,
     calls: BTreeSet<String>,
     pub has_loops: bool,
+    pub discards: bool,
 }
 
 impl Usage {
@@ -156,6 +157,7 @@ impl<'a> Visitor<'a> {
                     }
                 }
                 &Statement::Store { pointer, value } => self.store(pointer, value),
+                Statement::Kill => self.usage.discards = true,
                 _ => {}
             }
         }

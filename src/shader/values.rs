@@ -57,20 +57,6 @@ impl<'a> Values<'a> {
         }
     }
 
-    pub fn whole(&self, name: &str) -> Option<u32> {
-        match self.get(name) {
-            Some(Value::Number(number)) => Some(number.round() as i64 as u32),
-            _ => None,
-        }
-    }
-
-    pub fn toggle(&self, name: &str) -> Option<bool> {
-        match self.get(name) {
-            Some(Value::Toggle(is_on)) => Some(*is_on),
-            _ => None,
-        }
-    }
-
     pub fn is(&self, name: &str, choice: &str) -> bool {
         matches!(self.get(name), Some(Value::Choice(word)) if word == choice)
     }

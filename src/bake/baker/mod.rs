@@ -77,7 +77,9 @@ impl Baker {
                 .unwrap_or_default()
                 .to_string_lossy()
                 .into(),
-            device: Device::new(move || Ok(Box::new(Renderer::open(adapter.as_deref())?))),
+            device: Device::new(adapter.clone(), move || {
+                Ok(Box::new(Renderer::open(adapter.as_deref())?))
+            }),
             options,
             stamps: None,
             shared: None,
@@ -114,8 +116,9 @@ impl Baker {
     /// Opens the device if a change to any input of `report` would need it, so that the next build need not wait.
     pub fn prepare(&mut self, report: &Report) {
         let targets = report.plan.iter().flat_map(|plan| &plan.targets);
-        if targets.flat_map(|target| &target.inputs).any(needs_device) {
-            self.device.prepare();
+        let mut inputs = targets.flat_map(|target| &target.inputs);
+        if inputs.clone().any(needs_device) {
+            self.device.prepare(inputs.any(|input| input.is_model()));
         }
     }
 

@@ -8,8 +8,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::bake::draw::Job;
 use crate::bake::draw::device::Draws;
-use crate::pixels::RgbaImage;
-use crate::render::PendingFrames;
+use crate::pixels::{Frames, RgbaImage};
 
 #[derive(Default)]
 struct Faults {
@@ -33,7 +32,7 @@ impl Draws for Fragile {
         self.1.is_lost.get()
     }
 
-    fn draw(&mut self, jobs: &[&Job]) -> Vec<Result<PendingFrames>> {
+    fn draw(&mut self, jobs: &[&Job]) -> Vec<Result<Frames>> {
         let is_fatal = |job: &&Job| matches!(job, Job::Picture(job) if job.source.frames[0].image.width() == self.1.fatal_side.get());
         self.1.is_lost.set(jobs.iter().any(is_fatal));
         self.0.draw(jobs)
@@ -50,10 +49,11 @@ fn outlining_baker() -> (TempDir, Baker, Rc<Faults>) {
     .unwrap();
     let (mut baker, faults) = (Baker::new(Options::new(manifest)), Rc::<Faults>::default());
     let shared = faults.clone();
-    baker.device = Device::new(move || {
+    // Every adapter's name contains the empty name, and one that is named draws pictures too.
+    baker.device = Device::new(Some(String::new()), move || {
         shared.openings.update(|count| count + 1);
         shared.is_lost.set(false);
-        Ok(Box::new(Fragile(Renderer::open(None)?, shared.clone())))
+        Ok(Box::new(Fragile(Renderer::open(Some(""))?, shared.clone())))
     });
     (folder, baker, faults)
 }

@@ -16,6 +16,15 @@ pub enum Job {
     Texture(TextureJob),
 }
 
+impl Job {
+    pub fn as_picture(&self) -> Option<&PictureJob> {
+        match self {
+            Self::Picture(job) => Some(job),
+            _ => None,
+        }
+    }
+}
+
 pub enum Work {
     /// It needs no device.
     Done(Frames),

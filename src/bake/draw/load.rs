@@ -16,9 +16,9 @@ use crate::effects::Subject;
 use crate::files::Contents;
 use crate::import;
 use crate::mesh::Layout;
-use crate::pixels::{Plane, normals};
+use crate::pixels::{Frames, Plane, normals};
 use crate::plan::{Input, Source, Variant};
-use crate::render::{Environment, PendingFrames};
+use crate::render::Environment;
 use crate::scene::{Scene, file_stem};
 use crate::settings::TargetKind;
 
@@ -264,8 +264,8 @@ impl Loaded {
     }
 
     /// `results` has one for each of [`Loaded::jobs`].
-    pub fn finish(self, input: &Input, results: Vec<PendingFrames>) -> Drawn {
-        let mut results = results.into_iter().map(PendingFrames::finish);
+    pub fn finish(self, input: &Input, results: Vec<Frames>) -> Drawn {
+        let mut results = results.into_iter();
         let mut next = || results.next().expect("each job has a result");
         let mut drawings = Vec::new();
         for (index, planned) in self.drawings.into_iter().enumerate() {

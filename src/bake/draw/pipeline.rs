@@ -1,9 +1,11 @@
 //! Baking many inputs at once: decode on rayon, draw on the calling thread, encode on rayon.
+//! Where there is no GPU, a picture never meets the device: one worker decodes it, runs its effects and encodes it.
 //! With a software adapter a second thread draws models too, on a device of its own.
 //!
 //! No worker ever waits. Whoever frees memory or a core starts the next decode, within a budget of bytes.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -12,14 +14,15 @@ use rayon::Scope;
 use super::device::Device;
 use super::recipes::Recipes;
 use super::retries::Retries;
-use super::{Loaded, is_within_limits, load};
+use super::{Job, Loaded, is_within_limits, load};
 use crate::bake::context::Context;
 use crate::bake::product::Baked;
 use crate::bake::report::{Event, OnEvent};
 use crate::bake::survey::task::{Task, needs_device};
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 use crate::files::lock;
-use crate::render::PendingFrames;
+use crate::pixels::Frames;
+use crate::render;
 
 /// Pictures are drawn in batches of this share of the budget, so that workers store one while the next is drawn.
 const BATCHES_IN_BUDGET: usize = 12;
@@ -42,6 +45,8 @@ struct Pipeline<'a> {
     tasks: &'a [&'a Task<'a>],
     recipes: Recipes,
     deliver: Deliver<'a>,
+    /// It may be set after the first pictures are queued for the device, since finding that there is no GPU takes time.
+    are_pictures_on_cpu: AtomicBool,
     queue: Mutex<Queue>,
     changed: Condvar,
 }
@@ -100,6 +105,7 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
         tasks,
         recipes: Recipes::load(context.files, recipes),
         deliver,
+        are_pictures_on_cpu: device.is_cpu_certain().into(),
         queue: Mutex::new(Queue {
             waiting: (0..tasks.len()).collect(),
             unfinished: tasks.len(),
@@ -109,12 +115,22 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
     };
     rayon::in_place_scope(|scope| {
         pipeline.update(scope, |_| ());
-        if undrawn
-            .iter()
-            .any(|task| needs_device(task.input) && is_within_limits(context, task))
-        {
-            // While the first inputs decode. A failure comes back when each of them is drawn.
+        let needs_drawing = |is_model: bool| {
+            let mut tasks = undrawn
+                .iter()
+                .filter(|task| task.input.is_model() == is_model);
+            tasks.any(|task| needs_device(task.input) && is_within_limits(context, task))
+        };
+        let (has_pictures, has_models) = (needs_drawing(false), needs_drawing(true));
+        if has_pictures || has_models {
             scope.spawn(|_| pipeline.recipes.analyse());
+        }
+        let is_on_cpu = has_pictures && device.leaves_pictures_to_cpu(context.on_event);
+        pipeline
+            .are_pictures_on_cpu
+            .fetch_or(is_on_cpu, Ordering::Relaxed);
+        if has_models || (has_pictures && !is_on_cpu) {
+            // While the first inputs decode. A failure comes back when each of them is drawn.
             let _ = device.open(context.on_event);
         }
         let has_models_to_share =
@@ -171,8 +187,10 @@ impl Pipeline<'_> {
         let for_worker = for_device.take_if(|loaded| {
             !loaded
                 .as_ref()
-                .is_ok_and(|loaded| loaded.jobs().next().is_some())
+                .is_ok_and(|loaded| self.is_for_device(ticket, loaded))
         });
+        // Effects on the processor count as decoding, so that no more inputs are in hand than there are cores.
+        let drawn = for_worker.map(|loaded| self.draw_on_cpu(ticket, loaded));
 
         self.update(scope, |queue| {
             queue.decoding -= 1;
@@ -182,14 +200,28 @@ impl Pipeline<'_> {
                 queue.ready.push_back((ticket, loaded));
             }
         });
-        if let Some(loaded) = for_worker {
-            self.finish(
-                scope,
-                ticket,
-                self.blame_input(ticket, loaded)
-                    .map(|loaded| (loaded, Vec::new())),
-            );
+        if let Some(drawn) = drawn {
+            self.finish(scope, ticket, drawn);
         }
+    }
+
+    fn is_for_device(&self, ticket: Ticket, loaded: &Loaded) -> bool {
+        let is_on_cpu = !self.tasks[ticket.index].input.is_model()
+            && self.are_pictures_on_cpu.load(Ordering::Relaxed);
+        !is_on_cpu && loaded.jobs().next().is_some()
+    }
+
+    /// Runs the jobs of an input that is not for the device, if it has any.
+    fn draw_on_cpu(&self, ticket: Ticket, loaded: Result<Loaded>) -> Result<(Loaded, Vec<Frames>)> {
+        let drawn = loaded.and_then(|loaded| {
+            let pictures = loaded
+                .jobs()
+                .filter_map(Job::as_picture)
+                .map(render::on_cpu);
+            let results = contain_panic("cannot run its effects", || pictures.collect())?;
+            Ok((loaded, results))
+        });
+        self.blame_input(ticket, drawn)
     }
 
     /// Draws the models that the first device has not yet taken. If this one cannot be opened, that one draws them all.
@@ -288,7 +320,14 @@ impl Pipeline<'_> {
         batch: Vec<(Ticket, Loaded)>,
         on_event: OnEvent,
     ) {
-        let batch = self.fail_given_up(scope, batch);
+        let mut batch = self.fail_given_up(scope, batch);
+        for (ticket, loaded) in
+            batch.extract_if(.., |(ticket, loaded)| !self.is_for_device(*ticket, loaded))
+        {
+            scope.spawn(move |scope| {
+                self.finish(scope, ticket, self.draw_on_cpu(ticket, Ok(loaded)))
+            });
+        }
         if batch.is_empty() {
             return;
         }
@@ -330,7 +369,7 @@ impl Pipeline<'_> {
         &'s self,
         scope: &Scope<'s>,
         ticket: Ticket,
-        drawn: Result<(Loaded, Vec<PendingFrames>)>,
+        drawn: Result<(Loaded, Vec<Frames>)>,
     ) {
         let task = self.tasks[ticket.index];
         let baked = drawn.and_then(|(loaded, results)| {

@@ -100,7 +100,7 @@ impl Recipes {
                 pictures.insert(path.to_owned(), image);
             }
         }
-        Ok(Arc::new(LoadedRecipe { recipe, pictures }))
+        Ok(Arc::new(LoadedRecipe::new(recipe, pictures)))
     }
 }
 

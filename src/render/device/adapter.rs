@@ -6,6 +6,7 @@ use wgpu::{Adapter, Backend, Backends, DeviceType};
 use super::gpu::Gpu;
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 use crate::render::image::self_test;
+use crate::render::image::steps::Executor;
 
 const WHAT_TO_INSTALL: &str = if cfg!(target_os = "macos") {
     "fxbake needs Metal: run it on a Mac, or in a virtual machine with graphics turned on"
@@ -59,7 +60,7 @@ fn open_device(adapter: &Adapter) -> Result<Gpu> {
     // Where OpenGL is older than 4.2 yet has compute shaders, as NVIDIA's is when asked for 3.3, wgpu 31 binds every
     // texture to slot 0 and reports nothing. Direct3D may have no compiler that works, as under Wine.
     if matches!(adapter.get_info().backend, Backend::Gl | Backend::Dx12) {
-        self_test::run(&gpu)?;
+        self_test::run(Executor::Gpu(&gpu))?;
     }
     Ok(gpu)
 }

@@ -9,7 +9,8 @@ use super::gpu::Gpu;
 use super::texture::{describe_texture, view_of};
 use super::transfer::{read_rows, texel_bytes, write_level};
 use crate::diagnostic::Result;
-use crate::pixels::working::Texels;
+use crate::pack::shelve;
+use crate::pixels::RgbaImage;
 
 /// A frame with a longer side is drawn alone, which keeps every texture within 8192 or its one frame.
 const SHARED_SIDE: u32 = 4096;
@@ -50,41 +51,13 @@ pub fn batches(gpu: &Gpu, sizes: &[[u32; 2]]) -> Vec<std::ops::Range<usize>> {
     runs
 }
 
-/// Shelves, tallest first, in a texture that is about square.
-fn shelve(sizes: &[[u32; 2]]) -> (Vec<Rect>, [u32; 2]) {
-    let area: u64 = sizes
-        .iter()
-        .map(|&[width, height]| u64::from(width) * u64::from(height))
-        .sum();
-    let shelf_width = sizes
-        .iter()
-        .map(|size| size[0])
-        .fold(area.isqrt() as u32, u32::max);
-    let mut order: Vec<usize> = (0..sizes.len()).collect();
-    order.sort_by_key(|&index| std::cmp::Reverse(sizes[index][1]));
-    let mut rects = vec![[0; 4]; sizes.len()];
-    let (mut x, mut y, mut extent) = (0, 0, [1, 1]);
-    for index in order {
-        let [width, height] = sizes[index];
-        if x + width > shelf_width {
-            (x, y) = (0, extent[1]);
-        }
-        rects[index] = [x, y, width, height];
-        x += width;
-        extent = [extent[0].max(x), extent[1].max(y + height)];
-    }
-    // Mesa's software adapter compiles a shader again for a texture with a side that is a power of two.
-    (
-        rects,
-        extent.map(|side| {
-            side + u32::from(sizes.len() > 1 && side.is_power_of_two() && side < 2 * SHARED_SIDE)
-        }),
-    )
-}
-
 impl BatchTexture {
     pub fn new(gpu: &Gpu, label: &str, format: TextureFormat, sizes: &[[u32; 2]]) -> Self {
-        let (rects, [width, height]) = shelve(sizes);
+        let (rects, extent) = shelve(sizes);
+        // Mesa's software adapter compiles a shader again for a texture with a side that is a power of two.
+        let is_awkward =
+            |side: u32| sizes.len() > 1 && side.is_power_of_two() && side < 2 * SHARED_SIDE;
+        let [width, height] = extent.map(|side| side + u32::from(is_awkward(side)));
         let copies = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT;
         let usage = if format.is_depth_stencil_format() {
@@ -137,32 +110,36 @@ impl BatchTexture {
 
     /// The rows of each frame. A texel is a whole number of `T`.
     pub fn download<T: Pod>(&self, gpu: &Gpu) -> Result<Vec<Vec<T>>> {
-        let texel = texel_bytes(&self.texture);
         read_rows(gpu, &self.texture, |rows| {
-            let frame = |rect: &Rect| {
-                let [x, y, width, height] = rect.map(|length| length as usize);
-                let mut values = Vec::with_capacity(width * height * texel / size_of::<T>());
-                for row in &rows[y..y + height] {
-                    values.extend_from_slice(bytemuck::cast_slice(
-                        &row[x * texel..][..width * texel],
-                    ));
-                }
-                values
-            };
-            self.rects.iter().map(frame).collect()
+            self.rects
+                .iter()
+                .map(|rect| self.frame(rows, rect))
+                .collect()
         })
     }
 
-    /// Each frame of a texture that holds colour.
-    pub fn download_texels(&self, gpu: &Gpu) -> Result<Vec<Texels>> {
-        Ok(match self.texture.format() {
-            WORKING_FORMAT => self
-                .download(gpu)?
-                .into_iter()
-                .map(Texels::Linear)
-                .collect(),
-            _ => self.download(gpu)?.into_iter().map(Texels::Srgb).collect(),
+    /// The frames of these indices, of a texture of 8 bits a channel.
+    pub fn download_pictures(&self, gpu: &Gpu, indices: &[usize]) -> Result<Vec<RgbaImage>> {
+        read_rows(gpu, &self.texture, |rows| {
+            let picture =
+                |rect: &Rect| RgbaImage::from_raw(rect[2], rect[3], self.frame(rows, rect));
+            indices
+                .iter()
+                .filter_map(|&index| picture(&self.rects[index]))
+                .collect()
         })
+    }
+
+    fn frame<T: Pod>(&self, rows: &[&[u8]], rect: &Rect) -> Vec<T> {
+        let (texel, [x, y, width, height]) = (
+            texel_bytes(&self.texture),
+            rect.map(|length| length as usize),
+        );
+        let mut values = Vec::with_capacity(width * height * texel / size_of::<T>());
+        for row in &rows[y..y + height] {
+            values.extend_from_slice(bytemuck::cast_slice(&row[x * texel..][..width * texel]));
+        }
+        values
     }
 
     pub fn copy_to(&self, encoder: &mut CommandEncoder, twin: &Self) {

@@ -1,4 +1,4 @@
-//! The bind group that the prelude declares, filled in for one draw.
+//! The bind group that the prelude declares, filled in for one draw of a model.
 
 use wgpu::{BindGroup, BindingResource, BufferUsages};
 
@@ -36,7 +36,7 @@ impl Uniforms {
         (self.size.next_multiple_of(UNIFORM_ALIGNMENT) * index) as u32
     }
 
-    fn resource(&self) -> BindingResource<'_> {
+    pub fn resource(&self) -> BindingResource<'_> {
         BindingResource::Buffer(wgpu::BufferBinding {
             buffer: &self.buffer,
             offset: 0,
@@ -52,18 +52,18 @@ pub struct Bindings<'a> {
     pub steps: Option<&'a Uniforms>,
     /// The pictures, ramps and palettes that parameters name.
     pub lookups: Option<&'a BatchTexture>,
-    /// An image effect's input, or the colour in front of a depth-peeled layer.
+    /// The colour in front of a depth-peeled layer.
     pub source: Option<&'a BatchTexture>,
-    /// Normal maps of pictures, or the G-buffer of a mesh.
+    /// The G-buffer of a mesh.
     pub aux: Option<&'a BatchTexture>,
-    /// What an image effect's earlier passes wrote.
+    /// Textures of whole numbers. The first holds the ranks of patterns.
     pub passes: [Option<&'a BatchTexture>; 4],
     pub scene: Option<&'a Uniforms>,
     pub visibility_maps: Option<&'a BatchTexture>,
     pub shadow_maps: Option<&'a BatchTexture>,
 }
 
-/// A mesh has no earlier passes, and uses their slots for these. Its ranks are in the first.
+/// Indices into [`Bindings::passes`].
 pub const CURVATURE_SLOT: usize = 1;
 pub const HEIGHTS_SLOT: usize = 2;
 pub const ENVIRONMENT_SLOT: usize = 3;

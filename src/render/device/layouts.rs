@@ -4,14 +4,20 @@ use wgpu::util::DeviceExt;
 use wgpu::{BindGroupLayout, BindingType, Device, TextureFormat, TextureView};
 
 use super::texture::{describe_texture, view_of};
+use crate::limits::PASS_INPUTS;
 use crate::shader::interface::MATERIAL_MAPS;
 
 /// No adapter asks for coarser offsets into a uniform buffer.
 pub const UNIFORM_ALIGNMENT: usize = 256;
 
+/// In [`Layouts::planes`].
+pub const FIRST_INPUT_BINDING: usize = 4;
+
 pub struct Layouts {
     /// Group 0: the bindings that the prelude declares.
     pub prelude: BindGroupLayout,
+    /// Group 0 of an image effect's pass: parameters, lookups, a texture of floats, the quads, and then each input.
+    pub planes: BindGroupLayout,
     /// Group 1: a material's factors, then each map and its sampler, then the array of its layers' maps and a sampler.
     pub material: BindGroupLayout,
     /// One white texel.
@@ -80,6 +86,12 @@ impl Layouts {
         let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
         Self {
             prelude: layout(device, "prelude", visibility, &prelude),
+            planes: layout(
+                device,
+                "planes",
+                visibility,
+                &[&prelude[..FIRST_INPUT_BINDING], &[words; PASS_INPUTS]].concat(),
+            ),
             material: layout(device, "material", visibility, &material),
             white: blank("white", TextureFormat::Rgba8Unorm, [255; 4]),
             zeros: blank("zeros", TextureFormat::R32Uint, [0; 4]),

@@ -7,7 +7,6 @@ pub mod breadcrumbs;
 pub mod gpu;
 pub mod inlining;
 pub mod layouts;
-pub mod lookups;
 pub mod loop_guard;
 pub mod pipelines;
 pub mod program;

@@ -29,6 +29,8 @@ pub struct PipelineDescription<'a> {
     pub constants: Vec<(String, u32)>,
     pub buffers: &'a [Option<VertexBufferLayout<'a>>],
     pub targets: Vec<TextureFormat>,
+    /// Whether it draws a pass of an image effect, which has a bind group of its own.
+    pub reads_planes: bool,
     pub uses_material: bool,
     pub tests_depth: bool,
     pub culls_back: bool,

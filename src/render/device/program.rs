@@ -4,16 +4,17 @@
 
 use wgpu::RenderPass;
 
+use super::batch::BatchTexture;
 use super::bindings::{Bindings, Uniforms};
 use super::gpu::Gpu;
-use super::lookups::Lookups;
 use super::loop_guard::{self, LoopGuard};
 use super::pipelines::{Pipeline, PipelineDescription, Shader};
 use crate::diagnostic::Result;
 use crate::effects::{Step, StepContext};
 use crate::files::Digest;
+use crate::graph::Parameters;
 use crate::render::jobs::LoadedRecipe;
-use crate::shader::{self, Values, linked_name};
+use crate::shader::{self, linked_name};
 
 /// What every program of one job shares.
 #[derive(Clone, Copy)]
@@ -26,14 +27,13 @@ pub struct JobContext<'a> {
 
 pub struct Program<'a> {
     gpu: &'a Gpu,
-    /// Each step's values at each moment; only at the first if nothing changes over time.
-    pub values: Vec<Vec<Values<'a>>>,
     shader: Shader,
     constants: Vec<(String, u32)>,
-    uniforms: Uniforms,
-    lookups: Lookups,
+    pub uniforms: Uniforms,
+    /// How many moments have parameters of their own.
+    moments: usize,
+    pub lookups: BatchTexture,
     loop_guard: Option<&'a LoopGuard>,
-    is_timed: bool,
 }
 
 impl JobContext<'_> {
@@ -43,82 +43,66 @@ impl JobContext<'_> {
 }
 
 impl<'a> Program<'a> {
-    pub fn new(job: JobContext<'a>, steps: &'a [Step], entry_points: &str) -> Result<Self> {
-        let is_timed = steps.iter().any(Step::changes_over_time);
-        let times = if is_timed { job.times } else { &job.times[..1] };
-        let values: Vec<Vec<Values>> = steps
-            .iter()
-            .map(|step| times.iter().map(|&time| step.at(time)).collect())
-            .collect();
+    pub fn new(
+        gpu: &'a Gpu,
+        steps: &[Step],
+        parameters: &Parameters,
+        entry_points: &str,
+        resolution: f32,
+    ) -> Result<Self> {
         // The ranges of built-in parameters keep their loops short, unless a resolution multiplies them.
         let may_overrun = |step: &Step| {
-            (!step.effect.is_built_in || job.step_context.resolution > 1.0)
+            (!step.effect.is_built_in || resolution > 1.0)
                 && (step.effect.image().has_loops || step.effect.surface().has_loops)
         };
-        let loop_guard = job
-            .gpu
+        let loop_guard = gpu
             .loop_guard
             .as_ref()
             .filter(|_| steps.iter().any(may_overrun));
         let entry_points = [loop_guard::wgsl(loop_guard.is_some()), entry_points].concat();
         let effects: Vec<_> = steps
             .iter()
-            .map(|step| {
-                (
-                    &*step.effect.text,
-                    step.effect.analysis(),
-                    step.effect.params_size,
-                )
-            })
+            .map(|step| (step.effect.analysis(), step.effect.params_size))
             .collect();
-        let shader::Linked { text, offsets } = shader::link(&effects, &entry_points);
         let label = format!(
             "[{}]",
             Vec::from_iter(steps.iter().map(|step| &*step.effect.name)).join(", ")
         );
-        let lookups = Lookups::new(
-            job.gpu,
-            values.iter().flatten().flat_map(Values::lookups),
-            job.recipe,
-        )?;
-        let uniforms = Uniforms::new(
-            job.gpu,
-            "parameters",
-            offsets[steps.len()],
-            times.len(),
-            |moment, bytes| {
-                for (moments, &offset) in values.iter().zip(&offsets) {
-                    moments[moment].pack(&mut bytes[offset..], |lookup| lookups.locate(lookup));
-                }
-            },
-        );
-        let mut constants = Vec::new();
-        for (index, (step, moments)) in steps.iter().zip(&values).enumerate() {
-            for name in &step.effect.overrides {
-                let own = moments
-                    .iter()
-                    .filter_map(|values| values.specialisation(name))
-                    .max();
-                constants.push((
-                    linked_name(index, name),
-                    own.unwrap_or(if name == "STEP" { index as u32 } else { 0 }),
-                ));
-            }
-        }
         let shader = Shader {
             id: Digest::of_parts([&label, &entry_points]),
             label,
-            text,
+            text: shader::link(&effects, &entry_points),
         };
+
+        let lookups = &parameters.lookups;
+        gpu.check_side(lookups.size[0].max(lookups.size[1]))?;
+        let texels = [(lookups.size, bytemuck::cast_slice(&lookups.texels))];
+        let (size, moments) = (size_of_val(parameters.at(0)), parameters.moments());
+        let fill = |moment, bytes: &mut [u8]| {
+            bytes.copy_from_slice(bytemuck::cast_slice(parameters.at(moment)))
+        };
+        let constants = parameters
+            .constants
+            .iter()
+            .enumerate()
+            .flat_map(|(step, constants)| {
+                constants
+                    .iter()
+                    .map(move |(name, value)| (linked_name(step, name), *value))
+            });
         Ok(Self {
-            gpu: job.gpu,
-            values,
+            gpu,
             shader,
-            constants,
-            uniforms,
-            lookups,
+            constants: constants.collect(),
+            uniforms: Uniforms::new(gpu, "parameters", size, moments, fill),
+            moments,
+            lookups: BatchTexture::upload(
+                gpu,
+                "lookups",
+                wgpu::TextureFormat::Rgba16Float,
+                &texels,
+            ),
             loop_guard,
-            is_timed,
         })
     }
 
@@ -131,19 +115,14 @@ impl<'a> Program<'a> {
             .for_each(|constant| constant.1 = value);
     }
 
-    /// The moment whose values serve for `moment`.
-    pub fn value_index(&self, moment: usize) -> usize {
-        if self.is_timed { moment } else { 0 }
-    }
-
     pub fn offset(&self, moment: usize) -> u32 {
-        self.uniforms.offset(self.value_index(moment))
+        self.uniforms.offset(moment.min(self.moments - 1))
     }
 
     pub fn bindings(&self) -> Bindings<'_> {
         Bindings {
             steps: Some(&self.uniforms),
-            lookups: self.lookups.texture.as_ref(),
+            lookups: Some(&self.lookups),
             ..Bindings::default()
         }
     }
@@ -157,7 +136,11 @@ impl<'a> Program<'a> {
         } = self.gpu;
         description.constants.extend(self.constants.iter().cloned());
         let groups = [
-            Some(&layouts.prelude),
+            Some(if description.reads_planes {
+                &layouts.planes
+            } else {
+                &layouts.prelude
+            }),
             description.uses_material.then_some(&layouts.material),
             self.loop_guard.map(|guard| &guard.layout),
         ];

@@ -1,49 +1,30 @@
-//! Pictures through image effects. Jobs that have the same recipe and times share their batches, so that hundreds
-//! of small sprites take a few draws.
+//! Pictures through image effects. On a GPU, jobs that have the same recipe and times share their batches, so that
+//! hundreds of small sprites take a few draws.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use wgpu::TextureFormat;
-
-use super::frame_input::FrameInput;
-use super::image_chain::ImageChain;
-use super::pending::{DeviceOutput, PendingFrames, Readback};
+use super::steps::{Executor, ImageSteps, check_growth};
 use crate::diagnostic::Result;
-use crate::pixels::{
-    AlphaSummary, Frame, FrameSpec, Frames, Plane, RgbaImage, is_opaque, regions, texels,
-};
-use crate::render::device::batch::{self, BatchTexture, COLOR_FORMAT};
-use crate::render::device::gpu::Gpu;
-use crate::render::device::program::JobContext;
+use crate::graph::{FrameSpec, RankTables, Setup, Source, Texels};
+use crate::pixels::{Frame, Frames, Plane, RgbaImage, is_opaque, regions, texels};
 use crate::render::jobs::PictureJob;
+use crate::shader::interface::{
+    FRAME_HAS_NORMALS, FRAME_HAS_REGIONS, FRAME_SOURCE_WAS_OPAQUE, FRAME_TILES_VERTICALLY,
+    FrameInfo,
+};
 
-/// One frame of one job's result.
-#[derive(Clone, Copy)]
-struct Wanted {
-    job: usize,
-    index: usize,
-    spec: FrameSpec,
-}
-
-impl Wanted {
-    /// Whether the two differ only in their time.
-    fn shares_source(&self, other: &Self) -> bool {
-        (self.job, self.spec.source, self.spec.run)
-            == (other.job, other.spec.source, other.spec.run)
-            && self.spec.time != other.spec.time
-    }
-}
-
-pub fn render(gpu: &Gpu, jobs: &[&PictureJob]) -> Vec<Result<PendingFrames>> {
+/// One result for each job, which does not depend on the other jobs.
+pub fn render(executor: Executor, jobs: &[&PictureJob]) -> Vec<Result<Frames>> {
+    let Executor::Gpu(gpu) = executor else {
+        return jobs
+            .iter()
+            .map(|job| Ok(render_alike(executor, &[job])?.remove(0)))
+            .collect();
+    };
     let mut groups: Vec<(_, Vec<usize>)> = Vec::new();
     for (index, job) in jobs.iter().enumerate() {
-        let likeness = (
-            Arc::as_ptr(&job.recipe),
-            job.context,
-            job.cell.is_some(),
-            job.timeline.times(),
-        );
+        let likeness = (Arc::as_ptr(&job.recipe), job.context, job.timeline.times());
         match groups.iter_mut().find(|(known, _)| *known == likeness) {
             Some((_, members)) => members.push(index),
             None => groups.push((likeness, vec![index])),
@@ -52,11 +33,8 @@ pub fn render(gpu: &Gpu, jobs: &[&PictureJob]) -> Vec<Result<PendingFrames>> {
     let mut results = Vec::new();
     for (_, members) in groups {
         let group: Vec<&PictureJob> = members.iter().map(|&index| jobs[index]).collect();
-        let alone = |job: &&PictureJob| {
-            gpu.guard(|| render_alike(gpu, &[job]))
-                .map(|mut results| results.remove(0))
-        };
-        let outcomes: Vec<_> = match gpu.guard(|| render_alike(gpu, &group)) {
+        let alone = |job: &&PictureJob| Ok(gpu.guard(|| render_alike(executor, &[job]))?.remove(0));
+        let outcomes: Vec<_> = match gpu.guard(|| render_alike(executor, &group)) {
             Ok(drawn) => drawn.into_iter().map(Ok).collect(),
             Err(error) if group.len() == 1 || gpu.is_lost() => {
                 group.iter().map(|_| Err(error.clone())).collect()
@@ -70,146 +48,123 @@ pub fn render(gpu: &Gpu, jobs: &[&PictureJob]) -> Vec<Result<PendingFrames>> {
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-fn render_alike(gpu: &Gpu, jobs: &[&PictureJob]) -> Result<Vec<PendingFrames>> {
-    let first = jobs[0];
-    let (steps, times) = (
-        first.recipe.recipe.prepare(first.context).image,
-        first.timeline.times(),
-    );
-    let context = JobContext {
-        gpu,
-        recipe: &first.recipe,
-        step_context: first.context,
-        times: &times,
-    };
-    let mut chain = ImageChain::new(context, &steps, first.cell.is_none(), COLOR_FORMAT)?;
+/// What a graph needs of one job.
+struct Prepared<'a> {
+    job: &'a PictureJob,
+    /// By the index of the job's source frame, for each frame that is shown.
+    sources: Vec<Option<Source<'a>>>,
+    /// For each run of time.
+    ranks: Vec<RankTables>,
+    /// The indices of its results, in the order in which they are drawn.
+    order: Vec<usize>,
+}
 
-    let in_order = |(job, own): (usize, &&PictureJob)| {
-        Vec::from_iter(drawing_order(own).into_iter().map(|index| Wanted {
-            job,
-            index,
-            spec: own.timeline.specs[index],
-        }))
-    };
-    let wanted: Vec<Wanted> = jobs.iter().enumerate().flat_map(in_order).collect();
-    let mut sizes = Vec::new();
-    for run in wanted.chunk_by(Wanted::shares_source) {
-        let job = jobs[run[0].job];
-        let size = chain.grown(
-            job.source.frames[run[0].spec.source].size(),
-            job.timeline.specs.len(),
-        )?;
-        let later = if chain.shares_moments() { [0, 0] } else { size };
-        sizes.extend(std::iter::once(size).chain(std::iter::repeat_n(later, run.len() - 1)));
-    }
-    let mut results: Vec<PendingFrames> = jobs
+fn render_alike(executor: Executor, jobs: &[&PictureJob]) -> Result<Vec<Frames>> {
+    let (recipe, context, times) = (&jobs[0].recipe, jobs[0].context, jobs[0].timeline.times());
+    let prepared_steps = recipe.recipe.prepare(context).image;
+    let steps = ImageSteps::new(
+        recipe,
+        context,
+        &prepared_steps,
+        Setup {
+            times: times.clone(),
+            ..Setup::default()
+        },
+    );
+    let growths = steps.growths();
+    let prepared: Vec<Prepared> = jobs
         .iter()
-        .map(|job| without_colors(job, chain.growth()).into())
-        .collect();
-    let summarizes_alpha = steps
-        .first()
-        .is_some_and(|step| chain.draws() && step.effect.image().calls("peak_alpha"));
-    for range in batch::batches(gpu, &sizes) {
-        let mut rest = &wanted[range];
-        let readbacks = match chain.draws() {
-            true => run_batch(context, &mut chain, jobs, rest, summarizes_alpha)?,
-            false => rest
-                .iter()
-                .map(|one| undrawn(context, &chain, jobs[one.job], one.spec))
-                .collect(),
-        };
-        for readback in readbacks {
-            let shown;
-            (shown, rest) = rest.split_at(readback.frames.len());
-            results[shown[0].job].add(readback, shown.iter().map(|one| one.index).collect());
-        }
-    }
-    Ok(results)
-}
-
-/// A frame whose every step is left to the CPU.
-fn undrawn(context: JobContext, chain: &ImageChain, job: &PictureJob, spec: FrameSpec) -> Readback {
-    let input = FrameInput {
-        size: job.source.frames[spec.source].size(),
-        moment: context.moment(spec.time),
-        style: job.context.style,
-        cell: job.cell.unwrap_or_default(),
-        ..FrameInput::default()
-    };
-    chain.readback(
-        DeviceOutput::Source(job.source.clone(), spec.source),
-        &[input],
-    )
-}
-
-fn run_batch(
-    context: JobContext,
-    chain: &mut ImageChain,
-    jobs: &[&PictureJob],
-    batch: &[Wanted],
-    summarizes_alpha: bool,
-) -> Result<Vec<Readback>> {
-    let (mut colors, mut auxes, mut inputs) = (Vec::new(), Vec::new(), Vec::new());
-    for run in batch.chunk_by(Wanted::shares_source) {
-        let (job, spec) = (jobs[run[0].job], run[0].spec);
-        let frame = &job.source.frames[spec.source];
-        let (size, normal) = (
-            frame.size(),
-            frame.plane(Plane::Normal).filter(|_| job.shows_normals),
-        );
-        let regions = job
-            .cell
-            .filter(|_| normal.is_none())
-            .map(|cell| regions::of_tileset(&frame.image, cell));
-        let (has_regions, aux) = (
-            regions.is_some(),
-            regions.map(Cow::Owned).or(normal.map(Cow::Borrowed)),
-        );
-        let is_opaque = is_opaque(&frame.image);
-        let alphas = || texels(&frame.image).iter().map(|pixel| pixel[3]);
-        let input = FrameInput {
-            source: colors.len(),
-            size,
-            crop: [0, 0, size[0], size[1]],
-            aux: aux.as_ref().map(|_| auxes.len()),
-            is_opaque,
-            has_regions,
-            rank_group: job
-                .timeline
-                .is_timed
-                .then_some(spec.run * jobs.len() + run[0].job),
-            style: job.context.style,
-            tiles_vertically: is_opaque && wraps_around(&frame.image),
-            cell: job.cell.unwrap_or_default(),
-            alpha: summarizes_alpha
-                .then(|| AlphaSummary::of(&Vec::from_iter(alphas()), size[0] as usize)),
-            ..FrameInput::default()
-        };
-        colors.push((size, &frame.image.as_raw()[..]));
-        auxes.extend(aux);
-        inputs.extend(run.iter().map(|one| FrameInput {
-            moment: context.moment(one.spec.time),
-            ..input
-        }));
-    }
-    let auxes = Vec::from_iter(
-        auxes
+        .map(|job| Prepared::new(job, &growths, steps.has_ranks()))
+        .collect::<Result<_>>()?;
+    let frames: Vec<FrameSpec> = prepared.iter().flat_map(|job| job.frames(&times)).collect();
+    let mut pictures = steps.run(executor, &frames)?.into_iter();
+    let finish = |Prepared { job, order, .. }: &Prepared| {
+        let mut result = without_colors(job, growths[growths.len() - 1]);
+        order
             .iter()
-            .map(|aux| (aux.dimensions().into(), &aux.as_raw()[..])),
-    );
-    let aux = (!auxes.is_empty()).then(|| {
-        BatchTexture::upload(
-            context.gpu,
-            "normal maps and regions",
-            TextureFormat::Rgba8Uint,
-            &auxes,
-        )
-    });
-    chain.run(
-        &BatchTexture::upload(context.gpu, "pictures", TextureFormat::Rgba8Unorm, &colors),
-        aux.as_ref(),
-        &inputs,
-    )
+            .zip(&mut pictures)
+            .for_each(|(&index, picture)| result.frames[index].image = picture);
+        result
+    };
+    Ok(prepared.iter().map(finish).collect())
+}
+
+impl<'a> Prepared<'a> {
+    fn new(job: &'a PictureJob, growths: &'a [u32], has_ranks: bool) -> Result<Self> {
+        let specs = &job.timeline.specs;
+        let mut sources: Vec<Option<Source>> = job.source.frames.iter().map(|_| None).collect();
+        for spec in specs {
+            let frame = &job.source.frames[spec.source];
+            check_growth(frame.size(), growths[growths.len() - 1], specs.len())?;
+            sources[spec.source].get_or_insert_with(|| source(job, frame, growths));
+        }
+        let runs = specs
+            .iter()
+            .map(|spec| spec.run + 1)
+            .max()
+            .filter(|_| job.timeline.is_timed);
+        let ranks = (0..runs.unwrap_or(0))
+            .map(|_| RankTables::default())
+            .collect();
+        let order = if has_ranks {
+            drawing_order(job)
+        } else {
+            (0..specs.len()).collect()
+        };
+        Ok(Self {
+            job,
+            sources,
+            ranks,
+            order,
+        })
+    }
+
+    fn frames(&'a self, times: &[f32]) -> impl Iterator<Item = FrameSpec<'a>> {
+        self.order.iter().map(|&index| {
+            let spec = self.job.timeline.specs[index];
+            FrameSpec {
+                source: self.sources[spec.source]
+                    .as_ref()
+                    .expect("each frame that is shown has a source"),
+                moment: times.partition_point(|&earlier| earlier < spec.time),
+                ranks: self.ranks.get(spec.run),
+            }
+        })
+    }
+}
+
+fn source<'a>(job: &PictureJob, frame: &'a Frame, growths: &'a [u32]) -> Source<'a> {
+    let normals = frame.plane(Plane::Normal).filter(|_| job.shows_normals);
+    let regions = job
+        .cell
+        .filter(|_| normals.is_none())
+        .map(|cell| regions::of_tileset(&frame.image, cell));
+    let is_opaque = is_opaque(&frame.image);
+    let flags = [
+        (FRAME_HAS_NORMALS, normals.is_some()),
+        (FRAME_HAS_REGIONS, regions.is_some()),
+        (FRAME_SOURCE_WAS_OPAQUE, is_opaque),
+        (
+            FRAME_TILES_VERTICALLY,
+            is_opaque && wraps_around(&frame.image),
+        ),
+    ];
+    let info = FrameInfo {
+        cell: job.cell.unwrap_or_default(),
+        pivot: [0, 1].map(|axis| frame.pivot[axis] * frame.size()[axis] as f32),
+        flags: flags
+            .iter()
+            .map(|&(flag, is_set)| flag * u32::from(is_set))
+            .sum(),
+        ..FrameInfo::default()
+    };
+    let aux = regions.map(Cow::Owned).or(normals.map(Cow::Borrowed));
+    Source {
+        art: Texels::Color(Cow::Borrowed(&frame.image)),
+        aux: aux.map(Texels::Bytes),
+        info,
+        growths,
+    }
 }
 
 /// Whether the step from the last row to the first is at most a quarter sharper than the sharpest between other rows.

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::pictures;
+use super::steps::Executor;
 use crate::diagnostic::{Result, bail};
-use crate::effects::{Behaviour, Effect, Pass, Recipe, Step, StepContext};
+use crate::effects::{Behaviour, Effect, Recipe, Step, StepContext};
 use crate::pixels::{Frame, Frames, RgbaImage, Timeline};
-use crate::render::device::gpu::Gpu;
 use crate::render::jobs::{LoadedRecipe, PictureJob};
 
 /// Not white, which is what a shader reads from a slot that nothing is bound to.
@@ -14,21 +14,16 @@ const DOT: [u8; 4] = [255, 0, 0, 255];
 const MOVED: [u8; 4] = [0, 255, 0, 255];
 
 /// Copies a pixel's red to green through an earlier pass, which takes several textures at once.
-const SHADER: &str = "fn red(pixel: Pixel) -> vec4u { return vec4(u32(pixel.color.r + 0.5)); }
-fn image(pixel: Pixel) -> vec4f { return vec4(pixel.color.g, f32(pass0(pixel.at).x), pixel.color.b, 1.0); }";
+const SHADER: &str = "/// @pass
+fn red(pixel: Pixel) -> vec4f { return vec4(pixel.color.r); }
+fn image(pixel: Pixel) -> vec4f { return vec4(pixel.color.g, red_at(pixel.at).x, pixel.color.b, 1.0); }";
 
-pub fn run(gpu: &Gpu) -> Result<()> {
-    let behaviour = Behaviour {
-        passes: |_| vec![Pass::new("red")],
-        ..Behaviour::PLAIN
-    };
-    let recipe = Recipe {
-        steps: vec![Step::with_defaults(Effect::own(
-            "self test",
-            SHADER,
-            behaviour,
-        ))],
-    };
+pub fn run(executor: Executor) -> Result<()> {
+    let steps = vec![Step::with_defaults(Effect::own(
+        "self test",
+        SHADER,
+        Behaviour::PLAIN,
+    ))];
     let dot = Frame::still(RgbaImage::from_pixel(1, 1, DOT.into()));
     let mut timeline = Timeline::default();
     timeline.push(dot.without_planes(), 0);
@@ -38,10 +33,7 @@ pub fn run(gpu: &Gpu) -> Result<()> {
             ..Frames::default()
         }),
         timeline,
-        recipe: Arc::new(LoadedRecipe {
-            recipe,
-            ..LoadedRecipe::default()
-        }),
+        recipe: Arc::new(LoadedRecipe::new(Recipe { steps }, Default::default())),
         context: StepContext {
             resolution: 1.0,
             ..StepContext::default()
@@ -49,7 +41,7 @@ pub fn run(gpu: &Gpu) -> Result<()> {
         shows_normals: false,
         cell: None,
     };
-    if pictures::render(gpu, &[&job]).remove(0)?.finish().frames[0].image[(0, 0)].0 != MOVED {
+    if pictures::render(executor, &[&job]).remove(0)?.frames[0].image[(0, 0)].0 != MOVED {
         bail!("it drew a test picture wrongly");
     }
     Ok(())

@@ -12,6 +12,7 @@ pub mod environment;
 pub mod heights;
 pub mod materials;
 pub mod meshes;
+pub mod plane_chain;
 pub mod projection;
 pub mod rasterizer;
 pub mod scene_info;

@@ -5,9 +5,9 @@ use glam::{Mat4, Vec2, Vec3};
 use super::scene_info;
 use crate::mesh::Shot;
 use crate::render::device::batch::Rect;
-use crate::render::image::frame_input::ProjectionTerms;
 use crate::render::jobs::ViewJob;
 use crate::scene::Part;
+use crate::shader::interface::FrameInfo;
 
 /// Larger frames skip the 3 x 3 resolve of pixel art, since no one looks at their single pixels.
 const LARGEST_PIXEL_ART: u32 = 256;
@@ -25,18 +25,20 @@ pub fn supersampling(job: &ViewJob) -> u32 {
     }
 }
 
-pub fn projection_terms(job: &ViewJob, shot: &Shot) -> ProjectionTerms {
+/// What turns the depths of a rendered frame back into lengths.
+pub fn projection_terms(job: &ViewJob, shot: &Shot) -> FrameInfo {
     let Mat4 {
         y_axis,
         z_axis,
         w_axis,
         ..
     } = shot.projection;
-    ProjectionTerms {
-        samples: supersampling(job),
-        terms: [z_axis.z, w_axis.z, z_axis.w, w_axis.w],
+    FrameInfo {
+        samples: supersampling(job) as i32,
+        projection: [z_axis.z, w_axis.z, z_axis.w, w_axis.w],
         pixel_width: 2.0 / (y_axis.y * job.shots.size[1] as f32),
         depth_range: job.shots.depth_range,
+        ..FrameInfo::default()
     }
 }
 

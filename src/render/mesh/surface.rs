@@ -11,16 +11,16 @@ use super::materials::Materials;
 use super::scene_info;
 use crate::diagnostic::Result;
 use crate::effects::{SkyVisibility, Step};
+use crate::graph::{Parameters, rank_table};
 use crate::render::device::batch::BatchTexture;
 use crate::render::device::bindings::Bindings;
 use crate::render::device::gpu::Gpu;
 use crate::render::device::pipelines::{Pipeline, PipelineDescription};
 use crate::render::device::program::{JobContext, Program};
 use crate::render::device::render_targets::RenderTargets;
-use crate::render::image::ranks::rank_table;
 use crate::scene::{Material, Part, Scene, spread_points};
 use crate::shader::interface::{PATTERN_LEVELS, SceneInfo};
-use crate::shader::{Values, linked_name};
+use crate::shader::{Values, WITHOUT_PLANES, linked_name};
 
 /// A pattern is ranked over the square of this many points of the surface.
 const PROBE_SIDE: u32 = 256;
@@ -30,6 +30,8 @@ pub struct SurfaceShader<'a> {
     pub materials: Materials,
     pub program: Program<'a>,
     pub steps: &'a [Step],
+    /// Each step's values at each moment; only at the first if none is keyframed.
+    values: Vec<Vec<Values<'a>>>,
     /// The steps that ask what lies above a point. A shader knows each by its index here.
     sky_steps: Vec<usize>,
     ranks: Option<BatchTexture>,
@@ -47,14 +49,29 @@ impl<'a> SurfaceShader<'a> {
         let text = [
             include_str!("shaders/mesh.wgsl"),
             include_str!("shaders/surroundings.wgsl"),
+            WITHOUT_PLANES,
             &apply_steps(steps),
             entry_points,
         ]
         .concat();
         let subject = job.step_context.subject;
-        let mut program = Program::new(job, steps, &text)?;
+        let parameters = Parameters::new(steps, job.times, &job.recipe.pictures)?;
+        let mut program = Program::new(
+            job.gpu,
+            steps,
+            &parameters,
+            &text,
+            job.step_context.resolution,
+        )?;
+        let at_moments = |step: &'a Step| {
+            job.times[..parameters.moments()]
+                .iter()
+                .map(|&time| step.at(time))
+                .collect()
+        };
+        let values: Vec<Vec<Values>> = steps.iter().map(at_moments).collect();
         let looks_up = |&index: &usize| {
-            let moments = &program.values[index];
+            let moments = &values[index];
             steps[index]
                 .effect
                 .behaviour
@@ -73,6 +90,7 @@ impl<'a> SurfaceShader<'a> {
             materials: Materials::new(job.gpu, scene, steps, &is_needed, subject)?,
             program,
             steps,
+            values,
             sky_steps,
             ranks: None,
         })
@@ -81,9 +99,9 @@ impl<'a> SurfaceShader<'a> {
     /// What each of the steps that look at the sky needs at a moment.
     pub fn sky_queries(&self, moment: usize) -> Vec<SkyVisibility> {
         let sky = |&index: &usize| {
-            let moments = &self.program.values[index];
+            let moments = &self.values[index];
             self.steps[index].effect.behaviour.sky?(
-                &moments[self.program.value_index(moment)],
+                &moments[moment.min(moments.len() - 1)],
                 moments,
             )
         };
@@ -136,11 +154,7 @@ impl<'a> SurfaceShader<'a> {
                 .filter_map(step.effect.behaviour.max_peel_layers)
                 .max()
         };
-        self.steps
-            .iter()
-            .zip(&self.program.values)
-            .filter_map(limit)
-            .min()
+        self.steps.iter().zip(&self.values).filter_map(limit).min()
     }
 
     pub fn bindings(&self) -> Bindings<'_> {
@@ -220,7 +234,11 @@ impl<'a> SurfaceShader<'a> {
             });
             table
                 .iter_mut()
-                .zip(rank_table(&pattern.download(gpu)?[0]))
+                .zip(rank_table(
+                    pattern.download::<u32>(gpu)?[0]
+                        .iter()
+                        .map(|&level| level as usize),
+                ))
                 .for_each(|(word, rank)| *word = u32::from(rank));
         }
         let side = PATTERN_LEVELS.isqrt() as u32;
@@ -236,7 +254,7 @@ impl<'a> SurfaceShader<'a> {
 }
 
 fn is_ranked(step: &Step) -> bool {
-    step.effect.behaviour.ranking.is_some()
+    step.effect.behaviour.ranks_surface
 }
 
 /// `fn apply_steps`, and an entry point that gives each ranked step's pattern at the points in the auxiliary texture.

@@ -1,33 +1,32 @@
 //! A model through a camera, then through image effects.
 //!
 //! It is supersampled, which smooths bands, cut-outs and holes as multisampling would not. Only the part of each frame
-//! that the model can cover is rasterised, and a first image step averages the samples.
+//! that the model can cover is rasterised, and a resolve then averages the samples.
 
-use wgpu::TextureFormat;
-
+use super::plane_chain::PlaneChain;
 use super::projection::{is_pixel_art, projection_terms};
 use super::rasterizer::{GBuffer, RasterSettings, Rasterizer, Shading};
 use super::scene_info;
 use super::shadows::Shadows;
 use super::surface::SurfaceShader;
-use super::view_batches::{PlaneChain, ViewRenderer};
+use super::view_batches::ViewRenderer;
 use super::view_planes::{self, gbuffer_step, resolve_step};
 use crate::diagnostic::Result;
-use crate::effects::{Step, StepContext};
+use crate::effects::StepContext;
+use crate::graph::Setup;
 use crate::pixels::{Frames, Plane};
-use crate::render::device::batch::COLOR_FORMAT;
 use crate::render::device::gpu::Gpu;
 use crate::render::device::program::JobContext;
-use crate::render::image::image_chain::ImageChain;
 use crate::render::image::pictures::{most_covered, visible_pixels};
+use crate::render::image::steps::{Executor, ImageSteps, check_growth};
 use crate::render::jobs::ViewJob;
 use crate::scene::{EXTENSION_INPUTS, Part};
-use crate::shader::interface::SceneInfo;
+use crate::shader::interface::{STYLE_ALPHA_IS_COVERAGE, SceneInfo};
 
 /// How far ambient occlusion reaches, as a share of the model's size.
 const OCCLUSION_REACH: f32 = 0.07;
 
-pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
+pub fn render(gpu: &Gpu, executor: Executor, job: &ViewJob) -> Result<Frames> {
     let (shots, times) = (&job.shots, job.timeline.times());
     let context = JobContext {
         gpu,
@@ -39,17 +38,18 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
     let parts: Vec<&Part> = posed.iter().collect();
     let projection = projection_terms(job, &shots.shots[0]);
     // Clip w at a distance d is `constant - slope * d`, so this is a pixel's width halfway through the model.
-    let [_, _, slope, constant] = projection.terms;
+    let [_, _, slope, constant] = projection.projection;
     let pixel_width = projection.pixel_width
         * (constant - slope * shots.depth_range[0].midpoint(shots.depth_range[1]));
     let scene = SceneInfo {
         ground: shots.ground.y,
         ..scene_info::around(&parts, pixel_width)
     };
-    let steps = job.recipe.recipe.prepare(StepContext {
+    let step_context = StepContext {
         model_size: scene.extent.w,
         ..job.context
-    });
+    };
+    let steps = job.recipe.recipe.prepare(step_context);
     let mut surface = SurfaceShader::new(
         context,
         &job.scene,
@@ -65,32 +65,36 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
     } else {
         job.light.occlusion
     };
-    let then_effects = |first: Step| [&[first], &steps.image[..]].concat();
-    let lit = then_effects(resolve_step(
-        projection.samples,
-        occlusion,
-        (OCCLUSION_REACH * scene.extent.w / pixel_width).max(2.0),
-    ));
-    let (unlit, normal, depth) = (
-        then_effects(resolve_step(projection.samples, 0.0, 0.0)),
-        [gbuffer_step(Plane::Normal)],
-        [gbuffer_step(Plane::Depth)],
-    );
+    let samples = projection.samples as u32;
+    let setup = Setup {
+        times: times.clone(),
+        style: if surface.may_be_translucent() {
+            0
+        } else {
+            STYLE_ALPHA_IS_COVERAGE
+        },
+        samples,
+        ..Setup::default()
+    };
+    let effects = ImageSteps::new(&job.recipe, step_context, &steps.image, setup);
     let chain = |plane: Plane| {
-        let (shading, steps, format) = match plane {
-            Plane::Normal => (Shading::Lit, &normal[..], TextureFormat::Rgba8Unorm),
-            Plane::Depth => (Shading::Lit, &depth[..], TextureFormat::Rgba8Unorm),
-            Plane::Albedo => (Shading::Albedo, &unlit[..], COLOR_FORMAT),
-            // These two are resolved, and skip the image effects.
-            Plane::Emissive => (Shading::Emission, &unlit[..1], COLOR_FORMAT),
-            Plane::Opacity => (Shading::Lit, &unlit[..1], COLOR_FORMAT),
-            _ => (Shading::Lit, &lit[..], COLOR_FORMAT),
+        let (lit, plain) = (
+            resolve_step(
+                samples,
+                occlusion,
+                (OCCLUSION_REACH * scene.extent.w / pixel_width).max(2.0),
+            ),
+            resolve_step(samples, 0.0, 0.0),
+        );
+        let (shading, resolve, takes_effects) = match plane {
+            Plane::Normal | Plane::Depth => (Shading::Lit, gbuffer_step(plane), false),
+            Plane::Albedo => (Shading::Albedo, plain, true),
+            Plane::Emissive => (Shading::Emission, plain, false),
+            Plane::Opacity => (Shading::Lit, plain, false),
+            _ => (Shading::Lit, lit, true),
         };
-        ImageChain::new(context, steps, true, format).map(|chain| PlaneChain {
-            plane,
-            shading,
-            chain,
-        })
+        let effects = (takes_effects && !steps.image.is_empty()).then_some((&effects, executor));
+        PlaneChain::new(job, plane, shading, resolve, effects)
     };
     let has_ground = job.light.ground_shadow > 0.0 || job.maps.contains(&Plane::Shadow);
     // Coverage before the image effects lets the ground shadow fade with the sprite.
@@ -100,22 +104,20 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
         .copied()
         .filter(|&map| map != Plane::Shadow)
         .chain((has_ground && !steps.image.is_empty()).then_some(Plane::Opacity));
-    let mut chains: Vec<PlaneChain> = [Plane::Color]
+    let chains: Vec<PlaneChain> = [Plane::Color]
         .into_iter()
         .chain(maps)
         .map(chain)
         .collect::<Result<_>>()?;
-    let growth = chains[0].chain.growth();
-    chains[0]
-        .chain
-        .grown(shots.size, job.timeline.specs.len() * (1 + job.maps.len()))?;
+    let growth = effects.growths().last().copied().unwrap_or(0);
+    check_growth(
+        shots.size,
+        growth,
+        job.timeline.specs.len() * (1 + job.maps.len()),
+    )?;
 
-    let reads_geometry = occlusion > 0.0
-        || job.maps.contains(&Plane::Depth)
-        || steps
-            .image
-            .iter()
-            .any(|step| step.effect.image().calls("geometry"));
+    let reads_geometry =
+        occlusion > 0.0 || job.maps.contains(&Plane::Depth) || effects.reads_geometry();
     let gbuffer = match reads_geometry {
         _ if job.maps.contains(&Plane::Normal) => GBuffer::WithMappedNormal,
         true => GBuffer::DepthAndNormal,
@@ -151,17 +153,12 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
         growth,
     };
     let all: Vec<usize> = (0..job.timeline.specs.len()).collect();
-    if job.timeline.is_timed
-        && steps
-            .image
-            .iter()
-            .any(|step| step.effect.behaviour.ranking.is_some())
-    {
+    if job.timeline.is_timed && effects.has_ranks() {
         // A chain ranks a run's patterns on the first frame that it is given, which must be the most covered.
         let mut coverage = vec![0; all.len()];
         views.draw(
             &all,
-            &mut [chain(Plane::Opacity)?],
+            &[chain(Plane::Opacity)?],
             &mut |index, plane, image| {
                 if plane == Plane::Opacity {
                     coverage[index] = visible_pixels(&image)
@@ -172,14 +169,10 @@ pub fn render(gpu: &Gpu, job: &ViewJob) -> Result<Frames> {
             .timeline
             .runs()
             .map(|run| most_covered(run, |index| coverage[index]));
-        views.draw(
-            &Vec::from_iter(most_covered),
-            &mut chains,
-            &mut |_, _, _| (),
-        )?;
+        views.draw(&Vec::from_iter(most_covered), &chains, &mut |_, _, _| ())?;
     }
     let mut result = job.timeline.frames.clone();
-    views.draw(&all, &mut chains, &mut |index, plane, image| match plane {
+    views.draw(&all, &chains, &mut |index, plane, image| match plane {
         Plane::Color => result.frames[index].image = image,
         map => drop(result.frames[index].maps.insert(map, image)),
     })?;

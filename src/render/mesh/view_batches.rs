@@ -5,7 +5,8 @@ use std::rc::Rc;
 use glam::{Mat4, Vec3};
 
 use super::meshes::Mesh;
-use super::projection::{crop, is_pixel_art, projection_terms, supersampling};
+use super::plane_chain::{PlaneChain, Rendered};
+use super::projection::{crop, is_pixel_art, supersampling};
 use super::rasterizer::{MeshView, PIXEL_ART_SAMPLES, Rasterizer, Shading};
 use super::scene_info;
 use super::shadows::{self, Shadows};
@@ -17,22 +18,12 @@ use crate::pixels::{Plane, RgbaImage};
 use crate::render::device::batch::{self, BatchTexture, Rect};
 use crate::render::device::bindings::{Bindings, ENVIRONMENT_SLOT};
 use crate::render::device::program::JobContext;
-use crate::render::image::frame_input::FrameInput;
-use crate::render::image::image_chain::ImageChain;
-use crate::render::image::pending::into_pictures;
 use crate::render::jobs::ViewJob;
 use crate::scene::Part;
 use crate::shader::interface::SceneInfo;
 
 /// The most vertices that wait on the device for one batch of frames.
 const BATCH_VERTICES: usize = 2_000_000;
-
-/// Turns samples into one plane of the result.
-pub struct PlaneChain<'a> {
-    pub plane: Plane,
-    pub shading: Shading,
-    pub chain: ImageChain<'a>,
-}
 
 /// Takes a frame's index and one of its planes.
 type OnPicture<'a> = &'a mut dyn FnMut(usize, Plane, RgbaImage);
@@ -73,7 +64,7 @@ impl ViewRenderer<'_> {
     pub fn draw(
         &self,
         frames: &[usize],
-        chains: &mut [PlaneChain],
+        chains: &[PlaneChain],
         on_picture: OnPicture,
     ) -> Result<()> {
         let (gpu, ViewJob { shots, scene, .. }) = (self.context.gpu, self.job);
@@ -182,7 +173,7 @@ impl ViewRenderer<'_> {
         &self,
         queue: Vec<Queued>,
         surroundings: &Surroundings,
-        chains: &mut [PlaneChain],
+        chains: &[PlaneChain],
         on_picture: OnPicture,
     ) -> Result<()> {
         let job = self.job;
@@ -221,35 +212,26 @@ impl ViewRenderer<'_> {
             }
             for (shading, rasterizer) in &self.rasterizers {
                 let mut chains = chains
-                    .iter_mut()
+                    .iter()
                     .filter(|chain| chain.shading == *shading)
                     .peekable();
                 if chains.peek().is_none() {
                     continue;
                 }
                 let samples = rasterizer.draw(bindings, &views)?;
-                let input = |(position, &(index, crop)): (usize, &(usize, Rect))| FrameInput {
-                    source: position,
-                    aux: Some(position),
-                    size: job.shots.size,
-                    crop,
-                    moment: self.moment(index),
-                    rank_group: job
-                        .timeline
-                        .is_timed
-                        .then_some(job.timeline.specs[index].run),
-                    style: job.context.style,
-                    alpha_is_coverage: !rasterizer.peels,
-                    projection: projection_terms(job, self.shot(index)),
-                    ..FrameInput::default()
-                };
-                let inputs = Vec::from_iter(frames.iter().enumerate().map(input));
-                for PlaneChain { plane, chain, .. } in chains {
-                    let pictures = into_pictures(chain.run(
-                        &samples.color,
-                        samples.gbuffer.as_ref(),
-                        &inputs,
-                    )?);
+                let rendered: Vec<Rendered> = frames
+                    .iter()
+                    .map(|&(index, crop)| Rendered {
+                        index,
+                        crop,
+                        moment: self.moment(index),
+                    })
+                    .collect();
+                for chain in chains {
+                    let (plane, pictures) = (
+                        &chain.plane,
+                        chain.run(self.context.gpu, &samples, &rendered)?,
+                    );
                     frames
                         .iter()
                         .zip(pictures)

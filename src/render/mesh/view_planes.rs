@@ -12,10 +12,7 @@ static RESOLVE: LazyLock<Arc<Effect>> = LazyLock::new(|| {
     Effect::own(
         "resolve",
         include_str!("shaders/resolve.wgsl"),
-        Behaviour {
-            stays_in_crop: true,
-            ..Behaviour::KEEPS_OPACITY
-        },
+        Behaviour::PLAIN,
     )
 });
 static MAPS: LazyLock<Arc<Effect>> =

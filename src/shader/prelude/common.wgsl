@@ -3,6 +3,14 @@
 
 const PI = 3.14159265;
 
+// Textures that the renderer of models binds.
+@group(0) @binding(2) var source_texture: texture_2d<f32>;
+@group(0) @binding(3) var aux_texture: texture_2d<u32>;
+@group(0) @binding(4) var pass_texture0: texture_2d<u32>;
+@group(0) @binding(5) var pass_texture1: texture_2d<u32>;
+@group(0) @binding(6) var pass_texture2: texture_2d<u32>;
+@group(0) @binding(7) var pass_texture3: texture_2d<u32>;
+
 // Linear colours or raw values. Each picture's mip levels lie in a column to its right.
 @group(0) @binding(1) var lookups: texture_2d<f32>;
 
@@ -92,7 +100,18 @@ fn fractal_noise(position: vec3f, seed: u32) -> f32 {
     return noise(first, seed) + 0.5 * noise(second, seed + 1u) + 0.25 * noise(third, seed + 2u);
 }
 
-// The same kind of noise in w, with its gradient in xyz. It comes round to its start after `period` cells.
+// Noise that changes over time, and is the same at times 0 and 1.
+fn looping_noise(position: vec2f, time: f32, seed: u32) -> f32 {
+    const LAYERS = 3;
+    let depth = fract(time) * LAYERS;
+    let cell = vec3i(vec3(floor(position), depth));
+    let inside = fract(vec3(position, depth));
+    let blend = inside * inside * (3.0 - 2.0 * inside);
+    let next = vec3(cell.xy, select(cell.z + 1, 0, cell.z + 1 >= LAYERS));
+    return mix(noise_layer(cell, inside, blend.xy, seed), noise_layer(next, inside - vec3(0.0, 0.0, 1.0), blend.xy, seed), blend.z);
+}
+
+// The same kind of noise as `noise` in w, with its gradient in xyz. It comes round to its start after `period` cells.
 fn sloped_noise(position: vec3f, period: vec3f, seed: u32) -> vec4f {
     let inside = position - floor(position);
     let first = floor(position) - period * floor((floor(position) + 0.5) / period);
@@ -147,8 +166,12 @@ fn exact_noise(position: vec2i, period: vec2i, seed: u32) -> i32 {
     return rows.x + (((rows.y - rows.x) * blend.y) >> 12u);
 }
 
+fn host_lookup(at: vec2i) -> vec4f {
+    return textureLoad(lookups, at, 0);
+}
+
 fn lookup_texel(picture: vec4i, at: vec2i) -> vec4f {
-    return textureLoad(lookups, picture.xy + max(min(at, picture.zw - 1), vec2(0)), 0);
+    return host_lookup(picture.xy + max(min(at, picture.zw - 1), vec2(0)));
 }
 
 // Smooth, and repeating outside 0 to 1.

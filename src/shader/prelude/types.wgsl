@@ -16,6 +16,13 @@ struct Pixel {
     uv: vec2f,
     color: vec4f,
     time: f32,
+    pivot: vec2f,
+}
+
+// A blur or a distance transform of a plane, with the arguments that it was made for.
+struct Derived {
+    plane: i32,
+    arguments: vec4f,
 }
 
 struct Geometry {

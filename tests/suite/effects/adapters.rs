@@ -11,7 +11,7 @@ fn project() -> Project {
 #[test]
 fn the_adapter_is_named_and_can_be_chosen_by_any_part_of_that_name() {
     let project = project();
-    let run = project.build();
+    let run = project.run(&["build", "--json", "--adapter", EXECUTORS[1]]);
     let name = run.finished()["adapter"].as_str().unwrap().to_owned();
     assert!(
         run.stderr.contains(&name) && !run.stderr.contains("error"),
@@ -33,22 +33,53 @@ fn the_adapter_is_named_and_can_be_chosen_by_any_part_of_that_name() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn with_no_adapter_the_error_says_what_to_install() {
-    let run: Run = project()
-        .command(&["build"])
-        .env("WGPU_BACKEND", "metal")
-        .output()
-        .unwrap()
-        .into();
-    run.assert_failed(
-        1,
-        &["no graphics adapter", "apt-get install mesa-vulkan-drivers"],
+fn with_no_adapter_sprites_bake_and_a_models_error_says_what_to_install() {
+    let without_adapter = |project: &Project, command: &str| {
+        Run::from(
+            project
+                .command(&[command, "--json"])
+                .env("WGPU_BACKEND", "metal")
+                .output()
+                .unwrap(),
+        )
+    };
+    let sprites = project();
+    assert_eq!(
+        without_adapter(&sprites, "build").finished()["adapter"],
+        "cpu"
+    );
+    assert_eq!(result(&sprites, "t/in").dimensions(), (12, 12));
+    assert_eq!(without_adapter(&sprites, "doctor").status, Some(0));
+    let model = model_project("atlas", &Gltf::of(&Mesh::cube(), matte([1.0; 4])), "");
+    for command in ["build", "doctor"] {
+        without_adapter(&model, command).assert_failed(
+            1,
+            &["no graphics adapter", "apt-get install mesa-vulkan-drivers"],
+        );
+    }
+}
+
+#[test]
+fn a_rendered_models_image_effects_are_the_same_on_the_processor_as_on_the_adapter() {
+    let recipe = "recipe = [{ effect = 'ink' }, { effect = 'outline', color = 'red' }, { effect = 'dissolve' }, { effect = 'bloom' }]";
+    let sphere = Gltf::of(&Mesh::sphere(12), matte([0.8, 0.4, 0.1, 1.0]));
+    let project = model_project(
+        "flipbook",
+        &sphere,
+        &format!("camera = {{ size = 48 }}\nframes = 4\n{recipe}"),
+    );
+    assert!(visible(&on_both(&project, |project| frames(project, "m/m"))[1]) > 500);
+    assert_eq!(
+        project
+            .run(&["build", "--json", "--force", "--adapter", "cpu"])
+            .finished()["adapter"],
+        "cpu"
     );
 }
 
 /// A build on Mesa's OpenGL, held to version 3.3 as NVIDIA's driver and virtual machines give it.
 fn build_on_opengl_3(project: &Project, extensions: &str) -> Run {
-    let mut command = project.command(&["build", "--json"]);
+    let mut command = project.command(&["build", "--json", "--adapter", "OpenGL"]);
     command.envs([
         ("WGPU_BACKEND", "gl"),
         ("MESA_GL_VERSION_OVERRIDE", "3.3"),
@@ -75,7 +106,7 @@ fn the_sample_project_bakes_on_opengl_3() {
     let run = build_on_opengl_3(&project, "-GL_ARB_compute_shader");
     assert_eq!(run.finished()["failed"], 0, "{}", run.stderr);
     let hero = project.read("output/hero/hero.png");
-    project.run(&["build", "--force", "hero"]);
+    project.run(&["build", "--force", "--adapter", "llvmpipe", "hero"]);
     assert_eq!(project.read("output/hero/hero.png"), hero);
 }
 

@@ -2,13 +2,13 @@
 
 mod adapters;
 mod colors;
-mod cpu_kernels;
 mod dissolve;
 mod glow;
 mod ink;
 mod light;
 mod materials;
 mod outline;
+mod passes;
 mod pixel_art;
 mod pixels;
 mod recipes;
@@ -115,14 +115,48 @@ fn result(project: &Project, path: &str) -> RgbaImage {
     without_hidden_color(project.image(&format!("output/{path}.png")))
 }
 
+/// For `--adapter`: the processor, and the best adapter, since every adapter's name says what it is "on".
+const EXECUTORS: [&str; 2] = ["cpu", " on "];
+
+#[track_caller]
+fn build_on(project: &Project, executor: &str) {
+    let run = project.run(&["build", "--force", "--adapter", executor]);
+    assert_eq!(run.status, Some(0), "{}", run.stderr);
+}
+
+/// Bakes on the processor and on an adapter, which must agree but for a few pixels on a threshold. Gives the processor's pictures.
+#[track_caller]
+fn on_both(project: &Project, pictures: impl Fn(&Project) -> Vec<RgbaImage>) -> Vec<RgbaImage> {
+    let [on_cpu, on_adapter] = EXECUTORS.map(|executor| {
+        build_on(project, executor);
+        pictures(project)
+    });
+    let shown = |pixel: &Rgba<u8>| {
+        [pixel[0], pixel[1], pixel[2], 255].map(|value| u32::from(value) * u32::from(pixel[3]))
+    };
+    assert_eq!(on_cpu.len(), on_adapter.len());
+    for (one, other) in on_cpu.iter().zip(&on_adapter) {
+        let pairs = one.pixels().map(shown).zip(other.pixels().map(shown));
+        let apart = pairs
+            .filter(|(one, other)| {
+                (0..4).any(|channel| one[channel].abs_diff(other[channel]) > 2 * 255)
+            })
+            .count();
+        assert!(
+            one.dimensions() == other.dimensions() && apart * 500 <= one.pixels().len(),
+            "{apart} pixels differ"
+        );
+    }
+    on_cpu
+}
+
 /// A picture through a recipe, given as the steps of a TOML list.
 fn bake(image: &RgbaImage, steps: &str) -> RgbaImage {
     let project = Project::new(&format!(
         "[texture.t]\ninput = 'in.png'\nrecipe = [{steps}]"
     ));
     project.write_png("in.png", image);
-    project.build();
-    result(&project, "t/in")
+    on_both(&project, |project| vec![result(project, "t/in")]).remove(0)
 }
 
 /// The untrimmed frames that a `json` file names, in its order.
@@ -159,8 +193,7 @@ fn flipbook(image: &RgbaImage, settings: &str) -> Vec<RgbaImage> {
         "[flipbook.f]\ninput = 'in.png'\npadding = 0\n{settings}"
     ));
     project.write_png("in.png", image);
-    project.build();
-    frames(&project, "f/in")
+    on_both(&project, |project| frames(project, "f/in"))
 }
 
 fn model_project(kind: &str, model: &Gltf, settings: &str) -> Project {

@@ -46,7 +46,7 @@ fn crisp_outlines_equal_a_plain_dilation() {
     ]);
     let target = |(index, (shape, position, outer, inner)): (usize, &(&str, &str, i64, i64))| {
         let step = format!(
-            "effect = 'outline', color = 'red', shape = '{shape}', position = '{position}', width = {}",
+            "effect = 'outline', color = 'red', antialias = false, shape = '{shape}', position = '{position}', width = {}",
             outer + inner
         );
         format!("[texture.t{index}]\ninput = 'in'\nrecipe = [{{ {step} }}]\n")
@@ -58,14 +58,16 @@ fn crisp_outlines_equal_a_plain_dilation() {
         .iter()
         .enumerate()
         .for_each(|(index, sprite)| project.write_png(&format!("in/{index}.png"), sprite));
-    project.build();
-    for (target, case @ &(shape, _, outer, inner)) in cases.iter().enumerate() {
-        for (index, sprite) in sprites.iter().enumerate() {
-            assert!(
-                result(&project, &format!("t{target}/{index}"))
-                    == dilated(sprite, shape, outer, inner),
-                "{case:?} on sprite {index}"
-            );
+    for executor in EXECUTORS {
+        build_on(&project, executor);
+        for (target, case @ &(shape, _, outer, inner)) in cases.iter().enumerate() {
+            for (index, sprite) in sprites.iter().enumerate() {
+                let baked = result(&project, &format!("t{target}/{index}"));
+                assert!(
+                    baked == dilated(sprite, shape, outer, inner),
+                    "{case:?} on sprite {index} with `{executor}`"
+                );
+            }
         }
     }
 }

@@ -203,7 +203,9 @@ return vec4(f32(count == params.turns && bits != 0u), 0.0, 0.0, 1.0);
 }";
     assert_eq!(pixel_of(shader, "turns = 60000"), RED.0);
     let project = project(shader, "turns = 70000");
-    match project.run(&["build"]) {
+    build_on(&project, "cpu");
+    assert_eq!(result(&project, "own/in")[(0, 0)], RED);
+    match project.run(&["build", "--force", "--adapter", EXECUTORS[1]]) {
         run if run.status == Some(0) => assert_eq!(result(&project, "own/in")[(0, 0)], RED),
         run => run.assert_failed(1, &["in.png", "65,535"]),
     }

@@ -24,6 +24,6 @@ fn image(pixel: Pixel) -> vec4f {
         return vec4(normalize(normal) * 0.5 + 0.501, 1.0);
     }
     // Black is kept for where there is nothing.
-    let nearness = saturate((frame.time_peak_near_far.w - depth / max(count, 1.0)) / max(frame.time_peak_near_far.w - frame.time_peak_near_far.z, 1e-20));
+    let nearness = saturate((frame.depth_range.y - depth / max(count, 1.0)) / max(frame.depth_range.y - frame.depth_range.x, 1e-20));
     return vec4(vec3(select(0.0, mix(1.0 / 255.0, 1.0, nearness), count > 0.0)), 1.0);
 }

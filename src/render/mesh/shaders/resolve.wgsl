@@ -35,20 +35,20 @@ fn occluded(sample: vec2i) -> f32 {
 
 // With no loops, which cost a software adapter more than the loads do.
 fn row_sum(at: vec2i) -> vec4f {
-    var sum = textureLoad(source_texture, at, 0);
+    var sum = source(at);
     if SAMPLES >= 1u {
-        sum += textureLoad(source_texture, at + vec2(1, 0), 0);
+        sum += source(at + vec2(1, 0));
     }
     if SAMPLES >= 2u {
-        sum += textureLoad(source_texture, at + vec2(2, 0), 0);
+        sum += source(at + vec2(2, 0));
     }
     return sum;
 }
 
-// It is drawn over the crop alone.
+// It is drawn over the crop alone, and its source is the samples.
 fn image(pixel: Pixel) -> vec4f {
     let samples = i32(SAMPLES) + 1;
-    let corner = frame.source.xy + pixel.at * samples;
+    let corner = pixel.at * samples;
     var sum = row_sum(corner);
     if SAMPLES >= 1u {
         sum += row_sum(corner + vec2(0, 1));

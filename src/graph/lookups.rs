@@ -1,66 +1,70 @@
 //! The pictures, ramps and palettes that parameters name, in linear light.
 //!
-//! They share one texture, so an effect can have any number. A parameter holds its own rectangle there.
+//! They share one picture, so an effect can have any number. A parameter holds its own rectangle there.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use glam::Vec4;
 use half::f16;
 
-use super::batch::{BatchTexture, Rect};
-use super::gpu::Gpu;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::pack::shelve;
 use crate::pixels::resample::mip_chain;
 use crate::pixels::{Alpha, Content, Ramp, RgbaImage, srgb_to_linear, texels};
-use crate::render::jobs::LoadedRecipe;
 use crate::shader::Lookup;
 
+/// The pictures that a recipe's parameters name, by their paths.
+pub type Pictures = BTreeMap<String, Arc<RgbaImage>>;
+
 pub struct Lookups {
-    pub texture: Option<BatchTexture>,
-    rects: HashMap<String, Rect>,
+    pub size: [u32; 2],
+    pub texels: Vec<[f16; 4]>,
+    rects: HashMap<String, [u32; 4]>,
 }
 
 /// Texels in rows of `size[0]`, of which the first `width` columns are the picture itself.
 struct Block {
     size: [u32; 2],
     width: u32,
-    texels: Vec<f16>,
+    texels: Vec<[f16; 4]>,
 }
 
 impl Lookups {
-    pub fn new(
-        gpu: &Gpu,
-        wanted: impl Iterator<Item = Lookup>,
-        recipe: &LoadedRecipe,
-    ) -> Result<Self> {
-        let mut indices = HashMap::new();
-        let mut blocks = Vec::new();
-        for lookup in wanted {
-            if let std::collections::hash_map::Entry::Vacant(entry) = indices.entry(key(&lookup)) {
-                entry.insert(blocks.len());
-                blocks.push(block(gpu, &lookup, recipe)?);
+    pub fn new(wanted: impl Iterator<Item = Lookup>, pictures: &Pictures) -> Result<Self> {
+        let distinct: BTreeMap<String, Lookup> =
+            wanted.map(|lookup| (key(&lookup), lookup)).collect();
+        let blocks: Vec<Block> = distinct
+            .values()
+            .map(|lookup| block(lookup, pictures))
+            .collect::<Result<_>>()?;
+        let (places, size) = shelve(&Vec::from_iter(blocks.iter().map(|block| block.size)));
+        let mut texels = vec![[f16::ZERO; 4]; size[0] as usize * size[1] as usize];
+        let mut rects = HashMap::new();
+        for ((key, block), [x, y, _, height]) in distinct.into_keys().zip(blocks).zip(places) {
+            for (row, line) in (y as usize..).zip(block.texels.chunks_exact(block.size[0] as usize))
+            {
+                texels[row * size[0] as usize + x as usize..][..line.len()].copy_from_slice(line);
             }
+            rects.insert(key, [x, y, block.width, height]);
         }
-        let frames: Vec<_> = blocks
-            .iter()
-            .map(|block| (block.size, bytemuck::cast_slice(&block.texels)))
-            .collect();
-        let texture = (!frames.is_empty()).then(|| {
-            BatchTexture::upload(gpu, "lookups", wgpu::TextureFormat::Rgba16Float, &frames)
-        });
-        let rect = |index: usize| {
-            let [x, y, _, height] = texture.as_ref()?.rects[index];
-            Some([x, y, blocks[index].width, height])
-        };
-        let rects = indices
-            .into_iter()
-            .filter_map(|(key, index)| Some((key, rect(index)?)))
-            .collect();
-        Ok(Self { texture, rects })
+        Ok(Self {
+            size,
+            texels,
+            rects,
+        })
     }
 
-    pub fn locate(&self, lookup: &Lookup) -> Rect {
+    pub fn locate(&self, lookup: &Lookup) -> [u32; 4] {
         self.rects[&key(lookup)]
+    }
+
+    /// Zeros outside the picture.
+    pub fn texel(&self, [x, y]: [u32; 2]) -> [f32; 4] {
+        if x >= self.size[0] || y >= self.size[1] {
+            return [0.0; 4];
+        }
+        self.texels[y as usize * self.size[0] as usize + x as usize].map(f16::to_f32)
     }
 }
 
@@ -68,23 +72,12 @@ fn key(lookup: &Lookup) -> String {
     format!("{lookup:?}")
 }
 
-fn picture<'a>(recipe: &'a LoadedRecipe, path: &str) -> Result<&'a RgbaImage> {
-    Ok(recipe
-        .pictures
-        .get(path)
-        .ok_or_else(|| Diagnostic::new("was not read").in_file(path))?)
-}
-
-/// `None` for any other kind of lookup.
-pub fn ramp(lookup: &Lookup, recipe: &LoadedRecipe) -> Result<Option<Ramp>> {
-    Ok(match lookup {
-        Lookup::Stops(stops) => Some(Ramp::of_stops(stops)),
-        Lookup::RampPicture(path) => Some(Ramp::of_picture(picture(recipe, path)?)),
-        _ => None,
-    })
-}
-
-fn block(gpu: &Gpu, lookup: &Lookup, recipe: &LoadedRecipe) -> Result<Block> {
+fn block(lookup: &Lookup, pictures: &Pictures) -> Result<Block> {
+    let picture = |path: &str| {
+        pictures
+            .get(path)
+            .ok_or_else(|| Diagnostic::new("was not read").in_file(path))
+    };
     let of_ramp = |ramp: Ramp| {
         two_rows(
             ramp.smooth.iter().map(Vec4::to_array),
@@ -93,19 +86,14 @@ fn block(gpu: &Gpu, lookup: &Lookup, recipe: &LoadedRecipe) -> Result<Block> {
     };
     Ok(match lookup {
         Lookup::Stops(stops) => of_ramp(Ramp::of_stops(stops)),
-        Lookup::RampPicture(path) => of_ramp(Ramp::of_picture(picture(recipe, path)?)),
+        Lookup::RampPicture(path) => of_ramp(Ramp::of_picture(picture(path)?)),
         Lookup::Palette(colors) => two_rows(
             colors.iter().map(|color| color.linear()),
             colors
                 .iter()
                 .map(|color| color.0.map(|channel| (channel * 255.0).round())),
         ),
-        Lookup::Picture { path, is_data } => {
-            let image = picture(recipe, path)?;
-            gpu.check_side(image.height().max(image.width() + image.width() / 2))
-                .map_err(|error| error.in_file(path))?;
-            with_mips(image, *is_data)
-        }
+        Lookup::Picture { path, is_data } => with_mips(picture(path)?, *is_data),
     })
 }
 
@@ -113,8 +101,11 @@ fn two_rows(
     first: impl Iterator<Item = [f32; 4]>,
     second: impl Iterator<Item = [f32; 4]>,
 ) -> Block {
-    let texels: Vec<f16> = first.chain(second).flatten().map(f16::from_f32).collect();
-    let width = texels.len() as u32 / 8;
+    let texels: Vec<_> = first
+        .chain(second)
+        .map(|texel| texel.map(f16::from_f32))
+        .collect();
+    let width = texels.len() as u32 / 2;
     Block {
         size: [width, 2],
         width,
@@ -178,6 +169,6 @@ fn with_mips(image: &RgbaImage, is_data: bool) -> Block {
     Block {
         size: [stride as u32, height as u32],
         width: width as u32,
-        texels: block.into_flattened(),
+        texels: block,
     }
 }

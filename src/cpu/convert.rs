@@ -1,0 +1,255 @@
+//! Pictures into planes, and registers into planes and pictures.
+
+use bytemuck::cast;
+
+use super::machine::Machine;
+use super::plane::{Layout, Plane, write_rows};
+use super::program::Program;
+use super::tiles::TileSet;
+use super::unchecked::Vectors;
+use super::{Corner, Lanes, TILE_HEIGHT, TILE_WIDTH, each_lane, is_any};
+use crate::dataflow::{ROUNDER, greater, lesser, polynomial};
+use crate::graph::Texels;
+
+/// Fills the stored rows of a plane with a picture that has the size of the plane's own canvas.
+pub fn load(vectors: Vectors, texels: &Texels, plane: &mut Plane) {
+    let (layout, rows) = (plane.layout, plane.occupied.rows());
+    let (own, mut tiles) = (
+        layout.own_tiles(1),
+        TileSet::new(layout.tiles()[0], rows.clone()),
+    );
+    for row in rows.start.max(own.start)..rows.end.min(own.end) {
+        tiles.insert_all(layout.own_tiles(0), row);
+    }
+    plane.clear_all_but(&tiles);
+    let starts = Vec::from_iter(
+        plane
+            .stored_channels()
+            .map(|channel| (usize::from(channel), plane.start(channel))),
+    );
+    let (size, per_pixel) = (
+        texels.size().map(|side| side as i32),
+        texels.words_per_pixel(),
+    );
+    let pixels: &[[u8; 4]] = texels.bytes().as_chunks().0;
+    let corners = tiles.corners();
+    vectors.run(
+        #[inline(always)]
+        || {
+            for &corner in &corners {
+                let read = |word: usize| {
+                    read_tile(
+                        &pixels[word..],
+                        per_pixel,
+                        size,
+                        corner.map(|along| along - layout.inset),
+                    )
+                };
+                let channels = match texels {
+                    Texels::Color(_) => decode(read(0), layout.channels),
+                    Texels::Bytes(_) => {
+                        let packed = read(0);
+                        [0, 8, 16, 24].map(|shift| each_lane(|lane| packed[lane] >> shift & 255))
+                    }
+                    Texels::Words { .. } => {
+                        [0, 1, 2, 3].map(|word| if word < per_pixel { read(word) } else { [0; _] })
+                    }
+                };
+                let mut is_occupied = false;
+                for &(channel, start) in &starts {
+                    is_occupied |= is_any(&channels[channel]);
+                    plane.set_tile(start, corner, channels[channel]);
+                }
+                plane.occupied.set(corner, is_occupied);
+            }
+        },
+    );
+}
+
+/// Every `step`th word of a tile of a picture, with zeros where the tile hangs over the picture's edge.
+#[inline(always)]
+fn read_tile(
+    words: &[[u8; 4]],
+    step: usize,
+    [width, height]: [i32; 2],
+    [left, top]: Corner,
+) -> Lanes {
+    let mut rows = [[[0; 4]; TILE_WIDTH]; TILE_HEIGHT];
+    let is_whole = step == 1 && left >= 0 && left + TILE_WIDTH as i32 <= width;
+    for (row, y) in rows
+        .iter_mut()
+        .zip(top..)
+        .filter(|(_, y)| (0..height).contains(y))
+    {
+        let line = &words[y as usize * width as usize * step..];
+        if is_whole {
+            row.copy_from_slice(&line[left as usize..][..TILE_WIDTH]);
+            continue;
+        }
+        for x in left.max(0)..width.min(left + TILE_WIDTH as i32) {
+            row[(x - left) as usize] = line[x as usize * step];
+        }
+    }
+    cast(rows)
+}
+
+/// sRGB bytes with straight alpha into linear light with premultiplied alpha.
+#[inline(always)]
+fn decode(packed: Lanes, wanted: u8) -> [Lanes; 4] {
+    let unit =
+        |lane: usize, shift: u32| (packed[lane] >> shift & 255) as i32 as f32 * (1.0 / 255.0);
+    let mut channels = [[0; _]; 4];
+    channels[3] = each_lane(|lane| unit(lane, 24).to_bits());
+    if wanted & 0b0111 != 0 && is_any(&channels[3]) {
+        for (channel, shift) in channels.iter_mut().zip([0, 8, 16]) {
+            *channel = each_lane(
+                #[inline(always)]
+                |lane| (to_linear(unit(lane, shift)) * unit(lane, 24)).to_bits(),
+            );
+        }
+    }
+    channels
+}
+
+/// The same fit as `decode_color` in `render/image/quad.wgsl`. It is within 0.02 of a level, so every colour comes back exactly.
+#[inline(always)]
+fn to_linear(x: f32) -> f32 {
+    let curve = polynomial(
+        x,
+        [
+            0.000_929, 0.032_427, 0.522_076, 0.658_177, -0.294_984, 0.081_375,
+        ],
+    );
+    if x <= 0.04045 {
+        x * (1.0 / 12.92)
+    } else {
+        curve
+    }
+}
+
+/// From 0 to 255.
+#[inline(always)]
+fn to_srgb(linear: f32) -> f32 {
+    let linear = lesser(greater(linear, 0.0), 1.0);
+    let root = linear.sqrt();
+    let curve =
+        -16.5957 + root * 283.5829 + linear * 19.5056 + root.sqrt() * (50.9882 - root * 82.4751);
+    if linear <= 0.003_130_8 {
+        linear * (12.92 * 255.0)
+    } else {
+        curve
+    }
+}
+
+/// Writes a batch's results to a plane, as zeros where a tile hangs over the plane's own canvas.
+pub fn store(
+    vectors: Vectors,
+    machine: &mut Machine,
+    program: &Program,
+    corners: &[Corner],
+    plane: &mut Plane,
+) {
+    let Layout { size, inset, .. } = plane.layout;
+    vectors.run(
+        #[inline(always)]
+        || {
+            let mut occupied = 0;
+            for &(channel, register) in &program.results {
+                let ([result], start) = (machine.results([register]), plane.start(channel));
+                for (tile, &corner) in corners.iter().enumerate() {
+                    let (values, [x, y]) = (
+                        result.get(tile),
+                        corner.map(|along| along.wrapping_sub(inset) as u32),
+                    );
+                    let [width, height] = size.map(|side| (side - 2 * inset) as u32);
+                    let lanes = each_lane(
+                        #[inline(always)]
+                        |lane| {
+                            let is_inside = (x.wrapping_add((lane % TILE_WIDTH) as u32) < width)
+                                & (y.wrapping_add((lane / TILE_WIDTH) as u32) < height);
+                            if is_inside { values[lane] } else { 0 }
+                        },
+                    );
+                    occupied |= u32::from(is_any(&lanes)) << tile;
+                    plane.set_tile(start, corner, lanes);
+                }
+            }
+            for (tile, &corner) in corners.iter().enumerate() {
+                plane.occupied.set(corner, occupied >> tile & 1 != 0);
+            }
+        },
+    );
+}
+
+/// Some rows of a picture that starts clear.
+pub struct PictureRows<'a> {
+    pub pixels: &'a mut [[u8; 4]],
+    pub width: usize,
+    pub top: usize,
+}
+
+/// Writes a batch's four results to a picture, as sRGB bytes with straight alpha.
+pub fn encode(
+    vectors: Vectors,
+    machine: &mut Machine,
+    program: &Program,
+    corners: &[Corner],
+    picture: &mut PictureRows,
+) {
+    let [red, green, blue, alpha] =
+        machine.results([0, 1, 2, 3].map(|channel| program.results[channel].1));
+    let byte = |value: f32| (value + ROUNDER).to_bits() & 255;
+    vectors.run(
+        #[inline(always)]
+        || {
+            for (tile, &corner) in corners.iter().enumerate() {
+                let alphas = alpha.get(tile);
+                let mut packed =
+                    each_lane(|lane| u32::from(crate::graph::Alphas::byte(alphas[lane])) << 24);
+                if !is_any(&packed) {
+                    continue;
+                }
+                let scales = each_lane(|lane| {
+                    if packed[lane] == 0 {
+                        0
+                    } else {
+                        (1.0 / f32::from_bits(alphas[lane])).to_bits()
+                    }
+                });
+                for (channel, shift) in [(red, 0), (green, 8), (blue, 16)] {
+                    let values = channel.get(tile);
+                    packed = each_lane(
+                        #[inline(always)]
+                        |lane| {
+                            packed[lane]
+                                | byte(to_srgb(
+                                    f32::from_bits(values[lane]) * f32::from_bits(scales[lane]),
+                                )) << shift
+                        },
+                    );
+                }
+                picture.set_tile(corner, packed);
+            }
+        },
+    );
+}
+
+impl PictureRows<'_> {
+    #[inline(always)]
+    fn set_tile(&mut self, [x, y]: Corner, lanes: Lanes) {
+        let (room, pixels) = (
+            self.width - x as usize,
+            &mut self.pixels[(y as usize - self.top) * self.width + x as usize..],
+        );
+        if room >= TILE_WIDTH && pixels.len() >= (TILE_HEIGHT - 1) * self.width + TILE_WIDTH {
+            return write_rows(pixels, self.width, lanes);
+        }
+        let length = room.min(TILE_WIDTH);
+        for (row, lanes) in pixels
+            .chunks_mut(self.width)
+            .zip(lanes.as_chunks::<TILE_WIDTH>().0)
+        {
+            row[..length].copy_from_slice(bytemuck::cast_slice(&lanes[..length]));
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! All of the executor's `unsafe`. Each type here checks its bounds once, when it is made, in place of at every access,
+//! where the checks would cost as much as the arithmetic. So no program, however wrong, can reach outside its memory.
+
+use std::marker::PhantomData;
+
+use super::{BATCH, Lanes, TILE_HEIGHT, TILE_WIDTH};
+
+/// The widest vectors that the processor has. A value proves that its instructions are there.
+#[derive(Clone, Copy)]
+pub struct Vectors(Width);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Width {
+    /// What every processor of this kind has.
+    Basic,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
+
+impl Vectors {
+    pub fn detect(may_be_wide: bool) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if may_be_wide && is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") {
+            let has_avx512 = is_x86_feature_detected!("avx512f")
+                && is_x86_feature_detected!("avx512dq")
+                && is_x86_feature_detected!("avx512bw")
+                && is_x86_feature_detected!("avx512vl");
+            return Self(if has_avx512 {
+                Width::Avx512
+            } else {
+                Width::Avx2
+            });
+        }
+        let _ = may_be_wide;
+        Self(Width::Basic)
+    }
+
+    /// Compiles `work` for each width, and runs the form for this one. It must be `#[inline(always)]`, like all that it calls.
+    #[inline(always)]
+    pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx2,bmi1")]
+        fn avx2<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx2,bmi1,avx512f,avx512dq,avx512bw,avx512vl")]
+        fn avx512<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        match self.0 {
+            Width::Basic => work(),
+            // SAFETY: `detect` has found these features.
+            #[cfg(target_arch = "x86_64")]
+            Width::Avx2 => unsafe { avx2(work) },
+            // SAFETY: `detect` has found these features.
+            #[cfg(target_arch = "x86_64")]
+            Width::Avx512 => unsafe { avx512(work) },
+        }
+    }
+
+    /// `window[steps[i] % 16]` for each lane of a row. Compilers do not find the instructions that do this.
+    #[inline(always)]
+    pub fn permute(
+        self,
+        window: &[u32; 2 * TILE_WIDTH],
+        steps: [u32; TILE_WIDTH],
+    ) -> [u32; TILE_WIDTH] {
+        #[cfg(target_arch = "x86_64")]
+        if self.0 != Width::Basic {
+            use std::arch::x86_64::{
+                __m256, _mm256_blendv_ps, _mm256_permutevar8x32_ps, _mm256_slli_epi32,
+            };
+
+            use bytemuck::cast;
+            let ([low, high], steps) = (cast::<_, [__m256; 2]>(*window), cast(steps));
+            // SAFETY: `detect` has found AVX2.
+            return cast(unsafe {
+                let is_high = cast(_mm256_slli_epi32(steps, 28));
+                _mm256_blendv_ps(
+                    _mm256_permutevar8x32_ps(low, steps),
+                    _mm256_permutevar8x32_ps(high, steps),
+                    is_high,
+                )
+            });
+        }
+        steps.map(|step| window[step as usize % window.len()])
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct Tile(pub Lanes);
+
+/// For each tile of a batch, how far its part of a register lies from the register's start.
+#[derive(Clone, Copy, Default)]
+pub struct Spread {
+    bytes: [usize; BATCH],
+    farthest: usize,
+}
+
+impl Spread {
+    /// `tiles` gives each distance in tiles.
+    pub fn new(tiles: impl Iterator<Item = u32>) -> Self {
+        let mut spread = Self::default();
+        for (bytes, distance) in spread.bytes.iter_mut().zip(tiles) {
+            *bytes = distance as usize * size_of::<Tile>();
+            spread.farthest = spread.farthest.max(distance as usize);
+        }
+        spread
+    }
+}
+
+/// The registers of a program, any of which may be read while another is written.
+#[derive(Clone, Copy)]
+pub struct File<'a> {
+    first: *mut Tile,
+    length: usize,
+    borrow: PhantomData<&'a mut [Tile]>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Operand<'a> {
+    first: *mut Tile,
+    spread: &'a Spread,
+}
+
+impl<'a> File<'a> {
+    #[inline(always)]
+    pub fn new(tiles: &'a mut [Tile]) -> Self {
+        Self {
+            first: tiles.as_mut_ptr(),
+            length: tiles.len(),
+            borrow: PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    pub fn operand(self, start: u32, spread: &'a Spread) -> Operand<'a> {
+        assert!(start as usize + spread.farthest < self.length);
+        Operand {
+            first: self.first.wrapping_add(start as usize),
+            spread,
+        }
+    }
+}
+
+impl Operand<'_> {
+    #[inline(always)]
+    pub fn get(self, tile: usize) -> Lanes {
+        // SAFETY: `File::operand` has checked the farthest tile. No reference into the file exists while it is borrowed.
+        unsafe {
+            self.first
+                .byte_add(self.spread.bytes[tile % BATCH])
+                .read()
+                .0
+        }
+    }
+
+    #[inline(always)]
+    pub fn set(self, tile: usize, lanes: Lanes) {
+        // SAFETY: as for `get`.
+        unsafe {
+            self.first
+                .byte_add(self.spread.bytes[tile % BATCH])
+                .write(Tile(lanes))
+        }
+    }
+}
+
+/// A plane's words, from which a tile can be loaded with one check in place of one for each row.
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    words: &'a [u32],
+    stride: usize,
+    last_start: usize,
+}
+
+impl<'a> Rows<'a> {
+    #[inline(always)]
+    pub fn new(words: &'a [u32], stride: usize) -> Self {
+        let last_start = words
+            .len()
+            .strict_sub(stride.strict_mul(TILE_HEIGHT - 1).strict_add(TILE_WIDTH));
+        Self {
+            words,
+            stride,
+            last_start,
+        }
+    }
+
+    #[inline(always)]
+    pub fn tile(self, start: isize) -> Lanes {
+        assert!(start as usize <= self.last_start);
+        // SAFETY: a tile at `last_start` ends with `words`.
+        let row = |index: usize| unsafe {
+            self.words
+                .as_ptr()
+                .add(start as usize + index * self.stride)
+                .cast::<[u32; TILE_WIDTH]>()
+                .read()
+        };
+        // Written as a loop, the rows go by way of the stack.
+        bytemuck::cast([row(0), row(1), row(2), row(3)])
+    }
+}

@@ -1,0 +1,304 @@
+//! Runs a graph on a GPU. Each plane is one texture, which holds its distinct versions for a batch of frames.
+
+use std::collections::HashMap;
+
+use wgpu::TextureFormat;
+
+use super::quads::{self, Quad, Shading, Slot};
+use crate::diagnostic::Result;
+use crate::graph::{
+    Alphas, FrameSpec, Function, Given, Graph, Input, Kind, RankTables, Texels, Version,
+};
+use crate::pixels::{AlphaSummary, RgbaImage};
+use crate::render::device::batch::{self, BatchTexture, COLOR_FORMAT};
+use crate::render::device::gpu::Gpu;
+use crate::shader::interface::{FrameInfo, PLANE_SOURCE};
+
+/// One plane of a batch.
+#[derive(Default)]
+struct Drawn {
+    texture: Option<BatchTexture>,
+    summaries: Vec<AlphaSummary>,
+    /// For each frame, its index among the texture's rectangles or among the summaries.
+    index_of: Vec<Option<usize>>,
+}
+
+struct Batch<'a> {
+    gpu: &'a Gpu,
+    graph: &'a Graph,
+    frames: &'a [FrameSpec<'a>],
+    planes: Vec<Drawn>,
+}
+
+/// The pictures of `frames`, in order.
+pub fn run(gpu: &Gpu, graph: &Graph, frames: &[FrameSpec]) -> Result<Vec<RgbaImage>> {
+    let sizes: Vec<_> = frames
+        .iter()
+        .map(|frame| graph.canvas(graph.result(), frame.source))
+        .collect();
+    let mut pictures = Vec::new();
+    for range in batch::batches(gpu, &sizes) {
+        let mut batch = Batch {
+            gpu,
+            graph,
+            frames: &frames[range],
+            planes: Vec::new(),
+        };
+        for plane in 0..graph.planes.len() {
+            let drawn = batch.draw(plane)?;
+            batch.planes.push(drawn);
+            batch.drop_spent_textures();
+        }
+        pictures.extend(batch.pictures()?);
+    }
+    Ok(pictures)
+}
+
+impl Batch<'_> {
+    fn version(&self, plane: usize, frame: usize) -> &Version {
+        self.graph.planes[plane]
+            .version(self.frames[frame].moment)
+            .expect("whatever is read at a moment has a version then")
+    }
+
+    fn draw(&self, index: usize) -> Result<Drawn> {
+        let plane = &self.graph.planes[index];
+        // The first frame of each distinct version, and for each frame the index of its own among those.
+        let (mut firsts, mut known) = (Vec::new(), HashMap::new());
+        let index_of = self.frames.iter().enumerate().map(|(position, frame)| {
+            if let Kind::Given(given) = plane.kind {
+                frame.source.given(given)?;
+            }
+            let key = (
+                std::ptr::from_ref(frame.source),
+                frame.ranks.map(std::ptr::from_ref),
+                plane.version_at[frame.moment]?,
+            );
+            Some(*known.entry(key).or_insert_with(|| {
+                firsts.push(position);
+                firsts.len() - 1
+            }))
+        });
+        let mut drawn = Drawn {
+            index_of: index_of.collect(),
+            ..Drawn::default()
+        };
+        match &plane.kind {
+            Kind::Given(given) => drawn.texture = Some(self.upload(*given, &firsts)?),
+            _ if firsts.is_empty() => {}
+            Kind::Summary => {
+                let needs_haze = self.graph.needs_haze(index);
+                drawn.summaries = self
+                    .alphas(index, 0, &firsts)?
+                    .iter()
+                    .map(|alphas| alphas.summary(needs_haze))
+                    .collect();
+            }
+            Kind::Ranks => drawn.texture = Some(self.rank(index, &firsts)?),
+            Kind::Drawn(functions) => {
+                let format = match plane.channels {
+                    _ if index == self.graph.result() => COLOR_FORMAT,
+                    0b0001 => TextureFormat::R32Uint,
+                    0b0010 | 0b0011 => TextureFormat::Rg32Uint,
+                    _ => TextureFormat::Rgba32Uint,
+                };
+                let quads: Vec<Quad> = firsts
+                    .iter()
+                    .map(|&frame| self.quad(index, frame))
+                    .collect();
+                drawn.texture = Some(quads::draw(
+                    self.gpu,
+                    &self.shading(index, functions, format),
+                    &quads,
+                )?);
+            }
+        }
+        Ok(drawn)
+    }
+
+    /// Frees each texture that no plane which is still to be drawn reads.
+    fn drop_spent_textures(&mut self) {
+        let count = self.planes.len();
+        let later = self.graph.planes[count..]
+            .iter()
+            .flat_map(|plane| &plane.versions);
+        let needed: Vec<usize> = later
+            .flat_map(|version| version.inputs.iter().copied())
+            .collect();
+        for (_, plane) in self.planes[..count - 1]
+            .iter_mut()
+            .enumerate()
+            .filter(|(index, _)| !needed.contains(index))
+        {
+            plane.texture = None;
+        }
+    }
+
+    fn shading<'s>(
+        &'s self,
+        plane: usize,
+        functions: &'s [Function],
+        format: TextureFormat,
+    ) -> Shading<'s> {
+        let stage = &self.graph.stages[self.graph.planes[plane]
+            .stage
+            .expect("only a given plane has no stage")];
+        Shading {
+            steps: &stage.steps,
+            parameters: &stage.parameters,
+            functions,
+            format,
+        }
+    }
+
+    fn texture(&self, plane: usize) -> &BatchTexture {
+        self.planes[plane]
+            .texture
+            .as_ref()
+            .expect("a plane is drawn before it is read, and kept until then")
+    }
+
+    fn slot(&self, input: Input, plane: usize, frame: usize) -> (Slot<'_>, Option<usize>) {
+        let own = &self.graph.planes[plane];
+        let is_color = matches!(own.kind, Kind::Given(given) if matches!(self.frames[frame].source.given(given), Some(Texels::Color(_))));
+        let is_on_canvas = own.is_on_canvas(self.version(plane, frame));
+        (
+            Slot {
+                input,
+                texture: self.texture(plane),
+                is_on_canvas,
+                is_color,
+            },
+            self.planes[plane].index_of[frame],
+        )
+    }
+
+    fn quad(&self, plane: usize, frame: usize) -> Quad<'_> {
+        let version = self.version(plane, frame);
+        let summary = version.summary.map(|summary| &self.planes[summary]);
+        let alpha = summary.and_then(|summary| Some(summary.summaries[summary.index_of[frame]?]));
+        let reads = self.graph.planes[plane].passes[version.pass]
+            .reads
+            .iter()
+            .zip(&version.inputs);
+        Quad {
+            info: self.graph.frame_info(
+                plane,
+                version,
+                self.frames[frame].source,
+                alpha.unwrap_or(AlphaSummary::SOLID),
+            ),
+            moment: version.moment,
+            inputs: reads
+                .map(|(read, &input)| self.slot(read.input, input, frame))
+                .collect(),
+        }
+    }
+
+    fn upload(&self, given: Given, frames: &[usize]) -> Result<BatchTexture> {
+        let all: Vec<&Texels> = frames
+            .iter()
+            .filter_map(|&frame| self.frames[frame].source.given(given))
+            .collect();
+        let format = match all.first() {
+            Some(words @ Texels::Words { .. }) if words.words_per_pixel() == 4 => {
+                TextureFormat::Rgba32Uint
+            }
+            Some(Texels::Words { .. }) => TextureFormat::Rg32Uint,
+            _ => TextureFormat::Rgba8Uint,
+        };
+        all.iter()
+            .flat_map(|texels| texels.size())
+            .try_for_each(|side| self.gpu.check_side(side))?;
+        let frames: Vec<_> = all
+            .iter()
+            .map(|texels| (texels.size(), texels.bytes()))
+            .collect();
+        Ok(BatchTexture::upload(
+            self.gpu,
+            "given plane",
+            format,
+            &frames,
+        ))
+    }
+
+    /// For each of `frames`, the alphas of one of the inputs of the plane `reader`.
+    fn alphas(&self, reader: usize, input: usize, frames: &[usize]) -> Result<Vec<Alphas>> {
+        let plane = self.version(reader, frames[0]).inputs[input];
+        if self.graph.planes[plane].kind == Kind::Given(Given::Art) {
+            return Ok(frames
+                .iter()
+                .map(|&frame| self.frames[frame].source.art.alphas())
+                .collect());
+        }
+        let quad = |&frame: &usize| {
+            let canvas = self.graph.canvas(plane, self.frames[frame].source);
+            let inputs = vec![self.slot(Input::Plane(PLANE_SOURCE), plane, frame)];
+            Quad {
+                info: FrameInfo {
+                    canvas,
+                    size: canvas,
+                    ..FrameInfo::default()
+                },
+                moment: 0,
+                inputs,
+            }
+        };
+        let functions = [Function::Prelude("source_alpha_byte")];
+        let texture = quads::draw(
+            self.gpu,
+            &self.shading(reader, &functions, TextureFormat::R8Uint),
+            &Vec::from_iter(frames.iter().map(quad)),
+        )?;
+        let alphas = texture.download(self.gpu)?.into_iter().zip(&texture.rects);
+        Ok(alphas
+            .map(|(bytes, rect)| Alphas {
+                bytes,
+                width: rect[2] as usize,
+            })
+            .collect())
+    }
+
+    /// A histogram needs atomics, which OpenGL 3.3 lacks, so patterns are read back to be ranked.
+    fn rank(&self, plane: usize, frames: &[usize]) -> Result<BatchTexture> {
+        let pattern = self.version(plane, frames[0]).inputs[0];
+        let (patterns, mut ranked) = (self.texture(pattern).download::<u32>(self.gpu)?, Vec::new());
+        for (&frame, alphas) in frames.iter().zip(self.alphas(plane, 1, frames)?) {
+            let mut words = patterns
+                [self.planes[pattern].index_of[frame].expect("the pattern is drawn")]
+            .clone();
+            let (size, own_tables) = (
+                self.graph.canvas(plane, self.frames[frame].source),
+                RankTables::default(),
+            );
+            self.frames[frame].ranks.unwrap_or(&own_tables).equalize(
+                plane,
+                &mut words,
+                size[0] as usize,
+                || alphas,
+            );
+            ranked.push((size, words));
+        }
+        let frames: Vec<_> = ranked
+            .iter()
+            .map(|(size, words)| (*size, bytemuck::cast_slice(words)))
+            .collect();
+        Ok(BatchTexture::upload(
+            self.gpu,
+            "ranks",
+            TextureFormat::R32Uint,
+            &frames,
+        ))
+    }
+
+    fn pictures(&self) -> Result<Vec<RgbaImage>> {
+        let result = self.graph.result();
+        let indices: Vec<usize> = self.planes[result]
+            .index_of
+            .iter()
+            .flatten()
+            .copied()
+            .collect();
+        self.texture(result).download_pictures(self.gpu, &indices)
+    }
+}
