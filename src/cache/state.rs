@@ -28,6 +28,8 @@ pub struct State {
 impl State {
     /// The file that maps each source's size and times to its content hash, so that an unchanged source is not read again.
     pub const STAMPS: &str = "stamps";
+    /// The file that holds the secret in the workbench's address.
+    pub const SECRET: &str = "secret";
 
     /// Takes the lock, calling `on_wait` first if another build holds it.
     pub fn lock(folder: &Path, on_wait: &dyn Fn()) -> Result<Self> {
@@ -157,7 +159,7 @@ fn is_state_file(name: &str) -> bool {
         .rsplit_once('-')
         .unwrap_or_default();
     let is_digest = id.len() == 16 && id.bytes().all(|digit| digit.is_ascii_hexdigit());
-    [State::STAMPS, CACHE_SIZE, CACHE_FOLDER].contains(&name)
+    [State::STAMPS, State::SECRET, CACHE_SIZE, CACHE_FOLDER].contains(&name)
         || (is_digest
             && ["record-", "shared", ".fxbake"]
                 .iter()

@@ -42,9 +42,12 @@ pub fn run(global: &Global, arguments: &Arguments, console: &Console) -> Result<
     let mut reporter = Reporter::new(console, arguments.explain);
     reporter.shows_sizes = false;
     let manifest = options.manifest.clone();
-    let watch = Watch::new(Baker::new(options), arguments.poll);
-    let open = |port| preview::open(&manifest, port, watch.handle());
-    let workbench = arguments.serve.map(open).transpose()?;
+    let baker = Baker::new(options);
+    let lock = |port| Ok((port, baker.lock(&|event| reporter.event(event))?));
+    let serving: Option<Result<_>> = arguments.serve.map(lock);
+    let watch = Watch::new(baker, arguments.poll);
+    let open = |(port, state)| preview::open(&manifest, port, &state, watch.handle());
+    let workbench = serving.transpose()?.map(open).transpose()?;
     if let Some(workbench) = &workbench {
         console.status("Serving", &workbench.url);
         console.event(|| serde_json::json!({"event": "serving", "url": workbench.url}));

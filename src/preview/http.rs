@@ -14,6 +14,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// No other site may frame the page or embed our files, and the page loads nothing from elsewhere.
 const COMMON_HEADERS: &str = "Connection: close\r\n\
     Cache-Control: no-store\r\n\
+    Referrer-Policy: same-origin\r\n\
     X-Content-Type-Options: nosniff\r\n\
     Cross-Origin-Resource-Policy: same-origin\r\n\
     Content-Security-Policy: default-src 'self'; connect-src 'self' blob:; img-src 'self' blob:; frame-ancestors 'none'; base-uri 'none'\r\n";

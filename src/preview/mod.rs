@@ -8,6 +8,7 @@ mod last_build;
 mod permissions;
 mod project;
 mod routes;
+mod secret;
 mod server;
 mod trial;
 mod workbench;

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::fields::EFFECT_PICTURES;
 use super::http::{Request, Response, Status, send_head};
 use super::workbench::Workbench;
-use super::{inspect, trial};
+use super::{inspect, secret, trial};
 
 macro_rules! embed {
     ($($content_type:literal: $($name:literal)+;)+) => {
@@ -33,8 +33,8 @@ const THREE: &[u8] = include_bytes!("vendor/three.min.js");
 /// Outputs go out as plain bytes, so that a browser never runs one as a page.
 const BYTES: &str = "application/octet-stream";
 
-pub fn serve(workbench: &Workbench, stream: &TcpStream) -> io::Result<()> {
-    match Request::read(stream).and_then(admit) {
+pub fn serve(workbench: &Workbench, secret: &str, stream: &TcpStream) -> io::Result<()> {
+    match Request::read(stream).and_then(|request| admit(request, secret)) {
         Ok(request) if request.path == "/api/events" => send_events(workbench, stream),
         Ok(request) => answer(workbench, &request)
             .unwrap_or_else(|refusal| refusal)
@@ -44,7 +44,8 @@ pub fn serve(workbench: &Workbench, stream: &TcpStream) -> io::Result<()> {
 }
 
 /// Other sites can make a browser send requests here, even under a name of theirs that leads to loopback.
-fn admit(request: Request) -> Result<Request, Response> {
+/// Other users can connect too. An admitted request's path no longer starts with the secret.
+fn admit(mut request: Request, secret: &str) -> Result<Request, Response> {
     let host = request.header("host").unwrap_or_default();
     // The port is free, since a tunnel may change it.
     let name = match host.rsplit_once(':') {
@@ -53,14 +54,21 @@ fn admit(request: Request) -> Result<Request, Response> {
     };
     let is_own = |origin: &str| origin.strip_prefix("http://") == Some(host);
     let content_type = request.header("content-type").unwrap_or_default();
+    let folder = request
+        .path
+        .strip_prefix('/')
+        .and_then(|path| path.split_once('/'));
     let reason = if !["127.0.0.1", "localhost", "[::1]"].contains(&name) {
         "the workbench answers only as 127.0.0.1 or localhost"
     } else if !request.header("origin").is_none_or(is_own) {
         "the workbench answers only its own page"
     } else if request.method != "GET" && !content_type.starts_with("application/json") {
         "the workbench takes only JSON"
-    } else {
+    } else if let Some((_, path)) = folder.filter(|(given, _)| secret::is_same(given, secret)) {
+        request.path = format!("/{path}");
         return Ok(request);
+    } else {
+        "open the whole address that `fxbake watch --serve` printed, with its secret and its last slash"
     };
     Err(Response::refusal(Status::Forbidden, reason))
 }

@@ -1,10 +1,10 @@
 // Works the workbench as an artist would. Run in a project that is being served.
-// usage: node workbench.js SCENARIO HOST BROWSER    SCREENSHOTS names a folder for a picture of a failure.
+// usage: node workbench.js SCENARIO URL BROWSER    SCREENSHOTS names a folder for a picture of a failure.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { PATIENCE, withPage } from "./browser.js";
 
-const [scenario, host, browser] = process.argv.slice(2);
+const [scenario, address, browser] = process.argv.slice(2);
 const [RED, GREEN, BLUE] = ["255,0,0,255", "0,255,0,255", "0,0,255,255"];
 const manifest = () => fs.readFileSync("pipeline.toml", "utf8");
 
@@ -174,7 +174,7 @@ const scenarios = {
     await page.evaluate(() => {
       const ask = fetch;
       const late = (answer) => new Promise((done) => setTimeout(done, 150, answer));
-      window.fetch = (path, options) => (path === "/api/panel" ? ask(path, options).then(late) : ask(path, options));
+      window.fetch = (path, options) => (path === "api/panel" ? ask(path, options).then(late) : ask(path, options));
     });
     await page.keyboard.press("Tab");
     await page.focus("[data-name=width] [type=range]");
@@ -386,7 +386,7 @@ const scenarios = {
     await page.evaluateOnNewDocument(() => {
       window.EventSource = class extends EventSource {
         constructor(path) {
-          super(window.isCut ? "/nothing" : path);
+          super(window.isCut ? "nothing" : path);
           window.events = this;
         }
       };
@@ -453,10 +453,10 @@ const scenarios = {
 await withPage(async (page) => {
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
-  const isLocal = (url) => url.startsWith("data:") || url.replace("blob:", "").startsWith(`http://${host}/`);
+  const isLocal = (url) => url.startsWith("data:") || new URL(url).origin === new URL(address).origin;
   page.on("request", (request) => isLocal(request.url()) || faults.push(request.url()));
   await page.setViewport({ width: 1200, height: 700 });
-  await page.goto(`http://${host}/`);
+  await page.goto(address);
   await scenarios[scenario](page).catch(async (error) => {
     if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${scenario}.png` });
     faults.push(error.stack, manifest(), await page.evaluate(() => document.body.innerText));

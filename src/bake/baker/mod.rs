@@ -359,7 +359,7 @@ impl Baker {
         }
     }
 
-    fn lock(&self, on_event: OnEvent) -> Result<State> {
+    pub(crate) fn lock(&self, on_event: OnEvent) -> Result<State> {
         if let Some(folder) = &self.options.out_dir {
             std::fs::create_dir_all(folder).map_err(|error| {
                 Diagnostic::new(format!("cannot make {}: {error}", folder.display()))

@@ -123,7 +123,7 @@ export function subjectOf({ target, input }) {
 
 /** @returns {Promise<Build>} */
 export async function lastBuild() {
-  return (await request("/api/build")).json();
+  return (await request("api/build")).json();
 }
 
 /**
@@ -132,7 +132,7 @@ export async function lastBuild() {
  * @returns {Promise<Panel>}
  */
 export async function panel(subject, seen) {
-  return (await request("/api/panel", { ...subject, seen })).json();
+  return (await request("api/panel", { ...subject, seen })).json();
 }
 
 /**
@@ -140,12 +140,12 @@ export async function panel(subject, seen) {
  * @param {Change} change
  */
 export async function edit(subject, change) {
-  await request("/api/edit", { ...subject, change });
+  await request("api/edit", { ...subject, change });
 }
 
 /** @param {"undo" | "redo"} way */
 export async function travel(way) {
-  await request(`/api/${way}`, {});
+  await request(`api/${way}`, {});
 }
 
 /**
@@ -162,7 +162,7 @@ export function suffixOf(resolution) {
  * @param {Output[]} outputs
  */
 export function outputBundle(target, outputs) {
-  const folder = `/output/${encodeURIComponent(target.name)}`;
+  const folder = `output/${encodeURIComponent(target.name)}`;
   const others = target.sizes.filter((size) => size.resolution !== 1).map((size) => suffixOf(size.resolution));
   const names = outputs.map((output) => output.name).filter((name) => !others.some((other) => name.includes(other)));
   return new Bundle(names, async (name) => (await request(`${folder}/${encodeURIComponent(name)}`)).blob());
@@ -173,7 +173,7 @@ export function outputBundle(target, outputs) {
  * @param {Subject & Trial} job
  */
 export async function bakedBundle(job) {
-  const body = await (await request("/api/preview", job)).blob();
+  const body = await (await request("api/preview", job)).blob();
   let end = 4 + new DataView(await body.slice(0, 4).arrayBuffer()).getUint32(0, true);
   /** @type {[string, number][]} */
   const index = JSON.parse(await body.slice(4, end).text());
@@ -193,7 +193,7 @@ export function follow(listener) {
   const connect = () => {
     events?.close();
     if (document.hidden && events) return;
-    events = new EventSource("/api/events");
+    events = new EventSource("api/events");
     events.onmessage = (event) => listener(JSON.parse(event.data));
     events.onerror = () => {
       listener(null);

@@ -21,7 +21,7 @@ export function chooseEffect(effects, add) {
     make(
       "button",
       { value: name, title: description, onclick: () => choose(name) },
-      make("img", { src: `/effects/${name}`, alt: "" }),
+      make("img", { src: `effects/${name}`, alt: "" }),
       make("h3", {}, name),
       make("span", { className: "dim" }, description),
     ),

@@ -29,6 +29,7 @@ struct Served {
     project: Project,
     /// `127.0.0.1:<port>`
     host: String,
+    secret: String,
     watch: Child,
     events: BufReader<ChildStdout>,
 }
@@ -56,11 +57,13 @@ impl Served {
         let mut served = Self {
             project,
             host: String::new(),
+            secret: String::new(),
             watch,
             events,
         };
         let url = served.next("serving")["url"].take();
-        served.host = url.as_str().unwrap().split('/').nth(2).unwrap().into();
+        let part = |index| url.as_str().unwrap().split('/').nth(index).unwrap().into();
+        (served.host, served.secret) = (part(2), part(3));
         served.next("finished");
         served
     }
@@ -89,14 +92,18 @@ impl Served {
     }
 
     fn get(&self, path: &str) -> Answer {
-        self.send(&format!("GET {path} HTTP/1.1\r\nHost: {}", self.host), "")
+        self.send(
+            &format!("GET /{}{path} HTTP/1.1\r\nHost: {}", self.secret, self.host),
+            "",
+        )
     }
 
     fn post_with(&self, path: &str, headers: &str, body: &Value) -> Answer {
         let body = body.to_string();
         self.send(
             &format!(
-                "POST {path} HTTP/1.1\r\n{headers}\r\nContent-Length: {}",
+                "POST /{}{path} HTTP/1.1\r\n{headers}\r\nContent-Length: {}",
+                self.secret,
                 body.len()
             ),
             &body,
@@ -122,8 +129,11 @@ impl Served {
 
     fn browse_in(&self, browser: &str, scenario: &str) {
         let mut node = Command::new("node");
-        node.arg(repository("tests/clients/workbench.js"))
-            .args([scenario, &self.host, browser]);
+        node.arg(repository("tests/clients/workbench.js")).args([
+            scenario,
+            &format!("http://{}/{}/", self.host, self.secret),
+            browser,
+        ]);
         let output = node.current_dir(self.project.path("")).output().unwrap();
         assert!(
             output.status.success(),

@@ -17,7 +17,10 @@ fn only_its_own_page_under_a_loopback_name_is_answered() {
         ("", 403),
     ] {
         for path in ["/", "/api/build", "/output/dots/dots.png"] {
-            let answer = served.send(&format!("GET {path} HTTP/1.1\r\nHost: {name}"), "");
+            let answer = served.send(
+                &format!("GET /{}{path} HTTP/1.1\r\nHost: {name}", served.secret),
+                "",
+            );
             assert_eq!(answer.status, status, "{name} {path}");
         }
     }
@@ -35,6 +38,48 @@ fn only_its_own_page_under_a_loopback_name_is_answered() {
     assert_eq!(served.send(&huge, "").status, 413);
     assert_eq!(served.send("nonsense", "").status, 400);
     assert_eq!(served.manifest(), MANIFEST);
+}
+
+#[test]
+fn nothing_is_answered_without_the_secret() {
+    let mut served = Served::dots();
+    let right = served.secret.clone();
+    assert_ne!(right, Served::dots().secret);
+    for wrong in ["", ".", "api", &right[1..], &format!("{right}0")] {
+        served.secret = wrong.into();
+        for path in [
+            "",
+            "/",
+            "/main.js",
+            "/api/build",
+            "/api/events",
+            "/output/dots/dots.png",
+        ] {
+            assert_eq!(served.get(path).status, 403, "{wrong}{path}");
+        }
+        let edit = change("width", json!(2), json!(5));
+        assert_eq!(served.post("/api/edit", &edit).status, 403, "{wrong}");
+    }
+    assert_eq!(served.manifest(), MANIFEST);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_secret_outlives_a_restart_unless_others_could_read_it() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let restarted = |mut served: Served| {
+        let project = std::mem::replace(&mut served.project, Project::new(""));
+        drop(served);
+        Served::new(project)
+    };
+    let served = Served::dots();
+    let (first, file) = (served.secret.clone(), served.project.path(".fxbake/secret"));
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    let served = restarted(served);
+    assert_eq!(served.secret, first);
+    std::fs::set_permissions(&file, PermissionsExt::from_mode(0o644)).unwrap();
+    assert_ne!(restarted(served).secret, first);
 }
 
 #[test]
