@@ -26,7 +26,7 @@ fn stage(run: &Run) -> String {
 fn another_data_format_is_only_described() {
     for manifest in &targets()[..2] {
         let project = built(manifest);
-        add_line(&project, "formats = ['json', 'godot']");
+        add_line(&project, "formats = ['json', 'libgdx']");
         let run = project.build();
         assert_eq!((&*stage(&run), counts(&run)[3]), ("describe", 1));
         assert_clean(&project);
