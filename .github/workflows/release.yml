@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 builds fxbake for each system and publishes the archives and wheels as a release.
+# A tag such as v0.1.0 builds fxbake for each system and publishes the archives, wheels and npm packages as a release.
 name: Release
 
 on:
@@ -46,6 +46,15 @@ jobs:
         run: |
           python -m pip install dist/*.whl
           test "$(fxbake --version)" = "fxbake ${GITHUB_REF_NAME#v}"
+      - name: Check that the npm packages install and run
+        run: |
+          packages=("$PWD"/dist/*.tgz)
+          cd "$(mktemp -d)"
+          npm install --offline --no-audit "${packages[@]}"
+          test "$(npx --no -- fxbake --version)" = "fxbake ${GITHUB_REF_NAME#v}"
+      - name: Keep one copy of the package that every system shares
+        if: matrix.target != 'x86_64-unknown-linux-gnu'
+        run: rm "dist/fxbake-${GITHUB_REF_NAME#v}.tgz"
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.target }}

@@ -78,16 +78,20 @@ function production(options) {
  * @returns {Plugin}
  */
 function development(options) {
-  /** @type {Watcher | undefined} */
-  let watcher;
+  /**
+   * When Vite restarts, it configures the new server before it closes the old one.
+   * @type {Watcher[]}
+   */
+  const watchers = [];
   return {
     name: "fxbake:serve",
     apply: "serve",
-    configureServer: (server) => void (watcher = new Watcher(server, options)),
-    closeBundle: () => watcher?.stop(),
+    configureServer: (server) => void watchers.push(new Watcher(server, options)),
+    closeBundle: () => watchers.shift()?.stop(),
     resolveId,
     async load(id) {
       if (id === `\0${SWAP}`) return readFileSync(new URL("swap-pixi.js", import.meta.url), "utf8");
+      const watcher = watchers.at(-1);
       if (id !== `\0${MANIFEST}` || !watcher) return;
       await watcher.hasBuilt;
       if (!watcher.index) return this.error(watcher.errors.join("\n"));
@@ -97,26 +101,26 @@ function development(options) {
         index.bundles && (await this.resolve("pixi.js"))
           ? `import ${JSON.stringify(SWAP)};`
           : `import.meta.hot.on("fxbake:changed", () => location.reload());`;
-      return manifestModule(preferPng(index), root, (address) => address) + swap;
+      return manifestModule(index, root, (address) => address) + swap;
     },
   };
 }
 
 /**
- * Leaves only the PNGs of each asset that has them. `watch` writes those first, so a save shows soonest.
+ * Leaves each asset only the format that `watch --drafts` writes at once, so that a save shows soonest.
  * @param {{ bundles?: { assets: { src: { src: string, format?: string }[] }[] }[] }} index
  */
-function preferPng(index) {
+function keepQuickest(index) {
   for (const asset of index.bundles?.flatMap((bundle) => bundle.assets) ?? []) {
-    const pngs = [asset.src].flat().filter((source) => source.format === "png");
-    if (pngs.length > 0) asset.src = pngs;
+    const quick = ["png", "webp"].map((format) => asset.src.filter((source) => source.format === format));
+    asset.src = quick.find((sources) => sources.length > 0) ?? asset.src;
   }
   return index;
 }
 
 /** Runs `fxbake watch`, and tells the open pages what each build changed. */
 class Watcher {
-  /** The text of index.json. */
+  /** The index as the page gets it. */
   index = "";
   /** The address of the output folder. */
   root = "";
@@ -135,7 +139,7 @@ class Watcher {
     let hasBuilt = () => {};
     /** @type {Promise<void>} */
     this.hasBuilt = new Promise((resolve) => (hasBuilt = resolve));
-    this.stop = run(["watch", "--until-stdin-closes", ...options], server.config.root, (build) => {
+    this.stop = run(["watch", "--drafts", "--until-stdin-closes", ...options], server.config.root, (build) => {
       this.#report(build);
       if (build.index) this.#update(build.index);
       hasBuilt();
@@ -166,7 +170,7 @@ class Watcher {
     const output = path.dirname(indexFile).replaceAll(path.sep, "/");
     if (!config.server.fs.allow.includes(output)) config.server.fs.allow.push(output);
     const root = `${path.posix.join(config.base, "@fs", encodePath(output))}/`;
-    const [index, files] = [readFileSync(indexFile, "utf8"), listFiles(output)];
+    const [index, files] = [JSON.stringify(keepQuickest(readJson(indexFile))), listFiles(output)];
     const changed = [...files.keys()].filter((name) => files.get(name) !== this.#files.get(name));
 
     const module = moduleGraph.getModuleById(`\0${MANIFEST}`);

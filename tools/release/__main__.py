@@ -1,4 +1,4 @@
-"""Builds fxbake, and writes an archive and a wheel into dist/ for each system.
+"""Builds fxbake, and writes an archive, a wheel and npm packages into dist/ for each system.
 
 With no options it packs for this machine and, on Linux, for Windows too.
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 
 from . import linux
 from .notices import third_party
+from .npm import write_packages
 from .wheel import write_wheel
 
 WINDOWS = "x86_64-pc-windows-gnu"
@@ -71,6 +72,7 @@ def pack(target: str, binary: Path) -> None:
         kind = "zip" if "windows" in target else "gztar"
         print(shutil.make_archive(str(DIST.absolute() / name), kind, scratch, name))
     print(write_wheel(DIST, package, target, binary, notices))
+    print(*write_packages(DIST, package, target, binary, notices), sep="\n")
 
 
 def main() -> None:
