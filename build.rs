@@ -7,7 +7,7 @@ use std::{fs, io};
 const NOT_BAKING: [&str; 3] = ["cli", "preview", "watch"];
 
 /// How the names of those crates start.
-const SHAPING: [&str; 34] = [
+const SHAPING: [&str; 36] = [
     "basis",
     "bevy_mikktspace",
     "csscolorparser",
@@ -23,12 +23,14 @@ const SHAPING: [&str; 34] = [
     "image",
     "ktx2",
     "kurbo",
+    "libdeflate",
     "libm",
     "libwebp",
     "meshopt",
     "miniz",
     "moxcms",
     "naga",
+    "oxipng",
     "png",
     "resvg",
     "serde_json",

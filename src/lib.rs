@@ -21,6 +21,8 @@ mod files;
 mod scene;
 mod settings;
 
+mod listing;
+
 mod shader;
 mod sidecar;
 

@@ -9,10 +9,11 @@ use rayon::prelude::*;
 use super::context::Context;
 use super::draw::device::Device;
 use super::draw::pipeline;
-use super::publish::{Memory, OpenTarget, TargetBuild};
+use super::publish::{Index, Memory, OpenTarget, TargetBuild};
 use super::report::{InputState, Report, TargetReport};
 use super::survey::Survey;
 use crate::cache::{self, Commit, Outputs, Record, RecordEntry, TargetFolder};
+use crate::diagnostic::Result;
 use crate::files::{Digest, RECORD_NAME};
 use crate::manifest::Manifest;
 
@@ -31,9 +32,10 @@ pub fn build<'a>(
     memories: Option<&mut Memories>,
     report: &mut Report,
 ) -> HashSet<Digest> {
+    let indexed = survey.index;
     let abandoned = survey
         .all_targets
-        .map(|names| cache::abandoned(outputs, names))
+        .map(|names| cache::abandoned(outputs, names, indexed.is_some()))
         .unwrap_or_default();
     let builds = open_targets(context, outputs, survey, memories, report);
     let needed = builds
@@ -74,7 +76,7 @@ pub fn build<'a>(
         build.take_baked(index, baked);
     });
 
-    let mut in_use = HashSet::new();
+    let (mut in_use, mut listings) = (HashSet::new(), HashMap::new());
     for finished in builds.into_iter().map(TargetBuild::into_finished) {
         report.guarded.push((
             format!("{}/{RECORD_NAME}", finished.report.folder),
@@ -84,8 +86,14 @@ pub fn build<'a>(
             .into_iter()
             .for_each(|warning| context.warn(warning));
         report.errors.extend(finished.over_budget);
+        listings.insert(finished.report.name.clone(), finished.listings);
         report.add(finished.report);
         in_use.extend(finished.keys);
+    }
+    if let Some(indexed) = indexed {
+        let index = Index::new(context, outputs, indexed, listings);
+        let written = index.and_then(|index| write_index(context, &index, report));
+        report.errors.extend(written.err());
     }
     for folder in abandoned.ours {
         // After `output` changes, the old folder has the last good outputs of a target that now fails.
@@ -105,6 +113,23 @@ pub fn build<'a>(
     report.guarded.extend(outputs.obstacles());
     report.has_io_error |= outputs.has_io_error.load(Ordering::Relaxed);
     in_use
+}
+
+fn write_index(context: &Context, index: &Index, report: &mut Report) -> Result<()> {
+    let commit = index.write()?;
+    report.index = index.outputs();
+    report
+        .guarded
+        .push((index.folder.path_of(RECORD_NAME), commit.record));
+    let files = report
+        .index
+        .iter()
+        .map(|(path, digest)| (path.clone(), Some(*digest)));
+    report.guarded.extend(files);
+    count(commit, report)
+        .into_iter()
+        .for_each(|warning| context.warn(warning));
+    Ok(())
 }
 
 fn wanted<'b>(&(build, index): &Needed<'b, '_>) -> Option<&'b RecordEntry> {
@@ -169,7 +194,7 @@ pub fn clean<'a>(outputs: &'a Outputs<'a>, manifest: &Manifest, report: &mut Rep
         .iter()
         .map(|target| target.name.clone())
         .collect();
-    let abandoned = cache::abandoned(outputs, &names);
+    let abandoned = cache::abandoned(outputs, &names, false);
     report
         .warnings
         .extend(abandoned.unclaimed.iter().map(unclaimed));

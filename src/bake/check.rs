@@ -1,11 +1,12 @@
 //! Telling what is out of date without baking it.
 
+use std::collections::HashMap;
+
 use rayon::prelude::*;
 
 use super::build::{open_targets, unclaimed};
 use super::context::Context;
-use super::publish::TargetBuild;
-use super::publish::budget;
+use super::publish::{Index, TargetBuild, budget};
 use super::report::{InputState, Report, TargetReport};
 use super::survey::Survey;
 use crate::cache::{self, Outputs, Record};
@@ -17,7 +18,8 @@ pub fn check<'a>(
     survey: Survey<'a>,
     report: &mut Report,
 ) {
-    let all_targets = survey.all_targets;
+    let (all_targets, indexed) = (survey.all_targets, survey.index);
+    let mut listings = HashMap::new();
     for build in open_targets(context, outputs, survey, None, report) {
         let reasons: Vec<_> = (0..build.open.tasks.len())
             .into_par_iter()
@@ -38,6 +40,10 @@ pub fn check<'a>(
             }
         });
         let (target, folder) = (build.open.target, &build.open.folder);
+        listings.insert(
+            target.name.clone(),
+            folder.record.listings().cloned().collect(),
+        );
         let sizes = budget::sizes(&folder.record);
         report
             .errors
@@ -47,8 +53,13 @@ pub fn check<'a>(
             ..TargetReport::without_outputs(folder.path.clone(), target, states)
         });
     }
+    match indexed.map(|indexed| Index::new(context, outputs, indexed, listings)) {
+        Some(Ok(index)) => report.outdated.extend(index.staleness()),
+        Some(Err(error)) => report.errors.push(error),
+        None => {}
+    }
     let abandoned = all_targets
-        .map(|names| cache::abandoned(outputs, names))
+        .map(|names| cache::abandoned(outputs, names, indexed.is_some()))
         .unwrap_or_default();
     for folder in &abandoned.unclaimed {
         // Another project's outputs were baked from files that this one does not have.
@@ -63,9 +74,10 @@ pub fn check<'a>(
     }
     for folder in abandoned.ours {
         if !folder.holds(&Record::default()) || !folder.leftovers(&Record::default()).is_empty() {
-            report
-                .outdated
-                .push(format!("{} belongs to no target any more", folder.path));
+            report.outdated.push(match folder.record.is_of_index() {
+                true => format!("the index in {} is no longer asked for", folder.path),
+                false => format!("{} belongs to no target any more", folder.path),
+            });
         }
     }
 }

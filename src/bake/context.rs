@@ -23,6 +23,8 @@ pub struct Context<'a> {
     pub shared: Option<&'a Shared>,
     /// Where slow encoders run, if the build must not wait for them.
     pub background: Option<&'a Background>,
+    /// Whether a quick PNG or WebP stands in for a slow one until that is ready.
+    pub writes_drafts: bool,
     /// Nothing that an earlier build made may be used, except a failed input's last good result.
     pub force: bool,
     /// Set if results are only to be looked at, and stay out of the caches.
@@ -41,6 +43,7 @@ impl<'a> Context<'a> {
             store,
             shared: None,
             background: None,
+            writes_drafts: false,
             force: false,
             preview: None,
             on_event,

@@ -57,6 +57,7 @@ impl Baked {
                     drawing,
                     key,
                     model,
+                    source: drawn.source.as_deref(),
                 },
             )
             .and_then(|composed| {
@@ -139,6 +140,7 @@ impl<'a> Member<'a> {
             drawing: &self.drawings[resolution],
             key: self.entry.drawings[resolution],
             model: None,
+            source: None,
         }
     }
 }

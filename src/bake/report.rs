@@ -107,6 +107,8 @@ pub struct Report {
     /// A refresh found nothing to do.
     pub(crate) skipped: bool,
     pub(crate) targets: Vec<TargetReport>,
+    /// The index's files, relative to the manifest, if it has one. `index.json` comes first.
+    pub(crate) index: Vec<(String, Digest)>,
     /// What a check found out of date.
     pub(crate) outdated: Vec<String>,
     /// Every path that was read, listed or found missing, relative to the manifest.
@@ -195,7 +197,15 @@ impl Report {
     /// The absolute path of every output file.
     pub fn outputs(&self) -> impl Iterator<Item = PathBuf> {
         let paths = self.targets.iter().flat_map(TargetReport::output_paths);
-        paths.map(|(path, _)| self.root.join(path))
+        let index = self.index.iter().map(|(path, _)| path.clone());
+        let paths = paths.map(|(path, _)| path).chain(index);
+        paths.map(|path| self.root.join(path))
+    }
+
+    /// The absolute path of `index.json`, if the build wrote it or found it current.
+    pub fn index(&self) -> Option<PathBuf> {
+        let (path, _) = self.index.first()?;
+        Some(self.root.join(path))
     }
 
     /// The absolute path of every file and folder that was read, listed or found missing.

@@ -1,4 +1,4 @@
-//! Finding the folders of targets that the manifest no longer has.
+//! Finding the folders of targets, and of an index, that the manifest no longer has.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -6,6 +6,7 @@ use std::fs;
 use super::folder::TargetFolder;
 use super::outputs::Outputs;
 use super::owner::{Owner, is_same_file, owner};
+use super::record::holds_index;
 use crate::files::RECORD_NAME;
 
 #[derive(Default)]
@@ -17,10 +18,15 @@ pub struct Abandoned<'a> {
 }
 
 /// Call it before the records of `targets` are replaced, as they tell where the manifest used to be.
-pub fn abandoned<'a>(outputs: &'a Outputs<'a>, targets: &[String]) -> Abandoned<'a> {
+pub fn abandoned<'a>(
+    outputs: &'a Outputs<'a>,
+    targets: &[String],
+    has_index: bool,
+) -> Abandoned<'a> {
     let current: Vec<_> = targets
         .iter()
         .map(|target| outputs.path_of(target))
+        .chain(has_index.then(|| outputs.folder.to_owned()))
         .collect();
     let remembered = outputs.remembered(&current);
     let names: BTreeSet<_> = targets.iter().map(String::as_str).collect();
@@ -33,7 +39,12 @@ pub fn abandoned<'a>(outputs: &'a Outputs<'a>, targets: &[String]) -> Abandoned<
         .filter(|name| !names.contains(name.as_str()))
         .map(|name| outputs.path_of(&name))
         .filter(|path| outputs.place(path).join(RECORD_NAME).is_file());
-    let candidates: BTreeSet<_> = recorded.chain(remembered.iter().cloned()).collect();
+    let index = (!has_index && holds_index(&outputs.place(outputs.folder)))
+        .then(|| outputs.folder.to_owned());
+    let candidates: BTreeSet<_> = recorded
+        .chain(index)
+        .chain(remembered.iter().cloned())
+        .collect();
 
     let is_current = |path: &str| {
         current
@@ -68,6 +79,8 @@ pub fn abandoned<'a>(outputs: &'a Outputs<'a>, targets: &[String]) -> Abandoned<
                     {
                         found.ours.push(folder)
                     }
+                    // The warning would ask for a whole output folder to be deleted.
+                    Owner::Unknown if folder.record.is_of_index() => {}
                     Owner::Unknown => found.unclaimed.push(folder),
                 }
             }

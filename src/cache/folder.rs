@@ -116,7 +116,33 @@ impl Ownership {
 impl<'a> TargetFolder<'a> {
     /// Fails if another manifest bakes into the target's folder.
     pub fn open(outputs: &'a Outputs<'a>, target: &str) -> Result<Self> {
-        let folder = Self::read(outputs, outputs.path_of(target))?;
+        let clash = format!("a target `{target}`");
+        Self::open_alone(
+            outputs,
+            outputs.path_of(target),
+            &clash,
+            "rename one of the targets",
+        )
+    }
+
+    /// The output folder itself, which holds the index. Fails if another manifest writes its index there.
+    pub fn of_index(outputs: &'a Outputs<'a>) -> Result<Self> {
+        Self::open_alone(
+            outputs,
+            outputs.folder.into(),
+            "an `index`",
+            "leave `index` out of one",
+        )
+    }
+
+    /// `clash` is what two manifests would both have if they shared the folder, and `advice` is one way to part them.
+    fn open_alone(
+        outputs: &'a Outputs<'a>,
+        path: String,
+        clash: &str,
+        advice: &str,
+    ) -> Result<Self> {
+        let folder = Self::read(outputs, path)?;
         if let Some(header) = &folder.found_header
             && let Owner::Other(manifest) = owner::owner(outputs, &folder.path, header)
             && owner::bakes_into(&manifest, &outputs.place(&folder.path))
@@ -124,12 +150,12 @@ impl<'a> TargetFolder<'a> {
             let other = owner::shown(outputs, &manifest);
             outputs.files.depend_on(&other);
             let error = Diagnostic::new(format!(
-                "{} holds the outputs of {other}, which also has a target `{target}`",
+                "{} holds the outputs of {other}, which also has {clash}",
                 folder.path
             ));
             return Err(error
                 .in_file(outputs.manifest)
-                .hint("rename one of the targets, or give one manifest another `output`"));
+                .hint(format!("{advice}, or give one manifest another `output`")));
         }
         Ok(folder)
     }

@@ -15,7 +15,9 @@ mod store;
 pub use abandoned::abandoned;
 pub use folder::{Commit, NewFile, TargetFolder};
 pub use outputs::Outputs;
-pub use record::{Method, Output, Record, RecordEntry, Size, recorded_inputs, recorded_outputs};
+pub use record::{
+    Method, Output, Record, RecordEntry, Size, holds_index, recorded_inputs, recorded_outputs,
+};
 pub use shared::{Address, Shared};
 pub use state::{STATE_FOLDER, State};
 pub use store::Store;

@@ -40,13 +40,16 @@ pub fn owner(outputs: &Outputs, path: &str, found: &Header) -> Owner {
     }
 }
 
-/// Whether `manifest` has a target whose folder is `folder`. A manifest that cannot be read is assumed to have one.
+/// Whether `manifest` has a target or an index whose folder is `folder`. A manifest that cannot be read is assumed to have one.
 pub fn bakes_into(manifest: &Path, folder: &Path) -> bool {
     let root = manifest.parent().unwrap_or(manifest);
     let name = manifest.file_name().unwrap_or_default().to_string_lossy();
     let Ok(manifest) = Manifest::load(&Files::new(root), &name) else {
         return true;
     };
+    if manifest.index().is_some() && is_same_file(folder, &root.join(&manifest.output)) {
+        return true;
+    }
     let target = folded(&folder.file_name().unwrap_or_default().to_string_lossy());
     manifest
         .targets

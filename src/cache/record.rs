@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::files::{Digest, RECORD_NAME};
+use crate::listing::Listing;
 use crate::sidecar::Written;
 
 pub(super) const VERSION: u32 = 1;
@@ -68,6 +69,8 @@ pub struct RecordEntry {
     /// The cache keys of an input's drawings, one for each resolution.
     pub drawings: Vec<Digest>,
     pub sizes: Vec<Size>,
+    /// What the index says of the outputs, if the target is in the index.
+    pub listings: Vec<Listing>,
 }
 
 /// What a game pays, in bytes, for the outputs of one picture format and resolution.
@@ -124,6 +127,8 @@ struct EntryLine {
     drawings: Vec<Digest>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     sizes: Vec<Size>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    listings: Vec<Listing>,
     /// A digest of the lists above that describe no file. Damage to the outputs' digests shows by itself, but damage to these would not.
     #[serde(default)]
     check: String,
@@ -138,7 +143,15 @@ impl RecordEntry {
             outputs: Vec::new(),
             drawings: Vec::new(),
             sizes: Vec::new(),
+            listings: Vec::new(),
         }
+    }
+
+    /// Takes over the files of `earlier`, and all that is said of them.
+    pub fn keep_outputs_of(&mut self, earlier: &Self) {
+        self.outputs.clone_from(&earlier.outputs);
+        self.sizes.clone_from(&earlier.sizes);
+        self.listings.clone_from(&earlier.listings);
     }
 }
 
@@ -175,6 +188,15 @@ impl Record {
         self.entries().flat_map(|entry| &entry.outputs)
     }
 
+    pub fn listings(&self) -> impl Iterator<Item = &Listing> {
+        self.entries().flat_map(|entry| &entry.listings)
+    }
+
+    /// Whether it is the record of an index, which lies in the output folder itself and has no inputs.
+    pub fn is_of_index(&self) -> bool {
+        self.inputs.is_empty() && self.atlas.is_some()
+    }
+
     pub(super) fn to_text(&self, header: &Header) -> String {
         let methods: BTreeMap<_, _> = self
             .entries()
@@ -209,8 +231,12 @@ pub(super) fn intent_text(header: Option<&Header>, outputs: &[Output]) -> String
         .collect()
 }
 
-fn check(drawings: &[Digest], sizes: &[Size]) -> String {
-    Digest::of(serde_json::to_vec(&(drawings, sizes)).expect("sizes are plain data")).short()
+fn check(drawings: &[Digest], sizes: &[Size], listings: &[Listing]) -> String {
+    let text = match listings {
+        [] => serde_json::to_vec(&(drawings, sizes)),
+        _ => serde_json::to_vec(&(drawings, sizes, listings)),
+    };
+    Digest::of(text.expect("sizes and listings are plain data")).short()
 }
 
 fn read(folder: &Path) -> Parsed {
@@ -227,6 +253,11 @@ pub fn recorded_outputs(folder: &Path) -> HashSet<String> {
         .chain(intended)
         .map(|output| output.name)
         .collect()
+}
+
+/// Whether `folder` is an output folder with an index, and not a target's.
+pub fn holds_index(folder: &Path) -> bool {
+    read(folder).record.is_of_index()
 }
 
 /// The paths of the inputs that a target's folder was baked from.
@@ -301,7 +332,7 @@ impl Parsed {
         // Records of the first release have no `check`, and neither list.
         let has_lists =
             !(line.drawings.is_empty() && line.sizes.is_empty() && line.check.is_empty());
-        if has_lists && line.check != check(&line.drawings, &line.sizes) {
+        if has_lists && line.check != check(&line.drawings, &line.sizes, &line.listings) {
             return None;
         }
         Some(RecordEntry {
@@ -311,6 +342,7 @@ impl Parsed {
             outputs,
             drawings: line.drawings,
             sizes: line.sizes,
+            listings: line.listings,
         })
     }
 }
@@ -330,7 +362,8 @@ impl From<&RecordEntry> for EntryLine {
             files: entry.files.clone(),
             drawings: entry.drawings.clone(),
             sizes: entry.sizes.clone(),
-            check: check(&entry.drawings, &entry.sizes),
+            listings: entry.listings.clone(),
+            check: check(&entry.drawings, &entry.sizes, &entry.listings),
             sidecars: outputs
                 .clone()
                 .filter_map(|output| Some((output.name.clone(), output.written.clone()?)))
@@ -357,6 +390,7 @@ mod tests {
             outputs: vec![Output::new(output.into(), Digest::of(output))],
             drawings: vec![Digest::of("drawing")],
             sizes: Vec::new(),
+            listings: Vec::new(),
         };
         let record = Record {
             inputs: [("a".into(), entry)].into(),

@@ -173,6 +173,7 @@ impl<'a> Reporter<'a> {
                 "failed": report.failed,
                 "written": report.written,
                 "adapter": report.adapter,
+                "index": report.index().map(|path| path.to_string_lossy().into_owned()),
                 "seconds": (report.seconds * 1e4).round() / 1e4,
             })
         });

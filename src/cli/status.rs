@@ -14,8 +14,18 @@ pub enum Status {
 /// Makes Ctrl-C end the process with `status`, once no output is half written.
 pub fn exit_on_interrupt(status: Status) {
     // Without the handler Ctrl-C is a kill, which the next build recovers from.
-    let _ = ctrlc::set_handler(move || {
-        crate::files::halt_writes();
-        std::process::exit(status as i32);
+    let _ = ctrlc::set_handler(move || exit(status));
+}
+
+/// The same for the end of standard input.
+pub fn exit_when_stdin_closes(status: Status) {
+    std::thread::spawn(move || {
+        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        exit(status);
     });
+}
+
+fn exit(status: Status) {
+    crate::files::halt_writes();
+    std::process::exit(status as i32);
 }

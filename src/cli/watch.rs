@@ -3,7 +3,7 @@
 use super::console::Console;
 use super::global::Global;
 use super::reporter::Reporter;
-use super::status::{Status, exit_on_interrupt};
+use super::status::{Status, exit_on_interrupt, exit_when_stdin_closes};
 use crate::bake::{Baker, Event};
 use crate::diagnostic::Result;
 use crate::preview;
@@ -29,11 +29,20 @@ pub struct Arguments {
     /// Say why each input is baked
     #[arg(long)]
     explain: bool,
+    /// Write a quick PNG or WebP at once in place of a slow one, which follows from the background
+    #[arg(long)]
+    drafts: bool,
+    /// Stop when standard input closes, so as never to outlive the program that started this one
+    #[arg(long)]
+    until_stdin_closes: bool,
 }
 
 pub fn run(global: &Global, arguments: &Arguments, console: &Console) -> Result<Status> {
     let options = global.options(&arguments.targets)?;
     exit_on_interrupt(Status::Done);
+    if arguments.until_stdin_closes {
+        exit_when_stdin_closes(Status::Done);
+    }
     console.status(
         "Watching",
         &format!("{}; press Ctrl-C to stop", options.manifest.display()),
@@ -42,7 +51,8 @@ pub fn run(global: &Global, arguments: &Arguments, console: &Console) -> Result<
     let mut reporter = Reporter::new(console, arguments.explain);
     reporter.shows_sizes = false;
     let manifest = options.manifest.clone();
-    let baker = Baker::new(options);
+    let mut baker = Baker::new(options);
+    baker.writes_drafts = arguments.drafts;
     let lock = |port| Ok((port, baker.lock(&|event| reporter.event(event))?));
     let serving: Option<Result<_>> = arguments.serve.map(lock);
     let watch = Watch::new(baker, arguments.poll);

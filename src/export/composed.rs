@@ -6,6 +6,7 @@ use super::encode::{Encoding, Page};
 use super::model::Glb;
 use crate::diagnostic::Result;
 use crate::files::Digest;
+use crate::listing::Listing;
 use crate::settings::ImageFormat;
 
 /// One output, named relative to its target's folder.
@@ -23,6 +24,8 @@ pub struct Composed<'a> {
     pub sets: Vec<FileSet<'a>>,
     /// Files that belong to no picture format and count towards no budget, such as a flipbook's GIF.
     pub other_files: Vec<OutputFile>,
+    /// A copy target's file, with what the index says of it.
+    pub copy: Option<(OutputFile, Option<Listing>)>,
     /// The inputs that take most of an atlas's area, each with its share.
     pub largest_inputs: Vec<(String, f32)>,
     /// Where each frame lies on the first page of every set, if that page holds the frames whole.
@@ -41,6 +44,8 @@ pub struct FileSet<'a> {
     pub container: Option<Container<'a>>,
     /// What the pictures take on a GPU, without those inside the container.
     pub video_memory: u64,
+    /// What the index says of these files.
+    pub listings: Vec<Listing>,
 }
 
 /// A page, and the file that it is to become.
@@ -50,6 +55,8 @@ pub struct Picture<'a> {
     pub encoding: Encoding,
     /// False for a loose copy of a map that games load from the `.glb`. Such a copy counts towards no budget.
     pub is_loaded: bool,
+    /// The input's own file, if the page may have come through unchanged. It is written if it is the smaller.
+    pub source: Option<&'a [u8]>,
 }
 
 /// A `.glb`, which has pictures inside, and so can be written only after they are encoded.
@@ -81,6 +88,7 @@ impl FileSet<'_> {
             editor_files: Vec::new(),
             container: None,
             video_memory: 0,
+            listings: Vec::new(),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Picture;
 use super::encode::{Encoding, Page};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::listing::{Asset, Listing};
 use crate::pixels::Content;
 use crate::settings::{Codec, Delivery, EngineTraits, ImageFormat, Resolution};
 
@@ -31,6 +32,21 @@ impl Exporter<'_> {
         self.engine().misreads_scale_in_name && image.block_side().is_some()
     }
 
+    /// What the index says of `file`, which is the asset `name` in one picture format. `None` if the target is not in the index.
+    pub fn listing(
+        &self,
+        asset: Asset,
+        name: &str,
+        file: &str,
+        image: ImageFormat,
+    ) -> Option<Listing> {
+        self.delivery.index.then(|| Listing {
+            codec: Some(image.codec),
+            resolution: self.resolution.0,
+            ..Listing::new(asset, name, file.into())
+        })
+    }
+
     /// Refuses a page that the format cannot hold, or that the engine could not load.
     pub fn picture<'a>(
         &self,
@@ -53,6 +69,7 @@ impl Exporter<'_> {
                 page: page.clone(),
                 encoding,
                 is_loaded: true,
+                source: None,
             }),
         }
     }

@@ -4,6 +4,7 @@ mod composed;
 mod editors;
 pub mod encode;
 mod exporter;
+pub mod index;
 pub mod model;
 pub mod sprites;
 mod unity;

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// The kinds of file, read or written, whose line ends git may convert.
-const TEXT_EXTENSIONS: [&str; 15] = [
+const TEXT_EXTENSIONS: [&str; 16] = [
     "atlas",
     "fxbake-record",
     "gltf",
@@ -19,6 +19,7 @@ const TEXT_EXTENSIONS: [&str; 15] = [
     "rs",
     "toml",
     "tres",
+    "ts",
     "wgsl",
     "xml",
 ];

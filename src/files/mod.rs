@@ -88,17 +88,32 @@ impl Files {
         Ok(Contents { bytes, digest })
     }
 
+    /// As [`Files::read`], for a file that may be empty.
+    pub fn read_any(&self, path: &str) -> Result<Contents> {
+        let read = || self.load(path, self.look_at(path)?.0);
+        let (bytes, digest) = read().map_err(|error| error.in_file(path))?;
+        let bytes = bytes.into();
+        Ok(Contents { bytes, digest })
+    }
+
     /// The digest that [`Files::read`] would give, without reading a file that is known to be unchanged.
     pub fn digest(&self, path: &str) -> Result<Digest> {
-        let find = || -> Result<Digest> {
-            let stamp = self.look_at_asset(path)?;
-            let Some(digest) = self.stamps.digest(path, stamp) else {
-                return Ok(self.load(path, stamp)?.1);
-            };
-            self.see(path, Sight::Contents(digest));
-            Ok(digest)
-        };
+        let find = || self.find_digest(path, self.look_at_asset(path)?);
         find().map_err(|error| error.in_file(path))
+    }
+
+    /// Likewise for [`Files::read_any`].
+    pub fn digest_any(&self, path: &str) -> Result<Digest> {
+        let find = || self.find_digest(path, self.look_at(path)?.0);
+        find().map_err(|error| error.in_file(path))
+    }
+
+    fn find_digest(&self, path: &str, stamp: Stamp) -> Result<Digest> {
+        let Some(digest) = self.stamps.digest(path, stamp) else {
+            return Ok(self.load(path, stamp)?.1);
+        };
+        self.see(path, Sight::Contents(digest));
+        Ok(digest)
     }
 
     /// The digest of the plain file at an output's path, if one is there. It is not a dependency.

@@ -95,14 +95,14 @@ impl Reader<'_> {
             .filter(|field| image.contains_key(&field.key))
         {
             let traits = codec.traits();
-            if traits.option != Some(&field.key) {
-                let takes = traits
-                    .option
-                    .map_or("no options".into(), |option| format!("`{option}`"));
+            if !traits.options.contains(&&*field.key) {
+                let takes = format!("`{}`", traits.options.join("`, `"));
                 self.report(
                     &field.key_span,
                     format!("`{}` has no `{}`; it takes {takes}", traits.name, field.key),
                 );
+            } else if field.key == "dither" && options.get("colors").is_none() {
+                self.report(&field.key_span, "`dither` needs `colors`, such as 256");
             } else if field.key == "block" && image["block"] == 7 {
                 self.report(
                     &field.value.span,

@@ -35,6 +35,7 @@ pub use written::{Entry, FileSettings, Steps, WrittenTarget, variant_chains};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Files;
+use crate::settings::{Delivery, Format};
 use document::Node;
 
 use keys::Family;
@@ -52,6 +53,13 @@ pub struct Manifest {
     name: String,
     text: Arc<str>,
     root: Arc<Node>,
+}
+
+/// What `index.json` is to hold.
+pub struct Indexed {
+    pub targets: Vec<String>,
+    /// Whether it is Phaser's pack file, and not PixiJS's manifest.
+    pub is_pack: bool,
 }
 
 impl Manifest {
@@ -95,6 +103,21 @@ impl Manifest {
 
     pub fn target(&self, name: &str) -> Option<&WrittenTarget> {
         self.targets.iter().find(|target| target.name == name)
+    }
+
+    /// `None` if no target asks for an index.
+    pub fn index(&self) -> Option<Indexed> {
+        let is_listed =
+            |target: &&WrittenTarget| target.layer.values.get("index") == Some(&true.into());
+        let listed = Vec::from_iter(self.targets.iter().filter(is_listed));
+        let is_for_phaser = |target: &&WrittenTarget| {
+            let engine = target.layer.settings::<Delivery>().engine();
+            engine.formats.contains(&Format::Phaser)
+        };
+        (!listed.is_empty()).then(|| Indexed {
+            is_pack: listed.iter().any(is_for_phaser),
+            targets: listed.iter().map(|target| target.name.clone()).collect(),
+        })
     }
 
     /// All that it says, as it is written.

@@ -18,6 +18,13 @@ pub const PACKED_EXTENSIONS: [&str; 3] = ["json", "xml", "atlas"];
 pub const PALETTE_EXTENSIONS: [&str; 4] = ["gpl", "hex", "pal", "txt"];
 pub const MODEL_EXTENSIONS: [&str; 2] = ["glb", "gltf"];
 
+/// `path` without its last extension, if it has one.
+pub fn stem(path: &str) -> &str {
+    let parts = path.rsplit_once('.');
+    let parts = parts.filter(|(_, extension)| !extension.contains('/'));
+    parts.map_or(path, |(stem, _)| stem)
+}
+
 pub fn has_extension(path: &str, extensions: &[&str]) -> bool {
     path.rsplit_once('.').is_some_and(|(_, extension)| {
         extensions

@@ -8,10 +8,10 @@ use super::paths::tidy;
 use super::reader::Reader;
 use super::spelling::{composed, folded, nearest, suggest, unportable};
 use super::written::{Entry, Layer, Steps, WrittenTarget, WrittenVariant, variant_chains};
-use crate::settings::{Delivery, TargetKind, TextureMap, Timing, UvMode};
+use crate::settings::{TargetKind, TextureMap, Timing, UvMode};
 
 impl Reader<'_> {
-    /// Reads the targets under `[atlas]`, `[texture]` or `[flipbook]` into `targets`.
+    /// Reads the targets under `[atlas]` or another kind's heading into `targets`.
     pub(super) fn targets(
         &mut self,
         family: Family,
@@ -86,7 +86,7 @@ impl Reader<'_> {
             }
             Some(_) => {}
         }
-        for (key, message) in layer.settings::<Delivery>().conflicts() {
+        for (key, message) in layer.delivery(family).conflicts() {
             self.report(layer.keys.get(key).unwrap_or(&field.key_span), message);
         }
         let items = node.get("input").map_or(&[][..], Node::items);
@@ -291,10 +291,10 @@ impl Reader<'_> {
                     _ => {}
                 }
             }
-            TargetKind::Flipbook(_) => {}
+            TargetKind::Flipbook(_) | TargetKind::Copy => {}
         }
         if conflicts.is_empty() {
-            conflicts = layer.settings::<Delivery>().sheet_conflicts(&kind);
+            conflicts = layer.delivery(family).sheet_conflicts(&kind);
         }
         let is_odd =
             |part: &str| matches!(part, "" | "." | "..") || part.contains(char::is_control);

@@ -128,6 +128,20 @@ impl Layer {
             Family::Atlas => TargetKind::Atlas(layer.settings()),
             Family::Texture => TargetKind::Texture(layer.settings()),
             Family::Flipbook => TargetKind::Flipbook(layer.settings()),
+            Family::Copy => TargetKind::Copy,
+        }
+    }
+
+    /// A copy takes nothing about pictures from the top level.
+    pub fn delivery(&self, family: Family) -> Delivery {
+        let all: Delivery = self.settings();
+        match family {
+            Family::Copy => Delivery {
+                budget: all.budget,
+                index: all.index,
+                ..Delivery::default()
+            },
+            _ => all,
         }
     }
 }

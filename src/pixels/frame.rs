@@ -18,6 +18,18 @@ pub struct Frames {
     pub filter: Filter,
     /// What the frames' own pictures hold. A loose normal map is not colour.
     pub content: Content,
+    /// Set for a tileset, whether its frames are the cells or the one sheet.
+    pub tiles: Option<TileGrid>,
+}
+
+/// Where the cells of a tileset lie on its sheet.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TileGrid {
+    pub columns: u32,
+    pub rows: u32,
+    pub cell: [u32; 2],
+    pub margin: u32,
+    pub spacing: u32,
 }
 
 impl Frames {

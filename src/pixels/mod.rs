@@ -14,7 +14,7 @@ mod timeline;
 
 pub use art::{AlphaSummary, has_detail};
 pub use color::{Color, linear_to_srgb, srgb_to_linear};
-pub use frame::{Animation, Borders, Direction, Frame, Frames};
+pub use frame::{Animation, Borders, Direction, Frame, Frames, TileGrid};
 pub use image::RgbaImage;
 pub use panorama::Panorama;
 pub use plane::{Alpha, Content, Plane};

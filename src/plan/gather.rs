@@ -7,9 +7,10 @@ use super::search::{Matches, Search, is_model, is_packed};
 use super::side_pictures::side_pictures;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::manifest::keys::{Family, Key, PICTURE, VIEW};
-use crate::manifest::paths::{has_extension, join};
+use crate::manifest::paths::{has_extension, join, stem};
 use crate::manifest::spelling::{composed, folded};
 use crate::manifest::{Entry, Manifest, WrittenTarget};
+use crate::sidecar::Sidecar;
 
 /// Stands for an input's usual name, in `name` and in `normal`.
 pub const NAME: &str = "{name}";
@@ -58,14 +59,20 @@ impl Gatherer<'_, '_> {
             .enumerate()
             .filter(|(_, entry)| !entry.excludes)
         {
-            let matches = self.search.matches(&entry.pattern, &target.name);
+            let matches = self.search.matches(&entry.pattern, target);
             let Some(mut matches) = self.keep(matches, entry) else {
                 continue;
             };
-            self.check_keys(entry, &matches);
-            self.pass_over_maps(&mut matches, &normals);
-            exclude(&mut matches, index, &exclusions);
-            pass_over_exported(&mut matches);
+            let is_copy = target.family == Family::Copy;
+            if is_copy {
+                pass_over_sidecars(&mut matches);
+                exclude(&mut matches, index, &exclusions);
+            } else {
+                self.check_keys(entry, &matches);
+                self.pass_over_maps(&mut matches, &normals);
+                exclude(&mut matches, index, &exclusions);
+                pass_over_exported(&mut matches);
+            }
             self.keep(refuse_strays(&matches), entry);
             self.unread.extend(
                 matches
@@ -74,7 +81,12 @@ impl Gatherer<'_, '_> {
                     .map(|file| join(&matches.folder, file)),
             );
             for file in &matches.files {
-                let (path, usual_name) = (join(&matches.folder, file), usual_name(file, &matches));
+                let path = join(&matches.folder, file);
+                let (usual_name, ending) = match is_copy {
+                    true => (composed(stem(file)), composed(&file[stem(file).len()..])),
+                    false => (usual_name(file, &matches), String::new()),
+                };
+                let is_unpacked = is_packed(file) && !is_copy;
                 let name = entry
                     .layer
                     .text("name")
@@ -87,12 +99,12 @@ impl Gatherer<'_, '_> {
                     // Giving a file settings of its own does not rename it.
                     Some(earlier) => earlier.entries.push(index),
                     None => found.push(Found {
-                        has_own_names: name.is_none() && is_packed(file),
+                        has_own_names: name.is_none() && is_unpacked,
                         // With its extension, a data file's name is not that of its page.
-                        name: name.unwrap_or_else(|| match is_packed(file) {
+                        name: name.unwrap_or_else(|| match is_unpacked {
                             true => composed(file),
                             false => usual_name.clone(),
-                        }),
+                        }) + &ending,
                         usual_name,
                         has_marks: nine_patch_stem(file, &matches).is_some(),
                         path,
@@ -210,11 +222,6 @@ fn usual_name(file: &str, matches: &Matches) -> String {
     if let Some(stem) = nine_patch_stem(file, matches) {
         return composed(stem);
     }
-    let stem = |file| {
-        str::rsplit_once(file, '.')
-            .filter(|(_, extension)| !extension.contains('/'))
-            .map_or(file, |(stem, _)| stem)
-    };
     composed(if is_model(file) && is_model(stem(file)) {
         stem(stem(file))
     } else {
@@ -231,6 +238,16 @@ fn pass_over_exported(matches: &mut Matches) {
         let exports: HashSet<String> = exports.map(|file| stem(file)).collect();
         (matches.files).retain(|file| !is_working(file) || !exports.contains(&stem(file)));
     }
+}
+
+/// Drops `hit.wav.meta` beside `hit.wav`. An editor keeps the source's identity there, which the copy must not share.
+fn pass_over_sidecars(matches: &mut Matches) {
+    let all: HashSet<String> = matches.files.iter().cloned().collect();
+    let describes_another = |file: &str| {
+        let place = format!("{}/", stem(file));
+        all.contains(stem(file)) || all.iter().any(|other| other.starts_with(&place))
+    };
+    (matches.files).retain(|file| Sidecar::named(file).is_none() || !describes_another(file));
 }
 
 fn refuse_strays(matches: &Matches) -> Result<()> {

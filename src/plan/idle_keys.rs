@@ -72,6 +72,12 @@ fn why_idle(key: &str, input: &Input, delivery: &Delivery) -> Option<&'static st
         }
         Source::Picture(picture) => why_idle_for_picture(key, input, picture, delivery),
         Source::Model(view) => why_idle_for_model(key, input, view),
+        Source::File => match key {
+            "budget.video_memory" | "images" | "resolutions" | "mipmaps" | "pivot" => {
+                Some("for files that are copied")
+            }
+            _ => None,
+        },
     }
 }
 
@@ -117,12 +123,15 @@ fn why_idle_for_picture(
             Some("for pictures")
         }
         "margin" | "spacing" | "tileset" if picture.cell.is_none() => Some("without `cell`"),
+        "tileset" if is_texture && delivery.engine().is_godot() => None,
         "tileset" if !is_atlas && !uses_normals => Some("without a recipe"),
         "animations" if picture.frame.is_some() => Some("beside `frame`"),
         _ if is_retimed && sets_rate() => {
             Some("with its `fps`, since the flipbook's `frames` or `fps` sets the rate")
         }
-        "hide" | "layers" if !has_layers(input) => Some("for pictures that are not Photoshop or Aseprite files"),
+        "hide" | "layers" if !has_layers(input) => {
+            Some("for pictures that are not Photoshop or Aseprite files")
+        }
         "slices" if !has_slices(input) => Some("for pictures that are not Aseprite files"),
         "normal" if !uses_normals => Some("without a recipe or `maps = [\"normal\"]`"),
         "pivot" | "borders" if is_texture => Some("in a texture target"),

@@ -23,7 +23,9 @@ use crate::files::Files;
 use crate::manifest::keys::Family;
 use crate::manifest::paths::{join, tidy};
 use crate::manifest::spelling::{composed, folded, suggest, unportable};
-use crate::manifest::{FileSettings, Manifest, Steps, WrittenTarget, in_order, variant_chains};
+use crate::manifest::{
+    FileSettings, Indexed, Manifest, Steps, WrittenTarget, in_order, variant_chains,
+};
 use crate::settings::{
     Codec, NamedContent, PictureSettings, TargetKind, TextureMap, Unpacking, UvMode, ViewSettings,
 };
@@ -37,6 +39,7 @@ pub struct Plan {
     pub targets: Vec<Target>,
     /// Every target in the manifest, selected or not.
     pub all_names: Vec<String>,
+    pub index: Option<Indexed>,
     /// Keys that do nothing where they stand, and art that cannot be read.
     pub warnings: Vec<Diagnostic>,
 }
@@ -113,6 +116,7 @@ impl Planner<'_> {
             Ok(Plan {
                 targets,
                 all_names,
+                index: self.manifest.index(),
                 warnings: in_order(self.warnings),
             })
         } else {
@@ -165,6 +169,7 @@ impl Planner<'_> {
                     .map(|(folder, _)| folder.into()),
                 kind: settings.kind.clone(),
                 source: match is_model(&found.path) {
+                    _ if written.family == Family::Copy => Source::File,
                     true => Source::Model(view.clone()),
                     false => Source::Picture(self.own_settings(settings, found)),
                 },
@@ -183,7 +188,7 @@ impl Planner<'_> {
         let target = Target {
             name: written.name.clone(),
             kind: written.kind(),
-            delivery: written.layer.settings(),
+            delivery: written.layer.delivery(written.family),
             inputs,
         };
         self.check_gltf_images(written, &target);
@@ -198,22 +203,19 @@ impl Planner<'_> {
     ) -> Arc<ViewSettings> {
         let mut clips_from = Vec::new();
         for glob in &settings.view.clips_from {
-            let files = self
-                .search
-                .matches(&tidy(glob), &target.name)
-                .and_then(|found| {
-                    let mut models = Vec::from_iter(
-                        found
-                            .files
-                            .iter()
-                            .filter(|file| is_model(file))
-                            .map(|file| join(&found.folder, file)),
-                    );
-                    models.sort();
-                    (!models.is_empty())
-                        .then_some(models)
-                        .ok_or_else(|| Diagnostic::new(format!("`{glob}` matches no glTF file")))
-                });
+            let files = self.search.matches(&tidy(glob), target).and_then(|found| {
+                let mut models = Vec::from_iter(
+                    found
+                        .files
+                        .iter()
+                        .filter(|file| is_model(file))
+                        .map(|file| join(&found.folder, file)),
+                );
+                models.sort();
+                (!models.is_empty())
+                    .then_some(models)
+                    .ok_or_else(|| Diagnostic::new(format!("`{glob}` matches no glTF file")))
+            });
             match files {
                 Ok(files) => clips_from.extend(files),
                 Err(error) => self.errors.push(
@@ -243,7 +245,7 @@ impl Planner<'_> {
         own.implied.unpacking = is_packed(&found.path).then(|| match *settings.kind {
             TargetKind::Atlas(_) => Unpacking::Together,
             TargetKind::Flipbook(_) => Unpacking::ByAnimation,
-            TargetKind::Texture(_) => Unpacking::ByFrame,
+            TargetKind::Texture(_) | TargetKind::Copy => Unpacking::ByFrame,
         });
         own.implied.stays_apart = own.has_parts() && !settings.sprite.animate;
         if own == **shared {
@@ -399,7 +401,18 @@ fn check_file_name(found: &Found, settings: &FileSettings) -> Result<()> {
         (TargetKind::Atlas(_), _) => return Ok(()),
         _ => (&*found.name, "rename the file"),
     };
-    match format!("{stem}.png").split('/').find_map(unportable) {
+    if *settings.kind == TargetKind::Copy && stem.split('/').any(|part| part.starts_with('.')) {
+        let message = format!("its copy cannot be called `{stem}`: a dot would hide it");
+        return Err(Diagnostic::new(message)
+            .in_file(&found.path)
+            .hint("give its entry a `name`"));
+    }
+    let ending = if *settings.kind == TargetKind::Copy {
+        ""
+    } else {
+        ".png"
+    };
+    match format!("{stem}{ending}").split('/').find_map(unportable) {
         Some(reason) => {
             let message = format!("its outputs cannot be called `{stem}`: {reason}");
             Err(Diagnostic::new(message).in_file(&found.path).hint(hint))

@@ -42,6 +42,8 @@ pub struct Input {
 pub enum Source {
     Picture(Arc<PictureSettings>),
     Model(Arc<ViewSettings>),
+    /// A file of any type, which is copied and never decoded.
+    File,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -8,15 +8,16 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::pattern::{Pattern, is_glob};
 use super::unread;
-use crate::cache::{recorded_inputs, recorded_outputs};
+use crate::cache::{holds_index, recorded_inputs, recorded_outputs};
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::files::{Files, RECORD_NAME, is_broken_link};
-use crate::manifest::Manifest;
+use crate::manifest::keys::Family;
 use crate::manifest::paths::{
     Disk, Located, MODEL_EXTENSIONS, PACKED_EXTENSIONS, PICTURE_EXTENSIONS, has_extension, join,
     split, tidy,
 };
 use crate::manifest::spelling::{composed, nearest};
+use crate::manifest::{Manifest, WrittenTarget};
 
 /// Folders that archivers, file servers and Windows fill with copies and thumbnails.
 const CLUTTER: [&str; 3] = ["__MACOSX", "@eaDir", "$RECYCLE.BIN"];
@@ -59,6 +60,11 @@ fn is_supported(path: &str) -> bool {
     has_extension(path, &PICTURE_EXTENSIONS) || is_model(path)
 }
 
+/// Whether `target` could use a file with this name.
+fn takes(target: &WrittenTarget, path: &str) -> bool {
+    target.family == Family::Copy || is_supported(path)
+}
+
 /// What to do about `path`, which is no input.
 fn supported_hint(path: &str) -> String {
     let extensions = [&PICTURE_EXTENSIONS[..], &MODEL_EXTENSIONS].concat();
@@ -95,7 +101,7 @@ impl<'a> Search<'a> {
     }
 
     /// The files that a tidy path or glob of `target` matches. It is an error if there are none.
-    pub fn matches(&mut self, pattern: &str, target: &str) -> Result<Matches> {
+    pub fn matches(&mut self, pattern: &str, target: &WrittenTarget) -> Result<Matches> {
         let Located { found, missing } = self.disk.locate(pattern)?;
         let next = missing.split('/').next().unwrap_or_default();
         self.files.depend_on(&found);
@@ -109,11 +115,13 @@ impl<'a> Search<'a> {
         let place = self.files.root().join(&found);
         self.refuse_outputs(&place, &found)?;
         if missing.is_empty() && !place.is_dir() {
-            return one_file(&found);
+            return one_file(&found, target);
         }
         let matches = self.walk(&found, &missing, target)?;
         if matches.files.is_empty() && matches.strays.is_empty() {
-            let report = Diagnostic::new(format!("`{pattern}` matches no picture or model"));
+            let is_copy = target.family == Family::Copy;
+            let what = if is_copy { "file" } else { "picture or model" };
+            let report = Diagnostic::new(format!("`{pattern}` matches no {what}"));
             let is_shallow = !missing.is_empty() && !missing.contains("**");
             let deeper = format!("**/{missing}");
             return Err(
@@ -122,6 +130,8 @@ impl<'a> Search<'a> {
                         "`{}` also looks in the folders below",
                         join(&found, &deeper)
                     ))
+                } else if is_copy {
+                    report
                 } else {
                     report.hint(supported_hint(
                         matches.unread.first().map_or("", String::as_str),
@@ -133,8 +143,8 @@ impl<'a> Search<'a> {
     }
 
     /// The files below `link` that the target was last baked from. They will fail, and so keep their outputs.
-    fn last_baked_from(&self, link: &str, target: &str) -> Vec<String> {
-        let mut paths = recorded_inputs(&self.baked_into.join(target));
+    fn last_baked_from(&self, link: &str, target: &WrittenTarget) -> Vec<String> {
+        let mut paths = recorded_inputs(&self.baked_into.join(&target.name));
         paths.retain(|path| {
             path.strip_prefix(link)
                 .is_some_and(|rest| rest.starts_with('/'))
@@ -143,10 +153,16 @@ impl<'a> Search<'a> {
     }
 
     /// The matches of an entry whose own path goes through a broken link.
-    fn behind_broken_link(&self, link: &str, rest: &str, target: &str) -> Result<Matches> {
+    fn behind_broken_link(
+        &self,
+        link: &str,
+        rest: &str,
+        target: &WrittenTarget,
+    ) -> Result<Matches> {
         let fixed: Vec<_> = rest.split('/').take_while(|part| !is_glob(part)).collect();
         let fixed = tidy(&join(link, &fixed.join("/")));
-        let folder = if is_supported(&fixed) {
+        let was_file = || recorded_inputs(&self.baked_into.join(&target.name)).contains(&fixed);
+        let folder = if is_supported(&fixed) || was_file() {
             split(&fixed).0
         } else {
             &fixed
@@ -201,10 +217,10 @@ impl<'a> Search<'a> {
     }
 
     /// The supported files below `folder` that match `glob`, or all of them if it is empty.
-    fn walk(&self, folder: &str, glob: &str, target: &str) -> Result<Matches> {
+    fn walk(&self, folder: &str, glob: &str, target: &WrittenTarget) -> Result<Matches> {
         let pattern = (!glob.is_empty()).then(|| Pattern::new(glob)).transpose()?;
         let is_matched = |path: &str| pattern.as_ref().is_none_or(|pattern| pattern.matches(path));
-        let is_wanted = |path: &str| (is_supported(path) || is_packed(glob)) && is_matched(path);
+        let is_wanted = |path: &str| (takes(target, path) || is_packed(glob)) && is_matched(path);
         let root = self.files.root().join(folder);
         let mut walk = WalkDir::new(&root).follow_links(true).min_depth(1);
         if !glob.is_empty() && !glob.contains("**") {
@@ -223,7 +239,8 @@ impl<'a> Search<'a> {
                 return true;
             }
             let real = fs::canonicalize(entry.path()).unwrap_or_default();
-            let is_baked = holds_record(&real) || self.target_folders.contains(&real);
+            let is_baked =
+                (holds_record(&real) && !holds_index(&real)) || self.target_folders.contains(&real);
             baked_folders.extend(is_baked.then(|| entry.path().to_owned()));
             !is_baked && self.output.as_ref() != Some(&real) && !self.is_baked(&real)
         };
@@ -242,7 +259,8 @@ impl<'a> Search<'a> {
                 },
             };
             let below = below(path, &root);
-            if is_wanted(&below) {
+            // A broken link with no extension may have been a folder.
+            if is_wanted(&below) && (path.extension().is_some() || !is_broken_link(path)) {
                 if below.contains(char::REPLACEMENT_CHARACTER) && !root.join(&below).exists() {
                     bail!(
                         "the name of `{}` is not valid Unicode; rename it",
@@ -322,8 +340,8 @@ fn may_lead_to_matches(folder: &str, glob: &str) -> bool {
     parts.next().is_some()
 }
 
-fn one_file(path: &str) -> Result<Matches> {
-    if !is_supported(path) && !is_packed(path) {
+fn one_file(path: &str, target: &WrittenTarget) -> Result<Matches> {
+    if !takes(target, path) && !is_packed(path) {
         let message = format!("`{path}` is not a kind of picture or model that can be baked");
         return Err(Diagnostic::new(message).hint(supported_hint(path)));
     }

@@ -75,7 +75,7 @@ impl LastBuild {
             .as_ref()?
             .targets
             .iter()
-            .find(|known| known.name == target.name)?;
+            .find(|known| known.name == target.name && known.kind != TargetKind::Copy)?;
         let (delivery, has_json) = (&planned.delivery, |formats: &[Format]| {
             formats.contains(&Format::Json)
         });
@@ -83,6 +83,7 @@ impl LastBuild {
             TargetKind::Atlas(atlas) => has_json(&atlas.formats) && !atlas.premultiply,
             TargetKind::Flipbook(flipbook) => has_json(&flipbook.formats),
             TargetKind::Texture(texture) => !texture.shared,
+            TargetKind::Copy => true,
         };
         let turn = match &planned.kind {
             TargetKind::Atlas(atlas) => {

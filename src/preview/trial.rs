@@ -216,6 +216,7 @@ fn suit_the_page(kind: &mut TargetKind, stage: Stage) {
             flipbook.preview = None;
             add_json(&mut flipbook.formats);
         }
+        TargetKind::Copy => {}
         TargetKind::Texture(texture) => {
             texture.shared = false;
             if stage != Stage::Result {

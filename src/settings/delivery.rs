@@ -16,6 +16,8 @@ pub struct Delivery {
     /// Unless set, only a model's maps have them.
     pub mipmaps: Option<bool>,
     pub budget: Budget,
+    /// Whether `index.json` lists the target.
+    pub index: bool,
 }
 
 impl Default for Delivery {
@@ -26,6 +28,7 @@ impl Default for Delivery {
             resolutions: vec![Resolution::FULL],
             mipmaps: None,
             budget: Budget::default(),
+            index: false,
         }
     }
 }
@@ -84,6 +87,12 @@ impl Resolution {
             Self::FULL => stem.to_owned(),
             _ => format!("{stem}@{self}x"),
         }
+    }
+
+    /// The stem of a file of this resolution as resolution 1 has it: `rock_normal` for `rock@0.5x_normal`.
+    pub fn plain_stem(self, stem: &str) -> String {
+        let parts = stem.rsplit_once(&self.stem(""));
+        parts.map_or(stem.into(), |(start, end)| format!("{start}{end}"))
     }
 }
 

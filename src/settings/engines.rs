@@ -48,6 +48,8 @@ pub struct EngineTraits {
     pub finds_format_in_name: bool,
     /// Whether it filters a WebP with straight alpha, so that the colour beside the art shows.
     pub filters_hidden_color: bool,
+    /// Whether it draws a greyscale file as it draws the same pixels in colour.
+    pub draws_grey: bool,
     /// Whether the rows of blocks run from the bottom up.
     pub flips: bool,
     /// Whether it refuses BC7 and Basis pictures whose sides are not multiples of 4, as WebGL and WebGPU do.
@@ -110,6 +112,7 @@ pub const ANY: EngineTraits = EngineTraits {
     misreads_scale_in_name: false,
     finds_format_in_name: false,
     filters_hidden_color: false,
+    draws_grey: true,
     flips: false,
     needs_whole_blocks: false,
     compresses_pages: false,
@@ -198,10 +201,10 @@ const TABLE: [(Engine, EngineTraits); 10] = [
     (Engine::Phaser4, EngineTraits { name: "phaser4", flips: true, ..PHASER }),
     (Engine::Godot, EngineTraits { name: "godot", formats: &[Format::Godot], astc: AstcSupport::only(&[4]), tags_srgb: SrgbTag::Astc, ..ANY }),
     (Engine::Unity, EngineTraits { name: "unity", formats: &[Format::Json, Format::Unity], compresses_pages: true, packs_smoothness: true, ..PLAIN }),
-    (Engine::Unreal, EngineTraits { name: "unreal", formats: &[Format::Unreal], normals_point_down: true, ..PLAIN }),
+    (Engine::Unreal, EngineTraits { name: "unreal", formats: &[Format::Unreal], normals_point_down: true, draws_grey: false, ..PLAIN }),
     (Engine::Three, THREE),
     (Engine::Bevy, BEVY),
-    (Engine::Libgdx, EngineTraits { name: "libgdx", formats: &[Format::Libgdx], ..PLAIN }),
+    (Engine::Libgdx, EngineTraits { name: "libgdx", formats: &[Format::Libgdx], draws_grey: false, ..PLAIN }),
     (Engine::Love, EngineTraits { name: "love", blocks: &[(Bc7, Dds), (Astc, Ktx)], tags_srgb: SrgbTag::Never, ..PLAIN }),
 ];
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// One item of `images`. An option that its codec does not take is never set.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ImageFormat {
     #[serde(rename = "format")]
     pub codec: Codec,
@@ -16,6 +16,20 @@ pub struct ImageFormat {
     /// The side of an ASTC block.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub block: Option<u32>,
+    /// Unless set, between the two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effort: Option<Effort>,
+    /// From 0 to 1, for a PNG with `colors`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dither: Option<f32>,
+}
+
+/// How long an encoder may take over a smaller or better file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effort {
+    Low,
+    High,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -40,8 +54,8 @@ pub enum Container {
 pub struct CodecTraits {
     pub codec: Codec,
     pub name: &'static str,
-    /// The one option that it takes.
-    pub option: Option<&'static str>,
+    /// The keys that it takes beside `format`.
+    pub options: &'static [&'static str],
     /// A block format's container, when no engine asks for another.
     pub container: Option<Container>,
     /// Its MIME type, if a `.glb` can hold it.
@@ -50,12 +64,12 @@ pub struct CodecTraits {
 
 #[rustfmt::skip]
 const TABLE: [CodecTraits; 6] = [
-    CodecTraits { codec: Codec::Png, name: "png", option: Some("colors"), container: None, in_gltf: Some("image/png") },
-    CodecTraits { codec: Codec::Webp, name: "webp", option: Some("quality"), container: None, in_gltf: Some("image/webp") },
-    CodecTraits { codec: Codec::Jpeg, name: "jpeg", option: Some("quality"), container: None, in_gltf: Some("image/jpeg") },
-    CodecTraits { codec: Codec::Bc7, name: "bc7", option: None, container: Some(Container::Dds), in_gltf: None },
-    CodecTraits { codec: Codec::Astc, name: "astc", option: Some("block"), container: Some(Container::Ktx2), in_gltf: None },
-    CodecTraits { codec: Codec::Basis, name: "basis", option: None, container: Some(Container::Ktx2), in_gltf: Some("image/ktx2") },
+    CodecTraits { codec: Codec::Png, name: "png", options: &["colors", "dither", "effort"], container: None, in_gltf: Some("image/png") },
+    CodecTraits { codec: Codec::Webp, name: "webp", options: &["quality", "effort"], container: None, in_gltf: Some("image/webp") },
+    CodecTraits { codec: Codec::Jpeg, name: "jpeg", options: &["quality"], container: None, in_gltf: Some("image/jpeg") },
+    CodecTraits { codec: Codec::Bc7, name: "bc7", options: &["effort"], container: Some(Container::Dds), in_gltf: None },
+    CodecTraits { codec: Codec::Astc, name: "astc", options: &["block", "effort"], container: Some(Container::Ktx2), in_gltf: None },
+    CodecTraits { codec: Codec::Basis, name: "basis", options: &["effort"], container: Some(Container::Ktx2), in_gltf: Some("image/ktx2") },
 ];
 
 impl Codec {
@@ -91,6 +105,15 @@ impl ImageFormat {
         colors: None,
         quality: None,
         block: None,
+        effort: None,
+        dither: None,
+    };
+
+    /// Likewise, as a WebP.
+    pub const QUICK_WEBP: Self = Self {
+        codec: Codec::Webp,
+        effort: Some(Effort::Low),
+        ..Self::PNG
     };
 
     /// The side of a block format's blocks.

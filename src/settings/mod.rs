@@ -18,7 +18,7 @@ pub use delivery::{Delivery, Resolution, format_bytes, parse_bytes};
 pub use engines::{Engine, EngineTraits, GLTF, SrgbTag};
 pub use flipbook::{FlipbookSettings, Preview};
 pub use formats::{Format, Turn};
-pub use images::{Codec, Container, ImageFormat};
+pub use images::{Codec, Container, Effort, ImageFormat};
 pub use picture::{
     AUTO_NORMAL, AnimationSettings, PictureSettings, Series, SeriesFile, SpriteSettings, Timing,
     Unpacking,
@@ -38,6 +38,7 @@ pub enum TargetKind {
     Atlas(AtlasSettings),
     Texture(TextureSettings),
     Flipbook(FlipbookSettings),
+    Copy,
 }
 
 impl TargetKind {
@@ -47,7 +48,7 @@ impl TargetKind {
             Self::Atlas(atlas) => &atlas.maps,
             Self::Flipbook(flipbook) => &flipbook.maps,
             Self::Texture(texture) if texture.names(TextureMap::Normal) => &[Plane::Normal],
-            Self::Texture(_) => &[],
+            Self::Texture(_) | Self::Copy => &[],
         }
     }
 }

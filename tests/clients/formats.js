@@ -22,19 +22,26 @@ async function pixi({ size: [width, height], atlases }) {
   return renderer.canvas;
 }
 
-async function phaser({ size: [width, height], atlases }) {
-  const scene = await new Promise((ready, fail) => {
+/** A scene, once all that `load` asks of it has arrived. */
+function startPhaser([width, height], load) {
+  return new Promise((ready, fail) => {
     addEventListener("error", (event) => fail(event.error));
     function preload() {
-      for (const { folder, stem, image } of atlases) {
-        loadAtlas(this, stem, `/${folder}/${stem}.phaser.json`, { bc7: "BPTC", astc: "ASTC" }[image]);
-      }
+      load(this);
     }
     function create() {
       setTimeout(ready, 0, this);
     }
     const settings = { width, height, backgroundColor: GREY, banner: false, audio: { noAudio: true } };
     new Phaser.Game({ type: Phaser.WEBGL, mipmapFilter: "LINEAR_MIPMAP_LINEAR", ...settings, scene: { preload, create } });
+  });
+}
+
+async function phaser({ size, atlases }) {
+  const scene = await startPhaser(size, (scene) => {
+    for (const { folder, stem, image } of atlases) {
+      loadAtlas(scene, stem, `/${folder}/${stem}.phaser.json`, { bc7: "BPTC", astc: "ASTC" }[image]);
+    }
   });
   scene.game.loop.stop();
   for (const { stem, normals, draws } of atlases) {
@@ -101,4 +108,27 @@ export async function chooseAndSlice(src, ...frames) {
   const sheet = await loadAtlas(src);
   const anchors = frames.map((frame) => new PIXI.NineSliceSprite(sheet.textures[frame]).anchor);
   return [sheet.data.meta.image, ...anchors.map(({ x, y }) => [x, y])];
+}
+
+/** Loads every bundle of the index at half the resolution, and gives some textures' files, widths and filters. */
+export async function loadManifest() {
+  PIXI.extensions.add(PIXI.loadKTX, PIXI.detectCompressed);
+  const manifest = await json("/output/index.json");
+  await PIXI.Assets.init({ manifest, basePath: "/output", texturePreference: { resolution: 0.5 } });
+  await PIXI.Assets.loadBundle(manifest.bundles.map((bundle) => bundle.name));
+  const describe = (name) => {
+    const { source, width } = PIXI.Assets.get(name);
+    return [name, [source.label.split("/").pop(), width, source.scaleMode]];
+  };
+  return { ...Object.fromEntries(["level/run_1", "block_run_1", "dot", "sky #1"].map(describe)), text: PIXI.Assets.get("text") };
+}
+
+/** Loads a section of the pack, or all of it. Gives each atlas's page or picture's width, the animations, and a copied file. */
+export async function loadPack(section) {
+  const { textures, anims, cache } = await startPhaser([16, 16], (scene) => {
+    scene.load.setBaseURL("/output/").pack("index", "index.json", section || undefined);
+  });
+  const describe = (key) => [key, textures.get(key).customData.image ?? textures.get(key).source[0].width];
+  const played = anims.anims.values().filter((animation) => animation.frames.length === 2);
+  return [Object.fromEntries(textures.getTextureKeys().map(describe)), played.map(({ key }) => key).sort(), cache.json.get("text")];
 }

@@ -41,6 +41,8 @@ pub struct Baker {
     atlases: Memories,
     background: Option<Background>,
     last: Option<Snapshot>,
+    /// Whether a refresh writes a quick PNG or WebP in place of a slow one until that is ready.
+    pub(crate) writes_drafts: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,6 +88,7 @@ impl Baker {
             atlases: Memories::new(),
             background: None,
             last: None,
+            writes_drafts: false,
         }
     }
 
@@ -246,6 +249,7 @@ impl Baker {
         let mut context = Context::new(files, &store, on_event);
         (context.shared, context.force) = (shared.as_deref(), self.options.force);
         context.background = self.background.as_ref().filter(|_| goal == Goal::Refresh);
+        context.writes_drafts = self.writes_drafts;
         for target in &mut plan.targets {
             inspect(&context, target);
         }

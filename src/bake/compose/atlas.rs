@@ -33,6 +33,7 @@ fn sprites<'a>(
     let (fps, looping, is_tileset) = match &input.source {
         Source::Picture(picture) => (picture.fps, picture.looping, picture.is_tileset()),
         Source::Model(view) => (view.fps, view.looping, false),
+        Source::File => (None, None, false),
     };
     let sprite = input.written.sprite;
     // Spine's meshes reach over a region's clear border, and would show its neighbours.

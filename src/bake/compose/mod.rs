@@ -3,6 +3,7 @@
 //! Each kind of target has one file here, with one function called `compose`. Builds and previews both come through this module.
 
 mod atlas;
+mod copy;
 mod flipbook;
 mod shared_set;
 mod texture;
@@ -28,6 +29,8 @@ pub struct Piece<'a> {
     pub key: Digest,
     /// The model and its UV layout, if the drawing is a model's maps and the model's own files are being composed.
     pub model: Option<(&'a Scene, &'a Layout)>,
+    /// The input's own file, if that may be written as it is.
+    pub source: Option<&'a [u8]>,
 }
 
 /// The files that belong to one input.
@@ -36,6 +39,7 @@ pub fn own_files<'a>(exporter: &Exporter<'a>, piece: Piece<'a>) -> Result<Compos
         TargetKind::Atlas(_) => Ok(Composed::default()),
         TargetKind::Flipbook(settings) => flipbook::compose(exporter, settings, piece),
         TargetKind::Texture(settings) => texture::compose(exporter, settings, piece),
+        TargetKind::Copy => Ok(copy::compose(exporter, piece)),
     }
 }
 

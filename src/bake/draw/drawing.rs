@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::bake::chunks;
 use crate::files::Digest;
-use crate::pixels::{Animation, Borders, Content, Filter, Frame, Frames, Plane, RgbaImage, crop};
+use crate::pixels::{
+    Animation, Borders, Content, Filter, Frame, Frames, Plane, RgbaImage, TileGrid, crop,
+};
 use crate::{import, limits};
 
 #[derive(Debug, Default, PartialEq)]
@@ -46,6 +48,7 @@ struct VariantIndex {
     part: String,
     content: Content,
     filter: Filter,
+    tiles: Option<TileGrid>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -102,6 +105,7 @@ impl Drawing {
                 part: frames.part.clone(),
                 content: frames.content,
                 filter: frames.filter,
+                tiles: frames.tiles,
             });
         }
         let compressed: Vec<_> = inline
@@ -155,6 +159,7 @@ impl Drawing {
             part,
             content,
             filter,
+            tiles,
         } in index.variants
         {
             let frames = frames.into_iter().map(
@@ -189,6 +194,7 @@ impl Drawing {
                     part,
                     content,
                     filter,
+                    tiles,
                 }),
             ));
         }
@@ -226,6 +232,7 @@ mod tests {
             part: "hat".into(),
             content: Content::Data,
             filter: Filter::Nearest,
+            tiles: None,
         };
         let drawing = Drawing {
             variants: vec![(Some("selected".into()), Arc::new(frames))],

@@ -105,6 +105,7 @@ pub fn check_header(task: &Task, bytes: &[u8]) -> Result<()> {
                     directions,
                 )
             }
+            (Source::File, _) => return Ok(()),
             (Source::Picture(settings), _) => {
                 let Some((size, count)) =
                     import::picture::measure(&input.path, bytes, settings, resolution)
@@ -168,7 +169,7 @@ pub fn check_header(task: &Task, bytes: &[u8]) -> Result<()> {
 
 pub fn is_within_limits(context: &Context, task: &Task) -> bool {
     match task.input.source {
-        Source::Model(_) => check_header(task, &[]).is_ok(),
+        Source::Model(_) | Source::File => check_header(task, &[]).is_ok(),
         Source::Picture(_) => context
             .files
             .read(&task.input.path)

@@ -9,7 +9,7 @@ use super::limits::{FrameCount, check_header};
 use super::recipes::Recipes;
 use super::{picture, texture, timing, view};
 use crate::bake::context::Context;
-use crate::bake::survey::task::{Task, model_files, named_files, recipe_files};
+use crate::bake::survey::task::{Task, may_pass_through, model_files, named_files, recipe_files};
 use crate::cache::RecordEntry;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::Subject;
@@ -29,6 +29,7 @@ pub struct Loaded {
     /// One for each resolution.
     drawings: Vec<Planned>,
     model: Option<LaidOutModel>,
+    source: Option<Arc<[u8]>>,
     notes: Vec<String>,
 }
 
@@ -51,13 +52,18 @@ pub struct Drawn {
     /// One for each resolution, with whether it was in no cache.
     pub drawings: Vec<(Arc<Drawing>, bool)>,
     pub model: Option<LaidOutModel>,
+    /// The input's own file, if that may be written as it is.
+    pub source: Option<Arc<[u8]>>,
     /// What the baker decided, for people.
     pub notes: Vec<String>,
 }
 
 pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded> {
     let (input, resolutions) = (task.input, &task.target.delivery.resolutions);
-    let source = context.files.read(&input.path)?;
+    let source = match input.source {
+        Source::File => context.files.read_any(&input.path)?,
+        _ => context.files.read(&input.path)?,
+    };
     check_header(task, &source.bytes)?;
     let variants = load_variants(recipes, input)?;
 
@@ -104,6 +110,7 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
         entry,
         drawings: Vec::new(),
         model: None,
+        source: may_pass_through(input).then(|| source.bytes.clone()),
         notes: Vec::new(),
     };
     let mut count = FrameCount::new(task);
@@ -149,6 +156,7 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
         _ if missing == 0 => {
             loaded.drawings = cached.into_iter().flatten().map(Planned::Cached).collect()
         }
+        (Source::File, _) => loaded.drawings.push(Planned::Work(Vec::new())),
         (Source::Model(settings), _) => {
             let mut scene = read_scene(&input.path)?;
             view::name_undrawn_extensions(context, &scene);
@@ -260,7 +268,8 @@ impl Loaded {
 
     /// About how much memory it holds once it is drawn.
     pub fn bytes(&self) -> usize {
-        self.work().map(Work::bytes).sum()
+        self.work().map(Work::bytes).sum::<usize>()
+            + self.source.as_ref().map_or(0, |source| source.len())
     }
 
     /// `results` has one for each of [`Loaded::jobs`].
@@ -313,6 +322,7 @@ impl Loaded {
             entry: self.entry,
             drawings,
             model: self.model,
+            source: self.source,
             notes: self.notes,
         }
     }

@@ -97,7 +97,7 @@ pub fn join_numbered<'a>(input: &Input, sprites: &[Sprite<'a>]) -> Vec<Sprite<'a
     }
     let planned_name = match &input.source {
         Source::Picture(settings) => settings.implied.series.as_ref().map(|series| &series.name),
-        Source::Model(_) => None,
+        _ => None,
     };
     let parts = sprites.iter().map(|sprite| sprite.source.part.clone());
     let mut taken: HashSet<String> = parts.collect();

@@ -8,11 +8,13 @@ use crate::bake::chunks;
 use crate::cache::Size;
 use crate::export::OutputFile;
 use crate::files::Digest;
+use crate::listing::Listing;
 
 #[derive(Clone, Default)]
 pub struct Bundle {
     pub files: Vec<OutputFile>,
     pub sizes: Vec<Size>,
+    pub listings: Vec<Listing>,
     /// Whether a picture format is left out until its encoder is done.
     pub is_incomplete: bool,
     /// Whether a page was in no cache.
@@ -25,9 +27,23 @@ pub struct Bundle {
 struct Index {
     files: Vec<(String, Option<Digest>)>,
     sizes: Vec<Size>,
+    listings: Vec<Listing>,
 }
 
 impl Bundle {
+    /// Adds a copy target's file, which costs a game only its download.
+    pub(super) fn add_copy(&mut self, file: OutputFile, listing: Option<Listing>) {
+        self.sizes.push(Size {
+            image: "copy".into(),
+            resolution: 1.0,
+            download: file.bytes.len() as u64,
+            video_memory: 0,
+            largest: Vec::new(),
+        });
+        self.files.push(file);
+        self.listings.extend(listing);
+    }
+
     /// The cache entry, and the keys of the pages that it names.
     pub fn encode(&self) -> (Vec<u8>, Vec<Digest>) {
         let index = Index {
@@ -37,6 +53,7 @@ impl Bundle {
                 .map(|file| (file.name.clone(), file.page))
                 .collect(),
             sizes: self.sizes.clone(),
+            listings: self.listings.clone(),
         };
         let inline = self
             .files
@@ -50,7 +67,14 @@ impl Bundle {
     }
 
     pub fn decode(bytes: &[u8], read_page: impl Fn(Digest) -> Option<Vec<u8>>) -> Option<Self> {
-        let (Index { files, sizes }, mut chunks) = chunks::read(bytes)?;
+        let (
+            Index {
+                files,
+                sizes,
+                listings,
+            },
+            mut chunks,
+        ) = chunks::read(bytes)?;
         let file = |(name, page): (String, Option<Digest>)| {
             let bytes = page.map_or_else(|| chunks.next().map(Vec::from), &read_page)?;
             Some(OutputFile {
@@ -62,6 +86,7 @@ impl Bundle {
         Some(Self {
             files: files.into_iter().map(file).collect::<Option<_>>()?,
             sizes,
+            listings,
             ..Self::default()
         })
     }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::bake::context::Context;
 use crate::bake::survey::keys;
 use crate::diagnostic::Result;
-use crate::export::encode::{Encoding, Page, encode};
+use crate::export::encode::{Encoding, Page, encode, smaller_original};
 use crate::export::{OutputFile, Picture};
 use crate::files::Digest;
 
@@ -39,9 +39,16 @@ impl<'a> Encoder<'a> {
             Some(preview) => preview.encode(&picture.page, &picture.encoding, encode)?,
             None => encode(&picture.encoding)?,
         };
-        Ok(encoded.map(|(key, bytes)| OutputFile {
-            page: Some(key),
-            ..OutputFile::new(picture.name.clone(), bytes)
+        let Some((key, bytes)) = encoded else {
+            return Ok(None);
+        };
+        let source = picture.source.filter(|_| self.context.preview.is_none());
+        let original = source.and_then(|source| {
+            smaller_original(source, bytes.len(), &picture.page, &picture.encoding)
+        });
+        Ok(Some(OutputFile {
+            page: original.is_none().then_some(key),
+            ..OutputFile::new(picture.name.clone(), original.unwrap_or(bytes))
         }))
     }
 

@@ -17,7 +17,7 @@ use super::draw::drawing::PageCopy;
 use crate::cache::Size;
 use crate::diagnostic::Result;
 use crate::export::{Composed, FileSet, OutputFile, Picture};
-use crate::settings::Resolution;
+use crate::settings::{ImageFormat, Resolution};
 
 /// Adds the files of one resolution to `bundle`. If one of them holds the input's frames exactly, the result says where.
 pub fn encode(
@@ -28,7 +28,8 @@ pub fn encode(
 ) -> Result<Option<PageCopy>> {
     let encoder = Encoder::new(context);
     let mut copy = None;
-    for set in composed.sets {
+    let draft = draft_format(&composed).filter(|_| context.writes_drafts);
+    for mut set in composed.sets {
         let mut size = Size {
             image: set.image.codec.name().into(),
             resolution: resolution.0,
@@ -36,7 +37,17 @@ pub fn encode(
             video_memory: set.video_memory,
             largest: composed.largest_inputs.clone(),
         };
-        let Some(pictures) = encode_pictures(&encoder, &set.pictures)? else {
+        let mut pictures = encode_pictures(&encoder, &set.pictures)?;
+        if let Some(draft) =
+            draft.filter(|draft| pictures.is_none() && draft.codec == set.image.codec)
+        {
+            bundle.is_incomplete = true;
+            set.pictures
+                .iter_mut()
+                .for_each(|picture| picture.encoding.format = draft);
+            pictures = encode_pictures(&encoder, &set.pictures)?;
+        }
+        let Some(pictures) = pictures else {
             bundle.is_incomplete = true;
             // The container's pictures are started too, so that one more build finds them all ready.
             if let Some(container) = &set.container {
@@ -53,17 +64,35 @@ pub fn encode(
                 is_bled: !first.page.keeps_hidden_color,
             });
         }
+        let listings = std::mem::take(&mut set.listings);
         match describe(&encoder, set, pictures, &mut size, &mut bundle.notes)? {
             Some(files) => {
                 bundle.files.extend(files);
+                bundle.listings.extend(listings);
                 size.add_to(&mut bundle.sizes);
             }
             None => bundle.is_incomplete = true,
         }
     }
     bundle.files.extend(composed.other_files);
+    if let Some((file, listing)) = composed.copy {
+        bundle.add_copy(file, listing);
+    }
     bundle.has_encoded |= encoder.has_encoded();
     Ok(copy)
+}
+
+/// The quick format that can stand in for a slow one under the same file names: PNG, or failing that WebP.
+fn draft_format(composed: &Composed) -> Option<ImageFormat> {
+    let is_written = |draft: &ImageFormat| {
+        composed
+            .sets
+            .iter()
+            .any(|set| set.image.codec == draft.codec)
+    };
+    [ImageFormat::PNG, ImageFormat::QUICK_WEBP]
+        .into_iter()
+        .find(is_written)
 }
 
 /// `None` while a slow encoder is still at work on any of them.

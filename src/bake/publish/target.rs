@@ -13,7 +13,9 @@ use crate::cache::{NewFile, Record, RecordEntry, TargetFolder};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::OutputFile;
 use crate::files::lock;
+use crate::listing::Listing;
 use crate::plan::Target;
+use crate::settings::TargetKind;
 use crate::sidecar::Sidecar;
 
 pub struct OpenTarget<'a> {
@@ -137,7 +139,7 @@ impl OpenTarget<'_> {
         } in publications
         {
             let ready = if must_wait { &[][..] } else { &bundle.files };
-            let mut own: Vec<_> = ready.iter().map(new_file).collect();
+            let mut own: Vec<_> = ready.iter().map(|file| self.new_file(file)).collect();
             self.folder.assign_guids(&mut own);
             if !self.context.force && !bundle.is_incomplete {
                 let outputs = previous.map_or(&[][..], |previous| &previous.outputs);
@@ -145,6 +147,11 @@ impl OpenTarget<'_> {
             }
             entry.outputs = own.iter().map(|file| file.output.clone()).collect();
             entry.sizes.clone_from(&bundle.sizes);
+            entry.listings = if must_wait {
+                Vec::new()
+            } else {
+                bundle.listings.clone()
+            };
             self.folder.reserve(source, &entry.outputs)?;
             files.extend(own);
             if must_wait || bundle.is_incomplete {
@@ -152,6 +159,11 @@ impl OpenTarget<'_> {
                 let old = previous.iter().flat_map(|previous| &previous.outputs);
                 let kept = old.filter(|old| !ready.iter().any(|file| file.name == old.name));
                 entry.outputs.extend(kept.cloned());
+                let old = previous.iter().flat_map(|previous| &previous.listings);
+                let is_kept =
+                    |old: &&Listing| !entry.listings.iter().any(|new| new.file == old.file);
+                let kept = Vec::from_iter(old.filter(is_kept).cloned());
+                entry.listings.extend(kept);
             }
         }
         self.folder.write(&files)
@@ -168,8 +180,9 @@ impl OpenTarget<'_> {
             atlas: joint,
         }
     }
-}
 
-fn new_file(file: &OutputFile) -> NewFile<'_> {
-    NewFile::new(&file.name, &file.bytes[..], Sidecar::named(&file.name))
+    fn new_file<'f>(&self, file: &'f OutputFile) -> NewFile<'f> {
+        let sidecar = Sidecar::named(&file.name).filter(|_| self.target.kind != TargetKind::Copy);
+        NewFile::new(&file.name, &file.bytes[..], sidecar)
+    }
 }

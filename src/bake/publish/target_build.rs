@@ -13,6 +13,7 @@ use crate::bake::survey::explain;
 use crate::cache::{Commit, Record, RecordEntry};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Digest, lock};
+use crate::listing::Listing;
 
 pub struct TargetBuild<'a> {
     pub open: OpenTarget<'a>,
@@ -29,6 +30,7 @@ pub struct Finished {
     pub over_budget: Vec<Diagnostic>,
     /// The cache entries that the record names.
     pub keys: Vec<Digest>,
+    pub listings: Vec<Listing>,
 }
 
 impl<'a> TargetBuild<'a> {
@@ -81,7 +83,7 @@ impl<'a> TargetBuild<'a> {
         let Some((previous, entry)) = current.zip(slot.entry.as_mut()) else {
             return false;
         };
-        (entry.outputs, entry.sizes) = (previous.outputs.clone(), previous.sizes.clone());
+        entry.keep_outputs_of(previous);
         open.folder
             .reserve(&open.tasks[index].input.path, &previous.outputs)
             .is_ok()
@@ -214,6 +216,7 @@ impl<'a> TargetBuild<'a> {
         });
         let (keys, sizes) = (entries.copied().collect(), budget::sizes(&record));
         let over_budget = budget::check(target, &sizes, &record);
+        let listings = record.listings().cloned().collect();
         let report = TargetReport {
             name: target.name.clone(),
             folder: folder.path.clone(),
@@ -226,6 +229,7 @@ impl<'a> TargetBuild<'a> {
             commit,
             over_budget,
             keys,
+            listings,
         });
     }
 
@@ -236,7 +240,7 @@ impl<'a> TargetBuild<'a> {
         let mut record = self.open.record(&lock(&self.slots), joint);
         for (name, entry) in &mut record.inputs {
             if let Some(previous) = found.inputs.get(name) {
-                (entry.outputs, entry.sizes) = (previous.outputs.clone(), previous.sizes.clone());
+                entry.keep_outputs_of(previous);
             }
         }
         record

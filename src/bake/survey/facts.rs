@@ -28,7 +28,7 @@ pub fn stage_of(label: &str) -> Stage {
             Stage::Compose
         }
         "images" | "mipmaps" | "engine" | "flipbook.preview" => Stage::Encode,
-        "flipbook.formats" | "atlas.formats" => Stage::Describe,
+        "flipbook.formats" | "atlas.formats" | "index" => Stage::Describe,
         _ => Stage::Draw,
     }
 }

@@ -38,6 +38,7 @@ impl InputMethod {
         match &input.source {
             Source::Model(view) => facts.add_settings("model", &**view),
             Source::Picture(settings) => facts.add_settings("picture", &**settings),
+            Source::File => {}
         }
         if has_own_files(target) {
             facts.add_settings("", &*input.kind);
@@ -122,6 +123,7 @@ fn said_by_names(input: &Input) -> Digest {
     match &input.source {
         // The extension tells a TGA, which has no signature. All else that a name says is in the settings.
         Source::Picture(_) => said.extend(input.path.rsplit('.').next().map(str::to_lowercase)),
+        Source::File => {}
         Source::Model(view) => {
             // A model does not borrow clips from its own file, and names some things after its file.
             let own_place = view.clips_from.iter().position(|path| *path == input.path);

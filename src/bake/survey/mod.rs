@@ -24,12 +24,14 @@ use crate::bake::context::Context;
 use crate::cache::RecordEntry;
 use crate::diagnostic::Result;
 use crate::import;
+use crate::manifest::Indexed;
 use crate::plan::{Input, Plan, Source, Target};
 
 pub struct Survey<'a> {
     pub targets: Vec<(&'a Target, Vec<Task<'a>>)>,
     /// The name of every target in the manifest, if the build is of them all.
     pub all_targets: Option<&'a [String]>,
+    pub index: Option<&'a Indexed>,
 }
 
 impl<'a> Survey<'a> {
@@ -41,6 +43,7 @@ impl<'a> Survey<'a> {
                 .map(|target| (target, tasks(context, target)))
                 .collect(),
             all_targets: is_whole.then_some(&plan.all_names),
+            index: plan.index.as_ref(),
         }
     }
 }
@@ -85,6 +88,7 @@ fn methods(target: &Target) -> Vec<Result<InputMethod>> {
         let settings: *const () = match &input.source {
             Source::Picture(settings) => Arc::as_ptr(settings).cast(),
             Source::Model(view) => Arc::as_ptr(view).cast(),
+            Source::File => std::ptr::null(),
         };
         let addresses = (
             Arc::as_ptr(&input.kind),
@@ -105,7 +109,10 @@ fn entry(
     input: &Input,
     method: &Result<InputMethod>,
 ) -> Result<RecordEntry> {
-    let digest = context.files.digest(&input.path)?;
+    let digest = match input.source {
+        Source::File => context.files.digest_any(&input.path)?,
+        _ => context.files.digest(&input.path)?,
+    };
     let method = method.as_ref().map_err(Clone::clone)?;
     let mut side_files = BTreeSet::new();
     for path in model_files(input) {

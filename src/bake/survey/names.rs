@@ -117,7 +117,7 @@ fn names(context: &Context, task: &Task) -> Option<Names> {
     let of_file = |path: &str| {
         let read = |bytes: &[u8]| match task.input.source {
             Source::Model(_) => import::model::names(path, bytes),
-            Source::Picture(_) => Ok(Names {
+            _ => Ok(Names {
                 nodes: import::picture::layer_names(bytes)?,
                 ..Names::default()
             }),

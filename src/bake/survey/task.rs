@@ -59,6 +59,11 @@ pub fn is_redrawn(input: &Input) -> bool {
     input.is_model() || input.variants().iter().any(has_steps)
 }
 
+/// Whether its output may be its own file.
+pub fn may_pass_through(input: &Input) -> bool {
+    matches!(*input.kind, TargetKind::Texture(_) | TargetKind::Copy) && !is_redrawn(input)
+}
+
 /// Whether drawing it takes a device.
 pub fn needs_device(input: &Input) -> bool {
     is_redrawn(input)
@@ -68,6 +73,7 @@ pub fn needs_device(input: &Input) -> bool {
 pub fn named_files(input: &Input) -> impl Iterator<Item = &str> {
     let named = match &input.source {
         Source::Picture(settings) => settings.files(),
+        Source::File => Vec::new(),
         Source::Model(view) => view
             .light
             .environment
@@ -82,7 +88,7 @@ pub fn named_files(input: &Input) -> impl Iterator<Item = &str> {
 /// The glTF files that it reads, its own first.
 pub fn model_files(input: &Input) -> Vec<&str> {
     match &input.source {
-        Source::Picture(_) => Vec::new(),
+        Source::Picture(_) | Source::File => Vec::new(),
         Source::Model(view) => [&*input.path]
             .into_iter()
             .chain(view.companions())

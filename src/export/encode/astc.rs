@@ -10,23 +10,37 @@ use super::blocks::BLOCK_BYTES;
 use super::encoding::Encoding;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pixels::RgbaImage;
+use crate::settings::Effort;
+
+/// The side of a block, whether it is tagged as sRGB, and the effort.
+type Settings = (u32, bool, Option<Effort>);
 
 thread_local! {
     /// Making a context takes as long as encoding a batch, so each thread keeps its last.
-    static CONTEXT: RefCell<Option<((u32, bool), Context)>> = const { RefCell::new(None) };
+    static CONTEXT: RefCell<Option<(Settings, Context)>> = const { RefCell::new(None) };
 }
 
 fn failed(error: ctt_astcenc::Error) -> Diagnostic {
     Diagnostic::new(format!("the ASTC codec failed: {error}"))
 }
 
-fn new_context(side: u32, is_srgb: bool, flags: Flags) -> Result<Context> {
+fn settings(encoding: &Encoding) -> Settings {
+    let side = encoding.format.block_side().unwrap_or(4);
+    (side, encoding.tags_srgb, encoding.format.effort)
+}
+
+fn new_context((side, is_srgb, effort): Settings, flags: Flags) -> Result<Context> {
+    let preset = match effort {
+        Some(Effort::Low) => Preset::Fast,
+        None => Preset::Medium,
+        Some(Effort::High) => Preset::Thorough,
+    };
     let profile = if is_srgb {
         Profile::LdrSrgb
     } else {
         Profile::Ldr
     };
-    Context::new(&config_init(profile, side, side, 1, Preset::Medium, flags).map_err(failed)?)
+    Context::new(&config_init(profile, side, side, 1, preset, flags).map_err(failed)?)
         .map_err(failed)
 }
 
@@ -41,11 +55,7 @@ fn describe([width, height]: [u32; 2], slice: &mut *mut c_void) -> astcenc_image
 }
 
 pub fn decode(blocks: &[u8], size: [u32; 2], encoding: &Encoding) -> Result<RgbaImage> {
-    let mut context = new_context(
-        encoding.format.block_side().unwrap_or(4),
-        encoding.tags_srgb,
-        Flags::DECOMPRESS_ONLY,
-    )?;
+    let mut context = new_context(settings(encoding), Flags::DECOMPRESS_ONLY)?;
     let mut image = RgbaImage::new(size[0], size[1]);
     let mut slice = image.as_mut_ptr().cast();
     context
@@ -55,13 +65,10 @@ pub fn decode(blocks: &[u8], size: [u32; 2], encoding: &Encoding) -> Result<Rgba
 }
 
 pub fn encode(image: &RgbaImage, encoding: &Encoding) -> Result<Vec<u8>> {
-    let settings @ (side, is_srgb) = (
-        encoding.format.block_side().unwrap_or(4),
-        encoding.tags_srgb,
-    );
+    let settings @ (side, ..) = settings(encoding);
     let mut context = match CONTEXT.take() {
         Some((known, context)) if known == settings => context,
-        _ => new_context(side, is_srgb, Flags::SELF_DECOMPRESS_ONLY)?,
+        _ => new_context(settings, Flags::SELF_DECOMPRESS_ONLY)?,
     };
     // The encoder only reads through this.
     let mut slice = image.as_ptr().cast_mut().cast();

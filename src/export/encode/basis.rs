@@ -1,16 +1,25 @@
 //! Basis Universal's UASTC blocks, through its reference encoder.
 
-use basis_universal::{BasisTextureFormat, ColorSpace, Compressor, CompressorParams};
+use basis_universal::{BasisTextureFormat, ColorSpace, Compressor, CompressorParams, sys};
 
 use super::blocks::BLOCK_BYTES;
 use super::encoding::Encoding;
 use crate::diagnostic::{Result, bail};
 use crate::pixels::RgbaImage;
+use crate::settings::Effort;
 
-pub fn encode(image: &RgbaImage, _: &Encoding) -> Result<Vec<u8>> {
+pub fn encode(image: &RgbaImage, encoding: &Encoding) -> Result<Vec<u8>> {
     let mut compressor = Compressor::new(1);
     let mut params = CompressorParams::new();
     params.set_basis_format(BasisTextureFormat::UASTC4x4);
+    let level = match encoding.format.effort {
+        Some(Effort::Low) => sys::UastcPackFlags_PackUASTCLevelFaster,
+        None => sys::UastcPackFlags_PackUASTCLevelDefault,
+        Some(Effort::High) => sys::UastcPackFlags_PackUASTCLevelSlower,
+    };
+    // The wrapper's own setter only adds bits to the default level.
+    // SAFETY: the pointer is that of the parameters above.
+    unsafe { sys::compressor_params_set_pack_uastc_flags(params.0, level) };
     params.set_color_space(ColorSpace::Linear);
     params.set_generate_mipmaps(false);
     params.set_print_status_to_stdout(false);

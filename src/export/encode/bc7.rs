@@ -1,61 +1,132 @@
-//! BC7, through the `dds` crate.
+//! BC7. A quick encoder takes every block, and slower ones try again on the blocks that it leaves poor.
 
+use basisu::fastenc::bc7f;
 use dds::{
     ColorFormat, CompressionQuality, DecodeOptions, EncodeOptions, Format, ImageView, ImageViewMut,
     Size,
 };
-
 use glam::Vec4;
 
 use super::bc7_mode6::{self, Pixels};
 use super::encoding::Encoding;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pixels::RgbaImage;
+use crate::settings::Effort;
 
-/// The squared error of a block above which a second try is worth its time.
+type Block = [u8; 16];
+
+/// The squared error of a block above which a quick second try is worth its time.
 const POOR: f32 = 16.0;
+/// The same for the `dds` crate's encoder, which takes over ten times as long as bc7f. About a tenth of an atlas's blocks are past it.
+const HARD: f32 = 700.0;
 /// How much the colour of a clear pixel still counts, since filtering shows some of it.
 const LEAST_WEIGHT: f32 = 0.02;
 
-/// `image` is one block wide.
-pub fn encode(image: &RgbaImage, encoding: &Encoding) -> Result<Vec<u8>> {
-    let mut blocks = by_crate(image)?;
-    let decoded = decode(&blocks, image.dimensions().into())?;
-    let is_weighted = encoding.may_change_hidden_color() && !encoding.premultiplies;
-    // A faint pixel's colour counts less. What is wholly clear or opaque should stay so.
-    let weight = |[.., alpha]: [u8; 4]| {
-        let color = if is_weighted {
-            (f32::from(alpha) / 255.0).powi(2).max(LEAST_WEIGHT)
-        } else {
-            1.0
-        };
-        Vec4::splat(color).with_w(if alpha % 255 == 0 { 4.0 } else { 2.0 })
-    };
-    let [sources, found] = [image, &decoded].map(|image| bytemuck::cast_slice::<u8, Pixels>(image));
-    for ((block, source), found) in blocks.as_chunks_mut().0.iter_mut().zip(sources).zip(found) {
-        let weights = source.map(weight);
-        let error_at = |at: usize| {
-            let miss = Vec4::from(source[at].map(f32::from)) - Vec4::from(found[at].map(f32::from));
-            (miss * miss).dot(weights[at])
-        };
-        let error: f32 = (0..16).map(error_at).sum();
-        if error > POOR
-            && source.iter().any(|pixel| pixel[3] != source[0][3])
-            && let (other, other_error) = bc7_mode6::encode(source, &weights)
-            && other_error < error
-        {
-            *block = other;
-        }
-    }
-    Ok(blocks)
+/// One block's pixels, and the best encoding of them so far.
+struct Best<'a> {
+    pixels: &'a Pixels,
+    weights: [Vec4; 16],
+    block: Block,
+    error: f32,
 }
 
-fn by_crate(image: &RgbaImage) -> Result<Vec<u8>> {
-    let view = ImageView::new(
-        image,
-        Size::new(image.width(), image.height()),
-        ColorFormat::RGBA_U8,
-    );
+/// `image` is one block wide.
+pub fn encode(image: &RgbaImage, encoding: &Encoding) -> Result<Vec<u8>> {
+    let is_weighted = encoding.may_change_hidden_color() && !encoding.premultiplies;
+    let blocks = bytemuck::cast_slice::<u8, Pixels>(image).iter();
+    let mut blocks = Vec::from_iter(blocks.map(|pixels| Best::new(pixels, is_weighted)));
+    let (poor, hard) = match encoding.format.effort {
+        Some(Effort::Low) => (f32::MAX, f32::MAX),
+        None => (POOR, HARD),
+        Some(Effort::High) => (0.0, 0.0),
+    };
+    improve(&mut blocks, 0.0, |pixels| {
+        Ok(by_bc7f(pixels, bc7f::flags::DEFAULT))
+    })?;
+    for best in blocks.iter_mut().filter(|best| best.error > poor) {
+        if best
+            .pixels
+            .iter()
+            .any(|pixel| pixel[3] != best.pixels[0][3])
+        {
+            best.offer(bc7_mode6::encode(best.pixels, &best.weights));
+        }
+    }
+    let thorough = bc7f::flags::DEFAULT_PARTIALLY_ANALYTICAL;
+    improve(&mut blocks, hard, |pixels| Ok(by_bc7f(pixels, thorough)))?;
+    improve(&mut blocks, hard, by_dds)?;
+    Ok(blocks.iter().flat_map(|best| best.block).collect())
+}
+
+/// Offers `encoder`'s result to each block whose error is above `limit`.
+fn improve(
+    blocks: &mut [Best],
+    limit: f32,
+    encoder: impl Fn(&[Pixels]) -> Result<Vec<u8>>,
+) -> Result<()> {
+    let poor = Vec::from_iter(blocks.iter_mut().filter(|best| best.error > limit));
+    if poor.is_empty() {
+        return Ok(());
+    }
+    let encoded = encoder(&Vec::from_iter(poor.iter().map(|best| *best.pixels)))?;
+    let decoded = decode(&encoded, [4, 4 * poor.len() as u32])?;
+    let results = encoded
+        .as_chunks()
+        .0
+        .iter()
+        .zip(bytemuck::cast_slice(&decoded));
+    for (best, (&block, found)) in poor.into_iter().zip(results) {
+        best.offer((block, best.error_of(found)));
+    }
+    Ok(())
+}
+
+impl<'a> Best<'a> {
+    fn new(pixels: &'a Pixels, is_weighted: bool) -> Self {
+        // A faint pixel's colour counts less. What is wholly clear or opaque should stay so.
+        let weight = |[.., alpha]: [u8; 4]| {
+            let color = match is_weighted {
+                true => (f32::from(alpha) / 255.0).powi(2).max(LEAST_WEIGHT),
+                false => 1.0,
+            };
+            Vec4::splat(color).with_w(if alpha % 255 == 0 { 4.0 } else { 2.0 })
+        };
+        Self {
+            pixels,
+            weights: pixels.map(weight),
+            block: [0; 16],
+            error: f32::MAX,
+        }
+    }
+
+    fn error_of(&self, found: &Pixels) -> f32 {
+        let error_at = |at: usize| {
+            let miss =
+                Vec4::from(self.pixels[at].map(f32::from)) - Vec4::from(found[at].map(f32::from));
+            (miss * miss).dot(self.weights[at])
+        };
+        (0..16).map(error_at).sum()
+    }
+
+    fn offer(&mut self, (block, error): (Block, f32)) {
+        if error < self.error {
+            (self.block, self.error) = (block, error);
+        }
+    }
+}
+
+fn by_bc7f(blocks: &[Pixels], flags: u32) -> Vec<u8> {
+    let encode = |pixels| {
+        let mut block = [0; 16];
+        bc7f::fast_pack_bc7_auto_rgba(&mut block, pixels, flags);
+        block
+    };
+    blocks.iter().flat_map(encode).collect()
+}
+
+fn by_dds(blocks: &[Pixels]) -> Result<Vec<u8>> {
+    let size = Size::new(4, 4 * blocks.len() as u32);
+    let view = ImageView::new(bytemuck::cast_slice(blocks), size, ColorFormat::RGBA_U8);
     let mut options = EncodeOptions::default();
     (options.quality, options.parallel) = (CompressionQuality::Normal, false);
     let mut blocks = Vec::new();

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::page::Page;
 use crate::pixels::{Alpha, Content};
-use crate::settings::{Codec, Container, EngineTraits, ImageFormat, SrgbTag};
+use crate::settings::{Codec, Container, Effort, EngineTraits, ImageFormat, SrgbTag};
 
 /// Says that a result is no longer wanted. It may also keep an encoder waiting.
 pub type ShouldStop<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -20,6 +20,8 @@ pub struct Encoding {
     pub keeps_border_color: bool,
     /// Whether the file's colour is multiplied by alpha. A page's never is.
     pub premultiplies: bool,
+    /// Whether a picture with no colour may be a greyscale file.
+    pub allows_grey: bool,
     /// Set for a block format, and only then are the fields below.
     pub container: Option<Container>,
     /// Tags the blocks as sRGB. Colour is sRGB either way.
@@ -44,6 +46,11 @@ impl Encoding {
         let container = engine.container(format.codec);
         let is_blocks = container.is_some();
         format.colors = format.colors.filter(|_| is_color);
+        if format.codec == Codec::Png && format.colors.is_none() {
+            // A plain PNG is already as quick as can be.
+            format.effort = format.effort.filter(|&effort| effort == Effort::High);
+            format.dither = None;
+        }
         Self {
             format,
             content: page.content,
@@ -52,6 +59,7 @@ impl Encoding {
             keeps_border_color: format.codec == Codec::Webp && engine.filters_hidden_color,
             premultiplies: page.alpha != Alpha::Ignored
                 && (premultiply || (is_blocks && engine.premultiplies)),
+            allows_grey: engine.draws_grey,
             container,
             tags_srgb: match engine.tags_srgb {
                 SrgbTag::Never => false,
@@ -71,7 +79,8 @@ impl Encoding {
 
     /// Whether it takes so long that `watch` does not wait for it.
     pub fn is_slow(&self) -> bool {
-        self.format != ImageFormat::PNG && self.format.codec != Codec::Jpeg
+        ![ImageFormat::PNG, ImageFormat::QUICK_WEBP].contains(&self.format)
+            && self.format.codec != Codec::Jpeg
     }
 
     /// Whether colour under clear pixels may be changed to suit the encoder.

@@ -151,7 +151,8 @@ pub fn encode(
     if !alphas.is_empty() {
         chunk(&mut file, b"tRNS", &[&alphas]);
     }
-    let level = if encoding.format.colors.is_some() {
+    // With a high effort, oxipng deflates the file again.
+    let level = if encoding.format.colors.is_some() && encoding.format.effort.is_none() {
         Compression::best()
     } else {
         Compression::default()

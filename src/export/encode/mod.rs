@@ -10,8 +10,10 @@ mod blocks;
 mod clear;
 mod containers;
 mod decode;
+mod dither;
 mod encoding;
 mod indexed;
+mod original;
 mod page;
 pub mod png;
 mod quantize;
@@ -24,18 +26,22 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use decode::decode;
 pub use encoding::{Encoding, ShouldStop, video_memory};
 use image::codecs::jpeg::JpegEncoder;
+pub use original::smaller_original;
 pub use page::{Page, Pixels};
 pub use rows::Rows;
 
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::pixels::{Content, RgbaImage};
-use crate::settings::Codec;
+use crate::settings::{Codec, Effort};
 
 const JPEG_QUALITY: u8 = 90;
 
 /// A slow encoder asks `stop` now and then, and ends early with an error.
 pub fn encode(page: &Page, encoding: &Encoding, stop: ShouldStop) -> Result<Vec<u8>> {
     match encoding.format.codec {
+        Codec::Png if encoding.format.effort == Some(Effort::High) => {
+            smallest_png(&encode_png(page, encoding), encoding)
+        }
         Codec::Png => Ok(encode_png(page, encoding)),
         Codec::Jpeg => jpeg(
             &page.image(),
@@ -92,6 +98,16 @@ fn encode_png(page: &Page, encoding: &Encoding) -> Vec<u8> {
         .map(|exact| indexed::encode(&exact, encoding))
         .filter(|indexed| indexed.len() < direct.len())
         .unwrap_or(direct)
+}
+
+/// The same pixels, those under clear ones included, in the fewest bytes that oxipng finds.
+fn smallest_png(file: &[u8], encoding: &Encoding) -> Result<Vec<u8>> {
+    let options = oxipng::Options {
+        grayscale_reduction: encoding.allows_grey,
+        ..oxipng::Options::default()
+    };
+    oxipng::optimize_from_memory(file, &options)
+        .map_err(|error| Diagnostic::new(format!("cannot shrink the PNG: {error}")))
 }
 
 fn jpeg(image: &RgbaImage, quality: u8) -> Result<Vec<u8>> {

@@ -6,6 +6,7 @@ use glam::{DVec4, Mat4, Vec4};
 use rayon::prelude::*;
 
 use super::clear;
+use super::dither::{Dither, Mix};
 use super::encoding::Encoding;
 use super::indexed::{ColorMap, Indexed};
 use crate::pixels::{Alpha, RgbaImage, texels};
@@ -17,6 +18,9 @@ const MOST_POINTS: usize = 1 << 16;
 const CLEAR_SHARE: usize = 32;
 /// A pixel repeats its neighbour's entry if that adds less than this share of the mean error, which deflate rewards.
 const RUN_TOLERANCE: f32 = 0.9;
+/// A mix of two entries must divide the squared error by this.
+const LEAST_GAIN: f32 = 1.2;
+const DEFAULT_DITHER: f32 = 0.7;
 
 #[derive(Clone, Copy)]
 struct Point {
@@ -57,9 +61,12 @@ pub fn quantize(mut image: RgbaImage, most: usize, encoding: &Encoding) -> Index
         .checked_sub(visible.len())
         .unwrap_or(most / CLEAR_SHARE)
         .min(bled.len());
+    let strength = encoding.format.dither.unwrap_or(DEFAULT_DITHER);
+    // Runs widen the bands that dithering is to hide.
+    let run_tolerance = RUN_TOLERANCE * (1.0 - 0.8 * strength);
     let (art, edge) = rayon::join(
-        || Palette::new(&visible, room - clear_room),
-        || Palette::new(&bled, clear_room),
+        || Palette::new(&visible, room - clear_room, run_tolerance),
+        || Palette::new(&bled, clear_room, run_tolerance),
     );
     let flat_index = (art.colors.len() + edge.colors.len()) as u8;
 
@@ -68,17 +75,26 @@ pub fn quantize(mut image: RgbaImage, most: usize, encoding: &Encoding) -> Index
     let rows = indices
         .par_chunks_mut(width)
         .zip(pixels.par_chunks(width).zip(border.par_chunks(width)));
-    rows.for_each(|(indices, (pixels, border))| {
-        let mut last = None;
-        for ((index, &pixel), &is_border) in indices.iter_mut().zip(pixels).zip(border) {
-            last = (pixel[3] > 0).then(|| art.index_after(pixel, last));
-            if let Some(own) = last {
-                *index = own;
-            } else if is_border && clear_room > 0 {
-                *index = art.colors.len() as u8 + edge.index_after(opaque(pixel), None);
+    let dither = Dither {
+        pixels,
+        width,
+        strength,
+    };
+    rows.enumerate()
+        .for_each(|(y, (indices, (pixels, border)))| {
+            let mut last = None;
+            let row = indices.iter_mut().zip(pixels).zip(border);
+            for (x, ((index, &pixel), &is_border)) in row.enumerate() {
+                let takes_other = |mix| dither.takes_other([x, y], mix);
+                last = (pixel[3] > 0).then(|| art.index_after(pixel, last, takes_other));
+                if let Some(own) = last {
+                    *index = own;
+                } else if is_border && clear_room > 0 {
+                    *index =
+                        art.colors.len() as u8 + edge.index_after(opaque(pixel), None, |_| None);
+                }
             }
-        }
-    });
+        });
     let clear_colors = edge
         .colors
         .iter()
@@ -112,7 +128,7 @@ fn histogram(pixels: impl Iterator<Item = [u8; 4]>) -> Vec<([u8; 4], u32)> {
         .collect()
 }
 
-fn seen(pixel: [u8; 4]) -> Vec4 {
+pub fn seen(pixel: [u8; 4]) -> Vec4 {
     let color = Vec4::from_array(pixel.map(f32::from));
     (color.truncate() * (color.w / 255.0)).extend(color.w)
 }
@@ -134,13 +150,21 @@ fn stored(seen: Vec4) -> [u8; 4] {
 struct Palette {
     colors: Vec<[u8; 4]>,
     centers: Vec<Vec4>,
-    /// The nearest entry to each colour of the picture, and the square of its distance.
-    nearest: ColorMap<(u8, f32)>,
+    /// For each colour of the picture.
+    nearest: ColorMap<Nearest>,
     tolerance: f32,
 }
 
+#[derive(Clone, Copy)]
+struct Nearest {
+    index: u8,
+    /// The square of the entry's distance.
+    error: f32,
+    mix: Option<Mix>,
+}
+
 impl Palette {
-    fn new(histogram: &[([u8; 4], u32)], size: usize) -> Self {
+    fn new(histogram: &[([u8; 4], u32)], size: usize, run_tolerance: f32) -> Self {
         let is_exact = histogram.len() <= size;
         let colors: Vec<[u8; 4]> = match size {
             0 => Vec::new(),
@@ -158,7 +182,15 @@ impl Palette {
             } else {
                 search.nearest(seen(color))
             };
-            (u32::from_le_bytes(color), (index as u8, error))
+            let stays_opaque =
+                |mix: &Mix| color[3] < 255 || colors[usize::from(mix.other)][3] == 255;
+            let mix = (error > 0.0).then(|| search.mix(&centers, seen(color), index));
+            let nearest = Nearest {
+                index: index as u8,
+                error,
+                mix: mix.flatten().filter(stays_opaque),
+            };
+            (u32::from_le_bytes(color), nearest)
         };
         let found: Vec<_> = histogram
             .par_iter()
@@ -168,7 +200,7 @@ impl Palette {
             .collect();
         let (errors, count) = found.iter().zip(histogram).fold(
             (0.0, 1.0),
-            |(errors, total), ((_, (_, error)), (_, count))| {
+            |(errors, total), ((_, Nearest { error, .. }), (_, count))| {
                 (
                     errors + f64::from(*error) * f64::from(*count),
                     total + f64::from(*count),
@@ -179,12 +211,22 @@ impl Palette {
             colors,
             centers,
             nearest: found.into_iter().collect(),
-            tolerance: RUN_TOLERANCE * (errors / count) as f32,
+            tolerance: run_tolerance * (errors / count) as f32,
         }
     }
 
-    fn index_after(&self, pixel: [u8; 4], last: Option<u8>) -> u8 {
-        let (index, error) = self.nearest[&u32::from_le_bytes(pixel)];
+    fn index_after(
+        &self,
+        pixel: [u8; 4],
+        last: Option<u8>,
+        takes_other: impl Fn(Mix) -> Option<bool>,
+    ) -> u8 {
+        let Nearest { index, error, mix } = self.nearest[&u32::from_le_bytes(pixel)];
+        if let Some(mix) = mix
+            && let Some(takes_other) = takes_other(mix)
+        {
+            return if takes_other { mix.other } else { index };
+        }
         let will_do = |&last: &u8| {
             last != index
                 && (pixel[3] < 255 || self.colors[usize::from(last)][3] == 255)
@@ -313,6 +355,21 @@ impl Search {
             .collect();
         sorted.sort_by(|one, other| one.0.total_cmp(&other.0));
         Self(sorted)
+    }
+
+    /// The centre that lies beyond `color` as seen from its `nearest`, if mixing the two comes nearer.
+    fn mix(&self, centers: &[Vec4], color: Vec4, nearest: usize) -> Option<Mix> {
+        let miss = color - centers[nearest];
+        let beyond = [1.0, 3.0, 7.0].into_iter();
+        let mut others = beyond.map(|factor| self.nearest(color + miss * factor).0);
+        let other = others.find(|&other| other != nearest)?;
+        let way = centers[other] - centers[nearest];
+        let share = miss.dot(way) / way.length_squared();
+        (LEAST_GAIN * (miss - way * share).length_squared() < miss.length_squared()).then(|| Mix {
+            other: other as u8,
+            share,
+            gap: way.length(),
+        })
     }
 
     /// The nearest centre's index, and the square of its distance.

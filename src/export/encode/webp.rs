@@ -8,6 +8,7 @@ use super::clear;
 use super::encoding::{Encoding, ShouldStop};
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::pixels::RgbaImage;
+use crate::settings::Effort;
 
 const LARGEST_SIDE: u32 = 16_383;
 
@@ -28,6 +29,14 @@ pub fn encode(mut image: RgbaImage, encoding: &Encoding, stop: ShouldStop) -> Re
     match encoding.format.quality {
         Some(quality) => (config.quality, config.use_sharp_yuv) = (quality.into(), 1),
         None => config.lossless = 1,
+    }
+    // In a lossless file, `quality` is how hard the encoder searches.
+    match (encoding.format.effort, config.lossless == 1) {
+        (None, _) => {}
+        (Some(Effort::Low), true) => (config.method, config.quality) = (0, 0.0),
+        (Some(Effort::High), true) => (config.method, config.quality) = (5, 90.0),
+        (Some(Effort::Low), false) => config.method = 1,
+        (Some(Effort::High), false) => config.method = 6,
     }
     if encoding.premultiplies {
         image = clear::premultiplied(image);

@@ -9,6 +9,7 @@ use super::naming::{self, Sprite};
 use super::page::atlas_page;
 use super::sheet::{Clip, FileNames, Place, Sheet, SheetFrame};
 use super::tile::{Tile, stored_part};
+use super::tileset;
 use super::write::{file_sets, page_style};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::encode::png::KeptStrips;
@@ -18,7 +19,7 @@ use crate::manifest::spelling::folded;
 use crate::pack::{self, Page, Rect, Rules};
 use crate::pixels::{Filter, Frames, Plane, is_opaque};
 use crate::plan::names::join;
-use crate::settings::{AtlasSettings, Codec, Turn};
+use crate::settings::{AtlasSettings, Codec, Format, Turn};
 
 /// The inputs that are named when an atlas is over its budget.
 const LARGEST_NAMED: usize = 5;
@@ -100,7 +101,16 @@ pub fn atlas(
             .keys()
             .filter_map(|other| page_number(name, other))
             .collect();
-        let own = compose_sheet(exporter, (name, names), sprites, tiles, &packing, memory)?;
+        let mut own = compose_sheet(exporter, (name, names), sprites, tiles, &packing, memory)?;
+        for listing in own.iter_mut().flat_map(|set| &mut set.listings) {
+            listing.bundle = (*name != exporter.target).then(|| name.to_string());
+        }
+        for sprite in sprites
+            .iter()
+            .filter(|_| settings.formats.contains(&Format::Godot))
+        {
+            own.extend(tileset::of_atlas(exporter, sprite, &settings.maps)?);
+        }
         claim_files(name, &own, &mut owners)?;
         sets.extend(own);
     }

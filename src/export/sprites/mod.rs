@@ -12,6 +12,7 @@ mod picture;
 mod preview;
 mod sheet;
 mod tile;
+mod tileset;
 mod write;
 
 pub use atlas::{AtlasMemory, atlas};

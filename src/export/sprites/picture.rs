@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::cells::Cells;
-use super::formats::godot::Canvas;
+use super::formats::godot::{Canvas, TileSet};
 use super::sheet::{FileNames, link};
+use super::tileset;
 use super::write::page_style;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::encode::{Encoding, Page, png, video_memory};
@@ -60,7 +61,12 @@ pub fn picture<'a>(
     };
     let pages = Vec::from_iter(planes.map(|plane| (stem_of(plane), Arc::new(page(plane)))));
     let images = exporter.delivery.images.iter();
-    let sets = images.map(|&image| still(exporter, &pages, image, frames.filter));
+    let tiles = exporter
+        .engine()
+        .is_godot()
+        .then(|| tileset::of_sheet(frames))
+        .flatten();
+    let sets = images.map(|&image| still(exporter, &pages, image, frames.filter, tiles.as_ref()));
     Ok(Composed {
         frame_positions: vec![[0, 0]],
         ..sets.collect::<Result<Vec<_>>>()?.into()
@@ -68,16 +74,18 @@ pub fn picture<'a>(
 }
 
 /// Each page, given with its file's stem, in one picture format. The colours come first, and then any normal map.
-fn still<'a>(
+/// With `tiles`, Godot's resource is a `TileSet`.
+pub(super) fn still<'a>(
     exporter: &Exporter,
     pages: &[(String, Arc<Page<'a>>)],
     image: ImageFormat,
     filter: Filter,
+    tiles: Option<&TileSet>,
 ) -> Result<FileSet<'a>> {
     let (mut set, has_mips) = (FileSet::new(image), exporter.delivery.mipmaps == Some(true));
     let mut names = FileNames::new(exporter.resolution);
     names.choose(exporter, image);
-    if exporter.engine().is_godot() {
+    if exporter.engine().is_godot() || tiles.is_some() {
         let mut links = pages
             .iter()
             .map(|(stem, _)| link(&(stem.clone() + &names.picture_ending)));
@@ -88,7 +96,8 @@ fn still<'a>(
             has_mips,
         };
         let name = names.data_file(&pages[0].0, Format::Godot);
-        set.data.push(OutputFile::new(name, canvas.resource()));
+        let text = tiles.map_or_else(|| canvas.resource(), |tiles| tiles.resource(&canvas));
+        set.data.push(OutputFile::new(name, text));
     }
     for (stem, page) in pages {
         let name = stem.clone() + &names.picture_ending;
@@ -118,7 +127,7 @@ fn animation(
         .delivery
         .images
         .iter()
-        .find(|image| **image != ImageFormat::PNG)
+        .find(|image| image.codec != Codec::Png || image.colors.is_some())
     {
         let what = if other.codec == Codec::Png {
             "`png` with `colors`".into()

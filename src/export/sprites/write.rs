@@ -8,6 +8,7 @@ use super::sheet::Sheet;
 use crate::diagnostic::Result;
 use crate::export::encode::{Encoding, Page, video_memory};
 use crate::export::{Exporter, FileSet};
+use crate::listing::{Asset, Listing, Sampling};
 use crate::pixels::{Filter, Plane};
 use crate::settings::Format;
 use crate::sidecar::Sidecar;
@@ -47,6 +48,7 @@ pub fn file_sets<'a>(
         (set.editor_files, set.data) = formats::write(&sheet, formats)?
             .into_iter()
             .partition(|file| Sidecar::named(&file.name).is_some());
+        set.listings.extend(listing(exporter, &sheet, formats));
         let is_first_of_several = sets.is_empty() && exporter.delivery.images.len() > 1;
         if is_first_of_several
             && exporter.engine().finds_format_in_name
@@ -60,4 +62,35 @@ pub fn file_sets<'a>(
         sets.push(set);
     }
     Ok(sets)
+}
+
+/// Names the data file that the engine reads, or else the one that most loaders do.
+fn listing(exporter: &Exporter, sheet: &Sheet, formats: &[Format]) -> Option<Listing> {
+    let preferred = exporter.engine().formats.iter().chain(&[Format::Json]);
+    // Unity's format has no file that a loader could start from.
+    let is_loaded = |format: &&Format| formats.contains(format) && **format != Format::Unity;
+    let (asset, file) = match preferred.chain(formats).find(is_loaded) {
+        Some(&format) => (Asset::Sheet(format), sheet.data_file(0, format)),
+        None => (Asset::Picture, sheet.picture_file(0, Plane::Color)),
+    };
+    let (image, delivery) = (sheet.names.image, exporter.delivery);
+    let mut listing = exporter.listing(asset, sheet.name, &file, image)?;
+    listing.sampling = Sampling {
+        is_nearest: sheet.filter == Filter::Nearest,
+        has_mips: sheet.has_mips,
+        is_premultiplied: sheet.premultiplied,
+    };
+    if image == delivery.images[0] && exporter.resolution == delivery.resolutions[0] {
+        listing.frames = sheet
+            .entries
+            .iter()
+            .map(|entry| entry.name.clone())
+            .collect();
+        listing.animations = sheet
+            .clips
+            .iter()
+            .map(|clip| clip.animation.name.clone())
+            .collect();
+    }
+    Some(listing)
 }

@@ -28,6 +28,7 @@ use decode::Decode;
 use format::{Format, convert_to_srgb, decode_whole};
 pub use header::measure;
 pub use links::Link;
+pub use png::chunks as png_chunks;
 pub use select::select;
 pub use sheet::Sheet;
 pub use source::BytesOf;

@@ -8,7 +8,7 @@ use super::decode::sequence;
 use super::scale::{scaled_length, scaled_size};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;
-use crate::pixels::{Frame, Frames, Plane, RgbaImage, crop, is_empty};
+use crate::pixels::{Frame, Frames, Plane, RgbaImage, TileGrid, crop, is_empty};
 use crate::settings::{DEFAULT_FPS, PictureSettings};
 
 /// The step from a cell's edge outwards, for its left, top, right and bottom.
@@ -40,6 +40,16 @@ impl Layout {
 
     fn corners(self) -> impl Iterator<Item = [u32; 2]> {
         (0..self.grid[0] * self.grid[1]).map(move |index| self.corner(index))
+    }
+
+    fn tiles(self) -> TileGrid {
+        TileGrid {
+            columns: self.grid[0],
+            rows: self.grid[1],
+            cell: self.cell,
+            margin: self.margin,
+            spacing: self.spacing,
+        }
     }
 
     /// Where the last cell ends.
@@ -108,6 +118,7 @@ pub fn cut(file: Frames, cell: [u32; 2], settings: &PictureSettings) -> Result<(
         cells.animations[0].frames.truncate(last + 1);
     }
     (cells.part, cells.content) = (file.part, file.content);
+    cells.tiles = settings.is_tileset().then(|| layout.tiles());
     let image = Arc::new(sheet.image);
     Ok((cells, Sheet { layout, image }))
 }
@@ -145,6 +156,7 @@ impl Sheet {
         }
         Frames {
             frames: vec![frame],
+            tiles: cells.tiles.map(|_| layout.tiles()),
             ..cells.without_frames()
         }
     }

@@ -22,6 +22,7 @@ impl Family {
             Self::Atlas => &targets::ATLAS,
             Self::Texture => &targets::TEXTURE,
             Self::Flipbook => &targets::FLIPBOOK,
+            Self::Copy => &[],
         }
     }
 
@@ -31,7 +32,8 @@ impl Family {
                 .iter()
                 .chain(self.own_keys())
                 .chain(&*DELIVERY)
-                .chain(self.file_keys()),
+                .chain(self.file_keys())
+                .filter(|key| self.takes(key.name)),
         )
     }
 
@@ -41,7 +43,13 @@ impl Family {
             .own_keys()
             .iter()
             .filter(|key| self != Self::Atlas || matches!(key.name, "trim" | "variants"));
-        distinct(ENTRY.iter().chain(own_keys).chain(self.file_keys()))
+        let keys = ENTRY.iter().chain(own_keys).chain(self.file_keys());
+        distinct(keys.filter(|key| self.takes(key.name)))
+    }
+
+    /// Of the keys that all other kinds share, a copy has only those that shape no pixels.
+    fn takes(self, key: &str) -> bool {
+        self != Self::Copy || matches!(key, "input" | "path" | "name" | "budget" | "index")
     }
 
     fn file_keys(self) -> impl Iterator<Item = &'static Key> {

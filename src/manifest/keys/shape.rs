@@ -67,16 +67,18 @@ pub enum Family {
     Atlas,
     Texture,
     Flipbook,
+    Copy,
 }
 
 impl Family {
-    pub const ALL: [Self; 3] = [Self::Atlas, Self::Texture, Self::Flipbook];
+    pub const ALL: [Self; 4] = [Self::Atlas, Self::Texture, Self::Flipbook, Self::Copy];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Atlas => "atlas",
             Self::Texture => "texture",
             Self::Flipbook => "flipbook",
+            Self::Copy => "copy",
         }
     }
 }

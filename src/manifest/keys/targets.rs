@@ -25,6 +25,7 @@ pub static ROOT: Keys = LazyLock::new(|| declare(serde_json::json!({ "output": D
     ("atlas", Shape::Targets(Family::Atlas), "Targets that pack many frames into pages."),
     ("texture", Shape::Targets(Family::Texture), "Targets with one result for each input. A model is baked in UV space."),
     ("flipbook", Shape::Targets(Family::Flipbook), "Targets with one grid of frames over time for each input."),
+    ("copy", Shape::Targets(Family::Copy), "Targets that copy files of any type as they are, such as sounds and fonts."),
 ]));
 
 #[rustfmt::skip]

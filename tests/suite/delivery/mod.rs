@@ -1,14 +1,21 @@
 //! Picture formats, resolutions, budgets and what each engine needs.
 
 mod budgets;
+mod copies;
 mod editors;
 #[cfg(all(feature = "astc", feature = "basis", feature = "webp"))]
 mod engines;
 #[cfg(all(feature = "astc", feature = "basis", feature = "webp"))]
 mod formats;
+#[cfg(all(unix, feature = "webp"))]
+mod game;
+#[cfg(feature = "webp")]
+mod index;
 #[cfg(all(feature = "astc", feature = "basis", feature = "webp"))]
 mod peers;
 mod resolutions;
+#[cfg(all(feature = "astc", feature = "basis", feature = "webp"))]
+mod smaller;
 mod unity;
 
 use image::{Rgba, RgbaImage};

@@ -29,7 +29,7 @@ fn each_encoder_keeps_up_with_its_peer() {
         let keys = "images = ['png', 'webp', 'bc7', 'astc']";
         let project = atlas_project(
             &format!(
-                "{keys}\n[texture.indexed]\ninput = 'page.png'\nimages = [{{ format = 'png', colors = 256 }}]"
+                "{keys}\n[texture.indexed]\ninput = 'page.png'\nimages = [{{ format = 'png', colors = 256, dither = 0 }}]"
             ),
             &[],
         );

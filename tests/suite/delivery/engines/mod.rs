@@ -5,6 +5,7 @@ mod matrix;
 use std::collections::BTreeSet;
 use std::process::Command;
 
+use image::{RgbaImage, imageops};
 use serde_json::{Value, json};
 
 use matrix::Matrix;
@@ -46,11 +47,11 @@ fn in_browser(project: &Project, engine: &str, call: &[&str]) -> String {
     output_of(node.arg(project.path("")).arg(engine).args(call))
 }
 
-fn in_godot(project: &Project, script: &str) {
+fn in_godot(project: &Project, script_and_arguments: &[&str]) {
     output_of(
         Command::new(repository("tests/clients/godot/run.sh"))
             .arg(project.path(""))
-            .arg(script),
+            .args(script_and_arguments),
     );
 }
 
@@ -88,7 +89,7 @@ fn three_draws_every_setting() {
 #[ignore = "needs Godot and Xvfb"]
 fn godot_draws_every_setting() {
     let matrix = bake("godot", &["webp", "bc7", "astc", "basis"]);
-    in_godot(&matrix.project, "draw_formats.gd");
+    in_godot(&matrix.project, &["draw_formats.gd"]);
     matrix.assert_drawn();
     // Godot has now rewritten each `.import`, which is no edit.
     assert_eq!(matrix.project.run(&["build", "--check"]).status, Some(0));
@@ -183,6 +184,56 @@ fn pixi_chooses_the_better_format_and_centres_a_nine_slice_only_if_told() {
     assert_eq!(found, json!(["a.webp", [0, 0], [0.5, 0.5]]));
 }
 
+/// A project with an index, in which `blocks` has ASTC beside PNG and `dots` is pixel art.
+fn indexed_project(engine: &str) -> Project {
+    let project = super::index::project(engine);
+    let more = "[atlas.blocks]\ninput = { path = 'screens/level', name = 'block_{name}' }\nimages = ['png', 'astc']\n\
+        [atlas.dots]\ninput = { path = 'pictures/play.png', name = 'dot' }\nfilter = 'nearest'";
+    project.write("pipeline.toml", project.text("pipeline.toml") + more);
+    project.build();
+    project
+}
+
+#[test]
+#[ignore = "needs Node and Chromium"]
+fn pixi_loads_every_bundle_of_the_index_in_the_best_format() {
+    let found = in_browser(&indexed_project("pixi"), "pixi", &["loadManifest"]);
+    let wanted = json!({
+        "level/run_1": ["level@0.5x.webp", 32, "linear"],
+        "block_run_1": ["blocks.astc.ktx", 32, "linear"],
+        "dot": ["dots.png", 32, "nearest"],
+        "sky #1": ["sky%20%231.png", 32, "linear"],
+        "text": { "title": "Go" },
+    });
+    assert_eq!(serde_json::from_str::<Value>(&found).unwrap(), wanted);
+}
+
+#[test]
+#[ignore = "needs Node and Chromium"]
+fn phaser_loads_the_whole_pack_or_a_bundle_at_another_resolution() {
+    for (engine, section, textures, animations) in [
+        (
+            "phaser",
+            "",
+            json!({ "blocks": "blocks.astc.ktx", "dots": "dots.png", "level": "level.webp", "menu": "menu.webp", "play": 32, "sky #1": 32 }),
+            json!(["block_run", "level/run"]),
+        ),
+        (
+            "phaser4",
+            "level@0.5x",
+            json!({ "level": "level@0.5x.webp" }),
+            json!(["level/run"]),
+        ),
+    ] {
+        let found = in_browser(&indexed_project(engine), engine, &["loadPack", section]);
+        let text = section.is_empty().then(|| json!({ "title": "Go" }));
+        assert_eq!(
+            serde_json::from_str::<Value>(&found).unwrap(),
+            json!([textures, animations, text])
+        );
+    }
+}
+
 #[test]
 fn what_an_engine_cannot_draw_is_refused_with_what_would_work() {
     let astc = |block| format!("images = [{{ format = 'astc', block = {block} }}]");
@@ -261,13 +312,43 @@ fn what_an_engine_cannot_draw_is_refused_with_what_would_work() {
 
 #[test]
 #[ignore = "needs Godot and Xvfb"]
-fn godot_draws_a_loose_picture_with_its_filter() {
-    let project = Project::new("engine = 'godot'\n[texture.t]\ninput = 'in'\nfilter = 'nearest'");
-    let art = speckled(8, 8, 1);
-    project.write_png("in/gem.png", &art);
+fn godot_draws_pictures_stills_and_tilesets_with_no_script() {
+    let tiles =
+        "input = 'tiles.png', cell = 4, margin = 1, spacing = 2, tileset = true, maps = ['normal']";
+    let project = Project::new(&format!(
+        "engine = 'godot'\n\
+         texture.loose = {{ filter = 'nearest', input = 'gem.png' }}\n\
+         atlas.stills = {{ filter = 'nearest', input = 'gem.png', pivot = [0.25, 0] }}\n\
+         texture.whole = {{ filter = 'nearest', {tiles} }}\n\
+         atlas.packed = {{ filter = 'nearest', {tiles}, recipe = [{{ effect = 'tint', color = 'white' }}] }}"
+    ));
+    let gem = speckled(8, 8, 1);
+    project.write_png("gem.png", &gem);
+    // Three columns and two rows, of which one cell is blank and two are the same.
+    let (mut sheet, mut map) = (RgbaImage::new(18, 12), RgbaImage::new(12, 8));
+    for (x, y, seed) in [(0, 0, 2), (2, 0, 3), (0, 1, 4), (1, 1, 2), (2, 1, 5)] {
+        imageops::replace(&mut sheet, &speckled(4, 4, seed), 1 + 6 * x, 1 + 6 * y);
+        imageops::replace(&mut map, &speckled(4, 4, seed), 4 * x, 4 * y);
+    }
+    project.write_png("tiles.png", &sheet);
     project.build();
-    in_godot(&project, "draw_resources.gd");
+    let rows = [
+        ("loose/gem.tres", &gem, [0, 0]),
+        ("stills/sprites/gem.tres", &gem, [8, 16]),
+        ("whole/tiles.tres", &map, [0, 0]),
+        ("packed/tilesets/tiles.tres", &map, [0, 0]),
+    ];
+    in_godot(
+        &project,
+        &[&["draw_resources.gd"][..], &rows.map(|(path, ..)| path)].concat(),
+    );
     let drawn = project.image("drawn.png");
-    let enlarged = image::imageops::resize(&art, 32, 32, image::imageops::Nearest);
-    assert!(crop(&drawn, [0, 0, 32, 32]) == enlarged);
+    for (row, (path, art, [left, top])) in (0..).zip(rows) {
+        let [width, height] = [4 * art.width(), 4 * art.height()];
+        let enlarged = imageops::resize(art, width, height, imageops::Nearest);
+        assert!(
+            crop(&drawn, [left, 64 * row + top, width, height]) == enlarged,
+            "{path}"
+        );
+    }
 }

@@ -2,9 +2,12 @@
 
 mod stills;
 mod text;
+mod tile_set;
 
+pub use stills::portable;
 pub use text::Canvas;
 use text::{header, quoted};
+pub use tile_set::TileSet;
 
 use super::common::{
     apart_from, clip_names, duration_ms, loose_entries, loose_names, pivot_pixels,

@@ -50,7 +50,7 @@ fn page_texture(sheet: &Sheet, page: usize, files: &mut Vec<OutputFile>) -> Stri
 }
 
 /// A frame's name may hold what a file's name cannot. In such a part of it, all but letters and digits become `_`.
-fn portable(name: &str) -> String {
+pub fn portable(name: &str) -> String {
     let plain = |letter: char| {
         if letter.is_alphanumeric() {
             letter
