@@ -32,9 +32,9 @@ pub static FRAMES: Keys = LazyLock::new(|| declare((), [
 #[rustfmt::skip]
 pub static PICTURE: Keys = LazyLock::new(|| declare(PictureSettings::default(), [
     ("cell", Shape::Size(limits::PICTURE_SIDE), "Cuts a sheet into frames of this size, row by row."),
-    ("margin", whole(0, limits::PICTURE_SIDE), "The border around a sheet's cells."),
-    ("spacing", whole(0, limits::PICTURE_SIDE), "The gap between a sheet's cells."),
-    ("scale", number(0.001, 64.0), "Resizes the picture before its effects."),
+    ("margin", whole(0, limits::PICTURE_SIDE).slider(0.0, 16.0), "The border around a sheet's cells."),
+    ("spacing", whole(0, limits::PICTURE_SIDE).slider(0.0, 16.0), "The gap between a sheet's cells."),
+    ("scale", number(0.001, 64.0).slider(0.25, 4.0), "Resizes the picture before its effects."),
     ("color_key", Shape::Fixed(Kind::Color), "A colour that stands for clear."),
     ("normal", Shape::NormalMap, "The picture's normal map, in whose path `{name}` stands for the input's name. `auto` makes one from its shape and shading, as `maps` does for a picture that has none."),
     ("animations", Shape::Tables(animation()), "Cuts the frames into animations by name, in place of the one whole animation."),
@@ -69,7 +69,7 @@ pub static VIEW: Keys = LazyLock::new(|| declare(ViewSettings::default(), [
     ("camera", Shape::Table(camera()), "How a model is seen."),
     ("light", Shape::Table(light()), "One sun and a sky, which turn with the camera."),
     ("clips", Shape::Globs, "The animations to play. With none, the model stands at rest, or plays them all if `poses` or `clips_from` is set."),
-    ("poses", whole(1, MOST_FRAMES), "A fixed number of poses for each clip, in place of sampling it at `fps`."),
+    ("poses", whole(1, MOST_FRAMES).slider(1.0, 32.0), "A fixed number of poses for each clip, in place of sampling it at `fps`."),
     ("clips_from", Shape::Globs, "Other glTF files, or globs of them, whose clips this model plays too. Nodes are matched by name."),
     ("attach", Shape::List(attachment()), "Other models, each fixed to one of this model's nodes."),
     ("root_motion", TOGGLE, "Keeps a clip's travel over the ground."),
@@ -79,11 +79,11 @@ pub static VIEW: Keys = LazyLock::new(|| declare(ViewSettings::default(), [
 fn camera() -> Vec<Key> {
     declare(Camera::default(), [
         ("size", Shape::Size(limits::CAMERA_SIZE), "The size of a frame."),
-        ("height", number(1.0, limits::CAMERA_SIZE.into()), "The rest pose's height in pixels, seen from the side, in place of `size` and `pixels_per_unit`. Frames take the size that the clips need."),
-        ("directions", whole(1, 360), "How many views, evenly spaced around the model."),
-        ("yaw", moving(-3600.0, 3600.0), "The first view's angle around the model. 0 looks at its front, +Z."),
+        ("height", number(1.0, limits::CAMERA_SIZE.into()).slider(16.0, 256.0), "The rest pose's height in pixels, seen from the side, in place of `size` and `pixels_per_unit`. Frames take the size that the clips need."),
+        ("directions", whole(1, 360).slider(1.0, 16.0), "How many views, evenly spaced around the model."),
+        ("yaw", moving(-3600.0, 3600.0).slider(-180.0, 180.0), "The first view's angle around the model. 0 looks at its front, +Z."),
         ("pitch", moving(-90.0, 90.0), "The angle above the horizon."),
-        ("roll", moving(-3600.0, 3600.0), "The angle about the line of sight. The picture turns anticlockwise."),
+        ("roll", moving(-3600.0, 3600.0).slider(-180.0, 180.0), "The angle about the line of sight. The picture turns anticlockwise."),
         ("projection", choice(&["orthographic", "perspective"]), "Whether far things look smaller."),
         ("antialias", TOGGLE, "Smooths edges. Turn it off for pixel art."),
         ("fov", moving(1.0, 170.0), "A perspective camera's vertical angle of view."),
@@ -97,8 +97,8 @@ fn light() -> Vec<Key> {
     declare(Light::default(), [
         ("direction", Shape::Moving(Kind::Direction), "Towards the sun: x to the right, y up, z towards the camera."),
         ("color", Shape::Moving(Kind::Color), "The sun's colour."),
-        ("intensity", moving(0.0, 100.0), "The sun's brightness."),
-        ("ambient", moving(0.0, 100.0), "The sky's brightness."),
+        ("intensity", moving(0.0, 100.0).slider(0.0, 4.0), "The sun's brightness."),
+        ("ambient", moving(0.0, 100.0).slider(0.0, 2.0), "The sky's brightness."),
         ("ambient_color", Shape::Moving(Kind::Color), "The sky's colour."),
         ("shadows", TOGGLE, "The model shadows itself."),
         ("occlusion", number(0.0, 1.0), "How much creases darken."),

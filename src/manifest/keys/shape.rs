@@ -61,6 +61,18 @@ pub enum Shape {
     Targets(Family),
 }
 
+impl Shape {
+    /// A number whose slider offers only this part of its range.
+    pub fn slider(mut self, least: f64, greatest: f64) -> Self {
+        if let Self::Fixed(Kind::Number(bounds) | Kind::Integer(bounds))
+        | Self::Moving(Kind::Number(bounds)) = &mut self
+        {
+            bounds.slider = [least, greatest];
+        }
+        self
+    }
+}
+
 /// A kind of target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -131,7 +143,7 @@ pub fn choice(words: &[&str]) -> Shape {
 }
 
 pub fn rate() -> Shape {
-    number(0.01, 1000.0)
+    number(0.01, 1000.0).slider(1.0, 60.0)
 }
 
 pub const TOGGLE: Shape = Shape::Fixed(Kind::Toggle);

@@ -37,8 +37,8 @@ pub static TARGET: Keys = LazyLock::new(|| declare((), [
 #[rustfmt::skip]
 pub static ATLAS: Keys = LazyLock::new(|| declare(AtlasSettings::default(), [
     ("max_size", whole(1, limits::PICTURE_SIDE), "The greatest width and height of a page."),
-    ("padding", whole(0, 256), "The least gap between two frames."),
-    ("extrude", whole(0, 256), "How far a frame's edge pixels are repeated into the gap, which widens if they need it."),
+    ("padding", whole(0, 256).slider(0.0, 16.0), "The least gap between two frames."),
+    ("extrude", whole(0, 256).slider(0.0, 8.0), "How far a frame's edge pixels are repeated into the gap, which widens if they need it."),
     ("trim", TOGGLE, "Leaves out each frame's clear border."),
     ("rotate", TOGGLE, "Lets frames lie on their side where that packs tighter."),
     ("power_of_two", TOGGLE, "Makes each side of a page a power of two."),
@@ -52,7 +52,7 @@ pub static ATLAS: Keys = LazyLock::new(|| declare(AtlasSettings::default(), [
 #[rustfmt::skip]
 pub static VARIANT: Keys = LazyLock::new(|| declare(Timing::default(), [
     ("recipe", Shape::Recipe, "The steps that follow the input's own."),
-    ("frames", whole(1, MOST_FRAMES), "Makes it timed: keyframes and `dissolve` run over this many frames, while a moving source plays on."),
+    ("frames", whole(1, MOST_FRAMES).slider(1.0, 64.0), "Makes it timed: keyframes and `dissolve` run over this many frames, while a moving source plays on."),
     ("fps", rate(), "The rate of a timed variant. Unless set, the source's."),
     ("loop", TOGGLE, "Whether a timed variant repeats. Unless set, it does unless its first or last frame is empty."),
     ("only", Shape::Globs, "The inputs and animations that get it. Unless set, all."),
@@ -71,10 +71,10 @@ pub static TEXTURE: Keys = LazyLock::new(|| declare(TextureSettings::default(), 
 
 #[rustfmt::skip]
 pub static FLIPBOOK: Keys = LazyLock::new(|| declare(FlipbookSettings::default(), [
-    ("frames", whole(1, MOST_FRAMES), "How many frames the effect takes. Unless set, as many as a moving source has, and otherwise 16."),
+    ("frames", whole(1, MOST_FRAMES).slider(1.0, 64.0), "How many frames the effect takes. Unless set, as many as a moving source has, and otherwise 16."),
     ("columns", whole(1, limits::PICTURE_SIDE), "The width of the grid, in cells. Unless set, one that leaves no cell empty where it can."),
     ("fps", rate(), "The rate at which the frames play. Unless set, a moving source keeps its timing and a clip its length; otherwise 24."),
-    ("padding", whole(0, 256), "A clear margin inside each cell."),
+    ("padding", whole(0, 256).slider(0.0, 16.0), "A clear margin inside each cell."),
     ("reverse", TOGGLE, "Lays the frames out from last to first."),
     ("formats", formats(), "The data files to write. An `engine` chooses its own."),
     ("preview", choice(&["gif", "apng", "none"]), "Also writes the frames as an animated picture."),
