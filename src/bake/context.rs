@@ -27,7 +27,7 @@ pub struct Context<'a> {
     pub writes_drafts: bool,
     /// Nothing that an earlier build made may be used, except a failed input's last good result.
     pub force: bool,
-    /// Set if results are only to be looked at, and stay out of the caches.
+    /// Set if results are only to be looked at.
     pub preview: Option<PreviewFormat>,
     pub on_event: OnEvent<'a>,
     pub warnings: Mutex<Vec<String>>,
@@ -83,9 +83,13 @@ impl<'a> Context<'a> {
         }
     }
 
+    pub fn keeps_results(&self) -> bool {
+        self.preview.is_none_or(|preview| preview.is_kept)
+    }
+
     /// Puts a result in both caches.
     pub fn share(&self, key: Digest, encode: impl FnOnce() -> (Vec<u8>, Vec<Digest>)) {
-        if self.preview.is_none() {
+        if self.keeps_results() {
             let (bytes, parts) = encode();
             self.keep(key, bytes, &parts);
             self.shared.inspect(|shared| shared.upload(key, self.store));

@@ -28,6 +28,6 @@ mod snapshot;
 pub use baker::Baker;
 pub(crate) use encode::PreviewFormat;
 pub use options::Options;
-pub(crate) use preview::Previewed;
+pub(crate) use preview::Preview;
 pub use report::{Event, InputReport, InputState, OnEvent, Report, Stage, TargetReport};
 pub use shard::Shard;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::cache::{Output, Size};
+use crate::cache::{Output, RecordEntry, Size};
 use crate::diagnostic::Diagnostic;
 use crate::files::Digest;
 use crate::manifest::Manifest;
@@ -134,6 +134,8 @@ pub struct InputReport {
     pub state: InputState,
     /// For a failed input, its last good outputs.
     pub outputs: Vec<Output>,
+    /// For a failed input, how those were baked.
+    pub last_good: Option<RecordEntry>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -160,6 +162,7 @@ impl TargetReport {
                 path: input.path.clone(),
                 state,
                 outputs: Vec::new(),
+                last_good: None,
             });
         Self {
             name: target.name.clone(),

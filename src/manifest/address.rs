@@ -56,10 +56,33 @@ impl Address {
             let Some(part) = parts.next() else {
                 return (identity(old) == identity(new)).then_some(moved);
             };
-            (old, new) = (old.get(part)?, new.get(part)?);
-            moved.0.push(part.clone());
+            let name = if new.get(part).is_some() {
+                part
+            } else {
+                renamed(part, old, new)?
+            };
+            (old, new) = (old.get(part)?, &new[name]);
+            moved.0.push(name.clone());
         }
     }
+}
+
+/// The new name of a target, recipe or variant: of the keys that `old` lacks, the one whose value is most like it.
+fn renamed<'a>(name: &str, old: &Json, new: &'a Json) -> Option<&'a String> {
+    let former = old.get(name)?;
+    let added = new
+        .as_object()?
+        .iter()
+        .filter(|(key, _)| old.get(key).is_none());
+    let scored =
+        added.map(|(key, value)| (usize::from(value == former) + likeness(former, value), key));
+    let mut scored = Vec::from_iter(scored.filter(|(score, _)| *score > 0));
+    scored.sort();
+    let (best, key) = scored.pop()?;
+    scored
+        .last()
+        .is_none_or(|(next, _)| *next < best)
+        .then_some(key)
 }
 
 pub(super) fn items(json: &Json) -> &[Json] {

@@ -2,21 +2,20 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::address::{Address, items};
-use super::document;
+use super::document::{self, Node};
 use super::literal::{of_node, tidied};
 use super::rewrite::rewritten;
 use crate::diagnostic::{Diagnostic, Result, bail};
 
 /// A new value for one key. Null stands for a key that is not written.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Change {
     /// The table, in `seen`.
     pub at: Address,
-    /// With this, `at` is a target, and the change is to the entry of this one file. It is added if there is none.
+    /// With this, `at` is a target, and the change is to the entry with this path. It is added if there is none.
     pub file: Option<String>,
     /// The key, after those of any tables that it lies in, as in `["camera", "yaw"]`.
     pub key: Vec<String>,
@@ -25,63 +24,210 @@ pub struct Change {
     pub value: Json,
     /// The manifest as the sender last saw it, or the part that `at` leads through.
     pub seen: Json,
+    /// Whether other entries find all the files of `file`, so that its entry goes with its last setting.
+    pub is_entry_spare: bool,
 }
 
-fn values_of(text: &str) -> Option<Json> {
+/// All that a manifest says, if it is TOML.
+pub fn values_of(text: &str) -> Option<Json> {
     document::parse(&Arc::from(text)).map(|root| of_node(&root))
 }
 
+/// Whether a variant is written as its recipe alone, and not as a table with a `recipe`.
+pub fn is_bare_variant(variant: &Json) -> bool {
+    !variant.is_object() || variant.get("effect").is_some()
+}
+
 impl Change {
+    /// The place in a target's `input` of the entry that `file` stands for.
+    pub fn entry_of(input: &Json, file: &str) -> Option<usize> {
+        let is_own = |entry: &Json| {
+            entry.get("path").unwrap_or(entry) == file && entry.get("name").is_none()
+        };
+        items(input).iter().rposition(is_own)
+    }
+
+    /// Whether the key then means `value`.
+    pub fn gives(&self, value: &Json) -> bool {
+        match self.is_of_recipe() {
+            true => {
+                steps(&self.value) == steps(&tidied(value))
+                    && (self.file.is_none() || self.value.is_null() == value.is_null())
+            }
+            false => self.value == tidied(value),
+        }
+    }
+
+    fn is_of_recipe(&self) -> bool {
+        self.key.last().is_some_and(|key| key == "recipe")
+    }
+
     /// `text` with the change made, and the change that takes it back. It fails if someone else has changed the same value.
     pub fn applied_to(&self, text: &str) -> Result<(String, Self)> {
-        let name = self.key.join(".");
-        let Some(old) = values_of(text) else {
+        let Some(root) = document::parse(&Arc::from(text)) else {
             bail!("the manifest is not valid TOML at the moment, so it was left alone");
         };
-        let gone = || {
-            Diagnostic::new(format!(
-                "the step or table of `{name}` was changed or removed in the manifest meanwhile, so that was left alone"
-            ))
-        };
-        let at = self.at.moved(&tidied(&self.seen), &old).ok_or_else(gone)?;
+        let (old, layout) = (of_node(&root), Layout { text, root: &root });
+        let at = self
+            .at
+            .moved(&tidied(&self.seen), &old)
+            .ok_or_else(|| self.gone())?;
         let mut new = old.clone();
-        let mut table = new.pointer_mut(&at.pointer()).ok_or_else(gone)?;
-        if let Some(file) = &self.file {
-            table = own_entry(table.get_mut("input").ok_or_else(gone)?, file);
-        }
-        if table.is_string() {
-            *table = json!({ "path": table });
-        }
-        if *Address(self.key.clone()).follow(table) != tidied(&self.was) {
-            bail!("`{name}` was changed in the manifest meanwhile, and that change was kept");
-        }
-        let edited =
-            set(table, &self.key, tidied(&self.value)).and_then(|()| rewritten(text, &old, &new));
-        let Some(edited) = edited.filter(|edited| values_of(edited).as_ref() == Some(&new)) else {
-            bail!("`{name}` cannot be set to this where it is written; change it in a text editor");
+        let table = new.pointer_mut(&at.pointer()).ok_or_else(|| self.gone())?;
+        let value = match &self.file {
+            Some(file) => {
+                let input = table.get_mut("input").ok_or_else(|| self.gone())?;
+                self.set_in_entry(input, file, &at.join("input"), layout)?
+            }
+            None => self.set_in(table, &at, layout)?,
         };
+        let edited =
+            rewritten(text, &old, &new).filter(|edited| values_of(edited).as_ref() == Some(&new));
+        let edited = edited.ok_or_else(|| self.unwritable())?;
         let reverse = Self {
             at,
-            file: self.file.clone(),
-            key: self.key.clone(),
-            was: self.value.clone(),
-            value: self.was.clone(),
+            was: value,
+            value: tidied(&self.was),
             seen: new,
+            ..self.clone()
         };
         Ok((edited, reverse))
     }
+
+    fn set_in_entry(
+        &self,
+        input: &mut Json,
+        file: &str,
+        at: &Address,
+        layout: Layout,
+    ) -> Result<Json> {
+        let (mut entries, was_list) = (items(input).to_vec(), input.is_array());
+        let index = Self::entry_of(input, file).unwrap_or_else(|| {
+            entries.push(file.into());
+            entries.len() - 1
+        });
+        let place = if was_list { at.join(index) } else { at.clone() };
+        let value = self.set_in(&mut entries[index], &place, layout)?;
+        let is_bare = entries[index]
+            .as_object()
+            .is_none_or(|entry| entry.len() == 1);
+        let is_dropped = is_bare && self.is_entry_spare;
+        if is_dropped {
+            entries.remove(index);
+        }
+        *input = match &entries[..] {
+            [only] if !was_list || (is_dropped && layout.is_one_line(at)) => only.clone(),
+            _ => entries.into(),
+        };
+        Ok(value)
+    }
+
+    /// Gives the value as it is now written. An entry or a variant takes the longer spelling only while it needs that.
+    fn set_in(&self, table: &mut Json, at: &Address, layout: Layout) -> Result<Json> {
+        if table.is_string() {
+            *table = json!({ "path": table });
+        }
+        let key = Address(self.key.clone());
+        let variant = matches!(&self.key[..], [first, _, _] if first == "variants")
+            .then(|| Address(self.key[..2].into()));
+        let mut was_bare = false;
+        if let Some(variant) = &variant {
+            let variant = table
+                .pointer_mut(&variant.pointer())
+                .ok_or_else(|| self.gone())?;
+            was_bare = is_bare_variant(variant);
+            if was_bare {
+                *variant = json!({ "recipe": variant });
+            }
+        }
+        if *key.follow(table) != tidied(&self.was) {
+            bail!(
+                "`{}` was changed in the manifest meanwhile, and that change was kept",
+                self.key.join(".")
+            );
+        }
+
+        let inside = |parts: &Address| Address([&at.0[..], &parts.0].concat());
+        let mut value = tidied(&self.value);
+        if let ([only @ Json::String(_)], true) = (items(&value), self.is_of_recipe())
+            && layout.is_one_line(&inside(
+                variant.as_ref().filter(|_| was_bare).unwrap_or(&key),
+            ))
+        {
+            value = only.clone();
+        }
+        set(table, &self.key, value.clone()).ok_or_else(|| self.unwritable())?;
+        if let Some(at) =
+            variant.filter(|at| was_bare || (value.is_null() && layout.is_inline(&inside(at))))
+            && let Some(variant) = table.pointer_mut(&at.pointer())
+        {
+            shorten(variant, "recipe");
+        }
+        if layout.is_inline(at) {
+            shorten(table, "path");
+        }
+        Ok(value)
+    }
+
+    fn gone(&self) -> Diagnostic {
+        Diagnostic::new(format!(
+            "the step or table of `{}` was changed or removed in the manifest meanwhile, so that was left alone",
+            self.key.join(".")
+        ))
+    }
+
+    fn unwritable(&self) -> Diagnostic {
+        Diagnostic::new(format!(
+            "`{}` cannot be set to this where it is written; change it in a text editor",
+            self.key.join(".")
+        ))
+    }
 }
 
-fn own_entry<'a>(input: &'a mut Json, file: &str) -> &'a mut Json {
-    let mut entries = items(input).to_vec();
-    let is_own =
-        |entry: &Json| entry.get("path").unwrap_or(entry) == file && entry.get("name").is_none();
-    let index = entries.iter().rposition(is_own).unwrap_or_else(|| {
-        entries.push(json!({ "path": file }));
-        entries.len() - 1
-    });
-    *input = entries.into();
-    &mut input[index]
+/// How the values are written before the change.
+#[derive(Clone, Copy)]
+struct Layout<'a> {
+    text: &'a str,
+    root: &'a Node,
+}
+
+impl Layout<'_> {
+    fn node(&self, at: &Address) -> Option<&Node> {
+        at.0.iter()
+            .try_fold(self.root, |node, part| match node.is_table() {
+                true => node.get(part),
+                false => node.items().get(part.parse::<usize>().ok()?),
+            })
+    }
+
+    fn source(&self, node: &Node) -> &str {
+        self.text.get(node.span.clone()).unwrap_or_default()
+    }
+
+    /// False for a table with a heading or dotted keys.
+    fn is_inline(&self, at: &Address) -> bool {
+        self.node(at)
+            .is_none_or(|node| !node.is_table() || self.source(node).starts_with('{'))
+    }
+
+    fn is_one_line(&self, at: &Address) -> bool {
+        let source = self.node(at).map_or("", |node| self.source(node));
+        !source.contains('\n') && !source.starts_with("[[")
+    }
+}
+
+fn steps(recipe: &Json) -> &[Json] {
+    if recipe.is_null() { &[] } else { items(recipe) }
+}
+
+/// Replaces a table that has only `key` with that key's value.
+fn shorten(table: &mut Json, key: &str) {
+    if table
+        .as_object()
+        .is_some_and(|table| table.len() == 1 && table.contains_key(key))
+    {
+        *table = table[key].take();
+    }
 }
 
 fn set(table: &mut Json, path: &[String], value: Json) -> Option<()> {
@@ -104,7 +250,7 @@ mod tests {
 
     /// Sets `key` in the table at `at` of `seen`.
     fn change(seen: &str, at: &str, key: &str, value: Json) -> Change {
-        let parts = |path: &str| Vec::from_iter(path.split('.').map(String::from));
+        let parts = |path: &str| Vec::from_iter(path.split_terminator('.').map(String::from));
         let (seen, at, key) = (values_of(seen).unwrap(), Address(parts(at)), parts(key));
         Change {
             was: Address(key.clone()).follow(at.follow(&seen)).clone(),
@@ -113,6 +259,7 @@ mod tests {
             key,
             value,
             seen,
+            is_entry_spare: true,
         }
     }
 
@@ -176,7 +323,7 @@ mod tests {
     }
 
     #[test]
-    fn no_edit_of_any_layout_loses_a_comment() {
+    fn no_edit_of_any_layout_loses_the_comment_of_a_step_that_stays() {
         let layouts = [
             "[t]\n# 1\nr = [ # 2\n { effect = 'a', w = 1 }, # 3\n # 4\n { effect = 'b' } # 5\n] # 6\nx = 1\n",
             "[t]\nx = 1 # 1\n\n# 2\n[[t.r]] # 3\neffect = 'a'\nw = 1 # 4\n\n[u] # 5\n\n[[t.r]]\neffect = 'b' # 6\n",
@@ -204,14 +351,75 @@ mod tests {
             let found = change(layout, "t", "r", value.clone())
                 .applied_to(layout)
                 .map(|(text, _)| text);
+            let stays = |effect: &str| {
+                !layout.contains(&format!("'{effect}'"))
+                    || items(value).iter().any(|step| step["effect"] == effect)
+            };
+            let counts = usize::from(stays("a") && stays("b"))..=1;
             assert!(
-                found
-                    .as_ref()
-                    .is_ok_and(|text| (1..=6)
-                        .all(|number| text.matches(&format!("# {number}")).count() == 1)),
+                found.as_ref().is_ok_and(|text| (1..=6)
+                    .all(|number| counts.contains(&text.matches(&format!("# {number}")).count()))),
                 "{layout}to {value} gives {found:?}"
             );
         }
+    }
+
+    #[test]
+    fn what_is_removed_takes_its_comments_with_it() {
+        let (a, target) = (json!([{ "effect": "a" }]), "[atlas.b]\ninput = 'b'\n");
+        let cases = [
+            (
+                "t",
+                "stops",
+                json!(["red"]),
+                "[t]\nstops = [ # ramp\n  'red', # hot<\n  # cold\n  'blue', # ice>\n] # end\n",
+            ),
+            (
+                "t",
+                "recipe",
+                a.clone(),
+                "[t]\nrecipe = [<\n  # first\n  { effect = 'b' }, # b>\n  { effect = 'a' }, # a\n]\n",
+            ),
+            (
+                "t",
+                "recipe",
+                Json::Null,
+                "[t]\nx = 1 # x\n<# steps\nrecipe = [\n  { effect = 'a' }, # a\n]\n>y = 2\n",
+            ),
+            (
+                "t",
+                "recipe",
+                a,
+                "[[t.recipe]]\neffect = 'a' # a\n<\n# next\n[[t.recipe]]\neffect = 'b' # b\n>",
+            ),
+            (
+                "",
+                "atlas.a",
+                Json::Null,
+                &format!(
+                    "#:schema x\n\n<# Heroes.\n[atlas.a]\ninput = 'a' # all\n\n># Others.\n{target}"
+                ),
+            ),
+        ];
+        for (at, key, value, marked) in cases {
+            let parts: Vec<&str> = marked.split(['<', '>']).collect();
+            assert_eq!(
+                edited(&parts.concat(), at, key, value),
+                [parts[0], parts[2]].concat()
+            );
+        }
+    }
+
+    #[test]
+    fn a_change_follows_a_target_that_is_renamed_but_not_one_that_is_gone() {
+        let (seen, other) = ("[t.a]\ninput = 'x'\n", "[t.b]\ninput = 'x'\n");
+        let change = change(&format!("{other}{seen}"), "t.a", "trim", json!(false));
+        let renamed = format!("{other}[t.c]\ninput = 'x'\n");
+        assert_eq!(
+            change.applied_to(&renamed).unwrap().0,
+            format!("{renamed}trim = false\n")
+        );
+        assert!(change.applied_to(other).is_err());
     }
 
     #[test]

@@ -27,7 +27,7 @@ use std::sync::Arc;
 
 pub use address::Address;
 pub use document::Span;
-pub use edit::Change;
+pub use edit::{Change, is_bare_variant, values_of};
 
 pub use schema::schema;
 pub use values::{can_move, expectation};

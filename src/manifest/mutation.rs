@@ -97,6 +97,7 @@ fn a_damaged_manifest_is_read_or_refused_at_a_line_and_can_still_be_edited() {
             was,
             value,
             seen,
+            is_entry_spare: false,
         }
     });
     let mut refused = 0;

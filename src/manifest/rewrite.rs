@@ -22,7 +22,21 @@ pub fn rewritten(text: &str, old: &Json, new: &Json) -> Option<String> {
         .split(&pair)
         .map(|part| part.replace(&format!("{BACKSLASH}\""), "\\\""));
     let mut document: DocumentMut = Vec::from_iter(escaped_quotes).join(&pair).parse().ok()?;
-    update_table(document.as_table_mut(), old.as_object()?, new.as_object()?)?;
+    let (mut old, new) = (old.as_object()?.clone(), new.as_object()?);
+    for (key, _) in new.iter().filter(|(_, value)| value.is_object()) {
+        if !old.contains_key(key) {
+            // The first target of its kind, whose heading names the kind too.
+            let mut family = Table::new();
+            family.set_implicit(true);
+            document.insert(key, Item::Table(family));
+            old.insert(key.clone(), Fields::new().into());
+        }
+    }
+    let headings = preambles_of_removed_targets(&document, new);
+    update_table(document.as_table_mut(), &old, new, &mut Vec::new())?;
+    for (position, preamble) in headings {
+        keep_preamble(&mut document, position, &preamble);
+    }
 
     // `toml_edit` writes no byte order mark, and ends every line with LF.
     let mut edited = document.to_string().replace(BACKSLASH, "\\");
@@ -35,24 +49,92 @@ pub fn rewritten(text: &str, old: &Json, new: &Json) -> Option<String> {
     Some(text[..text.len() - body.len()].to_owned() + &edited)
 }
 
+/// Whether it is, or holds, a step or a target. The comments of those go with them, where a setting's stay.
+fn owns_comments(json: &Json) -> bool {
+    match json {
+        Json::Array(items) => items.iter().any(owns_comments),
+        Json::Object(fields) => {
+            ["effect", "recipe", "input"]
+                .iter()
+                .any(|key| fields.contains_key(*key))
+                || fields.values().any(owns_comments)
+        }
+        _ => false,
+    }
+}
+
+/// What stands above a key or a heading but is parted from it by a blank line, and so is not about it.
+fn preamble(decor: &Decor) -> &str {
+    let above = text(decor.prefix());
+    above.rfind("\n\n").map_or("", |end| &above[..end + 2])
+}
+
+fn preambles_of_removed_targets(root: &Table, new: &Fields) -> Vec<(Option<isize>, String)> {
+    let mut all = Vec::new();
+    for (family, targets) in root
+        .iter()
+        .filter_map(|(key, item)| Some((key, item.as_table()?)))
+    {
+        let is_removed = |name: &str| {
+            new.get(family)
+                .and_then(|targets| targets.get(name))
+                .is_none()
+        };
+        let removed = targets.iter().filter(|(name, _)| is_removed(name));
+        let tables = removed
+            .filter_map(|(_, item)| item.as_table().filter(|table| table.contains_key("input")));
+        all.extend(tables.map(|table| (table.position(), preamble(table.decor()).to_owned())));
+    }
+    all.retain(|(_, preamble)| preamble.contains('#'));
+    all
+}
+
+/// Puts it above the first heading after `position`.
+fn keep_preamble(document: &mut DocumentMut, position: Option<isize>, preamble: &str) {
+    let mut later = Vec::new();
+    each_table(document.as_table_mut(), &mut |table| {
+        later.extend(table.position().filter(|&own| Some(own) > position))
+    });
+    let Some(next) = later.into_iter().min() else {
+        let end = format!(
+            "{}\n{}",
+            preamble.trim_end(),
+            text(Some(document.trailing()))
+        );
+        return document.set_trailing(end);
+    };
+    each_table(document.as_table_mut(), &mut |table| {
+        if table.position() == Some(next) {
+            let above = format!(
+                "{preamble}{}",
+                text(table.decor().prefix()).trim_start_matches('\n')
+            );
+            table.decor_mut().set_prefix(above);
+        }
+    });
+}
+
 fn fresh(json: &Json) -> Option<Value> {
     literal::toml(json).parse().ok()
 }
 
-fn update_item(item: &mut Item, old: &Json, new: &Json) -> Option<()> {
+/// Here and below, `gone` collects the comments that went with what they were about.
+fn update_item(item: &mut Item, old: &Json, new: &Json, gone: &mut Vec<String>) -> Option<()> {
     let are_tables = new
         .as_array()
         .is_some_and(|new| !new.is_empty() && new.iter().all(Json::is_object));
     match (&mut *item, old, new) {
         _ if old == new => Some(()),
-        (Item::Value(value), ..) => update_value(value, old, new),
-        (Item::Table(table), Json::Object(old), Json::Object(new)) => update_table(table, old, new),
+        (Item::Value(value), ..) => update_value(value, old, new, gone),
+        (Item::Table(table), Json::Object(old), Json::Object(new)) => {
+            update_table(table, old, new, gone)
+        }
         (Item::ArrayOfTables(tables), ..) if are_tables => {
-            update_tables(tables, items(old), items(new))
+            update_tables(tables, items(old), items(new), gone)
         }
         (Item::Table(table), ..) if are_tables && !table.is_dotted() => {
             *item = Item::ArrayOfTables(ArrayOfTables::from_iter([std::mem::take(table)]));
-            update_tables(item.as_array_of_tables_mut()?, items(old), items(new))
+            update_tables(item.as_array_of_tables_mut()?, items(old), items(new), gone)
         }
         _ => {
             *item = Item::Value(fresh(new)?);
@@ -61,7 +143,12 @@ fn update_item(item: &mut Item, old: &Json, new: &Json) -> Option<()> {
     }
 }
 
-fn update_table(table: &mut Table, old: &Fields, new: &Fields) -> Option<()> {
+fn update_table(
+    table: &mut Table,
+    old: &Fields,
+    new: &Fields,
+    gone: &mut Vec<String>,
+) -> Option<()> {
     for (key, before) in old
         .iter()
         .filter(|(key, value)| new.get(*key) != Some(value))
@@ -77,24 +164,45 @@ fn update_table(table: &mut Table, old: &Fields, new: &Fields) -> Option<()> {
             comments_of(table),
         );
         let was_value = table[key].is_value();
+        let earlier = gone.len();
         match new.get(key) {
-            Some(after) => update_item(&mut table[key], before, after)?,
-            None => drop(table.remove(key)),
+            Some(after) => update_item(&mut table[key], before, after, gone)?,
+            None => {
+                let (key, _) = table.remove_entry(key)?;
+                if owns_comments(before) {
+                    let apart = RawString::from(preamble(key.leaf_decor()));
+                    gone.extend(without(
+                        comments.clone(),
+                        comments_in(Some(&apart)).collect(),
+                    ));
+                }
+            }
         }
         if !was_value && table.get(key).is_some_and(Item::is_value) {
             table.key_mut(key)?.fmt();
         }
-        let lost = without(comments, comments_of(table));
+        let lost = without(
+            without(comments, comments_of(table)),
+            gone[earlier..].into(),
+        );
         keep_comments(table, place, &lost);
     }
     for (key, value) in new.iter().filter(|(key, _)| !old.contains_key(*key)) {
+        let item = Item::Value(fresh(value)?);
+        let has_headings = table.is_implicit() && !table.is_dotted();
+        if value.is_object() && (has_headings || key == "variants") {
+            let mut inner = item.into_table().ok()?;
+            inner.set_dotted(!has_headings);
+            table.insert(key, Item::Table(inner));
+            continue;
+        }
         let values = table.get_values();
         let lead = values
             .last()
             .and_then(|(path, _)| path.last())
             .map_or("", |last| text(last.leaf_decor().prefix()));
         let key = Key::new(key).with_leaf_decor(Decor::new(last_line(lead), " "));
-        table.insert_formatted(&key, Item::Value(fresh(value)?));
+        table.insert_formatted(&key, item);
     }
     Some(())
 }
@@ -125,7 +233,12 @@ fn keep_comments(table: &mut Table, place: usize, comments: &[String]) {
     decor.set_suffix(format!("{}\n{lines}", text(decor.suffix())));
 }
 
-fn update_tables(tables: &mut ArrayOfTables, old: &[Json], new: &[Json]) -> Option<()> {
+fn update_tables(
+    tables: &mut ArrayOfTables,
+    old: &[Json],
+    new: &[Json],
+    gone: &mut Vec<String>,
+) -> Option<()> {
     let places = align(old, new, Start::Front);
     let is_in_order = places
         .iter()
@@ -137,13 +250,14 @@ fn update_tables(tables: &mut ArrayOfTables, old: &[Json], new: &[Json]) -> Opti
         let mut table = match places.iter().position(|known| *known == Some(place)) {
             Some(index) => {
                 let mut table = tables.get(index)?.clone();
-                update_table(&mut table, old[index].as_object()?, json.as_object()?)?;
+                update_table(&mut table, old[index].as_object()?, json.as_object()?, gone)?;
                 table
             }
             None => fresh(json)?.as_inline_table()?.clone().into_table(),
         };
         if !is_in_order {
-            forget_positions(&mut table);
+            // A table with no position is written after the one before it.
+            each_table(&mut table, &mut |table| table.set_position(None));
             table.set_position(first_position.filter(|_| place == 0));
         }
         updated.push(table);
@@ -152,29 +266,30 @@ fn update_tables(tables: &mut ArrayOfTables, old: &[Json], new: &[Json]) -> Opti
         .iter()
         .zip(&places)
         .filter(|(_, place)| place.is_none());
-    let lost = Vec::from_iter(removed.flat_map(|(table, _)| table_comments(table)));
-    keep_comments(updated.iter_mut().last()?, usize::MAX, &lost);
+    gone.extend(removed.flat_map(|(table, _)| table_comments(table)));
     *tables = updated;
     Some(())
 }
 
-/// A table with no position is written after the one before it.
-fn forget_positions(table: &mut Table) {
-    table.set_position(None);
+fn each_table(table: &mut Table, visit: &mut dyn FnMut(&mut Table)) {
+    visit(table);
     for (_, item) in table.iter_mut() {
         match item {
-            Item::Table(inner) => forget_positions(inner),
-            Item::ArrayOfTables(inner) => inner.iter_mut().for_each(forget_positions),
+            Item::Table(inner) => each_table(inner, visit),
+            Item::ArrayOfTables(inner) => {
+                inner.iter_mut().for_each(|table| each_table(table, visit))
+            }
             _ => {}
         }
     }
 }
 
-fn update_value(value: &mut Value, old: &Json, new: &Json) -> Option<()> {
+fn update_value(value: &mut Value, old: &Json, new: &Json, gone: &mut Vec<String>) -> Option<()> {
     if old == new {
         return Some(());
     }
     let (decor, comments) = (std::mem::take(value.decor_mut()), value_comments(value));
+    let earlier = gone.len();
     let holder = |table: &Json, part: &Json| {
         Some(
             table
@@ -187,9 +302,12 @@ fn update_value(value: &mut Value, old: &Json, new: &Json) -> Option<()> {
     };
     match (&mut *value, old, new) {
         (Value::InlineTable(table), Json::Object(old), Json::Object(new)) => {
-            update_inline_table(table, old, new)?
+            update_inline_table(table, old, new, gone)?
         }
-        (Value::Array(array), _, Json::Array(new)) => update_array(array, items(old), new)?,
+        (Value::Array(array), _, Json::Array(new)) => {
+            update_array(array, items(old), new)?;
+            gone.extend(without(comments.clone(), value_comments(value)));
+        }
         // A value that becomes part of a keyframe, an entry or a list stays as it is written, and so on the way back.
         _ if let Some(key) = holder(new, old) => {
             let mut table = fresh(new)?;
@@ -201,6 +319,11 @@ fn update_value(value: &mut Value, old: &Json, new: &Json) -> Option<()> {
         (Value::InlineTable(table), ..) if let Some(key) = holder(old, new) => {
             *value = table.remove(&key)?
         }
+        (Value::Array(array), Json::Array(old), _)
+            if let Some(index) = old.iter().position(|item| item == new) =>
+        {
+            *value = array.remove(index)
+        }
         (_, _, Json::Array(new)) => {
             let mut array = Array::from_iter([value.clone()]);
             update_array(&mut array, items(old), new)?;
@@ -209,7 +332,10 @@ fn update_value(value: &mut Value, old: &Json, new: &Json) -> Option<()> {
         _ => *value = fresh(new)?,
     }
     value.decor_mut().clear();
-    let lost = without(comments, value_comments(value));
+    let lost = without(
+        without(comments, value_comments(value)),
+        gone[earlier..].into(),
+    );
     *value.decor_mut() = decor;
     if !lost.is_empty() {
         let suffix = format!(" {}\n{}", lost.join("\n"), text(value.decor().suffix()));
@@ -218,7 +344,12 @@ fn update_value(value: &mut Value, old: &Json, new: &Json) -> Option<()> {
     Some(())
 }
 
-fn update_inline_table(table: &mut InlineTable, old: &Fields, new: &Fields) -> Option<()> {
+fn update_inline_table(
+    table: &mut InlineTable,
+    old: &Fields,
+    new: &Fields,
+    gone: &mut Vec<String>,
+) -> Option<()> {
     // The space before the closing brace belongs to whichever value is last.
     let last = |table: &mut InlineTable, suffix: &str| {
         let decor = table.iter_mut().last()?.1.decor_mut();
@@ -227,10 +358,15 @@ fn update_inline_table(table: &mut InlineTable, old: &Fields, new: &Fields) -> O
         Some(former)
     };
     let end = last(table, "");
-    table.retain(|key, _| new.contains_key(key));
+    table.retain(|key, value| {
+        if !new.contains_key(key) && owns_comments(&old[key]) {
+            gone.extend(value_comments(value));
+        }
+        new.contains_key(key)
+    });
     for (key, after) in new {
         match old.get(key) {
-            Some(before) => update_value(table.get_mut(key)?, before, after)?,
+            Some(before) => update_value(table.get_mut(key)?, before, after, gone)?,
             None => drop(table.insert(key, fresh(after)?.decorated(" ", ""))),
         }
     }
@@ -268,7 +404,12 @@ fn update_array(array: &mut Array, old: &[Json], new: &[Json]) -> Option<()> {
     for (place, json) in new.iter().enumerate() {
         let index = places.iter().position(|known| *known == Some(place));
         let mut value = index.map_or_else(|| fresh(json), |index| Some(values[index].clone()))?;
-        update_value(&mut value, index.map_or(json, |index| &old[index]), json)?;
+        update_value(
+            &mut value,
+            index.map_or(json, |index| &old[index]),
+            json,
+            &mut Vec::new(),
+        )?;
         let lead = match index.map(|index| split[index].1) {
             Some(lead) if lead.contains('\n') => lead,
             None if let Some(line_break) = &line_break => line_break,

@@ -8,6 +8,7 @@ use crate::effects::{Recipe, Subject};
 use crate::manifest::FileSettings;
 use crate::settings::{Delivery, PictureSettings, SeriesFile, TargetKind, Timing, ViewSettings};
 
+#[derive(Clone)]
 pub struct Target {
     pub name: String,
     pub kind: TargetKind,

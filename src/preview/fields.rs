@@ -1,9 +1,12 @@
 //! The manifest's declarations as the kinds of control that the page has.
 
-use serde_json::{Value as Json, json};
-
+use super::protocol::{self, Control, Declared, NameKind};
 use crate::effects::{Effect, Subject};
+use crate::limits::{FRAMES, PICTURE_SIDE};
 use crate::manifest::keys::{Key, Shape};
+use crate::manifest::literal;
+use crate::settings::Codec;
+use crate::shader::{Bounds, Kind, Param};
 
 macro_rules! pictures {
     ($($name:literal)+) => {
@@ -16,36 +19,72 @@ pub const EFFECT_PICTURES: &[(&str, &[u8])] = pictures! {
 };
 
 /// The built-in effects that work on `subject`.
-pub fn effects(subject: Subject) -> Json {
+pub fn effects(subject: Subject) -> Vec<protocol::Effect> {
     let effects = Effect::built_in_names()
         .filter_map(Effect::built_in)
         .filter(|effect| effect.works_on(subject));
     effects
-        .map(|effect| json!({ "name": effect.name, "description": effect.description }))
+        .map(|effect| protocol::Effect {
+            name: effect.name.clone(),
+            description: effect.description.clone(),
+        })
         .collect()
 }
 
+pub fn parameter(param: &Param) -> Declared {
+    Declared {
+        name: param.name.clone(),
+        description: param.description.clone(),
+        control: control(&param.kind),
+        default: param
+            .default
+            .as_ref()
+            .map(literal::of_value)
+            .unwrap_or_default(),
+    }
+}
+
 /// `None` for a key that has no control of its own.
-pub fn field(key: &Key) -> Option<Json> {
-    let fields = |keys: &[Key]| Json::from_iter(keys.iter().filter_map(field));
-    let kind = match &key.shape {
-        _ if matches!(key.name, "path" | "name") && matches!(key.shape, Shape::Text) => {
-            return None;
+pub fn declared(key: &Key) -> Option<Declared> {
+    let fields = |keys: &[Key]| Vec::from_iter(keys.iter().filter_map(declared));
+    let names = names(key.name);
+    let control = match &key.shape {
+        Shape::Text if matches!(key.name, "path" | "name") => return None,
+        Shape::Fixed(kind) | Shape::Moving(kind) => control(kind),
+        Shape::Size(limit) => Control::Sides {
+            labels: vec!["w", "h"],
+            range: [1.0, f64::from(*limit)],
+        },
+        Shape::Borders => Control::Sides {
+            labels: vec!["l", "t", "r", "b"],
+            range: [0.0, PICTURE_SIDE.into()],
+        },
+        Shape::Cells | Shape::Resolutions => Control::Numbers,
+        Shape::Globs | Shape::Names => Control::Globs { names },
+        Shape::ToggleOrGlobs => Control::ToggleOrGlobs { names },
+        Shape::Frame => Control::Frame {
+            range: [0.0, (FRAMES - 1) as f64],
+        },
+        Shape::Bytes | Shape::Text | Shape::NormalMap | Shape::File(_) => Control::Text { names },
+        Shape::Words(words) => Control::Words {
+            words: words.iter().map(|word| word.to_string()).collect(),
+        },
+        Shape::Images(keys) => {
+            let options = |codec: Codec| (codec.name().into(), codec.traits().options.into());
+            Control::List {
+                fields: fields(keys),
+                required: 1,
+                options: Some(Codec::all().map(options).collect()),
+            }
         }
-        Shape::Fixed(kind) | Shape::Moving(kind) => json!(kind),
-        Shape::Size(limit) => json!({ "type": "sides", "labels": ["w", "h"], "range": [1, limit] }),
-        Shape::Borders => {
-            json!({ "type": "sides", "labels": ["l", "t", "r", "b"], "range": [0, crate::limits::PICTURE_SIDE] })
-        }
-        Shape::Cells | Shape::Resolutions => json!({ "type": "numbers" }),
-        Shape::Globs | Shape::Names => json!({ "type": "globs" }),
-        Shape::ToggleOrGlobs => json!({ "type": "toggle_or_globs" }),
-        Shape::Frame => json!({ "type": "frame", "range": [0, crate::limits::FRAMES - 1] }),
-        Shape::Bytes | Shape::Text | Shape::NormalMap | Shape::File(_) => json!({ "type": "text" }),
-        Shape::Words(words) => json!({ "type": "words", "words": words }),
-        Shape::Images(keys) => json!({ "type": "list", "fields": fields(keys), "required": 1 }),
-        Shape::List(keys) => json!({ "type": "list", "fields": fields(keys), "required": 2 }),
-        Shape::Tables(keys) => json!({ "type": "named", "fields": fields(keys) }),
+        Shape::List(keys) => Control::List {
+            fields: fields(keys),
+            required: 2,
+            options: None,
+        },
+        Shape::Tables(keys) => Control::Named {
+            fields: fields(keys),
+        },
         Shape::Table(_)
         | Shape::Recipe
         | Shape::Recipes
@@ -53,9 +92,60 @@ pub fn field(key: &Key) -> Option<Json> {
         | Shape::Inputs
         | Shape::Targets(_) => return None,
     };
-    Some(
-        json!({ "name": key.name, "description": key.description, "kind": kind, "default": key.default }),
-    )
+    Some(Declared {
+        name: key.name.into(),
+        description: key.description.into(),
+        control,
+        default: key.default.clone().unwrap_or_default(),
+    })
+}
+
+/// What the key of that name picks among.
+fn names(key: &str) -> Option<NameKind> {
+    Some(match key {
+        "clips" | "loop" => NameKind::Clips,
+        "hide" | "layers" | "nodes" | "to" => NameKind::Nodes,
+        "materials" => NameKind::Materials,
+        "slices" => NameKind::Slices,
+        "over" => NameKind::Variants,
+        "only" => NameKind::Inputs,
+        _ => return None,
+    })
+}
+
+fn control(kind: &Kind) -> Control {
+    let copied = |&Bounds { range, slider }: &Bounds| protocol::Bounds { range, slider };
+    match kind {
+        Kind::Number(bounds) => Control::Number {
+            bounds: copied(bounds),
+            is_whole: false,
+        },
+        Kind::Integer(bounds) => Control::Number {
+            bounds: copied(bounds),
+            is_whole: true,
+        },
+        Kind::Toggle => Control::Toggle,
+        Kind::Choice { words } => Control::Choice {
+            words: words.clone(),
+        },
+        Kind::Color => Control::Color,
+        Kind::Vector {
+            length,
+            is_whole,
+            bounds,
+        } => Control::Vector {
+            labels: ["x", "y", "z", "w"][..*length].into(),
+            is_whole: *is_whole,
+            bounds: bounds.as_ref().map(copied),
+        },
+        Kind::Direction => Control::Direction,
+        Kind::Ramp => Control::Ramp,
+        Kind::Palette => Control::Palette,
+        Kind::Picture => Control::Text { names: None },
+        Kind::Materials => Control::Globs {
+            names: Some(NameKind::Materials),
+        },
+    }
 }
 
 #[cfg(test)]

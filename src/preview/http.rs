@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
+use super::queue::sentence;
 use crate::diagnostic::Diagnostic;
 
 const HEAD_BYTES: u64 = 64 << 10;
@@ -108,8 +109,11 @@ impl Response {
         }
     }
 
-    pub fn json(json: &serde_json::Value) -> Self {
-        Self::new("application/json", json.to_string().into_bytes())
+    pub fn json(answer: &impl serde::Serialize) -> Self {
+        Self::new(
+            "application/json",
+            serde_json::to_vec(answer).expect("it is plain data"),
+        )
     }
 
     pub fn refusal(status: Status, reason: &str) -> Self {
@@ -129,11 +133,7 @@ impl Response {
 /// A request that is in order, but that the project's present state cannot meet.
 impl From<Diagnostic> for Response {
     fn from(error: Diagnostic) -> Self {
-        let hints = error.hints.iter().map(|hint| format!("; {hint}"));
-        Self::refusal(
-            Status::Conflict,
-            &format!("{error}{}", hints.collect::<String>()),
-        )
+        Self::refusal(Status::Conflict, &sentence(&error))
     }
 }
 

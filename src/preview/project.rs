@@ -4,8 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-
+use super::protocol::Subject;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Files, patiently};
 use crate::manifest::Manifest;
@@ -16,28 +15,15 @@ pub struct Project {
     pub manifest_name: String,
 }
 
-/// What the page has picked.
-#[derive(Clone, Deserialize)]
-pub struct Subject {
-    pub target: String,
-    pub input: Option<String>,
-}
-
-impl Subject {
-    /// The place of its input among `target`'s.
-    pub fn place(&self, target: &Target) -> Result<Option<usize>> {
-        let missing = |name: &String| {
-            Diagnostic::new(format!("`{}` has no input called `{name}`", self.target))
-        };
-        let find = |name: &String| {
-            target
-                .inputs
-                .iter()
-                .position(|input| input.name == *name)
-                .ok_or_else(|| missing(name))
-        };
-        self.input.as_ref().map(find).transpose()
-    }
+/// The place of the picked input among `target`'s.
+pub fn place(subject: &Subject, target: &Target) -> Result<Option<usize>> {
+    let find = |name: &String| {
+        let place = target.inputs.iter().position(|input| input.name == *name);
+        place.ok_or_else(|| {
+            Diagnostic::new(format!("`{}` has no input called `{name}`", target.name))
+        })
+    };
+    subject.input.as_ref().map(find).transpose()
 }
 
 impl Project {

@@ -5,12 +5,13 @@ use std::net::TcpStream;
 
 use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
-use serde_json::json;
 
 use super::fields::EFFECT_PICTURES;
 use super::http::{Request, Response, Status, send_head};
+use super::protocol::Dismissal;
+use super::queue::Work;
 use super::workbench::Workbench;
-use super::{inspect, secret, trial};
+use super::{inspect, secret, starters, trial};
 
 macro_rules! embed {
     ($($content_type:literal: $($name:literal)+;)+) => {
@@ -22,9 +23,9 @@ const PAGE: &[(&str, &str, &[u8])] = embed! {
     "text/html; charset=utf-8": "index.html";
     "image/svg+xml": "icon.svg";
     "text/css": "layout.css" "controls.css";
-    "text/javascript": "api.js" "colors.js" "controls.js" "dom.js" "effects.js" "fields.js" "handles.js" "inspector.js"
-        "keyframes.js" "keys.js" "lighting.js" "main.js" "model.js" "pictures.js" "player.js" "row.js" "sheet.js" "sidebar.js"
-        "stage.js" "tables.js" "viewer.js" "views.js";
+    "text/javascript": "api.js" "colors.js" "controls.js" "dialogs.js" "dom.js" "edits.js" "fields.js" "group.js" "handles.js" "inspector.js"
+        "keyframes.js" "keys.js" "lighting.js" "main.js" "model.js" "names.js" "pictures.js" "player.js" "problems.js" "row.js" "sheet.js" "sidebar.js"
+        "stage.js" "status.js" "tables.js" "viewer.js" "views.js";
 };
 
 /// `npm run bundle` in tests/clients makes it from page/three.ts.
@@ -75,25 +76,37 @@ fn admit(mut request: Request, secret: &str) -> Result<Request, Response> {
 
 fn answer(workbench: &Workbench, request: &Request) -> Result<Response, Response> {
     let project = &workbench.project;
-    let edited =
-        |outcome: crate::diagnostic::Result<()>| Ok(outcome.map(|()| Response::json(&json!({})))?);
-    match (request.method.as_str(), request.path.as_str()) {
-        ("GET", "/api/build") => Ok(Response::json(&workbench.last_build().describe())),
-        ("GET", path) => file(workbench, path).ok_or_else(not_found),
-        ("POST", "/api/panel") => Ok(Response::json(&inspect::panel(project, &body(request)?)?)),
-        ("POST", "/api/preview") => {
-            let files = trial::preview(project, &workbench.baker, &body(request)?)?;
-            Ok(Response::new(BYTES, trial::bundle(&files)))
+    Ok(match (request.method.as_str(), request.path.as_str()) {
+        ("GET", "/api/build") => Response::json(&workbench.last_build().describe()),
+        ("GET", "/api/starters") => Response::json(&starters::starters(project)),
+        ("GET", path) => file(workbench, path).ok_or_else(not_found)?,
+        ("POST", "/api/panel") => {
+            let (text, last) = (workbench.hoped_text()?, workbench.last_build());
+            Response::json(&inspect::panel(project, &text, &last, &body(request)?)?)
         }
-        ("POST", "/api/edit") => {
-            let edit = body(request)?;
-            edited(workbench.edit(|editor, check| editor.edit(project, &edit, check)))
-        }
-        ("POST", way @ ("/api/undo" | "/api/redo")) => edited(
-            workbench.edit(|editor, check| editor.travel(project, way == "/api/undo", check)),
+        ("POST", "/api/names") => Response::json(&trial::names(workbench, &body(request)?)?),
+        ("POST", "/api/preview") => Response::new(
+            BYTES,
+            trial::bundle(&trial::preview(workbench, body(request)?)?),
         ),
-        _ => Err(not_found()),
+        ("POST", "/api/edit") => submit(workbench, request, Work::Edit(body(request)?))?,
+        ("POST", "/api/undo") => submit(workbench, request, Work::Undo)?,
+        ("POST", "/api/redo") => submit(workbench, request, Work::Redo)?,
+        ("POST", "/api/dismiss") => {
+            workbench.dismiss(body::<Dismissal>(request)?.id);
+            Response::json(&())
+        }
+        _ => return Err(not_found()),
+    })
+}
+
+/// Answers when the edit is written or refused, or at once if the request prefers that, as the page's do.
+fn submit(workbench: &Workbench, request: &Request, work: Work) -> Result<Response, Response> {
+    let (job, outcome) = workbench.submit(work);
+    if request.header("prefer") != Some("respond-async") {
+        outcome.recv().expect("every job is answered")?;
     }
+    Ok(Response::json(&job))
 }
 
 fn not_found() -> Response {
@@ -136,7 +149,7 @@ fn send_events(workbench: &Workbench, mut stream: &TcpStream) -> io::Result<()> 
     stream.write_all(b"retry: 1000\n")?;
     let mut seen = None;
     loop {
-        let status = workbench.next_status(&mut seen);
+        let status = serde_json::to_string(&workbench.next_status(&mut seen))?;
         stream.write_all(format!("data: {status}\n\n").as_bytes())?;
     }
 }

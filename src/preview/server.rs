@@ -43,6 +43,7 @@ pub fn open(
 
 fn accept(workbench: &Workbench, secret: &str, listener: &TcpListener) {
     thread::scope(|scope| {
+        scope.spawn(|| workbench.work_through_edits());
         for stream in listener.incoming() {
             let started = stream.and_then(|stream| {
                 // An error here is a page that has gone away.

@@ -1,18 +1,18 @@
-//! Bakes that write nothing: to show on the page, and to see that an edit builds.
+//! Bakes that write nothing, to show on the page.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use serde::Deserialize;
-use serde_json::{Value as Json, json};
-
-use super::editor::Edit;
-use super::permissions;
-use super::project::{Project, Subject};
-use crate::bake::PreviewFormat;
+use super::changes;
+use super::last_build::LastBuild;
+use super::project::place;
+use super::protocol::{Names, Part, Stage, StepPlace, Subject, Trial};
+use super::workbench::Workbench;
+use crate::bake::{Baker, Preview, PreviewFormat};
+use crate::cache::RecordEntry;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::OutputFile;
-use crate::manifest::Change;
+use crate::pixels::Plane;
 use crate::plan::{Input, Source, Target, Variant};
 use crate::settings::{
     AtlasSettings, Delivery, Format, ImageFormat, PictureSettings, Resolution, TargetKind,
@@ -20,48 +20,98 @@ use crate::settings::{
 };
 use crate::watch::Handle;
 
-#[derive(Deserialize)]
-pub struct Trial {
-    #[serde(flatten)]
-    subject: Subject,
-    #[serde(default)]
-    stage: Stage,
-    /// A change to try without writing it.
-    change: Option<Change>,
-    /// One of the target's picture formats, to see the pixels as it gives them back.
-    image: Option<String>,
-    resolution: Option<f32>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Stage {
-    #[default]
-    Result,
-    /// With no recipe.
-    Source,
-    /// That, at the size of the file.
-    Unscaled,
-    /// That, and not cut into cells.
-    Uncut,
+/// Runs `errand` between builds.
+pub fn on_baker<T: Send + 'static>(
+    baker: &Handle,
+    errand: impl FnOnce(&mut Baker) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    baker
+        .with_baker(errand)
+        .ok_or_else(|| Diagnostic::new("the watch has ended"))?
 }
 
 /// The subject's files as plain PNG with the `json` format, in the layout that a build gives them.
-pub fn preview(project: &Project, baker: &Handle, trial: &Trial) -> Result<Vec<OutputFile>> {
-    let mut text = project.read()?;
-    if let Some(change) = &trial.change {
-        permissions::check(project, &text, change)?;
-        text = change.applied_to(&text)?.0;
+/// Unless the trial is about an edit they are the last build's, whatever has become of the manifest since.
+pub fn preview(workbench: &Workbench, trial: Trial) -> Result<Vec<OutputFile>> {
+    let (project, last, name) = (
+        &workbench.project,
+        workbench.last_build(),
+        &trial.subject.target,
+    );
+    let is_built = trial.change.is_none() && trial.selection.is_none();
+    let mut target = if is_built {
+        last.plan(name)?.clone()
+    } else {
+        let mut text = workbench.hoped_text()?;
+        if let Some(change) = &trial.change {
+            text = changes::applied(project, &text, change)?.0;
+        }
+        project.plan_target(&text, name)?.1
+    };
+    let (files, mut errors) = on_baker(&workbench.baker, move |baker| {
+        if !is_built {
+            baker.inspect(&mut target)?;
+        }
+        let last = (is_built && trial.stage.is_none()).then_some(&last);
+        baker.preview(&for_the_page(target, &trial, last)?)
+    })?;
+    // As in a build, an atlas goes on without an input that fails.
+    match errors.pop().filter(|_| files.is_empty()) {
+        Some((_, error)) => Err(error),
+        None => Ok(files),
     }
-    let (_, mut target) = project.plan_target(&text, &trial.subject.target)?;
-    if let Some(place) = trial.subject.place(&target)? {
-        target.inputs = vec![target.inputs.swap_remove(place)];
+}
+
+pub fn names(workbench: &Workbench, subject: &Subject) -> Result<Names> {
+    let mut target = workbench.last_build().plan(&subject.target)?.clone();
+    narrow(&mut target, subject, false)?;
+    let keys = ["clips", "nodes", "materials", "slices"];
+    let [clips, nodes, materials, slices] =
+        on_baker(&workbench.baker, move |baker| baker.names(&target, keys))?;
+    Ok(Names {
+        clips,
+        nodes,
+        materials,
+        slices,
+    })
+}
+
+/// Leaves only the picked input, and if `has_series` the numbered files that play with it.
+fn narrow(target: &mut Target, subject: &Subject, has_series: bool) -> Result<()> {
+    if let Some(place) = place(subject, target)? {
+        let picked = target.inputs[place].clone();
+        let series = picked.series.as_ref().filter(|_| has_series);
+        target.inputs.retain(|input| {
+            input.name == picked.name
+                || input
+                    .series
+                    .as_ref()
+                    .zip(series)
+                    .is_some_and(|(one, other)| Arc::ptr_eq(one, other))
+        });
     }
-    if trial.stage != Stage::Result {
-        strip(&mut target, trial.stage);
+    Ok(())
+}
+
+/// With the `last` build, an input that failed in it is shown as it last was.
+fn for_the_page(mut target: Target, trial: &Trial, last: Option<&LastBuild>) -> Result<Preview> {
+    let is_atlas = matches!(target.kind, TargetKind::Atlas(_));
+    narrow(
+        &mut target,
+        &trial.subject,
+        is_atlas && matches!(trial.stage, None | Some(Stage::Source)),
+    )?;
+    if let Some(step) = &trial.selection {
+        target
+            .inputs
+            .iter_mut()
+            .for_each(|input| show_selection(input, step));
+    }
+    if let Some(stage) = trial.stage {
+        strip(&mut target, stage);
     }
     let delivery = &mut target.delivery;
-    let preview = PreviewFormat {
+    let format = PreviewFormat {
         through: delivery
             .images
             .iter()
@@ -69,17 +119,19 @@ pub fn preview(project: &Project, baker: &Handle, trial: &Trial) -> Result<Vec<O
             .find(|image| trial.image.as_deref() == Some(image.codec.name())),
         engine: delivery.engine(),
         premultiply: matches!(&target.kind, TargetKind::Atlas(atlas) if atlas.premultiply),
+        is_kept: false,
     };
     // The other formats stay listed for what they ask of a sheet's layout, and are not encoded.
     delivery.images.retain(|image| {
         *image != ImageFormat::PNG && !matches!(target.kind, TargetKind::Texture(_))
     });
     delivery.images.insert(0, ImageFormat::PNG);
-    let resolution = delivery
+    let place = delivery
         .resolutions
         .iter()
-        .find(|known| Some(known.0) == trial.resolution);
-    delivery.resolutions = vec![resolution.copied().unwrap_or(Resolution::FULL)];
+        .position(|known| known.0 == trial.resolution.unwrap_or(1.0));
+    delivery.resolutions =
+        vec![place.map_or(Resolution::FULL, |place| delivery.resolutions[place])];
     let kinds = target
         .inputs
         .iter_mut()
@@ -88,72 +140,41 @@ pub fn preview(project: &Project, baker: &Handle, trial: &Trial) -> Result<Vec<O
         .chain([&mut target.kind])
         .for_each(|kind| suit_the_page(kind, trial.stage));
 
-    let is_whole = trial.subject.input.is_none();
-    let (files, mut errors) = bake(baker, target, preview, is_whole)?;
-    // As in a build, an atlas goes on without an input that fails.
-    match errors.pop().filter(|_| files.is_empty()) {
-        Some((_, error)) => Err(error),
-        None => Ok(files),
-    }
-}
-
-/// Fails unless `text` builds. A step is tried on the picked input, and any other key on the whole target.
-/// The inputs in `failed` are at fault already, and an edit may be what mends them.
-pub fn check(
-    project: &Project,
-    baker: &Handle,
-    text: &str,
-    edit: &Edit,
-    failed: &HashSet<String>,
-) -> Result<()> {
-    let (_, targets) = project.plan(text, &[])?;
-    let missing = || {
-        Diagnostic::new(format!(
-            "the manifest has no target called `{}`",
-            edit.subject.target
-        ))
-    };
-    let mut target = targets
+    let reports = last
+        .and_then(|last| last.report(&target.name))
         .into_iter()
-        .find(|target| target.name == edit.subject.target)
-        .ok_or_else(missing)?;
-    let is_whole = edit
-        .change
-        .at
-        .follow(&edit.change.seen)
-        .get("effect")
-        .is_none();
-    if !is_whole {
-        let place = edit.subject.place(&target).ok().flatten().unwrap_or(0);
-        target.inputs = vec![target.inputs.swap_remove(place)];
-    }
-    let preview = PreviewFormat {
-        through: None,
-        engine: target.delivery.engine(),
-        premultiply: false,
-    };
-    let is_sound = target
-        .inputs
-        .iter()
-        .all(|input| !failed.contains(&input.name));
-    match bake(baker, target, preview, is_whole) {
-        Ok((_, errors)) => errors
-            .into_iter()
-            .find(|(name, _)| !failed.contains(name))
-            .map_or(Ok(()), |(_, error)| Err(error)),
-        Err(error) if is_sound => Err(error),
-        Err(_) => Ok(()),
-    }
+        .flat_map(|report| &report.inputs);
+    let last_good: HashMap<_, _> = reports
+        .filter_map(|input| {
+            let entry = input.last_good.clone()?;
+            let drawings = vec![*entry.drawings.get(place?)?];
+            Some((input.name.clone(), RecordEntry { drawings, ..entry }))
+        })
+        .collect();
+    Ok(Preview {
+        target,
+        format,
+        is_whole: trial.subject.input.is_none(),
+        last_good,
+    })
 }
 
-fn bake(
-    baker: &Handle,
-    target: Target,
-    preview: PreviewFormat,
-    is_whole: bool,
-) -> Result<crate::bake::Previewed> {
-    let baked = baker.with_baker(move |baker| baker.preview(target, preview, is_whole));
-    baked.ok_or_else(|| Diagnostic::new("the watch has ended"))?
+/// Leaves the input one recipe, which shows where the step acts.
+fn show_selection(input: &mut Input, place: &StepPlace) {
+    let plain = input
+        .variants()
+        .iter()
+        .find(|variant| variant.name.is_none());
+    let owner = input
+        .variants()
+        .iter()
+        .find(|variant| variant.name == place.variant && place.step < variant.recipe.steps.len());
+    let shown = Variant {
+        recipe: owner.map_or_else(Arc::default, |owner| owner.recipe.clone()),
+        timing: plain.and_then(|plain| plain.timing),
+        ..Variant::default()
+    };
+    input.variants = Ok([shown].into());
 }
 
 fn strip(target: &mut Target, stage: Stage) {
@@ -161,22 +182,26 @@ fn strip(target: &mut Target, stage: Stage) {
     if stage != Stage::Source {
         target.kind = TargetKind::Atlas(AtlasSettings {
             max_size: crate::limits::PICTURE_SIDE,
+            maps: Vec::from_iter((stage == Stage::Colors).then_some(Plane::Albedo)),
             ..AtlasSettings::default()
         });
     }
     for input in &mut target.inputs {
-        let plain = input
-            .variants()
-            .first()
-            .filter(|plain| plain.name.is_none() && stage == Stage::Source);
-        input.variants = Ok([Variant {
-            timing: plain.and_then(|plain| plain.timing),
-            ..Variant::default()
-        }]
-        .into());
+        // A timed variant keeps its timing, so that each of its frames stands beside the one that it was made from.
+        let kept = input.variants().iter().filter(|variant| {
+            stage == Stage::Source && (variant.name.is_none() || variant.timing.is_some())
+        });
+        let mut variants = Vec::from_iter(kept.map(|variant| Variant {
+            recipe: Arc::default(),
+            ..variant.clone()
+        }));
+        if variants.is_empty() {
+            variants.push(Variant::default());
+        }
+        input.variants = Ok(variants.into());
         if stage != Stage::Source {
             input.kind = Arc::new(target.kind.clone());
-            unscale(input, stage == Stage::Uncut);
+            unscale(input, stage != Stage::Unscaled);
         }
     }
 }
@@ -201,7 +226,7 @@ fn unscale(input: &mut Input, is_uncut: bool) {
 }
 
 /// The page finds frames through the `json` format, and shows a model with its own maps.
-fn suit_the_page(kind: &mut TargetKind, stage: Stage) {
+fn suit_the_page(kind: &mut TargetKind, stage: Option<Stage>) {
     let add_json = |formats: &mut Vec<Format>| {
         if !formats.contains(&Format::Json) {
             formats.push(Format::Json);
@@ -219,7 +244,7 @@ fn suit_the_page(kind: &mut TargetKind, stage: Stage) {
         TargetKind::Copy => {}
         TargetKind::Texture(texture) => {
             texture.shared = false;
-            if stage != Stage::Result {
+            if stage.is_some() {
                 (texture.uv, texture.maps) = (UvMode::Auto, Some(vec![TextureMap::Glb]));
             }
         }
@@ -228,12 +253,13 @@ fn suit_the_page(kind: &mut TargetKind, stage: Stage) {
 
 /// Files as one answer: the length of an index, the index of names and sizes, then the bytes.
 pub fn bundle(files: &[OutputFile]) -> Vec<u8> {
-    let index = files
-        .iter()
-        .map(|file| json!([file.name, file.bytes.len()]));
-    let index = Json::from_iter(index).to_string();
+    let index = Vec::from_iter(files.iter().map(|file| Part {
+        name: file.name.clone(),
+        length: file.bytes.len(),
+    }));
+    let index = serde_json::to_vec(&index).expect("it is plain data");
     let length = (index.len() as u32).to_le_bytes();
-    let mut parts = vec![&length[..], index.as_bytes()];
+    let mut parts = vec![&length[..], &index];
     parts.extend(files.iter().map(|file| &file.bytes[..]));
     parts.concat()
 }

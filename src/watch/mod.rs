@@ -43,6 +43,8 @@ pub struct Watch {
     follower: Option<Follower>,
     sender: Sender<Message>,
     messages: Receiver<Message>,
+    /// Who waits for the end of the next look.
+    catching_up: Option<Sender<()>>,
 }
 
 /// Lets other threads use the baker between builds.
@@ -60,6 +62,13 @@ impl Handle {
         self.0.send(Message::Errand(Box::new(errand))).ok()?;
         result.recv().ok()
     }
+
+    /// Waits until all that has been saved by now is built and reported.
+    pub fn catch_up(&self) {
+        let (reply, end) = mpsc::channel();
+        let _ = self.0.send(Message::CatchUp(reply));
+        let _ = end.recv();
+    }
 }
 
 impl Watch {
@@ -72,6 +81,7 @@ impl Watch {
             follower: (!poll).then(|| Follower::new(sender.clone())),
             sender,
             messages,
+            catching_up: None,
         }
     }
 
@@ -132,6 +142,7 @@ impl Watch {
                 builds += 1;
                 memory::release_freed(builds);
             }
+            self.catching_up = None;
             // A change just before a folder was watched gave no event, so new watches call for another look.
             if !last
                 .as_ref()
@@ -202,6 +213,10 @@ impl Watch {
         while let Some(message) = self.next_message(deadline) {
             match (message, &mut self.follower) {
                 (Message::Errand(errand), _) => errand(&mut self.baker),
+                (Message::CatchUp(reply), _) => {
+                    self.catching_up = Some(reply);
+                    return;
+                }
                 (Message::Files(Ok(event)), Some(follower)) => {
                     for hint in follower.hints(&event) {
                         deadline = Some(burst.add(hint));

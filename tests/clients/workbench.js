@@ -1,96 +1,30 @@
 // Works the workbench as an artist would. Run in a project that is being served.
-// usage: node workbench.js SCENARIO URL BROWSER    SCREENSHOTS names a folder for a picture of a failure.
+// usage: node workbench.js SCENARIO URL BROWSER
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { PATIENCE, withPage } from "./browser.js";
+import { withPage } from "./browser.js";
+import {
+  BLUE,
+  GREEN,
+  RED,
+  clickOn,
+  drag,
+  drawn,
+  enter,
+  faultsOf,
+  holds,
+  manifest,
+  patch,
+  press,
+  retype,
+  says,
+  shows,
+  until,
+  valueOf,
+  withControl,
+} from "./workbench_tools.js";
 
 const [scenario, address, browser] = process.argv.slice(2);
-const [RED, GREEN, BLUE] = ["255,0,0,255", "0,255,0,255", "0,0,255,255"];
-const manifest = () => fs.readFileSync("pipeline.toml", "utf8");
-
-/** Waits until the stage shows `count` of the art's pixels in `color`. */
-function shows(page, color, count) {
-  const check = (color, count) => {
-    const canvas = document.querySelector("#stage");
-    const zoom = parseInt(document.querySelector("#zoom").textContent) / 100;
-    const pixels = new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer);
-    const [wanted] = new Uint32Array(new Uint8Array(color.split(",")).buffer);
-    return Math.round(pixels.filter((pixel) => pixel === wanted).length / zoom ** 2) === count;
-  };
-  return page.waitForFunction(check, { polling: 100 }, color, count);
-}
-
-function says(page, selector, text) {
-  const check = (selector, text) => document.querySelector(selector)?.textContent.includes(text);
-  return page.waitForFunction(check, { polling: "mutation" }, selector, text);
-}
-
-/** Clicks the element under `selector` with exactly this text. */
-function press(page, selector, text) {
-  const click = (selector, text) => {
-    const element = [...document.querySelectorAll(selector)].find((element) => element.textContent === text);
-    element?.click();
-    return element;
-  };
-  return page.waitForFunction(click, { polling: "mutation" }, selector, text);
-}
-
-async function until(check) {
-  for (const end = Date.now() + PATIENCE; !(await check()); await new Promise((done) => setTimeout(done, 50))) {
-    assert.ok(Date.now() < end, `never true: ${check}`);
-  }
-}
-
-const holds = (text) => until(() => manifest().includes(text));
-const retype = (from, to) => fs.writeFileSync("pipeline.toml", manifest().replace(from, to));
-const valueOf = (page, selector) => page.$eval(selector, (field) => field.value).catch(() => null);
-const clickOn = (page, selector) => page.locator(selector).click();
-
-async function withControl(page, key) {
-  await page.keyboard.down("Control");
-  await page.keyboard.press(key);
-  await page.keyboard.up("Control");
-}
-
-async function enter(page, selector, text, key = "Enter") {
-  await (await page.waitForSelector(selector)).evaluate((field) => (field.focus(), field.select()));
-  await page.keyboard.type(text);
-  if (key) await page.keyboard.press(key);
-}
-
-/** The stage is drawn a frame after its caption changes, and until then shows the last view. */
-const drawn = (page) =>
-  page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
-
-/** The box of the stage's pixels whose strongest channel is `channel`, in the window's pixels, with their count and sum. */
-async function patch(page, channel) {
-  await drawn(page);
-  return page.$eval(
-    "#stage",
-    (canvas, channel) => {
-      const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-      const { x, y } = canvas.getBoundingClientRect();
-      const box = { left: 1e9, top: 1e9, right: 0, bottom: 0, count: 0, leftSum: 0 };
-      for (let at = 0; at < data.length; at += 4) {
-        if (data[at + 3] < 255 || 2 * data[at + channel] < 1.6 * (data[at] + data[at + 1] + data[at + 2]) + 20)
-          continue;
-        const [column, row] = [x + ((at / 4) % width), y + Math.floor(at / 4 / width)];
-        Object.assign(box, { left: Math.min(box.left, column), top: Math.min(box.top, row), bottom: row + 1 });
-        Object.assign(box, { right: Math.max(box.right, column + 1), count: box.count + 1 });
-        if (column - x < width / 2) box.leftSum += data[at + channel];
-      }
-      return box;
-    },
-    channel,
-  );
-}
-
-async function drag(page, from, to) {
-  await page.mouse.move(...from);
-  await page.mouse.down();
-  await page.mouse.move(...to, { steps: 3 });
-  await page.mouse.up();
-}
 
 /** The pixels in a round outline of a whole `width` around a square of 8. */
 function ring(width) {
@@ -202,7 +136,7 @@ const scenarios = {
 
     await clickOn(page, ".step [aria-label='Remove this step']");
     await until(async () => (await titles()) === "outline");
-    await press(page, ".adder button", "Add a step");
+    await clickOn(page, ".adder button");
     await page.waitForFunction(() => document.querySelector("#cards [value=fill] img").naturalWidth > 0);
     assert.equal(await page.$("#cards [value=toon]"), null);
     await clickOn(page, "#cards [value=fill]");
@@ -221,7 +155,7 @@ const scenarios = {
     await (await page.waitForSelector("[data-name=pattern] select")).select("texture");
     await says(page, "[data-name=pattern] .message", "texture");
     await until(async () => (await valueOf(page, "[data-name=pattern] select")) !== "texture");
-    await enter(page, "[data-name=direction] .line:nth-child(3) .number", "1");
+    await enter(page, "[data-name=direction] [aria-label=x]", "0\n0\n1");
     await says(page, "[data-name=direction] .message", "direction");
     await enter(page, "[data-name=shift] .number", "3");
     await says(page, "[data-name=shift] .message", "from 0 to 2");
@@ -229,7 +163,6 @@ const scenarios = {
     assert.equal(manifest(), original);
 
     const diamond = async (name, isPressed) => {
-      await page.hover(`[data-name=${name}] .label`);
       await clickOn(page, `[data-name=${name}] .keyframe[aria-pressed=${isPressed}]`);
     };
     await diamond("amount", false);
@@ -238,9 +171,9 @@ const scenarios = {
     await until(() => manifest() === original);
     await diamond("amount", false);
     await press(page, "[data-name=amount] button", "Add a key");
-    await holds("keys = [[0, 0], [0.5, 0], [1, 1]]");
+    await holds("keys = [[0, 0], [0.5, 0.5], [1, 1]]");
     await enter(page, "[data-name=amount] .end + .end [aria-label=time]", "0.25");
-    await holds("[0.25, 0]");
+    await holds("[0.25, 0.5]");
 
     await diamond("edge_color", false);
     await clickOn(page, "[data-name=edge_color] .end [aria-label='Add a stop']");
@@ -286,7 +219,9 @@ const scenarios = {
     await press(page, ".row .name", "a");
     await says(page, "#caption", "2 frames");
     await clickOn(page, "#bounds");
-    // With its extruded edge.
+    // With its extruded edge, and without the losses of a format.
+    await page.select("#against", "webp");
+    await press(page, "#compare button", "Result");
     await shows(page, "255,255,255,128", 10 * 10);
     await says(page, "#sizes .over", "of 1 B download");
     await press(page, ".row .name", "dot");
@@ -451,15 +386,6 @@ const scenarios = {
 };
 
 await withPage(async (page) => {
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  const isLocal = (url) => url.startsWith("data:") || new URL(url).origin === new URL(address).origin;
-  page.on("request", (request) => isLocal(request.url()) || faults.push(request.url()));
-  await page.setViewport({ width: 1200, height: 700 });
-  await page.goto(address);
-  await scenarios[scenario](page).catch(async (error) => {
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${scenario}.png` });
-    faults.push(error.stack, manifest(), await page.evaluate(() => document.body.innerText));
-  });
-  assert.deepEqual(faults, []);
+  const work = () => page.goto(address).then(() => scenarios[scenario](page));
+  assert.deepEqual(await faultsOf(scenario, page, work), []);
 }, browser);

@@ -13,13 +13,13 @@ use super::build;
 use super::check;
 use super::encode::PreviewFormat;
 use super::options::Options;
-use super::preview::Previewed;
+use super::preview::{Preview, Previewed};
 use super::report::{Event, OnEvent, Report};
 use super::shard::{self, Shard};
 use super::sharing;
 use super::snapshot::Snapshot;
 use super::survey::task::needs_device;
-use super::survey::{Survey, inspect};
+use super::survey::{Survey, inspect, offered_names};
 use crate::cache::{Outputs, STATE_FOLDER, Shared, State, Store};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -164,19 +164,39 @@ impl Baker {
         report
     }
 
-    /// Bakes `target` and stores nothing. `is_whole` says that it has all of its inputs.
-    pub(crate) fn preview(
+    /// Gives a freshly planned target the settings that follow from what its files hold, as a build does first.
+    pub(crate) fn inspect(&mut self, target: &mut Target) -> Result<()> {
+        self.between_builds(None, |context, _| inspect(context, target))
+    }
+
+    /// Bakes an inspected target, and writes no output.
+    pub(crate) fn preview(&mut self, preview: &Preview) -> Result<Previewed> {
+        self.between_builds(Some(preview.format), |context, device| {
+            preview.bake(context, device)
+        })?
+    }
+
+    /// For each of `keys`, such as `clips`, the names that it can pick among in an inspected target's inputs.
+    pub(crate) fn names<const N: usize>(
         &mut self,
-        mut target: Target,
-        preview: PreviewFormat,
-        is_whole: bool,
-    ) -> Result<Previewed> {
+        target: &Target,
+        keys: [&str; N],
+    ) -> Result<[Vec<String>; N]> {
+        self.between_builds(None, |context, _| {
+            keys.map(|key| offered_names(context, target, key))
+        })
+    }
+
+    fn between_builds<T>(
+        &mut self,
+        preview: Option<PreviewFormat>,
+        work: impl FnOnce(&Context, &mut Device) -> T,
+    ) -> Result<T> {
         let state = self.lock(&|_| ())?;
         let (files, store) = (self.files(Some(&state)), Store::new(&state));
         let mut context = Context::new(&files, &store, &|_| ());
-        context.preview = Some(preview);
-        inspect(&context, &mut target);
-        super::preview::bake(&context, &mut self.device, &target, is_whole)
+        context.preview = preview;
+        Ok(work(&context, &mut self.device))
     }
 
     fn run(&mut self, goal: Goal, on_event: OnEvent) -> Report {

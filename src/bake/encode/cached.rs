@@ -83,7 +83,7 @@ impl<'a> Encoder<'a> {
         self.has_encoded.store(true, Ordering::Relaxed);
         if is_slow {
             context.share(key, || (bytes.clone(), Vec::new()));
-        } else if context.preview.is_none() {
+        } else if context.keeps_results() {
             context.keep(key, bytes.clone(), &[]);
         }
         Ok(Some((key, bytes)))

@@ -12,6 +12,8 @@ pub struct PreviewFormat {
     pub through: Option<ImageFormat>,
     pub engine: &'static EngineTraits,
     pub premultiply: bool,
+    /// Whether the results go into the local cache, because a build is about to want the same.
+    pub is_kept: bool,
 }
 
 impl PreviewFormat {

@@ -207,6 +207,7 @@ impl<'a> TargetBuild<'a> {
         let inputs = tasks.iter().zip(slots).map(|(task, slot)| InputReport {
             name: task.input.name.clone(),
             path: task.input.path.clone(),
+            last_good: slot.has_failed().then(|| slot.entry.clone()).flatten(),
             state: slot.state,
             outputs: slot.entry.map(|entry| entry.outputs).unwrap_or_default(),
         });

@@ -11,6 +11,7 @@ pub mod keys;
 pub mod task;
 
 pub use inspect::inspect;
+pub use names::offered_names;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;

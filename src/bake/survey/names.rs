@@ -1,6 +1,6 @@
 //! Checks that globs of clips, nodes, layers and materials match something, whether or not their inputs are cached.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use rayon::prelude::*;
 
@@ -8,8 +8,8 @@ use super::task::Task;
 use crate::bake::context::Context;
 use crate::import;
 use crate::manifest::paths::{LAYERED_EXTENSIONS, has_extension};
-use crate::plan::Source;
 use crate::plan::names::check_globs;
+use crate::plan::{Source, Target};
 use crate::scene::{Names, borrowed_clip_names, file_stem};
 use crate::settings::TargetKind;
 
@@ -99,6 +99,16 @@ pub fn check_materials(context: &Context, tasks: &mut [Task]) {
     }
 }
 
+/// The names in all of `target`'s inputs that the globs of `key` stand for.
+pub fn offered_names(context: &Context, target: &Target, key: &str) -> Vec<String> {
+    let inputs = target.inputs.par_iter();
+    let inputs =
+        inputs.filter(|input| input.is_model() || has_extension(&input.path, &LAYERED_EXTENSIONS));
+    let names =
+        inputs.filter_map(|input| names_for(context, &super::task(context, target, input), key));
+    Vec::from_iter(names.flatten().collect::<BTreeSet<_>>())
+}
+
 /// The names in an input that the globs of `key` stand for.
 fn names_for(context: &Context, task: &Task, key: &str) -> Option<Vec<String>> {
     match key {
@@ -108,6 +118,7 @@ fn names_for(context: &Context, task: &Task, key: &str) -> Option<Vec<String>> {
             context.remember(key, path, (*digest)?, read).ok()
         }
         "clips" => Some(names(context, task)?.clips),
+        "materials" => Some(names(context, task)?.materials),
         _ => Some(names(context, task)?.nodes),
     }
 }

@@ -1,60 +1,10 @@
 // What the server offers.
 
 /**
- * @typedef {{ name: string, digest: string }} Output
- * @typedef {{ name: string, path: string, model: boolean, cut: boolean, state: "baked" | "cached" | "failed",
- *   error: string | null, outputs: Output[] }} Input
- * @typedef {{ image: string, resolution: number, download: number, video_memory: number }} Size
- * @typedef {object} Target
- * @property {string} name
- * @property {"atlas" | "texture" | "flipbook"} kind
- * @property {string[]} variants
- * @property {Input[]} inputs
- * @property {Output[]} outputs
- * @property {boolean} plain Whether its outputs are files that the page can show.
- * @property {boolean} anticlockwise Which way its rotated frames are turned.
- * @property {boolean} greenDown
- * @property {Size[]} sizes
- * @property {{ download: number | null, video_memory: number | null }} budget
- *
- * @typedef {{ errors: string[], targets: Target[], seconds: number, adapter: string | null }} Build
- * @typedef {{ project: string, revision: number, baking: [number, number] | null,
- *   undo: boolean, redo: boolean }} Status
- * @typedef {{ target: Target, input: Input | null }} Selection
- * @typedef {{ target: string, input?: string }} Subject
- * @typedef {{ at: string[], file?: string, key: string[], was: unknown, value: unknown, seen: unknown }} Change
- * @typedef {{ stage?: "source" | "unscaled" | "uncut", change?: Change, image?: string, resolution?: number }} Trial
- *
- * @typedef {{ range: number[], slider: number[] }} Bounds
- * @typedef {({ type: "number" | "integer" } & Bounds)
- *   | { type: "choice" | "words", words: string[] }
- *   | { type: "vector", length: number, is_whole: boolean, bounds: Bounds | null }
- *   | { type: "sides", labels: string[], range: number[] }
- *   | { type: "frame", range: number[] }
- *   | { type: "list", fields: Declared[], required: number } | { type: "named", fields: Declared[] }
- *   | { type: "toggle" | "color" | "direction" | "ramp" | "palette" | "picture" | "materials" | "globs"
- *     | "toggle_or_globs" | "numbers" | "text" }} Kind
- * @typedef {{ name: string, description: string, kind: Kind, default: any }} Declared
- * @typedef {Declared & { key: string[], written: any, movable: boolean }} Field
- * @typedef {{ at: string[], key: string[], written: unknown }} List A recipe as it is written.
- *
- * @typedef {object} Section A step, or a table of settings.
- * @property {string} title
- * @property {string[]} at
- * @property {string[] | null} former Where it was in the last answer.
- * @property {Field[]} fields
- * @property {string} [file] Set if it has no entry yet.
- * @property {boolean} [own] Whether it holds the picked input's own settings.
- * @property {string} [description]
- * @property {string | null} [variant]
- * @property {number} [line]
- * @property {boolean} [broken]
- * @property {(List & { index: number })[]} [lists] The lists that a step lies in, from the innermost.
- *
- * @typedef {{ name: string, description: string }} Effect
- * @typedef {{ seen: unknown, sections: Section[], recipes: (List & { variant: string | null })[],
- *   effects: Effect[] }} Panel
+ * @import { Build, Change, Input, Job, Names, Output, Panel, Part, Question, Starters, Status, Subject, Target, Trial }
+ *   from "./protocol.js"
  */
+/** @typedef {{ target: Target, input: Input | null }} Selection */
 
 /** Named files, from the output folder or fresh from the baker, each decoded once. */
 export class Bundle {
@@ -105,7 +55,7 @@ export class Bundle {
  * @param {object} [body]
  */
 async function request(path, body) {
-  const headers = { "content-type": "application/json" };
+  const headers = { "content-type": "application/json", prefer: "respond-async" };
   const response = await fetch(path, body && { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {
     throw new Error("fxbake is not running");
   });
@@ -121,31 +71,72 @@ export function subjectOf({ target, input }) {
   return { target: target.name, input: input?.name };
 }
 
+/** @param {Selection | null} selection */
+export function nameOf(selection) {
+  const names = selection ? [selection.target.name, selection.input?.name] : [];
+  return names.filter(Boolean).join("/");
+}
+
 /** @returns {Promise<Build>} */
 export async function lastBuild() {
   return (await request("api/build")).json();
 }
 
+/** @returns {Promise<Starters>} */
+export async function starters() {
+  return (await request("api/starters")).json();
+}
+
 /**
- * @param {Subject} subject
- * @param {unknown} seen From the last answer.
+ * @param {Question} question
  * @returns {Promise<Panel>}
  */
-export async function panel(subject, seen) {
-  return (await request("api/panel", { ...subject, seen })).json();
+export async function panel(question) {
+  return (await request("api/panel", question)).json();
+}
+
+/**
+ * Puts an edit in the queue. What becomes of it is told in the status.
+ * @param {Change | "undo" | "redo"} edit
+ * @returns {Promise<Job>}
+ */
+export async function submit(edit) {
+  return (await (typeof edit === "string" ? request(`api/${edit}`, {}) : request("api/edit", edit))).json();
+}
+
+/** @param {number} id Of a refused edit. */
+export async function dismiss(id) {
+  await request("api/dismiss", { id });
+}
+
+/** @type {Promise<unknown>} */
+let errands = Promise.resolve();
+/** @type {Map<string, object>} The latest request for each purpose. */
+const latest = new Map();
+
+/**
+ * Asks something of the baker. These wait here and not at the server, where they would use up the browser's six
+ * connections and hold edits back. One is dropped if a later one for the same `purpose` comes while it waits.
+ * @param {string} purpose
+ * @param {string} path
+ * @param {object} body
+ */
+function errand(purpose, path, body) {
+  latest.set(purpose, body);
+  const answer = errands.then(() => {
+    if (latest.get(purpose) !== body) throw new Error("a later request took its place");
+    return request(path, body);
+  });
+  errands = answer.catch(() => {});
+  return answer;
 }
 
 /**
  * @param {Subject} subject
- * @param {Change} change
+ * @returns {Promise<Names>}
  */
-export async function edit(subject, change) {
-  await request("api/edit", { ...subject, change });
-}
-
-/** @param {"undo" | "redo"} way */
-export async function travel(way) {
-  await request(`api/${way}`, {});
+export async function namesInside(subject) {
+  return (await errand("names", "api/names", subject)).json();
 }
 
 /**
@@ -157,28 +148,40 @@ export function suffixOf(resolution) {
 }
 
 /**
- * Those of a target's outputs that are at full resolution.
- * @param {Target} target
+ * Those of the outputs that are at full resolution.
+ * @param {Selection} selection
  * @param {Output[]} outputs
  */
-export function outputBundle(target, outputs) {
+export function outputBundle({ target, input }, outputs) {
   const folder = `output/${encodeURIComponent(target.name)}`;
   const others = target.sizes.filter((size) => size.resolution !== 1).map((size) => suffixOf(size.resolution));
-  const names = outputs.map((output) => output.name).filter((name) => !others.some((other) => name.includes(other)));
+  // An input, or the folder that names a split atlas, may itself be called `gem@2x`.
+  const stems = target.kind === "atlas" ? target.inputs.map(({ name }) => name.split("/").slice(0, -1)[0] ?? "") : [];
+  const owners = [...new Set([target.kind === "atlas" ? target.name : (input?.name ?? ""), ...stems])];
+  const isFull = (/** @type {string} */ name) => {
+    const stem = Math.max(0, ...owners.filter((owner) => name.startsWith(owner)).map((owner) => owner.length));
+    return !others.some((other) => name.includes(other, stem));
+  };
+  const names = outputs.map((output) => output.name).filter(isFull);
   return new Bundle(names, async (name) => (await request(`${folder}/${encodeURIComponent(name)}`)).blob());
 }
 
 /**
  * Bakes without writing anything. The answer is the length of an index, the index, and then each file.
- * @param {Subject & Trial} job
+ * @param {string} purpose
+ * @param {Trial} trial
  */
-export async function bakedBundle(job) {
-  const body = await (await request("api/preview", job)).blob();
+export async function bakedBundle(purpose, trial) {
+  const body = await (await errand(purpose, "api/preview", trial)).blob();
   let end = 4 + new DataView(await body.slice(0, 4).arrayBuffer()).getUint32(0, true);
-  /** @type {[string, number][]} */
+  /** @type {Part[]} */
   const index = JSON.parse(await body.slice(4, end).text());
-  const suffix = job.resolution && job.resolution !== 1 ? suffixOf(job.resolution) : "";
-  const files = new Map(index.map(([name, size]) => [name.replace(suffix, ""), body.slice(end, (end += size))]));
+  const suffix = trial.resolution && trial.resolution !== 1 ? suffixOf(trial.resolution) : "";
+  const plain = (/** @type {string} */ name) => {
+    const at = name.lastIndexOf(suffix);
+    return at < 0 ? name : name.slice(0, at) + name.slice(at + suffix.length);
+  };
+  const files = new Map(index.map(({ name, length }) => [plain(name), body.slice(end, (end += length))]));
   return new Bundle([...files.keys()], async (name) => files.get(name) ?? new Blob());
 }
 

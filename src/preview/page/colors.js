@@ -25,8 +25,24 @@ function channelsOf(css) {
   return [`#${[...paint(`rgb(from ${valid} r g b / 1)`).slice(0, 3)].map(hex).join("")}`, paint(valid)[3]];
 }
 
+/**
+ * The colour halfway from one to the other.
+ * @param {string} one
+ * @param {string} other
+ */
+export function between(one, other) {
+  const [first, second] = [one, other]
+    .map(channelsOf)
+    .map(([digits, alpha]) => [...[1, 3, 5].map((at) => parseInt(digits.slice(at, at + 2), 16)), alpha]);
+  const mixed = first.map((byte, channel) => Math.round((byte + second[channel]) / 2));
+  return `#${mixed
+    .slice(0, mixed[3] === 255 ? 3 : 4)
+    .map(hex)
+    .join("")}`;
+}
+
 /** @param {number} byte */
-function hex(byte) {
+export function hex(byte) {
   return byte.toString(16).padStart(2, "0");
 }
 
@@ -66,7 +82,8 @@ function isPath(text) {
  */
 export function ramp(value, report, most) {
   if (typeof value === "string" && isPath(value)) return text(value, report);
-  const stops = [value ?? "white"].flat();
+  if (value === null) return color(null, (css, phase) => report(css, phase === "final" ? "reshaped" : phase));
+  const stops = [value].flat();
   const strip = make("div", { className: "ramp", title: "To use a file, type its path in place of a colour" });
   const paint = () => (strip.style.background = stops.length > 1 ? `linear-gradient(90deg, ${stops})` : stops[0]);
   /** @type {Report} */

@@ -2,62 +2,65 @@
 
 import { color, ramp } from "./colors.js";
 import { line, make } from "./dom.js";
-import { choice, numberField, slider, squashed, stack, text, textField, toggle } from "./fields.js";
-import { namedTables, tableList } from "./tables.js";
+import { choice, numberField, numberGroup, slider, squashed, stack, text, textField, toggle } from "./fields.js";
+import { nameMenu } from "./names.js";
+import { namedTables, pictures, tableList } from "./tables.js";
 
-/** @import { Bounds, Kind } from "./api.js" */
 /** @import { Report } from "./fields.js" */
+/** @import { Bounds, Control, NameKind } from "./protocol.js" */
 
 const MOST_STOPS = 16;
 const MOST_COLORS = 256;
 const ANY_NUMBER = [-1e9, 1e9];
 
 /**
- * @param {Kind} kind
+ * @param {Control} control
  * @param {any} value As the manifest has it, or null when fxbake decides.
  * @param {Report} report
  * @returns {HTMLElement}
  */
-export function controlFor(kind, value, report) {
-  switch (kind.type) {
+export function controlFor(control, value, report) {
+  switch (control.type) {
     case "number":
-    case "integer":
-      return slider(kind, kind.type === "integer", value, report);
+      return slider(control.bounds, control.is_whole, value, report);
     case "toggle":
       return toggle(value, report);
     case "choice":
-      return choice(kind.words, value, report);
+      return choice(control.words, value, report);
     case "words":
-      return words(kind.words, [value ?? []].flat(), report);
+      return words(control.words, [value ?? []].flat(), report);
     case "color":
       return color(value, report);
     case "vector":
-      return vector(spread(value, kind.length), kind.bounds, kind.is_whole, report);
+      return vector(control.labels, value, control.bounds, control.is_whole, report);
     case "direction":
-      return vector(value ? [...value, 0].slice(0, 3) : spread(null, 3), null, false, report);
+      return vector(["x", "y", "z"], value && [...value, 0].slice(0, 3), null, false, report);
+    case "pivot":
+      return pivot(control.words, value, report);
+    case "pictures":
+      return pictures(value ?? {}, report);
     case "sides":
-      return sides(kind.labels, kind.range, value, report);
+      return sides(control.labels, control.range, value, report);
     case "frame":
-      return frame(kind.range, value, report);
+      return frame(control.range, value, report);
     case "ramp":
       return ramp(value, report, MOST_STOPS);
     case "palette":
       return ramp(value, report, MOST_COLORS);
-    case "picture":
     case "text":
-      return text(value, report);
+      return line(text(value, report), ...nameMenu(control.names, (name) => report(name, "reshaped")));
     case "globs":
-    case "materials":
+      return globs([value ?? []].flat(), control.names, report);
     case "numbers":
-      return commaList([value ?? []].flat(), kind.type === "numbers", report);
+      return commaList([value ?? []].flat(), true, report);
     case "toggle_or_globs": {
-      const globs = typeof value === "boolean" ? [] : [value ?? []].flat();
-      return line(toggle(globs.length > 0 || value, report), commaList(globs, false, report));
+      const list = typeof value === "boolean" ? [] : [value ?? []].flat();
+      return line(toggle(list.length > 0 || value, report), globs(list, control.names, report));
     }
     case "list":
-      return tableList(kind, value, report, controlFor);
+      return tableList(control, value, report, controlFor);
     case "named":
-      return namedTables(kind.fields, value ?? {}, report, controlFor);
+      return namedTables(control.fields, value ?? {}, report, controlFor);
   }
 }
 
@@ -72,50 +75,63 @@ export function spread(value, length) {
 }
 
 /**
- * @param {(number | null)[]} numbers
+ * One that is unset has no number to keep for its other axes, so it is typed whole.
+ * @param {string[]} labels
+ * @param {number | number[] | null} value
  * @param {Bounds | null} bounds
  * @param {boolean} isWhole
  * @param {Report} report
  */
-function vector(numbers, bounds, isWhole, report) {
+function vector(labels, value, bounds, isWhole, report) {
+  const numbers = spread(value, labels.length);
   const reach = Math.max(isWhole ? 16 : 1, ...numbers.map((number) => Math.ceil(Math.abs(number ?? 0))));
   const { range, slider: offered } = bounds ?? { range: ANY_NUMBER, slider: [-reach, reach] };
-  const unset = Math.min(Math.max(0, range[0]), range[1]);
-  return stack(
-    numbers,
-    (number, report, axis) =>
-      line(
-        make("span", { className: "dim" }, "xyzw"[axis]),
-        slider({ range, slider: offered }, isWhole, number, report),
-      ),
-    (list, phase) => {
-      if (phase === "invalid") return report(list, phase);
-      const filled = numbers.map((number) => number ?? unset);
-      report(filled, phase === "final" && numbers.includes(null) ? "reshaped" : phase);
-    },
-  );
+  if (value === null) return numberGroup(labels, numbers, { range, isWhole, fill: () => null }, report);
+  const axis = (/** @type {number | null} */ number, /** @type {Report} */ report, /** @type {number} */ index) =>
+    line(
+      make("span", { className: "dim" }, labels[index]),
+      slider({ range, slider: offered }, isWhole, number, report),
+    );
+  return stack(numbers, axis, report);
 }
 
 /**
- * Whole lengths. The first that is typed stands for all.
+ * A point, or for a model a word.
+ * @param {string[]} words
+ * @param {string | number | number[] | null} value
+ * @param {Report} report
+ */
+function pivot(words, value, report) {
+  const word = typeof value === "string" ? value : null;
+  const bounds = { range: ANY_NUMBER, slider: [0, 1] };
+  const point = vector(["x", "y"], typeof value === "string" ? null : value, bounds, false, report);
+  if (!words.length) return point;
+  const menu = choice(words, word ?? (value === null ? null : "this point"), (word) => report(word, "reshaped"));
+  return make("div", { className: "stack" }, menu, point);
+}
+
+/**
+ * Whole lengths. A size that lacks a side is square, and a border that is left out is 0.
  * @param {string[]} labels
  * @param {number[]} range
  * @param {number | number[] | null} value
  * @param {Report} report
  */
 function sides(labels, range, value, report) {
-  const lengths = spread(value, labels.length);
-  const fields = stack(
-    lengths,
-    (length, report, side) =>
-      line(make("span", { className: "dim" }, labels[side]), numberField(range, true, length, report)),
-    (list, phase) => {
-      if (phase === "invalid" || !lengths.includes(null)) return report(list, phase);
-      report(lengths.find((length) => length !== null) ?? null, "reshaped");
-    },
+  const fill = (/** @type {number} */ given) => (range[0] > 0 ? given : 0);
+  return numberGroup(labels, spread(value, labels.length), { range, isWhole: true, fill }, (lengths, phase) =>
+    report(Array.isArray(lengths) && new Set(lengths).size === 1 ? lengths[0] : lengths, phase),
   );
-  fields.classList.add("sides");
-  return fields;
+}
+
+/**
+ * @param {string[]} list
+ * @param {NameKind | null} names
+ * @param {Report} report
+ */
+function globs(list, names, report) {
+  const add = (/** @type {string} */ name) => report([...new Set([...list, name])], "reshaped");
+  return line(commaList(list, false, report), ...nameMenu(names, add));
 }
 
 /**

@@ -96,22 +96,22 @@ export function smallButton(symbol, title, onclick) {
 }
 
 /**
- * Replaces what is in `box`. The focus passes to the control that stands where the focused one did.
+ * Replaces what is in `box`. What was unfolded stays so, and the focus passes to the same control if there still is one.
  * @param {HTMLElement} box
  * @param {Node[]} children
  */
 export function refill(box, ...children) {
-  const controls = () =>
-    /** @type {HTMLElement[]} */ ([...box.querySelectorAll(":is(input, select, button):enabled")]).filter((control) =>
-      control.checkVisibility({ visibilityProperty: true }),
-    );
-  const focus = document.activeElement;
-  const place = controls().findIndex((control) => control === focus);
+  const titleOf = (/** @type {Element | null} */ fold) => fold?.querySelector("summary")?.textContent;
+  const identity = (/** @type {Element} */ control) =>
+    [titleOf(control.closest("details")), control.tagName, control.getAttribute("type"), control.ariaLabel].join();
+  const focus = box.contains(document.activeElement) ? document.activeElement : null;
+  const wanted = focus && identity(focus);
+  const alike = () => [...box.querySelectorAll("input, select, button")].filter((other) => identity(other) === wanted);
+  const place = alike().findIndex((control) => control === focus);
+  const unfolded = [...box.querySelectorAll("details[open]")].map(titleOf);
   box.replaceChildren(...children);
-  if (place < 0) return;
-  const made = controls();
-  const twin = made.filter((control) => control.matches("button") && control.ariaLabel === focus?.ariaLabel);
-  (twin.length === 1 ? twin[0] : (made[place] ?? made.at(-1)))?.focus();
+  for (const fold of box.querySelectorAll("details")) fold.open ||= unfolded.includes(titleOf(fold));
+  if (place >= 0) /** @type {HTMLElement | undefined} */ (alike()[place] ?? alike().at(-1))?.focus();
 }
 
 /**

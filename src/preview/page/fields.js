@@ -2,7 +2,7 @@
 
 import { line, make } from "./dom.js";
 
-/** @import { Bounds } from "./api.js" */
+/** @import { Bounds } from "./protocol.js" */
 
 /**
  * Takes a control's new value. It is `final` on release, and `reshaped` when the control must be made again.
@@ -119,6 +119,57 @@ export function numberField(range, isWhole, value, report) {
 }
 
 /**
+ * Numbers that make sense only together. They are reported on Enter or when the focus leaves them all, never one by one.
+ * @param {string[]} labels
+ * @param {(number | null)[]} start
+ * @param {{ range: number[], isWhole: boolean, fill: (given: number) => number | null }} rules
+ *   `fill` gives what an empty field stands for, from the first number that was typed.
+ * @param {Report} report
+ */
+export function numberGroup(labels, start, { range, isWhole, fill }, report) {
+  let numbers = [...start];
+  const filled = () => {
+    const given = numbers.find((number) => number !== null);
+    return given === undefined ? null : numbers.map((number) => number ?? fill(given));
+  };
+  const show = (/** @type {boolean} */ isDraft) => {
+    box.classList.toggle("draft", isDraft);
+    fields.forEach((field, index) => (field.placeholder = String(filled()?.[index] ?? "auto")));
+  };
+  const fields = labels.map((label, index) => {
+    const field = numberField(range, isWhole, numbers[index], (number, phase) => {
+      report(phase === "invalid" ? number : "", "invalid");
+      if (phase === "invalid") return;
+      numbers[index] = number;
+      show(true);
+    });
+    return Object.assign(field, { ariaLabel: label });
+  });
+  const finish = () => {
+    if (!box.matches(".draft") || fields.some((field) => field.ariaInvalid)) return;
+    if (filled()?.includes(null)) return report(`It is written once it has ${labels.join(" and ")}.`, "invalid");
+    show(false);
+    report(filled(), "reshaped");
+  };
+  const lines = fields.map((field, index) => line(make("span", { className: "dim" }, labels[index]), field));
+  const box = make("div", { className: "stack sides" }, ...lines);
+  box.addEventListener("focusout", ({ relatedTarget }) => {
+    if (!fields.some((field) => field === relatedTarget) && document.hasFocus()) finish();
+  });
+  box.onkeydown = ({ key, target }) => {
+    const index = fields.findIndex((field) => field === target);
+    const next = fields[index].value && !fields[index].ariaInvalid && fields.slice(index).find((field) => !field.value);
+    if (key === "Enter" && next) next.focus();
+    else if (key === "Enter") finish();
+    if (key !== "Escape") return;
+    numbers = [...start];
+    fields.forEach((field, index) => setText(field, String(numbers[index] ?? "")));
+    show(false);
+  };
+  return box;
+}
+
+/**
  * @param {Bounds} bounds
  * @param {boolean} isWhole
  * @param {number | null} value
@@ -128,7 +179,9 @@ export function slider(bounds, isWhole, value, report) {
   const [least, greatest] = bounds.slider;
   const step = isWhole ? 1 : Number(`1e${Math.floor(Math.log10((greatest - least) / 50 || 1))}`);
   const start = value ?? (least + greatest) / 2;
-  const [min, max] = [Math.min(least, start), Math.max(greatest, start)].map(String);
+  // A slider counts its steps from its start, so that must be a round number.
+  const first = Number((Math.ceil(Math.min(least, start) / step - 1e-9) * step).toPrecision(9));
+  const [min, max] = [first, Math.max(greatest, start)].map(String);
   const range = make("input", { type: "range", min, max, step: String(step), value: String(start) });
   const field = numberField(bounds.range, isWhole, value, (number, phase) => {
     if (phase === "final") range.value = number;

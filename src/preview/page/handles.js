@@ -1,7 +1,9 @@
-// Settings that are made on the picture itself: the pivot, a nine-slice's borders, and an animation's cells.
+// Settings that are made on the picture itself: the pivot, a nine-slice's borders, an animation's cells and a colour.
 
+import { hex } from "./colors.js";
 import { spread } from "./controls.js";
 import { clamp, find } from "./dom.js";
+import { pixelsOf } from "./lighting.js";
 import { BOUNDS, CHOSEN, markPivots, outline } from "./pictures.js";
 import { without } from "./tables.js";
 
@@ -73,7 +75,7 @@ export function withHandles(frame, borders, hasBorders, own) {
 export function withCells(sheet, own) {
   const name = find("animation", HTMLInputElement);
   const cells = () => cellsOf(sheet, own);
-  const all = () => ({ ...own("animations")?.field.default, ...own("animations")?.value });
+  const all = () => ({ ...own("animations")?.field.declared.default, ...own("animations")?.value });
   const picked = () => pickedCells(all()[name.value.trim()], cells());
   return {
     ...sheet,
@@ -102,6 +104,23 @@ export function withCells(sheet, own) {
       const { fps, loop } = all()[key] ?? {};
       const written = row.field.written ?? {};
       row.report(next.length ? { ...written, [key]: { cells: next, fps, loop } } : without(written, key), "reshaped");
+    },
+  };
+}
+
+/**
+ * @param {Picture} art As it was drawn.
+ * @param {(color: string) => void} take
+ * @returns {Picture}
+ */
+export function withDropper(art, take) {
+  return {
+    ...art,
+    caption: "Click a colour. Escape goes back.",
+    click(point) {
+      const [x, y] = point.map(Math.floor);
+      const [red, green, blue, alpha] = pixelsOf(art).context.getImageData(x, y, 1, 1).data;
+      if (alpha) take(`#${[red, green, blue].map(hex).join("")}`);
     },
   };
 }

@@ -1,33 +1,32 @@
 // The panel: the picked input's steps and settings.
 
-import { arrange, find, isSame, make, smallButton } from "./dom.js";
-import { chooseEffect } from "./effects.js";
-import { Row } from "./row.js";
+import { chooseEffect, chooseVariant } from "./dialogs.js";
+import { arrange, find, isSame, make } from "./dom.js";
+import { Group, itemsOf, listChange } from "./group.js";
 
-/** @import { Change, List, Panel, Section } from "./api.js" */
-/** @import { Edit } from "./row.js" */
+/** @import { Change, Job, Panel, Refusal, Slot, StepPlace } from "./protocol.js" */
 
 /**
  * @typedef {object} Editor
  * @property {(variant: string) => void} reveal Called when a variant's control is used.
  * @property {(change: Change) => void} tryOut Called while a control is dragged.
- * @property {(change: Change) => Promise<string | null>} write Gives the reason for a refusal.
- * @property {(text: string) => void} notify
+ * @property {(change: Change) => void} write
+ * @property {(step: StepPlace | null) => void} showSelected Shows where a step acts, or the result again.
+ * @property {(take: (color: string) => void) => void} pickColor
  */
-
-/** @type {Set<string>} The titles of the settings that the artist has opened. */
-const opened = new Set();
 
 export class Inspector {
   #box = find("steps", HTMLElement);
   /** @type {Group[]} */
   #groups = [];
-  /** @type {Map<string | null, HTMLElement>} */
+  /** @type {Map<string, HTMLElement>} */
   #adders = new Map();
   /** @type {Panel | null} */
   panel = null;
   /** @type {HTMLElement | undefined} What had the focus when the controls were greyed out. */
   #focused;
+  /** @type {Group | undefined} The step whose selection is on show. */
+  #selecting;
   #editor;
 
   /** @param {Editor} editor */
@@ -40,11 +39,16 @@ export class Inspector {
   }
 
   /**
-   * One of the picked input's own settings.
+   * The row in which a setting for the picked input belongs. Numbered files share theirs, unless one has its own.
    * @param {string} name
    */
   own(name) {
-    return this.#groups.find((group) => group.section.own)?.rows.find((row) => row.field.name === name);
+    const rows = ["series", "input", "entry"].flatMap((role) =>
+      this.#groups
+        .filter((group) => group.section.role === role)
+        .flatMap((group) => group.rows.filter((row) => row.name === name)),
+    );
+    return rows.find((row) => !row.field.overridden_by) ?? rows[0];
   }
 
   /** Greys the controls out while the manifest cannot be read. */
@@ -58,6 +62,7 @@ export class Inspector {
   say(text) {
     [this.#groups, this.panel, this.#box.inert] = [[], null, false];
     this.#box.replaceChildren(make("p", { className: "dim" }, text));
+    this.#select(undefined);
   }
 
   /**
@@ -65,140 +70,97 @@ export class Inspector {
    * @param {Panel} panel
    */
   show(panel) {
-    const unused = new Set(this.#groups);
+    const [unused, isFirst] = [new Set(this.#groups), !this.panel];
     this.#groups = panel.sections.map((section) => {
-      const group = [...unused].find((group) => group.continuesAs(section)) ?? new Group(section, this.#editor);
+      const group =
+        [...unused].find((group) => group.continuesAs(section)) ??
+        new Group(section, this.#editor, (group) => this.#select(group), !isFirst);
       unused.delete(group);
       group.update(section, panel.seen);
       return group;
     });
     [this.panel, this.#box.inert] = [panel, false];
-    const of = (/** @type {string | null | undefined} */ variant) =>
-      this.#groups.filter((group) => group.section.variant === variant).map((group) => group.element);
-    const recipes = panel.recipes.flatMap(({ variant }) => [...of(variant), this.#adder(variant)]);
-    arrange(this.#box, [...recipes, ...of(undefined)]);
+    const elements = (/** @type {(group: Group) => unknown} */ isWanted) =>
+      this.#groups.filter(isWanted).map((group) => group.element);
+    const recipes = panel.recipes.flatMap(({ variant, lists }) => [
+      ...elements(({ section }) => section.variant === variant && (variant || section.step)),
+      this.#stepAdder(variant, lists),
+    ]);
+    const variants = panel.variants.length ? [this.#variantAdder(panel.variants)] : [];
+    arrange(this.#box, [...recipes, ...variants, ...elements(({ section }) => !section.variant && !section.step)]);
     if (document.activeElement === document.body) this.#focused?.focus({ preventScroll: true });
     this.#focused = undefined;
+    this.#select(this.#groups.find((group) => group === this.#selecting));
   }
 
-  /** @param {string | null} variant */
-  #adder(variant) {
-    const add = (/** @type {object} */ step) => {
-      const list = this.panel?.recipes.find((recipe) => recipe.variant === variant);
-      if (list) writeList(this.#editor, list, [...itemsOf(list), step], this.panel?.seen);
-    };
-    const onclick = () => chooseEffect(this.panel?.effects ?? [], add);
-    const button = make("button", { className: "add", onclick }, variant ? `Add a step to @${variant}` : "Add a step");
-    const adder = this.#adders.get(variant) ?? make("div", { className: "adder" }, button);
-    this.#adders.set(variant, adder);
+  /**
+   * Marks the rows whose edits wait, or were refused.
+   * @param {Job[]} waiting
+   * @param {Refusal[]} refusals
+   */
+  mark(waiting, refusals) {
+    for (const { section, rows } of this.#groups) {
+      for (const row of rows) {
+        const isOwn = (/** @type {Job} */ { at, file, key }) =>
+          isSame([at, file, key], [section.at, section.file, row.field.key]);
+        row.mark(waiting.some(isOwn), refusals.findLast(({ job }) => isOwn(job))?.reason ?? "");
+      }
+    }
+  }
+
+  /** @param {Group | undefined} selecting */
+  #select(selecting) {
+    this.#selecting = selecting;
+    for (const group of this.#groups) group.isSelecting = group === selecting;
+    const { variant, step } = selecting?.section ?? {};
+    this.#editor.showSelected(step ? { variant, step: step.index } : null);
+  }
+
+  /**
+   * A button for each of `slots`. They are kept while their labels stand, so that they keep the focus.
+   * @param {string} action
+   * @param {string[]} reaches
+   * @param {(index: number, title: string) => void} choose
+   */
+  #adder(action, reaches, choose) {
+    const key = JSON.stringify([action, reaches]);
+    const buttons = reaches.map((reach, index) => {
+      const title = `${action} to ${reach}`;
+      return make("button", { title, ariaLabel: title, onclick: () => choose(index, title) }, reach);
+    });
+    const label = make("span", { className: "dim" }, `${action} to`);
+    const adder = this.#adders.get(key) ?? make("div", { className: "adder" }, label, ...buttons);
+    this.#adders.set(key, adder);
     return adder;
   }
-}
-
-/** @param {List} list */
-function itemsOf({ written }) {
-  return [written ?? []].flat();
-}
-
-/**
- * @param {Editor} editor
- * @param {List} list
- * @param {unknown[]} value
- * @param {unknown} seen
- */
-async function writeList(editor, { at, key, written }, value, seen) {
-  const refusal = await editor.write({ at, key, was: written, value, seen });
-  if (refusal) editor.notify(refusal);
-}
-
-/** A section on the page. */
-class Group {
-  #place = make("span", { className: "dim" });
-  #moves = [-1, 1].map((way) =>
-    smallButton(way < 0 ? "↑" : "↓", way < 0 ? "Move up" : "Move down", () => this.#move(way)),
-  );
-  /** @type {unknown} The manifest in which the section has its address. */
-  #seen = null;
-  #editor;
 
   /**
-   * @param {Section} section
-   * @param {Editor} editor
+   * @param {string | null} variant
+   * @param {Slot[]} lists
    */
-  constructor(section, editor) {
-    this.section = section;
-    this.#editor = editor;
-    const change = (/** @type {Edit} */ edit) => {
-      const { at, file, variant } = this.section;
-      if (variant) editor.reveal(variant);
-      return { ...edit, at, file, seen: this.#seen };
-    };
-    this.rows = section.fields.map(
-      (field) =>
-        new Row(field, { tryOut: (edit) => editor.tryOut(change(edit)), write: (edit) => editor.write(change(edit)) }),
+  #stepAdder(variant, lists) {
+    const reaches = lists.map((list) => (variant ? `@${variant}` : list.reach));
+    return this.#adder("Add a step", reaches, (index, title) =>
+      chooseEffect(title, this.panel?.effects ?? [], (step) => {
+        const list = this.panel?.recipes.find((recipe) => recipe.variant === variant)?.lists[index];
+        if (variant) this.#editor.reveal(variant);
+        if (list) this.#editor.write(listChange(list, [...itemsOf(list), step], this.panel?.seen));
+      }),
     );
-    const { title, description = "", variant, lists, broken } = section;
-    const summary = make("summary", { title: description }, make("h3", {}, title));
-    if (variant) summary.append(make("span", { className: "variant" }, `@${variant}`));
-    summary.append(this.#place);
-    if (lists)
-      summary.append(
-        ...this.#moves,
-        smallButton("×", "Remove this step", () => this.#remove()),
-      );
-    const className = lists ? "step" : "settings";
-    const open = !!lists || opened.has(title);
-    this.element = make("details", { className, open }, summary, ...this.rows.map((row) => row.element));
-    this.element.ontoggle = () => (this.element.open ? opened.add(title) : opened.delete(title));
-    if (broken)
-      this.element.append(make("p", { className: "dim" }, "Its controls come back when the shader compiles."));
   }
 
-  /** @param {Section} next */
-  continuesAs(next) {
-    const shape = (/** @type {Section} */ { title, variant, fields }) => [
-      [title, variant],
-      fields.map(({ name, description, kind, movable }) => [name, description, kind, movable]),
-    ];
-    return (!next.lists || isSame(next.former, this.section.at)) && isSame(shape(next), shape(this.section));
-  }
-
-  /**
-   * @param {Section} section
-   * @param {unknown} seen
-   */
-  update(section, seen) {
-    [this.section, this.#seen] = [section, seen];
-    section.fields.forEach((field, index) => this.rows[index].update(field));
-    const { at, line, lists, fields } = section;
-    const count = fields.filter((field) => field.written !== null).length;
-    const recipe = at[0] === "recipes" ? `recipe ${at[1]} · ` : "";
-    this.#place.textContent = lists ? `${recipe}line ${line}` : count ? `${count} set` : "";
-    // Disabling it outright would take the focus from it.
-    this.#moves.forEach((button, index) => (button.ariaDisabled = String(!this.#room(2 * index - 1))));
-  }
-
-  /**
-   * The innermost list in which the step, or the named recipe that it lies in, can move that way.
-   * @param {number} way
-   */
-  #room(way) {
-    return this.section.lists?.find((list) => itemsOf(list)[list.index + way] !== undefined);
-  }
-
-  /** @param {number} way */
-  #move(way) {
-    const list = this.#room(way);
-    if (!list) return;
-    const [items, { index }] = [itemsOf(list), list];
-    writeList(this.#editor, list, items.with(index, items[index + way]).with(index + way, items[index]), this.#seen);
-  }
-
-  #remove() {
-    const [list] = this.section.lists ?? [];
-    /** @type {HTMLElement | null | undefined} */ (
-      this.element.nextElementSibling?.querySelector("summary, button")
-    )?.focus();
-    writeList(this.#editor, list, itemsOf(list).toSpliced(list.index, 1), this.#seen);
+  /** @param {Slot[]} tables */
+  #variantAdder(tables) {
+    const reaches = tables.map((table) => table.reach);
+    const adder = this.#adder("Add a variant", reaches, (index, title) => {
+      const taken = this.panel?.recipes.flatMap((recipe) => recipe.variant ?? []) ?? [];
+      chooseVariant(title, taken, (name, value) => {
+        const { at, file, key } = this.panel?.variants[index] ?? tables[index];
+        this.#editor.reveal(name);
+        this.#editor.write({ at, file, key: [...key, name], was: null, value, seen: this.panel?.seen });
+      });
+    });
+    adder.classList.add("apart");
+    return adder;
   }
 }

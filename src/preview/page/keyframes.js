@@ -1,11 +1,12 @@
 // The controls for a value that changes over time.
 
+import { between } from "./colors.js";
 import { controlFor } from "./controls.js";
 import { isSame, line, make, smallButton } from "./dom.js";
 import { choice, numberField, slider } from "./fields.js";
 
-/** @import { Field, Kind } from "./api.js" */
 /** @import { Report } from "./fields.js" */
+/** @import { Control, Declared } from "./protocol.js" */
 /** @typedef {{ from?: any, to?: any, keys?: [number, any][], start?: number, end?: number, ease?: string }} Keyframe */
 
 const EASES = ["linear", "ease_in", "ease_out", "ease_in_out"];
@@ -52,20 +53,33 @@ function withKeys(keyframe, keys) {
 }
 
 /**
- * What ◇ makes of a field's value, or undefined if there is nothing to start from.
- * @param {Field} field
+ * The ends for a value that has none to start from.
+ * @param {Control} control
+ */
+function firstEnds(control) {
+  if (control.type === "number") return control.bounds.slider;
+  if (control.type === "direction") return Array(2).fill([0, 1, 0]);
+  if (control.type === "vector") return (control.bounds?.slider ?? [0, 1]).map((end) => control.labels.map(() => end));
+  return ["#ffffff", "#ffffff"];
+}
+
+/**
+ * What ◇ makes of a field's value.
+ * @param {Declared} declared
  * @param {any} written
  */
-export function toggled({ kind, default: usual }, written) {
-  const moving = (/** @type {unknown} */ value) =>
-    value === null && "slider" in kind ? { from: kind.slider[0], to: kind.slider[1] } : { from: value, to: value };
+export function toggled({ control, default: usual }, written) {
+  const moving = (/** @type {unknown} */ value) => {
+    const [from, to] = value === null ? firstEnds(control) : [value, value];
+    return { from, to };
+  };
   const keyframe = keyframeOf(written ?? usual);
-  if (!keyframe) return moving(written ?? usual).from === null ? undefined : moving(written ?? usual);
+  if (!keyframe) return moving(written ?? usual);
   return isSame(keyframe, moving(usual)) ? null : keysOf(keyframe)[0][1];
 }
 
 /**
- * @param {Kind} kind
+ * @param {Control} kind
  * @param {Keyframe} keyframe
  * @param {Report} report
  */
@@ -106,7 +120,7 @@ export function keyframeControls(kind, keyframe, report) {
     remove.disabled = all.length < 3;
     return row(line("at", Object.assign(field, { ariaLabel: "time" })), control, remove);
   });
-  const add = make("button", { className: "add", onclick: setKeys(withAnotherKey) }, "Add a key");
+  const add = make("button", { className: "add", onclick: setKeys((keys) => withAnotherKey(keys, kind)) }, "Add a key");
   const set = (/** @type {string} */ key) => reporting((value) => ({ ...keyframe, [key]: value ?? undefined }));
   return [
     ...keys,
@@ -118,12 +132,31 @@ export function keyframeControls(kind, keyframe, report) {
 }
 
 /**
- * It goes in the middle of the longest gap.
+ * It goes in the middle of the longest gap, with the value that was there.
  * @param {[number, any][]} keys
+ * @param {Control} control
  * @returns {[number, any][]}
  */
-function withAnotherKey(keys) {
+function withAnotherKey(keys, control) {
   const gaps = keys.slice(1).map(([time], index) => time - keys[index][0]);
   const index = gaps.indexOf(Math.max(...gaps));
-  return keys.toSpliced(index + 1, 0, [Number((keys[index][0] + gaps[index] / 2).toFixed(3)), keys[index][1]]);
+  const value = halfway(keys[index][1], keys[index + 1][1], "is_whole" in control && control.is_whole);
+  return keys.toSpliced(index + 1, 0, [Number((keys[index][0] + gaps[index] / 2).toFixed(3)), value]);
+}
+
+/**
+ * A number or a colour stands for each item of a list that it is mixed with.
+ * @param {any} one
+ * @param {any} other
+ * @param {boolean} isWhole
+ * @returns {unknown}
+ */
+function halfway(one, other, isWhole) {
+  const lists = [one, other].filter(Array.isArray);
+  const at = (/** @type {any} */ end, /** @type {number} */ index) => (Array.isArray(end) ? (end[index] ?? 0) : end);
+  const length = Math.max(...lists.map((list) => list.length));
+  if (lists.length) return Array.from({ length }, (_, index) => halfway(at(one, index), at(other, index), isWhole));
+  if (one === other) return one;
+  if (typeof one === "string") return between(one, other);
+  return isWhole ? Math.round((one + other) / 2) : Number(((one + other) / 2).toPrecision(6));
 }

@@ -7,7 +7,7 @@ const AMBIENT = 0.3;
 const HEIGHT = 0.35;
 
 /** @param {Picture} picture */
-function pixelsOf(picture) {
+export function pixelsOf(picture) {
   const { width, height } = picture;
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));

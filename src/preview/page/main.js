@@ -1,54 +1,63 @@
 // Joins the list, the viewer and the inspector to the server.
 
 import * as api from "./api.js";
-import { counted, find, isSame, make, messageOf } from "./dom.js";
+import { chooseTarget } from "./dialogs.js";
+import { counted, find, isSame, make } from "./dom.js";
+import { Edits } from "./edits.js";
 import { Inspector } from "./inspector.js";
 import { listenToKeys } from "./keys.js";
+import { offerNamesOf } from "./names.js";
+import { showProblems } from "./problems.js";
 import { Sidebar } from "./sidebar.js";
-import { Viewer, nameOf } from "./viewer.js";
+import { showStatus, workOf } from "./status.js";
+import { Viewer } from "./viewer.js";
 
-const NOTICE_MILLISECONDS = 8000;
-const MOST_PROBLEMS = 50;
+/** @import { Build, Status } from "./protocol.js" */
 
-/** @type {api.Build} */
-let build = { errors: [], targets: [], seconds: 0, adapter: null };
-/** The revision that `build` is of, or 0 if it must be fetched again. */
-let revision = 0;
-/** @type {api.Status | null} */
+/** @type {Build} */
+let build = { errors: [], warnings: [], targets: [], seconds: 0, adapter: null, encoding: 0 };
+/** The revisions of `build` and of the last one that was asked for. Each is 0 if it must be fetched again. */
+const revisions = { shown: 0, asked: 0 };
+/** @type {Status | null} */
 let status = null;
 /** @type {api.Selection | null} */
 let selection = null;
+/** A target that is being added, to pick once it is built. */
+let awaited = "";
 /** @type {string | null} Why the viewer's picture is not current. */
 let viewerProblem = null;
-/** @type {Promise<unknown>} Changes to the manifest are sent one after another. */
-let writes = Promise.resolve();
-let writesUnderWay = 0;
-/** Counts what outdates an answer about the panel: a later question, or a write. */
+/** Whether the viewer is to go back to the outputs once no edit is under way. */
+let isViewerDue = false;
+/** Counts what outdates an answer about the panel: a later question, or an edit. */
 let panelTurn = 0;
-/** The name of the selection that the inspector holds. */
-let inspected = "";
-let noticeTimer = 0;
+/** The names of the selections that the inspector and the viewer hold. */
+const held = { inspector: "", viewer: "" };
 
+const edits = new Edits(() => {
+  isViewerDue = true;
+  showPanel();
+  showWork();
+});
 const sidebar = new Sidebar(select);
 const viewer = new Viewer({
   pick: (name) => selection && select(named(`${selection.target.name}/${name}`)),
   fail(problem) {
     viewerProblem = problem;
-    showProblems();
+    showProblems(build, selection, status && viewerProblem, select);
   },
   own: (name) => inspector.own(name),
 });
 /** @type {Inspector} */
 const inspector = new Inspector({
-  notify,
   reveal: (variant) => viewer.reveal(variant),
   tryOut: (change) => viewer.tryOut(change),
-  async write(change) {
-    const subject = selection && api.subjectOf(selection);
+  showSelected: (step) => viewer.showSelected(step),
+  pickColor: (take) => viewer.pickColor(take),
+  write(change) {
     viewer.settle();
-    if (subject && !isSame(change.value, change.was)) return write(() => api.edit(subject, change));
-    showSelection();
-    return null;
+    isViewerDue = true;
+    if (isSame(change.value, change.was)) showWork();
+    else edits.send(change);
   },
 });
 
@@ -72,7 +81,7 @@ function nameInAddress() {
 
 /** @param {api.Selection | null} wanted */
 function select(wanted) {
-  const [before, name] = [nameOf(selection), nameOf(named(nameOf(wanted)))];
+  const [before, name] = [api.nameOf(selection), api.nameOf(named(api.nameOf(wanted)))];
   const address = (/** @type {string} */ show) => `#${new URLSearchParams({ show })}`;
   history.replaceState(null, "", address(before));
   if (name !== before) history.pushState(null, "", address(name));
@@ -88,9 +97,12 @@ function showAddress() {
 function showSelection() {
   sidebar.show(build.targets, selection);
   find("selection", HTMLElement).replaceChildren(...(selection ? heading(selection) : []));
-  showProblems();
-  if (!inspector.isDragging && !writesUnderWay) viewer.show(selection);
+  if (held.viewer !== api.nameOf(selection)) viewerProblem = null;
+  showProblems(build, selection, status && viewerProblem, select);
+  offerNamesOf(selection);
+  isViewerDue = true;
   showPanel();
+  showWork();
 }
 
 /** @param {api.Selection} selection */
@@ -108,111 +120,76 @@ function heading({ target, input }) {
 async function showPanel() {
   const turn = ++panelTurn;
   // Its controls must not write to one input while another is picked.
-  if (inspected !== nameOf(selection)) inspector.say("");
-  inspected = nameOf(selection);
-  if (!selection) return;
-  const panel = await api.panel(api.subjectOf(selection), inspector.panel?.seen).catch(() => null);
-  if (turn !== panelTurn || writesUnderWay) return;
+  if (held.inspector !== api.nameOf(selection)) inspector.say("");
+  held.inspector = api.nameOf(selection);
+  if (!selection || edits.isSending) return;
+  const panel = await api.panel({ subject: api.subjectOf(selection), seen: inspector.panel?.seen }).catch(() => null);
+  if (turn !== panelTurn) return;
   if (panel) inspector.show(panel);
   else if (inspector.panel) inspector.freeze();
   else inspector.say(status ? "The controls come back when the manifest is right." : "");
+  inspector.mark(status?.waiting ?? [], edits.refusals);
   viewer.stage.redraw();
 }
 
-function showProblems() {
-  /** @type {Map<string, api.Selection | null>} Each error, with the first input that has it. */
-  const problems = new Map(build.errors.map((error) => [error, null]));
-  const inputs = build.targets.flatMap((target) => target.inputs.map((input) => ({ target, input })));
-  for (const failed of [...(selection ? [selection] : []), ...inputs]) {
-    if (failed.input?.error && !problems.has(failed.input.error)) problems.set(failed.input.error, failed);
-  }
-  if (viewerProblem && status && !build.errors.length && !selection?.input?.error) problems.set(viewerProblem, null);
-  const elements = [...problems].slice(0, MOST_PROBLEMS).map(([text, failed]) => {
-    const isElsewhere = failed && failed !== selection;
-    const link = isElsewhere ? [make("button", { onclick: () => select(failed) }, `Show ${nameOf(failed)}`)] : [];
-    return make("div", {}, make("pre", {}, text), ...link);
-  });
-  find("problems", HTMLElement).replaceChildren(...elements);
+/** A trial picture stays until the build that follows its edit. */
+function showWork() {
+  const isBehind = !!status && status.revision !== revisions.shown;
+  const work = workOf(status, edits, isBehind);
+  showStatus(status, work, build, edits);
+  viewer.showWork(work);
+  inspector.mark(status?.waiting ?? [], edits.refusals);
+  const mustWait = inspector.isDragging || edits.waiting || status?.is_unbuilt || isBehind;
+  if (held.viewer === api.nameOf(selection) && (mustWait || !isViewerDue)) return;
+  [held.viewer, isViewerDue] = [api.nameOf(selection), false];
+  viewer.show(selection);
 }
 
-/** @returns {[string, string]} A class and a few words. */
-function summary() {
-  const inputs = build.targets.flatMap((target) => target.inputs);
-  const count = (/** @type {string} */ state) => inputs.filter((input) => input.state === state).length;
-  if (!status) return ["failed", "Not connected: is fxbake watch --serve running?"];
-  if (status.baking) return ["baking", status.baking[1] ? `Baking ${status.baking.join(" of ")}` : "Building"];
-  if (build.errors.length) return ["failed", counted(build.errors.length, "error")];
-  if (count("failed")) return ["failed", `${counted(count("failed"), "input")} failed`];
-  return ["baked", count("baked") ? `Baked ${count("baked")} in ${build.seconds.toFixed(2)} s` : "Up to date"];
-}
-
-function showStatus() {
-  const [className, textContent] = summary();
-  Object.assign(find("status", HTMLElement), { className, textContent, title: build.adapter ?? "" });
-  find("undo", HTMLButtonElement).disabled = !status?.undo;
-  find("redo", HTMLButtonElement).disabled = !status?.redo;
-  if (!status) return;
-  find("project", HTMLElement).textContent = status.project;
-  document.title = `${status.project} · fxbake`;
-}
-
-/** @param {string} text */
-function notify(text) {
-  const notice = find("notice", HTMLElement);
-  notice.textContent = text;
-  clearTimeout(noticeTimer);
-  noticeTimer = window.setTimeout(() => notice.replaceChildren(), NOTICE_MILLISECONDS);
-}
-
-/**
- * @param {() => Promise<void>} send
- * @returns {Promise<string | null>} The reason for a refusal.
- */
-function write(send) {
-  writesUnderWay += 1;
-  panelTurn += 1;
-  const outcome = writes.then(async () => {
-    const before = build;
-    const refusal = await send().then(() => null, messageOf);
-    writesUnderWay -= 1;
-    // The trial picture stays until the build that follows, unless that is not coming or has come.
-    if (refusal || build !== before) showSelection();
-    else showPanel();
-    return refusal;
-  });
-  writes = outcome;
-  return outcome;
-}
-
-/** @param {"undo" | "redo"} way */
-async function travel(way) {
-  const refusal = await write(() => api.travel(way));
-  if (refusal) notify(refusal);
-}
-
-/** @param {api.Status | null} next */
-async function follow(next) {
+/** @param {Status | null} next */
+function follow(next) {
+  const queueOf = (/** @type {Status | null} */ status) => [status?.accepted, status?.waiting.length];
+  const hasQueueMoved = !isSame(queueOf(status), queueOf(next));
   status = next;
+  edits.follow(next);
   if (!next) {
-    revision = 0;
+    revisions.asked = 0;
     viewer.forget();
-  } else if (next.revision && next.revision !== revision) {
-    revision = next.revision;
-    const fetched = await api.lastBuild().catch(() => null);
-    if (revision !== next.revision) return;
-    if (!fetched) revision = 0;
-    const isFirst = !selection;
-    build = fetched ?? build;
-    selection = named(isFirst ? nameInAddress() : nameOf(selection));
-    viewer.outdate();
-    showSelection();
-    if (isFirst) sidebar.reveal();
+  } else if (next.revision && next.revision !== revisions.asked) {
+    fetchBuild(next.revision);
   }
-  showStatus();
+  if (next && hasQueueMoved) {
+    isViewerDue = true;
+    showPanel();
+  }
+  showWork();
 }
 
-find("undo", HTMLElement).onclick = () => travel("undo");
-find("redo", HTMLElement).onclick = () => travel("redo");
-listenToKeys(viewer.player, travel);
+/** @param {number} revision */
+async function fetchBuild(revision) {
+  revisions.asked = revision;
+  const fetched = await api.lastBuild().catch(() => null);
+  if (revisions.asked !== revision) return;
+  if (!fetched) return void (revisions.asked = 0);
+  const isFirst = !selection;
+  [build, revisions.shown] = [fetched, revision];
+  selection = named(isFirst ? nameInAddress() : api.nameOf(selection));
+  viewer.outdate();
+  showSelection();
+  if (isFirst) sidebar.reveal();
+  if (build.targets.some((target) => target.name === awaited)) select(named(awaited));
+  if (!edits.waiting || selection?.target.name === awaited) awaited = "";
+}
+
+find("undo", HTMLElement).onclick = () => edits.send("undo");
+find("redo", HTMLElement).onclick = () => edits.send("redo");
+find("add-target", HTMLElement).onclick = () =>
+  chooseTarget(
+    build.targets.map((target) => target.name),
+    (kind, name, value) => {
+      awaited = name.normalize();
+      edits.send({ at: [], key: [kind, name], was: null, value, seen: {} });
+    },
+  );
+listenToKeys(viewer.player, (way) => edits.send(way));
 addEventListener("hashchange", showAddress);
 api.follow(follow);

@@ -10,12 +10,15 @@ const MOST_RESIDENT = 4;
 
 /** @type {ReturnType<typeof openStudio> | undefined} */
 let studio;
+let attempts = 0;
 /** @type {Set<Three.Object3D>} From the one drawn longest ago. */
 const resident = new Set();
 
 /** It is large, so it is loaded only when a model is first shown. */
 async function openStudio() {
-  const three = await import("./three.js");
+  // A browser remembers that a module failed to load, unless its address is new.
+  /** @type {typeof import("./three.js")} */
+  const three = await import(`./three.js?attempt=${attempts++}`);
   const renderer = new three.WebGLRenderer({ alpha: true, antialias: true });
   Object.assign(renderer, { toneMapping: three.NeutralToneMapping, autoClear: false });
   const scene = new three.Scene();
@@ -35,7 +38,9 @@ async function openStudio() {
  * @param {Blob} file
  */
 export async function openModel(name, file) {
-  const { three, renderer, scene, camera } = await (studio ??= openStudio());
+  const opening = (studio ??= openStudio());
+  opening.catch(() => (studio = undefined));
+  const { three, renderer, scene, camera } = await opening;
   const gltf = await new three.GLTFLoader().parseAsync(await file.arrayBuffer(), "");
   const model = gltf.scene;
   const bounds = new three.Box3();

@@ -66,13 +66,34 @@ export function pagePicture(name, image, frames = [], chosen = undefined) {
         const large = frames.filter(({ frame }) => Math.max(frame.w, frame.h) * look.zoom >= 20);
         markPivots(context, large.map(pivotOnPage), look.zoom);
       }
-      outline(context, chosenAreas, CHOSEN, look.zoom / 2);
+      if (chosenAreas.length) spotlight(context, image, chosenAreas, look.zoom);
     },
     spotAt(x, y) {
       const frame = frames[areas.findIndex((at) => x >= at.x && y >= at.y && x < at.x + at.w && y < at.y + at.h)];
       return frame && { caption: captionOf(frame), input: frame.input };
     },
   };
+}
+
+/**
+ * Dims the page but for `areas`, and draws lines from its edges to the first, which may be only a few pixels wide.
+ * @param {CanvasRenderingContext2D} context
+ * @param {ImageBitmap} image
+ * @param {Area[]} areas
+ * @param {number} zoom
+ */
+function spotlight(context, image, areas, zoom) {
+  context.fillStyle = "#16171bc0";
+  context.fillRect(0, 0, image.width, image.height);
+  const [{ x, y, w, h }] = areas;
+  context.fillStyle = CHOSEN;
+  context.fillRect(0, y + h / 2, image.width, 1 / zoom);
+  context.fillRect(x + w / 2, 0, 1 / zoom, image.height);
+  for (const { x, y, w, h } of areas) {
+    context.clearRect(x, y, w, h);
+    context.drawImage(image, x, y, w, h, x, y, w, h);
+  }
+  outline(context, areas, CHOSEN, zoom / 2);
 }
 
 /** @param {Frame} frame */

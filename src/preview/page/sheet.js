@@ -1,6 +1,7 @@
 // Atlases and flipbooks in the `json` format.
 
-/** @import { Bundle, Target } from "./api.js" */
+/** @import { Bundle } from "./api.js" */
+/** @import { Target } from "./protocol.js" */
 
 /**
  * @typedef {{ x: number, y: number, w: number, h: number }} Area
@@ -34,7 +35,7 @@ export function sheetOf(bundle, target) {
     const pages = new Map();
     /** @type {[string, string[]][]} */
     const runs = [];
-    const { anticlockwise } = target;
+    const anticlockwise = target.is_anticlockwise;
     for (const page of stems.filter((stem) => names.has(`${stem}.png`))) {
       const data = JSON.parse(await (await bundle.read(`${page}.json`)).text());
       const frames = Object.entries(data.frames ?? {});

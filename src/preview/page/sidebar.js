@@ -2,7 +2,8 @@
 
 import { clamp, find, make } from "./dom.js";
 
-/** @import { Selection, Target } from "./api.js" */
+/** @import { Selection } from "./api.js" */
+/** @import { Input, Target } from "./protocol.js" */
 
 const ROW_HEIGHT = 26;
 /** Names that are too long lose letters before this many at their end, which is where most differ. */
@@ -50,13 +51,20 @@ export class Sidebar {
   }
 
   #arrange() {
-    const words = this.#filter.value.toLowerCase().normalize();
+    const words = plain(this.#filter.value)
+      .split(/[\s_-]+/)
+      .filter(Boolean);
     this.#rows = this.#targets.flatMap((target) => {
-      const inputs = target.inputs.filter((input) => `${target.name}/${input.name}`.toLowerCase().includes(words));
-      if (words && !inputs.length) return [];
-      const shown = this.#folded.has(target.name) && !words ? [] : inputs;
+      const inputs = target.inputs.filter((input) => {
+        const text = words.length ? plain(`${target.name}/${input.name} ${input.path}`) : "";
+        return words.every((word) => text.includes(word));
+      });
+      if (words.length && !inputs.length) return [];
+      const shown = this.#folded.has(target.name) && !words.length ? [] : inputs;
       return [null, ...shown].map((input) => ({ target, input }));
     });
+    const isFruitless = words.length && !this.#rows.length;
+    find("nothing", HTMLElement).textContent = isFruitless ? `No input matches “${this.#filter.value.trim()}”.` : "";
     this.#box.style.height = `${this.#rows.length * ROW_HEIGHT}px`;
     this.#draw();
   }
@@ -77,7 +85,7 @@ export class Sidebar {
 
   /** @param {Target} target */
   #targetRow(target) {
-    const failed = target.inputs.filter((input) => input.state === "failed").length;
+    const failed = target.inputs.filter((input) => input.error).length;
     const fold = make("span", { className: "fold" });
     fold.onclick = (event) => {
       event.stopPropagation();
@@ -109,13 +117,25 @@ export class Sidebar {
   }
 }
 
-/** @param {import("./api.js").Input} input */
+/**
+ * Without capitals or accents.
+ * @param {string} text
+ */
+function plain(text) {
+  return text
+    .normalize("NFD")
+    .replace(/\p{Mn}/gu, "")
+    .toLowerCase()
+    .replaceAll("\\", "/");
+}
+
+/** @param {Input} input */
 function inputRow(input) {
-  const state = { baked: "just baked", cached: "up to date", failed: "failed" }[input.state];
+  const state = input.error ? "failed" : input.is_baked ? "baked" : "cached";
   const cut = [...input.name].slice(0, -TAIL_LETTERS).join("").length;
   return make(
     "div",
-    { className: `row ${input.state}`, title: `${input.path}: ${state}` },
+    { className: `row ${state}`, title: `${input.path}: ${state === "cached" ? "unchanged" : state}` },
     make("span", { className: "dot" }),
     make(
       "span",

@@ -1,11 +1,12 @@
 // Controls for values that hold tables: picture formats, attachments and animations.
 
 import { line, make, smallButton } from "./dom.js";
-import { textField } from "./fields.js";
+import { squashed, text, textField } from "./fields.js";
+import { nameMenu } from "./names.js";
 
-/** @import { Declared, Kind } from "./api.js" */
 /** @import { Report } from "./fields.js" */
-/** @typedef {(kind: Kind, value: any, report: Report) => HTMLElement} ControlFor */
+/** @import { Control, Declared } from "./protocol.js" */
+/** @typedef {(control: Control, value: any, report: Report) => HTMLElement} ControlFor */
 
 /**
  * @param {Declared[]} fields
@@ -14,7 +15,7 @@ import { textField } from "./fields.js";
  * @param {ControlFor} controlFor
  */
 function table(fields, values, report, controlFor) {
-  const rows = fields.map(({ name, description, kind, default: usual }) => {
+  const rows = fields.map(({ name, description, control: kind, default: usual }) => {
     const control = controlFor(kind, values[name] ?? usual, (value, phase) => {
       if (phase === "invalid") return report(value, phase);
       values = { ...values, [name]: value };
@@ -29,25 +30,33 @@ function table(fields, values, report, controlFor) {
 
 /**
  * A new table is written once it has its first `required` keys. One with only its first key is written as that word.
- * @param {{ fields: Declared[], required: number }} kind
+ * With `options`, that word decides which other keys it has.
+ * @param {Control & { type: "list" }} kind
  * @param {any} value
  * @param {Report} report
  * @param {ControlFor} controlFor
  */
-export function tableList({ fields, required }, value, report, controlFor) {
+export function tableList({ fields, required, options }, value, report, controlFor) {
   const items = [value ?? []].flat();
   const first = fields[0].name;
+  const fieldsFor = (/** @type {string | undefined} */ word) => {
+    const own = options?.[squashed(word ?? "").replace("jpg", "jpeg")];
+    return fields.filter(({ name }) => !options || name === first || own?.includes(name));
+  };
   const control = (/** @type {any} */ item, /** @type {number} */ index) => {
+    const start = typeof item === "object" ? item : { [first]: item };
     /** @type {Report} */
     const reportTable = (values, phase) => {
       if (phase === "invalid") return report(values, phase);
       if (fields.slice(0, required).some(({ name }) => !(name in values))) return;
-      const isNew = index >= items.length;
-      items[Math.min(index, items.length)] = Object.keys(values).length === 1 ? values[first] : values;
+      const isNew = index >= items.length || values[first] !== start[first];
+      const names = fieldsFor(values[first]).map(({ name }) => name);
+      const kept = Object.entries(values).filter(([name]) => names.includes(name));
+      items[Math.min(index, items.length)] = kept.length === 1 ? values[first] : Object.fromEntries(kept);
       report([...items], isNew && phase === "final" ? "reshaped" : phase);
     };
     const remove = smallButton("×", "Remove", () => report(items.toSpliced(index, 1), "reshaped"));
-    return line(table(fields, typeof item === "object" ? item : { [first]: item }, reportTable, controlFor), remove);
+    return line(table(fieldsFor(start[first]), start, reportTable, controlFor), remove);
   };
   const add = smallButton("+", "Add", () => {
     const draft = control({}, items.length);
@@ -78,6 +87,33 @@ export function namedTables(fields, tables, report, controlFor) {
   };
   const add = Object.assign(textField("", take, report), { placeholder: "a new one's name" });
   return make("div", { className: "stack whole" }, ...controls, line(add));
+}
+
+/**
+ * Paths by globs of materials. A new one is written once it has both.
+ * @param {Record<string, string>} paths
+ * @param {Report} report
+ */
+export function pictures(paths, report) {
+  const row = (/** @type {string} */ glob) => {
+    /** @type {Report} */
+    const reportPath = (path, phase) =>
+      report(phase === "invalid" ? path : path ? { ...paths, [glob]: path } : without(paths, glob), phase);
+    const field = text(paths[glob] ?? null, reportPath);
+    field.querySelector("input")?.setAttribute("placeholder", "a picture's path");
+    const remove = smallButton("×", `Remove ${glob}`, () => report(without(paths, glob), "reshaped"));
+    return line(make("span", { className: "dim" }, glob), field, remove);
+  };
+  const start = (/** @type {string} */ glob) => {
+    if (!glob) return;
+    const draft = row(glob);
+    adder.before(draft);
+    draft.querySelector("input")?.focus();
+    adder.hidden = true;
+  };
+  const field = Object.assign(textField("", start, report), { placeholder: "a material, or a glob" });
+  const adder = line(field, ...nameMenu("materials", start));
+  return make("div", { className: "stack whole" }, ...Object.keys(paths).map(row), adder);
 }
 
 /**

@@ -1,13 +1,14 @@
 // The middle of the page: which view and clip of the selection is on the stage, and from which files.
 
-import { bakedBundle, outputBundle, subjectOf, suffixOf } from "./api.js";
+import { bakedBundle, nameOf, outputBundle, subjectOf, suffixOf } from "./api.js";
 import { bytes, find, isSame, make, messageOf, offer } from "./dom.js";
 import { scaled } from "./pictures.js";
 import { Player } from "./player.js";
 import { MODES, Stage } from "./stage.js";
-import { viewsOf } from "./views.js";
+import { dropperView, viewsOf } from "./views.js";
 
-/** @import { Bundle, Change, Selection, Size, Target } from "./api.js" */
+/** @import { Bundle, Selection } from "./api.js" */
+/** @import { Change, Size, StepPlace, Target } from "./protocol.js" */
 /** @import { View } from "./views.js" */
 
 /**
@@ -15,6 +16,9 @@ import { viewsOf } from "./views.js";
  * @property {(input: string) => void} pick Told of a click on a page's frame.
  * @property {(problem: string | null) => void} fail Told why the picture is not current, or that it is.
  * @property {import("./handles.js").Own} own
+ *
+ * @typedef {{ label: string, resolution: number, caveat: string }} Look The caveat says how it differs from the outputs.
+ * @typedef {Look & { bundle: Promise<Bundle> }} Showing
  */
 
 /** @type {import("./stage.js").Picture} Keeps the other side's place while it is baked. */
@@ -39,6 +43,17 @@ export class Viewer {
   #turns = { load: 0, present: 0 };
   /** @type {Change | null} The latest change that has not been tried. */
   #untried = null;
+  /** @type {StepPlace | null} The step whose selection stands in the result's place. */
+  #step = null;
+  /** @type {View | null} What stands in the place of every view while a colour is picked. */
+  #dropper = null;
+  /** @type {string | null} A variant to turn to as soon as it is there. */
+  #wanted = null;
+  /** @type {Look} What `#views` are. */
+  #look = { label: "Result", resolution: 1, caveat: "" };
+  /** What the server is working on, and how many pictures the page waits for. */
+  #work = { server: "", pictures: 0 };
+  #builds = 0;
   #offered = "";
   #isTrying = false;
   #host;
@@ -50,7 +65,11 @@ export class Viewer {
     this.player = new Player(this.stage);
     offer(find("compare", HTMLElement), MODES, this.#chosen.mode, (mode) => this.#choose({ mode }));
     this.#clips.onchange = () => this.#choose({ clip: this.#clips.value });
-    this.#against.onchange = () => this.#choose({ against: this.#against.value });
+    this.#against.onchange = () => {
+      this.#chosen.against = this.#against.value;
+      this.show(this.#selection);
+    };
+    addEventListener("keydown", (event) => event.key === "Escape" && this.#dropper && this.#setDropper(null));
     this.#bounds.onchange = () => {
       this.#chosen.bounds[this.#view?.isPage ? "page" : "frame"] = this.#bounds.checked;
       this.stage.showBounds(this.#bounds.checked);
@@ -63,6 +82,7 @@ export class Viewer {
 
   /** After a build any source may have changed, even if no output has. What is on show stays until it is replaced. */
   outdate() {
+    this.#builds += 1;
     if (this.#other) this.#other.isCurrent = false;
   }
 
@@ -77,7 +97,7 @@ export class Viewer {
   async show(selection) {
     const isNew = nameOf(selection) !== nameOf(this.#selection);
     [this.#selection, this.#untried] = [selection, null];
-    if (isNew) this.#other = null;
+    if (isNew) this.#other = this.#dropper = this.#wanted = null;
     await this.#load((selection) => this.#outputs(selection), isNew);
   }
 
@@ -92,7 +112,7 @@ export class Viewer {
     while (this.#untried) {
       const change = this.#untried;
       this.#untried = null;
-      await this.#load((selection) => bakedBundle({ ...subjectOf(selection), change }), false);
+      await this.#load((selection) => this.#trial(selection, change), false);
     }
     this.#isTrying = false;
   }
@@ -102,8 +122,67 @@ export class Viewer {
    * @param {string} variant
    */
   reveal(variant) {
-    const name = `${this.#clip?.plainName}@${variant}`;
-    if (this.#view?.clips.some((clip) => clip.name === name)) this.#choose({ clip: name });
+    this.#wanted = variant;
+    if (this.#turnToWanted()) this.#present(false);
+  }
+
+  /** @param {StepPlace | null} step */
+  showSelected(step) {
+    if (isSame(step, this.#step)) return;
+    this.#step = step;
+    this.show(this.#selection);
+  }
+
+  /** @param {(color: string) => void} take */
+  pickColor(take) {
+    const finish = (/** @type {string} */ color) => {
+      this.#setDropper(null);
+      take(color);
+    };
+    this.#setDropper(this.#selection && dropperView(this.#selection, finish));
+  }
+
+  /** @param {string} work What the server is doing, if anything. */
+  showWork(work) {
+    this.#work.server = work;
+    const { caveat } = this.#view?.isTool ? { caveat: "" } : this.#look;
+    const busy = work || (this.#work.pictures ? "Baking the picture" : "");
+    const text = [busy && `${busy}…`, caveat].filter(Boolean).join("  ");
+    Object.assign(find("pending", HTMLElement), { textContent: text, ariaBusy: String(!!busy) });
+  }
+
+  /** @param {View | null} dropper */
+  #setDropper(dropper) {
+    this.#dropper = dropper;
+    this.stage.fit();
+    this.#present(true);
+  }
+
+  /** Says whether that changed the clip. */
+  #turnToWanted() {
+    const ending = `@${this.#wanted}`;
+    const isIt = (/** @type {{ name: string }} */ { name }) => name.endsWith(ending);
+    const view = this.#wanted && [this.#view, ...this.#views].find((view) => view?.clips.some(isIt));
+    if (!view) return false;
+    this.#wanted = null;
+    if (this.#clip && isIt(this.#clip)) return false;
+    const clip = view.clips.find(({ name }) => name === this.#clip?.plainName + ending) ?? view.clips.find(isIt);
+    Object.assign(this.#chosen, { view: view.label, clip: clip?.name });
+    return true;
+  }
+
+  /**
+   * Says that a picture is on its way for as long as `work` takes.
+   * @template Value
+   * @param {Promise<Value>} work
+   */
+  #waitFor(work) {
+    const count = (/** @type {number} */ more) => {
+      this.#work.pictures += more;
+      this.showWork(this.#work.server);
+    };
+    count(1);
+    return work.finally(() => count(-1));
   }
 
   /** Drops a change that has not been tried, as it is about to be baked for good. */
@@ -113,7 +192,7 @@ export class Viewer {
 
   /** @returns {View | undefined} */
   get #view() {
-    return this.#views.find((view) => view.label === this.#chosen.view) ?? this.#views[0];
+    return this.#dropper ?? this.#views.find((view) => view.label === this.#chosen.view) ?? this.#views[0];
   }
 
   get #clip() {
@@ -122,56 +201,83 @@ export class Viewer {
 
   /** The picture format that is set against the lossless picture, if one is. */
   get #size() {
-    const sizes = this.#view?.isTool ? [] : this.#selection?.target.sizes;
+    const sizes = this.#view?.isTool || this.#step ? [] : this.#selection?.target.sizes;
     return sizes?.find((size) => labelOf(size) === this.#chosen.against);
   }
 
   /**
-   * Files that the page cannot read are composed again as plain PNG, in the same layout.
+   * Files that the page cannot read are composed again as PNG, in the same layout and with the pixels that were written.
    * @param {Selection} selection
+   * @returns {Showing}
    */
   #outputs(selection) {
+    if (this.#step) return this.#trial(selection, null);
     const { target, input } = selection;
     const outputs = [...target.outputs, ...(input?.outputs ?? [])];
-    const digests = JSON.stringify([wholeSubject(selection), target.plain, outputs]);
+    const isLossless = !!target.sizes.find((size) => labelOf(size) === this.#chosen.against);
+    const image = isLossless || target.is_encoding ? null : target.image;
+    const resolution = isLossless ? 1 : target.resolution;
+    const trial = { subject: wholeSubject(selection), image, resolution };
+    const digests = JSON.stringify([trial, target.is_plain, outputs, target.is_encoding && this.#builds]);
     if (digests !== this.#saved?.digests) {
-      const bundle = target.plain
-        ? Promise.resolve(outputBundle(target, outputs))
-        : bakedBundle(wholeSubject(selection));
+      const bundle = target.is_plain ? Promise.resolve(outputBundle(selection, outputs)) : bakedBundle("result", trial);
       this.#saved = { digests, bundle };
     }
-    return this.#saved.bundle;
+    const isEncoded = image || resolution !== 1;
+    const label = isEncoded ? `Result: ${labelOf({ image: image ?? "png", resolution })}` : "Result";
+    const caveat = target.is_encoding ? "Still encoding: this is the lossless picture" : "";
+    return { bundle: this.#saved.bundle, label, resolution, caveat };
   }
 
   /**
-   * @param {(selection: Selection) => Promise<Bundle>} fetchBundle
+   * @param {Selection} selection
+   * @param {Change | null} change
+   * @returns {Showing}
+   */
+  #trial(selection, change) {
+    const [{ image, resolution }, step] = [selection.target, this.#step];
+    const bundle = bakedBundle("trial", { subject: subjectOf(selection), change, selection: step, resolution });
+    if (step) return { bundle, label: "Selection", resolution, caveat: "The step acts where the picture is bright" };
+    return { bundle, label: "Preview", resolution, caveat: `A preview${image ? ", lossless" : ""}: not written yet` };
+  }
+
+  /**
+   * @param {(selection: Selection) => Showing} start
    * @param {boolean} isNew Whether the picture on the stage is of something else.
    */
-  async #load(fetchBundle, isNew) {
+  async #load(start, isNew) {
     const [turn, selection] = [++this.#turns.load, this.#selection];
     if (isNew) {
-      this.#views = [];
+      [this.#views, this.#look.caveat] = [[], ""];
+      this.#turns.present += 1;
+      this.player.show([], []);
       this.stage.fit();
     }
     /** @type {string | null} */
     let problem = null;
-    let views = this.#views;
+    let [views, look] = [this.#views, this.#look];
     try {
-      if (selection) views = await viewsOf(await fetchBundle(selection), selection, this.#host.own);
+      if (selection) {
+        const showing = start(selection);
+        views = await this.#waitFor(showing.bundle.then((bundle) => viewsOf(bundle, selection, this.#host.own)));
+        look = showing;
+      }
     } catch (error) {
       problem = messageOf(error);
-      this.forget();
     }
     if (turn !== this.#turns.load) return;
-    this.#views = views;
+    if (problem) this.forget();
+    [this.#views, this.#look] = [views, look];
     this.#host.fail(problem);
+    this.#turnToWanted();
     await this.#present(isNew);
   }
 
-  /** @param {{ view?: string, clip?: string, mode?: string, against?: string }} choice */
+  /** @param {{ view?: string, clip?: string, mode?: string }} choice */
   #choose(choice) {
     Object.assign(this.#chosen, choice);
     if ("view" in choice) this.stage.fit();
+    if ("view" in choice) this.#dropper = null;
     this.#present("view" in choice);
   }
 
@@ -182,10 +288,15 @@ export class Viewer {
     const compares = !!size || (view?.hasSource && this.#chosen.mode !== "Result");
     if (compares) this.#fetchOther(size);
     const otherView = compares ? this.#other?.views?.find(({ label }) => label === view?.label) : undefined;
-    const otherClip = otherView?.clips.find(({ name }) => name === ((!size && clip?.plainName) || clip?.name));
+    // The source has each timed variant too, with the frames that it was made from.
+    const [otherClip] = [clip?.name, clip?.plainName].flatMap(
+      (wanted) => otherView?.clips.find(({ name }) => name === wanted) ?? [],
+    );
+    if (isNew) this.player.show([], []);
     try {
-      const [own = [], loaded = []] = await Promise.all([clip?.load(), otherClip?.load()]);
+      const [layers = [], loaded = []] = await this.#waitFor(Promise.all([clip?.load(), otherClip?.load()]));
       if (turn !== this.#turns.present) return;
+      const own = layers.map((layer) => scaled(layer, view?.isTool ? 1 : 1 / this.#look.resolution));
       const others = compares && !this.#other?.views ? [BLANK] : loaded;
       this.#showChoices(own.length);
       if (!size) return this.player.show(own, others);
@@ -209,13 +320,13 @@ export class Viewer {
     if (!selection || last?.isCurrent) return;
     const other = (this.#other = { label, isCurrent: true, views: last?.views });
     const baked = size
-      ? bakedBundle({ ...wholeSubject(selection), image: size.image, resolution: size.resolution })
-      : bakedBundle({ ...subjectOf(selection), stage: "source" });
+      ? bakedBundle("other", { subject: wholeSubject(selection), image: size.image, resolution: size.resolution })
+      : bakedBundle("other", { subject: subjectOf(selection), stage: "source" });
     // A source that cannot be read is already shown as the input's error.
-    other.views = await baked
+    other.views = await this.#waitFor(baked)
       .then((bundle) => viewsOf(bundle, selection, this.#host.own))
       .catch((error) => {
-        if (size) this.#host.fail(messageOf(error));
+        if (size && other === this.#other) this.#host.fail(messageOf(error));
         return other.views ?? [];
       });
     if (other === this.#other) await this.#present(false);
@@ -224,7 +335,7 @@ export class Viewer {
   /** @param {number} frames */
   #showChoices(frames) {
     const [view, size, target] = [this.#view, this.#size, this.#selection?.target];
-    const labels = this.#views.map(({ label }) => label);
+    const labels = [...this.#views, ...(this.#dropper ? [this.#dropper] : [])].map(({ label }) => label);
     const names = view?.clips.map(({ name }) => name) ?? [];
     const others = [SOURCE, ...(target?.sizes.map(labelOf) ?? [])];
     const options = (/** @type {string[]} */ values) => values.map((value) => new Option(value, value));
@@ -242,23 +353,17 @@ export class Viewer {
 
     this.#clips.value = this.#clip?.name ?? "";
     this.#against.value = size ? labelOf(size) : SOURCE;
-    this.#against.options[0].text = view?.hasSource ? "Against the source" : "Lossless";
-    this.#against.hidden = !view || !!view.isTool || (!!target?.plain && others.length < 3);
+    this.#against.options[0].text = view?.hasSource ? "Against the source" : this.#look.label;
+    this.#against.hidden = !view || !!view.isTool || (!!target?.is_plain && others.length < 3);
     find("compare", HTMLElement).hidden = !view?.hasSource && !size;
     find("naming", HTMLElement).hidden = view?.label !== "Cells";
     this.#clips.hidden = names.length < 2;
     find("transport", HTMLElement).hidden = names.length < 2 && frames < 2;
-    find("sizes", HTMLElement).replaceChildren(...(target ? describeSize(target, size ?? target.sizes[0]) : []));
+    find("sizes", HTMLElement).replaceChildren(...(target ? describeSize(target, size ?? resultSize(target)) : []));
     this.#bounds.checked = this.#chosen.bounds[view?.isPage ? "page" : "frame"];
     this.stage.showBounds(this.#bounds.checked);
-    this.stage.compare(this.#chosen.mode, size ? ["Lossless", labelOf(size)] : [SOURCE, "Result"]);
+    this.stage.compare(this.#chosen.mode, size ? ["Lossless", labelOf(size)] : [SOURCE, this.#look.label]);
   }
-}
-
-/** @param {Selection | null} selection */
-export function nameOf(selection) {
-  const names = selection ? [selection.target.name, selection.input?.name] : [];
-  return names.filter(Boolean).join("/");
 }
 
 /**
@@ -269,7 +374,12 @@ function wholeSubject(selection) {
   return selection.target.kind === "atlas" ? { target: selection.target.name } : subjectOf(selection);
 }
 
-/** @param {Size} size */
+/** @param {Target} target */
+function resultSize({ sizes, image, resolution }) {
+  return sizes.find((size) => size.image === (image ?? "png") && size.resolution === resolution);
+}
+
+/** @param {{ image: string, resolution: number }} size */
 function labelOf({ image, resolution }) {
   return resolution === 1 ? image : `${image} ${suffixOf(resolution)}`;
 }
@@ -278,14 +388,14 @@ function labelOf({ image, resolution }) {
  * @param {Target} target
  * @param {Size | undefined} size
  */
-function describeSize({ name, budget }, size) {
+function describeSize(target, size) {
   if (!size) return [];
   const part = (/** @type {"download" | "video_memory"} */ key) => {
-    const limit = budget[key];
+    const limit = target[`most_${key}`];
     const text = `${bytes(size[key])}${limit === null ? "" : ` of ${bytes(limit)}`} ${key.replace("_", " ")}`;
     return make("span", { className: limit !== null && size[key] > limit ? "over" : "" }, text);
   };
-  return [`${name} as ${labelOf(size)}: `, part("download"), ", ", part("video_memory")];
+  return [`${target.name} as ${labelOf(size)}: `, part("download"), ", ", part("video_memory")];
 }
 
 function offerBackgrounds() {

@@ -1,14 +1,15 @@
 // The ways of looking at one selection's files.
 
 import { bakedBundle, subjectOf } from "./api.js";
-import { withCells, withHandles } from "./handles.js";
+import { withCells, withDropper, withHandles } from "./handles.js";
 import { litPicture } from "./lighting.js";
 import { clipNames, openModel } from "./model.js";
 import { framePicture, pagePicture, pngFrames } from "./pictures.js";
 import { sheetOf } from "./sheet.js";
 
-/** @import { Bundle, Input, Selection } from "./api.js" */
+/** @import { Bundle, Selection } from "./api.js" */
 /** @import { Own } from "./handles.js" */
+/** @import { Input, Target } from "./protocol.js" */
 /** @import { Frame, Sheet } from "./sheet.js" */
 
 /**
@@ -36,6 +37,7 @@ const MODEL_MAPS = { "Base colour": "basecolor", Mask: "mask", Normal: "normal",
  */
 export async function viewsOf(bundle, selection, own) {
   const { target, input } = selection;
+  if (target.kind === "copy") return [];
   const views =
     target.kind === "texture" && input
       ? await textureViews(bundle, input)
@@ -53,7 +55,7 @@ async function spriteViews(bundle, { target, input }) {
   const [first] = sheet.pages.keys();
   const maps = SPRITE_MAPS.filter((map) => bundle.find(`${first}_${map}.png`));
   const ending = (/** @type {string} */ map) => `_${map.toLowerCase()}.png`;
-  const runs = input ? runsOf(sheet, input.name) : [...sheet.animations];
+  const runs = input ? runsOf(sheet, input, target) : [...sheet.animations];
   const plane = (/** @type {string} */ ending) => async (/** @type {Frame} */ frame) =>
     framePicture(frame, await bundle.image(frame.page + ending));
   const clips = (/** @type {ReturnType<typeof plane>} */ picture) =>
@@ -71,7 +73,7 @@ async function spriteViews(bundle, { target, input }) {
     ];
   }
   const lit = async (/** @type {Frame} */ frame) =>
-    litPicture(await plane(".png")(frame), await plane("_normal.png")(frame), target.greenDown);
+    litPicture(await plane(".png")(frame), await plane("_normal.png")(frame), target.is_green_down);
   const isAtlas = target.kind === "atlas";
   return [
     { label: isAtlas ? "Frames" : "Animation", hasSource: true, clips: clips(plane(".png")) },
@@ -96,17 +98,39 @@ function toolViews(selection, own) {
   /** @type {(label: string, stage: "unscaled" | "uncut", tool: (picture: import("./stage.js").Picture, frame: Frame) => import("./stage.js").Picture) => View} */
   const view = (label, stage, tool) => {
     const load = async () => {
-      const bundle = await bakedBundle({ ...subjectOf(selection), stage });
+      const bundle = await bakedBundle("tool", { subject: subjectOf(selection), stage });
       const [frame] = [...(await sheetOf(bundle, target)).pages.values()].flat();
       return [tool(framePicture(frame, await bundle.image(`${frame.page}.png`)), frame)];
     };
     return { label, isTool: true, clips: [{ name: label, load }] };
   };
-  const hasBorders = !input.model && target.kind === "atlas";
+  const hasBorders = !input.is_model && target.kind === "atlas";
   const handles = view(hasBorders ? "Pivot and borders" : "Pivot", "unscaled", (picture, { borders: sides }) =>
     withHandles(picture, sides && [sides.left, sides.top, sides.right, sides.bottom], hasBorders, own),
   );
-  return input.cut && hasBorders ? [handles, view("Cells", "uncut", (picture) => withCells(picture, own))] : [handles];
+  return input.is_cut && hasBorders
+    ? [handles, view("Cells", "uncut", (picture) => withCells(picture, own))]
+    : [handles];
+}
+
+/**
+ * The art as selectors judge it, to pick a colour from.
+ * @param {Selection} selection
+ * @param {(color: string) => void} take
+ * @returns {View}
+ */
+export function dropperView({ target, input }, take) {
+  const clipOf = (/** @type {Input} */ { name, is_model }) => {
+    const load = async () => {
+      const bundle = await bakedBundle("tool", { subject: { target: target.name, input: name }, stage: "colors" });
+      const [frame] = [...(await sheetOf(bundle, target)).pages.values()].flat();
+      return [
+        withDropper(framePicture(frame, await bundle.image(`${frame.page}${is_model ? "_albedo" : ""}.png`)), take),
+      ];
+    };
+    return { name, load };
+  };
+  return { label: "Pick a colour", isTool: true, clips: (input ? [input] : target.inputs).map(clipOf) };
 }
 
 /**
@@ -116,7 +140,7 @@ function toolViews(selection, own) {
  */
 async function textureViews(bundle, input) {
   const ending = (/** @type {string} */ ending) => bundle.names.filter((name) => name.endsWith(ending));
-  if (!input.model) {
+  if (!input.is_model) {
     const frames = (/** @type {string} */ name) =>
       bundle.once(name, async () => pngFrames(name, await bundle.read(name), await bundle.image(name)));
     const clips = ending(".png").map((name) => ({ name, load: () => frames(name) }));
@@ -149,11 +173,15 @@ async function textureViews(bundle, input) {
 /**
  * An input's own animations, its other frames, and then the animations that it shares with other files.
  * @param {Sheet} sheet
- * @param {string} input
+ * @param {Input} picked
+ * @param {Target} target
  */
-function runsOf(sheet, input) {
+function runsOf(sheet, { name: input, series }, target) {
+  const kin = new Set(target.inputs.filter((other) => series && other.series === series).map((other) => other.name));
   const isOwn = (/** @type {Frame} */ frame) => frame.input === input;
-  const animations = [...sheet.animations].filter(([, frames]) => frames.some(isOwn));
+  const animations = [...sheet.animations].filter(([, frames]) =>
+    frames.some((frame) => isOwn(frame) || kin.has(frame.input ?? "")),
+  );
   const own = new Map(animations.filter(([, frames]) => frames.every(isOwn)));
   const shared = animations.filter(([name]) => !own.has(name));
   const seen = new Set([...own.values()].flat().map((frame) => frame.name));

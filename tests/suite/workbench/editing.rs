@@ -63,14 +63,17 @@ fn a_trial_writes_nothing_and_is_what_the_edit_then_bakes() {
     let mut served = Served::dots();
     let outputs = served.project.outputs();
     let wider = change("width", json!(2), json!(5));
-    let trial = served.post("/api/preview", &wider);
+    let trial = served.post(
+        "/api/preview",
+        &json!({ "subject": { "target": "dots" }, "change": wider }),
+    );
     assert_eq!(
         (served.manifest(), served.project.outputs()),
         (MANIFEST.into(), outputs)
     );
 
     served.post("/api/edit", &wider);
-    while served.next("finished")["baked"] == 0 {}
+    while served.next("finished")["written"] == 0 {}
     let files =
         ["png", "json"].map(|ending| served.project.read(&format!("output/dots/dots.{ending}")));
     assert!(trial.body.ends_with(&files.concat()));

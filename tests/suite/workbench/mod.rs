@@ -157,12 +157,5 @@ fn square(color: [u8; 4]) -> RgbaImage {
 /// A change to the one step of [`MANIFEST`].
 fn change(key: &str, was: Value, value: Value) -> Value {
     let seen = json!({ "recipes": { "edge": [{ "effect": "outline" }] } });
-    edit(
-        json!({ "at": ["recipes", "edge", "0"], "key": [key], "was": was, "value": value, "seen": seen }),
-    )
-}
-
-/// What the page sends for a change while it shows `dot`.
-fn edit(change: Value) -> Value {
-    json!({ "target": "dots", "input": "dot", "change": change })
+    json!({ "at": ["recipes", "edge", "0"], "key": [key], "was": was, "value": value, "seen": seen })
 }

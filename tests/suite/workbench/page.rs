@@ -1,12 +1,14 @@
 //! The page in a real browser.
 
+use std::process::Command;
+
 use image::codecs::gif::GifEncoder;
 use image::{Frame, Rgba, RgbaImage};
 use serde_json::json;
 
 use super::{MANIFEST, Served, square};
 use crate::support::gltf::{Gltf, Mesh};
-use crate::support::{Project, repository};
+use crate::support::{Project, output_of, repository};
 
 const RED: [u8; 4] = [255, 0, 0, 255];
 const GREEN: [u8; 4] = [0, 255, 0, 255];
@@ -170,4 +172,33 @@ fn errors_show_everywhere_and_the_page_outlives_the_server() {
         );
     }
     Served::new(project).browse("outage");
+}
+
+/// Runs one group of `tests/clients/workbench_stories.js`, whose stories start their own projects.
+fn stories(group: &str) {
+    let script = repository("tests/clients/workbench_stories.js");
+    output_of(
+        Command::new("node")
+            .env_remove("FXBAKE_CACHE")
+            .arg(script)
+            .args([env!("CARGO_BIN_EXE_fxbake"), group]),
+    );
+}
+
+#[test]
+#[ignore = "needs Node, Chromium and flock"]
+fn no_edit_is_lost_or_bent() {
+    stories("edits");
+}
+
+#[test]
+#[ignore = "needs Node, Chromium and flock"]
+fn the_page_shows_only_what_is_so() {
+    stories("truth");
+}
+
+#[test]
+#[ignore = "needs Node, Chromium and flock"]
+fn a_new_user_needs_no_text_editor() {
+    stories("use");
 }

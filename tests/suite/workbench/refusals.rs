@@ -2,7 +2,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{MANIFEST, Served, change, edit, square};
+use super::{MANIFEST, Served, change, square};
 use crate::support::Project;
 
 #[test]
@@ -103,7 +103,7 @@ fn only_listed_outputs_and_planned_inputs_are_served() {
         assert_eq!(served.get(path).status, 404, "{path}");
     }
     for (target, input) in [("dots", "../private"), ("..", "private"), ("", "")] {
-        let subject = json!({ "target": target, "input": input, "stage": "source" });
+        let subject = json!({ "subject": { "target": target, "input": input }, "stage": "source" });
         assert_eq!(served.post("/api/preview", &subject).status, 409);
     }
 }
@@ -112,13 +112,11 @@ fn only_listed_outputs_and_planned_inputs_are_served() {
 fn only_what_builds_is_written_and_never_where_or_what() {
     let served = Served::dots();
     let seen = json!({ "atlas": { "dots": { "input": "input" } } });
-    let set = |at: Value, key: &str, was: Value, value: Value| {
-        edit(json!({ "at": at, "key": [key], "was": was, "value": value, "seen": seen }))
-    };
+    let set = |at: Value, key: &str, was: Value, value: Value| json!({ "at": at, "key": [key], "was": was, "value": value, "seen": seen });
     let in_target =
         |key: &str, value: Value| set(json!(["atlas", "dots"]), key, json!(null), value);
     let mut stranger = in_target("trim", json!(false));
-    stranger["change"]["file"] = json!("private.png");
+    stranger["file"] = json!("private.png");
     served.project.write_png("private.png", &square([1; 4]));
     for edit in [
         change("effect", json!("outline"), json!("tint")),
@@ -179,12 +177,53 @@ fn a_parameter_cannot_be_made_to_show_a_picture_from_outside_the_project() {
     for (path, status) in cases {
         let seen = json!({ "atlas": { "a": { "recipe": { "effect": "dissolve" } } } });
         let change = json!({ "at": ["atlas", "a", "recipe"], "key": ["edge_color"], "was": null, "value": path, "seen": seen });
-        let trial = json!({ "target": "a", "input": "a", "change": change });
+        let trial = json!({ "subject": { "target": "a", "input": "a" }, "change": change });
         assert_eq!(
             served.post("/api/preview", &trial).status,
             status,
             "{path:?}"
         );
-        assert_eq!(served.post("/api/edit", &trial).status, status, "{path:?}");
+        assert_eq!(served.post("/api/edit", &change).status, status, "{path:?}");
     }
+}
+
+#[test]
+fn a_new_target_takes_only_files_inside_the_project() {
+    let (outside, served) = (Project::new(""), Served::dots());
+    outside.write_png("private.png", &square([1; 4]));
+    let target = |name: &str, was: Value, input: Value| json!({ "at": [], "key": ["atlas", name], "was": was, "value": { "input": input }, "seen": {} });
+    let mut refused = vec![
+        target("a", json!(null), json!(outside.path(""))),
+        target(
+            "a",
+            json!(null),
+            json!(["input", { "path": "../*/private.png" }]),
+        ),
+        target(
+            "dots",
+            json!({ "input": "input", "recipe": "edge" }),
+            json!("input/dot.png"),
+        ),
+    ];
+    served.project.write_png("more/own.png", &square([2; 4]));
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(
+        outside.path("private.png"),
+        served.project.path("more/link.png"),
+    )
+    .unwrap();
+    refused.extend(cfg!(unix).then(|| target("a", json!(null), json!("more"))));
+    for change in refused {
+        assert_eq!(served.post("/api/edit", &change).status, 409, "{change}");
+    }
+    assert_eq!(
+        served
+            .post("/api/edit", &target("a", json!(null), json!("input")))
+            .status,
+        200
+    );
+    assert_eq!(
+        served.manifest(),
+        format!("{MANIFEST}\r\n[atlas.a]\r\ninput = \"input\"\r\n")
+    );
 }
