@@ -162,14 +162,21 @@ pub fn store(
                         corner.map(|along| along.wrapping_sub(inset) as u32),
                     );
                     let [width, height] = size.map(|side| (side - 2 * inset) as u32);
-                    let lanes = each_lane(
-                        #[inline(always)]
-                        |lane| {
-                            let is_inside = (x.wrapping_add((lane % TILE_WIDTH) as u32) < width)
-                                & (y.wrapping_add((lane / TILE_WIDTH) as u32) < height);
-                            if is_inside { values[lane] } else { 0 }
-                        },
-                    );
+                    let is_whole = x < width.saturating_sub(TILE_WIDTH as u32 - 1)
+                        && y < height.saturating_sub(TILE_HEIGHT as u32 - 1);
+                    let lanes = if is_whole {
+                        values
+                    } else {
+                        each_lane(
+                            #[inline(always)]
+                            |lane| {
+                                let is_inside = (x.wrapping_add((lane % TILE_WIDTH) as u32)
+                                    < width)
+                                    & (y.wrapping_add((lane / TILE_WIDTH) as u32) < height);
+                                if is_inside { values[lane] } else { 0 }
+                            },
+                        )
+                    };
                     occupied |= u32::from(is_any(&lanes)) << tile;
                     plane.set_tile(start, corner, lanes);
                 }

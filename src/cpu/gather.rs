@@ -5,11 +5,12 @@
 
 use bytemuck::cast;
 
-use super::unchecked::Vectors;
+use super::unchecked::{Operand, Vectors};
 use super::{Lanes, TILE_HEIGHT, TILE_WIDTH};
+use crate::dataflow::SHORT_TABLE;
 
 type Row = [u32; TILE_WIDTH];
-const WINDOW: usize = 2 * TILE_WIDTH;
+pub const WINDOW: usize = 2 * TILE_WIDTH;
 
 /// One channel of a plane.
 #[derive(Clone, Copy)]
@@ -26,7 +27,8 @@ pub struct Words<'a> {
 struct Offsets {
     least: u32,
     steps: Row,
-    are_near: bool,
+    /// At least the greatest of the steps, and below the next power of two.
+    spread: u32,
 }
 
 impl Offsets {
@@ -41,34 +43,63 @@ impl Offsets {
         Self {
             least,
             steps,
-            are_near: bits < WINDOW as u32,
+            spread: bits,
         }
     }
 }
 
+/// Each row goes straight to the register. Put together on the stack, a tile would be read back before its rows were stored.
 impl Words<'_> {
     #[inline(always)]
-    pub fn gather(self, across: Lanes, down: Lanes) -> Lanes {
-        let mut rows: [Row; TILE_HEIGHT] = cast(super::each_lane(|lane| {
+    pub fn gather(self, across: Lanes, down: Lanes, result: Operand, tile: usize) {
+        let rows: [Row; TILE_HEIGHT] = cast(super::each_lane(|lane| {
             across[lane].wrapping_add(down[lane])
         }));
-        for row in &mut rows {
-            *row = self.row(Offsets::of(*row), 0);
+        for (index, row) in rows.into_iter().enumerate() {
+            self.row(Offsets::of(row), 0, result, [tile, index]);
         }
-        cast(rows)
     }
 
     /// For when every row of `across` is the same, and every column of `down`.
     #[inline(always)]
-    pub fn grid(self, across: Lanes, down: Lanes) -> Lanes {
+    pub fn grid(self, across: Lanes, down: Lanes, result: Operand, tile: usize) {
         let offsets = Offsets::of(cast::<_, [Row; TILE_HEIGHT]>(across)[0]);
-        let row = |index: usize| down[index * TILE_WIDTH];
-        cast([
-            self.row(offsets, row(0)),
-            self.row(offsets, row(1)),
-            self.row(offsets, row(2)),
-            self.row(offsets, row(3)),
-        ])
+        let first = self.start.wrapping_add(offsets.least);
+        let starts = [0, 1, 2, 3].map(|row| first.wrapping_add(down[row * TILE_WIDTH]) as usize);
+        let farthest = starts[0].max(starts[1]).max(starts[2].max(starts[3]));
+        // Shifted and enlarged coordinates stay within one load.
+        if offsets.spread < TILE_WIDTH as u32 && farthest + TILE_WIDTH <= self.words.len() {
+            for (row, start) in starts.into_iter().enumerate() {
+                if let Some(words) = self.words[start..].first_chunk() {
+                    result.set_row(tile, row, self.vectors.shuffle(words, offsets.steps));
+                }
+            }
+            return;
+        }
+        for index in 0..TILE_HEIGHT {
+            self.row(offsets, down[index * TILE_WIDTH], result, [tile, index]);
+        }
+    }
+
+    /// For words that fill whole windows. An index past `last` gives that word.
+    #[inline(always)]
+    pub fn table(self, indices: Lanes, last: u32, result: Operand, tile: usize) {
+        let rows: [Row; TILE_HEIGHT] = cast(super::each_lane(|lane| indices[lane].min(last)));
+        for (index, row) in rows.into_iter().enumerate() {
+            let mut found = [0; TILE_WIDTH];
+            if self.words.len() > SHORT_TABLE {
+                found = self.vectors.gather(self.words, row);
+            } else {
+                for (number, window) in (0..).zip(self.words.as_chunks().0) {
+                    let own = self.vectors.permute(window, row);
+                    for lane in 0..TILE_WIDTH {
+                        let is_here = u32::from(row[lane] / WINDOW as u32 == number).wrapping_neg();
+                        found[lane] |= own[lane] & is_here;
+                    }
+                }
+            }
+            result.set_row(tile, index, found);
+        }
     }
 
     #[inline(always)]
@@ -76,27 +107,29 @@ impl Words<'_> {
         self,
         Offsets {
             least,
-            mut steps,
-            are_near,
+            steps,
+            spread,
         }: Offsets,
         more: u32,
-    ) -> Row {
+        result: Operand,
+        [tile, row]: [usize; 2],
+    ) {
         let first = self.start.wrapping_add(least).wrapping_add(more);
-        if are_near
-            && let Some(window) = self
-                .words
-                .get(first as usize..)
-                .and_then(<[u32]>::first_chunk)
+        match self
+            .words
+            .get(first as usize..)
+            .and_then(<[u32]>::first_chunk)
         {
-            return self.vectors.permute(window, steps);
+            Some(window) if spread < WINDOW as u32 => {
+                result.set_row(tile, row, self.vectors.permute(window, steps))
+            }
+            _ => {
+                let mut addresses = steps;
+                for address in &mut addresses {
+                    *address = address.wrapping_add(first);
+                }
+                result.set_row(tile, row, self.vectors.gather(self.words, addresses));
+            }
         }
-        for step in &mut steps {
-            *step = self
-                .words
-                .get(first.wrapping_add(*step) as usize)
-                .copied()
-                .unwrap_or(0);
-        }
-        steps
     }
 }

@@ -236,16 +236,20 @@ fn execute(
             }
             Action::Gather(channel) => {
                 let words = context.words(channel);
-                for_tiles!(tile in active => result.set(tile, words.gather(a.get(tile), b.get(tile))))
+                for_tiles!(tile in active => words.gather(a.get(tile), b.get(tile), result, tile))
             }
             Action::Grid(channel) => {
                 let words = context.words(channel);
-                for_tiles!(tile in active => result.set(tile, words.grid(a.get(tile), b.get(tile))))
+                for_tiles!(tile in active => words.grid(a.get(tile), b.get(tile), result, tile))
             }
-            Action::Table(ref table) => for_tiles!(tile in active => {
-                let indices = a.get(tile);
-                result.set(tile, each_lane(#[inline(always)] |lane| table[(indices[lane] as usize).min(table.len() - 1)]));
-            }),
+            Action::Table(ref items, last) => {
+                let words = Words {
+                    vectors: context.vectors,
+                    words: items,
+                    start: 0,
+                };
+                for_tiles!(tile in active => words.table(a.get(tile), last, result, tile))
+            }
             Action::Derivative(axis) => for_tiles!(tile in active => {
                 let (values, step) = (a.get(tile), [1, TILE_WIDTH][usize::from(axis)]);
                 result.set(tile, each_lane(|lane| Op::FSub.eval(values[lane | step], values[lane & !step], 0)));

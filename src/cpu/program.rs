@@ -2,6 +2,7 @@
 
 use wgpu::naga::Span;
 
+use super::gather::WINDOW;
 use super::registers::{Bank, Register, Registers};
 use crate::dataflow::{ALL, Channel, Dataflow, Fold, Id, Node, Op, Step, Uses, Varies, ZERO};
 use crate::graph::Pass;
@@ -33,7 +34,8 @@ pub enum Action {
     Gather(Channel),
     /// A gather of which one address is the same down each column, and the other along each row.
     Grid(Channel),
-    Table(Vec<u32>),
+    /// The items, padded to whole windows, and the index of the last.
+    Table(Vec<u32>, u32),
     Derivative(u8),
     /// Holds the place of its `End`.
     Guard(usize),
@@ -90,6 +92,7 @@ impl Program {
             [0, 1].map(|axis| code(Varies::Along(axis))),
             schedule(flow, uses),
         );
+
         let registers = Registers::allot(flow, &prologue, &lines, &body, &results);
         let place = |code: Vec<Instruction<Id>>| {
             let placed = code.into_iter().map(|one| Instruction {
@@ -192,7 +195,12 @@ fn instruction(flow: &Dataflow, id: Id) -> Instruction<Id> {
             Action::Grid(channel)
         }
         Node::Gather(channel, _) => Action::Gather(channel),
-        Node::Table(table, _) => Action::Table(flow.tables[table as usize].clone()),
+        Node::Table(table, _) => {
+            let mut items = flow.tables[table as usize].clone();
+            let last = items.len() as u32 - 1;
+            items.resize(items.len().next_multiple_of(WINDOW), 0);
+            Action::Table(items, last)
+        }
         Node::Derivative(axis, _) => Action::Derivative(axis),
         Node::Cell => unreachable!("cells are only assigned"),
     };

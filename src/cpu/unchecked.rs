@@ -61,6 +61,38 @@ impl Vectors {
         }
     }
 
+    /// The word at each address. An address past the end gives the last word.
+    #[inline(always)]
+    pub fn gather(self, words: &[u32], mut addresses: [u32; TILE_WIDTH]) -> [u32; TILE_WIDTH] {
+        let last = words.len().strict_sub(1).min(i32::MAX as usize) as u32;
+        for address in &mut addresses {
+            *address = last.min(*address);
+        }
+        #[cfg(target_arch = "x86_64")]
+        if self.0 != Width::Basic {
+            use std::arch::x86_64::_mm256_i32gather_epi32;
+            // SAFETY: `detect` has found AVX2, and no address is past the last word.
+            return bytemuck::cast(unsafe {
+                _mm256_i32gather_epi32::<4>(words.as_ptr().cast(), bytemuck::cast(addresses))
+            });
+        }
+        addresses.map(|address| words[address as usize])
+    }
+
+    /// `row[steps[i] % 8]` for each lane.
+    #[inline(always)]
+    pub fn shuffle(self, row: &[u32; TILE_WIDTH], steps: [u32; TILE_WIDTH]) -> [u32; TILE_WIDTH] {
+        #[cfg(target_arch = "x86_64")]
+        if self.0 != Width::Basic {
+            use bytemuck::cast;
+            // SAFETY: `detect` has found AVX2.
+            return cast(unsafe {
+                std::arch::x86_64::_mm256_permutevar8x32_epi32(cast(*row), cast(steps))
+            });
+        }
+        steps.map(|step| row[step as usize % TILE_WIDTH])
+    }
+
     /// `window[steps[i] % 16]` for each lane of a row. Compilers do not find the instructions that do this.
     #[inline(always)]
     pub fn permute(
@@ -156,6 +188,17 @@ impl Operand<'_> {
                 .byte_add(self.spread.bytes[tile % BATCH])
                 .read()
                 .0
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_row(self, tile: usize, row: usize, words: [u32; TILE_WIDTH]) {
+        // SAFETY: as for `get`, and the row lies within the tile.
+        unsafe {
+            let tile = self.first.byte_add(self.spread.bytes[tile % BATCH]);
+            tile.cast::<[u32; TILE_WIDTH]>()
+                .add(row % TILE_HEIGHT)
+                .write(words)
         }
     }
 

@@ -400,7 +400,8 @@ impl Dataflow {
         self.add(Node::Gather(channel, addresses))
     }
 
-    pub(super) fn table(&mut self, items: Vec<u32>, index: Id) -> Id {
+    /// The item at `index`, or the last if there is none there.
+    pub fn table(&mut self, items: Vec<u32>, index: Id) -> Id {
         let known = self.tables.iter().position(|table| *table == items);
         let table = known.unwrap_or_else(|| {
             self.tables.push(items);

@@ -21,3 +21,6 @@ pub use lowering::{Host, Shader, lower};
 pub(crate) use op::for_each_op;
 pub use op::{Op, ROUNDER, greater, lesser, polynomial};
 pub use uses::Uses;
+
+/// A table of up to this many items is read with shuffles, which is several times faster than a load for each lane.
+pub const SHORT_TABLE: usize = 64;

@@ -7,7 +7,8 @@ use wgpu::naga::Span;
 use super::derived::Request;
 use super::{Extent, Setup, Stage, Unbuilt};
 use crate::dataflow::{
-    self, Channel, Dataflow, Host, Id, LOOKUPS, Node, Op, Shader, Step, Uses, Varies, X, Y,
+    self, Channel, Dataflow, Host, Id, LOOKUPS, Node, Op, SHORT_TABLE, Shader, Step, Uses, Varies,
+    X, Y,
 };
 use crate::diagnostic::Diagnostic;
 use crate::shader::interface::{FrameInfo, PLANE_FIRST_DERIVED, STYLE_ALPHA_IS_COVERAGE};
@@ -284,15 +285,20 @@ impl Bindings<'_> {
     }
 
     fn lookup(&self, flow: &mut Dataflow, at: [Id; 2]) -> Vec<Id> {
+        let lookups = &self.subject.stage.parameters.lookups;
         match at.map(|id| flow.constant(id)) {
-            [Some(x), Some(y)] => self
-                .subject
-                .stage
-                .parameters
-                .lookups
-                .texel([x, y])
-                .map(|value| flow.float(value))
-                .into(),
+            [Some(x), Some(y)] => lookups.texel([x, y]).map(|value| flow.float(value)).into(),
+            // A ramp or a palette is one short row. The item after its end is the zero that lies outside the picture.
+            [None, Some(y)] if lookups.size[0] < SHORT_TABLE as u32 => {
+                let row = |channel: usize| {
+                    (0..=lookups.size[0])
+                        .map(|x| lookups.texel([x, y])[channel].to_bits())
+                        .collect()
+                };
+                (0..4)
+                    .map(|channel| flow.table(row(channel), at[0]))
+                    .collect()
+            }
             _ => (0..4)
                 .map(|index| {
                     flow.load(
