@@ -15,9 +15,7 @@ struct Params {
 fn turned(color: vec3f) -> vec3f {
     let high = max(color.r, max(color.g, color.b));
     let chroma = high - min(color.r, min(color.g, color.b));
-    let sectors = (color.gbr - color.brg) / max(chroma, 1e-9) + vec3(0.0, 2.0, 4.0);
-    let hue = select(select(sectors.z, sectors.y, color.g == high), sectors.x, color.r == high) + params.hue / 60.0;
-    let wheel = fract((vec3(5.0, 3.0, 1.0) + hue) / 6.0) * 6.0;
+    let wheel = fract(vec3(5.0, 3.0, 1.0) / 6.0 + (hue_of(color) + params.hue / 360.0)) * 6.0;
     return high - chroma * saturate(min(wheel, 4.0 - wheel));
 }
 

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
+
+use super::step::Step;
 
 use crate::keyframe::Keyed;
 use crate::pixels::Style;
@@ -30,6 +32,26 @@ pub struct StepContext {
     pub is_tileset: bool,
     /// The longest side of a model at rest, once the renderer knows it.
     pub model_size: f32,
+    /// The art's longest side in pixels at resolution 1, roughly. It is 0 unless a step [suits it](Behaviour::suits_size).
+    pub art_size: f32,
+}
+
+/// A frame's size and its pivot, in pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Canvas {
+    pub size: Vec2,
+    pub pivot: Vec2,
+}
+
+impl Canvas {
+    /// `pivot` is a fraction of `size`.
+    pub fn new(size: [u32; 2], pivot: [f32; 2]) -> Self {
+        let size = Vec2::from(size.map(|side| side as f32));
+        Self {
+            size,
+            pivot: size * Vec2::from(pivot),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -40,12 +62,16 @@ pub struct Behaviour {
     pub check: fn(&Values, Subject) -> Option<String>,
     /// The pixels by which the canvas grows on every side, if `@reach` cannot say it.
     pub reach: fn(&Values) -> f32,
+    /// The pixels by which it moves art off a canvas, for an effect whose reach depends on that canvas.
+    pub overshoot: fn(&Values, Canvas) -> f32,
+    /// Whether its defaults read [`StepContext::art_size`].
+    pub suits_size: bool,
     /// Set for an effect that has a `fn surface_pattern`, whose ranks `surface_rank` then gives.
     pub ranks_surface: bool,
     pub sky: Option<SkyQuery>,
     /// The most surfaces that show through each other, if it limits them.
     pub max_peel_layers: fn(&Values) -> Option<usize>,
-    pub form_on_meshes: Form,
+    pub form_on_meshes: fn(&Step) -> Form,
     /// It makes no sense without a camera.
     pub needs_camera: bool,
     /// A promise that it never makes what was solid translucent.
@@ -61,10 +87,12 @@ impl Behaviour {
         defaults: |_| {},
         check: |_, _| None,
         reach: |_| 0.0,
+        overshoot: |_, _| 0.0,
+        suits_size: false,
         ranks_surface: false,
         sky: None,
         max_peel_layers: |_| None,
-        form_on_meshes: Form::SurfaceIfFirst,
+        form_on_meshes: |_| Form::SurfaceIfFirst,
         needs_camera: false,
         keeps_opacity: false,
     };
@@ -117,6 +145,14 @@ impl Defaults<'_> {
 
     pub fn number(&mut self, name: &str, number: f64) {
         self.value(name, Value::Number(number));
+    }
+
+    /// A share of the art's size, in whole pixels.
+    pub fn length(&mut self, name: &str, share: f32, least: f32) {
+        self.number(
+            name,
+            (share * self.context.art_size).round().max(least).into(),
+        );
     }
 
     /// From 0 to 1 over time, or halfway where there is none.

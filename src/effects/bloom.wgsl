@@ -5,9 +5,9 @@ struct Params {
     threshold: f32,
     /// The glow's strength. Unless set, 0.8, or 1.6 where `on_art` takes its default of 0.1. @optional @range 0 100 @slider 0 5
     intensity: f32,
-    /// How far the glow reaches, in pixels. @default 12 @range 0 512 @slider 0 64
+    /// How far the glow reaches, in pixels. Unless set, 12, or 3 on pixel art. @optional @range 0 512 @slider 0 64
     radius: f32,
-    /// How much of the glow falls on the art itself. Unless set, 0.1, so that bright art is not bleached, or 1 after a `dissolve` or `rim` or with a `threshold`. @optional @range 0 1
+    /// How much of the glow falls on the art itself. Unless set, 0.1, so that bright art is not bleached, or 1 after a `dissolve` or `rim` or with a `threshold`. On pixel art, 0 without a `threshold`. @optional @range 0 1
     on_art: f32,
 }
 
@@ -20,7 +20,13 @@ fn bright(pixel: Pixel) -> vec4f {
 
 /// @surrounds @reach radius
 fn image(pixel: Pixel) -> vec4f {
-    let glow = bright_blurred(pixel.at, params.radius).rgb * params.intensity;
+    var glow = bright_blurred(pixel.at, params.radius).rgb * params.intensity;
+    if has_few_colors() {
+        // A few strengths of a few hues.
+        let peak = max(glow.r, max(glow.g, glow.b));
+        let hue = floor(sqrt(glow / max(peak, 1e-6)) * 2.0 + 0.5) / 2.0;
+        glow = hue * hue * stepped_light(peak);
+    }
     // With this alpha the glow's own colour is at full brightness, so it darkens no background.
     let cover = saturate(max(glow.r, max(glow.g, glow.b)));
     // Below 1, a pixel also takes less the nearer to white it is.

@@ -9,18 +9,24 @@ struct Params {
     direction: Direction,
     /// For the `texture` pattern: dark goes first. It is stretched over a picture, and projected through a mesh. @optional
     texture: Pattern,
-    /// Blobs of noise along the longest side. Unless set, 4, or fewer on small pixel art. @optional @range 0.1 256 @slider 1 32
+    /// Blobs of noise along the longest side. Unless set, from 2 on small art to 4 on large. @optional @range 0.1 256 @slider 1 32
     scale: f32,
     /// How much noise roughens the other patterns. Unless set, 0.25, or 0 for a texture. @optional @range 0 1
     noise: f32,
     /// Picks another noise. @default 0 @slider 0 100
     seed: u32,
-    /// The share of what is visible that is edge. Unless set, 0.05, or on pixel art a line of one to three pixels along the cut. @optional @range 0 1 @slider 0 0.4
+    /// The edge's width in pixels. Unless set, it suits the art's size: 3 at 128 pixels, and from 1 to 3 on pixel art. @optional @pixels @range 0 64 @slider 0 16
+    edge_width: f32,
+    /// The share of what is visible that is edge, in place of `edge_width`. Unless set, 0.05 for the `pixel` style on smooth art. @optional @range 0 1 @slider 0 0.4
     edge: f32,
-    /// One colour, a list of stops from the cut inwards, or a picture of a ramp. @default #ffd45e #ff6a10 #a31d05
+    /// One colour, a list of stops from the cut inwards, or a picture of a ramp. @default #ffe9a0 #ff8a1c #c92a08
     edge_color: Ramp,
     /// The edge's brightness; above 1 it feeds bloom. Unless set, 4 if a `bloom` follows, and otherwise 1. @optional @range 0 100 @slider 0 10
     edge_intensity: f32,
+    /// How dark the scorched band behind the edge is. Unless set, 0.85, or 0 on pixel art and beside `edge`. @optional @range 0 1
+    char: f32,
+    /// How many sparks rise from the cut. The canvas grows to hold them. @default 0 @range 0 1
+    embers: f32,
     /// `pixel` cuts in square blocks, and lights a random half of those on the edge. @choices solid pixel
     edge_style: u32,
     /// The side of a block, in pixels. Unless set, 4, or a sixteenth of a smaller picture. @optional @pixels @range 1 256 @slider 1 16
@@ -31,7 +37,7 @@ struct Params {
 
 override PATTERN: u32;
 override EDGE_STYLE: u32;
-override EDGE: u32;
+override EMBERS: u32;
 // Its place in the recipe, which the renderer sets.
 override STEP: i32;
 
@@ -109,10 +115,15 @@ fn block_side() -> i32 {
     return select(1, select(i32(params.pixel_size), suited, params.pixel_size == 0xffffffffu), EDGE_STYLE == BLOCKS);
 }
 
+// The canvas as it was before the embers grew it, or a tileset's cell.
+fn margin() -> i32 {
+    return select(i32(frame.reach), 0, is_tileset());
+}
+
 /// @pass ranked
 fn order(pixel: Pixel) -> vec4f {
-    let size = pattern_size();
-    let local = pixel.at % size;
+    let size = pattern_size() - 2 * margin();
+    let local = select(clamp(pixel.at - margin(), vec2(0), size - 1), pixel.at % size, is_tileset());
     let at = min(local / block_side() * block_side() + block_side() / 2, size - 1);
     var shape = 0;
     if PATTERN != 0u {
@@ -121,45 +132,231 @@ fn order(pixel: Pixel) -> vec4f {
     return vec4(f32(roughen(shape, picture_noise(at, size))) / PATTERN_LEVELS);
 }
 
-// How far a rank lies past the cut; below 0 it is gone.
-fn past_cut(rank: f32) -> f32 {
-    return rank * RANK_LEVELS - round(params.amount * RANK_LEVELS);
+// A pixel is gone once the cut has passed its rank. Both are whole numbers.
+fn cut() -> f32 {
+    return round(params.amount * RANK_LEVELS);
+}
+
+fn rank_at(at: vec2i) -> f32 {
+    return order_at(at).r * RANK_LEVELS;
+}
+
+// A pixel some way from this one. The pattern goes on past the canvas's sides, and a tile's noise repeats.
+fn beside(at: vec2i, offset: vec2i) -> vec2i {
+    let size = pattern_size();
+    let corner = select(vec2(0), at / size * size, is_tileset());
+    let local = at - corner + offset;
+    return corner + select(clamp(local, vec2(0), size - 1), (local % size + size) % size, is_tileset() && PATTERN == 0u);
+}
+
+// How far the scorched band reaches from the cut, in widths of the edge.
+const BAND = 2.75;
+
+// Halfway across the edge, across all of it, and across the band too.
+fn radii() -> vec3f {
+    let half = max(round(params.edge_width / 2.0), 1.0);
+    let whole = max(ceil(params.edge_width + 0.5), half + 1.0);
+    return vec3(half, whole, max(round(BAND * params.edge_width), whole + 1.0));
+}
+
+fn on_ring(at: vec2i, radius: f32, tap: i32) -> vec2i {
+    let angle = PI * f32(tap) / 4.0;
+    return beside(at, vec2i(round(vec2(cos(angle), sin(angle)) * radius)));
+}
+
+/// The lowest rank within the first of the `radii`. Each of the next two passes spreads that further. @pass
+fn inner(pixel: Pixel) -> vec4f {
+    var lowest = order_at(pixel.at);
+    for (var tap = 0; tap < 8; tap++) {
+        lowest = min(lowest, order_at(on_ring(pixel.at, radii().x, tap)));
+    }
+    return lowest * RANK_LEVELS;
+}
+
+/// Its ring is a little wider, so that the diagonals round outwards where those of `inner` rounded inwards.
+/// @pass
+fn outer(pixel: Pixel) -> vec4f {
+    var lowest = inner_at(pixel.at);
+    for (var tap = 0; tap < 8; tap++) {
+        lowest = min(lowest, inner_at(on_ring(pixel.at, radii().y - radii().x + 0.2, tap)));
+    }
+    return lowest;
+}
+
+// Among the visible pixels, or blocks, that are at most `radius` steps away.
+fn lowest_in_diamond(at: vec2i, radius: f32) -> f32 {
+    let side = block_side();
+    let stride = max(i32(radius) / 4, 1);
+    var lowest = rank_at(at);
+    for (var y = -i32(radius); y <= i32(radius); y += stride) {
+        for (var x = abs(y) - i32(radius); x <= i32(radius) - abs(y); x += stride) {
+            let there = at + vec2(x, y) * side;
+            lowest = select(lowest, min(lowest, rank_at(there)), source(there).a > 0.0);
+        }
+    }
+    return lowest;
+}
+
+fn is_crisp() -> bool {
+    return is_pixel_art() || EDGE_STYLE == BLOCKS;
+}
+
+/// The ranks at which the cut comes within some distances of a pixel. None depends on the amount, so they are found once for all frames.
+/// For a crisp cut the distances are each third of the edge and then the band. Otherwise they are the last two `radii`, in green and blue, and
+/// alpha is how much the rank changes across the pixel. @pass
+fn front(pixel: Pixel) -> vec4f {
+    let at = pixel.at;
+    if pixel.color.a == 0.0 {
+        return vec4(0.0);
+    } else if is_crisp() {
+        let width = max(round(params.edge_width / f32(block_side())), min(params.edge_width, 1.0));
+        let reaches = round(width * vec4(1.0 / 3.0, 2.0 / 3.0, 1.0, 2.0));
+        return vec4(lowest_in_diamond(at, reaches.x), lowest_in_diamond(at, reaches.y), lowest_in_diamond(at, reaches.z), lowest_in_diamond(at, reaches.w));
+    }
+    var lowest = outer_at(at).r;
+    for (var tap = 0; tap < 8; tap++) {
+        lowest = min(lowest, outer_at(on_ring(at, radii().z - radii().y, tap)).r);
+    }
+    let slope = vec2(rank_at(beside(at, vec2(1, 0))) - rank_at(beside(at, vec2(-1, 0))), rank_at(beside(at, vec2(0, 1))) - rank_at(beside(at, vec2(0, -1))));
+    return vec4(0.0, outer_at(at).r, lowest, max(length(slope) / 2.0, 1.0));
+}
+
+struct Burn {
+    // From 0 at the cut to 1 at the inner side of the edge.
+    along: f32,
+    // How much of the pixel is edge.
+    lit: f32,
+    // How much of `char` it takes.
+    scorch: f32,
+}
+
+// `distance` is from the cut, and `softness` the width of a pixel, both in widths of the edge.
+fn burn_at(distance: f32, softness: f32) -> Burn {
+    let left = saturate((BAND - distance) / (BAND - 1.25));
+    return Burn(distance, saturate((1.0 - distance) / softness + 0.5), left * left * (3.0 - 2.0 * left));
+}
+
+// For an edge that is a share of what is visible.
+fn burn_share(rank: f32, block: vec3i) -> Burn {
+    let width = round(params.edge * RANK_LEVELS);
+    var burn = burn_at((rank - cut()) / max(width, 1.0), 1.0);
+    let is_lit = EDGE_STYLE != BLOCKS || (hash_cell(block, params.seed + 99u) & 256u) != 0u;
+    burn.lit = f32(is_lit && rank - cut() < width);
+    return burn;
+}
+
+fn burn_crisp(front: vec4f) -> Burn {
+    let is_near = front < vec4(cut());
+    return Burn(select(select(5.0, 3.0, is_near.y), 1.0, is_near.x) / 6.0, f32(is_near.z), f32(is_near.w));
+}
+
+fn burn_smooth(rank: f32, front: vec2f) -> Burn {
+    let later = vec2(rank, front.x);
+    let shares = saturate((later - cut()) / (later - front + 1e-3));
+    let width = max(params.edge_width, 1e-3);
+    return burn_at(dot(shares, vec2(radii().y, max(BAND * width - radii().y, 0.0)) / width), 1.0 / width);
+}
+
+// What is left of a colour in the band: soot, a little warm.
+const SOOT = vec3(0.018, 0.008, 0.005);
+
+fn scorched(color: vec3f, alpha: f32, burn: Burn) -> vec3f {
+    // Squared, it darkens about evenly to the eye.
+    let kept = 1.0 - params.char * burn.scorch;
+    return mix(SOOT * alpha, color, kept * kept);
 }
 
 // The edge's light, and in alpha how much of the surface it replaces.
-fn burn(rank: f32, block: vec3i, has_palette: bool) -> vec4f {
-    let width = round(params.edge * RANK_LEVELS);
-    let along = past_cut(rank) / max(width, 1.0);
-    let color = sample_ramp_or_stop(params.edge_color, along, has_palette);
-    let is_lit = EDGE_STYLE != BLOCKS || (hash_cell(block, params.seed + 99u) & 256u) != 0u;
-    let is_edge = is_lit && params.amount > 0.0 && past_cut(rank) < width;
-    return vec4(color.rgb * params.edge_intensity, select(0.0, color.a, is_edge));
+fn edge_light(burn: Burn, is_stop: bool) -> vec4f {
+    var color = sample_ramp_or_stop(params.edge_color, burn.along, is_stop);
+    if params.edge < 0.0 && !is_stop {
+        color = sample_ramp_coarsely(params.edge_color, burn.along);
+    }
+    return vec4(color.rgb * params.edge_intensity, color.a * burn.lit);
 }
 
-// The same for a line of whole pixels, or blocks, along the cut.
-fn burn_line(pixel: Pixel) -> vec4f {
-    let side = block_side();
-    let width = clamp((max(pattern_size().x, pattern_size().y) / side + 8) / 24, 1, 3);
-    var nearest = width + 1;
-    for (var y = -width; y <= width; y++) {
-        for (var x = abs(y) - width; x <= width - abs(y); x++) {
-            let there = pixel.at + vec2(x, y) * side;
-            let is_gone = past_cut(order_at(there).r) < 0.0;
-            nearest = select(nearest, min(nearest, abs(x) + abs(y)), is_gone && source(there).a > 0.0);
+fn burnt(pixel: Pixel) -> vec4f {
+    let rank = rank_at(pixel.at);
+    let front = front_at(pixel.at);
+    // A smooth cut crosses a pixel between these two ranks.
+    let end = select(min(rank + front.w / 2.0, RANK_LEVELS), rank + 1.0, is_crisp());
+    let start = select(max(rank - front.w / 2.0, 0.0), rank, is_crisp());
+    let by_share = params.edge >= 0.0;
+    let first = select(select(front.z, select(front.z, front.w, params.char > 0.0), is_crisp()), min(start, rank - BAND * params.edge * RANK_LEVELS), by_share);
+    var color = pixel.color * f32(cut() < end);
+    if cut() > max(min(first, start), 0.0) && color.a > 0.0 {
+        var burn: Burn;
+        if by_share {
+            burn = burn_share(rank, vec3(pixel.at / block_side(), 0));
+        } else if is_crisp() {
+            burn = burn_crisp(front);
+        } else {
+            burn = burn_smooth(rank, front.yz);
+        }
+        var rgb = scorched(color.rgb, color.a, burn);
+        if burn.lit > 0.0 {
+            let edge = edge_light(burn, select(is_pixel_art(), style_is(STYLE_HAS_PALETTE), by_share));
+            rgb = mix(rgb, edge.rgb * color.a, edge.a);
+        }
+        color = vec4(rgb, color.a) * saturate((end - cut()) / max(end - start, 0.5));
+    }
+    return color;
+}
+
+// Each square of a grid may give off one spark, which rises through the three squares above.
+fn square_side() -> i32 {
+    return max(i32(ceil(frame.reach / 3.0)), 2);
+}
+
+/// The ranks at which the spark of this pixel's square, and of each of the three below, is born. 0 stands for no spark. @pass
+fn births(pixel: Pixel) -> vec4f {
+    var ranks = vec4(0.0);
+    for (var below = 0; below < 4; below++) {
+        let square = pixel.at / square_side() + vec2(0, below);
+        let middle = square * square_side() + square_side() / 2;
+        let sparks = source(middle).a > 0.5 * peak_alpha() && random(vec3(square, 7), params.seed) < params.embers;
+        ranks[below] = select(0.0, rank_at(middle) + 1.0, sparks);
+    }
+    return ranks;
+}
+
+// The share of the whole dissolve for which a spark lives, unless the end comes first.
+const SPARK_LIFE = 0.4;
+
+fn sparks(at: vec2i) -> vec4f {
+    let births = births_at(at);
+    let side = f32(square_side());
+    let radius = max(0.6 * params.edge_width, 1.1);
+    // How much of the pixel the nearest spark covers, and its age from 0 to 1.
+    var best = vec2(0.0);
+    for (var below = 0; below < 4; below++) {
+        let lived = cut() - births[below];
+        if births[below] > 0.0 && lived > 0.0 && lived < SPARK_LIFE * RANK_LEVELS {
+            let age = lived / clamp(RANK_LEVELS - births[below], 1.0, SPARK_LIFE * RANK_LEVELS);
+            let luck = fract(births[below] * vec2(0.618034, 0.754878));
+            let sway = abs(fract(luck.x + 0.6 * age) * 4.0 - 2.0) - 1.0;
+            let rise = frame.reach * (0.55 + 0.45 * luck.y) * lived / (SPARK_LIFE * RANK_LEVELS);
+            let away = vec2f(at % square_side()) + 0.5 - vec2(side / 2.0 + sway * max(side / 2.0 - radius - 0.5, 0.0), side * (0.5 + f32(below)) - rise);
+            let size = radius * (1.0 - 0.6 * age) * (0.7 + 0.5 * luck.x);
+            let soft = saturate(size + 0.5 - length(away * vec2(1.0, 0.55))) * saturate(3.0 * (1.0 - age));
+            let cover = select(soft, f32(all(abs(away + 0.01) < vec2(art_pixel_side() / 2.0)) && age < 1.0), is_pixel_art());
+            best = select(best, vec2(cover, age), cover > best.x);
         }
     }
-    let color = sample_stop(params.edge_color, (f32(nearest) - 0.5) / f32(width));
-    return vec4(color.rgb * params.edge_intensity, select(0.0, color.a, nearest <= width));
+    var light = vec4(0.0);
+    if best.x > 0.0 {
+        light = premultiply(edge_light(Burn(0.15 + 0.7 * best.y, 1.0, 0.0), is_pixel_art())) * best.x;
+    }
+    return light;
 }
 
 fn image(pixel: Pixel) -> vec4f {
-    let rank = order_at(pixel.at).r;
-    var edge = burn(rank, vec3(pixel.at / block_side(), 0), style_is(STYLE_HAS_PALETTE));
-    if EDGE == 0u && params.edge < 0.0 {
-        edge = burn_line(pixel);
+    let color = burnt(pixel);
+    if EMBERS == 0u {
+        return color;
     }
-    let color = pixel.color.rgb * (1.0 - edge.a) + edge.rgb * edge.a * pixel.color.a;
-    return select(vec4(color, pixel.color.a), vec4(0.0), past_cut(rank) < 0.0);
+    let light = sparks(pixel.at);
+    return light + color * (1.0 - light.a);
 }
 
 // Off the round numbers on which faces tend to lie.
@@ -187,28 +384,61 @@ fn model_pattern(position: vec3f) -> f32 {
     return dot(views, areas) / max(areas.x + areas.y + areas.z, 1e-9);
 }
 
-fn surface_pattern(rest: vec3f) -> u32 {
+// From 0 to 1.
+fn surface_level(rest: vec3f) -> f32 {
     let block_center = (block_of(rest) + 0.5 - BLOCK_OFFSET) * f32(params.pixel_size) * scene.pixel_width;
     let position = select(model_space(rest), block_center / model_size(), EDGE_STYLE == BLOCKS);
-    var shape = 0.0;
-    if PATTERN != 0u {
-        shape = model_pattern(position);
-    }
     let noise = 0.5 + 0.5 * fractal_noise(position * params.scale, params.seed * 3u);
-    return roughen(i32(shape * f32(PATTERN_LEVELS)), i32(noise * f32(PATTERN_LEVELS)));
+    if PATTERN == 0u {
+        return noise;
+    }
+    return mix(model_pattern(position), noise, params.noise);
 }
+
+fn whole_level(level: f32) -> u32 {
+    return u32(clamp(level * PATTERN_LEVELS, 0.0, PATTERN_LEVELS - 1.0));
+}
+
+fn surface_pattern(rest: vec3f) -> u32 {
+    return whole_level(surface_level(rest));
+}
+
+// The level at which the cut lies.
+fn cut_level() -> f32 {
+    var level = 0u;
+    for (var step = PATTERN_LEVELS / 2u; step > 0u; step >>= 1u) {
+        level += select(0u, step, f32(surface_rank(STEP, level + step)) < cut());
+    }
+    return f32(level + 1u) / PATTERN_LEVELS;
+}
+
+// A texture has no pixels of a picture to go by, so its edge is this share of the model's size.
+const TEXTURE_EDGE = 0.015;
 
 fn surface(before: Surface) -> Surface {
     var point = before;
-    let rank = f32(surface_rank(STEP, surface_pattern(point.rest))) / RANK_LEVELS;
-    let edge = burn(rank, vec3i(block_of(point.rest)), false);
-    point.color *= 1.0 - edge.a;
-    point.specular *= 1.0 - edge.a;
-    point.emission = mix(point.emission, edge.rgb, edge.a);
-    point.gone |= past_cut(rank) < 0.0;
+    let level = surface_level(point.rest);
+    let rank = f32(surface_rank(STEP, whole_level(level)));
+    var burn = burn_share(rank, vec3i(block_of(point.rest)));
     // Ink around every hole would smother its edge.
-    let margin = max(params.edge * RANK_LEVELS, 3.0 * fwidth(past_cut(rank)));
-    point.has_lines &= params.amount <= 0.0 || (!point.culled && past_cut(rank) > margin);
-    point.culled &= params.amount <= 0.0;
+    var is_clear_of_edge = rank - cut() > max(params.edge * RANK_LEVELS, 3.0 * fwidth(rank));
+    // The pattern's slope for each unit of the model. Its floor keeps the edge whole where the pattern is level.
+    let steps = vec2(length(dpdx(point.rest)), length(dpdy(point.rest)));
+    let least = 0.2 * select(1.0, params.scale, PATTERN == 0u) / model_size();
+    let slope = length(vec3(vec2(dpdx(level), dpdy(level)) / max(steps, vec2(1e-12)), least));
+    if params.edge < 0.0 {
+        let width = max(select(params.edge_width * scene.pixel_width, TEXTURE_EDGE * model_size(), params.edge_width < 0.0), 1e-12);
+        burn = burn_at(max(level - cut_level(), 0.0) / slope / width, 0.5 * scene.pixel_width / width);
+        is_clear_of_edge = burn.along > 1.0;
+    }
+    if params.amount > 0.0 {
+        let edge = edge_light(burn, false);
+        point.color = scorched(point.color, 1.0, burn) * (1.0 - edge.a);
+        point.specular *= (1.0 - edge.a) * (1.0 - params.char * burn.scorch);
+        point.emission = mix(point.emission, edge.rgb, edge.a);
+        point.gone |= rank < cut();
+        point.has_lines &= !point.culled && is_clear_of_edge;
+        point.culled = false;
+    }
     return point;
 }

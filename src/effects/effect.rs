@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::behaviour::{Behaviour, Form, Subject};
+use super::behaviour::{Behaviour, Subject};
 use super::built_in::BUILT_IN;
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 use crate::shader::{self, Analysis, Param, Reach, Reflection, Usage, Values};
@@ -21,10 +21,8 @@ pub struct Effect {
     pub behaviour: Behaviour,
     pub is_built_in: bool,
     /// Whether `fn image` moves the art, so that the art's maps must move with it.
-    #[expect(dead_code)]
     pub moves: bool,
     /// Whether `fn image` draws around the art's shape.
-    #[expect(dead_code)]
     pub surrounds: bool,
     pub(super) has_image: bool,
     has_surface: bool,
@@ -132,9 +130,8 @@ impl Effect {
         }
     }
 
-    /// Whether it can run before a mesh is lit and seen.
-    pub(super) fn can_precede_camera(&self) -> bool {
-        self.has_surface && self.behaviour.form_on_meshes != Form::AlwaysImage
+    pub fn works_on_surface(&self) -> bool {
+        self.has_surface
     }
 
     /// Whether `fn surface` may make a solid surface translucent.

@@ -2,6 +2,7 @@
 
 use super::behaviour::{Defaults, Form, StepContext, Subject};
 use super::effect::Effect;
+use super::selection::{Colors, Selection};
 use super::step::Step;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::keyframe::Keyed;
@@ -29,16 +30,9 @@ pub struct Recipe {
 
 /// A recipe's steps with their defaults filled in and their lengths scaled.
 pub struct PreparedSteps {
-    /// Those that run on a mesh before it is lit or baked.
+    /// Those that run on a mesh before it is lit or baked, and then the [judge](Selection::judge) of each that has a selection.
     pub surface: Vec<Step>,
     pub image: Vec<Step>,
-}
-
-impl PreparedSteps {
-    /// The pixels by which every canvas grows on each side.
-    pub fn growth(&self, times: &[f32]) -> u32 {
-        self.image.iter().map(|step| step.reach(times)).sum()
-    }
 }
 
 impl Recipe {
@@ -55,6 +49,10 @@ impl Recipe {
             step.scale_lengths(context.resolution);
         }
         let image = surface.split_off(self.surface_steps(context.subject));
+        let selections = surface.iter().filter_map(|step| step.selection.as_ref());
+        surface.extend(Vec::from_iter(
+            selections.map(|selection| selection.judge(context.subject)),
+        ));
         PreparedSteps { surface, image }
     }
 
@@ -66,9 +64,9 @@ impl Recipe {
                 let leading = self
                     .steps
                     .iter()
-                    .take_while(|step| step.effect.can_precede_camera())
+                    .take_while(|step| step.can_precede_camera())
                     .count();
-                let stays = |step: &Step| step.effect.behaviour.form_on_meshes != Form::ImageIfLast;
+                let stays = |step: &Step| step.form() != Form::ImageIfLast;
                 self.steps[..leading]
                     .iter()
                     .rposition(stays)
@@ -108,12 +106,12 @@ impl Recipe {
                 ),
             });
         }
-        let needs_surface = !has_image || behaviour.form_on_meshes == Form::AlwaysSurface;
+        let needs_surface = !has_image || step.form() == Form::AlwaysSurface;
         if subject == Subject::View
             && needs_surface
             && let Some(earlier) = self.steps[..index]
                 .iter()
-                .find(|step| !step.effect.can_precede_camera())
+                .find(|step| !step.can_precede_camera())
         {
             let earlier = &earlier.effect.name;
             return Some(format!(
@@ -128,7 +126,60 @@ impl Recipe {
                 "a mesh's recipe is limited to {SKIES} `{name}` steps"
             ));
         }
-        (behaviour.check)(&step.at(0.0), subject)
+        let problem = step
+            .selection
+            .as_ref()
+            .and_then(|selection| selection.problem(subject));
+        problem.or_else(|| (behaviour.check)(&step.at(0.0), subject))
+    }
+
+    pub fn selections(&self) -> impl Iterator<Item = &Selection> {
+        self.steps.iter().filter_map(|step| step.selection.as_ref())
+    }
+
+    /// A recipe that shows where one step acts. It has no steps if that step acts everywhere.
+    #[allow(dead_code)]
+    pub fn selection_shown(&self, step: usize) -> Self {
+        let selection = self
+            .steps
+            .get(step)
+            .and_then(|step| step.selection.as_ref());
+        Self {
+            steps: selection.map(Selection::highlight).unwrap_or_default(),
+        }
+    }
+
+    /// The steps that must run before smooth art is resized, since a swap looks for colours that resizing blends, and the rest.
+    /// `None` if there is no such step.
+    pub fn around_resize(&self) -> Option<[Vec<Step>; 2]> {
+        let (mut early, mut late, mut waiting) = (Vec::new(), Vec::new(), Vec::new());
+        let mut rest = &self.steps[..];
+        while let Some((step, later)) = rest.split_first() {
+            let recolors = step.is_pointwise()
+                && !step.changes_over_time()
+                && !step.effect.image().reads("uv");
+            if step.is_swap() && recolors {
+                early.append(&mut waiting);
+                early.push(step.clone());
+            } else if recolors && step.effect.is_built_in && late.is_empty() {
+                waiting.push(step.clone());
+            } else if step.effect.moves || step.effect.surrounds {
+                // The art keeps its colours through such a step, so a swap can pass it.
+                late.append(&mut waiting);
+                late.push(step.clone());
+            } else {
+                break;
+            }
+            rest = later;
+        }
+        (!early.is_empty()).then(|| [early, [&late[..], &waiting, rest].concat()])
+    }
+
+    /// Whether any step's defaults depend on the art's size.
+    pub fn suits_size(&self) -> bool {
+        self.steps
+            .iter()
+            .any(|step| step.effect.behaviour.suits_size)
     }
 
     /// The pictures and palettes that parameters name, sorted.
@@ -139,16 +190,29 @@ impl Recipe {
                 Keyed::Fixed(Value::Picture(path)) => Some(path.as_str()),
                 _ => None,
             })
+            .chain(self.selections().flat_map(Selection::files))
             .collect();
         paths.sort_unstable();
         paths.dedup();
         paths
     }
 
-    /// This recipe with the colours of each palette in place of its path.
+    /// This recipe with the colours of each palette in place of its path, and with its selections numbered.
     pub fn with_palettes(&self, read: impl Fn(&str) -> Result<Vec<Color>>) -> Result<Self> {
         let mut recipe = self.clone();
         for step in &mut recipe.steps {
+            if let Some(selection) = &mut step.selection {
+                let first = self
+                    .steps
+                    .iter()
+                    .position(|other| other.selection.as_ref() == Some(selection));
+                selection.number = first.unwrap_or(0) as u8;
+                for table in selection.tables_mut() {
+                    if let Some(Colors::File(path)) = &table.colors {
+                        table.colors = Some(Colors::List(read(path)?));
+                    }
+                }
+            }
             for param in step
                 .effect
                 .params
@@ -172,6 +236,10 @@ impl Recipe {
             let label = format!("step {} ({})", index + 1, step.effect.name);
             let shader = blake3::hash(step.effect.text.as_bytes()).to_hex();
             facts.push((format!("{label} shader"), shader[..32].to_owned()));
+            facts.push((
+                format!("{label} selection"),
+                serde_json::json!(step.selection).to_string(),
+            ));
             for param in &step.effect.params {
                 let value = step
                     .values
@@ -189,14 +257,16 @@ impl Recipe {
 
     /// Whether the result depends on where a point of the surface is or which way it faces.
     pub fn varies_over_surface(&self) -> bool {
-        self.steps
-            .iter()
-            .map(|step| step.effect.surface())
-            .any(|usage| {
-                PLACE_MEMBERS
-                    .iter()
-                    .any(|member| usage.reads(member) || usage.writes(member))
-            })
+        self.selections().any(Selection::judges_place)
+            || self
+                .steps
+                .iter()
+                .map(|step| step.effect.surface())
+                .any(|usage| {
+                    PLACE_MEMBERS
+                        .iter()
+                        .any(|member| usage.reads(member) || usage.writes(member))
+                })
     }
 
     pub fn bends_normals(&self) -> bool {

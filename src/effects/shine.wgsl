@@ -18,6 +18,6 @@ fn image(pixel: Pixel) -> vec4f {
     let width = select(params.width, way / 4.0, params.width < 0.0);
     let along = dot((fract((vec2f(pixel.at) + 0.5) / size) - 0.5) * size, heading);
     let away = abs(along - (params.position - 0.5) * (way + width)) / max(width / 2.0, 1e-6);
-    let band = select(1.0 - smoothstep(0.2, 1.0, away), f32(away < 0.75), is_pixel_art());
+    let band = select(1.0 - smoothstep(0.2, 1.0, away), f32(away < 0.7499), is_pixel_art());
     return vec4(mix(pixel.color.rgb, params.color.rgb * pixel.color.a, band * params.color.a), pixel.color.a);
 }

@@ -8,7 +8,7 @@ pub const BEHAVIOUR: Behaviour = Behaviour {
     defaults,
     check,
     sky: Some(sky),
-    form_on_meshes: Form::AlwaysSurface,
+    form_on_meshes: |_| Form::AlwaysSurface,
     ..Behaviour::KEEPS_OPACITY
 };
 

@@ -94,9 +94,12 @@ fn cap(pixel: Pixel) -> vec2f {
         buried += above;
         top += up;
     }
+    if buried >= 1.6 * depth {
+        return vec2(0.0);
+    }
     // A cap that lies over two cells of a tileset takes one pattern.
     let uv = top / vec2f(pattern_size());
-    let sky_length = select(0, min(pixel.size.x + pixel.size.y, 4 * pattern_size().y), buried < 1.6 * depth);
+    let sky_length = min(pixel.size.x + pixel.size.y, 4 * pattern_size().y);
     let lumps = 1.0 + max(params.noise, 1.4 * params.crumble) * clamp(1.1 * tiling_noise(uv, pattern_size(), 2u), -0.5, 0.5);
     let thickness = depth * lumps * picture_patches(uv, pattern_size(), 1u, 0.18)
         * facing(edge_normal(top + 0.5 * up, pixel.size, max(0.6 * depth, 2.5)))
@@ -149,7 +152,7 @@ fn image(pixel: Pixel) -> vec4f {
         cover.x = facing(normalize(vec3f(region.xyz) / 127.5 - 1.0)) * picture_patches(uv, pattern_size(), 3u, 0.0);
     } else if frame_is(FRAME_TILES_VERTICALLY) && !is_tileset() {
         cover.x = facing(relief_normal(pixel)) * picture_patches(uv, pattern_size(), 3u, 0.0);
-    } else {
+    } else if pixel.color.a > 0.0 {
         cover = cap(pixel);
     }
     snow *= mix(vec3(1.0), SHADE, cover.y);

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::behaviour::{Canvas, Form};
 use super::effect::Effect;
+use super::selection::Selection;
 use crate::diagnostic::Diagnostic;
 use crate::keyframe::Keyed;
 use crate::limits::PICTURE_SIDE;
@@ -14,8 +16,27 @@ pub struct Step {
     pub effect: Arc<Effect>,
     /// The values that the manifest sets, each already checked against its parameter.
     pub values: BTreeMap<String, Keyed<Value>>,
+    /// Set if it has `where` or `except`.
+    pub selection: Option<Selection>,
     /// Points at its line in the manifest.
     pub place: Option<Diagnostic>,
+}
+
+/// For each step, the pixels by which it and the steps before it grow every one of `canvases` on each side.
+pub fn growths(steps: &[Step], times: &[f32], canvases: &[Canvas]) -> Vec<u32> {
+    let sums = steps.iter().scan(0, |sum, step| {
+        let grown = |canvas: &Canvas| Canvas {
+            size: canvas.size + 2.0 * *sum as f32,
+            pivot: canvas.pivot + *sum as f32,
+        };
+        let overshoot = canvases
+            .iter()
+            .map(|canvas| step.overshoot(times, grown(canvas)))
+            .max();
+        *sum += step.reach(times) + overshoot.unwrap_or(0);
+        Some(*sum)
+    });
+    sums.collect()
 }
 
 impl Step {
@@ -23,6 +44,7 @@ impl Step {
         Self {
             effect,
             values: BTreeMap::new(),
+            selection: None,
             place: None,
         }
     }
@@ -39,6 +61,28 @@ impl Step {
             Keyed::Fixed(Value::Globs(globs)) => Some(&globs[..]),
             _ => None,
         })
+    }
+
+    /// Points `error` at this step's line.
+    pub fn blame(&self, error: Diagnostic) -> Diagnostic {
+        match &self.place {
+            Some(place) => error.moved_to(place),
+            None => error,
+        }
+    }
+
+    pub(super) fn form(&self) -> Form {
+        (self.effect.behaviour.form_on_meshes)(self)
+    }
+
+    /// Whether it can run before a mesh is lit and seen.
+    pub(super) fn can_precede_camera(&self) -> bool {
+        self.effect.works_on_surface() && self.form() != Form::AlwaysImage
+    }
+
+    /// Whether it replaces exact colours.
+    pub(super) fn is_swap(&self) -> bool {
+        self.effect.is_built_in && self.effect.name == "palette" && self.values.contains_key("from")
     }
 
     fn is_keyed(&self, name: &str) -> bool {
@@ -63,11 +107,24 @@ impl Step {
         !looks_around && !usage.discards && self.effect.analysis().passes.is_empty()
     }
 
-    /// The most that it grows the canvas by at any of `times`.
+    /// The most that it draws around any canvas at any of `times`.
     pub fn reach(&self, times: &[f32]) -> u32 {
+        self.most(times, |values| self.effect.reach(values))
+    }
+
+    fn overshoot(&self, times: &[f32], canvas: Canvas) -> u32 {
+        match self.effect.moves {
+            true => self.most(times, |values| {
+                (self.effect.behaviour.overshoot)(values, canvas).ceil() as u32
+            }),
+            false => 0,
+        }
+    }
+
+    fn most(&self, times: &[f32], pixels: impl Fn(&Values) -> u32) -> u32 {
         let times = times.iter().take(if self.moves() { usize::MAX } else { 1 });
         times
-            .map(|&time| self.effect.reach(&self.at(time)))
+            .map(|&time| pixels(&self.at(time)))
             .max()
             .unwrap_or(0)
             .min(PICTURE_SIDE)

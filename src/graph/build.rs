@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::derived::Request;
 use super::lookups::Pictures;
-use super::parameters::Parameters;
+
 use super::pass::{Function, Input, Pass, Subject};
 use super::source::Given;
-use super::{Extent, Graph, Kind, Plane, Setup, Stage, Unbuilt, Version};
+use super::stages::stages;
+use super::{Extent, Graph, Kind, Plane, Setup, Stage, Unbuilt, Version, Wire};
 use crate::diagnostic::Diagnostic;
 use crate::effects::Step;
 use crate::limits::PASS_INPUTS;
 use crate::shader;
 use crate::shader::interface::{
     PLANE_AUX, PLANE_BEFORE_PREVIOUS, PLANE_FIRST_PASS, PLANE_ORIGINAL, PLANE_PREVIOUS,
-    PLANE_SOURCE, STYLE_ALPHA_IS_COVERAGE,
 };
 
 /// Names a plane. Each plane sorts after all that it reads.
@@ -67,6 +67,15 @@ struct Builder<'a> {
     pending: BTreeMap<Name, Demand>,
     /// By stage, plane, operation and moment.
     requests: HashMap<(usize, u32, u32, usize), Vec<Request>>,
+}
+
+impl From<Wire> for Name {
+    fn from(wire: Wire) -> Self {
+        match wire {
+            Wire::Given(given) => Self::Given(given),
+            Wire::Stage(stage) => Self::InStage(stage, Slot::Result),
+        }
+    }
 }
 
 impl From<Diagnostic> for Unbuilt {
@@ -155,36 +164,6 @@ impl Graph {
     }
 }
 
-fn stages(steps: &[Step], pictures: &Pictures, setup: &Setup) -> Result<Vec<Stage>, Diagnostic> {
-    let fuses = |before: &Step, step: &Step| {
-        // Fused to a step that moves, a step that stands still would have to run at every moment too.
-        let keeps_rest = before.changes_over_time() || !step.changes_over_time();
-        let is_pointwise = step.is_pointwise() && step.reach(&setup.times) == 0;
-        setup.optimizations.fuse_steps
-            && is_pointwise
-            && keeps_rest
-            && !before.effect.image().discards
-    };
-    let (mut stages, mut first_step) = (Vec::new(), 0);
-    for own in steps.chunk_by(fuses) {
-        let keeps_opacity = steps[..first_step]
-            .iter()
-            .all(|step| step.effect.behaviour.keeps_opacity);
-        stages.push(Stage {
-            steps: own.to_vec(),
-            first_step,
-            parameters: Parameters::new(own, &setup.times, pictures)?,
-            style: if keeps_opacity {
-                setup.style
-            } else {
-                setup.style & !STYLE_ALPHA_IS_COVERAGE
-            },
-        });
-        first_step += own.len();
-    }
-    Ok(stages)
-}
-
 impl Builder<'_> {
     fn demand(&mut self, name: Name, channels: u8, moment: usize, request: Option<Request>) {
         let demand = self.pending.entry(name).or_default();
@@ -193,11 +172,7 @@ impl Builder<'_> {
     }
 
     fn source_of(&self, stage: usize) -> Name {
-        stage
-            .checked_sub(1)
-            .map_or(Name::Given(Given::Art), |before| {
-                Name::InStage(before, Slot::Result)
-            })
+        self.stages[stage].wires[0].1.into()
     }
 
     /// The shader's own pass that has one of the `PLANE_` numbers.
@@ -208,8 +183,12 @@ impl Builder<'_> {
 
     /// The plane that a stage's shader means by a number, and its extent.
     fn numbered(&self, stage: usize, plane: u32) -> Option<(Name, Option<Extent>)> {
+        let wired = self.stages[stage]
+            .wires
+            .iter()
+            .find(|(number, _)| *number == plane);
         Some(match plane {
-            PLANE_SOURCE => (self.source_of(stage), Some(Extent::CANVAS)),
+            _ if let Some(&(_, wire)) = wired => (wire.into(), Some(Extent::CANVAS)),
             PLANE_ORIGINAL => (Name::Given(Given::Art), Some(Extent::CANVAS)),
             PLANE_AUX => (Name::Given(Given::Aux), None),
             _ => {

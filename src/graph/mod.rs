@@ -12,12 +12,13 @@ mod parameters;
 mod pass;
 mod ranks;
 mod source;
+mod stages;
 
 pub use lookups::Pictures;
 pub use parameters::Parameters;
 pub use pass::{Function, Input, Pass};
 pub use ranks::{RankTables, rank_table};
-pub use source::{Alphas, FrameSpec, Given, Source, Texels};
+pub use source::{Alphas, FrameSpec, Given, Source, Texels, masks_of};
 
 use crate::dataflow::Optimizations;
 use crate::diagnostic::Diagnostic;
@@ -56,9 +57,19 @@ pub struct Stage {
     pub steps: Vec<Step>,
     /// The index of its first step in the recipe. Only that step can grow the canvas.
     pub first_step: usize,
+    /// What its shader reads by the `PLANE_` numbers that differ between stages. The first is its source.
+    pub wires: Vec<(u32, Wire)>,
     pub parameters: Parameters,
     /// The `STYLE_` bits, as they hold for its source.
     pub style: u32,
+}
+
+/// A picture that goes into a stage.
+#[derive(Clone, Copy)]
+pub enum Wire {
+    Given(Given),
+    /// The result of an earlier stage.
+    Stage(usize),
 }
 
 pub struct Plane {
@@ -194,6 +205,7 @@ impl Graph {
             peak_alpha: f32::from(alpha.peak) / 255.0,
             has_haze: alpha.has_haze.into(),
             pixel_width: own.pixel_width,
+            growth: growth as i32,
             flags: if growth == 0 {
                 own.flags
             } else {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::ranks::RankTables;
-use crate::pixels::{AlphaSummary, RgbaImage, texels};
+use crate::pixels::{AlphaSummary, Frame, Plane, RgbaImage, texels};
 use crate::shader::interface::FrameInfo;
 
 /// The planes that come from outside a graph.
@@ -12,8 +12,11 @@ pub enum Given {
     Art,
     /// A picture's normal map, a tileset's regions, or a rendered model's G-buffer.
     Aux,
+    /// The mask of the selection that has this number.
+    Mask(u8),
 }
 
+#[derive(Clone)]
 pub enum Texels<'a> {
     /// sRGB with straight alpha. A shader reads it in linear light with premultiplied alpha.
     Color(Cow<'a, RgbaImage>),
@@ -26,6 +29,8 @@ pub enum Texels<'a> {
 pub struct Source<'a> {
     pub art: Texels<'a>,
     pub aux: Option<Texels<'a>>,
+    /// By their selections' numbers.
+    pub masks: Vec<(u8, Texels<'a>)>,
     /// What passes are told of it. Places are in pixels of the art.
     pub info: FrameInfo,
     /// For each step, the pixels by which that step and the ones before it grow the canvas on each side.
@@ -87,6 +92,15 @@ impl Texels<'_> {
     }
 }
 
+/// The masks among a frame's maps.
+pub fn masks_of(frame: &Frame) -> Vec<(u8, Texels<'_>)> {
+    let masks = frame.maps.iter().filter_map(|(plane, map)| match *plane {
+        Plane::Selection(number) => Some((number, Texels::Color(Cow::Borrowed(map)))),
+        _ => None,
+    });
+    masks.collect()
+}
+
 impl Source<'_> {
     pub fn size(&self) -> [u32; 2] {
         self.art.size()
@@ -96,6 +110,11 @@ impl Source<'_> {
         match given {
             Given::Art => Some(&self.art),
             Given::Aux => self.aux.as_ref(),
+            Given::Mask(number) => self
+                .masks
+                .iter()
+                .find(|(own, _)| *own == number)
+                .map(|(_, mask)| mask),
         }
     }
 }

@@ -72,6 +72,7 @@ fn the_manual_lists_every_key_as_it_is_declared() {
         &keys::FRAMES,
         &keys::PICTURE,
         &keys::VIEW,
+        &keys::SELECTORS,
     ];
     let groups = shared
         .map(|keys| &keys[..])

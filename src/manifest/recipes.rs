@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::document::{Data, Node, Span};
+use super::keys::SELECTORS;
 use super::paths::has_extension;
 use super::reader::Reader;
 use super::spelling::{composed, folded, suggest};
 use super::written::{Steps, WrittenStep};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::effects::{Effect, Step};
+use crate::effects::{Effect, SELECTION_KEYS, Selection, Selectors, Step};
 use crate::keyframe::Keyed;
 use crate::limits::RECIPE_STEPS;
 
@@ -111,6 +112,7 @@ impl<'a> Reader<'a> {
         let step = self.effect(name)?.map(|effect| Step {
             values: self.parameters(&effect, node, &mut keyframes),
             effect,
+            selection: self.selection(node),
             place: Some(self.error(&name.span, "")),
         });
         Some(WrittenStep {
@@ -120,6 +122,29 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// `None` if the step has no selector.
+    fn selection(&mut self, step: &Node) -> Option<Selection> {
+        let [within, except] = SELECTION_KEYS.map(|key| {
+            let node = step.get(key).filter(|node| self.expect_table(key, node));
+            let values = node.map(|node| {
+                self.table(
+                    node,
+                    &Vec::from_iter(&*SELECTORS),
+                    &format!("`{key}`"),
+                    None,
+                )
+            });
+            serde_json::from_value::<Selectors>(values.unwrap_or_default().into())
+                .expect("each key is declared with the shape of its field")
+        });
+        Some(Selection {
+            within,
+            except,
+            number: 0,
+        })
+        .filter(|selection| *selection != Selection::default())
+    }
+
     fn parameters(
         &mut self,
         effect: &Effect,
@@ -127,10 +152,18 @@ impl<'a> Reader<'a> {
         keyframes: &mut Vec<Span>,
     ) -> BTreeMap<String, Keyed<crate::shader::Value>> {
         let mut values = BTreeMap::new();
-        for field in step.fields().iter().filter(|field| field.key != "effect") {
+        for field in step
+            .fields()
+            .iter()
+            .filter(|field| field.key != "effect" && !SELECTION_KEYS.contains(&&*field.key))
+        {
             let Some(param) = effect.params.iter().find(|param| param.name == field.key) else {
                 let message = format!("unknown key `{}` for effect `{}`", field.key, effect.name);
-                let names = effect.params.iter().map(|param| param.name.as_str());
+                let names = effect
+                    .params
+                    .iter()
+                    .map(|param| param.name.as_str())
+                    .chain(SELECTION_KEYS);
                 let report = suggest(self.error(&field.key_span, message), &field.key, names);
                 self.errors.push(report);
                 continue;

@@ -3,10 +3,10 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::keyframes::EASES;
-use super::keys::{Family, Key, Shape, root_keys};
+use super::keys::{Family, Key, SELECTORS, Shape, root_keys};
 use super::literal;
 use super::values::can_move;
-use crate::effects::Effect;
+use crate::effects::{Effect, SELECTION_KEYS};
 use crate::limits::{KEYS, PALETTE_COLORS, RAMP_STOPS, RECIPE_STEPS, RESOLUTIONS};
 use crate::shader::{Bounds, Kind};
 
@@ -24,6 +24,11 @@ pub fn schema() -> String {
         "properties": { "effect": { "type": "string", "pattern": "\\.[wW][gG][sS][lL]$" } },
         "required": ["effect"],
     }));
+    let purpose = "A step acts where all the selectors of `where` hold, and none of `except` does.";
+    definitions.insert(
+        "selectors".into(),
+        described(table(&*SELECTORS, None), purpose, None),
+    );
     definitions.insert("step".into(), json!({ "anyOf": steps }));
     let list = json!({ "type": "array", "items": reference("step"), "maxItems": RECIPE_STEPS });
     definitions.insert("recipe".into(), either([reference("step"), list]));
@@ -154,6 +159,7 @@ fn step(effect: &Effect) -> Json {
         let schema = described(keyed(&param.kind), &param.description, default);
         properties.insert(param.name.clone(), schema);
     }
+    properties.extend(SELECTION_KEYS.map(|key| (key.to_owned(), reference("selectors"))));
     described(
         requiring(&["effect"], closed(properties)),
         &effect.description,
@@ -212,7 +218,10 @@ fn value_with(kind: &Kind, item: fn(Json) -> Json) -> Json {
             is_whole: true,
             ..
         } => list(item(json!({ "type": "integer" })), *length, *length),
-        Kind::Vector { length: 3, .. } => either([number.clone(), list(item(number), 3, 3)]),
+        &Kind::Vector {
+            length: length @ 2..=3,
+            ..
+        } => either([number.clone(), list(item(number), length, length)]),
         Kind::Materials => one_or_more(text),
         Kind::Vector { length, .. } => list(item(number), *length, *length),
         Kind::Palette => either([text.clone(), list(item(text), 1, PALETTE_COLORS)]),

@@ -141,7 +141,10 @@ impl Reader<'_> {
                 },
                 Data::List(_) | Data::Number(_),
             ) if node.items().len() == *length
-                || (*length == 3 && !is_whole && matches!(node.data, Data::Number(_))) =>
+                || (*length <= 3
+                    && !is_whole
+                    && !matches!(name, "pivot" | "hue" | "height")
+                    && matches!(node.data, Data::Number(_))) =>
             {
                 let numbers = self.numbers(name, node.items())?;
                 let is_outside = |item: &Node| matches!((bounds, &item.data), (Some(bounds), Data::Number(number)) if !within(bounds, *number));
@@ -153,7 +156,7 @@ impl Reader<'_> {
                         format!("`{name}` must be {}", expectation(kind)),
                     ));
                 }
-                // One number stands for all three.
+                // One number stands for every axis, except where the numbers are no axes or seldom equal.
                 Value::Vector(numbers.repeat(length / numbers.len()))
             }
 

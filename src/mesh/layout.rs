@@ -252,6 +252,7 @@ fn lay(surface: &Instance, cut: &SplitMesh, uvs: &[Vec2]) -> MappedPart {
         part: Part {
             scale: 1.0,
             material: surface.primitive.material,
+            node: surface.placement.node,
             vertices,
             indices: wound(&cut.indices, surface.deformer.mirrors()),
         },

@@ -303,6 +303,7 @@ impl VisibleParts {
             let primitive = placement.primitive(scene);
             Part {
                 material: primitive.material,
+                node: placement.node,
                 vertices,
                 scale: deformer.matrix(0).matrix3.determinant().abs().cbrt(),
                 indices: if pose.hidden[placement.node] {

@@ -117,7 +117,9 @@ impl Frame {
                 size[1] + 2 * growth,
                 plane.blank().into(),
             );
-            image::imageops::replace(&mut padded, map, growth.into(), growth.into());
+            // A map that a recipe has moved has grown already.
+            let margin = (padded.width() - map.width()) / 2;
+            image::imageops::replace(&mut padded, map, margin.into(), margin.into());
             (plane, padded)
         };
         let widen = |Borders {

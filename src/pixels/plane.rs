@@ -22,6 +22,8 @@ pub enum Plane {
     Orm,
     /// The alpha that a recipe left of a model's surface, without its material's own cut-outs.
     Opacity,
+    /// The mask of one of a recipe's selections, which a frame has only on its way into that recipe.
+    Selection(u8),
 }
 
 /// How a picture's values may be mixed and stored.
@@ -79,6 +81,7 @@ impl Plane {
             Self::Mask => ("mask", Content::Data, [0, 0, 0, 255]),
             Self::Orm => ("orm", Content::Data, [255, 255, 0, 255]),
             Self::Opacity => ("opacity", Content::Data, [255; 4]),
+            Self::Selection(_) => ("selection", Content::Color, [0; 4]),
         }
     }
 }

@@ -173,7 +173,9 @@ impl Planner<'_> {
                     true => Source::Model(view.clone()),
                     false => Source::Picture(self.own_settings(settings, found)),
                 },
-                variants: check_file_name(found, settings).and_then(|()| variants.clone()),
+                variants: check_file_name(found, settings)
+                    .and_then(|()| variants.clone())
+                    .map(|variants| self.own_masks(variants, found)),
                 written: settings.clone(),
                 manifest: self.manifest.error(&written.span, ""),
             }
@@ -253,6 +255,40 @@ impl Planner<'_> {
         } else {
             Arc::new(own)
         }
+    }
+
+    /// The recipes with this file's name in the path of each selector's picture. Most files go on sharing theirs.
+    fn own_masks(&mut self, variants: Arc<[Variant]>, found: &Found) -> Arc<[Variant]> {
+        let has_name = |variant: &Variant| {
+            variant
+                .recipe
+                .selections()
+                .flat_map(|selection| selection.files())
+                .any(|path| path.contains(NAME))
+        };
+        if !variants.iter().any(has_name) {
+            return variants;
+        }
+        let own = |variant: &Variant| {
+            let mut recipe = (*variant.recipe).clone();
+            let selections = recipe
+                .steps
+                .iter_mut()
+                .filter_map(|step| step.selection.as_mut());
+            for path in selections
+                .flat_map(|selection| selection.tables_mut())
+                .filter_map(|table| table.picture.as_mut())
+            {
+                let named = path.replace(NAME, &found.usual_name);
+                // One that is missing fails the input when it is read.
+                *path = self.search.find_file(&named).unwrap_or(named);
+            }
+            Variant {
+                recipe: Arc::new(recipe),
+                ..variant.clone()
+            }
+        };
+        variants.iter().map(own).collect()
     }
 
     /// Reports a `normal` with `{name}` that finds a map for no file at all.

@@ -15,7 +15,8 @@ macro_rules! pictures {
 }
 
 pub const EFFECT_PICTURES: &[(&str, &[u8])] = pictures! {
-    "adjust" "bloom" "dissolve" "fill" "glass" "glow" "ink" "outline" "palette" "rim" "shadow" "shine" "snow" "tint" "toon" "vignette"
+    "adjust" "bloom" "blur" "colorize" "dissolve" "fill" "flames" "glass" "glow" "ink" "outline" "palette" "rim" "shadow"
+    "shatter" "shine" "snow" "tint" "toon" "transform" "vignette" "wave"
 };
 
 /// The built-in effects that work on `subject`.

@@ -2,31 +2,14 @@
 
 use std::sync::Arc;
 
-use super::image::steps::Graphs;
 use super::mesh::environment::Environment;
-use crate::effects::{Recipe, StepContext};
-use crate::graph::Pictures;
+use super::recipe::LoadedRecipe;
+use crate::effects::StepContext;
+
 use crate::mesh::{Layout, ShotList};
 use crate::pixels::{Frames, Plane, Timeline};
 use crate::scene::Scene;
 use crate::settings::Light;
-
-/// A recipe with the pictures that its parameters name. Jobs that share one are drawn together.
-pub struct LoadedRecipe {
-    pub recipe: Recipe,
-    pub pictures: Pictures,
-    pub(super) graphs: Graphs,
-}
-
-impl LoadedRecipe {
-    pub fn new(recipe: Recipe, pictures: Pictures) -> Self {
-        Self {
-            recipe,
-            pictures,
-            graphs: Graphs::default(),
-        }
-    }
-}
 
 pub struct PictureJob {
     pub source: Arc<Frames>,
@@ -39,6 +22,7 @@ pub struct PictureJob {
     pub cell: Option<[u32; 2]>,
 }
 
+#[derive(Clone)]
 pub struct ViewJob {
     pub scene: Arc<Scene>,
     pub shots: Arc<ShotList>,

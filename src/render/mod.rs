@@ -7,10 +7,13 @@ mod device;
 mod image;
 mod jobs;
 mod mesh;
+mod recipe;
 mod renderer;
 
 pub use device::adapter::adapters;
-pub use jobs::{LoadedRecipe, PictureJob, TextureJob, ViewJob};
+pub use image::test_card::Ends;
+pub use jobs::{PictureJob, TextureJob, ViewJob};
 pub use mesh::environment::Environment;
 pub use mesh::view_planes::prepare_views;
+pub use recipe::LoadedRecipe;
 pub use renderer::{CPU, Renderer, is_cpu, may_have_gpu, on_cpu, test_cpu};

@@ -125,6 +125,8 @@ pub struct MorphTarget {
 #[derive(Clone, Debug, Default)]
 pub struct Part {
     pub material: usize,
+    /// The node that holds it.
+    pub node: usize,
     /// How many times its size in its own space it is drawn, which a volume's thickness follows.
     pub scale: f32,
     pub vertices: Vec<Vertex>,

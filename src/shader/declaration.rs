@@ -77,6 +77,9 @@ pub fn param(member: &StructMember, member_type: &Type, comment: &[String]) -> R
     {
         name.pop();
     }
+    if matches!(&*name, "where" | "except") {
+        bail!("a parameter cannot be called `{name}`, a key that says where a step acts");
+    }
     if name == "effect" {
         bail!("a parameter cannot be called `effect`, the key that names a step's effect");
     }

@@ -119,6 +119,9 @@ shared! {
     /// Partial alpha is only ever a partly covered pixel, and never glass.
     const STYLE_ALPHA_IS_COVERAGE: u32 = 4;
     const STYLE_IS_TILESET: u32 = 8;
+    /// The picture is one of the art's maps, which the steps that move the art are moving too.
+    const STYLE_IS_MAP: u32 = 16;
+    const STYLE_IS_NORMAL_MAP: u32 = 32;
 
     /// In [`FrameInfo::flags`]: the picture is opaque, and its top continues its bottom.
     const FRAME_TILES_VERTICALLY: u32 = 1;
@@ -138,6 +141,10 @@ shared! {
     /// For the parts of a blur or a distance transform: the result of the part before, and of the part before that one.
     const PLANE_PREVIOUS: u32 = 3;
     const PLANE_BEFORE_PREVIOUS: u32 = 4;
+    /// For the stages that limit a step to its selection: the step's input, its mask, and that mask moved as the art has been.
+    const PLANE_BEFORE_STEP: u32 = 5;
+    const PLANE_MASK: u32 = 6;
+    const PLANE_MOVED_MASK: u32 = 7;
     /// A shader's own passes count from here.
     const PLANE_FIRST_PASS: u32 = 16;
     /// The blurs and distance transforms that one pass asks for count from here.
@@ -208,7 +215,9 @@ shared! {
             style: u32,
             /// The `FRAME_` bits.
             flags: u32,
-            padding: [u32; 2],
+            /// The pixels by which the canvas is larger than the art's on each side.
+            growth: i32,
+            padding: u32,
         }
 
         /// What a surface effect knows of the model, the camera and the light.

@@ -16,6 +16,7 @@ pub static PRELUDE: LazyLock<String> = LazyLock::new(|| {
         include_str!("prelude/blur.wgsl"),
         include_str!("prelude/distance.wgsl"),
         include_str!("prelude/geometry.wgsl"),
+        include_str!("prelude/motion.wgsl"),
         include_str!("prelude/surface.wgsl"),
     ];
     [TYPES.clone(), interface::structs(), functions.concat()].concat()

@@ -64,7 +64,9 @@ impl<'a> Values<'a> {
     /// Zeros if it is not set.
     pub fn vector(&self, name: &str) -> Vec3 {
         match self.get(name) {
-            Some(Value::Vector(axes)) if axes.len() == 3 => Vec3::from_slice(axes),
+            Some(Value::Vector(axes)) => Vec3::from_array(std::array::from_fn(|axis| {
+                axes.get(axis).copied().unwrap_or(0.0)
+            })),
             _ => Vec3::ZERO,
         }
     }

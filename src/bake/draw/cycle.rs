@@ -2,10 +2,11 @@
 
 use crate::effects::{Step, StepContext, Subject};
 use crate::keyframe::{Keyed, Mix};
-use crate::render::LoadedRecipe;
+use crate::render::{Ends, LoadedRecipe};
 use crate::settings::ViewSettings;
 
-pub fn recipe_is_cyclic(loaded: &LoadedRecipe, subject: Subject) -> bool {
+/// A recipe that has nothing at either end plays once and needs both ends, unless it `must_loop`.
+pub fn recipe_is_cyclic(loaded: &LoadedRecipe, subject: Subject, must_loop: bool) -> bool {
     let context = StepContext {
         subject,
         is_timed: true,
@@ -13,7 +14,20 @@ pub fn recipe_is_cyclic(loaded: &LoadedRecipe, subject: Subject) -> bool {
         ..StepContext::default()
     };
     let steps = loaded.recipe.prepare(context);
-    steps.surface.iter().chain(&steps.image).all(has_equal_ends) && !rests_early(loaded)
+    let mut unsure = steps
+        .surface
+        .iter()
+        .chain(&steps.image)
+        .filter(|step| !has_equal_ends(step));
+    if rests_early(loaded) || !unsure.all(|step| step.effect.works_on(Subject::Picture)) {
+        return false;
+    }
+    let is_still = !steps
+        .surface
+        .iter()
+        .chain(&steps.image)
+        .any(Step::changes_over_time);
+    is_still || loaded.ends() == Ends::Alike || (must_loop && loaded.ends() == Ends::Empty)
 }
 
 /// Whether its keyframes all end before time 1, as a flash's do. Such a recipe means to stand still, and keeps its times.

@@ -41,15 +41,35 @@ pub struct LoadedVariant<'a> {
 impl LoadedVariant<'_> {
     /// Whether its recipe gives the same picture at times 0 and 1.
     pub fn is_cyclic(&self, subject: Subject) -> bool {
-        recipe_is_cyclic(&self.recipe, subject)
+        let must_loop = self
+            .variant
+            .timing
+            .is_some_and(|timing| timing.looping == Some(true));
+        recipe_is_cyclic(&self.recipe, subject, must_loop)
     }
 
-    pub fn context(&self, subject: Subject, style: Style, resolution: Resolution) -> StepContext {
+    /// `art_size` is the art's longest side at resolution 1.
+    pub fn context(
+        &self,
+        subject: Subject,
+        style: Style,
+        art_size: f32,
+        resolution: Resolution,
+    ) -> StepContext {
+        // In steps of √2, so that hundreds of sprites share a few compiled recipes, and a walk's frames agree.
+        let rough_size = ((art_size.max(1.0).log2() * 2.0).round() / 2.0)
+            .exp2()
+            .round();
         StepContext {
             subject,
             is_timed: self.variant.timing.is_some(),
             style,
             resolution: resolution.0,
+            art_size: if self.recipe.recipe.suits_size() {
+                rough_size
+            } else {
+                0.0
+            },
             ..StepContext::default()
         }
     }

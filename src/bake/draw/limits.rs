@@ -3,7 +3,7 @@
 use crate::bake::context::Context;
 use crate::bake::survey::task::Task;
 use crate::diagnostic::Result;
-use crate::effects::{StepContext, Subject};
+use crate::effects::{Canvas, StepContext, Subject, growths};
 use crate::import;
 use crate::limits::{self, FrameBudget};
 use crate::pack::flipbook_grid;
@@ -34,10 +34,13 @@ impl<'a> FrameCount<'a> {
         size: [u32; 2],
         timeline: &Timeline,
     ) -> Result<()> {
+        let frames = timeline.frames.frames.iter();
+        let mut pivots = Vec::from_iter(frames.map(|frame| frame.pivot));
+        pivots.dedup();
         self.add_frames(
             variant,
             context,
-            size,
+            (size, &pivots),
             timeline.specs.len(),
             &timeline.times(),
         )
@@ -53,22 +56,35 @@ impl<'a> FrameCount<'a> {
         &mut self,
         variant: &Variant,
         context: StepContext,
-        size: [u32; 2],
+        (size, pivots): ([u32; 2], &[[f32; 2]]),
         count: usize,
         times: &[f32],
     ) -> Result<()> {
         let input = self.task.input;
         let is_tileset =
             matches!(&input.source, Source::Picture(settings) if settings.is_tileset());
-        let growth = if is_tileset {
-            0
-        } else {
-            variant.recipe.prepare(context).growth(times)
-        };
-        let size = size.map(|side| side.saturating_add(2 * growth));
         limits::check_frames(size[0], size[1], count)?;
+        let steps = variant.recipe.prepare(context).image;
         if !variant.recipe.steps.is_empty() {
             limits::check_effect_area(size)?;
+        }
+        let canvases = Vec::from_iter(pivots.iter().map(|&pivot| Canvas::new(size, pivot)));
+        let (art, mut size) = (size, size);
+        for (step, growth) in steps
+            .iter()
+            .zip(growths(&steps, times, &canvases))
+            .filter(|_| !is_tileset)
+        {
+            size = art.map(|side| side.saturating_add(2 * growth));
+            let checked = limits::check_frames(size[0], size[1], count)
+                .and_then(|()| limits::check_effect_area(size));
+            let hint = || {
+                format!(
+                    "`{}` grows the canvas of {} to that size",
+                    step.effect.name, input.path
+                )
+            };
+            checked.map_err(|error| step.blame(error.hint(hint())))?;
         }
         if let TargetKind::Flipbook(settings) = &*input.kind {
             flipbook_grid(
@@ -158,7 +174,8 @@ pub fn check_header(task: &Task, bytes: &[u8]) -> Result<()> {
             total.add_frames(
                 variant,
                 context,
-                size,
+                // The middle is the pivot about which art moves least.
+                (size, &[[0.5, 0.5]]),
                 own.map_or(frames, |own| own as usize * runs).max(1),
                 times,
             )?;

@@ -8,6 +8,7 @@ mod cycle;
 mod job;
 mod limits;
 mod load;
+mod masks;
 mod picture;
 mod recipes;
 mod retries;

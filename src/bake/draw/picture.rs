@@ -13,9 +13,9 @@ use crate::diagnostic::Result;
 use crate::effects::{StepContext, Subject};
 use crate::import::picture::{self, BytesOf, Picture, Sheet};
 use crate::limits::FrameBudget;
-use crate::pixels::{Frames, Timeline, is_empty};
+use crate::pixels::{Frames, Plane, Timeline, is_empty};
 use crate::plan::Input;
-use crate::render::PictureJob;
+use crate::render::{LoadedRecipe, PictureJob};
 use crate::settings::{PictureSettings, Resolution, TargetKind};
 
 /// One sprite in one variant at one resolution, on its way to being frames.
@@ -55,9 +55,9 @@ pub fn decode<'a>(
 }
 
 /// The work at one resolution, each with the index of its variant.
-pub fn work(
+pub fn work<'a>(
     input: &Input,
-    pictures: Vec<Picture>,
+    pictures: Vec<Picture<'a>>,
     variants: &[LoadedVariant],
     resolution: Resolution,
     count: &mut FrameCount,
@@ -66,21 +66,39 @@ pub fn work(
     for size in pictures.iter().flat_map(|one| one.sizes(resolution)) {
         budget.add(size, 1, 1)?;
     }
-    let resized = |picture| Sprite::new(picture, &input.kind, resolution);
-    let sprites: Vec<Result<Sprite>> = pictures.into_par_iter().map(resized).collect();
-    let sprites: Vec<Sprite> = sprites.into_iter().collect::<Result<_>>()?;
-
-    let plays_runs = |loaded: &LoadedVariant| {
-        loaded.variant.timing.is_some() && matches!(*input.kind, TargetKind::Atlas(_))
+    let sprites_for = |pictures: Vec<Picture<'a>>, recipe: Option<&LoadedRecipe>| {
+        let resized = |picture| Sprite::new(picture, &input.kind, recipe, resolution);
+        let sprites: Vec<Result<Sprite>> = pictures.into_par_iter().map(resized).collect();
+        sprites.into_iter().collect::<Result<Vec<_>>>()
     };
-    let runs = (variants.iter().any(plays_runs)).then(|| join_numbered(input, &sprites));
+    // Variants share their sprites, unless a recipe must see the art as it was drawn.
+    let is_resampled = pictures
+        .iter()
+        .any(|picture| picture.is_resampled(resolution));
+    let own_sprites = |LoadedVariant { recipe, .. }: &LoadedVariant| {
+        let sees_drawn =
+            !recipe.judges().is_empty() || (is_resampled && recipe.around_resize().is_some());
+        sees_drawn
+            .then(|| sprites_for(pictures.clone(), Some(recipe)))
+            .transpose()
+    };
+    let own: Vec<_> = variants.iter().map(own_sprites).collect::<Result<_>>()?;
+    let shared = if own.iter().all(Option::is_some) {
+        Vec::new()
+    } else {
+        sprites_for(pictures, None)?
+    };
+
     let mut work = Vec::new();
-    for (variant, loaded) in variants.iter().enumerate() {
-        let runs = runs.as_ref().filter(|_| plays_runs(loaded));
-        for sprite in runs.unwrap_or(&sprites) {
+    for (variant, (loaded, own)) in variants.iter().zip(&own).enumerate() {
+        let sprites = own.as_ref().unwrap_or(&shared);
+        let plays_runs =
+            loaded.variant.timing.is_some() && matches!(*input.kind, TargetKind::Atlas(_));
+        let runs = plays_runs.then(|| join_numbered(input, sprites));
+        for sprite in runs.as_ref().unwrap_or(sprites) {
             let context = StepContext {
                 is_tileset: sprite.settings.is_tileset(),
-                ..loaded.context(Subject::Picture, sprite.style, resolution)
+                ..loaded.context(Subject::Picture, sprite.style, sprite.art_size, resolution)
             };
             let timeline = timeline(input, sprite, loaded)?;
             count.add(loaded.variant, context, sprite.largest_size(), &timeline)?;
@@ -120,14 +138,22 @@ impl Pixels {
         loaded: &LoadedVariant,
         context: StepContext,
     ) -> Self {
-        if loaded.recipe.recipe.steps.is_empty() || timeline.specs.is_empty() {
+        let recipe = match sprite
+            .is_recolored
+            .then(|| loaded.recipe.around_resize())
+            .flatten()
+        {
+            Some([_, late]) => late,
+            None => &loaded.recipe,
+        };
+        if recipe.recipe.steps.is_empty() || timeline.specs.is_empty() {
             return Self::Unchanged(sprite.source.clone(), timeline);
         }
         let job = |source, timeline, cell| {
             Job::Picture(PictureJob {
                 source,
                 timeline,
-                recipe: loaded.recipe.clone(),
+                recipe: recipe.clone(),
                 context,
                 // Normals that only `maps` asked for are a guess, which must not change what effects do.
                 shows_normals: sprite.settings.normal.is_some(),
@@ -193,6 +219,9 @@ fn unchanged(source: Arc<Frames>, timeline: Timeline) -> Frames {
     let mut result = timeline.frames;
     for (frame, source) in result.frames.iter_mut().zip(sources) {
         (frame.image, frame.maps) = (source.image, source.maps);
+        frame
+            .maps
+            .retain(|plane, _| !matches!(plane, Plane::Selection(_)));
     }
     result
 }

@@ -53,7 +53,7 @@ impl Recipes {
                     step.place
                         .as_ref()
                         .and_then(|place| place.line())
-                        .filter(|_| !recipe.files().is_empty())
+                        .filter(|_| !recipe.files().is_empty() || step.selection.is_some())
                 })
                 .collect();
             let loaded = distinct

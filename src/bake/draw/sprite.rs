@@ -5,14 +5,17 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::masks;
 use super::tileset::Tileset;
 use crate::diagnostic::Result;
 use crate::import::picture::{Picture, Sheet, select};
+use crate::pack::art_bounds;
 use crate::pixels::{
     Animation, Content, Direction, Frame, Frames, Plane, Style, Timeline, normals,
 };
 use crate::plan::numbering::Numbered;
 use crate::plan::{Input, Source};
+use crate::render::LoadedRecipe;
 use crate::settings::{AUTO_NORMAL, PictureSettings, Resolution, TargetKind};
 
 #[derive(Clone)]
@@ -21,18 +24,38 @@ pub struct Sprite<'a> {
     /// The frames that the settings pick from `source`, before a variant or a flipbook times them.
     pub timeline: Timeline,
     pub style: Style,
+    /// The longest side of what is visible, at resolution 1.
+    pub art_size: f32,
+    /// Whether it has been through the steps that run [before a resize](LoadedRecipe::around_resize).
+    pub is_recolored: bool,
     pub sheet: Option<Sheet>,
     pub settings: &'a PictureSettings,
 }
 
 impl<'a> Sprite<'a> {
+    /// With a `recipe`, it is for that recipe alone.
     pub fn new(
         mut picture: Picture<'a>,
         kind: &TargetKind,
+        recipe: Option<&LoadedRecipe>,
         resolution: Resolution,
     ) -> Result<Self> {
+        let mut is_recolored = false;
         // Frames are picked before they are resized, so that every resolution has the same ones.
         let mut timeline = select(&picture)?;
+        let [left, top, right, bottom] = art_bounds(&picture.frames.frames);
+        let art_size = (right - left).max(bottom - top) as f32
+            * picture.settings.factor(Resolution::FULL) as f32;
+        if let Some(recipe) = recipe {
+            masks::add_masks(&mut picture, recipe)?;
+            if let Some([early, _]) = recipe
+                .around_resize()
+                .filter(|_| picture.is_resampled(resolution))
+            {
+                masks::recolor(&mut picture, early)?;
+                is_recolored = true;
+            }
+        }
         picture.resize(resolution)?;
         for (frame, spec) in timeline.frames.frames.iter_mut().zip(&timeline.specs) {
             let resized = &picture.frames.frames[spec.source];
@@ -49,6 +72,8 @@ impl<'a> Sprite<'a> {
             source: Arc::new(picture.frames),
             timeline,
             style: picture.style,
+            art_size,
+            is_recolored,
             sheet: picture.sheet,
             settings: picture.settings,
         })
@@ -142,6 +167,11 @@ fn animation<'a>(name: String, stills: &[(Numbered, &Sprite<'a>)]) -> Sprite<'a>
         source: Arc::new(source),
         timeline,
         style: first.style,
+        art_size: stills
+            .iter()
+            .map(|(_, still)| still.art_size)
+            .fold(0.0, f32::max),
+        is_recolored: first.is_recolored,
         sheet: None,
         settings: first.settings,
     }

@@ -8,7 +8,7 @@ use super::job::{Job, LoadedVariant, Work};
 use crate::bake::context::Context;
 use crate::bake::survey::keys;
 use crate::diagnostic::Result;
-use crate::effects::{Recipe, Subject};
+use crate::effects::{Recipe, Selection, Step, Subject};
 use crate::mesh::{self, Cell, Layout, LayoutRequest, planes_to_draw};
 use crate::pixels::Style;
 use crate::render::TextureJob;
@@ -43,7 +43,7 @@ pub fn layout(
         settings,
         resolution,
         varies: recipe.varies_over_surface(),
-        mixes_maps: any_step(recipe, mixes_maps),
+        mixes_maps: recipe.steps.iter().any(mixes_maps),
         up: up(recipe),
         bends_normals: recipe.bends_normals(),
         shared_side: cell.map(|cell| cell.at(resolution).side),
@@ -60,14 +60,22 @@ fn writes(usage: &Usage, members: &[&str]) -> bool {
 }
 
 /// Whether a step reads what one of a material's maps gives and writes what another gives.
-fn mixes_maps(usage: &Usage) -> bool {
+fn mixes_maps(step: &Step) -> bool {
+    let (usage, judges_color) = (
+        step.effect.surface(),
+        step.selection.as_ref().is_some_and(Selection::judges_color),
+    );
     const MAPS: [&[&str]; 4] = [
         &["color", "alpha", "gone"],
         &["metallic", "roughness"],
         &["occlusion"],
         &["emission"],
     ];
-    let reads = |members: &[&str]| members.iter().any(|member| usage.reads(member));
+    let reads = |members: &[&str]| {
+        members
+            .iter()
+            .any(|&member| usage.reads(member) || (judges_color && member == "color"))
+    };
     let feeds_another = |read| MAPS.iter().any(|map| map != read && writes(usage, map));
     MAPS.iter().any(|map| reads(map) && feeds_another(map))
 }
@@ -97,7 +105,7 @@ pub fn work(
         scene: scene.clone(),
         layout: layout.clone(),
         recipe: loaded.recipe.clone(),
-        context: loaded.context(Subject::Texture, style, resolution),
+        context: loaded.context(Subject::Texture, style, 0.0, resolution),
 
         planes: planes_to_draw(scene, settings, &loaded.recipe.recipe),
     }))

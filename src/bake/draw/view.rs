@@ -31,6 +31,9 @@ const DRAWN_EXTENSIONS: [&str; 8] = [
     "volume",
 ];
 
+/// About how much of a frame's longest side a model spans.
+const MODEL_SHARE: f32 = 0.8;
+
 /// A model with its attachments and borrowed clips, and what lights it.
 pub struct LitModel {
     pub scene: Arc<Scene>,
@@ -102,6 +105,7 @@ pub fn work(
                 has_hard_edges: !antialias,
                 has_palette: false,
             },
+            MODEL_SHARE * shots.size[0].max(shots.size[1]) as f32 / resolution.0,
             resolution,
         );
         count.add(loaded.variant, context, shots.size, &timeline)?;

@@ -19,7 +19,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use self::keys::InputMethod;
-use self::names::{check_materials, check_names};
+use self::names::{check_names, check_parts};
 use self::task::{Task, model_files, named_files, recipe_files};
 use crate::bake::context::Context;
 use crate::cache::RecordEntry;
@@ -61,7 +61,7 @@ pub fn tasks<'a>(context: &Context, target: &'a Target) -> Vec<Task<'a>> {
     for key in ["clips", "hide", "layers", "slices"] {
         check_names(context, &mut tasks, key);
     }
-    check_materials(context, &mut tasks);
+    check_parts(context, &mut tasks);
     cells::assign(context, &mut tasks);
     tasks
 }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::task::Task;
 use crate::bake::context::Context;
+use crate::effects::Step;
 use crate::import;
 use crate::manifest::paths::{LAYERED_EXTENSIONS, has_extension};
 use crate::plan::names::check_globs;
@@ -61,40 +62,54 @@ pub fn check_names(context: &Context, tasks: &mut [Task], key: &str) {
     }
 }
 
-/// Likewise for each step's `materials`.
-pub fn check_materials(context: &Context, tasks: &mut [Task]) {
-    let mut lists = HashMap::<&[String], Vec<usize>>::new();
-    for (index, input) in tasks
-        .iter()
-        .map(|task| task.input)
-        .enumerate()
-        .filter(|(_, input)| input.is_model())
-    {
-        let steps = input
+/// Likewise for the `materials` and `nodes` of each step and of its selectors.
+pub fn check_parts(context: &Context, tasks: &mut [Task]) {
+    let mut lists = HashMap::<_, (&Step, Vec<usize>)>::new();
+    let inputs = tasks.iter().map(|task| task.input).enumerate();
+    for (index, input) in inputs.filter(|(_, input)| input.is_model()) {
+        for step in input
             .variants()
             .iter()
-            .flat_map(|variant| &variant.recipe.steps);
-        steps
-            .filter_map(|step| step.materials())
-            .for_each(|globs| lists.entry(globs).or_default().push(index));
+            .flat_map(|variant| &variant.recipe.steps)
+        {
+            let tables = step
+                .selection
+                .iter()
+                .flat_map(|selection| selection.tables());
+            let selectors = tables.flat_map(|(_, table)| {
+                [
+                    ("material", table.materials.as_deref()),
+                    ("node", table.nodes.as_deref()),
+                ]
+            });
+            for (kind, globs) in selectors.chain([("material", step.materials())]) {
+                if let Some(globs) = globs {
+                    lists
+                        .entry((kind, globs))
+                        .or_insert((step, Vec::new()))
+                        .1
+                        .push(index);
+                }
+            }
+        }
     }
-    for (globs, users) in lists {
-        let Some(files) = users
-            .par_iter()
-            .map(|&index| names(context, &tasks[index]))
-            .collect::<Option<Vec<_>>>()
-        else {
+    for ((kind, globs), (step, users)) in lists {
+        let listed = users.par_iter().map(|&index| names(context, &tasks[index]));
+        let Some(files) = listed.collect::<Option<Vec<_>>>() else {
             continue;
         };
-        if let Err(error) = check_globs(
-            "materials",
-            "material",
-            globs,
-            files.iter().flat_map(|names| &names.materials),
-        ) {
-            users
-                .into_iter()
-                .for_each(|index| tasks[index].wanted = Err(error.clone()));
+        let names = files.iter().flat_map(|names| {
+            if kind == "node" {
+                &names.nodes
+            } else {
+                &names.materials
+            }
+        });
+        if let Err(error) = check_globs(&format!("{kind}s"), kind, globs, names) {
+            for index in users {
+                tasks[index].wanted =
+                    Err(step.blame(error.clone().in_file(&tasks[index].input.path)));
+            }
         }
     }
 }

@@ -124,6 +124,10 @@ pub fn cut(file: Frames, cell: [u32; 2], settings: &PictureSettings) -> Result<(
 }
 
 impl Sheet {
+    pub fn size(&self) -> [u32; 2] {
+        self.layout.size
+    }
+
     pub fn columns(&self) -> u32 {
         self.layout.grid[0]
     }

@@ -115,6 +115,11 @@ impl<'a> Picture<'a> {
         (frames.iter()).map(move |frame| scale::scaled_size(frame.size(), factor))
     }
 
+    /// Whether [`Picture::resize`] blends its pixels.
+    pub fn is_resampled(&self, resolution: Resolution) -> bool {
+        self.svg.is_none() && !self.style.has_hard_edges && self.settings.factor(resolution) != 1.0
+    }
+
     /// Resizes every frame by `scale` and by `resolution` at once.
     pub fn resize(&mut self, resolution: Resolution) -> Result<()> {
         let factor = self.settings.factor(resolution);

@@ -3,11 +3,13 @@
 
 mod delivery;
 mod inputs;
+mod selectors;
 mod shape;
 mod targets;
 
 pub use delivery::DELIVERY;
 pub use inputs::{ENTRY, FRAMES, PICTURE, SPRITE, VIEW};
+pub use selectors::SELECTORS;
 pub use shape::{Family, Key, Shape};
 pub use targets::{DEFAULT_OUTPUT, ROOT, TARGET, VARIANT};
 

@@ -13,7 +13,7 @@ use crate::diagnostic::Result;
 use crate::effects::{Step, StepContext};
 use crate::files::Digest;
 use crate::graph::Parameters;
-use crate::render::jobs::LoadedRecipe;
+use crate::render::LoadedRecipe;
 use crate::shader::{self, linked_name};
 
 /// What every program of one job shares.

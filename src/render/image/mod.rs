@@ -4,8 +4,11 @@
 //! | --- | --- |
 //! | `pictures` | A job of pictures into a graph's sources, and the results into frames |
 //! | `steps` | Finds a recipe's graph, and hands it to the processor or to a GPU |
+//! | `maps` | Moves a frame's maps with its colours |
+//! | `test_card` | Whether a recipe ends as it starts |
 //! | `planes`, `quads` | The GPU's executor: a graph's planes in turn, and the draw of one pass |
 
+pub mod maps;
 pub mod pictures;
 mod planes;
 pub mod quads;
@@ -13,5 +16,6 @@ pub mod quads;
 mod random_shader;
 pub mod self_test;
 pub mod steps;
+pub mod test_card;
 #[cfg(test)]
 mod tests;

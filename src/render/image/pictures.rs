@@ -4,9 +4,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::maps;
 use super::steps::{Executor, ImageSteps, check_growth};
 use crate::diagnostic::Result;
-use crate::graph::{FrameSpec, RankTables, Setup, Source, Texels};
+use crate::effects::Canvas;
+use crate::graph::{FrameSpec, RankTables, Setup, Source, Texels, masks_of};
+use crate::pack::art_bounds;
 use crate::pixels::{Frame, Frames, Plane, RgbaImage, is_opaque, regions, texels};
 use crate::render::jobs::PictureJob;
 use crate::shader::interface::{
@@ -71,32 +74,75 @@ fn render_alike(executor: Executor, jobs: &[&PictureJob]) -> Result<Vec<Frames>>
             ..Setup::default()
         },
     );
-    let growths = steps.growths();
-    let prepared: Vec<Prepared> = jobs
+    let growths = Vec::from_iter(jobs.iter().map(|job| steps.growths(&canvases(&job.source))));
+    let prepared = jobs
         .iter()
-        .map(|job| Prepared::new(job, &growths, steps.has_ranks()))
-        .collect::<Result<_>>()?;
+        .zip(&growths)
+        .map(|(job, growths)| Prepared::new(job, growths, steps.has_ranks()));
+    let prepared: Vec<Prepared> = prepared.collect::<Result<_>>()?;
     let frames: Vec<FrameSpec> = prepared.iter().flat_map(|job| job.frames(&times)).collect();
     let mut pictures = steps.run(executor, &frames)?.into_iter();
-    let finish = |Prepared { job, order, .. }: &Prepared| {
-        let mut result = without_colors(job, growths[growths.len() - 1]);
-        order
-            .iter()
-            .zip(&mut pictures)
-            .for_each(|(&index, picture)| result.frames[index].image = picture);
-        result
+
+    let finish = |(prepared, growths): (&Prepared, &Vec<u32>)| {
+        let Prepared { job, order, .. } = prepared;
+        let source_of =
+            |position: usize| &job.source.frames[job.timeline.specs[order[position]].source];
+        let is_kept = |plane: &&Plane| !matches!(plane, Plane::Selection(_));
+        let mut result = job.timeline.frames.clone();
+        for &plane in source_of(0).maps.keys().filter(is_kept) {
+            let map_of = |position| {
+                source_of(position)
+                    .plane(plane)
+                    .unwrap_or(&source_of(position).image)
+            };
+            let maps = match steps.moves_art() {
+                true => maps::carry(
+                    &steps,
+                    executor,
+                    plane,
+                    &Vec::from_iter(prepared.frames(&times)),
+                    map_of,
+                )?,
+                false => (0..order.len())
+                    .map(|position| map_of(position).clone())
+                    .collect(),
+            };
+            for (&index, map) in order.iter().zip(maps) {
+                result.frames[index].maps.insert(plane, map);
+            }
+        }
+        for (position, (&index, picture)) in order.iter().zip(&mut pictures).enumerate() {
+            result.frames[index] = result.frames[index].grown(
+                source_of(position).size(),
+                growths[growths.len() - 1],
+                picture,
+            );
+        }
+        Ok(result)
     };
-    Ok(prepared.iter().map(finish).collect())
+    prepared.iter().zip(&growths).map(finish).collect()
+}
+
+fn canvases(source: &Frames) -> Vec<Canvas> {
+    let mut canvases = Vec::from_iter(
+        source
+            .frames
+            .iter()
+            .map(|frame| Canvas::new(frame.size(), frame.pivot)),
+    );
+    canvases.dedup();
+    canvases
 }
 
 impl<'a> Prepared<'a> {
     fn new(job: &'a PictureJob, growths: &'a [u32], has_ranks: bool) -> Result<Self> {
         let specs = &job.timeline.specs;
         let mut sources: Vec<Option<Source>> = job.source.frames.iter().map(|_| None).collect();
+        let bounds = art_bounds(&job.source.frames);
         for spec in specs {
             let frame = &job.source.frames[spec.source];
             check_growth(frame.size(), growths[growths.len() - 1], specs.len())?;
-            sources[spec.source].get_or_insert_with(|| source(job, frame, growths));
+            sources[spec.source].get_or_insert_with(|| source(job, frame, bounds, growths));
         }
         let runs = specs
             .iter()
@@ -133,7 +179,12 @@ impl<'a> Prepared<'a> {
     }
 }
 
-fn source<'a>(job: &PictureJob, frame: &'a Frame, growths: &'a [u32]) -> Source<'a> {
+fn source<'a>(
+    job: &PictureJob,
+    frame: &'a Frame,
+    bounds: [u32; 4],
+    growths: &'a [u32],
+) -> Source<'a> {
     let normals = frame.plane(Plane::Normal).filter(|_| job.shows_normals);
     let regions = job
         .cell
@@ -150,6 +201,7 @@ fn source<'a>(job: &PictureJob, frame: &'a Frame, growths: &'a [u32]) -> Source<
         ),
     ];
     let info = FrameInfo {
+        art_bounds: bounds.map(|side| side as f32),
         cell: job.cell.unwrap_or_default(),
         pivot: [0, 1].map(|axis| frame.pivot[axis] * frame.size()[axis] as f32),
         flags: flags
@@ -162,6 +214,7 @@ fn source<'a>(job: &PictureJob, frame: &'a Frame, growths: &'a [u32]) -> Source<
     Source {
         art: Texels::Color(Cow::Borrowed(&frame.image)),
         aux: aux.map(Texels::Bytes),
+        masks: masks_of(frame),
         info,
         growths,
     }
@@ -216,18 +269,4 @@ pub fn most_covered(run: std::ops::Range<usize>, coverage: impl Fn(usize) -> usi
     let middle = run.start + run.len() / 2;
     run.min_by_key(|&index| (usize::MAX - coverage(index), index.abs_diff(middle)))
         .unwrap_or(middle)
-}
-
-/// The result with everything but its colour planes.
-fn without_colors(job: &PictureJob, growth: u32) -> Frames {
-    let mut result = job.timeline.frames.clone();
-    for (frame, spec) in result.frames.iter_mut().zip(&job.timeline.specs) {
-        let source = &job.source.frames[spec.source];
-        *frame = Frame {
-            maps: source.maps.clone(),
-            ..frame.without_planes()
-        }
-        .grown(source.size(), growth, RgbaImage::default());
-    }
-    result
 }

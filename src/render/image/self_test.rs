@@ -7,7 +7,7 @@ use super::steps::Executor;
 use crate::diagnostic::{Result, bail};
 use crate::effects::{Behaviour, Effect, Recipe, Step, StepContext};
 use crate::pixels::{Frame, Frames, RgbaImage, Timeline};
-use crate::render::jobs::{LoadedRecipe, PictureJob};
+use crate::render::{LoadedRecipe, PictureJob};
 
 /// Not white, which is what a shader reads from a slot that nothing is bound to.
 const DOT: [u8; 4] = [255, 0, 0, 255];

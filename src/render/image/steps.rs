@@ -5,14 +5,16 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::planes;
 use crate::cpu::{self, Compiled};
 use crate::diagnostic::Result;
-use crate::effects::{Step, StepContext};
+use crate::effects::{Canvas, Step, StepContext, growths};
 use crate::files::lock;
 use crate::graph::{FrameSpec, Graph, Setup, Unbuilt};
 use crate::limits;
-use crate::pixels::RgbaImage;
+use crate::pixels::{Plane, RgbaImage};
+use crate::render::LoadedRecipe;
 use crate::render::device::gpu::Gpu;
-use crate::render::jobs::LoadedRecipe;
-use crate::shader::interface::{STYLE_HAS_HARD_EDGES, STYLE_HAS_PALETTE, STYLE_IS_TILESET};
+use crate::shader::interface::{
+    STYLE_HAS_HARD_EDGES, STYLE_HAS_PALETTE, STYLE_IS_MAP, STYLE_IS_NORMAL_MAP, STYLE_IS_TILESET,
+};
 
 /// What runs image effects. The machine or `--adapter` chooses it, and never the recipe.
 #[derive(Clone, Copy)]
@@ -62,19 +64,40 @@ impl<'a> ImageSteps<'a> {
     }
 
     /// For each step, the pixels by which it and the steps before it grow the canvas on each side.
-    pub fn growths(&self) -> Vec<u32> {
-        let reach = |step: &Step| {
-            if self.context.is_tileset {
-                0
-            } else {
-                step.reach(&self.setup.times)
-            }
-        };
-        let sums = self.steps.iter().scan(0, |sum, step| {
-            *sum += reach(step);
-            Some(*sum)
-        });
-        sums.collect()
+    pub fn growths(&self, canvases: &[Canvas]) -> Vec<u32> {
+        match self.context.is_tileset {
+            true => vec![0; self.steps.len()],
+            false => growths(self.steps, &self.setup.times, canvases),
+        }
+    }
+
+    /// The steps that move the art, and their places among all the steps.
+    pub fn movers(&self) -> (Vec<usize>, Vec<Step>) {
+        self.steps
+            .iter()
+            .cloned()
+            .enumerate()
+            .filter(|(_, step)| step.effect.moves)
+            .unzip()
+    }
+
+    pub fn moves_art(&self) -> bool {
+        self.steps.iter().any(|step| step.effect.moves)
+    }
+
+    /// `movers` alone, ready to run on a map.
+    pub fn for_map(&self, movers: &'a [Step], plane: Plane) -> Self {
+        let style = self.setup.style
+            | STYLE_IS_MAP
+            | (STYLE_IS_NORMAL_MAP * u32::from(plane == Plane::Normal));
+        Self {
+            steps: movers,
+            setup: Setup {
+                style,
+                ..self.setup.clone()
+            },
+            ..*self
+        }
     }
 
     /// Whether frames of a run of time share their ranks, so that the first of them to be drawn matters.

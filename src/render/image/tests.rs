@@ -9,8 +9,8 @@ use crate::effects::{Effect, Recipe, Step, StepContext, Subject};
 use crate::graph::{FrameSpec, Graph, Kind, RankTables, Setup, Source, Texels};
 use crate::keyframe::Keyed;
 use crate::pixels::{Color, RgbaImage, Style};
+use crate::render::LoadedRecipe;
 use crate::render::device::adapter;
-use crate::render::jobs::LoadedRecipe;
 use crate::shader::Value;
 use crate::shader::interface::FrameInfo;
 
@@ -68,6 +68,14 @@ fn built_in_steps() -> Vec<Step> {
         ),
         step("glow", &[("radius", between(2.0, 40.0))]),
         step("adjust", &[("hue", between(10.0, 200.0))]),
+        step("dissolve", &[("embers", Keyed::Fixed(Value::Number(1.0)))]),
+        step(
+            "transform",
+            &[
+                ("rotation", between(10.0, 100.0)),
+                ("shake", between(0.0, 2.0)),
+            ],
+        ),
     ];
     plain
         .filter(|step| step.effect.works_on(Subject::Picture))
@@ -96,6 +104,7 @@ fn context(is_pixel_art: bool) -> StepContext {
     };
     StepContext {
         is_timed: true,
+        art_size: 32.0,
         style,
         resolution: 1.0,
         ..StepContext::default()
@@ -126,11 +135,17 @@ fn draw(
             ..Setup::default()
         },
     );
-    let (growths, ranks) = (steps.growths(), RankTables::default());
+    let canvas = crate::effects::Canvas::new(art.dimensions().into(), [0.5, 0.7]);
+    let (growths, ranks) = (steps.growths(&[canvas]), RankTables::default());
     let source = Source {
         art: Texels::Color(Cow::Borrowed(art)),
         aux: None,
-        info: FrameInfo::default(),
+        masks: Vec::new(),
+        info: FrameInfo {
+            art_bounds: [0.0, 0.0, canvas.size.x, canvas.size.y],
+            pivot: canvas.pivot.into(),
+            ..FrameInfo::default()
+        },
         growths: &growths,
     };
     let frames: Vec<_> = (0..TIMES.len())

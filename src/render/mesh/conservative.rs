@@ -58,6 +58,7 @@ fn strips_of(mapped: &MappedPart, size: Vec2) -> MappedPart {
     let mut strips = MappedPart {
         part: Part {
             material: mapped.part.material,
+            node: mapped.part.node,
             ..Part::default()
         },
         places: Vec::new(),

@@ -7,18 +7,17 @@ use wgpu::{
     AddressMode, BindGroup, BindingResource, FilterMode, Sampler, TextureFormat, TextureView,
 };
 
+use super::skipped_steps::SkippedSteps;
 use crate::diagnostic::Result;
 use crate::effects::{Step, Subject};
 use crate::pixels::resample::{Kernel, mip_chain, resize};
 use crate::pixels::{Alpha, Content, RgbaImage, has_detail};
-use crate::plan::names::NameGlobs;
+
 use crate::render::device::gpu::Gpu;
 use crate::render::device::layouts::bind_group;
 use crate::render::device::texture::{describe_texture, view_of};
 use crate::render::device::transfer::write_level;
-use crate::scene::{
-    AlphaMode, EXTENSION_INPUTS, MapRef, Material, Part, Scene, Wrap, material_name,
-};
+use crate::scene::{AlphaMode, EXTENSION_INPUTS, MapRef, Material, Part, Scene, Wrap};
 use crate::shader::interface::{
     MATERIAL_BLENDED, MATERIAL_DOUBLE_SIDED, MATERIAL_MAPS, MATERIAL_MASKED, MATERIAL_UNLIT,
     MaterialInfo,
@@ -53,8 +52,7 @@ pub struct Materials {
     /// A bit for each of [`EXTENSION_INPUTS`] that any material has, and for each that any has a map of.
     pub extension_bits: u32,
     pub extension_maps: u32,
-    /// For each material, a bit for each step that passes it over.
-    skipped_steps: Vec<u64>,
+    skipped: SkippedSteps,
 }
 
 impl Materials {
@@ -83,7 +81,7 @@ impl Materials {
             constants: Vec::new(),
             extension_bits: 0,
             extension_maps: 0,
-            skipped_steps: skipped_steps(scene, steps),
+            skipped: SkippedSteps::new(scene, steps),
         };
         let no_extension_maps = upload(gpu, &[(&RgbaImage::new(1, 1), Content::Data); 2], false);
         for (index, material) in scene.materials.iter().enumerate() {
@@ -145,7 +143,7 @@ impl Materials {
             materials.maps.push(bound);
             materials
                 .groups
-                .push(materials.bind(gpu, index, material, 1.0));
+                .push(materials.bind(gpu, index, material, 1.0, 0));
         }
         let has_cutouts = scene
             .materials
@@ -171,22 +169,28 @@ impl Materials {
         changed: &BTreeMap<usize, Material>,
     ) -> BindGroup {
         let (index, own) = (part.material, &scene.materials[part.material]);
-        // Thickness follows the part's scale, so such a material has a group for each part.
-        match changed
-            .get(&index)
-            .or(own.extension_input("thickness").map(|_| own))
-        {
-            Some(material) => self.bind(gpu, index, material, part.scale),
+        let skipped = self.skipped.by_node.get(part.node).copied().unwrap_or(0);
+        // Thickness follows the part's scale and a step may pass its node over, so then the part has a group of its own.
+        let is_apart = own.extension_input("thickness").is_some() || skipped != 0;
+        match changed.get(&index).or(is_apart.then_some(own)) {
+            Some(material) => self.bind(gpu, index, material, part.scale, skipped),
             None => self.groups[index].clone(),
         }
     }
 
-    fn bind(&self, gpu: &Gpu, index: usize, material: &Material, scale: f32) -> BindGroup {
+    fn bind(
+        &self,
+        gpu: &Gpu,
+        index: usize,
+        material: &Material,
+        scale: f32,
+        skipped: u64,
+    ) -> BindGroup {
         let factors = gpu.buffer(
             &material.name,
             wgpu::BufferUsages::UNIFORM,
             bytemuck::bytes_of(&MaterialInfo {
-                skipped_steps: bytemuck::cast([self.skipped_steps[index], 0]),
+                skipped_steps: bytemuck::cast([self.skipped.by_material[index] | skipped, 0]),
                 ..info(material, self.order[index], scale)
             }),
         );
@@ -203,24 +207,6 @@ impl Materials {
             std::iter::once(factors.as_entire_binding()).chain(maps),
         )
     }
-}
-
-fn skipped_steps(scene: &Scene, steps: &[Step]) -> Vec<u64> {
-    let limited = Vec::from_iter(
-        steps
-            .iter()
-            .enumerate()
-            .filter_map(|(bit, step)| Some((bit, NameGlobs::new(step.materials()?)))),
-    );
-    let bits = |(index, material): (usize, &Material)| {
-        limited
-            .iter()
-            .map(|(bit, globs)| {
-                u64::from(!globs.matches(&material_name(&material.name, index))) << bit
-            })
-            .sum()
-    };
-    scene.materials.iter().enumerate().map(bits).collect()
 }
 
 /// Each with its layer's index, in the order of the material's array.

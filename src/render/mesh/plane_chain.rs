@@ -4,6 +4,7 @@ use wgpu::TextureFormat;
 
 use super::projection::projection_terms;
 use super::rasterizer::{Samples, Shading};
+use super::view_effects::ViewEffects;
 use crate::diagnostic::Result;
 use crate::effects::Step;
 use crate::graph::{FrameSpec, Function, Input, Parameters, RankTables, Source, Texels};
@@ -11,7 +12,7 @@ use crate::pixels::{Content, Plane, RgbaImage};
 use crate::render::device::batch::{BatchTexture, COLOR_FORMAT, Rect};
 use crate::render::device::gpu::Gpu;
 use crate::render::image::quads::{self, Quad, Slot};
-use crate::render::image::steps::{Executor, ImageSteps};
+
 use crate::render::jobs::ViewJob;
 use crate::shader::interface::{FrameInfo, PLANE_AUX, PLANE_SOURCE};
 
@@ -21,7 +22,7 @@ pub struct PlaneChain<'a> {
     job: &'a ViewJob,
     resolve: [Step; 1],
     parameters: Parameters,
-    effects: Option<(&'a ImageSteps<'a>, Executor<'a>)>,
+    effects: Option<&'a ViewEffects<'a>>,
     /// For each run of time.
     ranks: Vec<RankTables>,
 }
@@ -41,7 +42,7 @@ impl<'a> PlaneChain<'a> {
         plane: Plane,
         shading: Shading,
         resolve: Step,
-        effects: Option<(&'a ImageSteps<'a>, Executor<'a>)>,
+        effects: Option<&'a ViewEffects<'a>>,
     ) -> Result<Self> {
         let (resolve, specs) = ([resolve], &job.timeline.specs);
         let parameters = Parameters::new(&resolve, &[0.0], &job.recipe.pictures)?;
@@ -66,7 +67,7 @@ impl<'a> PlaneChain<'a> {
 
     pub fn run(&self, gpu: &Gpu, samples: &Samples, frames: &[Rendered]) -> Result<Vec<RgbaImage>> {
         let size = self.job.shots.size;
-        let Some((effects, executor)) = self.effects else {
+        let Some(effects) = self.effects else {
             let is_color = self.plane.content() == Content::Color || self.plane == Plane::Opacity;
             let format = if is_color {
                 COLOR_FORMAT
@@ -86,13 +87,13 @@ impl<'a> PlaneChain<'a> {
         let gbuffer = samples
             .gbuffer
             .as_ref()
-            .filter(|_| effects.reads_geometry());
+            .filter(|_| effects.steps.reads_geometry());
         let mut geometries = gbuffer
             .map(|texture| texture.download(gpu))
             .transpose()?
             .into_iter()
             .flatten();
-        let growths = effects.growths();
+
         let source = |(position, (crop, frame)): (usize, (Vec<_>, &Rendered))| {
             let aux = gbuffer.zip(geometries.next()).map(|(texture, words)| {
                 let [.., width, height] = texture.rects[position];
@@ -101,21 +102,16 @@ impl<'a> PlaneChain<'a> {
                     words,
                 }
             });
-            let pivot = self.job.timeline.frames.frames[frame.index].pivot;
-            let info = FrameInfo {
-                aux_corner: [frame.crop[0], frame.crop[1]],
-                pivot: [0, 1].map(|axis| pivot[axis] * size[axis] as f32),
-                ..self.projection(frame)
+            let art = Texels::Words {
+                size,
+                words: padded(&crop, frame.crop, size, [0; 4]),
             };
-            Source {
-                art: Texels::Words {
-                    size,
-                    words: padded(&crop, frame.crop, size, [0; 4]),
-                },
+            let mut source = Source {
                 aux,
-                info,
-                growths: &growths,
-            }
+                ..effects.source(self.job, frame.index, art)
+            };
+            source.info.aux_corner = [frame.crop[0], frame.crop[1]];
+            source
         };
         let sources: Vec<Source> = crops
             .into_iter()
@@ -128,7 +124,7 @@ impl<'a> PlaneChain<'a> {
             moment: frame.moment,
             ranks: self.ranks.get(self.job.timeline.specs[frame.index].run),
         });
-        effects.run(executor, &Vec::from_iter(specs))
+        effects.steps.run(effects.executor, &Vec::from_iter(specs))
     }
 
     fn projection(&self, frame: &Rendered) -> FrameInfo {

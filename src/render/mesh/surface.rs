@@ -83,7 +83,9 @@ impl<'a> SurfaceShader<'a> {
             program.set_constant(step, "SKY", sky);
         }
         let is_needed = |member: &str| {
-            is_shown(member) || steps.iter().any(|step| step.effect.surface().reads(member))
+            is_shown(member)
+                || (member == "color" && steps.iter().any(|step| step.selection.is_some()))
+                || steps.iter().any(|step| step.effect.surface().reads(member))
         };
         Ok(Self {
             scene,
@@ -260,12 +262,22 @@ fn is_ranked(step: &Step) -> bool {
 /// `fn apply_steps`, and an entry point that gives each ranked step's pattern at the points in the auxiliary texture.
 fn apply_steps(steps: &[Step]) -> String {
     let (mut calls, mut probes) = (String::new(), String::new());
+    let mut judges = (0..steps.len()).filter(|&index| !steps[index].effect.works_on_surface());
     for (index, step) in steps.iter().enumerate() {
-        let call = format!("point = {}(point);", linked_name(index, "surface"));
-        calls += &if step.materials().is_some() {
-            format!("if takes_step({index}u) {{ {call} }}\n")
-        } else {
-            call + "\n"
+        if !step.effect.works_on_surface() {
+            continue;
+        }
+        let mut changed = format!("{}(point)", linked_name(index, "surface"));
+        if step.selection.is_some() {
+            let judge = judges.next().expect("each selection has its judge");
+            changed = format!(
+                "mix_surfaces(point, {changed}, {}(start))",
+                linked_name(judge, "surface_weight")
+            );
+        }
+        calls += &match step.materials().is_some() || step.selection.is_some() {
+            true => format!("if takes_step({index}u) {{ point = {changed}; }}\n"),
+            false => format!("point = {changed};\n"),
         };
         if is_ranked(step) {
             let pattern = linked_name(index, "surface_pattern");

@@ -10,6 +10,7 @@ use super::scene_info;
 use super::shadows::Shadows;
 use super::surface::SurfaceShader;
 use super::view_batches::ViewRenderer;
+use super::view_effects::ViewEffects;
 use super::view_planes::{self, gbuffer_step, resolve_step};
 use crate::diagnostic::Result;
 use crate::effects::StepContext;
@@ -27,6 +28,16 @@ use crate::shader::interface::{STYLE_ALPHA_IS_COVERAGE, SceneInfo};
 const OCCLUSION_REACH: f32 = 0.07;
 
 pub fn render(gpu: &Gpu, executor: Executor, job: &ViewJob) -> Result<Frames> {
+    draw(gpu, executor, job, Shading::Lit)
+}
+
+/// Frames of only the light that the model gives off.
+pub fn emission(gpu: &Gpu, executor: Executor, job: &ViewJob) -> Result<Frames> {
+    draw(gpu, executor, job, Shading::Emission)
+}
+
+/// `shown` is what the colour plane has.
+fn draw(gpu: &Gpu, executor: Executor, job: &ViewJob, shown: Shading) -> Result<Frames> {
     let (shots, times) = (&job.shots, job.timeline.times());
     let context = JobContext {
         gpu,
@@ -77,6 +88,7 @@ pub fn render(gpu: &Gpu, executor: Executor, job: &ViewJob) -> Result<Frames> {
         ..Setup::default()
     };
     let effects = ImageSteps::new(&job.recipe, step_context, &steps.image, setup);
+    let effects = ViewEffects::new(gpu, executor, job, effects, &steps.image)?;
     let chain = |plane: Plane| {
         let (lit, plain) = (
             resolve_step(
@@ -91,25 +103,26 @@ pub fn render(gpu: &Gpu, executor: Executor, job: &ViewJob) -> Result<Frames> {
             Plane::Albedo => (Shading::Albedo, plain, true),
             Plane::Emissive => (Shading::Emission, plain, false),
             Plane::Opacity => (Shading::Lit, plain, false),
-            _ => (Shading::Lit, lit, true),
+            _ => (shown, lit, true),
         };
-        let effects = (takes_effects && !steps.image.is_empty()).then_some((&effects, executor));
+        let effects = (takes_effects && !steps.image.is_empty()).then_some(&effects);
         PlaneChain::new(job, plane, shading, resolve, effects)
     };
     let has_ground = job.light.ground_shadow > 0.0 || job.maps.contains(&Plane::Shadow);
-    // Coverage before the image effects lets the ground shadow fade with the sprite.
+    let carries_maps = effects.steps.moves_art() && !job.maps.is_empty();
+    // Coverage before the image effects lets the ground shadow fade with the sprite, and the maps move with it.
     let maps = job
         .maps
         .iter()
         .copied()
         .filter(|&map| map != Plane::Shadow)
-        .chain((has_ground && !steps.image.is_empty()).then_some(Plane::Opacity));
+        .chain(((has_ground && !steps.image.is_empty()) || carries_maps).then_some(Plane::Opacity));
     let chains: Vec<PlaneChain> = [Plane::Color]
         .into_iter()
         .chain(maps)
         .map(chain)
         .collect::<Result<_>>()?;
-    let growth = effects.growths().last().copied().unwrap_or(0);
+    let growth = effects.growth();
     check_growth(
         shots.size,
         growth,
@@ -117,7 +130,7 @@ pub fn render(gpu: &Gpu, executor: Executor, job: &ViewJob) -> Result<Frames> {
     )?;
 
     let reads_geometry =
-        occlusion > 0.0 || job.maps.contains(&Plane::Depth) || effects.reads_geometry();
+        occlusion > 0.0 || job.maps.contains(&Plane::Depth) || effects.steps.reads_geometry();
     let gbuffer = match reads_geometry {
         _ if job.maps.contains(&Plane::Normal) => GBuffer::WithMappedNormal,
         true => GBuffer::DepthAndNormal,
@@ -153,7 +166,7 @@ pub fn render(gpu: &Gpu, executor: Executor, job: &ViewJob) -> Result<Frames> {
         growth,
     };
     let all: Vec<usize> = (0..job.timeline.specs.len()).collect();
-    if job.timeline.is_timed && effects.has_ranks() {
+    if job.timeline.is_timed && effects.steps.has_ranks() {
         // A chain ranks a run's patterns on the first frame that it is given, which must be the most covered.
         let mut coverage = vec![0; all.len()];
         views.draw(
@@ -176,6 +189,9 @@ pub fn render(gpu: &Gpu, executor: Executor, job: &ViewJob) -> Result<Frames> {
         Plane::Color => result.frames[index].image = image,
         map => drop(result.frames[index].maps.insert(map, image)),
     })?;
+    if carries_maps {
+        effects.carry_maps(job, &mut result)?;
+    }
     for (index, frame) in result.frames.iter_mut().enumerate() {
         let pivot_depth = -views.shot(index).view.transform_point3(shots.ground).z;
         frame.depth_range = job

@@ -59,14 +59,8 @@ pub fn finish(job: &ViewJob, frame: &mut Frame, growth: u32) {
     let left = frame.maps.remove(&Plane::Opacity).map_or(1.0, |before| {
         (cover(&frame.image) / cover(&before).max(1.0)).min(1.0)
     });
-    let (image, albedo) = (
-        std::mem::take(&mut frame.image),
-        frame.maps.remove(&Plane::Albedo),
-    );
+    let image = std::mem::take(&mut frame.image);
     *frame = frame.grown(job.shots.size, growth, image);
-    frame
-        .maps
-        .extend(albedo.map(|albedo| (Plane::Albedo, albedo)));
     if let Some(emissive) = frame.maps.get_mut(&Plane::Emissive) {
         emissive
             .pixels_mut()

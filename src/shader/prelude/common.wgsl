@@ -39,6 +39,13 @@ fn unpremultiply(color: vec4f) -> vec4f {
     return vec4(color.rgb / max(color.a, 1e-6), color.a);
 }
 
+// HSV's hue of an sRGB colour, in turns. It may be a little below 0.
+fn hue_of(color: vec3f) -> f32 {
+    let high = max(color.r, max(color.g, color.b));
+    let sectors = (color.gbr - color.brg) / max(high - min(color.r, min(color.g, color.b)), 1e-9) + vec3(0.0, 2.0, 4.0);
+    return select(select(sectors.z, sectors.y, color.g == high), sectors.x, color.r == high) / 6.0;
+}
+
 // The base-2 logarithm of a number from 1 up, rounded down. OpenGL 3.3 has no `firstLeadingBit`.
 fn whole_log2(value: f32) -> u32 {
     return (bitcast<u32>(value) >> 23u) - 127u;
@@ -200,6 +207,11 @@ fn sample_ramp(ramp: Ramp, along: f32) -> vec4f {
     let position = saturate(along) * f32(ramp.z - 1);
     let before = i32(position);
     return mix(lookup_texel(ramp, vec2(before, 0)), lookup_texel(ramp, vec2(before + 1, 0)), position - f32(before));
+}
+
+// Without blending between a ramp's entries, of which there are 16 from one stop to the next. That is enough across a few pixels.
+fn sample_ramp_coarsely(ramp: Ramp, along: f32) -> vec4f {
+    return lookup_texel(ramp, vec2(i32(saturate(along) * f32(ramp.z - 1) + 0.5), 0));
 }
 
 // The one of a ramp's own colours that stands for this part of it.

@@ -37,6 +37,17 @@ fn is_pixel_art() -> bool {
     return style_is(STYLE_HAS_HARD_EDGES);
 }
 
+// A light's strength from 0 to 1. On pixel art it comes in three steps, so that it adds few colours.
+fn stepped_light(strength: f32) -> f32 {
+    let level = min(floor(sqrt(saturate(strength)) * 3.5 + 0.3), 3.0) / 3.0;
+    return select(strength, level * (0.25 + 0.6 * level), has_few_colors());
+}
+
+// Pixel art of several colours, or a model that was rendered without antialiasing.
+fn has_few_colors() -> bool {
+    return style_is(STYLE_HAS_PALETTE) || (is_pixel_art() && style_is(STYLE_ALPHA_IS_COVERAGE));
+}
+
 fn is_within(at: vec2i, size: vec2i) -> bool {
     return all(bitcast<vec2u>(at) < bitcast<vec2u>(size));
 }

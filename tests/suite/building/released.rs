@@ -5,9 +5,10 @@ use crate::sprites::art::{visible, worst_difference};
 use crate::support::{Project, repository};
 
 /// Each release, and the pictures of its project that no later release has had reason to change.
-const RELEASES: [(&str, [&str; 3]); 2] = [
-    ("0.1.0", ["sheet/sheet", "loose/gem", "book/gem"]),
-    ("0.2.0", ["unity/unity", "loose/panel", "book/panel"]),
+const RELEASES: [(&str, &[&str]); 2] = [
+    // Its flipbook is a default `dissolve`, whose look has changed.
+    ("0.1.0", &["sheet/sheet", "loose/gem"]),
+    ("0.2.0", &["unity/unity", "loose/panel", "book/panel"]),
 ];
 
 fn released(version: &str) -> Project {
@@ -29,12 +30,12 @@ fn assert_clean_but_for_meta(project: &Project) {
 fn its_manifest_and_shader_give_the_same_pictures_and_its_records_are_replaced() {
     for (version, pictures) in RELEASES {
         let project = released(version);
-        let picture = |name| visible(&project.image(&format!("output/{name}.png")));
-        let before = pictures.map(picture);
+        let picture = |name: &&str| visible(&project.image(&format!("output/{name}.png")));
+        let before = Vec::from_iter(pictures.iter().map(picture));
         assert!(!project.build().stderr.contains("warning"));
-        for (name, old) in pictures.into_iter().zip(before) {
-            // The soft edge of an outline has since moved by up to 4 of 255 in alpha.
-            let allowed = if name == "sheet/sheet" { 4 } else { 1 };
+        for (name, old) in pictures.iter().zip(before) {
+            // A smooth outline places its edge to a 64th of a pixel, which is 4 levels of alpha.
+            let allowed = if *name == "sheet/sheet" { 4 } else { 1 };
             assert!(
                 worst_difference(&old, &picture(name)) <= allowed,
                 "{version}: {name}"

@@ -131,7 +131,7 @@ fn a_shine_crosses_the_art_and_shows_nothing_at_either_end() {
     let art = solid(60, 8, BLUE.0);
     let frames = flipbook(
         &art,
-        "frames = 5\nrecipe = [{ effect = 'shine', angle = 0, width = 20, color = 'red' }]",
+        "frames = 5\nloop = false\nrecipe = [{ effect = 'shine', angle = 0, width = 20, color = 'red' }]",
     );
     assert!(frames[0] == art && frames[4] == art);
     for (frame, middle) in frames[1..4].iter().zip([10, 30, 50]) {
@@ -165,7 +165,11 @@ fn they_work_on_a_rendered_model_and_the_first_two_on_its_textures() {
             1,
         );
         if index < 2 {
-            let project = model_project("texture", &model, &format!("size = 8\n{recipe}"));
+            let project = model_project(
+                "texture",
+                &model,
+                &format!("size = 8\nuv = 'unwrap'\n{recipe}"),
+            );
             project.build();
             assert_near(result(&project, "m/m_basecolor")[(0, 0)], RED.0, 1);
         }

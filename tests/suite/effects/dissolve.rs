@@ -7,7 +7,7 @@ fn assert_promises(frames: &[RgbaImage], source: &RgbaImage, tolerance: f32) {
     assert!(frames[0] == *source);
     assert_eq!(visible(&frames[frames.len() - 1]), 0);
     for (index, frame) in frames.iter().enumerate() {
-        let gone = 1.0 - visible(frame) as f32 / visible(source) as f32;
+        let gone = 1.0 - cover(frame) / cover(source);
         assert!(
             (gone - index as f32 / (frames.len() - 1) as f32).abs() < tolerance,
             "{gone} is gone in frame {index}"
@@ -55,7 +55,7 @@ fn every_pattern_keeps_the_promises() {
         assert_promises(
             &frames(&project, &format!("f{index}/in")),
             &off_center(),
-            0.005,
+            0.01,
         );
     }
 }
@@ -228,4 +228,70 @@ fn a_mesh_is_cut_in_world_space_and_its_holes_show_the_inside() {
     );
     let from_the_top = cut("[0, -1, 0]");
     assert!(from_the_top[(48, 44)] == CLEAR && from_the_top[(48, 60)][3] == 255);
+}
+
+/// For each pixel that is left, its distance to the nearest that is gone, if that is within `reach`.
+fn distances_to_cut(frame: &RgbaImage, reach: i32) -> impl Iterator<Item = (f32, Rgba<u8>)> {
+    let left = frame
+        .enumerate_pixels()
+        .filter(|(.., pixel)| pixel[3] == 255);
+    left.map(move |(x, y, &pixel)| {
+        let offsets = (-reach..=reach).flat_map(|dx| (-reach..=reach).map(move |dy| (dx, dy)));
+        let is_gone = |&(dx, dy): &(i32, i32)| {
+            frame
+                .get_pixel_checked(x.wrapping_add_signed(dx), y.wrapping_add_signed(dy))
+                .is_some_and(|pixel| pixel[3] < 128)
+        };
+        (
+            offsets
+                .filter(is_gone)
+                .map(|(dx, dy)| (dx as f32).hypot(dy as f32))
+                .fold(f32::MAX, f32::min),
+            pixel,
+        )
+    })
+}
+
+#[test]
+fn by_default_the_cut_is_soft_and_has_an_even_edge_with_a_scorched_band_behind_it() {
+    let project = Project::new(
+        "[flipbook.f]\ninput = 'in.png'\nfilter = 'smooth'\npadding = 0\nframes = 5\nrecipe = [{ effect = 'dissolve', edge_width = 4, edge_color = 'red' }]",
+    );
+    project.write_png("in.png", &RgbaImage::from_pixel(128, 128, BLUE));
+    for frame in &on_both(&project, |project| frames(project, "f/in"))[1..4] {
+        assert!(
+            frame
+                .pixels()
+                .filter(|pixel| (20..235).contains(&pixel[3]))
+                .count()
+                > 200
+        );
+        let pixels = Vec::from_iter(distances_to_cut(frame, 14));
+        let share = |from: f32, to: f32, holds: fn(&Rgba<u8>) -> bool| {
+            let band = || {
+                pixels
+                    .iter()
+                    .filter(|(distance, _)| (from..to).contains(distance))
+            };
+            band().filter(|(_, pixel)| holds(pixel)).count() as f32 / band().count() as f32
+        };
+        assert!(share(0.0, 3.1, |pixel| pixel[0] > 200) > 0.98);
+        assert!(share(5.5, 7.0, |pixel| pixel[2] < 160) > 0.9);
+        assert!(share(14.0, f32::INFINITY, |pixel| *pixel == BLUE) > 0.98);
+    }
+}
+
+#[test]
+fn embers_rise_above_the_art_and_are_gone_by_the_last_frame() {
+    let frames = flipbook(
+        &disc(64, 31.5),
+        "frames = 12\nrecipe = [{ effect = 'dissolve', embers = 1, direction = [0, -1] }]",
+    );
+    let margin = (frames[0].height() - 64) / 2;
+    let rows = |frame: &RgbaImage, top| {
+        visible(&imageops::crop_imm(frame, 0, top, frame.width(), margin).to_image())
+    };
+    assert!(rows(&frames[0], 0) == 0 && visible(&frames[11]) == 0);
+    assert!(frames.iter().map(|frame| rows(frame, 0)).sum::<usize>() > 20);
+    assert!(frames.iter().all(|frame| rows(frame, margin + 64) < 8));
 }

@@ -38,9 +38,10 @@ fn bloom_spreads_exactly_the_light_above_its_threshold() {
                 Rgba([0, 0, 0, 255])
             }
         });
-        let glowing = bake(&source, &step);
-        let green = bake(
+        let glowing = bake_with(&source, "filter = 'smooth'", &step);
+        let green = bake_with(
             &source,
+            "filter = 'smooth'",
             &format!("{step}, {{ effect = 'tint', color = '#808080' }}"),
         );
         assert_eq!(glowing.dimensions(), (100 + 2 * radius, 100 + 2 * radius));

@@ -7,12 +7,14 @@ mod glow;
 mod ink;
 mod light;
 mod materials;
+mod motion;
 mod outline;
 mod passes;
 mod pixel_art;
 mod pixels;
 mod recipes;
 mod reference;
+mod selectors;
 mod shaders;
 mod shading;
 mod shadows;
@@ -61,6 +63,13 @@ fn assert_near(found: Rgba<u8>, expected: [u8; 4], tolerance: u8) {
 
 fn visible(image: &RgbaImage) -> usize {
     image.pixels().filter(|pixel| pixel[3] > 0).count()
+}
+
+fn cover(image: &RgbaImage) -> f32 {
+    image
+        .pixels()
+        .map(|pixel| f32::from(pixel[3]) / 255.0)
+        .sum()
 }
 
 /// A blue disc whose alpha is the share of each pixel that it covers.
@@ -152,8 +161,13 @@ fn on_both(project: &Project, pictures: impl Fn(&Project) -> Vec<RgbaImage>) -> 
 
 /// A picture through a recipe, given as the steps of a TOML list.
 fn bake(image: &RgbaImage, steps: &str) -> RgbaImage {
+    bake_with(image, "", steps)
+}
+
+/// The same, with more lines in the target.
+fn bake_with(image: &RgbaImage, settings: &str, steps: &str) -> RgbaImage {
     let project = Project::new(&format!(
-        "[texture.t]\ninput = 'in.png'\nrecipe = [{steps}]"
+        "[texture.t]\ninput = 'in.png'\n{settings}\nrecipe = [{steps}]"
     ));
     project.write_png("in.png", image);
     on_both(&project, |project| vec![result(project, "t/in")]).remove(0)

@@ -14,9 +14,9 @@ fn sprite() -> RgbaImage {
 #[test]
 fn a_dissolve_adds_only_its_ramps_stops_as_a_line_along_the_cut() {
     let stops = BTreeSet::from([
-        [0xff, 0xd4, 0x5e, 255],
-        [0xff, 0x6a, 0x10, 255],
-        [0xa3, 0x1d, 0x05, 255],
+        [0xff, 0xe9, 0xa0, 255],
+        [0xff, 0x8a, 0x1c, 255],
+        [0xc9, 0x2a, 0x08, 255],
     ]);
     for frame in &flipbook(&sprite(), "frames = 8\nrecipe = [{ effect = 'dissolve' }]")[1..7] {
         for (x, y, pixel) in frame.enumerate_pixels().filter(|(.., pixel)| pixel[3] > 0) {

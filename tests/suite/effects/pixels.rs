@@ -30,14 +30,16 @@ fn a_sprite_gives_the_same_bytes_alone_and_in_a_shuffled_batch() {
     let mut random = Random(2);
     let mut sprites: Vec<RgbaImage> = (0..20).map(|_| blocks(&mut random)).collect();
     sprites.push(disc(33, 14.2));
+    // Numbered files would be tested for pixel art together.
+    let name = |place: usize| char::from(b'a' + place as u8);
     let baked = |order: &[usize]| {
         let project = Project::new(manifest);
         order.iter().enumerate().for_each(|(place, &index)| {
-            project.write_png(&format!("in/{place}.png"), &sprites[index])
+            project.write_png(&format!("in/{}.png", name(place)), &sprites[index])
         });
         project.build();
         (0..order.len())
-            .map(|place| project.read(&format!("output/f/{place}.png")))
+            .map(|place| project.read(&format!("output/f/{}.png", name(place))))
             .collect::<Vec<_>>()
     };
     let mut order: Vec<usize> = (0..sprites.len()).collect();

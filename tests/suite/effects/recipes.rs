@@ -131,3 +131,37 @@ fn what_cannot_work_is_an_error_before_any_baking_that_says_why() {
         assert!(project.outputs().is_empty());
     }
 }
+
+#[test]
+fn the_gallery_is_in_the_docs_and_each_recipe_starts_and_ends_as_a_game_needs() {
+    let read = |path| {
+        std::fs::read_to_string(crate::support::repository(path))
+            .unwrap()
+            .replace("\r\n", "\n")
+    };
+    let manifest = read("docs/recipes/gallery.toml");
+    assert!(read("docs/recipes.md").contains(&manifest[manifest.find("[atlas").unwrap()..]));
+
+    let project = Project::new(&manifest);
+    project.write_png("art/a.png", &disc(24, 11.0));
+    assert!(!project.build().stderr.contains("warning"));
+    let data = project.json("output/gallery/gallery.json");
+    let names = data["frames"].as_object().unwrap().keys().cloned();
+    let covers: std::collections::HashMap<_, _> = names
+        .zip(frames(&project, "gallery/gallery").iter().map(cover))
+        .collect();
+    let share = |name: &str| (100.0 * covers[name] / covers["a"]).round();
+    for whole in [
+        "a/7@hit",
+        "a/0@death",
+        "a/15@spawn",
+        "a/0@teleport",
+        "a/0@freeze",
+        "a/0@pickup",
+    ] {
+        assert_eq!(share(whole), 100.0, "{whole}");
+    }
+    for gone in ["a/23@death", "a/0@spawn", "a/15@teleport", "a/13@pickup"] {
+        assert_eq!(share(gone), 0.0, "{gone}");
+    }
+}

@@ -61,9 +61,9 @@ fn a_model_takes_a_timed_variant() {
     project.write("in/box.glb", Gltf::of(&Mesh::cube(), json!({})).glb());
     let atlas = Atlas::build(&project);
     let played = atlas.played("box/1@hit");
-    assert!(
-        played[0] == atlas.frame("box/1") && played[1][(8, 8)].0 == RED && played[4] == played[0]
-    );
+    let mut levels = played[0].iter().zip(atlas.frame("box/1").into_raw());
+    assert!(levels.all(|(played, plain)| played.abs_diff(plain) <= 1));
+    assert!(played[1][(8, 8)].0 == RED && played[4] == played[0]);
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn entries(text: &str) -> Vec<Entry<'_>> {
         match (line.split_once(':'), entries.last_mut()) {
             _ if line.is_empty() => is_page = true,
             (Some((field, value)), Some(entry)) if !is_page => {
-                drop(entry.fields.insert(field.trim(), value.trim()))
+                entry.fields.insert(field.trim(), value.trim());
             }
             // Fields before the first page are a header, which says nothing that is needed.
             (Some(_), None) => {}

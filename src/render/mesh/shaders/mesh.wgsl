@@ -77,6 +77,24 @@ fn takes_step(step: u32) -> bool {
     return ((material.skipped_steps[step >> 5u] >> (step & 31u)) & 1) == 0;
 }
 
+// A step's result where its selection has some weight. What cannot be mixed follows the greater share.
+fn mix_surfaces(before: Surface, after: Surface, weight: f32) -> Surface {
+    var point = before;
+    if weight >= 0.5 {
+        point = after;
+    }
+    point.normal = unit(mix(before.normal, after.normal, weight), point.normal);
+    point.color = mix(before.color, after.color, weight);
+    point.alpha = mix(before.alpha, after.alpha, weight);
+    point.metallic = mix(before.metallic, after.metallic, weight);
+    point.roughness = mix(before.roughness, after.roughness, weight);
+    point.occlusion = mix(before.occlusion, after.occlusion, weight);
+    point.emission = mix(before.emission, after.emission, weight);
+    point.specular = mix(before.specular, after.specular, weight);
+    point.mask = mix(before.mask, after.mask, weight);
+    return point;
+}
+
 // A masked material's cut-out is left to the caller.
 fn read_surface(in: Vertex, color: vec4f) -> Surface {
     var point: Surface;

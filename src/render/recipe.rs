@@ -1,0 +1,76 @@
+//! A recipe with its files read, and all that is worked out from it once for every input.
+
+use std::sync::{Arc, OnceLock};
+
+use super::image::steps::Graphs;
+use super::image::test_card::{self, Ends};
+use crate::effects::{Recipe, Step, Subject};
+use crate::graph::Pictures;
+
+/// Jobs that share one are drawn together.
+pub struct LoadedRecipe {
+    pub recipe: Recipe,
+    /// The pictures that its parameters and selectors name.
+    pub pictures: Pictures,
+    pub(super) graphs: Graphs,
+    judges: OnceLock<Vec<(Step, Arc<Self>)>>,
+    around_resize: OnceLock<Option<[Arc<Self>; 2]>>,
+    ends: OnceLock<Ends>,
+}
+
+impl LoadedRecipe {
+    pub fn new(recipe: Recipe, pictures: Pictures) -> Self {
+        Self {
+            recipe,
+            pictures,
+            graphs: Graphs::default(),
+            judges: OnceLock::new(),
+            around_resize: OnceLock::new(),
+            ends: OnceLock::new(),
+        }
+    }
+
+    /// Other steps that may use the same pictures.
+    pub(super) fn with_steps(&self, steps: Vec<Step>) -> Arc<Self> {
+        Arc::new(Self::new(Recipe { steps }, self.pictures.clone()))
+    }
+
+    /// For each distinct selection: the first step that has it, and the recipe that draws its mask from a picture.
+    pub fn judges(&self) -> &[(Step, Arc<Self>)] {
+        self.judges.get_or_init(|| {
+            let judge = |(index, step): (usize, &Step)| {
+                let selection = step
+                    .selection
+                    .as_ref()
+                    .filter(|own| usize::from(own.number) == index)?;
+                Some((
+                    step.clone(),
+                    self.with_steps(vec![selection.judge(Subject::Picture)]),
+                ))
+            };
+            self.recipe
+                .steps
+                .iter()
+                .enumerate()
+                .filter_map(judge)
+                .collect()
+        })
+    }
+
+    /// What must run before a picture is resized, and what is left for afterwards. `None` if nothing must.
+    pub fn around_resize(&self) -> Option<&[Arc<Self>; 2]> {
+        let split = || {
+            Some(
+                self.recipe
+                    .around_resize()?
+                    .map(|steps| self.with_steps(steps)),
+            )
+        };
+        self.around_resize.get_or_init(split).as_ref()
+    }
+
+    /// How its image steps' picture at time 1 compares with that at time 0.
+    pub fn ends(&self) -> Ends {
+        *self.ends.get_or_init(|| test_card::ends(self))
+    }
+}
