@@ -23,6 +23,7 @@ require_rust() {
 
 lacks_adapter() {
     cargo build --locked "$@" || exit
+    # The sample project has models, so `doctor` fails without an adapter.
     # Ask about every backend: one that the caller ruled out is no reason to install anything.
     env -u WGPU_BACKEND cargo run --locked --quiet "$@" -- doctor >/dev/null 2>&1
     [ $? -eq 1 ]
