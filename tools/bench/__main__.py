@@ -7,6 +7,7 @@ wrong result.
 """
 
 import argparse
+import fnmatch
 import shutil
 import sys
 import tempfile
@@ -27,12 +28,13 @@ def parse_arguments() -> argparse.Namespace:
     add("--kit", type=Path, default="input/props", help="a folder of models, to snow on together")
     add("--clip", default="Walk", help="the character's animation (default: %(default)s)")
     add("--fxbake", default="target/release/fxbake", metavar="PATH", help="default: %(default)s")
-    add("--only", default=",".join(JOBS), metavar="JOB,...", help=", ".join(JOBS))
+    add("--only", default="*", metavar="JOB,...", help="globs: " + " ".join(JOBS))
     add("--runs", type=int, default=3, metavar="N", help="default: %(default)s")
     arguments = parser.parse_args()
 
-    arguments.only = arguments.only.split(",")
-    if unknown := [name for name in arguments.only if name not in JOBS]:
+    globs = arguments.only.split(",")
+    arguments.only = [name for glob in globs for name in fnmatch.filter(JOBS, glob)]
+    if unknown := [glob for glob in globs if not fnmatch.filter(JOBS, glob)]:
         parser.error(f"no job is called {unknown[0]!r}; the jobs are {', '.join(JOBS)}")
     if arguments.runs < 1:
         parser.error("--runs must be at least 1")

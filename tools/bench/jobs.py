@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from . import checks, rivals
+from . import checks, recipes, rivals
 from .measure import REPOSITORY, Job, Output, Run, Side, timed
 from .project import Project
 from .rivals import OUTLINE_WIDTH
@@ -237,4 +237,5 @@ JOBS: dict[str, Callable[[Workload], Job]] = {
     "wide-poster": wide_poster,
     "shared-sprites": shared_sprites,
     "shared-mesh": shared_mesh,
+    **recipes.JOBS,
 }
