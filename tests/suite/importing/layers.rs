@@ -211,6 +211,29 @@ fn a_clipped_layer_keeps_to_its_base_and_is_part_of_its_sprite() {
 }
 
 #[test]
+fn a_group_still_blends_with_what_lies_below_when_a_layer_is_clipped_to_it() {
+    let ground = PsdLayer::new("ground", [0, 0], solid(12, 10, [0, 255, 255, 255]));
+    let shade = PsdLayer {
+        mode: b"mul ",
+        ..PsdLayer::new("shade", [0, 0], solid(6, 10, [255, 255, 0, 255]))
+    };
+    let paint = PsdLayer {
+        is_clipped: true,
+        ..PsdLayer::new("paint", [0, 0], solid(12, 5, RED))
+    };
+    let group = PsdLayer {
+        mode: b"pass",
+        ..PsdLayer::empty("group")
+    };
+    let mut layers = vec![ground];
+    layers.extend(group.around(vec![shade]));
+    layers.push(paint);
+    let drawn = imported("x.psd", psd(layers), "").frame("x");
+    let seen = [(0, 0), (0, 9), (11, 0)].map(|at| drawn[at].0);
+    assert_eq!(seen, [RED, [0, 255, 0, 255], [0, 255, 255, 255]]);
+}
+
+#[test]
 fn what_cannot_be_drawn_is_named_unless_the_flat_picture_will_do() {
     let with = |key, data: &[u8], layer| PsdLayer {
         blocks: vec![(key, data.into())],

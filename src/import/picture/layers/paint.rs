@@ -21,8 +21,8 @@ pub trait Cels {
         255
     }
 
-    fn masks(&self, _layer: usize) -> Result<Vec<Mask>> {
-        Ok(Vec::new())
+    fn mask(&self, _layer: usize) -> Result<Option<Mask>> {
+        Ok(None)
     }
 
     /// How many layers up or down it is drawn on this frame.
@@ -88,7 +88,7 @@ impl<C: Cels> Painter<'_, C> {
             let clipped = Vec::from_iter(run[1..].iter().copied().filter(|&at| self.shown[at]));
             if layer.role == Role::PassThrough
                 && (layer.opacity, layer.fill, clipped.len()) == (255, 255, 0)
-                && self.cels.masks(base)?.is_empty()
+                && self.cels.mask(base)?.is_none()
             {
                 self.collect_units(base, units)?;
             } else {
@@ -113,8 +113,8 @@ impl<C: Cels> Painter<'_, C> {
         if area.is_empty() {
             return Ok(());
         }
-        if layer.role == Role::PassThrough && layer.fill == 255 && clipped.is_empty() {
-            return self.draw_through(*base, area, canvas);
+        if self.blends_through(*base) {
+            return self.draw_through(*base, clipped, area, canvas);
         }
         let mut patch = self.alone(*base, area)?;
         if !clipped.is_empty() {
@@ -130,7 +130,18 @@ impl<C: Cels> Painter<'_, C> {
         Ok(())
     }
 
-    /// A layer's own pixels, or its children's on a clear ground, through its masks.
+    /// Whether it is a group that passes the blend mode of some layer in it on to what lies below.
+    fn blends_through(&self, group: usize) -> bool {
+        let blends = |&child: &usize| {
+            let layer = &self.layers[child];
+            self.shown[child]
+                && !layer.is_clipped
+                && (layer.mode != Mode::Normal || self.blends_through(child))
+        };
+        self.layers[group].role == Role::PassThrough && self.children[group].iter().any(blends)
+    }
+
+    /// A layer's own pixels, or its children's on a clear ground, through its mask.
     fn alone(&self, index: usize, area: Area) -> Result<Patch> {
         let mut patch = if self.layers[index].role == Role::Picture {
             self.cels.picture(index, area)?
@@ -139,7 +150,7 @@ impl<C: Cels> Painter<'_, C> {
             self.draw_children(index, &mut ground)?;
             ground
         };
-        for mask in self.cels.masks(index)? {
+        if let Some(mask) = self.cels.mask(index)? {
             mask.apply(&mut patch);
         }
         Ok(patch)
@@ -162,13 +173,31 @@ impl<C: Cels> Painter<'_, C> {
         Ok(())
     }
 
-    /// Draws a group's children straight onto the canvas, as far as the group's opacity and masks let them through.
-    fn draw_through(&self, group: usize, area: Area, canvas: &mut Patch) -> Result<()> {
+    /// Draws a group's children straight onto the canvas, as far as the group's opacity and mask let them through.
+    fn draw_through(
+        &self,
+        group: usize,
+        clipped: &[usize],
+        area: Area,
+        canvas: &mut Patch,
+    ) -> Result<()> {
         let mut drawn = Patch::clear(area);
         drawn.merge(canvas, |drawn, backdrop| *drawn = backdrop);
         self.draw_children(group, &mut drawn)?;
-        let mut shares = Patch::from_fn(area, |_, _| [self.layers[group].opacity; 4]);
-        for mask in self.cels.masks(group)? {
+        if !clipped.is_empty() {
+            let (mut painted, mut shape) = (drawn.clone(), Patch::clear(area));
+            self.draw_clipped(clipped, &mut painted)?;
+            self.draw_children(group, &mut shape)?;
+            for ((drawn, painted), shape) in
+                (drawn.pixels.iter_mut().zip(painted.pixels)).zip(shape.pixels)
+            {
+                *drawn = blend::cross_fade(*drawn, painted, shape[3]);
+            }
+        }
+        let Layer { opacity, fill, .. } = self.layers[group];
+        let share = blend::multiply(opacity.into(), fill.into()) as u8;
+        let mut shares = Patch::from_fn(area, |_, _| [share; 4]);
+        if let Some(mask) = self.cels.mask(group)? {
             mask.apply(&mut shares);
         }
         for y in area.top..area.bottom {

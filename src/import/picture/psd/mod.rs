@@ -145,7 +145,7 @@ impl File<'_> {
                 .zip(&part.shown)
                 .filter(|(_, shown)| **shown)
             {
-                let masks = record.masks.iter().map(|mask| mask.area);
+                let masks = record.mask.iter().map(|mask| mask.area);
                 for [width, height] in masks.chain([record.area]).map(Area::size) {
                     limits::check_frames(width, height, 1).map_err(|error| {
                         Diagnostic::new(format!("a layer of {}", error.message))
@@ -195,19 +195,17 @@ impl Cels for File<'_> {
         blend::as_photoshop(layer.mode, backdrop, source, opacity, layer.fill)
     }
 
-    fn masks(&self, layer: usize) -> Result<Vec<Mask>> {
-        let mut masks = Vec::new();
-        for mask in &self.records[layer].masks {
-            let weakened =
-                |value: u8| 255 - blend::multiply((255 - value).into(), mask.density.into()) as u8;
-            if let Some(values) = self.plane(layer, mask.channel, mask.area)? {
-                masks.push(Mask {
-                    area: mask.area,
-                    values: values.into_iter().map(weakened).collect(),
-                    outside: weakened(mask.outside),
-                });
-            }
-        }
-        Ok(masks)
+    fn mask(&self, layer: usize) -> Result<Option<Mask>> {
+        let Some(mask) = &self.records[layer].mask else {
+            return Ok(None);
+        };
+        let weakened =
+            |value: u8| 255 - blend::multiply((255 - value).into(), mask.density.into()) as u8;
+        let values = self.plane(layer, mask.channel, mask.area)?;
+        Ok(values.map(|values| Mask {
+            area: mask.area,
+            values: values.into_iter().map(weakened).collect(),
+            outside: weakened(mask.outside),
+        }))
     }
 }

@@ -34,8 +34,7 @@ const FILLS: [&[u8; 4]; 4] = [b"SoCo", b"GdFl", b"PtFl", b"vscg"];
 pub struct Record<'a> {
     pub area: Area,
     pub is_group: bool,
-    /// Those that are turned on.
-    pub masks: Vec<MaskRecord>,
+    pub mask: Option<MaskRecord>,
     channels: Vec<(i16, Reader<'a>)>,
 }
 
@@ -70,7 +69,9 @@ struct Stored<'a> {
 
 #[derive(Default)]
 struct Masks {
-    active: Vec<MaskRecord>,
+    painted: Option<MaskRecord>,
+    /// A picture of the vector mask, with the painted one multiplied in.
+    drawn: Option<MaskRecord>,
     /// Whether the file holds a picture of the vector mask.
     has_drawn_vector: bool,
     is_feathered: bool,
@@ -93,11 +94,12 @@ pub fn read<'a>(document: &Document<'a>) -> Result<(Vec<Layer>, Vec<Record<'a>>)
         let layer = stored.layer(document, open_groups.last().copied(), kind != 0);
         let channels = stored.channels.iter();
         let channels = channels.map(|&(id, length)| Ok((id, list.part(length)?)));
+        let is_shape = stored.block(&FILLS).is_some();
         let record = Record {
             area: stored.area,
             is_group: kind != 0,
             channels: channels.collect::<Result<_>>()?,
-            masks: stored.masks.active,
+            mask: stored.masks.active(is_shape),
         };
         if let Some(place) = own_place {
             (layers[place], records[place]) = (layer, record);
@@ -218,6 +220,10 @@ impl<'a> Stored<'a> {
                 self.has_vector_mask() && !is_fill && !self.masks.has_drawn_vector,
                 "has a vector mask",
             ),
+            (
+                self.masks.has_merged_density(is_fill),
+                "has a vector mask and a lowered Density",
+            ),
             (self.masks.is_feathered, "has a feathered mask"),
             (
                 !self
@@ -288,12 +294,12 @@ impl Masks {
             is_feathered |= listed & 2 != 0 && f64::from_be_bytes(data.array()?) > 0.0;
         }
         let has_drawn_vector = flags & DRAWN_FROM_VECTOR != 0;
-        let first = MaskRecord {
+        let first = (flags & DISABLED == 0).then_some(MaskRecord {
             channel: MASK_CHANNEL,
             area: first_area,
             outside,
             density: densities[usize::from(has_drawn_vector)],
-        };
+        });
         let second = second.filter(|([flags, _], _)| flags & DISABLED == 0);
         let second = second.map(|([_, outside], area)| MaskRecord {
             channel: SECOND_MASK_CHANNEL,
@@ -301,12 +307,31 @@ impl Masks {
             outside,
             density: densities[0],
         });
-        let first = (flags & DISABLED == 0).then_some(first);
+        let (drawn, painted) = match has_drawn_vector {
+            true => (first, second),
+            false => (None, first.or(second)),
+        };
         Ok(Self {
-            active: first.into_iter().chain(second).collect(),
+            painted,
+            drawn,
             has_drawn_vector,
             is_feathered,
         })
+    }
+
+    /// The one to apply. The pixels that a shape stores are already cut by its vector mask.
+    fn active(self, is_shape: bool) -> Option<MaskRecord> {
+        self.drawn.filter(|_| !is_shape).or(self.painted)
+    }
+
+    /// Whether a density would have to act on a vector mask that the file has already merged with something else.
+    fn has_merged_density(&self, is_shape: bool) -> bool {
+        let is_weak = |mask: &MaskRecord| mask.density < 255;
+        match (&self.drawn, &self.painted) {
+            (Some(drawn), _) if is_shape => is_weak(drawn),
+            (Some(drawn), Some(painted)) => is_weak(drawn) || is_weak(painted),
+            _ => false,
+        }
     }
 }
 
