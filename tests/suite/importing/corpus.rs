@@ -113,15 +113,17 @@ fn every_psd_drawn_from_its_layers_equals_its_flat_picture() {
     assert_eq!(all.len(), 13);
     for (name, path) in all {
         let mut bytes = fs::read(path).unwrap();
-        let flat = imported("x.psd", &bytes, "").frame("x");
-        // The flag in this resource says whether the flat picture is real.
-        let version_info = bytes.windows(6).position(|at| at == b"8BIM\x04\x21");
-        bytes[version_info.unwrap() + 16] = 0;
+        // It was saved without its flat picture.
         if name == "adjustment-mask" {
             let run = project_of("x.psd", bytes, "").run(&["build"]);
             run.assert_failed(1, &["adjustment layer"]);
             continue;
         }
+        let flat = imported("x.psd", &bytes, "").frame("x");
+        // A first resource, whose flag says that the flat picture is not real.
+        let resource = b"8BIM\x04\x21\0\0\0\0\0\x06\0\0\0\x01\0\0";
+        let length = u32::from_be_bytes(bytes[30..34].try_into().unwrap()) + resource.len() as u32;
+        bytes.splice(30..34, length.to_be_bytes().into_iter().chain(*resource));
         let drawn = imported("x.psd", bytes, "").frame("x");
         let shown = |pixel: &image::Rgba<u8>, at: usize| match at {
             3 => u32::from(pixel[3]),

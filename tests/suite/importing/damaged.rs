@@ -119,10 +119,11 @@ fn a_file_cut_short_anywhere_is_refused() {
     for (extension, bytes) in whole {
         let lengths = (1..8).map(|eighths| bytes.len() * eighths / 8);
         // A PNG or a GIF that lacks only its trailer still has all its pixels.
-        let lost = if matches!(extension, "png" | "gif") {
-            22
-        } else {
-            2
+        // So has a file that is drawn from its layers, and lacks only the end of a blank flat picture.
+        let lost = match extension {
+            "png" | "gif" => 22,
+            _ if bytes.windows(8).any(|mode| mode == b"8BIMhue ") => bytes.len() / 6,
+            _ => 2,
         };
         let lengths = lengths.chain([bytes.len() - lost]);
         cut.extend(lengths.map(|length| (extension, bytes[..length].to_vec())));

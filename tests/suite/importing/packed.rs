@@ -69,7 +69,10 @@ fn whatever_is_written_reads_back_the_same() {
         }
         for name in ["panel", "ui/ok", "ui/no", "walk_2", "empty"] {
             assert!(after.frame(name) == before.frame(name), "{format}: {name}");
-            assert_eq!(after.pivot(name), before.pivot(name), "{format}: {name}");
+            let [ours, theirs] = [&after, &before].map(|atlas| &atlas.data(name)["anchor"]);
+            // A nine-slice has no anchor, and Sparrow has no nine-slices.
+            let is_lost = (format, name) == ("sparrow", "panel");
+            assert!(ours == theirs || is_lost, "{format}: {name}: {ours}");
         }
         // Sparrow has no timing and no borders.
         if format != "sparrow" {
