@@ -68,6 +68,20 @@ pub fn check_frames(width: u32, height: u32, count: usize) -> Result<()> {
     Ok(())
 }
 
+pub fn check_triangles(count: usize) -> Result<()> {
+    if count > TRIANGLES {
+        bail!("{count} triangles are past the limit of {TRIANGLES}");
+    }
+    Ok(())
+}
+
+/// The memory that the parser of an FBX or OBJ file of this length may take for its work, and again for its result.
+pub fn parser_bytes(file: usize) -> usize {
+    file.saturating_mul(100)
+        .saturating_add(256 << 20)
+        .min(u32::MAX as usize)
+}
+
 pub fn check_layers(count: usize, depth: usize) -> Result<()> {
     if count > LAYERS {
         bail!("its layers are past the limit of {LAYERS}");

@@ -16,6 +16,8 @@ fn takes(shape: &Shape) -> String {
         Shape::Borders => "[left, top, right, bottom] or one number".into(),
         Shape::Cells => "numbers, and ranges such as `\"4-7\"`".into(),
         Shape::Frame => "true, or a frame's number".into(),
+        Shape::Pivot => "[x, y], `origin` or `ground`".into(),
+        Shape::Pictures => "a table of pictures' paths".into(),
         Shape::Names => "names".into(),
         Shape::Bytes => "a size such as `\"2 MB\"`".into(),
         Shape::Resolutions => "a list of factors".into(),
@@ -71,6 +73,7 @@ fn the_manual_lists_every_key_as_it_is_declared() {
         &keys::ENTRY,
         &keys::FRAMES,
         &keys::PICTURE,
+        &keys::MODEL,
         &keys::VIEW,
         &keys::SELECTORS,
     ];
@@ -117,6 +120,10 @@ fn every_setting_has_a_key_and_every_key_a_setting() {
     );
     check(
         &json!(ViewSettings::default()),
-        keys::VIEW.iter().chain(&*keys::FRAMES).collect(),
+        keys::VIEW
+            .iter()
+            .chain(&*keys::FRAMES)
+            .chain(&*keys::MODEL)
+            .collect(),
     );
 }

@@ -16,7 +16,9 @@ pub const LAYERED_EXTENSIONS: [&str; 4] = ["psd", "psb", "ase", "aseprite"];
 /// The data files of packed atlases. A folder's search passes them over, as most such files are something else.
 pub const PACKED_EXTENSIONS: [&str; 3] = ["json", "xml", "atlas"];
 pub const PALETTE_EXTENSIONS: [&str; 4] = ["gpl", "hex", "pal", "txt"];
-pub const MODEL_EXTENSIONS: [&str; 2] = ["glb", "gltf"];
+pub const MODEL_EXTENSIONS: [&str; 4] = ["glb", "gltf", "fbx", "obj"];
+/// The models that are not glTF.
+pub const CONVERTED_EXTENSIONS: [&str; 2] = ["fbx", "obj"];
 
 /// `path` without its last extension, if it has one.
 pub fn stem(path: &str) -> &str {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::keyframes::EASES;
-use super::keys::{Family, Key, SELECTORS, Shape, root_keys};
+use super::keys::{Family, Key, PIVOT_WORDS, SELECTORS, Shape, root_keys};
 use super::literal;
 use super::values::can_move;
 use crate::effects::{Effect, SELECTION_KEYS};
@@ -108,6 +108,11 @@ fn shape(shape: &Shape, family: Option<Family>) -> Json {
         Shape::Words(words) => one_or_more(json!({ "type": "string", "enum": words })),
         Shape::Globs | Shape::Names => one_or_more(text),
         Shape::ToggleOrGlobs => either([json!({ "type": "boolean" }), one_or_more(text)]),
+        Shape::Pivot => either([
+            value(&Kind::vector(2)),
+            json!({ "type": "string", "enum": PIVOT_WORDS }),
+        ]),
+        Shape::Pictures => by_name(text),
         Shape::Frame => either([json!({ "type": "boolean" }), whole]),
         Shape::Text | Shape::NormalMap | Shape::File(_) => text,
         Shape::List(keys) => one_or_more(requiring(

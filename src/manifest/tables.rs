@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::document::{Data, Field, Node, Span};
-use super::keys::{Family, Key, ROOT, Shape};
+use super::keys::{Family, Key, PIVOT_WORDS, ROOT, Shape};
 use super::paths::has_extension;
 use super::reader::Reader;
 use super::spelling::{composed, nearest, suggest};
@@ -62,6 +62,15 @@ impl Reader<'_> {
             Shape::Frame => self.frame_number(name, node),
             Shape::Bytes => self.bytes(name, node),
             Shape::Resolutions => self.resolutions(node),
+            Shape::Pivot if node.text().is_some() => {
+                let index = self.keep(self.word(name, &PIVOT_WORDS, node))?;
+                Some(PIVOT_WORDS[index].into())
+            }
+            Shape::Pivot => Some(plain(
+                &Kind::vector(2),
+                self.value(name, &Kind::vector(2), node)?,
+            )),
+            Shape::Pictures => self.pictures(name, node),
             Shape::Images(keys) => self.images(keys, node),
             Shape::NormalMap => match self.text(name, node)? {
                 word if word.eq_ignore_ascii_case(AUTO_NORMAL) => Some(AUTO_NORMAL.into()),
@@ -156,6 +165,21 @@ impl Reader<'_> {
         }
         let located = self.path_on_disk(path, node);
         self.keep(located).map(Json::from)
+    }
+
+    fn pictures(&mut self, name: &str, node: &Node) -> Option<Json> {
+        let mut pictures = Values::new();
+        for field in self.expect_table(name, node).then(|| node.fields())? {
+            if field.key.starts_with('!') {
+                self.report(
+                    &field.key_span,
+                    format!("a glob in `{name}` cannot start with `!`"),
+                );
+            } else if let Some(path) = self.value(name, &Kind::Picture, &field.value) {
+                pictures.insert(composed(&field.key), plain(&Kind::Picture, path));
+            }
+        }
+        Some(pictures.into())
     }
 
     /// A table that must have the first two of `keys`.

@@ -10,6 +10,7 @@ use super::document::Span;
 use super::keys::Family;
 use crate::diagnostic::Result;
 use crate::effects::Step;
+use crate::keyframe::Keyed;
 use crate::limits::PICTURE_SIDE;
 use crate::settings::{
     Delivery, Format, PictureSettings, SpriteSettings, TargetKind, Timing, ViewSettings,
@@ -112,6 +113,7 @@ impl Layer {
 
     pub fn kind(&self, family: Family) -> TargetKind {
         let mut values = self.values.clone();
+        values.retain(|key, value| !is_for_models(key, value));
         values
             .entry("formats")
             .or_insert_with(|| json!(self.settings::<Delivery>().engine().formats));
@@ -146,6 +148,11 @@ impl Layer {
     }
 }
 
+/// Whether a key that pictures share with models has a form that only models take.
+fn is_for_models(key: &str, value: &Json) -> bool {
+    (key == "pivot" && value.is_string()) || (key == "loop" && value.is_array())
+}
+
 /// The variants that are baked, each as the written variants that run in turn: one, or one and another that is `over` it.
 pub fn variant_chains(
     variants: &BTreeMap<String, WrittenVariant>,
@@ -172,13 +179,23 @@ impl WrittenTarget {
         let kind = Arc::new(layer.kind(self.family));
         if self.family == Family::Flipbook {
             // There they are the flipbook's, and not its source's.
-            layer.values.retain(|key, _| key != "fps" && key != "loop");
+            layer
+                .values
+                .retain(|key, value| (key != "fps" && key != "loop") || is_for_models(key, value));
         }
+        if let Some(Json::Object(camera)) = layer.values.get_mut("camera")
+            && camera.contains_key("isometric")
+        {
+            camera.entry("yaw").or_insert(json!(Keyed::Fixed(45.0)));
+            camera.entry("size").or_insert(json!([1, 1]));
+        }
+        let view = Arc::new(layer.settings());
+        layer.values.retain(|key, value| !is_for_models(key, value));
         FileSettings {
             entries: entries.into(),
             kind,
             picture: Arc::new(layer.settings()),
-            view: Arc::new(layer.settings()),
+            view,
             sprite: layer.settings(),
             steps: layer.steps.unwrap_or_default(),
             variants: layer.variants.unwrap_or_default(),

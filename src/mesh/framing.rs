@@ -82,6 +82,7 @@ pub fn frame(
     angles: &[Angle],
     runs: &[Range<usize>],
     points: Points,
+    on_origin: bool,
 ) -> Result<Framing> {
     let poses = runs.last().map_or(0, |run| run.end);
     let bounds = (0..poses).into_par_iter().map(|pose| {
@@ -93,7 +94,11 @@ pub fn frame(
     if whole.size().max_element() < 1e-12 {
         bail!("the model has no size: all of its vertices are in one place");
     }
-    let ground = ground(&bounds, runs);
+    let ground = if on_origin {
+        Vec3::ZERO
+    } else {
+        ground(&bounds, runs)
+    };
     let centre = ground.with_y(whole.centre().y);
     let sights = look(camera, angles, poses, [centre, ground], points);
     let radius = whole.size().length() / 2.0;
@@ -123,7 +128,7 @@ pub fn frame(
     });
     let mut cameras: Vec<(Mat4, Mat4)> = cameras.collect();
     let mut on_screen = (cameras[0].1 * cameras[0].0).project_point3(ground).xy();
-    if !camera.antialias && on_screen.is_finite() {
+    if pivots_on_corner(camera) && on_screen.is_finite() {
         let half = lens.size.as_vec2() / 2.0;
         let nudge = to_corner((on_screen + 1.0) * half) / half;
         on_screen += nudge;
@@ -229,6 +234,11 @@ fn room(size: Vec2, margin: f32) -> Vec2 {
     (size - 2.0 * margin).max(size / 2.0)
 }
 
+/// Hard pixels and tiles are drawn at whole pixels.
+fn pivots_on_corner(camera: &Camera) -> bool {
+    !camera.antialias || camera.isometric.is_some()
+}
+
 /// The way from a place in pixels to the nearest corner of one.
 fn to_corner(place: Vec2) -> Vec2 {
     place.round() - place
@@ -263,11 +273,11 @@ impl<'a> Lens<'a> {
             .map(|sight| sight.bounds)
             .fold(Bounds::EMPTY, Bounds::join);
         let extent = seen.size().xy().max(Vec2::splat(1e-4 * radius));
-        // Hard pixels need the pivot on a pixel's corner, which may take another half pixel.
-        let margin = if camera.antialias {
-            MARGIN
-        } else {
+        // A pivot on a pixel's corner may take another half pixel.
+        let margin = if pivots_on_corner(camera) {
             MARGIN + 0.5
+        } else {
+            MARGIN
         };
         let mut size = UVec2::from(camera.size);
         let fitted_scale = (room(size.as_vec2(), margin) / extent).min_element();
@@ -281,7 +291,7 @@ impl<'a> Lens<'a> {
             Some(_) => None,
         };
         let aim = seen.centre().xy();
-        if let Some(scale) = scale.filter(|_| !camera.antialias) {
+        if let Some(scale) = scale.filter(|_| pivots_on_corner(camera)) {
             // A frame that the model fills has no room for the nudge that puts the pivot on a corner.
             let nudge = to_corner((foot - aim) * scale + size.as_vec2() / 2.0);
             let spare = (size.as_vec2() - extent * scale) / 2.0;
@@ -363,7 +373,7 @@ fn grown(size: UVec2, needed: Vec2, margin: f32) -> Result<UVec2> {
             limits::CAMERA_SIZE
         ));
         return Err(error.hint(
-            "lower `pixels_per_unit` or `height`, or leave it out to fit the model to `size`",
+            "lower `pixels_per_unit`, `isometric` or `height`, or leave it out to fit the model to `size`",
         ));
     }
     Ok(size)

@@ -15,8 +15,8 @@ use crate::keyframe::{Keyed, frame_time};
 use crate::limits;
 use crate::pixels::{Animation, Direction, Frame, FrameSpec, RgbaImage, Timeline};
 use crate::plan::names::NameGlobs;
-use crate::scene::{Material, Part, Scene};
-use crate::settings::{DEFAULT_FPS, FlipbookSettings, Timing, ViewSettings};
+use crate::scene::{Clip, Material, Part, Scene};
+use crate::settings::{DEFAULT_FPS, FlipbookSettings, Pick, Pivot, Timing, ViewSettings};
 
 /// Every view of one model, with one scale and one pivot.
 pub struct ShotList {
@@ -30,6 +30,8 @@ pub struct ShotList {
     pub ground: Vec3,
     /// What its clips animate that is not shown.
     pub unplayed: Vec<String>,
+    /// Whether its antialiased frames are tiles, which must leave no seams.
+    pub has_seams: bool,
     visible: VisibleParts,
     moments: Vec<ClipTime>,
     /// For hard pixels: the pixels for each unit, the camera's pitch, and the poses of each clip.
@@ -70,7 +72,9 @@ impl ShotList {
         let hide = NameGlobs::new(&view.hide);
         let visible = VisibleParts::new(scene, |name| hide.verdict(name))?;
         let playbacks = playbacks(scene, &visible, view);
+        let on_origin = view.pivots_on_origin();
         let mut view = view.clone();
+        view.camera = view.camera.spelled_out();
         if let Some(height) = view.camera.height {
             let own = visible.height(scene);
             if own <= 0.0 {
@@ -105,7 +109,7 @@ impl ShotList {
                 None => direction.to_string(),
             };
             let (first, is_animated) = (poses.len(), run.duration_ms.is_some());
-            let is_closed = is_cyclic && view.looping.unwrap_or(run.looping);
+            let is_closed = is_cyclic && run.looping;
             for index in 0..run.frames {
                 let time = flipbook.map(|_| frame_time(index, run.frames + u32::from(is_closed)));
                 let pose = run.moments.start + index as usize % run.moments.len();
@@ -140,19 +144,23 @@ impl ShotList {
                     name,
                     frames: (first..poses.len()).collect(),
                     direction: Direction::Forward,
-                    looping: view.looping.unwrap_or(run.looping),
+                    looping: run.looping,
                 }));
         }
 
         let points = |pose: usize| visible.points(scene, &moments[pose].pose(scene));
         let ranges: Vec<_> = runs.iter().map(|run| run.moments.clone()).collect();
-        let framing = framing::frame(&view.camera, &angles, &ranges, &points)?;
+        let framing = framing::frame(&view.camera, &angles, &ranges, &points, on_origin)?;
+        let pivot = match view.pivot {
+            Some(Pivot::InFrame(pivot)) => pivot,
+            _ => framing.pivot,
+        };
         limits::check_frames(framing.size[0], framing.size[1], poses.len())?;
         timeline
             .frames
             .frames
             .iter_mut()
-            .for_each(|frame| frame.pivot = view.pivot.unwrap_or(framing.pivot));
+            .for_each(|frame| frame.pivot = pivot);
         let shots = poses.into_iter().zip(framing.cameras).zip(&angles).map(
             |((pose, (view, projection)), angle)| Shot {
                 pose,
@@ -172,6 +180,7 @@ impl ShotList {
                 .filter(|_| !view.camera.antialias)
                 .map(|scale| (scale, view.camera.pitch.at(0.0).to_radians(), ranges)),
             unplayed,
+            has_seams: view.camera.isometric.is_some() && view.camera.antialias,
             visible,
             moments,
         })
@@ -210,8 +219,13 @@ fn playbacks<'a>(
 ) -> Vec<Playback<'a>> {
     let wanted = NameGlobs::new(&view.clips);
     let plays_all = view.plays_all();
-    let clips =
-        (0..scene.clips.len()).filter(|&clip| plays_all || wanted.matches(&scene.clips[clip].name));
+    let narrow = view.clips.iter().filter(|glob| *glob != "*");
+    let named = NameGlobs::new(&Vec::from_iter(narrow.cloned()));
+    let plays = |clip: &Clip| {
+        let is_wanted = plays_all || wanted.matches(&clip.name);
+        is_wanted && (!clip.is_pose || named.verdict(&clip.name) == Some(true))
+    };
+    let clips = (0..scene.clips.len()).filter(|&clip| plays(&scene.clips[clip]));
     Vec::from_iter(clips)
         .into_par_iter()
         .map(|clip| Playback::new(scene, visible, clip, view.root_motion))
@@ -250,7 +264,7 @@ fn runs(
             moments: 0..1,
             frames,
             duration_ms: flipbook.map(|_| 1000.0 / fps),
-            looping: true,
+            looping: view.looping != Some(Pick::All(false)),
         };
         return Ok((vec![still], vec![ClipTime::default()]));
     }
@@ -273,7 +287,11 @@ fn runs(
             moments: first..moments.len(),
             frames,
             duration_ms: Some(1000.0 * seconds),
-            looping: playback.looping,
+            looping: match &view.looping {
+                None => playback.looping,
+                Some(Pick::All(repeats)) => *repeats,
+                Some(Pick::Globs(globs)) => NameGlobs::new(globs).matches(&playback.clip.name),
+            },
         });
     }
     Ok((runs, moments))

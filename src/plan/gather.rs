@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::pattern::{Pattern, is_glob};
 use super::search::{Matches, Search, is_model, is_packed};
-use super::side_pictures::side_pictures;
+use super::side_pictures::{mentioned_pictures, side_pictures};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::manifest::keys::{Family, Key, PICTURE, VIEW};
+use crate::manifest::keys::{Family, Key, MODEL, PICTURE, VIEW};
 use crate::manifest::paths::{has_extension, join, stem};
 use crate::manifest::spelling::{composed, folded};
 use crate::manifest::{Entry, Manifest, WrittenTarget};
@@ -145,7 +145,16 @@ impl Gatherer<'_, '_> {
         let path = |file: &String| join(&matches.folder, file);
         let models = matches.files.iter().filter(|file| is_model(file));
         let textures = models.flat_map(|model| side_pictures(self.search.root(), &path(model)));
-        let mut maps: HashSet<String> = textures.map(|path| folded(&path)).collect();
+        let given = self
+            .target
+            .layers()
+            .filter_map(|layer| layer.values.get("textures")?.as_object());
+        let given = given
+            .flatten()
+            .filter_map(|(_, path)| Some(path.as_str()?.to_owned()));
+        let mut maps: HashSet<String> = textures.chain(given).map(|path| folded(&path)).collect();
+        let all = Vec::from_iter(matches.files.iter().chain(&matches.unread).map(path));
+        maps.extend(mentioned_pictures(self.search.root(), &all).map(|path| folded(path)));
         for normal in normals {
             if normal.contains(NAME) {
                 maps.extend(
@@ -175,7 +184,11 @@ impl Gatherer<'_, '_> {
                 .own_keys()
                 .iter()
                 .filter(|key| self.target.family == Family::Texture && key.name != "maps");
-            (VIEW.iter().chain(own_keys).collect(), "models", "pictures")
+            (
+                VIEW.iter().chain(&*MODEL).chain(own_keys).collect(),
+                "models",
+                "pictures",
+            )
         } else if models == matches.files.len() {
             (PICTURE.iter().collect(), "pictures", "models")
         } else {
@@ -229,14 +242,20 @@ fn usual_name(file: &str, matches: &Matches) -> String {
     })
 }
 
-/// Drops a working file, such as `icon.svg`, that lies beside its own export, `icon.png`.
+/// Drops a working file that lies beside its own export, as `icon.svg` does beside `icon.png`, or `chest.fbx` beside `chest.glb`.
 fn pass_over_exported(matches: &mut Matches) {
-    let is_working = |file: &str| has_extension(file, &["svg", "kra", "ora", "psb"]);
-    if matches.files.iter().any(|file| is_working(file)) {
+    let rank = |file: &str| match file {
+        _ if has_extension(file, &["obj"]) => 2,
+        _ if has_extension(file, &["svg", "kra", "ora", "psb", "fbx"]) => 1,
+        _ => 0,
+    };
+    if matches.files.iter().any(|file| rank(file) > 0) {
         let stem = |file: &str| folded(file.rsplit_once('.').map_or(file, |(stem, _)| stem));
-        let exports = matches.files.iter().filter(|file| !is_working(file));
-        let exports: HashSet<String> = exports.map(|file| stem(file)).collect();
-        (matches.files).retain(|file| !is_working(file) || !exports.contains(&stem(file)));
+        let key = |file: &str, rank: u8| (stem(file), is_model(file), rank);
+        let all: HashSet<_> = (matches.files.iter())
+            .map(|file| key(file, rank(file)))
+            .collect();
+        (matches.files).retain(|file| !(0..rank(file)).any(|rank| all.contains(&key(file, rank))));
     }
 }
 

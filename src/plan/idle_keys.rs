@@ -6,20 +6,21 @@ use std::sync::Arc;
 use super::model::{Input, Source, Target};
 use crate::diagnostic::Diagnostic;
 use crate::manifest::Manifest;
-use crate::manifest::keys::{DELIVERY, Family, Key, PICTURE, VIEW};
+use crate::manifest::keys::{DELIVERY, Family, Key, MODEL, PICTURE, VIEW};
 use crate::manifest::paths::{LAYERED_EXTENSIONS, has_extension};
 use crate::pixels::Plane;
 use crate::settings::{
-    Delivery, PictureSettings, Projection, Resolution, TargetKind, ViewSettings,
+    Delivery, Pick, PictureSettings, Pivot, Projection, Resolution, TargetKind, ViewSettings,
 };
 
 /// `targets` may be only some of the manifest's.
 pub fn warnings(manifest: &Manifest, targets: &[Target]) -> Vec<Diagnostic> {
-    // A key of delivery may stand at the top, for the sake of a target that is not among these.
+    // `pivot` or a key of delivery may stand at the top, for the sake of a target that is not among these.
     let has_all = targets.len() == manifest.targets.len();
     // `input.scale` is the target's own record of the key `scale` in its one entry.
-    let is_judged =
-        |key: &str| !key.starts_with("input.") && (has_all || !is_among(key, &DELIVERY));
+    let is_judged = |key: &str| {
+        !key.starts_with("input.") && (has_all || !(is_among(key, &DELIVERY) || key == "pivot"))
+    };
 
     // By where each key stands: why it is idle, or `None` once any input has used it.
     let mut keys = BTreeMap::new();
@@ -119,6 +120,18 @@ fn why_idle_for_picture(
             None
         }
         "maps" if !is_texture => Some("for pictures, which have only `normal` and `albedo`"),
+        _ if is_among(key, &MODEL) => Some("for pictures"),
+        "pivot"
+            if matches!(
+                input.written.view.pivot,
+                Some(Pivot::Origin | Pivot::Ground)
+            ) =>
+        {
+            Some("for pictures, which take two numbers")
+        }
+        "loop" if matches!(input.written.view.looping, Some(Pick::Globs(_))) => {
+            Some("for pictures, which take true or false")
+        }
         _ if is_among(key, &VIEW) || (is_texture && is_among(key, Family::Texture.own_keys())) => {
             Some("for pictures")
         }
@@ -155,12 +168,24 @@ fn why_idle_for_model(key: &str, input: &Input, view: &ViewSettings) -> Option<&
         .variants()
         .iter()
         .any(|variant| variant.timing.is_some());
-    let is_orthographic = view.camera.projection == Projection::Orthographic;
+    let is_isometric = view.camera.isometric.is_some();
+    let is_orthographic = is_isometric || view.camera.projection == Projection::Orthographic;
     match key {
         _ if is_among(key, &PICTURE) || key == "animate" => Some("for models"),
         "fps" | "pivot" | "loop" | "filter" | "hide" if is_texture => {
             Some("for a model in a texture target")
         }
+        "camera.height"
+        | "camera.pixels_per_unit"
+        | "camera.pitch"
+        | "camera.roll"
+        | "camera.projection"
+        | "camera.fov"
+            if is_isometric =>
+        {
+            Some("beside `isometric`")
+        }
+        "camera.size" if is_isometric => None,
         "camera.distance" if input.kind.maps().contains(&Plane::Depth) => None,
         "camera.fov" | "camera.distance" if is_orthographic => {
             Some("without `projection = \"perspective\"`")

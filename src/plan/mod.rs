@@ -216,7 +216,7 @@ impl Planner<'_> {
                 models.sort();
                 (!models.is_empty())
                     .then_some(models)
-                    .ok_or_else(|| Diagnostic::new(format!("`{glob}` matches no glTF file")))
+                    .ok_or_else(|| Diagnostic::new(format!("`{glob}` matches no model")))
             });
             match files {
                 Ok(files) => clips_from.extend(files),

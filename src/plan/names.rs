@@ -1,5 +1,7 @@
 //! Globs of the names inside a file: its clips, nodes, layers and materials.
 
+use std::collections::BTreeMap;
+
 use globset::GlobBuilder;
 use regex_automata::meta::Regex;
 use unicode_normalization::UnicodeNormalization;
@@ -61,6 +63,15 @@ impl NameGlobs {
         self.verdict(name)
             .unwrap_or(self.0.first().is_some_and(|(_, is_listed)| !is_listed))
     }
+}
+
+/// The value of the glob that says most about `name`: the name itself, or else the longest that matches.
+pub fn closest_glob<'a, T>(table: &'a BTreeMap<String, T>, name: &str) -> Option<&'a T> {
+    let matching = table
+        .iter()
+        .filter(|(glob, _)| NameGlob::new(glob).matches(name));
+    let closest = matching.max_by_key(|(glob, _)| (*glob == name, glob.chars().count()));
+    closest.map(|(_, value)| value)
 }
 
 /// A name followed by a `/` and a part's name. Either may be empty.

@@ -13,7 +13,7 @@ const MOST_NAMED: usize = 8;
 const ADVICE: [(&[&str], &str); 5] = [
     (&["blend"], "export it from Blender as glTF Binary (.glb)"),
     (
-        &["3ds", "abc", "bbmodel", "c4d", "dae", "fbx", "lwo", "ma", "max", "mb", "obj", "ply", "skp", "stl", "usd", "usda", "usdc", "usdz", "vox", "vrm", "ztl"],
+        &["3ds", "abc", "bbmodel", "c4d", "dae", "lwo", "ma", "max", "mb", "ply", "skp", "stl", "usd", "usda", "usdc", "usdz", "vox", "vrm", "ztl"],
         "export it as glTF Binary (.glb)",
     ),
     (

@@ -3,7 +3,7 @@
 use super::protocol::{self, Control, Declared, NameKind};
 use crate::effects::{Effect, Subject};
 use crate::limits::{FRAMES, PICTURE_SIDE};
-use crate::manifest::keys::{Key, Shape};
+use crate::manifest::keys::{Key, PIVOT_WORDS, Shape};
 use crate::manifest::literal;
 use crate::settings::Codec;
 use crate::shader::{Bounds, Kind, Param};
@@ -63,6 +63,10 @@ pub fn declared(key: &Key) -> Option<Declared> {
         Shape::Cells | Shape::Resolutions => Control::Numbers,
         Shape::Globs | Shape::Names => Control::Globs { names },
         Shape::ToggleOrGlobs => Control::ToggleOrGlobs { names },
+        Shape::Pivot => Control::Pivot {
+            words: PIVOT_WORDS.into(),
+        },
+        Shape::Pictures => Control::Pictures,
         Shape::Frame => Control::Frame {
             range: [0.0, (FRAMES - 1) as f64],
         },

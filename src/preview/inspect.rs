@@ -12,7 +12,7 @@ use super::protocol::{
 };
 use super::scopes::{Scope, scopes, written_key};
 use crate::diagnostic::Result;
-use crate::manifest::keys::{Family, Key, PICTURE, SPRITE, Shape, VARIANT, VIEW};
+use crate::manifest::keys::{Family, Key, MODEL, PICTURE, SPRITE, Shape, VARIANT, VIEW};
 use crate::manifest::paths::{LAYERED_EXTENSIONS, PACKED_EXTENSIONS, has_extension};
 use crate::manifest::{
     Address, FileSettings, Manifest, Steps, WrittenTarget, can_move, is_bare_variant, literal,
@@ -327,7 +327,7 @@ impl Inspector<'_> {
         let has = |is_model| self.picked.iter().any(|input| input.is_model() == is_model);
         let is_in = |key: &Key, group: &[Key]| group.iter().any(|known| known.name == key.name);
         keys.retain(|key| {
-            (has(true) || !is_in(key, &VIEW))
+            (has(true) || !(is_in(key, &VIEW) || is_in(key, &MODEL)))
                 && (has(false) || !(is_in(key, &PICTURE) || is_in(key, &SPRITE)))
         });
         keys

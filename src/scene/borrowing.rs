@@ -10,14 +10,21 @@ use super::skeleton::{Pair, Skeleton};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// What exporters call a clip that its maker did not name.
-const UNNAMED_CLIPS: [&str; 6] = [
+const UNNAMED_CLIPS: [&str; 9] = [
     "animation_0",
     "Animation",
     "mixamo.com",
     "Armature|mixamo.com|Layer0",
     "Take 001",
     "Scene",
+    "Take 01",
+    "Default Take",
+    "Unreal Take",
 ];
+
+pub fn is_unnamed_clip(name: &str) -> bool {
+    UNNAMED_CLIPS.contains(&name)
+}
 
 pub fn file_stem(path: &str) -> &str {
     let name = path.rsplit('/').next().unwrap_or(path);
@@ -30,7 +37,7 @@ pub fn file_stem(path: &str) -> &str {
 pub fn borrowed_clip_names(taken: &[String], path: &str, names: &[String]) -> Vec<String> {
     let mut given: Vec<String> = Vec::new();
     for name in names {
-        let is_unnamed = names.len() == 1 && UNNAMED_CLIPS.contains(&name.as_str());
+        let is_unnamed = names.len() == 1 && is_unnamed_clip(name);
         let mut name = if is_unnamed { file_stem(path) } else { name }.to_owned();
         while taken.contains(&name) || given.contains(&name) {
             name = format!("{}_{name}", file_stem(path));

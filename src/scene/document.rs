@@ -22,6 +22,8 @@ pub const ANIMATION_POINTER: &str = "KHR_animation_pointer";
 pub const TRANSMISSION: &str = "KHR_materials_transmission";
 /// A member of our own in a material that was specular-glossiness: the factor of its glossiness map.
 pub const GLOSSINESS: &str = "fxbakeGlossiness";
+/// A member of our own in an animation that was an FBX's take and only holds a pose.
+pub const POSE: &str = "fxbakePose";
 pub const GPU_INSTANCING: &str = "EXT_mesh_gpu_instancing";
 /// Extensions that name a texture's picture in place of its `source`.
 pub const PICTURE_EXTENSIONS: [&str; 2] = ["EXT_texture_webp", "KHR_texture_basisu"];
@@ -94,6 +96,15 @@ impl Document {
     /// Empty for an image that no material uses.
     pub fn picture(&self, image: usize) -> &[u8] {
         self.pictures.get(&image).map_or(&[], Deref::deref)
+    }
+
+    /// Gives the new view's index.
+    pub fn add_view(&mut self, bytes: Bytes) -> usize {
+        self.views.push(View {
+            bytes,
+            stride: None,
+        });
+        self.views.len() - 1
     }
 
     pub fn view(&self, index: usize) -> Result<&View> {

@@ -21,7 +21,7 @@ use glam::Vec3;
 
 use crate::pixels::{RgbaImage, has_detail};
 pub use accessor::{Accessor, Component};
-pub use borrowing::{borrowed_clip_names, file_stem};
+pub use borrowing::{borrowed_clip_names, file_stem, is_unnamed_clip};
 pub use dilation::Dilation;
 pub use document::Document;
 pub use material::{

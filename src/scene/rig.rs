@@ -80,6 +80,8 @@ pub struct Clip {
     pub channels: Vec<Channel>,
     /// Its pointers to things that no picture of ours shows, such as a camera.
     pub unplayed: Vec<String>,
+    /// It only holds a pose, so it plays only if it is asked for by name.
+    pub is_pose: bool,
     /// Set for a clip of another file, whose transform channels name that file's nodes.
     pub retarget: Option<Arc<Retarget>>,
 }

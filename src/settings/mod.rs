@@ -20,12 +20,12 @@ pub use flipbook::{FlipbookSettings, Preview};
 pub use formats::{Format, Turn};
 pub use images::{Codec, Container, Effort, ImageFormat};
 pub use picture::{
-    AUTO_NORMAL, AnimationSettings, PictureSettings, Series, SeriesFile, SpriteSettings, Timing,
-    Unpacking,
+    AUTO_NORMAL, AnimationSettings, Pick, PictureSettings, Series, SeriesFile, SpriteSettings,
+    Timing, Unpacking,
 };
 use serde::Serialize;
 pub use texture::{TextureMap, TextureSettings, UvMode};
-pub use view::{Attachment, Camera, Light, Projection, ViewSettings};
+pub use view::{Attachment, Camera, Light, Pivot, Projection, ViewSettings};
 
 use crate::pixels::Plane;
 

@@ -1,12 +1,15 @@
 //! The camera, the light and the clips of a rendered model.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::delivery::Resolution;
+use super::picture::Pick;
 use crate::keyframe::Keyed;
 use crate::pixels::{Color, Filter};
 
-/// How one model is seen, in an atlas or a flipbook.
+/// How one model is read, and how it is seen in an atlas or a flipbook.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ViewSettings {
@@ -24,11 +27,26 @@ pub struct ViewSettings {
     pub attach: Vec<Attachment>,
     /// Keeps a clip's travel over the ground.
     pub root_motion: bool,
-    /// When set, it replaces the ground pivot.
-    pub pivot: Option<[f32; 2]>,
+    pub pivot: Option<Pivot>,
     #[serde(rename = "loop")]
-    pub looping: Option<bool>,
+    pub looping: Option<Pick>,
     pub filter: Option<Filter>,
+    /// Pictures' paths, by globs of the materials that get them.
+    pub textures: BTreeMap<String, String>,
+    /// For each FBX or OBJ file, where the files that it names were found. The manifest cannot set this, but it is in the input's key.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub links: BTreeMap<String, BTreeMap<String, String>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Pivot {
+    Origin,
+    /// The origin if the model stands about there, and otherwise the point under its middle.
+    Ground,
+    /// A fraction of the frame's size, from its top left.
+    #[serde(untagged)]
+    InFrame([f32; 2]),
 }
 
 impl ViewSettings {
@@ -36,6 +54,7 @@ impl ViewSettings {
         let mut scaled = self.clone();
         let camera = &mut scaled.camera;
         camera.height = camera.height.map(|height| height * resolution.0);
+        camera.isometric = camera.isometric.map(|width| width * resolution.0);
         camera.size = camera.size.map(|side| resolution.pixels(side));
         camera.pixels_per_unit = camera
             .pixels_per_unit
@@ -51,6 +70,25 @@ impl ViewSettings {
             .map(|attachment| &attachment.path)
             .chain(&self.clips_from)
             .map(String::as_str)
+    }
+
+    /// All the files that it names, but for its models' own side files.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let linked = self.links.values().flat_map(BTreeMap::values);
+        let pictures = self.light.environment.iter().chain(self.textures.values());
+        (pictures.chain(linked).map(String::as_str)).chain(self.companions())
+    }
+
+    /// Whether the model turns about its origin, which is then its pivot. A fixed scale is for a kit, whose pieces are placed by their origins.
+    pub fn pivots_on_origin(&self) -> bool {
+        let camera = &self.camera;
+        match self.pivot {
+            Some(pivot) => pivot == Pivot::Origin,
+            None => {
+                camera.isometric.is_some()
+                    || (camera.pixels_per_unit.is_some() && camera.height.is_none())
+            }
+        }
     }
 
     /// Whether it plays every clip when `clips` names none.
@@ -73,6 +111,8 @@ pub struct Camera {
     pub size: [u32; 2],
     /// The rest pose's, in pixels.
     pub height: Option<f32>,
+    /// The width in pixels of a square unit of ground, in a 2:1 view.
+    pub isometric: Option<f32>,
     pub directions: u32,
     pub yaw: Keyed<f32>,
     pub pitch: Keyed<f32>,
@@ -86,11 +126,30 @@ pub struct Camera {
     pub pixels_per_unit: Option<Keyed<f32>>,
 }
 
+impl Camera {
+    /// The same camera, with what `isometric` stands for written out.
+    pub fn spelled_out(self) -> Self {
+        let Some(width) = self.isometric else {
+            return self;
+        };
+        Self {
+            height: None,
+            // The sine of 30 degrees is a half.
+            pitch: Keyed::Fixed(30.0),
+            roll: Keyed::Fixed(0.0),
+            projection: Projection::Orthographic,
+            pixels_per_unit: Some(Keyed::Fixed(width / std::f32::consts::SQRT_2)),
+            ..self
+        }
+    }
+}
+
 impl Default for Camera {
     fn default() -> Self {
         Self {
             size: [256, 256],
             height: None,
+            isometric: None,
             roll: Keyed::Fixed(0.0),
             directions: 1,
             yaw: Keyed::Fixed(0.0),

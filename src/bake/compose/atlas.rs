@@ -32,7 +32,7 @@ fn sprites<'a>(
     let input = member.task.input;
     let (fps, looping, is_tileset) = match &input.source {
         Source::Picture(picture) => (picture.fps, picture.looping, picture.is_tileset()),
-        Source::Model(view) => (view.fps, view.looping, false),
+        Source::Model(view) => (view.fps, None, false),
         Source::File => (None, None, false),
     };
     let sprite = input.written.sprite;

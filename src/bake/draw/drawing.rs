@@ -126,7 +126,7 @@ impl Drawing {
     pub fn decode(bytes: &[u8], read_page: impl Fn(Digest) -> Option<Vec<u8>>) -> Option<Self> {
         let (index, mut chunks): (Index, _) = chunks::read(bytes)?;
         let copy = index.copy.as_ref();
-        let page = LazyCell::new(|| import::picture::texture(&read_page(copy?.page)?).ok());
+        let page = LazyCell::new(|| import::picture::texture("", &read_page(copy?.page)?).ok());
         let mut image = |PlaneIndex {
                              plane,
                              size: [width, height],

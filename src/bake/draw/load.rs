@@ -14,7 +14,7 @@ use crate::cache::RecordEntry;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::Subject;
 use crate::files::Contents;
-use crate::import;
+use crate::import::{self, model::Reading};
 use crate::mesh::Layout;
 use crate::pixels::{Frames, Plane, normals};
 use crate::plan::{Input, Source, Variant};
@@ -101,11 +101,20 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
 
     let read_side_file = |path: &str| match side_files.get(path) {
         Some((_, file)) => Ok(file.clone()?.bytes),
-        None => Err(Diagnostic::new(format!(
-            "{path} is not one of the model's side files"
-        ))),
+        None => match contents.iter().find(|(known, _)| *known == path) {
+            Some((_, file)) => Ok(file.bytes.clone()),
+            None => Err(Diagnostic::new(format!(
+                "{path} is not one of the model's side files"
+            ))),
+        },
     };
-    let read_scene = |path: &str| import::model::scene(path, named(path), &read_side_file);
+    let warn = |warning| context.warn(warning);
+    let reading = |settings| Reading {
+        settings,
+        read: &read_side_file,
+        warn: &warn,
+        keeps_poses: input.subject() == Subject::View,
+    };
     let mut loaded = Loaded {
         entry,
         drawings: Vec::new(),
@@ -116,8 +125,8 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
     let mut count = FrameCount::new(task);
     let missing = cached.iter().filter(|drawing| drawing.is_none()).count();
     match (&input.source, &*input.kind) {
-        (Source::Model(_), TargetKind::Texture(settings)) => {
-            let mut scene = read_scene(&input.path)?;
+        (Source::Model(view), TargetKind::Texture(settings)) => {
+            let mut scene = import::model::scene(&input.path, &source.bytes, &reading(view))?;
             scene.materials = scene.peak_materials();
             let mut model = LaidOutModel {
                 scene: Arc::new(scene),
@@ -158,6 +167,8 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
         }
         (Source::File, _) => loaded.drawings.push(Planned::Work(Vec::new())),
         (Source::Model(settings), _) => {
+            let reading = reading(settings);
+            let read_scene = |path: &str| import::model::scene(path, named(path), &reading);
             let mut scene = read_scene(&input.path)?;
             view::name_undrawn_extensions(context, &scene);
             for attachment in &settings.attach {
@@ -175,7 +186,7 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
                 .iter()
                 .filter(|path| **path != input.path)
             {
-                import::model::borrow_clips(&mut scene, path, named(path), &read_side_file)?;
+                import::model::borrow_clips(&mut scene, path, named(path), &reading)?;
             }
             let panorama = settings
                 .light

@@ -17,7 +17,7 @@ use crate::plan::Input;
 use crate::render::{Environment, ViewJob};
 use crate::scene::document::list;
 use crate::scene::{Scene, Transform};
-use crate::settings::{Attachment, Resolution, TargetKind, ViewSettings};
+use crate::settings::{Attachment, Pick, Resolution, TargetKind, ViewSettings};
 
 /// The material extensions that a camera shows.
 const DRAWN_EXTENSIONS: [&str; 8] = [
@@ -79,7 +79,8 @@ pub fn work(
         _ => None,
     };
     let view = ViewSettings {
-        looping: flipbook.map_or(view.looping, |timing| timing.looping),
+        looping: (flipbook.and_then(|timing| timing.looping).map(Pick::All))
+            .or(view.looping.clone()),
         ..view.at(resolution)
     };
     let shots = Arc::new(ShotList::new(

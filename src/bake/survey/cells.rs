@@ -11,10 +11,12 @@ use crate::cache::RecordEntry;
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 use crate::files::Digest;
 use crate::import;
+use crate::import::model::Reading;
 use crate::limits::{self, TEXTURE_SIZE};
 use crate::mesh::Cell;
 use crate::mesh::{self, DEFAULT_DENSITY, USUAL_COVER};
 use crate::pack::{self, Rules};
+use crate::plan::{Input, Source};
 use crate::settings::TextureSettings;
 
 /// Squares are multiples of this, so that no block or early mip level holds two models.
@@ -27,13 +29,16 @@ pub fn assign(context: &Context, tasks: &mut [Task]) {
         return;
     };
     let members = tasks.par_iter_mut().filter(|task| task.is_member());
-    let measured = members.filter_map(|task| match area(context, task.wanted.as_ref().ok()?) {
-        Ok(area) => Some((task, area)),
-        Err(error) => {
-            task.wanted = Err(task.input.blame(error));
-            None
-        }
-    });
+    let measured =
+        members.filter_map(
+            |task| match area(context, task.input, task.wanted.as_ref().ok()?) {
+                Ok(area) => Some((task, area)),
+                Err(error) => {
+                    task.wanted = Err(task.input.blame(error));
+                    None
+                }
+            },
+        );
     let (members, areas): (Vec<_>, Vec<_>) = measured.unzip();
     let cells = lay_out(&areas, settings);
     for (index, task) in members.into_iter().enumerate() {
@@ -63,7 +68,10 @@ fn entry_with_cell(task: &Task, count: usize) -> Result<RecordEntry> {
 }
 
 /// The area of a model's surface. It is cached under the digests of the model's files, so an unchanged model is not read.
-fn area(context: &Context, entry: &RecordEntry) -> Result<f32> {
+fn area(context: &Context, input: &Input, entry: &RecordEntry) -> Result<f32> {
+    let Source::Model(settings) = &input.source else {
+        return Ok(0.0);
+    };
     let key = |digests: Vec<Option<Digest>>| {
         keys::key(&[
             b"area",
@@ -89,8 +97,14 @@ fn area(context: &Context, entry: &RecordEntry) -> Result<f32> {
             .bytes)
     };
     let path = &entry.files[0].0;
+    let reading = Reading {
+        settings,
+        read: &read,
+        warn: &drop,
+        keeps_poses: false,
+    };
     let area = contain_panic("cannot read it", || {
-        mesh::surface_area(&import::model::scene(path, &read(path)?, &read)?)
+        mesh::surface_area(&import::model::scene(path, &read(path)?, &reading)?)
     })?;
     let digests = entry
         .files

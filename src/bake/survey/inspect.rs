@@ -13,6 +13,7 @@ use crate::settings::{PictureSettings, SeriesFile};
 
 pub fn inspect(context: &Context, target: &mut Target) {
     super::links::follow(context, target);
+    super::model_links::follow(context, &mut target.inputs);
     judge_series(context, target);
 }
 

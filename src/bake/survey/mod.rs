@@ -4,6 +4,7 @@ mod cells;
 mod facts;
 mod inspect;
 mod links;
+mod model_links;
 mod names;
 
 pub mod explain;
@@ -58,7 +59,7 @@ pub fn tasks<'a>(context: &Context, target: &'a Target) -> Vec<Task<'a>> {
     let mut tasks: Vec<_> = inputs
         .map(|(input, method)| described_task(context, target, input, method))
         .collect();
-    for key in ["clips", "hide", "layers", "slices"] {
+    for key in ["clips", "hide", "layers", "loop", "slices", "textures"] {
         check_names(context, &mut tasks, key);
     }
     check_parts(context, &mut tasks);

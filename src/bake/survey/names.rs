@@ -1,5 +1,6 @@
 //! Checks that globs of clips, nodes, layers and materials match something, whether or not their inputs are cached.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
 use rayon::prelude::*;
@@ -12,22 +13,29 @@ use crate::manifest::paths::{LAYERED_EXTENSIONS, has_extension};
 use crate::plan::names::check_globs;
 use crate::plan::{Source, Target};
 use crate::scene::{Names, borrowed_clip_names, file_stem};
-use crate::settings::TargetKind;
+use crate::settings::{Pick, TargetKind};
 
-/// Fails the inputs that share one line of `clips`, `hide`, `layers` or `slices` if a glob matches nothing in any of them, cached or not.
+/// Fails the inputs that share one line of `clips`, `hide` or another such `key` if a glob matches nothing in any of them, cached or not.
 pub fn check_names(context: &Context, tasks: &mut [Task], key: &str) {
-    let mut lines = HashMap::<_, (&[String], Vec<&mut Task>)>::new();
+    let mut lines = HashMap::<_, (Cow<[String]>, Vec<&mut Task>)>::new();
     for task in tasks {
         let input = task.input;
-        let globs = match &input.source {
+        let globs: Cow<[String]> = match &input.source {
+            Source::Model(view) if key == "textures" => view.textures.keys().cloned().collect(),
             Source::Model(_) if matches!(task.target.kind, TargetKind::Texture(_)) => continue,
-            Source::Model(view) if key == "clips" => &view.clips[..],
-            Source::Model(view) if key == "hide" => &view.hide,
+            Source::Model(view) if key == "clips" => Cow::from(&view.clips),
+            Source::Model(view) if key == "loop" => view
+                .looping
+                .as_ref()
+                .and_then(Pick::globs)
+                .unwrap_or_default()
+                .into(),
+            Source::Model(view) if key == "hide" => Cow::from(&view.hide),
             Source::Picture(picture) if has_extension(&input.path, &LAYERED_EXTENSIONS) => {
                 match key {
-                    "hide" => &picture.hide,
-                    "layers" => picture.layers.globs().unwrap_or_default(),
-                    "slices" => picture.slices.globs().unwrap_or_default(),
+                    "hide" => Cow::from(&picture.hide),
+                    "layers" => picture.layers.globs().unwrap_or_default().into(),
+                    "slices" => picture.slices.globs().unwrap_or_default().into(),
                     _ => continue,
                 }
             }
@@ -48,12 +56,13 @@ pub fn check_names(context: &Context, tasks: &mut [Task], key: &str) {
             continue;
         };
         let kind = match key {
-            "clips" => "clip",
+            "clips" | "loop" => "clip",
+            "textures" => "material",
             "slices" => "slice",
             _ if tasks[0].input.is_model() => "node",
             _ => "layer",
         };
-        let checked = check_globs(key, kind, globs, files.iter().flatten());
+        let checked = check_globs(key, kind, &globs, files.iter().flatten());
         if let Err(error) = checked {
             tasks
                 .into_iter()
@@ -132,8 +141,8 @@ fn names_for(context: &Context, task: &Task, key: &str) -> Option<Vec<String>> {
             let read = import::picture::slice_names;
             context.remember(key, path, (*digest)?, read).ok()
         }
-        "clips" => Some(names(context, task)?.clips),
-        "materials" => Some(names(context, task)?.materials),
+        "clips" | "loop" => Some(names(context, task)?.clips),
+        "materials" | "textures" => Some(names(context, task)?.materials),
         _ => Some(names(context, task)?.nodes),
     }
 }

@@ -69,23 +69,17 @@ pub fn needs_device(input: &Input) -> bool {
     is_redrawn(input)
 }
 
-/// The files that its settings name: a picture's later frames and normal map, or a model's environment and companions.
+/// The files that its settings name: a picture's later frames and normal map, or a model's environment, textures and companions.
 pub fn named_files(input: &Input) -> impl Iterator<Item = &str> {
     let named = match &input.source {
         Source::Picture(settings) => settings.files(),
         Source::File => Vec::new(),
-        Source::Model(view) => view
-            .light
-            .environment
-            .as_deref()
-            .into_iter()
-            .chain(view.companions())
-            .collect(),
+        Source::Model(view) => view.files().collect(),
     };
     named.into_iter()
 }
 
-/// The glTF files that it reads, its own first.
+/// The models that it reads, its own first.
 pub fn model_files(input: &Input) -> Vec<&str> {
     match &input.source {
         Source::Picture(_) | Source::File => Vec::new(),

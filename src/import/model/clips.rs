@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::budget::Budget;
 use crate::diagnostic::{Result, bail};
-use crate::scene::document::{ANIMATION_POINTER, item, list, parse, pointer_of, within};
+use crate::scene::document::{ANIMATION_POINTER, POSE, item, list, parse, pointer_of, within};
 use crate::scene::{
     Channel, Clip, Document, Interpolation, Material, MaterialProperty, Node, Property,
 };
@@ -87,6 +87,7 @@ impl Reader<'_> {
             name,
             channels: Vec::new(),
             unplayed: Vec::new(),
+            is_pose: json[POSE] == true,
             retarget: None,
         };
         for channel in list(&json["channels"]) {

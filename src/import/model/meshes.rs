@@ -80,13 +80,8 @@ pub fn used_materials(document: &Document, nodes: &[Node]) -> Result<BTreeSet<Op
             total = total.saturating_add(count.saturating_mul(copies));
         }
     }
-    match total {
-        0..=limits::TRIANGLES => Ok(used),
-        _ => bail!(
-            "{total} triangles are past the limit of {}",
-            limits::TRIANGLES
-        ),
-    }
+    limits::check_triangles(total)?;
+    Ok(used)
 }
 
 pub fn read(

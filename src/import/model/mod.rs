@@ -1,4 +1,4 @@
-//! glTF files into scenes.
+//! glTF, FBX and OBJ files into scenes.
 
 mod bleed;
 mod budget;
@@ -6,23 +6,36 @@ mod buffers;
 mod clips;
 mod container;
 mod draco;
+mod fbx;
 mod materials;
 mod meshes;
 mod nodes;
+mod painting;
+mod reading;
 mod textures;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::diagnostic::{Result, bail, contain_panic};
-
+use crate::diagnostic::{Diagnostic, Result, bail, contain_panic};
+use crate::manifest::paths::{CONVERTED_EXTENSIONS, has_extension};
 use crate::scene::document::{item, list};
 use crate::scene::{Document, Names, Property, Scene, material_name};
+use crate::settings::ViewSettings;
 use budget::Budget;
-use buffers::ReadSideFile;
+pub use fbx::{Link, Role, links};
+pub use reading::Reading;
 pub use textures::decode as decode_texture;
 
-/// The side files that a model names, relative to the manifest, without decoding anything.
+/// Whether a model becomes glTF as it is read. Such a one has [`links`] in place of side files.
+pub fn is_converted(path: &str) -> bool {
+    has_extension(path, &CONVERTED_EXTENSIONS)
+}
+
+/// The side files that a glTF model names, relative to the manifest, without decoding anything.
 pub fn side_files(path: &str, bytes: &[u8]) -> Result<Vec<String>> {
+    if is_converted(path) {
+        return Ok(Vec::new());
+    }
     let find = || {
         let (json, _) = container::open(bytes)?;
         let mut holders: Vec<_> = list(&json["buffers"]).iter().collect();
@@ -41,7 +54,21 @@ pub fn side_files(path: &str, bytes: &[u8]) -> Result<Vec<String>> {
 
 /// The names of a model's clips and nodes, without decoding anything.
 pub fn names(path: &str, bytes: &[u8]) -> Result<Names> {
-    let (json, _) = container::open(bytes).map_err(|error| error.in_file(path))?;
+    let json = if is_converted(path) {
+        let reading = Reading {
+            settings: &ViewSettings::default(),
+            read: &|_| Err(Diagnostic::new("names need no other file")),
+            warn: &drop,
+            keeps_poses: true,
+        };
+        open(path, bytes, &reading, Purpose::Names, &Budget::default()).map(|whole| whole.json)
+    } else {
+        container::open(bytes).map(|(json, _)| json)
+    };
+    let json = json.map_err(|error| error.in_file(path))?;
+    let meshes = list(&json["meshes"]).iter();
+    let mut primitives = meshes.flat_map(|mesh| list(&mesh["primitives"]));
+    let has_default = primitives.any(|primitive| primitive["material"].is_null());
     let nodes = list(&json["nodes"])
         .iter()
         .filter_map(|node| node["name"].as_str());
@@ -53,11 +80,7 @@ pub fn names(path: &str, bytes: &[u8]) -> Result<Names> {
             .map(|(index, material)| {
                 material_name(material["name"].as_str().unwrap_or_default(), index)
             })
-            .chain(
-                ["default".into()]
-                    .into_iter()
-                    .filter(|_| json["materials"].is_null()),
-            )
+            .chain(has_default.then(|| "default".into()))
             .collect(),
         nodes: nodes
             .filter(|name| !name.is_empty())
@@ -66,24 +89,34 @@ pub fn names(path: &str, bytes: &[u8]) -> Result<Names> {
     })
 }
 
-pub fn scene(path: &str, bytes: &[u8], read: ReadSideFile) -> Result<Scene> {
-    let read_scene = || {
-        let (budget, source) = (Budget::default(), buffers::Source { path, read });
-        let mut document = open(bytes, &source, &budget)?;
+pub fn scene(path: &str, bytes: &[u8], reading: &Reading) -> Result<Scene> {
+    let read_scene = || -> Result<Scene> {
+        let (budget, read) = (Budget::default(), reading.read);
+        let mut document = open(path, bytes, reading, Purpose::Drawing, &budget)?;
+        if !is_converted(path) {
+            painting::paint(&mut document, reading)?;
+        }
+        let source = buffers::Source { path, read };
         document.pictures = textures::files(&document, &source)?;
-        understand(document, Purpose::Drawing, &budget)
+        let scene = understand(document, Purpose::Drawing, &budget)?;
+        painting::warn_without_uvs(&scene, path, reading);
+        Ok(scene)
     };
     read_scene().map_err(|error| error.in_file(path))
 }
 
 /// Gives `scene` the clips of another file, which need have no mesh.
-pub fn borrow_clips(scene: &mut Scene, path: &str, bytes: &[u8], read: ReadSideFile) -> Result<()> {
+pub fn borrow_clips(scene: &mut Scene, path: &str, bytes: &[u8], reading: &Reading) -> Result<()> {
     let read_rig = || {
         let budget = Budget::default();
-        let document = open(bytes, &buffers::Source { path, read }, &budget)?;
-        let rig = understand(document, Purpose::Clips, &budget)?;
+        let document = open(path, bytes, reading, Purpose::Clips, &budget)?;
+        let mut rig = understand(document, Purpose::Clips, &budget)?;
         if rig.clips.is_empty() {
             bail!("it has no clips for `clips_from`");
+        }
+        // A file that has nothing but poses is named for their sake.
+        if rig.clips.iter().all(|clip| clip.is_pose) {
+            rig.clips.iter_mut().for_each(|clip| clip.is_pose = false);
         }
         Ok(rig)
     };
@@ -95,10 +128,25 @@ enum Purpose {
     Drawing,
     /// Its pictures are not read, and it need have no triangles.
     Clips,
+    /// Its meshes are not read either.
+    Names,
 }
 
-/// The document without its pictures.
-fn open(bytes: &[u8], source: &buffers::Source, budget: &Budget) -> Result<Document> {
+/// The document, before its `pictures` are filled in.
+fn open(
+    path: &str,
+    bytes: &[u8],
+    reading: &Reading,
+    purpose: Purpose,
+    budget: &Budget,
+) -> Result<Document> {
+    if is_converted(path) {
+        return fbx::convert(path, bytes, reading, purpose, budget);
+    }
+    let source = &buffers::Source {
+        path,
+        read: reading.read,
+    };
     let (json, binary) = container::open(bytes)?;
     let mut document = Document {
         views: buffers::views(&json, binary, source, budget)?,
@@ -115,9 +163,16 @@ fn understand(document: Document, purpose: Purpose, budget: &Budget) -> Result<S
     let (mut nodes, node_order) = nodes::read(&document, budget)?;
     let mut used = meshes::used_materials(&document, &nodes)?;
     match purpose {
-        Purpose::Drawing if used.is_empty() => bail!("its default scene has no triangles"),
+        Purpose::Drawing if used.is_empty() => {
+            let mut error = Diagnostic::new("its default scene has no triangles");
+            if document.json["animations"].is_array() {
+                error = error
+                    .hint("a file of clips goes in a model's `clips_from`, and not in `input`");
+            }
+            return Err(error);
+        }
         Purpose::Drawing => {}
-        Purpose::Clips => used.retain(Option::is_none),
+        Purpose::Clips | Purpose::Names => used.retain(Option::is_none),
     }
     let materials = materials::read(&document, &used)?;
     let meshes = meshes::read(&document, &nodes, &materials, budget)?;

@@ -5,18 +5,64 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use rayon::prelude::*;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::buffers::{Source, is_data};
 use crate::diagnostic::{Diagnostic, Result, bail, contain_panic};
 use crate::import::picture;
 use crate::limits;
+use crate::manifest::paths::split;
 use crate::pixels::RgbaImage;
 use crate::scene::Document;
-use crate::scene::document::{Bytes, each_texture_info, image_of, index_of, item, within};
+use crate::scene::document::{Bytes, append, each_texture_info, image_of, index_of, item, within};
 
 const KTX2: &[u8] = b"\xabKTX 20\xbb";
+
+/// A picture that a model gets from elsewhere than a glTF file.
+#[derive(Clone)]
+pub struct TextureFile {
+    pub path: String,
+    bytes: Arc<[u8]>,
+}
+
+impl TextureFile {
+    pub fn new(path: &str, bytes: Arc<[u8]>) -> Self {
+        Self {
+            path: path.into(),
+            bytes,
+        }
+    }
+
+    pub fn of_pixels(name: &str, pixels: &RgbaImage) -> Result<Self> {
+        let mut png = Vec::new();
+        let encoder = PngEncoder::new_with_quality(&mut png, CompressionType::Fast, FilterType::Up);
+        let failed = |error| Diagnostic::new(format!("cannot pack {name}: {error}"));
+        pixels.write_with_encoder(encoder).map_err(failed)?;
+        Ok(Self::new(&format!("{name}.png"), png.into()))
+    }
+
+    pub fn decode(&self) -> Result<RgbaImage> {
+        picture::texture(&self.path, &self.bytes).map_err(|mut error| {
+            error.message = format!("{}: {}", self.path, error.message);
+            error
+        })
+    }
+
+    /// Gives its index among the document's images.
+    pub fn add_to(self, document: &mut Document) -> Result<usize> {
+        let name = split(&self.path).1.to_owned();
+        // An image has no extension by which to tell a TGA or an SVG.
+        let file = match image::guess_format(&self.bytes) {
+            Ok(image::ImageFormat::Png | image::ImageFormat::Jpeg) => self,
+            _ => Self::of_pixels(&self.path, &self.decode()?)?,
+        };
+        let image =
+            json!({ "name": name, "bufferView": document.add_view(Bytes::new(file.bytes)) });
+        Ok(append(&mut document.json["images"], image))
+    }
+}
 
 /// The images of every texture that a material names. Any other may be missing or unreadable.
 pub fn used_images(json: &Value) -> Result<BTreeSet<usize>> {
@@ -65,9 +111,10 @@ pub fn decode_all(document: &Document, images: &[usize]) -> Result<Vec<Arc<RgbaI
         .collect();
     let named = decoded.into_iter().zip(images).map(|(picture, &image)| {
         picture.map(Arc::new).map_err(|mut error| {
-            let uri = document.json["images"][image]["uri"].as_str();
-            if let Some(uri) = uri.filter(|uri| !is_data(uri)) {
-                error.message = format!("{uri}: {}", error.message);
+            let json = &document.json["images"][image];
+            let uri = json["uri"].as_str().filter(|uri| !is_data(uri));
+            if let Some(name) = uri.or(json["name"].as_str()) {
+                error.message = format!("{name}: {}", error.message);
             }
             within("images", image)(error)
         })
@@ -80,7 +127,7 @@ pub fn decode(bytes: &[u8]) -> Result<RgbaImage> {
     if bytes.starts_with(KTX2) {
         contain_panic("the Basis texture is damaged", || decode_basis(bytes))
     } else {
-        picture::texture(bytes)
+        picture::texture("", bytes)
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Link {
 }
 
 /// Whether a path starts from a root, a drive or an address, and so means nothing on another machine.
-fn is_absolute(path: &str) -> bool {
+pub fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', '\\']) || path.contains(':')
 }
 

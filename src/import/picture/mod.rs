@@ -27,7 +27,7 @@ mod zipped;
 use decode::Decode;
 use format::{Format, convert_to_srgb, decode_whole};
 pub use header::measure;
-pub use links::Link;
+pub use links::{Link, is_absolute};
 pub use png::chunks as png_chunks;
 pub use select::select;
 pub use sheet::Sheet;
@@ -64,8 +64,8 @@ fn first_frame(
 }
 
 /// A model's texture, with its stored values: glTF says to ignore rotation and colour metadata.
-pub fn texture(bytes: &[u8]) -> Result<RgbaImage> {
-    let mut whole = decode_whole("", bytes, Decode::FirstFrameAsStored)?;
+pub fn texture(path: &str, bytes: &[u8]) -> Result<RgbaImage> {
+    let mut whole = decode_whole(path, bytes, Decode::FirstFrameAsStored)?;
     Ok(whole.frames.swap_remove(0).image)
 }
 

@@ -23,8 +23,8 @@ pub static ENTRY: Keys = LazyLock::new(|| declare((), [
 #[rustfmt::skip]
 pub static FRAMES: Keys = LazyLock::new(|| declare((), [
     ("fps", rate(), "The rate of a sheet, of numbered files and of a model's clips; 12 unless set. When set, it also replaces an animated file's own timing."),
-    ("pivot", Shape::Fixed(Kind::vector(2)), "The anchor, as a fraction of the source's size from its top left. Unless set, a picture's centre, an Aseprite slice's pivot, or the ground under a model."),
-    ("loop", TOGGLE, "Whether its animations repeat. Unless set, as the file says or a clip suggests."),
+    ("pivot", Shape::Pivot, "The anchor, as a fraction of the source's size from its top left, or a model's `origin` or the `ground` under it. Unless set, a picture's centre, an Aseprite slice's pivot, `origin` with `pixels_per_unit` or `isometric`, and otherwise `ground`."),
+    ("loop", Shape::ToggleOrGlobs, "Whether its animations repeat, or which of a model's clips do. Unless set, as the file says or a clip suggests."),
     ("filter", choice(&["nearest", "smooth"]), "How it is resized, and what engines are told. Unless set, `nearest` for pixel art and for a camera that does not antialias."),
     ("hide", Shape::Globs, "The nodes or layers to leave out, with their children. A glob that starts with `!` shows again what an earlier one, or the file, hid."),
 ]));
@@ -64,13 +64,19 @@ pub static SPRITE: Keys = LazyLock::new(|| declare(SpriteSettings::default(), [
     ("animate", TOGGLE, "Lets numbered files play as an animation."),
 ]));
 
+/// For a model in any kind of target.
+#[rustfmt::skip]
+pub static MODEL: Keys = LazyLock::new(|| declare((), [
+    ("textures", Shape::Pictures, "Base colour maps, by globs of the materials that get them. Where several globs match, the name itself wins, and then the longest."),
+]));
+
 #[rustfmt::skip]
 pub static VIEW: Keys = LazyLock::new(|| declare(ViewSettings::default(), [
     ("camera", Shape::Table(camera()), "How a model is seen."),
     ("light", Shape::Table(light()), "One sun and a sky, which turn with the camera."),
     ("clips", Shape::Globs, "The animations to play. With none, the model stands at rest, or plays them all if `poses` or `clips_from` is set."),
     ("poses", whole(1, MOST_FRAMES).slider(1.0, 32.0), "A fixed number of poses for each clip, in place of sampling it at `fps`."),
-    ("clips_from", Shape::Globs, "Other glTF files, or globs of them, whose clips this model plays too. Nodes are matched by name."),
+    ("clips_from", Shape::Globs, "Other models, or globs of them, whose clips this model plays too. Nodes are matched by name."),
     ("attach", Shape::List(attachment()), "Other models, each fixed to one of this model's nodes."),
     ("root_motion", TOGGLE, "Keeps a clip's travel over the ground."),
 ]));
@@ -80,6 +86,7 @@ fn camera() -> Vec<Key> {
     declare(Camera::default(), [
         ("size", Shape::Size(limits::CAMERA_SIZE), "The size of a frame."),
         ("height", number(1.0, limits::CAMERA_SIZE.into()).slider(16.0, 256.0), "The rest pose's height in pixels, seen from the side, in place of `size` and `pixels_per_unit`. Frames take the size that the clips need."),
+        ("isometric", number(1.0, limits::CAMERA_SIZE.into()).slider(16.0, 256.0), "A 2:1 view in which a square unit of ground is this many pixels wide, and adjoining tiles leave no seam. It sets the scale and the pitch. Unless they are set, `yaw` is 45 and frames take the size that they need."),
         ("directions", whole(1, 360).slider(1.0, 16.0), "How many views, evenly spaced around the model."),
         ("yaw", moving(-3600.0, 3600.0).slider(-180.0, 180.0), "The first view's angle around the model. 0 looks at its front, +Z."),
         ("pitch", moving(-90.0, 90.0), "The angle above the horizon."),

@@ -8,13 +8,14 @@ mod shape;
 mod targets;
 
 pub use delivery::DELIVERY;
-pub use inputs::{ENTRY, FRAMES, PICTURE, SPRITE, VIEW};
+pub use inputs::{ENTRY, FRAMES, MODEL, PICTURE, SPRITE, VIEW};
 pub use selectors::SELECTORS;
-pub use shape::{Family, Key, Shape};
+pub use shape::{Family, Key, PIVOT_WORDS, Shape};
 pub use targets::{DEFAULT_OUTPUT, ROOT, TARGET, VARIANT};
 
 pub fn root_keys() -> Vec<&'static Key> {
-    ROOT.iter().chain(&*DELIVERY).collect()
+    let pivot = FRAMES.iter().filter(|key| key.name == "pivot");
+    ROOT.iter().chain(&*DELIVERY).chain(pivot).collect()
 }
 
 impl Family {
@@ -61,6 +62,7 @@ impl Family {
             .iter()
             .chain(&*PICTURE)
             .chain(sprite_keys)
+            .chain(&*MODEL)
             .chain(view_keys)
     }
 }

@@ -32,6 +32,10 @@ pub enum Shape {
     /// A size such as `"2 MB"`.
     Bytes,
     Resolutions,
+    /// Two numbers, or one of [`PIVOT_WORDS`].
+    Pivot,
+    /// Pictures' paths, by glob.
+    Pictures,
     /// Picture formats, each a word or a table of these keys.
     Images(Vec<Key>),
     /// A picture's path, which may hold `{name}`, or `auto`.
@@ -72,6 +76,8 @@ impl Shape {
         self
     }
 }
+
+pub const PIVOT_WORDS: [&str; 2] = ["origin", "ground"];
 
 /// A kind of target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

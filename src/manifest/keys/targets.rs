@@ -78,6 +78,6 @@ pub static FLIPBOOK: Keys = LazyLock::new(|| declare(FlipbookSettings::default()
     ("reverse", TOGGLE, "Lays the frames out from last to first."),
     ("formats", formats(), "The data files to write. An `engine` chooses its own."),
     ("preview", choice(&["gif", "apng", "none"]), "Also writes the frames as an animated picture."),
-    ("loop", TOGGLE, "Whether it repeats. Unless set, it does unless its first or last frame is empty, or its source plays once."),
+    ("loop", Shape::ToggleOrGlobs, "Whether it repeats, or which of a model's clips do. Unless set, it does unless its first or last frame is empty, or its source plays once."),
     ("maps", maps(), "Companion pictures with the same grid."),
 ]));

@@ -198,6 +198,7 @@ fn draw(gpu: &Gpu, executor: Executor, job: &ViewJob, shown: Shading) -> Result<
             .maps
             .contains(&Plane::Depth)
             .then(|| shots.depth_range.map(|depth| depth - pivot_depth));
+        view_planes::close_seams(job, views.shot(index), frame, growth);
         view_planes::finish(job, frame, growth);
     }
     Ok(result)

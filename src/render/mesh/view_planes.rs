@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use crate::effects::{Behaviour, Effect, Step};
 use crate::keyframe::Keyed;
+use crate::mesh::{Seams, Shot};
 use crate::pixels::{Frame, Plane, RgbaImage, linear_to_srgb, srgb_to_linear, texels};
 use crate::render::jobs::ViewJob;
 use crate::shader::Value;
@@ -44,6 +45,25 @@ pub fn gbuffer_step(map: Plane) -> Step {
     Step {
         values: [("map".into(), Keyed::Fixed(Value::Choice(map.name().into())))].into(),
         ..Step::with_defaults(MAPS.clone())
+    }
+}
+
+/// Hardens the edges at which an isometric tile meets its neighbours. Only the planes that take effects have grown by `growth`.
+pub fn close_seams(job: &ViewJob, shot: &Shot, frame: &mut Frame, growth: u32) {
+    if !job.shots.has_seams {
+        return;
+    }
+    let parts = job.shots.parts(&job.scene, shot.pose);
+    let seams = Seams::new(&parts, shot.projection * shot.view, job.shots.size);
+    seams.close(&mut frame.image, growth);
+    for (plane, growth) in [
+        (Plane::Albedo, growth),
+        (Plane::Emissive, 0),
+        (Plane::Opacity, 0),
+    ] {
+        if let Some(map) = frame.maps.get_mut(&plane) {
+            seams.close(map, growth);
+        }
     }
 }
 

@@ -62,7 +62,7 @@ fn the_pivot_is_on_the_ground_under_the_model() {
     model.add(&Mesh::cube(), json!({}), json!({"translation": [7, -3, 2]}));
     let sheet = Sheet::of(
         &model,
-        "camera = { size = 64, pitch = 30, pixels_per_unit = 20, antialias = false }",
+        "pivot = \"ground\"\ncamera = { size = 64, pitch = 30, pixels_per_unit = 20, antialias = false }",
     );
     let ([low, high], pivot) = (silhouette(&sheet.frame("model/0")), sheet.pivot("model/0"));
     // The near bottom edge is half a unit in front of the pivot, so 20 x 0.5 x sin 30 lower.

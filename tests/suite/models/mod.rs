@@ -1,11 +1,14 @@
-//! glTF models: reading them, baking their textures and seeing them through a camera.
+//! Models: reading them, baking their textures and seeing them through a camera.
 
 mod animation;
 mod camera;
 mod corpus;
 mod damaged;
+mod fbx;
+mod fbx_file;
 mod fidelity;
 mod figure;
+mod isometric;
 mod packs;
 mod pointers;
 pub mod reader;
