@@ -52,6 +52,10 @@ mod watch;
 
 mod preview;
 
+#[cfg(fuzzing)]
+#[path = "../tools/fuzz/targets.rs"]
+mod fuzz;
+
 #[doc(hidden)]
 pub mod cli;
 
