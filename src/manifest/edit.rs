@@ -116,7 +116,7 @@ impl Change {
             entries.remove(index);
         }
         *input = match &entries[..] {
-            [only] if !was_list || (is_dropped && layout.is_one_line(at)) => only.clone(),
+            [only] if !was_list || (is_dropped && layout.is_compact(at)) => only.clone(),
             _ => entries.into(),
         };
         Ok(value)
@@ -150,7 +150,7 @@ impl Change {
         let inside = |parts: &Address| Address([&at.0[..], &parts.0].concat());
         let mut value = tidied(&self.value);
         if let ([only @ Json::String(_)], true) = (items(&value), self.is_of_recipe())
-            && layout.is_one_line(&inside(
+            && layout.is_compact(&inside(
                 variant.as_ref().filter(|_| was_bare).unwrap_or(&key),
             ))
         {
@@ -210,9 +210,13 @@ impl Layout<'_> {
             .is_none_or(|node| !node.is_table() || self.source(node).starts_with('{'))
     }
 
-    fn is_one_line(&self, at: &Address) -> bool {
+    /// False for a list whose items have lines or headings of their own.
+    fn is_compact(&self, at: &Address) -> bool {
         let source = self.node(at).map_or("", |node| self.source(node));
-        !source.contains('\n') && !source.starts_with("[[")
+        let start = source
+            .trim_start_matches('[')
+            .trim_start_matches([' ', '\t']);
+        !start.starts_with(['\r', '\n', '#']) && !source.starts_with("[[")
     }
 }
 

@@ -13,6 +13,9 @@ type Fields = Map<String, Json>;
 /// Stands for a backslash, since we allow Windows paths in double quotes and TOML does not.
 const BACKSLASH: &str = "\u{fdd0}";
 
+/// A new list of tables that is longer than this is not written on one line.
+const LONGEST_LIST: usize = 100;
+
 /// `text`, which says `old`, changed to say `new`.
 pub fn rewritten(text: &str, old: &Json, new: &Json) -> Option<String> {
     let body = text.trim_start_matches('\u{feff}');
@@ -115,7 +118,27 @@ fn keep_preamble(document: &mut DocumentMut, position: Option<isize>, preamble: 
 }
 
 fn fresh(json: &Json) -> Option<Value> {
-    literal::toml(json).parse().ok()
+    let mut value = literal::toml(json).parse().ok()?;
+    unfold(&mut value);
+    Some(value)
+}
+
+/// Gives each step of a long recipe a line of its own.
+fn unfold(value: &mut Value) {
+    match value {
+        Value::Array(steps)
+            if steps.iter().all(Value::is_inline_table)
+                && steps.to_string().len() > LONGEST_LIST =>
+        {
+            steps
+                .iter_mut()
+                .for_each(|step| *step.decor_mut() = Decor::new("\n  ", ""));
+            steps.set_trailing_comma(true);
+            steps.set_trailing("\n");
+        }
+        Value::InlineTable(table) => table.iter_mut().for_each(|(_, field)| unfold(field)),
+        _ => {}
+    }
 }
 
 /// Here and below, `gone` collects the comments that went with what they were about.

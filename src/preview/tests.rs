@@ -106,7 +106,7 @@ fn changes(project: &Project, text: &str) -> Vec<Change> {
             );
         }
         for table in &panel.variants {
-            let variant = json!({ "recipe": [step], "frames": 2 });
+            let variant = json!({ "recipe": vec![&step; 6], "frames": 2 });
             add(
                 &table.at,
                 &table.file,
