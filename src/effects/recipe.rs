@@ -138,7 +138,6 @@ impl Recipe {
     }
 
     /// A recipe that shows where one step acts. It has no steps if that step acts everywhere.
-    #[allow(dead_code)]
     pub fn selection_shown(&self, step: usize) -> Self {
         let selection = self
             .steps

@@ -38,6 +38,7 @@ pub fn check(
             through: None,
             engine: target.delivery.engine(),
             premultiply: false,
+            has_mips: false,
             is_kept: true,
         };
         let baked = on_baker(baker, move |baker| {

@@ -51,7 +51,16 @@ pub fn declared(key: &Key) -> Option<Declared> {
     let names = names(key.name);
     let control = match &key.shape {
         Shape::Text if matches!(key.name, "path" | "name") => return None,
-        Shape::Fixed(kind) | Shape::Moving(kind) => control(kind),
+        Shape::Fixed(kind) | Shape::Moving(kind) => match control(kind) {
+            Control::Vector {
+                is_whole, bounds, ..
+            } if matches!(key.name, "hue" | "height") => Control::Vector {
+                labels: vec!["from", "to"],
+                is_whole,
+                bounds,
+            },
+            control => control,
+        },
         Shape::Size(limit) => Control::Sides {
             labels: vec!["w", "h"],
             range: [1.0, f64::from(*limit)],

@@ -12,7 +12,7 @@ use super::protocol::{
 };
 use super::scopes::{Scope, scopes, written_key};
 use crate::diagnostic::Result;
-use crate::manifest::keys::{Family, Key, MODEL, PICTURE, SPRITE, Shape, VARIANT, VIEW};
+use crate::manifest::keys::{Family, Key, MODEL, PICTURE, SELECTORS, SPRITE, Shape, VARIANT, VIEW};
 use crate::manifest::paths::{LAYERED_EXTENSIONS, PACKED_EXTENSIONS, has_extension};
 use crate::manifest::{
     Address, FileSettings, Manifest, Steps, WrittenTarget, can_move, is_bare_variant, literal,
@@ -221,6 +221,7 @@ impl Inspector<'_> {
                 is_movable: is_timed && can_move(&param.kind),
                 overridden_by: None,
             });
+            let selectors = effect.iter().flat_map(|_| self.selectors(table));
             let uses_it = |target: &&WrittenTarget| {
                 let own = target.layers().filter_map(|layer| layer.steps.as_ref());
                 let mut steps = own
@@ -251,10 +252,33 @@ impl Inspector<'_> {
                     lists,
                 }),
                 at: at.clone(),
-                ..self.section(0, fields.collect())
+                ..self.section(0, fields.chain(selectors).collect())
             }
         });
         sections.collect()
+    }
+
+    /// The keys of a step's `where` and `except`, less those that cannot pick anything in the picked inputs.
+    fn selectors(&self, step: &Json) -> Vec<Field> {
+        let is_of_use = |key: &str| {
+            self.picked.iter().any(|input| match key {
+                "materials" | "nodes" => input.is_model(),
+                "cells" => input.written.picture.cell.is_some(),
+                _ => true,
+            })
+        };
+        let field = |table: &str, key: &Key| {
+            let written = step[table][key.name].clone();
+            (!written.is_null() || is_of_use(key.name)).then_some(Field {
+                declared: declared(key)?,
+                key: path(&[table, key.name]).0,
+                written,
+                is_movable: false,
+                overridden_by: None,
+            })
+        };
+        let keys = |table| SELECTORS.iter().filter_map(move |key| field(table, key));
+        keys("where").chain(keys("except")).collect()
     }
 
     /// Each step of the recipe at `at`, with its place in every list that it lies in, from the innermost.
@@ -347,10 +371,14 @@ impl Inspector<'_> {
                 .inherited(depth, &parts)
                 .filter(|_| parts[0] != "variants")
                 .cloned();
-            let implied = || within.is_empty().then(|| self.implied(depth, key.name))?;
+            let implied = || self.implied(depth, &parts);
             declared.default = inherited.or_else(implied).unwrap_or(declared.default);
-            if let Control::Pivot { words } = &mut declared.control {
-                words.retain(|_| self.picked.iter().any(|input| input.is_model()));
+            // Only a model has an origin, or clips.
+            match &mut declared.control {
+                _ if self.picked.iter().any(|input| input.is_model()) => {}
+                Control::Pivot { words } => words.clear(),
+                control if key.name == "loop" => *control = Control::Toggle,
+                _ => {}
             }
             let owner = self.owner(&parts);
             Some(Field {
@@ -366,24 +394,33 @@ impl Inspector<'_> {
     }
 
     /// What holds for a key that nothing sets, where other keys or the inputs decide that.
-    fn implied(&self, depth: usize, key: &str) -> Option<Json> {
+    fn implied(&self, depth: usize, key: &[&str]) -> Option<Json> {
         let inputs = match &self.scopes[depth] {
             Scope {
                 role: Role::Target, ..
             } => &self.all,
             _ => &self.picked,
         };
+        let is_isometric = self
+            .inherited(depth + 1, &["camera", "isometric"])
+            .is_some();
         let may_have_pivot = |input: &&Input| {
             input.is_model()
                 || has_extension(&input.path, &LAYERED_EXTENSIONS)
                 || has_extension(&input.path, &PACKED_EXTENSIONS)
         };
         match key {
-            "maps" if self.written.family == Family::Texture => {
+            ["maps"] if self.written.family == Family::Texture => {
                 Some(json!(self.last.maps(&self.written.name, inputs)))
             }
-            "pivot" => (!inputs.iter().any(may_have_pivot)).then(|| json!([0.5, 0.5])),
-            "formats" | "max_size" => {
+            ["pivot"] => (!inputs.iter().any(may_have_pivot)).then(|| json!([0.5, 0.5])),
+            ["camera", "yaw"] if is_isometric => Some(json!(45)),
+            ["camera", "size"] if is_isometric => Some(Json::Null),
+            ["trim"] => inputs
+                .iter()
+                .all(|input| input.written.picture.is_tileset())
+                .then(|| json!(false)),
+            &[key @ ("formats" | "max_size")] => {
                 let entries =
                     Vec::from_iter(self.scopes[..depth].iter().filter_map(|scope| scope.entry));
                 let mut layer = entries

@@ -139,7 +139,7 @@ pub fn scopes(
 }
 
 /// Whether it is no file, but holds the timed variants of numbered files.
-fn is_joined(input: &Input) -> bool {
+pub fn is_joined(input: &Input) -> bool {
     matches!(&input.source, Source::Picture(picture) if picture.implied.series.is_some())
 }
 

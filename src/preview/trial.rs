@@ -7,11 +7,14 @@ use super::changes;
 use super::last_build::LastBuild;
 use super::project::place;
 use super::protocol::{Names, Part, Stage, StepPlace, Subject, Trial};
+use super::scopes::is_joined;
 use super::workbench::Workbench;
 use crate::bake::{Baker, Preview, PreviewFormat};
 use crate::cache::RecordEntry;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::effects::{self, Recipe};
 use crate::export::OutputFile;
+use crate::manifest::{FileSettings, Steps};
 use crate::pixels::Plane;
 use crate::plan::{Input, Source, Target, Variant};
 use crate::settings::{
@@ -46,7 +49,15 @@ pub fn preview(workbench: &Workbench, trial: Trial) -> Result<Vec<OutputFile>> {
         if let Some(change) = &trial.change {
             text = changes::applied(project, &text, change)?.0;
         }
-        project.plan_target(&text, name)?.1
+        let (manifest, mut target) = project.plan_target(&text, name)?;
+        if let Some(step) = &trial.selection {
+            let written = manifest.target(&target.name).expect("it was just planned");
+            let entries = place(&trial.subject, &target)?
+                .map_or(&[][..], |place| &target.inputs[place].written.entries);
+            let shown = written.settings(entries);
+            show_selection(&mut target, &trial.subject, &shown, step)?;
+        }
+        target
     };
     let (files, mut errors) = on_baker(&workbench.baker, move |baker| {
         if !is_built {
@@ -101,12 +112,6 @@ fn for_the_page(mut target: Target, trial: &Trial, last: Option<&LastBuild>) -> 
         &trial.subject,
         is_atlas && matches!(trial.stage, None | Some(Stage::Source)),
     )?;
-    if let Some(step) = &trial.selection {
-        target
-            .inputs
-            .iter_mut()
-            .for_each(|input| show_selection(input, step));
-    }
     if let Some(stage) = trial.stage {
         strip(&mut target, stage);
     }
@@ -119,6 +124,13 @@ fn for_the_page(mut target: Target, trial: &Trial, last: Option<&LastBuild>) -> 
             .find(|image| trial.image.as_deref() == Some(image.codec.name())),
         engine: delivery.engine(),
         premultiply: matches!(&target.kind, TargetKind::Atlas(atlas) if atlas.premultiply),
+        // As in the build, so that a slow encoder's file is found in the cache.
+        has_mips: delivery.mipmaps.unwrap_or(
+            target
+                .inputs
+                .iter()
+                .any(|input| input.subject() == effects::Subject::Texture),
+        ),
         is_kept: false,
     };
     // The other formats stay listed for what they ask of a sheet's layout, and are not encoded.
@@ -159,22 +171,50 @@ fn for_the_page(mut target: Target, trial: &Trial, last: Option<&LastBuild>) -> 
     })
 }
 
-/// Leaves the input one recipe, which shows where the step acts.
-fn show_selection(input: &mut Input, place: &StepPlace) {
-    let plain = input
-        .variants()
-        .iter()
-        .find(|variant| variant.name.is_none());
-    let owner = input
-        .variants()
-        .iter()
-        .find(|variant| variant.name == place.variant && place.step < variant.recipe.steps.len());
-    let shown = Variant {
-        recipe: owner.map_or_else(Arc::default, |owner| owner.recipe.clone()),
-        timing: plain.and_then(|plain| plain.timing),
-        ..Variant::default()
+/// Leaves the inputs that have one step of the `shown` settings, each with one recipe, which shows where that step acts.
+fn show_selection(
+    target: &mut Target,
+    subject: &Subject,
+    shown: &FileSettings,
+    place: &StepPlace,
+) -> Result<()> {
+    let steps_of = |settings: &FileSettings| -> Steps {
+        let variant = place
+            .variant
+            .as_ref()
+            .and_then(|name| settings.variants.get(name));
+        let added = variant.into_iter().flat_map(|variant| &variant.steps);
+        settings.steps.iter().chain(added).cloned().collect()
     };
-    input.variants = Ok([shown].into());
+    let step = steps_of(shown)
+        .get(place.step)
+        .cloned()
+        .ok_or_else(|| Diagnostic::new("that step is gone"))?;
+    for mut input in std::mem::take(&mut target.inputs) {
+        let steps = steps_of(&input.written);
+        let index = steps.iter().position(|other| Arc::ptr_eq(other, &step));
+        let Some(index) =
+            index.filter(|_| !is_joined(&input) || subject.input.as_ref() == Some(&input.name))
+        else {
+            continue;
+        };
+        let steps = steps
+            .iter()
+            .map(|written| written.step.clone())
+            .collect::<Result<_>>()?;
+        let plain = input
+            .variants()
+            .iter()
+            .find(|variant| variant.name.is_none());
+        let variant = Variant {
+            recipe: Arc::new(Recipe { steps }.selection_shown(index)),
+            timing: plain.and_then(|plain| plain.timing),
+            ..Variant::default()
+        };
+        input.variants = Ok([variant].into());
+        target.inputs.push(input);
+    }
+    Ok(())
 }
 
 fn strip(target: &mut Target, stage: Stage) {

@@ -37,9 +37,17 @@ const textOf = (page, selector) => page.$eval(selector, (element) => element.tex
 /** Waits until every edit is written and built. */
 const settled = (page) => page.waitForSelector("body:has(#status:not(.baking)) #pending:not([aria-busy=true])");
 
+/** Each colour on the stage as its bytes, from the left of its middle row. */
+const colorsOnStage = (page) =>
+  page.$eval("#stage", (canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, canvas.height >> 1, canvas.width, 1);
+    const colors = [...new Set(new Uint32Array(data.buffer))].filter(Boolean);
+    return colors.map((color) => [...new Uint8Array(Uint32Array.of(color).buffer)]);
+  });
+
 /** Unfolds the section with these words in its summary, and gives a selector for it. */
 async function unfold(page, ...words) {
-  const id = words.join("").replace(/\W/g, "");
+  const id = `section${words.join("").replace(/\W/g, "")}`;
   const find = (words, id) => {
     const fits = (summary) => words.every((word) => summary.textContent.includes(word));
     const section = [...document.querySelectorAll("#steps > details > summary")].find(fits)?.parentElement;
@@ -267,11 +275,7 @@ const truth = {
     const text = `[texture.few]\ninput = "a.png"\nimages = [{ format = "png", colors = 2 }]\n[texture.half]\ninput = "a.png"\nresolutions = [0.5]\n`;
     await open(text, { "a.png": shades });
     await press(page, "#compare button", "Result");
-    const colors = () =>
-      page.$eval("#stage", (canvas) => {
-        const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-        return new Set(new Uint32Array(data.buffer)).size - 1;
-      });
+    const colors = async () => (await colorsOnStage(page)).length;
     await until(async () => (await colors()) === 2);
     await pick(page, "half");
     await says(page, "#caption", "4 × 4");
@@ -382,6 +386,26 @@ const use = {
     await shows(page, RED, 64);
   },
 
+  async "a model's pivot is a word or a point, and its materials take pictures"({ page, open }) {
+    const text = `[atlas.a]\ninput = "robot.glb"\ncamera.isometric = 16\n[copy.c]\ninput = "input"\n`;
+    await open(text, { ...DOTS, "robot.glb": ROBOT }, "a");
+    const target = await unfold(page, "Target");
+    assert.equal(await valueOf(page, "[data-name=yaw] .number"), "45");
+    await page.select(`${target} [data-name=pivot] select`, "ground");
+    await holds(`pivot = "ground"`);
+    await settled(page);
+    await enter(page, `${target} [data-name=pivot] [aria-label=x]`, "0.5\n");
+    await page.keyboard.press("Enter");
+    await says(page, `${target} [data-name=pivot] .message`, "once it has x and y");
+    await page.keyboard.type("1\n");
+    await holds("pivot = [0.5, 1]");
+    await enter(page, `${target} [data-name=textures] [type=text]`, "*");
+    await page.keyboard.type("input/pea.png\n");
+    await holds(`textures = { "*" = "input/pea.png" }`);
+    await pick(page, "dot.png");
+    await says(page, "#caption", "copied as it is");
+  },
+
   async "a format has only its own options"({ page, open }) {
     await open(`[atlas.a]\ninput = "input"\nimages = [{ format = "png", colors = 16 }]\n`, DOTS, "a");
     const images = `${await unfold(page, "Target")} [data-name=images]`;
@@ -390,6 +414,31 @@ const use = {
     await page.select(`${images} select`, "webp");
     await holds(`images = ["webp"]`);
     await until(async () => (await keys()).includes("quality") && !(await keys()).includes("colors"));
+  },
+
+  async "a colour is picked from the art, and its selection is shown"({ page, open }) {
+    const text = `[atlas.a]\ninput = "flag.png"\nrecipe = [{ effect = "fill", color = "blue" }]\n`;
+    await open(text, { "flag.png": png(8, 8, (x) => (x < 2 ? RED : GREEN)) }, "a/flag");
+    await press(page, "#compare button", "Result");
+    await shows(page, BLUE, 64);
+    await clickOn(page, ".where > summary");
+    await press(page, ".where button", "Pick a colour");
+    await shows(page, RED, 16);
+    const { left, top } = await patch(page, 0);
+    await page.mouse.click(left + 5, top + 5);
+    await holds(`where = { colors = ["#ff0000"] }`);
+    await says(page, "#pending", "magenta");
+    await settled(page);
+    await shows(page, GREEN, 0);
+    await until(async () => {
+      const [magenta, grey, ...rest] = await colorsOnStage(page);
+      return !rest.length && magenta[0] > magenta[1] + 99 && grey?.[0] === grey?.[1];
+    });
+    await press(page, ".where button", "Show the selection");
+    await shows(page, BLUE, 16);
+    await shows(page, GREEN, 48);
+    await clickOn(page, ".where [data-name=colors] .reset");
+    await until(() => manifest() === text);
   },
 
   async "a new project gets a hit flash and a target"({ page, project, open }) {

@@ -12,6 +12,7 @@ pub struct PreviewFormat {
     pub through: Option<ImageFormat>,
     pub engine: &'static EngineTraits,
     pub premultiply: bool,
+    pub has_mips: bool,
     /// Whether the results go into the local cache, because a build is about to want the same.
     pub is_kept: bool,
 }
@@ -27,7 +28,8 @@ impl PreviewFormat {
             _ if encoding.format != ImageFormat::PNG => Ok(None),
             None => encode(encoding),
             Some(format) => {
-                let lossy = Encoding::new(page, format, self.engine, false, self.premultiply);
+                let lossy =
+                    Encoding::new(page, format, self.engine, self.has_mips, self.premultiply);
                 let Some((key, bytes)) = encode(&lossy)? else {
                     return Ok(None);
                 };

@@ -46,9 +46,8 @@ export class Group {
    * @param {Section} section
    * @param {Editor} editor
    * @param {(group: Group | undefined) => void} select Shows where its step acts.
-   * @param {boolean} isAdded Whether it is new in the manifest, and not only on the page.
    */
-  constructor(section, editor, select, isAdded) {
+  constructor(section, editor, select) {
     this.section = section;
     this.#editor = editor;
     this.#select = select;
@@ -71,7 +70,7 @@ export class Group {
     if (role === "variant") summary.append(smallButton("×", "Remove this variant", () => this.#removeWhole()));
 
     const name = `${title} ${role === "table" ? section.reach : ""}`;
-    const open = !!step || opened.has(name) || (role === "variant" && isAdded);
+    const open = !!step || opened.has(name);
     const className = step ? "step" : `settings ${role}`;
     this.element = make("details", { className, open }, summary, ...this.#body());
     this.element.ontoggle = () => (this.element.open ? opened.add(name) : opened.delete(name));

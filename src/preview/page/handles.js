@@ -19,9 +19,10 @@ const REACH = 9;
  * @param {number[] | undefined} borders As they were baked.
  * @param {boolean} hasBorders Whether it can be a nine-slice.
  * @param {Own} own
+ * @param {string} reach Which inputs they are for, if not only the picked one.
  * @returns {Picture}
  */
-export function withHandles(frame, borders, hasBorders, own) {
+export function withHandles(frame, borders, hasBorders, own, reach) {
   const size = [frame.width, frame.height];
   let pivot = frame.pivot ?? [0, 0];
   let sides = borders ?? [0, 0, 0, 0];
@@ -30,7 +31,7 @@ export function withHandles(frame, borders, hasBorders, own) {
     ...frame,
     // It stays in the middle while its pivot moves.
     pivot: undefined,
-    caption: hasBorders ? "Drag the pivot, or a border in from the edge" : "Drag the pivot",
+    caption: `Drag the pivot${hasBorders ? ", or a border in from the edge" : ""}${reach}`,
     draw(context, look) {
       frame.draw(context, { ...look, bounds: false });
       const [left, top, right, bottom] = lines();

@@ -27,6 +27,8 @@ export class Inspector {
   #focused;
   /** @type {Group | undefined} The step whose selection is on show. */
   #selecting;
+  /** @type {string | undefined} A variant that was just added, to scroll to. */
+  #added;
   #editor;
 
   /** @param {Editor} editor */
@@ -70,11 +72,11 @@ export class Inspector {
    * @param {Panel} panel
    */
   show(panel) {
-    const [unused, isFirst] = [new Set(this.#groups), !this.panel];
+    const unused = new Set(this.#groups);
     this.#groups = panel.sections.map((section) => {
       const group =
         [...unused].find((group) => group.continuesAs(section)) ??
-        new Group(section, this.#editor, (group) => this.#select(group), !isFirst);
+        new Group(section, this.#editor, (group) => this.#select(group));
       unused.delete(group);
       group.update(section, panel.seen);
       return group;
@@ -87,9 +89,16 @@ export class Inspector {
       this.#stepAdder(variant, lists),
     ]);
     const variants = panel.variants.length ? [this.#variantAdder(panel.variants)] : [];
-    arrange(this.#box, [...recipes, ...variants, ...elements(({ section }) => !section.variant && !section.step)]);
+    arrange(this.#box, [
+      ...recipes,
+      ...variants,
+      ...elements(({ section }) => !section.variant && !section.step && section.fields.length),
+    ]);
     if (document.activeElement === document.body) this.#focused?.focus({ preventScroll: true });
     this.#focused = undefined;
+    const added = this.#groups.find(({ section }) => section.variant === this.#added);
+    if (added) [added.element.open, this.#added] = [true, undefined];
+    added?.element.scrollIntoView();
     this.#select(this.#groups.find((group) => group === this.#selecting));
   }
 
@@ -156,6 +165,7 @@ export class Inspector {
       const taken = this.panel?.recipes.flatMap((recipe) => recipe.variant ?? []) ?? [];
       chooseVariant(title, taken, (name, value) => {
         const { at, file, key } = this.panel?.variants[index] ?? tables[index];
+        this.#added = name.normalize();
         this.#editor.reveal(name);
         this.#editor.write({ at, file, key: [...key, name], was: null, value, seen: this.panel?.seen });
       });

@@ -237,7 +237,13 @@ export class Viewer {
   #trial(selection, change) {
     const [{ image, resolution }, step] = [selection.target, this.#step];
     const bundle = bakedBundle("trial", { subject: subjectOf(selection), change, selection: step, resolution });
-    if (step) return { bundle, label: "Selection", resolution, caveat: "The step acts where the picture is bright" };
+    if (step)
+      return {
+        bundle,
+        label: "Selection",
+        resolution,
+        caveat: "The step acts on what is magenta, or with no selector on everything",
+      };
     return { bundle, label: "Preview", resolution, caveat: `A preview${image ? ", lossless" : ""}: not written yet` };
   }
 

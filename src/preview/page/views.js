@@ -26,6 +26,7 @@ import { sheetOf } from "./sheet.js";
  * @property {boolean} [isTool] Whether it is for making a setting, and shows no output.
  */
 
+const COPIED = { width: 1, height: 1, caption: "It is copied as it is, so there is nothing to see.", draw() {} };
 const SPRITE_MAPS = ["Normal", "Depth", "Albedo", "Emissive", "Shadow"];
 const MODEL_MAPS = { "Base colour": "basecolor", Mask: "mask", Normal: "normal", ORM: "orm", Emissive: "emissive" };
 
@@ -37,7 +38,7 @@ const MODEL_MAPS = { "Base colour": "basecolor", Mask: "mask", Normal: "normal",
  */
 export async function viewsOf(bundle, selection, own) {
   const { target, input } = selection;
-  if (target.kind === "copy") return [];
+  if (target.kind === "copy") return [{ label: "File", clips: [{ name: "", load: async () => [COPIED] }] }];
   const views =
     target.kind === "texture" && input
       ? await textureViews(bundle, input)
@@ -105,8 +106,9 @@ function toolViews(selection, own) {
     return { label, isTool: true, clips: [{ name: label, load }] };
   };
   const hasBorders = !input.is_model && target.kind === "atlas";
+  const reach = input.series && target.kind === "atlas" ? ". Its numbered files follow" : "";
   const handles = view(hasBorders ? "Pivot and borders" : "Pivot", "unscaled", (picture, { borders: sides }) =>
-    withHandles(picture, sides && [sides.left, sides.top, sides.right, sides.bottom], hasBorders, own),
+    withHandles(picture, sides && [sides.left, sides.top, sides.right, sides.bottom], hasBorders, own, reach),
   );
   return input.is_cut && hasBorders
     ? [handles, view("Cells", "uncut", (picture) => withCells(picture, own))]
