@@ -102,6 +102,15 @@ impl<'a> Document<'a> {
         Ok(names.is_none_or(|names| names.starts_with(b"\x0cTransparency")))
     }
 
+    /// Whether it has layers and an extra channel, and does not say what that channel is. Photoshop always does.
+    pub fn has_unexplained_channel(&self) -> Result<bool> {
+        let is_named = self
+            .resource(ALPHA_NAMES)?
+            .or(self.resource(ALPHA_IDENTIFIERS)?)
+            .is_some();
+        Ok(self.channels > self.colors && !is_named && self.layer_list()?.0 > 0)
+    }
+
     /// The number of layers, which is negative if the flattened picture has transparency, and their records and pixels.
     pub fn layer_list(&self) -> Result<(i16, Reader<'a>)> {
         let mut rest = self.layers_and_masks;

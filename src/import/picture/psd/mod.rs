@@ -38,7 +38,11 @@ pub fn decode(bytes: &[u8], choice: Choice, uses_profile: bool) -> Result<Vec<Fr
         .filter(|_| uses_profile && document.colors == 4);
     let inks = profile.and_then(Conversion::from_profile);
     let inks = inks.as_ref().filter(|inks| inks.is_for_inks());
-    let has_flat_picture = document.has_flat_picture()?;
+    // Only the layers tell whether such a channel is transparency.
+    let can_draw = |(layers, _): (Vec<Layer>, _)| Choice::default().parts(&layers).is_ok();
+    let needs_layers =
+        document.has_unexplained_channel()? && records::read(&document).is_ok_and(can_draw);
+    let has_flat_picture = document.has_flat_picture()? && !needs_layers;
     if has_flat_picture && choice.hide.is_empty() && choice.apart.is_none() {
         return Ok(vec![single(flat_picture(&document, inks)?)]);
     }
