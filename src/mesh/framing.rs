@@ -147,6 +147,12 @@ pub fn frame(
     })
 }
 
+/// Whether a figure in this box stands over its origin, which is then its ground whatever it holds or plays.
+pub fn stands_on_origin(figure: Bounds) -> bool {
+    let is_over = figure.low.xz().cmplt(Vec2::ZERO) & figure.high.xz().cmpgt(Vec2::ZERO);
+    is_over.all() && figure.low.y.abs() <= ON_THE_GROUND * figure.size().y
+}
+
 /// The point that the model stands on: its own origin where that is a fair one.
 fn ground(bounds: &[Bounds], runs: &[Range<usize>]) -> Vec3 {
     let starts = runs.iter().map(|run| bounds[run.start]);

@@ -241,6 +241,20 @@ impl VisibleParts {
             .y
     }
 
+    /// The box around the model's own skinned meshes at rest, if it has any.
+    pub fn figure(&self, scene: &Scene) -> Option<Bounds> {
+        let skinned = self
+            .placements
+            .iter()
+            .zip(&self.rest)
+            .filter(|(placement, _)| {
+                let node = &scene.nodes[placement.node];
+                node.skin.is_some() && !node.is_attached
+            });
+        let bounds = skinned.map(|(_, (points, _))| Bounds::of(points.iter().copied()));
+        bounds.reduce(Bounds::join)
+    }
+
     /// For each node, the box around the vertices that it moves most.
     pub fn bounds_by_node(&self, scene: &Scene, pose: &Pose) -> Vec<Bounds> {
         let mut bounds = vec![Bounds::EMPTY; scene.nodes.len()];

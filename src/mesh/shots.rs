@@ -72,7 +72,8 @@ impl ShotList {
         let hide = NameGlobs::new(&view.hide);
         let visible = VisibleParts::new(scene, |name| hide.verdict(name))?;
         let playbacks = playbacks(scene, &visible, view);
-        let on_origin = view.pivots_on_origin();
+        let on_origin =
+            view.pivots_on_origin() || visible.figure(scene).is_some_and(framing::stands_on_origin);
         let mut view = view.clone();
         view.camera = view.camera.spelled_out();
         if let Some(height) = view.camera.height {

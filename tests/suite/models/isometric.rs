@@ -124,6 +124,31 @@ fn a_piece_that_lies_off_its_origin_turns_about_that_origin() {
 }
 
 #[test]
+fn a_long_weapon_leaves_a_figures_pivot_at_its_feet() {
+    let body = block(Vec3::new(-0.2, 0.0, -0.2), Vec3::new(0.2, 2.0, 0.2));
+    let mut model = matte(&body);
+    let bone = model.push("nodes", json!({}));
+    model.json["nodes"][0]["skin"] = model.push("skins", json!({"joints": [bone]})).into();
+    let count = body.positions.len();
+    model.skin_mesh(0, &vec![[0; 4]; count], &vec![[1.0, 0.0, 0.0, 0.0]; count]);
+    model.add(
+        &block(Vec3::new(0.2, 1.0, 0.0), Vec3::new(3.0, 1.1, 0.1)),
+        json!({}),
+        json!({}),
+    );
+    let sheet = Sheet::of(
+        &model,
+        "camera = { height = 20, pitch = 0, antialias = false }",
+    );
+    let [low, high] = silhouette(&sheet.frame("model/0"));
+    assert!(
+        sheet
+            .pivot("model/0")
+            .abs_diff_eq(Vec2::new(low.x + 2.0, high.y), 0.01)
+    );
+}
+
+#[test]
 fn loop_picks_the_clips_that_repeat() {
     let mut model = matte(&Mesh::cube());
     for (name, end) in [("Attack", 0.0), ("Idle", 0.0), ("Rise", 3.0)] {

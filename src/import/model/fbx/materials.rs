@@ -135,7 +135,7 @@ impl<'a> Materials<'a> {
             json["alphaMode"] = mode.into();
         }
         // Leaves and hair are cut out of single sheets.
-        if cut.is_some() || material.features.double_sided.enabled {
+        if maps.opacity.is_some() || material.features.double_sided.enabled {
             json["doubleSided"] = true.into();
         }
         let glow = emissive
