@@ -12,6 +12,7 @@
 
 // In the order that data flows: a module imports only from the groups above its own.
 mod diagnostic;
+mod disjoint_sets;
 mod keyframe;
 
 mod limits;

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use glam::{DMat2, DVec2, DVec3, UVec3, Vec2, Vec3};
 
-use super::disjoint_sets::DisjointSets;
 use super::material_groups::{Instance, MaterialGroup, uv_area};
+use crate::disjoint_sets::DisjointSets;
 
 /// The share of a material's surface that may be flawed. Hardly any model is flawless.
 const TOLERATED: f32 = 0.02;

@@ -1,7 +1,6 @@
 //! Pure geometry: posing, framing, tangents and UV layouts.
 
 mod cell;
-mod disjoint_sets;
 mod fitness;
 mod framing;
 mod grouping;

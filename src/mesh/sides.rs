@@ -7,9 +7,9 @@ use std::collections::HashMap;
 
 use glam::{Affine3A, Mat3, Vec2, Vec3, Vec3Swizzles};
 
-use super::disjoint_sets::DisjointSets;
 use super::pose::Bounds;
 use super::texture_set::MappedPart;
+use crate::disjoint_sets::DisjointSets;
 use crate::scene::{Scene, Vertex, area_normal, triangles};
 
 /// The side of the grid on which the model is seen from above.

@@ -21,13 +21,14 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::{Recipe, Subject};
 use crate::files::Files;
 use crate::manifest::keys::Family;
-use crate::manifest::paths::{join, tidy};
+use crate::manifest::paths::{has_extension, join, tidy};
 use crate::manifest::spelling::{composed, folded, suggest, unportable};
 use crate::manifest::{
     FileSettings, Indexed, Manifest, Steps, WrittenTarget, in_order, variant_chains,
 };
 use crate::settings::{
-    Codec, NamedContent, PictureSettings, TargetKind, TextureMap, Unpacking, UvMode, ViewSettings,
+    Codec, Format, NamedContent, PictureSettings, TargetKind, TextureMap, Unpacking, UvMode,
+    ViewSettings,
 };
 use gather::{Found, Gatherer, NAME};
 pub use model::{Input, Source, Target, Variant, variant_key};
@@ -249,7 +250,10 @@ impl Planner<'_> {
             TargetKind::Flipbook(_) => Unpacking::ByAnimation,
             TargetKind::Texture(_) | TargetKind::Copy => Unpacking::ByFrame,
         });
-        own.implied.stays_apart = own.has_parts() && !settings.sprite.animate;
+        // An animation would add regions to a Spine atlas, whose `leg1` and `leg2` are two legs.
+        let may_be_spine = has_extension(&found.path, &["atlas"])
+            && matches!(&*settings.kind, TargetKind::Atlas(atlas) if atlas.formats.contains(&Format::Libgdx));
+        own.implied.stays_apart = may_be_spine || (own.has_parts() && !settings.sprite.animate);
         if own == **shared {
             shared.clone()
         } else {

@@ -6,6 +6,7 @@ use crate::effects::Subject;
 use crate::keyframe::frame_time;
 use crate::limits;
 use crate::pixels::{Animation, Direction, Frame, FrameSpec, Frames, Timeline, is_empty};
+use crate::plan::names::join;
 use crate::plan::numbering::Numbered;
 use crate::plan::pattern::Pattern;
 use crate::plan::{Variant, variant_key};
@@ -78,11 +79,7 @@ pub fn variant(source: &Timeline, input_name: &str, variant: &Variant) -> Result
         .next()
         .filter(|_| numbered.has_number());
     let is_picked = |run: &Run| {
-        let name = if run.name.is_empty() {
-            input_name.to_owned()
-        } else {
-            format!("{input_name}/{}", run.name)
-        };
+        let name = join(input_name, run.name);
         let picks = |pattern: &Pattern| {
             pattern.covers(&name) || series.iter().any(|series| pattern.matches(series))
         };

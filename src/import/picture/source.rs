@@ -47,7 +47,11 @@ impl Source {
                 .inspect(|&key| clear_color(&mut frame.image, key));
         }
         let sprites = match unpacking {
-            Unpacking::Together => vec![atlas],
+            // These count the frames of the whole file.
+            Unpacking::Together if settings.frame.is_some() || !settings.animations.is_empty() => {
+                vec![atlas]
+            }
+            Unpacking::Together => packed::unrelated_sprites(atlas),
             Unpacking::ByAnimation => packed::take_apart(&atlas, true),
             Unpacking::ByFrame => packed::take_apart(&atlas, false),
         };

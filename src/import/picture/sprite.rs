@@ -22,7 +22,7 @@ pub struct Picture<'a> {
     pub settings: &'a PictureSettings,
 }
 
-/// The sprites of one file. They are judged together, so they have one style.
+/// The sprites of one file. They are judged together, so they have one style, unless the file is a packed atlas.
 pub fn read<'a>(
     path: &str,
     settings: &'a PictureSettings,
@@ -32,11 +32,18 @@ pub fn read<'a>(
     let filter = settings.filter.or(source.filter);
     let mut pictures = source.cut(settings).map_err(|error| error.in_file(path))?;
     let series_style = settings.implied.series_style;
-    let style = (filter.map(Style::of_filter))
-        .or(series_style.filter(|_| pictures.iter().all(Picture::is_still)))
-        .unwrap_or_else(|| evidence(&pictures).verdict());
-    for picture in &mut pictures {
-        (picture.style, picture.frames.filter) = (style, style.filter());
+    let together = if settings.implied.unpacking.is_some() {
+        1
+    } else {
+        usize::MAX
+    };
+    for pictures in pictures.chunks_mut(together) {
+        let style = (filter.map(Style::of_filter))
+            .or(series_style.filter(|_| pictures.iter().all(Picture::is_still)))
+            .unwrap_or_else(|| evidence(pictures).verdict());
+        for picture in pictures {
+            (picture.style, picture.frames.filter) = (style, style.filter());
+        }
     }
     Ok(pictures)
 }

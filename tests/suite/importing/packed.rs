@@ -92,6 +92,38 @@ fn whatever_is_written_reads_back_the_same() {
 }
 
 #[test]
+fn each_sprite_takes_effects_as_it_does_loose() {
+    let variants = r#"variants = { line = [{ effect = "outline" }], gone = { recipe = [{ effect = "dissolve" }], frames = 3 } }"#;
+    let (project, _) = packed(3, "");
+    let packed = read_back(&project, "a.json", variants);
+    project.write(
+        "pipeline.toml",
+        format!("[atlas.a]\ninput = 'in'\nfps = 10\n{variants}"),
+    );
+    let loose = Atlas::build(&project);
+    assert_eq!(packed.animation_names(), loose.animation_names());
+    for name in ["ui/ok@line", "ui/no@line", "walk_2@line", "orc/1@line"] {
+        assert!(packed.frame(name) == loose.frame(name), "{name}");
+    }
+    for name in ["ui/ok@gone", "orc@gone"] {
+        let sizes =
+            |atlas: &Atlas| Vec::from_iter(atlas.played(name).iter().map(RgbaImage::dimensions));
+        assert_eq!(sizes(&packed), sizes(&loose), "{name}");
+    }
+}
+
+#[test]
+fn numbered_regions_of_an_atlas_play() {
+    let project = Project::new("[atlas.a]\ninput = 'a.atlas'");
+    project.write_png("a.png", &patch([8, 8], 1));
+    project.write(
+        "a.atlas",
+        "a.png\nsize: 8,8\nrun_1\nbounds: 0,0,4,8\nrun_2\nbounds: 4,0,4,8\n",
+    );
+    assert_eq!(Atlas::build(&project).animation("run"), ["run_1", "run_2"]);
+}
+
+#[test]
 fn normal_maps_and_premultiplied_colour_read_back() {
     let (project, before) = packed(1, "maps = ['normal']");
     let normals =

@@ -114,7 +114,7 @@ pub fn parse(path: &str, text: &str) -> Result<Sheet> {
     }
     let clips = series.into_iter();
     let clips = clips.map(|(name, frames)| clip(name, frames, &mut loose, &mut sheet.regions));
-    sheet.clips = Some(clips.collect());
+    sheet.clips = Some(Vec::from_iter(clips)).filter(|clips| !clips.is_empty());
     Ok(sheet)
 }
 

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use super::links::{Link, Linked};
 use crate::diagnostic::{Diagnostic, Result, bail};
+use crate::disjoint_sets::DisjointSets;
 use crate::limits::{self, FrameBudget};
 use crate::manifest::paths::has_extension;
 use crate::pixels::{Animation, Direction, Filter, Frame, Frames, Plane, RgbaImage, crop};
@@ -223,6 +224,35 @@ fn animate(
             (played.contains(&index)).then(|| duration_ms.unwrap_or(1000.0 / DEFAULT_FPS));
     }
     Ok(())
+}
+
+/// An atlas's unrelated frames as sprites of their own, with the names that they had. Animations that share a frame stay together.
+pub fn unrelated_sprites(mut atlas: Frames) -> Vec<Frames> {
+    let frames = std::mem::take(&mut atlas.frames);
+    let mut related = DisjointSets::new(frames.len());
+    for pair in atlas
+        .animations
+        .iter()
+        .flat_map(|one| one.frames.windows(2))
+    {
+        related.join(pair[0], pair[1]);
+    }
+    let animations = std::mem::take(&mut atlas.animations);
+    let (mut sprites, mut of_set, mut places) = (Vec::new(), HashMap::new(), Vec::new());
+    for (index, frame) in frames.into_iter().enumerate() {
+        let sprite = *of_set.entry(related.root(index)).or_insert_with(|| {
+            sprites.push(atlas.without_frames());
+            sprites.len() - 1
+        });
+        places.push((sprite, sprites[sprite].frames.len()));
+        sprites[sprite].frames.push(frame);
+    }
+    for mut animation in animations {
+        let (sprite, _) = places[animation.frames[0]];
+        (animation.frames.iter_mut()).for_each(|frame| *frame = places[*frame].1);
+        sprites[sprite].animations.push(animation);
+    }
+    sprites
 }
 
 /// An atlas's frames as sprites of their own, for a target that gives each sprite its own files.

@@ -1,4 +1,4 @@
-//! Union-find, for the connected pieces of a mesh.
+//! Union-find, for the connected pieces of a mesh or the related frames of an atlas.
 
 pub struct DisjointSets {
     parents: Vec<usize>,
