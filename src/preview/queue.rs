@@ -14,7 +14,7 @@ const READING_TIME: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
 pub enum Work {
-    Edit(Change),
+    Edit(Box<Change>),
     Undo,
     Redo,
 }
@@ -110,7 +110,7 @@ impl Queue {
     /// The waiting changes, up to the first undo or redo.
     pub fn changes(&self) -> Vec<Change> {
         let change = |waiting: &Waiting| match &waiting.work {
-            Work::Edit(change) => Some(change.clone()),
+            Work::Edit(change) => Some(Change::clone(change)),
             _ => None,
         };
         self.waiting.iter().map_while(change).collect()
