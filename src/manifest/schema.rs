@@ -24,11 +24,7 @@ pub fn schema() -> String {
         "properties": { "effect": { "type": "string", "pattern": "\\.[wW][gG][sS][lL]$" } },
         "required": ["effect"],
     }));
-    let purpose = "A step acts where all the selectors of `where` hold, and none of `except` does.";
-    definitions.insert(
-        "selectors".into(),
-        described(table(&*SELECTORS, None), purpose, None),
-    );
+    definitions.insert("selectors".into(), table(&*SELECTORS, None));
     definitions.insert("step".into(), json!({ "anyOf": steps }));
     let list = json!({ "type": "array", "items": reference("step"), "maxItems": RECIPE_STEPS });
     definitions.insert("recipe".into(), either([reference("step"), list]));
@@ -164,7 +160,9 @@ fn step(effect: &Effect) -> Json {
         let schema = described(keyed(&param.kind), &param.description, default);
         properties.insert(param.name.clone(), schema);
     }
-    properties.extend(SELECTION_KEYS.map(|key| (key.to_owned(), reference("selectors"))));
+    let purpose = "A step acts where all the selectors of `where` hold, and none of `except` does.";
+    let selectors = described(reference("selectors"), purpose, None);
+    properties.extend(SELECTION_KEYS.map(|key| (key.to_owned(), selectors.clone())));
     described(
         requiring(&["effect"], closed(properties)),
         &effect.description,
