@@ -7,7 +7,7 @@ use super::plane::{Layout, Plane, write_rows};
 use super::program::Program;
 use super::tiles::TileSet;
 use super::unchecked::Vectors;
-use super::{Corner, Lanes, TILE_HEIGHT, TILE_WIDTH, each_lane, is_any};
+use super::{Corner, Lanes, TILE_HEIGHT, TILE_WIDTH, each_lane};
 use crate::dataflow::{ROUNDER, greater, lesser, polynomial};
 use crate::graph::Texels;
 
@@ -46,7 +46,7 @@ pub fn load(vectors: Vectors, texels: &Texels, plane: &mut Plane) {
                     )
                 };
                 let channels = match texels {
-                    Texels::Color(_) => decode(read(0), layout.channels),
+                    Texels::Color(_) => decode(vectors, read(0), layout.channels),
                     Texels::Bytes(_) => {
                         let packed = read(0);
                         [0, 8, 16, 24].map(|shift| each_lane(|lane| packed[lane] >> shift & 255))
@@ -57,7 +57,7 @@ pub fn load(vectors: Vectors, texels: &Texels, plane: &mut Plane) {
                 };
                 let mut is_occupied = false;
                 for &(channel, start) in &starts {
-                    is_occupied |= is_any(&channels[channel]);
+                    is_occupied |= vectors.is_any(&channels[channel]);
                     plane.set_tile(start, corner, channels[channel]);
                 }
                 plane.occupied.set(corner, is_occupied);
@@ -95,12 +95,12 @@ fn read_tile(
 
 /// sRGB bytes with straight alpha into linear light with premultiplied alpha.
 #[inline(always)]
-fn decode(packed: Lanes, wanted: u8) -> [Lanes; 4] {
+fn decode(vectors: Vectors, packed: Lanes, wanted: u8) -> [Lanes; 4] {
     let unit =
         |lane: usize, shift: u32| (packed[lane] >> shift & 255) as i32 as f32 * (1.0 / 255.0);
     let mut channels = [[0; _]; 4];
     channels[3] = each_lane(|lane| unit(lane, 24).to_bits());
-    if wanted & 0b0111 != 0 && is_any(&channels[3]) {
+    if wanted & 0b0111 != 0 && vectors.is_any(&channels[3]) {
         for (channel, shift) in channels.iter_mut().zip([0, 8, 16]) {
             *channel = each_lane(
                 #[inline(always)]
@@ -164,20 +164,20 @@ pub fn store(
                     let [width, height] = size.map(|side| (side - 2 * inset) as u32);
                     let is_whole = x < width.saturating_sub(TILE_WIDTH as u32 - 1)
                         && y < height.saturating_sub(TILE_HEIGHT as u32 - 1);
-                    let lanes = if is_whole {
-                        values
-                    } else {
-                        each_lane(
-                            #[inline(always)]
-                            |lane| {
-                                let is_inside = (x.wrapping_add((lane % TILE_WIDTH) as u32)
-                                    < width)
-                                    & (y.wrapping_add((lane / TILE_WIDTH) as u32) < height);
-                                if is_inside { values[lane] } else { 0 }
-                            },
-                        )
-                    };
-                    occupied |= u32::from(is_any(&lanes)) << tile;
+                    if is_whole {
+                        occupied |= u32::from(vectors.is_any(&values)) << tile;
+                        plane.set_tile(start, corner, values);
+                        continue;
+                    }
+                    let lanes = each_lane(
+                        #[inline(always)]
+                        |lane| {
+                            let is_inside = (x.wrapping_add((lane % TILE_WIDTH) as u32) < width)
+                                & (y.wrapping_add((lane / TILE_WIDTH) as u32) < height);
+                            values[lane] & u32::from(is_inside).wrapping_neg()
+                        },
+                    );
+                    occupied |= u32::from(vectors.is_any(&lanes)) << tile;
                     plane.set_tile(start, corner, lanes);
                 }
             }
@@ -213,7 +213,7 @@ pub fn encode(
                 let alphas = alpha.get(tile);
                 let mut packed =
                     each_lane(|lane| u32::from(crate::graph::Alphas::byte(alphas[lane])) << 24);
-                if !is_any(&packed) {
+                if !vectors.is_any(&packed) {
                     continue;
                 }
                 let scales = each_lane(|lane| {

@@ -6,8 +6,8 @@
 use bytemuck::cast;
 
 use super::unchecked::{Operand, Vectors};
-use super::{Lanes, TILE_HEIGHT, TILE_WIDTH};
-use crate::dataflow::SHORT_TABLE;
+use super::{Lanes, TILE_HEIGHT, TILE_WIDTH, each_in_row};
+use crate::dataflow::{Op, SHORT_TABLE};
 
 type Row = [u32; TILE_WIDTH];
 pub const WINDOW: usize = 2 * TILE_WIDTH;
@@ -22,63 +22,76 @@ pub struct Words<'a> {
     pub start: u32,
 }
 
-/// A row's addresses, as the least of its two ends and each one's distance from that.
-#[derive(Clone, Copy)]
-struct Offsets {
-    least: u32,
-    steps: Row,
-    /// At least the greatest of the steps, and below the next power of two.
-    spread: u32,
-}
-
-impl Offsets {
-    #[inline(always)]
-    fn of(addresses: Row) -> Self {
-        let least = (addresses[0] as i32).min(addresses[TILE_WIDTH - 1] as i32) as u32;
-        let (mut steps, mut bits) = (addresses, 0);
-        for step in &mut steps {
-            *step = step.wrapping_sub(least);
-            bits |= *step;
-        }
-        Self {
-            least,
-            steps,
-            spread: bits,
-        }
-    }
-}
-
 /// Each row goes straight to the register. Put together on the stack, a tile would be read back before its rows were stored.
 impl Words<'_> {
+    /// With `MIXES`, each word is mixed by its share with the next. In a grid, every row of `across` is the same, and every column of `down`.
     #[inline(always)]
-    pub fn gather(self, across: Lanes, down: Lanes, result: Operand, tile: usize) {
-        let rows: [Row; TILE_HEIGHT] = cast(super::each_lane(|lane| {
-            across[lane].wrapping_add(down[lane])
-        }));
-        for (index, row) in rows.into_iter().enumerate() {
-            self.row(Offsets::of(row), 0, result, [tile, index]);
+    pub fn gather<const MIXES: bool>(
+        self,
+        is_grid: bool,
+        [across, down, shares]: [&[Row; TILE_HEIGHT]; 3],
+        result: Operand,
+        tile: usize,
+    ) {
+        if is_grid {
+            let (least, steps) = steps_of(across[0]);
+            let first =
+                |row: usize| self.start.wrapping_add(least).wrapping_add(down[row][0]) as usize;
+            // Shifted and enlarged coordinates stay within one load.
+            if !self.vectors.has_bits(steps, !(TILE_WIDTH as u32 - 1))
+                && let [Some(one), Some(two), Some(three), Some(four)] = [
+                    self.window(first(0)),
+                    self.window(first(1)),
+                    self.window(first(2)),
+                    self.window(first(3)),
+                ]
+            {
+                for (row, window) in [one, two, three, four].into_iter().enumerate() {
+                    let load = |start: usize| {
+                        self.vectors.shuffle(
+                            window[start..].first_chunk().expect("a window is longer"),
+                            steps,
+                        )
+                    };
+                    result.set_row(tile, row, mixed::<MIXES>(load(0), load(1), shares[row]));
+                }
+                return;
+            }
+        }
+        for row in 0..TILE_HEIGHT {
+            let addresses = each_in_row(|lane| {
+                across[row][lane]
+                    .wrapping_add(down[row][lane])
+                    .wrapping_add(self.start)
+            });
+            let (least, steps) = steps_of(addresses);
+            match self.window(least as usize) {
+                Some(window) if !self.vectors.has_bits(steps, !(WINDOW as u32 - 1)) => {
+                    let load = |start: usize| {
+                        self.vectors.permute(
+                            window[start..].first_chunk().expect("a window is longer"),
+                            steps,
+                        )
+                    };
+                    result.set_row(tile, row, mixed::<MIXES>(load(0), load(1), shares[row]));
+                }
+                _ => {
+                    let load = |more: u32| {
+                        self.vectors.gather(
+                            self.words,
+                            each_in_row(|lane| addresses[lane].wrapping_add(more)),
+                        )
+                    };
+                    result.set_row(tile, row, mixed::<MIXES>(load(0), load(1), shares[row]));
+                }
+            }
         }
     }
 
-    /// For when every row of `across` is the same, and every column of `down`.
+    /// With one more word, for the neighbour of the last.
     #[inline(always)]
-    pub fn grid(self, across: Lanes, down: Lanes, result: Operand, tile: usize) {
-        let offsets = Offsets::of(cast::<_, [Row; TILE_HEIGHT]>(across)[0]);
-        let first = self.start.wrapping_add(offsets.least);
-        let starts = [0, 1, 2, 3].map(|row| first.wrapping_add(down[row * TILE_WIDTH]) as usize);
-        let farthest = starts[0].max(starts[1]).max(starts[2].max(starts[3]));
-        // Shifted and enlarged coordinates stay within one load.
-        if offsets.spread < TILE_WIDTH as u32 && farthest + TILE_WIDTH <= self.words.len() {
-            for (row, start) in starts.into_iter().enumerate() {
-                if let Some(words) = self.words[start..].first_chunk() {
-                    result.set_row(tile, row, self.vectors.shuffle(words, offsets.steps));
-                }
-            }
-            return;
-        }
-        for index in 0..TILE_HEIGHT {
-            self.row(offsets, down[index * TILE_WIDTH], result, [tile, index]);
-        }
+    fn window(&self, start: usize) -> Option<&[u32; WINDOW + 1]> {
+        self.words.get(start..)?.first_chunk()
     }
 
     /// For words that fill whole windows. An index past `last` gives that word.
@@ -101,35 +114,22 @@ impl Words<'_> {
             result.set_row(tile, index, found);
         }
     }
+}
 
-    #[inline(always)]
-    fn row(
-        self,
-        Offsets {
-            least,
-            steps,
-            spread,
-        }: Offsets,
-        more: u32,
-        result: Operand,
-        [tile, row]: [usize; 2],
-    ) {
-        let first = self.start.wrapping_add(least).wrapping_add(more);
-        match self
-            .words
-            .get(first as usize..)
-            .and_then(<[u32]>::first_chunk)
-        {
-            Some(window) if spread < WINDOW as u32 => {
-                result.set_row(tile, row, self.vectors.permute(window, steps))
-            }
-            _ => {
-                let mut addresses = steps;
-                for address in &mut addresses {
-                    *address = address.wrapping_add(first);
-                }
-                result.set_row(tile, row, self.vectors.gather(self.words, addresses));
-            }
-        }
+/// The lesser of a row's two end addresses, and each address's distance from that.
+#[inline(always)]
+fn steps_of(addresses: Row) -> (u32, Row) {
+    let least = (addresses[0] as i32).min(addresses[TILE_WIDTH - 1] as i32) as u32;
+    (
+        least,
+        each_in_row(|lane| addresses[lane].wrapping_sub(least)),
+    )
+}
+
+#[inline(always)]
+fn mixed<const MIXES: bool>(own: Row, next: Row, shares: Row) -> Row {
+    match MIXES {
+        true => each_in_row(|lane| Op::FMix.eval(own[lane], next[lane], shares[lane])),
+        false => own,
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bytemuck::cast;
 use wgpu::naga::Span;
 
 use super::gather::Words;
@@ -9,7 +10,7 @@ use super::plane::{Layout, Plane};
 use super::program::{Action, Footprint, Instruction, Program, Tap};
 use super::registers::{Bank, Register};
 use super::unchecked::{File, Operand, Spread, Tile, Vectors};
-use super::{BATCH, Corner, LANES, Lanes, TILE_HEIGHT, TILE_WIDTH, each_lane, for_tiles, is_any};
+use super::{BATCH, Corner, LANES, Lanes, TILE_HEIGHT, TILE_WIDTH, each_lane, for_tiles};
 use crate::dataflow::{Channel, Fold, Op, for_each_op};
 use crate::limits::ITERATIONS;
 
@@ -116,7 +117,7 @@ impl Machine {
                 }
             }
             if !footprint.addresses.is_empty() {
-                [least, greatest] = [least / unit, greatest / unit];
+                [least, greatest] = [least / unit, greatest / unit + footprint.beyond];
             }
             if let Some([before, after]) = footprint.offsets {
                 [least, greatest] = [
@@ -235,12 +236,11 @@ fn execute(
                 batch.addresses(&context.inputs[usize::from(input)], usize::from(axis), a)
             }
             Action::Gather(channel) => {
-                let words = context.words(channel);
-                for_tiles!(tile in active => words.gather(a.get(tile), b.get(tile), result, tile))
+                batch.gather::<false>(context.words(channel), false, [a, b, c])
             }
-            Action::Grid(channel) => {
-                let words = context.words(channel);
-                for_tiles!(tile in active => words.grid(a.get(tile), b.get(tile), result, tile))
+            Action::Grid(channel) => batch.gather::<false>(context.words(channel), true, [a, b, c]),
+            Action::Between(channel, is_grid) => {
+                batch.gather::<true>(context.words(channel), is_grid, [a, b, c])
             }
             Action::Table(ref items, last) => {
                 let words = Words {
@@ -256,7 +256,7 @@ fn execute(
             }),
             Action::Guard(end) => {
                 outer.push(active);
-                active = with_any_lane(active, a);
+                active = with_any_lane(context.vectors, active, a);
                 if active == 0 {
                     place = end;
                 }
@@ -264,7 +264,7 @@ fn execute(
             Action::End => active = outer.pop().expect("a guard is open"),
             Action::Loop(..) => outer.push(active),
             Action::Repeat(start) => {
-                active = with_any_lane(active, a);
+                active = with_any_lane(context.vectors, active, a);
                 iterations += 1;
                 match code[start].action {
                     _ if active == 0 => active = outer.pop().expect("a loop is open"),
@@ -280,9 +280,9 @@ fn execute(
 }
 
 #[inline(always)]
-fn with_any_lane(active: u32, mask: Operand) -> u32 {
+fn with_any_lane(vectors: Vectors, active: u32, mask: Operand) -> u32 {
     let mut found = 0;
-    for_tiles!(tile in active => found |= u32::from(is_any(&mask.get(tile))) << tile);
+    for_tiles!(tile in active => found |= u32::from(vectors.is_any(&mask.get(tile))) << tile);
     found
 }
 
@@ -343,11 +343,25 @@ impl Batch<'_> {
         })
     }
 
+    #[inline(always)]
+    fn gather<const MIXES: bool>(
+        self,
+        words: Words,
+        is_grid: bool,
+        [across, down, shares]: [Operand; 3],
+    ) {
+        for_tiles!(tile in self.active => {
+        let (across, down, shares) = (cast(across.get(tile)), cast(down.get(tile)), cast(shares.get(tile)));
+        words.gather::<MIXES>(is_grid, [&across, &down, &shares], self.result, tile)
+        })
+    }
+
     /// A place outside the plane gives an address in its border.
     #[inline(always)]
     fn addresses(self, input: &Binding, axis: usize, coordinates: Operand) {
         let (shift, unit) = (input.shift, [1, input.layout.stride() as i32][axis]);
-        let [least, greatest] = [-1 - shift, input.layout.size[axis] - shift];
+        // The pixel to the right of a place that is further left than this lies outside too.
+        let [least, greatest] = [axis as i32 - 2 - shift, input.layout.size[axis] - shift];
         for_tiles!(tile in self.active => {
             let places = coordinates.get(tile);
             let address = |lane: usize| (places[lane] as i32).max(least).min(greatest).wrapping_add(shift).wrapping_mul(unit) as u32;

@@ -54,10 +54,10 @@ fn each_lane(mut word: impl FnMut(usize) -> u32) -> Lanes {
 }
 
 #[inline(always)]
-fn is_any(lanes: &Lanes) -> bool {
-    let mut bits = 0;
-    for lane in lanes {
-        bits |= lane;
+fn each_in_row(word: impl Fn(usize) -> u32) -> [u32; TILE_WIDTH] {
+    let mut row = [0; TILE_WIDTH];
+    for (lane, own) in row.iter_mut().enumerate() {
+        *own = word(lane);
     }
-    bits != 0
+    row
 }

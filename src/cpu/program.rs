@@ -34,6 +34,8 @@ pub enum Action {
     Gather(Channel),
     /// A gather of which one address is the same down each column, and the other along each row.
     Grid(Channel),
+    /// Says whether its addresses are as a grid's.
+    Between(Channel, bool),
     /// The items, padded to whole windows, and the index of the last.
     Table(Vec<u32>, u32),
     Derivative(u8),
@@ -53,6 +55,8 @@ pub struct Footprint {
     pub offsets: Option<[i32; 2]>,
     /// Addresses that depend on the lane's place along this axis alone.
     pub addresses: Vec<Register>,
+    /// How many pixels past those addresses are read too.
+    pub beyond: i32,
     /// Whether some address depends on more than that, so that it may be anywhere.
     pub is_unbounded: bool,
 }
@@ -135,6 +139,7 @@ fn footprints(flow: &Dataflow, uses: &Uses, input: u8, registers: &Registers) ->
                 }
                 _ if is_along(flow, node.operands()[axis], axis) => {
                     let address = registers.of(node.operands()[axis]);
+                    footprint.beyond |= i32::from(axis == 0 && matches!(node, Node::Between(..)));
                     debug_assert_ne!(address.bank, Bank::Varying);
                     if !footprint.addresses.contains(&address) {
                         footprint.addresses.push(address);
@@ -195,6 +200,9 @@ fn instruction(flow: &Dataflow, id: Id) -> Instruction<Id> {
             Action::Grid(channel)
         }
         Node::Gather(channel, _) => Action::Gather(channel),
+        Node::Between(channel, [x, y, _]) => {
+            Action::Between(channel, is_along(flow, x, 0) && is_along(flow, y, 1))
+        }
         Node::Table(table, _) => {
             let mut items = flow.tables[table as usize].clone();
             let last = items.len() as u32 - 1;

@@ -56,6 +56,9 @@ impl TileSet {
         [(first_column, columns), (first_row, rows)]: &[(usize, Vec<Range<usize>>); 2],
     ) {
         let mut seen = vec![0; other.words_per_row];
+        let first_word =
+            |visible: &Range<usize>| words_of(visible.clone()).next().map_or(0, |(_, bits)| bits);
+        let masks = Vec::from_iter(columns.iter().map(first_word));
         for (row, visible) in (*first_row..).zip(rows) {
             seen.fill(0);
             for visible in visible.start.max(other.rows.start)..visible.end.min(other.rows.end) {
@@ -68,6 +71,13 @@ impl TileSet {
                 continue;
             }
             let own = &mut self.bits[(row - self.rows.start) * self.words_per_row..];
+            // A sprite's row is one word, and this runs for every pass of every frame.
+            if let ([seen], 1) = (&seen[..], self.words_per_row) {
+                own[0] |= masks.iter().enumerate().fold(0, |bits, (index, mask)| {
+                    bits | u64::from(seen & mask != 0) << index
+                }) << first_column;
+                continue;
+            }
             for (column, visible) in (*first_column..).zip(columns) {
                 let sees = words_of(visible.clone()).any(|(word, bits)| seen[word] & bits != 0);
                 own[column / 64] |= u64::from(sees) << (column % 64);

@@ -3,7 +3,7 @@
 
 use std::marker::PhantomData;
 
-use super::{BATCH, Lanes, TILE_HEIGHT, TILE_WIDTH};
+use super::{BATCH, Lanes, TILE_HEIGHT, TILE_WIDTH, each_in_row};
 
 /// The widest vectors that the processor has. A value proves that its instructions are there.
 #[derive(Clone, Copy)]
@@ -59,6 +59,30 @@ impl Vectors {
             #[cfg(target_arch = "x86_64")]
             Width::Avx512 => unsafe { avx512(work) },
         }
+    }
+
+    /// Whether any lane has one of the bits of `mask`. Compilers take a dozen shuffles over this.
+    #[inline(always)]
+    pub fn has_bits(self, row: [u32; TILE_WIDTH], mask: u32) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        if self.0 != Width::Basic {
+            use bytemuck::cast;
+            // SAFETY: `detect` has found AVX2.
+            return unsafe {
+                std::arch::x86_64::_mm256_testz_si256(cast(row), cast([mask; TILE_WIDTH]))
+            } == 0;
+        }
+        row.iter().any(|lane| lane & mask != 0)
+    }
+
+    #[inline(always)]
+    pub fn is_any(self, lanes: &Lanes) -> bool {
+        let [first, second, third, fourth]: [[u32; TILE_WIDTH]; TILE_HEIGHT] =
+            bytemuck::cast(*lanes);
+        self.has_bits(
+            each_in_row(|lane| first[lane] | second[lane] | third[lane] | fourth[lane]),
+            u32::MAX,
+        )
     }
 
     /// The word at each address. An address past the end gives the last word.

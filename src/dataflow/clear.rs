@@ -123,7 +123,7 @@ impl Proof<'_> {
             Node::Constant(bits) => Known(bits),
             Node::Op(op, operands) => apply(op, operands.map(|id| self.fact(id))),
             Node::Derivative(_, id) if matches!(self.fact(id), Known(_)) => Known(0),
-            Node::Near(..) | Node::Gather(..) if is_clear => Known(0),
+            Node::Near(..) | Node::Gather(..) | Node::Between(..) if is_clear => Known(0),
             Node::Tap {
                 fold,
                 weight,

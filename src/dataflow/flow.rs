@@ -126,6 +126,8 @@ pub enum Node {
     },
     /// A load at the sum of two addresses.
     Gather(Channel, [Id; 2]),
+    /// That load, mixed by a share with the load of the pixel to its right. Two of these make a smooth sample.
+    Between(Channel, [Id; 3]),
     /// An item of one of [`Dataflow::tables`].
     Table(u32, Id),
     /// The difference across each pair of lanes along x (0) or y (1), as a GPU takes it within each block of 2 x 2.
@@ -137,7 +139,7 @@ pub enum Node {
 impl Node {
     pub fn operands(&self) -> &[Id] {
         match self {
-            Self::Op(_, operands) => operands,
+            Self::Op(_, operands) | Self::Between(_, operands) => operands,
             Self::Gather(_, addresses) => addresses,
             Self::Tap { so_far: id, .. }
             | Self::Address { coordinate: id, .. }
@@ -150,9 +152,10 @@ impl Node {
     /// The channel that it loads from.
     pub fn channel(&self) -> Option<Channel> {
         match *self {
-            Self::Near(channel, _) | Self::Tap { channel, .. } | Self::Gather(channel, _) => {
-                Some(channel)
-            }
+            Self::Near(channel, _)
+            | Self::Tap { channel, .. }
+            | Self::Gather(channel, _)
+            | Self::Between(channel, _) => Some(channel),
             _ => None,
         }
     }
@@ -319,6 +322,18 @@ impl Dataflow {
             (And, ..) if b == ALL || a == b => a,
             (Or, ..) if b == ALL => ALL,
             (FMix, ..) if c == ZERO || a == b => a,
+            (FMix, Node::Gather(channel, [left, row]), Node::Gather(other, [right, same]))
+                if (channel, row) == (other, same) && self.are_neighbours(left, right) =>
+            {
+                self.add(Node::Between(channel, [left, row, c]))
+            }
+            // Arithmetic with constants is done once for each item.
+            (_, Node::Table(table, index), _) if let [None, Some(b), Some(c)] = constants => {
+                let items = self.tables[table as usize]
+                    .iter()
+                    .map(|&item| op.eval(item, b, c));
+                self.table(items.collect(), index)
+            }
             (FDiv, _, Node::Constant(bits))
                 if f32::from_bits(bits).is_normal() && bits << 9 == 0 =>
             {
@@ -398,6 +413,19 @@ impl Dataflow {
             })
         });
         self.add(Node::Gather(channel, addresses))
+    }
+
+    /// Whether the second address is that of the pixel to the right of the first.
+    fn are_neighbours(&self, left: Id, right: Id) -> bool {
+        let coordinate = |id| match self.node(id) {
+            Node::Address { coordinate, .. } => Some(coordinate),
+            _ => None,
+        };
+        let (Some(left), Some(right)) = (coordinate(left), coordinate(right)) else {
+            return false;
+        };
+        let is_next = matches!(self.node(right), Node::Op(Op::IAdd, [base, step, _]) if base == left && self.constant(step) == Some(1));
+        is_next && self.optimizations.fixed_offsets
     }
 
     /// The item at `index`, or the last if there is none there.
