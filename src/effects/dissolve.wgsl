@@ -202,8 +202,8 @@ fn is_crisp() -> bool {
 }
 
 /// The ranks at which the cut comes within some distances of a pixel. None depends on the amount, so they are found once for all frames.
-/// For a crisp cut the distances are each third of the edge and then the band. Otherwise they are the last two `radii`, in green and blue, and
-/// alpha is how much the rank changes across the pixel. @pass
+/// For a crisp cut the distances are each third of the edge and then the band. Otherwise green and blue are for the last two `radii`.
+/// Red is then the rank at which the cut has crossed the pixel, and alpha is the ranks that it takes to cross. @pass
 fn front(pixel: Pixel) -> vec4f {
     let at = pixel.at;
     if pixel.color.a == 0.0 {
@@ -218,7 +218,9 @@ fn front(pixel: Pixel) -> vec4f {
         lowest = min(lowest, outer_at(on_ring(at, radii().z - radii().y, tap)).r);
     }
     let slope = vec2(rank_at(beside(at, vec2(1, 0))) - rank_at(beside(at, vec2(-1, 0))), rank_at(beside(at, vec2(0, 1))) - rank_at(beside(at, vec2(0, -1))));
-    return vec4(0.0, outer_at(at).r, lowest, max(length(slope) / 2.0, 1.0));
+    let half = max(length(slope) / 4.0, 0.5);
+    let end = min(rank_at(at) + half, RANK_LEVELS);
+    return vec4(end, outer_at(at).r, lowest, end - max(rank_at(at) - half, 0.0));
 }
 
 struct Burn {
@@ -232,8 +234,8 @@ struct Burn {
 
 // `distance` is from the cut, and `softness` the width of a pixel, both in widths of the edge.
 fn burn_at(distance: f32, softness: f32) -> Burn {
-    let left = saturate((BAND - distance) / (BAND - 1.25));
-    return Burn(distance, saturate((1.0 - distance) / softness + 0.5), left * left * (3.0 - 2.0 * left));
+    let scorch = saturate(distance * (-1.0 / (BAND - 1.4)) + BAND / (BAND - 1.4));
+    return Burn(distance, saturate(distance * (-1.0 / softness) + (1.0 / softness + 0.5)), scorch);
 }
 
 // For an edge that is a share of what is visible.
@@ -250,20 +252,24 @@ fn burn_crisp(front: vec4f) -> Burn {
     return Burn(select(select(5.0, 3.0, is_near.y), 1.0, is_near.x) / 6.0, f32(is_near.z), f32(is_near.w));
 }
 
+// Distances are counted in steps of this many pixels. The eye does not see them, and the picture packs far smaller.
+const STEP_OF_EDGE = 0.55;
+
 fn burn_smooth(rank: f32, front: vec2f) -> Burn {
     let later = vec2(rank, front.x);
     let shares = saturate((later - cut()) / (later - front + 1e-3));
     let width = max(params.edge_width, 1e-3);
-    return burn_at(dot(shares, vec2(radii().y, max(BAND * width - radii().y, 0.0)) / width), 1.0 / width);
+    let distance = dot(shares, vec2(radii().y, max(BAND * width - radii().y, 0.0)) / STEP_OF_EDGE);
+    return burn_at(floor(distance) * (STEP_OF_EDGE / width) + 0.5 * STEP_OF_EDGE / width, 1.0 / width);
 }
 
 // What is left of a colour in the band: soot, a little warm.
 const SOOT = vec3(0.018, 0.008, 0.005);
 
-fn scorched(color: vec3f, alpha: f32, burn: Burn) -> vec3f {
-    // Squared, it darkens about evenly to the eye.
+// How much of its own colour a pixel keeps. Squared, it darkens about evenly to the eye.
+fn unscorched(burn: Burn) -> f32 {
     let kept = 1.0 - params.char * burn.scorch;
-    return mix(SOOT * alpha, color, kept * kept);
+    return kept * kept;
 }
 
 // The edge's light, and in alpha how much of the surface it replaces.
@@ -278,13 +284,14 @@ fn edge_light(burn: Burn, is_stop: bool) -> vec4f {
 fn burnt(pixel: Pixel) -> vec4f {
     let rank = rank_at(pixel.at);
     let front = front_at(pixel.at);
-    // A smooth cut crosses a pixel between these two ranks.
-    let end = select(min(rank + front.w / 2.0, RANK_LEVELS), rank + 1.0, is_crisp());
-    let start = select(max(rank - front.w / 2.0, 0.0), rank, is_crisp());
     let by_share = params.edge >= 0.0;
-    let first = select(select(front.z, select(front.z, front.w, params.char > 0.0), is_crisp()), min(start, rank - BAND * params.edge * RANK_LEVELS), by_share);
-    var color = pixel.color * f32(cut() < end);
-    if cut() > max(min(first, start), 0.0) && color.a > 0.0 {
+    
+    let span = select(max(front.w, 0.5), 1.0, is_crisp());
+    let end = select(front.x, rank + 1.0, is_crisp());
+    let left = round(saturate((end - cut()) / span) * 6.0) * (1.0 / 6.0);
+    let first = select(select(front.z, front.w, is_crisp() && params.char > 0.0), rank - BAND * params.edge * RANK_LEVELS, by_share);
+    var color = pixel.color.rgb;
+    if (cut() > first) & (left * pixel.color.a * cut() > 0.0) {
         var burn: Burn;
         if by_share {
             burn = burn_share(rank, vec3(pixel.at / block_side(), 0));
@@ -293,14 +300,11 @@ fn burnt(pixel: Pixel) -> vec4f {
         } else {
             burn = burn_smooth(rank, front.yz);
         }
-        var rgb = scorched(color.rgb, color.a, burn);
-        if burn.lit > 0.0 {
-            let edge = edge_light(burn, select(is_pixel_art(), style_is(STYLE_HAS_PALETTE), by_share));
-            rgb = mix(rgb, edge.rgb * color.a, edge.a);
-        }
-        color = vec4(rgb, color.a) * saturate((end - cut()) / max(end - start, 0.5));
+        let edge = edge_light(burn, select(is_pixel_art(), style_is(STYLE_HAS_PALETTE), by_share));
+        let kept = unscorched(burn);
+        color = color * (kept * (1.0 - edge.a)) + mix(SOOT * (1.0 - kept), edge.rgb, edge.a) * pixel.color.a;
     }
-    return color;
+    return vec4(color, pixel.color.a) * left;
 }
 
 // Each square of a grid may give off one spark, which rises through the three squares above.
@@ -433,7 +437,7 @@ fn surface(before: Surface) -> Surface {
     }
     if params.amount > 0.0 {
         let edge = edge_light(burn, false);
-        point.color = scorched(point.color, 1.0, burn) * (1.0 - edge.a);
+        point.color = mix(SOOT, point.color, unscorched(burn)) * (1.0 - edge.a);
         point.specular *= (1.0 - edge.a) * (1.0 - params.char * burn.scorch);
         point.emission = mix(point.emission, edge.rgb, edge.a);
         point.gone |= rank < cut();

@@ -56,27 +56,44 @@ fn flight(piece: i32) -> vec2f {
     return heading * speed * (1.0 - left * left) + vec2(0.0, params.gravity * params.amount * params.amount);
 }
 
+fn place(piece: i32) -> vec2f {
+    return site(piece) + art_steps(flight(piece));
+}
+
+// Shards dwindle at their own rates, which is how pixel art goes without fading.
+fn size_of(piece: i32) -> f32 {
+    return 1.0 - smoothstep(0.2 + 0.35 * chance(piece, 6), 1.0, params.amount);
+}
+
+// Where the shard that covers a position came from, and its rotation's cosine and sine.
+fn shard_over(position: vec2f) -> vec4f {
+    // No pixel of a shard lies further than this from its site. Earlier steps may have drawn around the art.
+    let cell = art_size() / vec2(f32(params.pieces) / rows(), rows());
+    let radius = 0.9 * length(cell) + 1.5 * (f32(frame.growth) - frame.reach);
+    var bounds = vec4(3e38);
+    for (var piece = 0; piece < params.pieces; piece++) {
+        bounds = min(bounds, vec4(place(piece), -place(piece)) - radius * size_of(piece));
+    }
+    var found = vec4(-1e4, -1e4, 1.0, 0.0);
+    if all(vec4(position, -position) > bounds) {
+        for (var piece = 0; piece < params.pieces; piece++) {
+            let away = position - place(piece);
+            if all(abs(away) < vec2(radius * size_of(piece))) {
+                let turn = rotation_by(params.spin * params.amount * (2.0 * chance(piece, 5) - 1.0));
+                let origin = site(piece) + away * (turn * (1.0 / max(size_of(piece), 1e-3)));
+                found = select(found, vec4(origin, turn[0]), shards_at(vec2i(floor(origin + 0.002))).r == f32(piece + 1));
+            }
+        }
+    }
+    return found;
+}
+
 /// @moves
 fn image(pixel: Pixel) -> vec4f {
     if params.amount <= 0.0 {
         return pixel.color;
     }
-    let position = art_position(pixel.at);
-    // No pixel of a shard lies further than this from its site. Earlier steps may have drawn around the art.
-    let cell = art_size() / vec2(f32(params.pieces) / rows(), rows());
-    let radius = length(cell) + 1.5 * (f32(frame.growth) - frame.reach);
-    // Where the shard that covers this pixel came from, and its rotation's cosine and sine.
-    var found = vec4(-1e4, -1e4, 1.0, 0.0);
-    for (var piece = 0; piece < params.pieces; piece++) {
-        // Shards dwindle at their own rates, which is how pixel art goes without fading.
-        let size = 1.0 - smoothstep(0.2 + 0.35 * chance(piece, 6), 1.0, params.amount);
-        let away = position - site(piece) - art_steps(flight(piece));
-        if abs(away.x) < radius * size && abs(away.y) < radius * size {
-            let turn = rotation_by(params.spin * params.amount * (2.0 * chance(piece, 5) - 1.0));
-            let origin = site(piece) + away * (turn * (1.0 / max(size, 1e-3)));
-            found = select(found, vec4(origin, turn[0]), shards_at(vec2i(floor(origin + 0.002))).r == f32(piece + 1));
-        }
-    }
+    let found = shard_over(art_position(pixel.at));
     var color = vec4(0.0);
     if found.x > -1e4 {
         color = turned_with(sample_art(found.xy), mat2x2(found.z, found.w, -found.w, found.z));

@@ -81,29 +81,52 @@ fn sprite_sky(start: vec2f, up: vec2f, size: vec2i, length: i32) -> f32 {
 // Darker than this is taken for a drawn line or a hole.
 const OUTLINE = 0.025;
 
-// The cap's mask, and how far down the cap a pixel lies.
-fn cap(pixel: Pixel) -> vec2f {
-    let shorter = f32(min(pixel.size.x, pixel.size.y));
-    let suited = select(shorter / 8.0, f32(pattern_size().y) * min(f32(region.z), 3.0) / 3.0, frame_is(FRAME_HAS_REGIONS));
-    let depth = select(params.depth, clamp(suited, 2.0, 48.0), params.depth < 0.0);
+fn cap_depth(size: vec2i) -> f32 {
+    let suited = select(f32(min(size.x, size.y)) / 8.0, f32(pattern_size().y) * min(f32(region.z), 3.0) / 3.0, frame_is(FRAME_HAS_REGIONS));
+    return select(params.depth, clamp(suited, 2.0, 48.0), params.depth < 0.0);
+}
+
+fn upwards() -> vec2f {
     let heading = params.direction.xy * vec2(1.0, -1.0);
-    let up = select(vec2(0.0, -1.0), normalize(heading), length(heading) > 1e-4);
-    var top = vec2f(pixel.at) + 0.5;
-    var buried = 0.0;
-    for (var above = solidity(top + up, pixel.size); above > 0.05 && buried < 1.6 * depth; above = solidity(top + up, pixel.size)) {
-        buried += above;
-        top += up;
+    return select(vec2(0.0, -1.0), normalize(heading), length(heading) > 1e-4);
+}
+
+/// For each pixel at the top of a shape, the thickness of the cap below it. @pass
+fn crest(pixel: Pixel) -> vec4f {
+    region = aux_sample(pixel.at);
+    if pixel.color.a == 0.0 || lie() != CAP {
+        return vec4(0.0);
     }
-    if buried >= 1.6 * depth {
-        return vec2(0.0);
+    let up = upwards();
+    let top = vec2f(pixel.at) + 0.5;
+    // A slanting search may leave this pixel from any of its corners.
+    let above = min(
+        min(solidity(top + up + 0.49, pixel.size), solidity(top + up - 0.49, pixel.size)),
+        min(solidity(top + up + vec2(0.49, -0.49), pixel.size), solidity(top + up - vec2(0.49, -0.49), pixel.size)),
+    );
+    if above > 0.05 {
+        return vec4(0.0);
     }
     // A cap that lies over two cells of a tileset takes one pattern.
     let uv = top / vec2f(pattern_size());
-    let sky_length = min(pixel.size.x + pixel.size.y, 4 * pattern_size().y);
+    let depth = cap_depth(pixel.size);
     let lumps = 1.0 + max(params.noise, 1.4 * params.crumble) * clamp(1.1 * tiling_noise(uv, pattern_size(), 2u), -0.5, 0.5);
-    let thickness = depth * lumps * picture_patches(uv, pattern_size(), 1u, 0.18)
+    return vec4(depth * lumps * picture_patches(uv, pattern_size(), 1u, 0.18)
         * facing(edge_normal(top + 0.5 * up, pixel.size, max(0.6 * depth, 2.5)))
-        * shelter(sprite_sky(top, up, pixel.size, sky_length));
+        * shelter(sprite_sky(top, up, pixel.size, min(pixel.size.x + pixel.size.y, 4 * pattern_size().y))));
+}
+
+// The cap's mask, and how far down the cap a pixel lies.
+fn cap(pixel: Pixel) -> vec2f {
+    let deepest = 1.6 * cap_depth(pixel.size);
+    let up = upwards();
+    var top = vec2f(pixel.at) + 0.5;
+    var buried = 0.0;
+    for (var above = solidity(top + up, pixel.size); (above > 0.05) & (buried < deepest); above = solidity(top + up, pixel.size)) {
+        buried += above;
+        top += up;
+    }
+    let thickness = crest_at(vec2(clamp(i32(floor(top.x)), 0, pixel.size.x - 1), i32(floor(top.y)))).r;
     // Pixel art keeps its outline.
     let is_outline = style_is(STYLE_HAS_PALETTE) && luminance(pixel.color.rgb) < OUTLINE && buried < 1.0;
     let mask = select(saturate(thickness - buried), 0.0, is_outline);
@@ -135,22 +158,33 @@ fn from_above(pixel: Pixel) -> vec2f {
 const SIDE = 0u;
 const TOP = 1u;
 
+// How snow lies on the pixel that is being drawn.
+const GROUND = 0;
+const NORMALS = 1;
+const RELIEF = 2;
+const CAP = 3;
+
+fn lie() -> i32 {
+    let has_normals = frame_is(FRAME_HAS_NORMALS);
+    let is_ground = select(frame_is(FRAME_SOURCE_WAS_OPAQUE) && !has_normals, region.w == 255u, frame_is(FRAME_HAS_REGIONS));
+    let upright = select(select(CAP, RELIEF, frame_is(FRAME_TILES_VERTICALLY) && !is_tileset()), NORMALS, has_normals);
+    return select(upright, GROUND, params.view == TOP || (params.view != SIDE && is_ground));
+}
+
 fn image(pixel: Pixel) -> vec4f {
     var snow = params.color.rgb;
     if TEXTURE != 0u {
         snow *= tiled(params.texture, (vec2f(pixel.at) + 0.5) / vec2f(pattern_size()), pattern_size(), params.texture_scale);
     }
     region = aux_sample(pixel.at);
-    let has_normals = frame_is(FRAME_HAS_NORMALS);
-    let is_ground = select(frame_is(FRAME_SOURCE_WAS_OPAQUE) && !has_normals, region.w == 255u, frame_is(FRAME_HAS_REGIONS));
     let uv = (vec2f(pixel.at) + 0.5) / vec2f(pattern_size());
     // The mask, and how deep in shade the snow is.
     var cover = vec2(0.0);
-    if params.view == TOP || (params.view != SIDE && is_ground) {
+    if lie() == GROUND {
         cover = from_above(pixel);
-    } else if has_normals {
+    } else if lie() == NORMALS {
         cover.x = facing(normalize(vec3f(region.xyz) / 127.5 - 1.0)) * picture_patches(uv, pattern_size(), 3u, 0.0);
-    } else if frame_is(FRAME_TILES_VERTICALLY) && !is_tileset() {
+    } else if lie() == RELIEF {
         cover.x = facing(relief_normal(pixel)) * picture_patches(uv, pattern_size(), 3u, 0.0);
     } else if pixel.color.a > 0.0 {
         cover = cap(pixel);

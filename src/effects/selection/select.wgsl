@@ -45,9 +45,7 @@ fn in_arc(color: vec3f, arc: vec3f, is_soft: bool) -> f32 {
     return within(from_middle, span / 2.0 + 1e-4, 0.015 * f32(is_soft)) * (1.0 - is_grey);
 }
 
-// Of a colour in linear light.
-fn by_color(linear: vec3f, is_soft: bool) -> f32 {
-    let color = to_srgb(linear);
+fn by_color(color: vec3f, is_soft: bool) -> f32 {
     var weight = 1.0;
     if params.where_colors.z > 0 {
         weight *= near_colors(color, params.where_colors, params.where_tolerance, is_soft);
@@ -74,28 +72,30 @@ fn by_height(height: f32, softness: f32) -> f32 {
     return select(1.0, in_range(height, params.where_height, softness), params.where_height.z > 0.0) * (1.0 - in_range(height, params.except_height, softness));
 }
 
-/// @pass
+/// Each pixel's colour in sRGB, and in alpha its weight. @pass
 fn judged(pixel: Pixel) -> vec4f {
-    return vec4(by_color(unpremultiply(pixel.color).rgb, !is_pixel_art()));
+    let color = to_srgb(unpremultiply(pixel.color).rgb);
+    return vec4(color, by_color(color, !is_pixel_art()));
 }
 
 // Antialiasing gives a pixel a blend of the colours on its two sides, so it takes the same blend of their weights.
 // The result is that weight, and how far apart the two colours are, or 0 if the pixel is no such blend.
 fn between(at: vec2i, step: vec2i) -> vec2f {
-    let one = source(at - step);
-    let other = source(at + step);
-    let start = to_srgb(unpremultiply(one).rgb);
-    let way = to_srgb(unpremultiply(other).rgb) - start;
-    let own = to_srgb(unpremultiply(source(at)).rgb) - start;
+    let one = judged_at(at - step);
+    let other = judged_at(at + step);
+    if !(abs(one.a - other.a) > 0.5 && min(source(at - step).a, source(at + step).a) > 0.0) {
+        return vec2(0.0);
+    }
+    let way = other.rgb - one.rgb;
+    let own = judged_at(at).rgb - one.rgb;
     let share = dot(own, way) / max(dot(way, way), 1e-6);
-    let ends = vec2(judged_at(at - step).r, judged_at(at + step).r);
     let is_blend = share > 0.02 && share < 0.98 && length(own - way * share) < 0.01 + 0.06 * length(way);
-    return vec2(mix(ends.x, ends.y, share), select(0.0, length(way), is_blend && min(one.a, other.a) > 0.0 && abs(ends.x - ends.y) > 0.5));
+    return vec2(mix(one.a, other.a, share), select(0.0, length(way), is_blend));
 }
 
 // A mask, as `mix.wgsl` reads it.
 fn image(pixel: Pixel) -> vec4f {
-    var best = vec2(judged_at(pixel.at).r, 0.0);
+    var best = vec2(judged_at(pixel.at).a, 0.0);
     if !is_pixel_art() && pixel.color.a > 0.0 {
         for (var turn = 0; turn < 4; turn++) {
             let blend = between(pixel.at, array(vec2(1, 0), vec2(0, 1), vec2(1, 1), vec2(1, -1))[turn]);
@@ -110,5 +110,5 @@ fn image(pixel: Pixel) -> vec4f {
 fn surface_weight(point: Surface) -> f32 {
     let height = (point.rest.y - scene.center.y) / max(scene.extent.y, 1e-9) + 0.5;
     let whites = vec2(luminance(sample_picture(params.where_picture, point.uv).rgb), luminance(sample_picture(params.except_picture, point.uv).rgb));
-    return by_color(point.color, true) * by_height(height, 0.02) * whites.x * select(1.0, 1.0 - whites.y, params.except_picture.z > 0);
+    return by_color(to_srgb(point.color), true) * by_height(height, 0.02) * whites.x * select(1.0, 1.0 - whites.y, params.except_picture.z > 0);
 }
