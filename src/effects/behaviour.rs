@@ -34,6 +34,8 @@ pub struct StepContext {
     pub model_size: f32,
     /// The art's longest side in pixels at resolution 1, roughly. It is 0 unless a step [suits it](Behaviour::suits_size).
     pub art_size: f32,
+    /// How many pixels each of enlarged pixel art's own has become, along a side. 0 counts as 1.
+    pub pixel_side: u32,
 }
 
 /// A frame's size and its pivot, in pixels.

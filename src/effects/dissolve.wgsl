@@ -112,7 +112,7 @@ fn roughen(shape: i32, noise: i32) -> u32 {
 
 fn block_side() -> i32 {
     let suited = clamp(max(pattern_size().x, pattern_size().y) >> 4u, 1, max(i32(4.0 * frame.resolution + 0.5), 1));
-    return select(1, select(i32(params.pixel_size), suited, params.pixel_size == 0xffffffffu), EDGE_STYLE == BLOCKS);
+    return select(i32(frame.pixel_side), select(i32(params.pixel_size), suited, params.pixel_size == 0xffffffffu), EDGE_STYLE == BLOCKS);
 }
 
 // The canvas as it was before the embers grew it, or a tileset's cell.
@@ -122,9 +122,13 @@ fn margin() -> i32 {
 
 /// @pass ranked
 fn order(pixel: Pixel) -> vec4f {
-    let size = pattern_size() - 2 * margin();
-    let local = select(clamp(pixel.at - margin(), vec2(0), size - 1), pixel.at % size, is_tileset());
-    let at = min(local / block_side() * block_side() + block_side() / 2, size - 1);
+    // Enlarged pixel art has the pattern of its own size, on the grid of its own pixels.
+    let side = select(i32(frame.pixel_side), 1, EDGE_STYLE == BLOCKS);
+    let start = margin() - (side - (frame.growth - margin()) % side) % side;
+    let size = (pattern_size() - 2 * start) / side;
+    let local = clamp((select(pixel.at, pixel.at % pattern_size(), is_tileset()) - start) / side, vec2(0), size - 1);
+    let block = block_side() / side;
+    let at = min(local / block * block + block / 2, size - 1);
     var shape = 0;
     if PATTERN != 0u {
         shape = picture_pattern(at, size);
@@ -343,7 +347,7 @@ fn sparks(at: vec2i) -> vec4f {
             let away = vec2f(at % square_side()) + 0.5 - vec2(side / 2.0 + sway * max(side / 2.0 - radius - 0.5, 0.0), side * (0.5 + f32(below)) - rise);
             let size = radius * (1.0 - 0.6 * age) * (0.7 + 0.5 * luck.x);
             let soft = saturate(size + 0.5 - length(away * vec2(1.0, 0.55))) * saturate(3.0 * (1.0 - age));
-            let cover = select(soft, f32(all(abs(away + 0.01) < vec2(art_pixel_side() / 2.0)) && age < 1.0), is_pixel_art());
+            let cover = select(soft, f32(all(abs(away + 0.01) < vec2(frame.pixel_side / 2.0)) && age < 1.0), is_pixel_art());
             best = select(best, vec2(cover, age), cover > best.x);
         }
     }

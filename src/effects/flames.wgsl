@@ -18,9 +18,18 @@ fn full_height() -> f32 {
     return max(frame.reach, 3.0);
 }
 
-// The noise repeats after this many rows, which scroll past a whole number of times in a loop.
+// The rows that the noise rises in one loop.
+fn travel() -> f32 {
+    return 2.0 * params.speed * full_height();
+}
+
+// How many times the noise repeats on that way, since one repeat must fit the canvas.
+fn repeats() -> f32 {
+    return ceil(travel() / min(2.0 * full_height(), f32(pattern_size().y)) - 0.001);
+}
+
 fn period() -> i32 {
-    return min(i32(2.0 * full_height()), pattern_size().y);
+    return max(i32(select(min(2.0 * full_height(), f32(pattern_size().y)), travel() / repeats(), repeats() > 0.0)), 2);
 }
 
 /// Two noises, which repeat down the canvas. @pass
@@ -28,13 +37,14 @@ fn turbulence(pixel: Pixel) -> vec4f {
     if pixel.at.y >= period() {
         return vec4(0.0);
     }
-    let across = max(vec2(0.36, 0.2) * full_height(), vec2(4.5, 2.5) * art_pixel_side());
+    let across = max(vec2(0.36, 0.2) * full_height(), vec2(4.5, 2.5) * frame.pixel_side);
     let columns = select(vec2(1e4), max(round(f32(frame.cell.x) / across), vec2(1.0)), is_tileset());
     let x = (f32(pixel.at.x) + 0.5) / select(across, f32(frame.cell.x) / columns, is_tileset());
     let y = (f32(pixel.at.y) + 0.5) / f32(period());
-    let place = vec4i(vec4(x.x % columns.x, y * 2.0, x.y % columns.y, y * 4.0) * NOISE_CELL);
-    let broad = exact_noise(place.xy, vec2(i32(columns.x), 2), params.seed * 2u);
-    let fine = exact_noise(place.zw, vec2(i32(columns.y), 4), params.seed * 2u + 1u);
+    let rows = max(round(f32(period()) / full_height() * vec2(1.0, 2.0)), vec2(1.0));
+    let place = vec4i(vec4(x.x % columns.x, y * rows.x, x.y % columns.y, y * rows.y) * NOISE_CELL);
+    let broad = exact_noise(place.xy, vec2i(vec2(columns.x, rows.x)), params.seed * 2u);
+    let fine = exact_noise(place.zw, vec2i(vec2(columns.y, rows.y)), params.seed * 2u + 1u);
     // Folding the broad noise gives it ridges, which make pointed tongues.
     return vec4(0.3 - 1.8 * abs(f32(broad)) / NOISE_CELL, f32(fine) / NOISE_CELL, 0.0, 0.0);
 }
@@ -81,7 +91,7 @@ fn image(pixel: Pixel) -> vec4f {
     let heat = heat_at(at).xy;
     var color = pixel.color;
     if heat.x > 0.0 {
-        let loops = ceil(params.speed * 2.0 * full_height() / f32(period()) - 0.25);
+        let loops = max(repeats(), 0.0);
         let noise = turbulence_at(scrolled(at, pixel.time, loops)).x + 0.5 * turbulence_at(scrolled(at, pixel.time, loops + sign(loops))).y;
         let behind = heat.x - 0.48 + noise * min(1.15, 4.0 * heat.x);
         let before = 0.52 * heat.y - 0.4 + noise * saturate(3.0 * heat.y);

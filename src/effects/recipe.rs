@@ -174,6 +174,19 @@ impl Recipe {
         (!early.is_empty()).then(|| [early, [&late[..], &waiting, rest].concat()])
     }
 
+    /// Whether its picture depends on the box around the art.
+    pub fn goes_by_art_box(&self) -> bool {
+        let asks = |step: &Step| {
+            !step.effect.is_built_in
+                && ["art_corner", "art_size"]
+                    .iter()
+                    .any(|name| step.effect.image().calls(name))
+        };
+        self.suits_size()
+            || self.selections().any(Selection::judges_place)
+            || self.steps.iter().any(asks)
+    }
+
     /// Whether any step's defaults depend on the art's size.
     pub fn suits_size(&self) -> bool {
         self.steps

@@ -15,6 +15,7 @@ use crate::limits::PASS_INPUTS;
 use crate::shader;
 use crate::shader::interface::{
     PLANE_AUX, PLANE_BEFORE_PREVIOUS, PLANE_FIRST_PASS, PLANE_ORIGINAL, PLANE_PREVIOUS,
+    PLANE_RANKED,
 };
 
 /// Names a plane. Each plane sorts after all that it reads.
@@ -305,7 +306,10 @@ impl Builder<'_> {
                 }
                 Name::InStage(stage, Slot::Numbered(number, Form::Ranks)) => {
                     let pattern = Name::InStage(stage, Slot::Numbered(number, Form::Pass));
-                    reading(vec![(pattern, RED), (self.source_of(stage), ALPHA)], self)
+                    let ranked = self
+                        .numbered(stage, PLANE_RANKED)
+                        .map_or(self.source_of(stage), |(name, _)| name);
+                    reading(vec![(pattern, RED), (ranked, ALPHA)], self)
                 }
                 Name::InStage(stage, slot) => {
                     let version =

@@ -33,6 +33,8 @@ pub struct Setup {
     /// The `STYLE_` bits.
     pub style: u32,
     pub resolution: f32,
+    /// See [`StepContext::pixel_side`](crate::effects::StepContext::pixel_side).
+    pub pixel_side: u32,
     /// The G-buffer's samples along each side of a pixel.
     pub samples: u32,
     /// The art's size and [`Source::growths`]. They are set only for a shader whose blur's radius depends on them.

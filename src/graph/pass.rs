@@ -95,6 +95,7 @@ impl Pass {
             shrink: subject.extent.shrink[0] as i32,
             samples: setup.samples.max(1) as i32,
             style: stage.style,
+            pixel_side: setup.pixel_side.max(1) as f32,
             ..FrameInfo::default()
         };
         let mut bindings = Bindings {
@@ -222,9 +223,9 @@ impl Bindings<'_> {
         } = *self.subject;
         let is_in =
             |offset: usize, length: usize| (offset / 4..offset / 4 + length).contains(&word);
-        // From `resolution` to `style`.
+        // From `resolution` to `pixel_side`.
         let is_fixed = is_in(offset_of!(FrameInfo, arguments), 4)
-            || is_in(offset_of!(FrameInfo, resolution), 5);
+            || is_in(offset_of!(FrameInfo, resolution), 6);
         let canvas = setup
             .canvas
             .as_ref()

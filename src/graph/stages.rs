@@ -7,7 +7,8 @@ use super::{Setup, Stage, Wire};
 use crate::diagnostic::Result;
 use crate::effects::{Mixing, Selection, Step};
 use crate::shader::interface::{
-    PLANE_BEFORE_STEP, PLANE_MASK, PLANE_MOVED_MASK, PLANE_SOURCE, STYLE_ALPHA_IS_COVERAGE,
+    PLANE_BEFORE_STEP, PLANE_MASK, PLANE_MOVED_MASK, PLANE_RANKED, PLANE_SOURCE,
+    STYLE_ALPHA_IS_COVERAGE,
 };
 
 struct Wiring<'a> {
@@ -61,11 +62,16 @@ impl Wiring<'_> {
             ];
             this.add(&[selection.mix(mixing)], first_step, wires)
         };
+        let selected = mix(self, Mixing::Cut, input)?;
         let (shape, mixing) = match own[0].effect.surrounds {
-            true => (mix(self, Mixing::Cut, input)?, Mixing::Surround),
+            true => (selected, Mixing::Surround),
             false => (input, Mixing::Blend),
         };
-        let result = self.add(own, first_step, vec![(PLANE_SOURCE, shape)])?;
+        let result = self.add(
+            own,
+            first_step,
+            vec![(PLANE_SOURCE, shape), (PLANE_RANKED, selected)],
+        )?;
         mix(self, mixing, result)
     }
 

@@ -1,7 +1,7 @@
 //! Lossless trimming.
 
 use super::layout::Rect;
-use crate::pixels::{Frame, RgbaImage};
+use crate::pixels::RgbaImage;
 
 /// The smallest rectangle that holds every pixel with any alpha.
 pub fn visible_bounds(image: &RgbaImage) -> Option<Rect> {
@@ -31,22 +31,4 @@ pub fn visible_bounds(image: &RgbaImage) -> Option<Rect> {
         [left as u32, top as u32],
         [(right - left) as u32, (bottom - top) as u32],
     ))
-}
-
-/// The left, top, right and bottom of what is visible in any of `frames`.
-pub fn art_bounds(frames: &[Frame]) -> [u32; 4] {
-    let boxes = frames
-        .iter()
-        .filter_map(|frame| visible_bounds(&frame.image));
-    let sides = boxes.map(|rect| [rect.x, rect.y, rect.x + rect.width, rect.y + rect.height]);
-    sides
-        .reduce(|all, one| {
-            [
-                all[0].min(one[0]),
-                all[1].min(one[1]),
-                all[2].max(one[2]),
-                all[3].max(one[3]),
-            ]
-        })
-        .unwrap_or_default()
 }

@@ -64,3 +64,16 @@ pub fn has_detail(image: &RgbaImage) -> bool {
     };
     triples.filter(is_rough).count() * 30 > total
 }
+
+/// The box around two boxes, each given as its left, top, right and bottom. Zeros stand for no box.
+pub fn joined_bounds(one: [u32; 4], other: [u32; 4]) -> [u32; 4] {
+    match (one, other) {
+        ([0, 0, 0, 0], only) | (only, [0, 0, 0, 0]) => only,
+        _ => [
+            one[0].min(other[0]),
+            one[1].min(other[1]),
+            one[2].max(other[2]),
+            one[3].max(other[3]),
+        ],
+    }
+}

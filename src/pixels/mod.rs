@@ -12,7 +12,7 @@ pub mod resample;
 mod style;
 mod timeline;
 
-pub use art::{AlphaSummary, has_detail};
+pub use art::{AlphaSummary, has_detail, joined_bounds};
 pub use color::{Color, linear_to_srgb, srgb_to_linear};
 pub use frame::{Animation, Borders, Direction, Frame, Frames, TileGrid};
 pub use image::RgbaImage;

@@ -9,7 +9,7 @@ const OUTLINE: u8 = 56;
 /// A region with less than this share of clear pixels has no shape of its own.
 const GROUND_GAPS: f32 = 0.008;
 
-/// For each pixel: its region's number in red and green, the region's height in cells in blue, and in alpha 255 for ground.
+/// A pixel for each cell: its region's number in red and green, the region's height in cells in blue, and in alpha 255 for ground.
 pub fn of_tileset(sheet: &RgbaImage, cell: [u32; 2]) -> RgbaImage {
     let (columns, rows) = (sheet.width() / cell[0], sheet.height() / cell[1]);
     let corner = |index: u32| [index % columns * cell[0], index / columns * cell[1]];
@@ -84,8 +84,8 @@ pub fn of_tileset(sheet: &RgbaImage, cell: [u32; 2]) -> RgbaImage {
             ]);
         }
     }
-    RgbaImage::from_fn(sheet.width(), sheet.height(), |x, y| {
-        labels[(y / cell[1] * columns + x / cell[0]) as usize]
+    RgbaImage::from_fn(columns, rows, |x, y| {
+        labels[(y * columns + x) as usize]
             .unwrap_or_default()
             .into()
     })

@@ -63,6 +63,8 @@ pub struct Evidence {
     /// Whether any frame keeps its detail when `scale` takes the nearest pixel.
     survives_scale: bool,
     has_art: bool,
+    /// The box around what is visible, which is no part of the test but is found with it.
+    pub bounds: [u32; 4],
 }
 
 impl Evidence {
@@ -90,6 +92,7 @@ impl Evidence {
         self.gentle_steps += other.gentle_steps;
         self.survives_scale |= other.survives_scale;
         self.has_art |= other.has_art;
+        self.bounds = super::joined_bounds(self.bounds, other.bounds);
         self
     }
 

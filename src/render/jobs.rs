@@ -7,7 +7,7 @@ use super::recipe::LoadedRecipe;
 use crate::effects::StepContext;
 
 use crate::mesh::{Layout, ShotList};
-use crate::pixels::{Frames, Plane, Timeline};
+use crate::pixels::{Frames, Plane, RgbaImage, Timeline};
 use crate::scene::Scene;
 use crate::settings::Light;
 
@@ -20,6 +20,10 @@ pub struct PictureJob {
     pub shows_normals: bool,
     /// Set for a whole tileset, whose canvas does not grow and whose patterns repeat with this.
     pub cell: Option<[u32; 2]>,
+    /// For a tileset: a pixel for each cell, as `pixels::regions` gives it.
+    pub regions: Option<Arc<RgbaImage>>,
+    /// The left, top, right and bottom of what is visible in any frame.
+    pub art_bounds: [f32; 4],
 }
 
 #[derive(Clone)]

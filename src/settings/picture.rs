@@ -77,6 +77,8 @@ pub struct Implied {
     pub content: Option<NamedContent>,
     /// For a numbered file, the style of its whole series.
     pub series_style: Option<Style>,
+    /// And the box around all of that series' art, if a recipe goes by it.
+    pub series_bounds: Option<[u32; 4]>,
     /// For the input that plays a series through timed variants, the files that it reads.
     pub series: Option<Series>,
     /// `animate = false`, for a file that gives several sprites.

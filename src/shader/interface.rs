@@ -145,6 +145,8 @@ shared! {
     const PLANE_BEFORE_STEP: u32 = 5;
     const PLANE_MASK: u32 = 6;
     const PLANE_MOVED_MASK: u32 = 7;
+    /// For a step with a selection: the selected part of its input, among whose pixels a pass is ranked.
+    const PLANE_RANKED: u32 = 8;
     /// A shader's own passes count from here.
     const PLANE_FIRST_PASS: u32 = 16;
     /// The blurs and distance transforms that one pass asks for count from here.
@@ -213,11 +215,12 @@ shared! {
             samples: i32,
             /// The `STYLE_` bits, which are the same for all of a job's frames.
             style: u32,
+            /// The side of one of the art's own pixels. It is more than 1 only for pixel art that has been enlarged.
+            pixel_side: f32,
             /// The `FRAME_` bits.
             flags: u32,
             /// The pixels by which the canvas is larger than the art's on each side.
             growth: i32,
-            padding: u32,
         }
 
         /// What a surface effect knows of the model, the camera and the light.

@@ -48,6 +48,20 @@ impl<'a> Parsed<'a> {
         parsed.module = Frontend::new_with_options(options)
             .parse(&(whole + prelude))
             .map_err(|error| {
+                let count = |bracket| {
+                    names::tokens(text)
+                        .into_iter()
+                        .filter(|span| &text[span.clone()] == bracket)
+                        .count()
+                };
+                let is_past_end = error.labels().all(|(span, _)| parsed.place(span).is_none());
+                if let Some([open, _]) = [["(", ")"], ["{", "}"]]
+                    .into_iter()
+                    .find(|[open, close]| is_past_end && count(*open) > count(*close))
+                {
+                    return parsed
+                        .error_at(&format!("the shader ends before a `{open}` is closed"), []);
+                }
                 let labels = error
                     .labels()
                     .map(|(_, label)| label)

@@ -26,14 +26,14 @@ impl<'a> FrameCount<'a> {
         }
     }
 
-    /// Counts the frames that a variant will give from sources of `size`.
+    /// Counts the frames that a variant will give from sources of `size`. Gives the pixels by which they grow on each side.
     pub fn add(
         &mut self,
         variant: &Variant,
         context: StepContext,
         size: [u32; 2],
         timeline: &Timeline,
-    ) -> Result<()> {
+    ) -> Result<u32> {
         let frames = timeline.frames.frames.iter();
         let mut pivots = Vec::from_iter(frames.map(|frame| frame.pivot));
         pivots.dedup();
@@ -59,7 +59,7 @@ impl<'a> FrameCount<'a> {
         (size, pivots): ([u32; 2], &[[f32; 2]]),
         count: usize,
         times: &[f32],
-    ) -> Result<()> {
+    ) -> Result<u32> {
         let input = self.task.input;
         let is_tileset =
             matches!(&input.source, Source::Picture(settings) if settings.is_tileset());
@@ -95,7 +95,8 @@ impl<'a> FrameCount<'a> {
                 Resolution(context.resolution),
             )?;
         }
-        self.budget.add(size, count, 1 + input.kind.maps().len())
+        self.budget.add(size, count, 1 + input.kind.maps().len())?;
+        Ok((size[0] - art[0]) / 2)
     }
 }
 

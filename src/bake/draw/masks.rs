@@ -49,6 +49,8 @@ fn drawn_with(picture: &Picture, recipe: &Arc<LoadedRecipe>) -> Result<Vec<RgbaI
         },
         shows_normals: false,
         cell: None,
+        regions: None,
+        art_bounds: picture.bounds().map(|side| side as f32),
     })?;
     Ok(frames.into_iter().map(|frame| frame.image).collect())
 }

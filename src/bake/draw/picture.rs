@@ -23,6 +23,8 @@ pub struct PictureWork {
     pixels: Pixels,
     /// For a texture target: the sheet that the frames go back into, and the factor that they were scaled by.
     sheet: Option<(Sheet, f64)>,
+    /// The pixels that its effects add on each side.
+    growth: u32,
 }
 
 enum Pixels {
@@ -96,19 +98,37 @@ pub fn work<'a>(
             loaded.variant.timing.is_some() && matches!(*input.kind, TargetKind::Atlas(_));
         let runs = plays_runs.then(|| join_numbered(input, sprites));
         for sprite in runs.as_ref().unwrap_or(sprites) {
+            let factor = sprite.settings.factor(resolution);
             let context = StepContext {
                 is_tileset: sprite.settings.is_tileset(),
-                ..loaded.context(Subject::Picture, sprite.style, sprite.art_size, resolution)
+                pixel_side: if sprite.style.has_hard_edges && factor.fract() == 0.0 {
+                    factor as u32
+                } else {
+                    1
+                },
+                ..loaded.context(
+                    Subject::Picture,
+                    sprite.style,
+                    sprite.art_size(),
+                    resolution,
+                )
             };
             let timeline = timeline(input, sprite, loaded)?;
-            count.add(loaded.variant, context, sprite.largest_size(), &timeline)?;
+            let growth = count.add(loaded.variant, context, sprite.largest_size(), &timeline)?;
             let is_whole_sheet = matches!(*input.kind, TargetKind::Texture(_))
                 && sprite.settings.frame.is_none()
                 && sprite.settings.animations.is_empty();
             let sheet = sprite.sheet.clone().filter(|_| is_whole_sheet);
-            let sheet = sheet.map(|sheet| (sheet, sprite.settings.factor(resolution)));
+            let sheet = sheet.map(|sheet| (sheet, factor));
             let pixels = Pixels::new(sprite, timeline, loaded, context);
-            work.push((variant, PictureWork { pixels, sheet }));
+            work.push((
+                variant,
+                PictureWork {
+                    pixels,
+                    sheet,
+                    growth,
+                },
+            ));
         }
     }
     Ok(work)
@@ -122,7 +142,7 @@ fn timeline(input: &Input, sprite: &Sprite, loaded: &LoadedVariant) -> Result<Ti
         }
         _ => {
             let name = input.name_of(&sprite.source.part);
-            timing::variant(&sprite.timeline, &name, loaded.variant)?
+            timing::variant(&sprite.timeline, &name, loaded, Subject::Picture)?
         }
     };
     timing::close_loops(&mut timeline, loaded, Subject::Picture, |source| {
@@ -158,6 +178,10 @@ impl Pixels {
                 // Normals that only `maps` asked for are a guess, which must not change what effects do.
                 shows_normals: sprite.settings.normal.is_some(),
                 cell,
+                regions: sprite.regions.clone(),
+                art_bounds: sprite.bounds.map(|side| {
+                    side as f32 * sprite.settings.factor(Resolution(context.resolution)) as f32
+                }),
             })
         };
         let Some(sheet) = sprite.sheet.as_ref().filter(|_| context.is_tileset) else {
@@ -185,7 +209,15 @@ impl PictureWork {
             _ => return 0,
         };
         let shown = timeline.specs.iter().map(|spec| spec.source);
-        shown.map(|index| source.frames[index].image.len()).sum()
+        let grown = |index: usize| {
+            source.frames[index]
+                .size()
+                .map(|side| (side + 2 * self.growth) as usize)
+        };
+        shown
+            .map(grown)
+            .map(|[width, height]| 4 * width * height)
+            .sum()
     }
 
     /// `drawn` gives the result of [`PictureWork::job`], and is called only if there is one.

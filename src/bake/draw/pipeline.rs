@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use rayon::Scope;
@@ -276,6 +276,21 @@ impl Pipeline<'_> {
             .wait_timeout_while(queue, BATCH_PATIENCE, |queue| !self.has_batch(queue));
         let (mut queue, _) = filling.unwrap_or_else(PoisonError::into_inner);
 
+        // Pictures of one recipe and size class share their draws, so those that are like the first go next.
+        let likeness = |(_, loaded): &(Ticket, Loaded)| {
+            loaded
+                .jobs()
+                .find_map(Job::as_picture)
+                .map(|job| (Arc::as_ptr(&job.recipe), job.context))
+        };
+        if let Some(first) = queue.ready.front().and_then(likeness)
+            && queue.ready_bytes > batch_bytes()
+        {
+            queue
+                .ready
+                .make_contiguous()
+                .sort_by_key(|ready| likeness(ready) != Some(first));
+        }
         let can_share = |(ticket, _): &&(Ticket, Loaded)| {
             !self.tasks[ticket.index].input.is_model() && !queue.retries.is_second_try(ticket.index)
         };

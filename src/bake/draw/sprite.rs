@@ -9,9 +9,10 @@ use super::masks;
 use super::tileset::Tileset;
 use crate::diagnostic::Result;
 use crate::import::picture::{Picture, Sheet, select};
-use crate::pack::art_bounds;
+
 use crate::pixels::{
-    Animation, Content, Direction, Frame, Frames, Plane, Style, Timeline, normals,
+    Animation, Content, Direction, Frame, Frames, Plane, RgbaImage, Style, Timeline, joined_bounds,
+    normals,
 };
 use crate::plan::numbering::Numbered;
 use crate::plan::{Input, Source};
@@ -24,8 +25,10 @@ pub struct Sprite<'a> {
     /// The frames that the settings pick from `source`, before a variant or a flipbook times them.
     pub timeline: Timeline,
     pub style: Style,
-    /// The longest side of what is visible, at resolution 1.
-    pub art_size: f32,
+    /// The left, top, right and bottom of what is visible in any frame, in pixels of the art as it was drawn.
+    pub bounds: [u32; 4],
+    /// For a tileset: which cells make up one thing, judged on the art as it was drawn.
+    pub regions: Option<Arc<RgbaImage>>,
     /// Whether it has been through the steps that run [before a resize](LoadedRecipe::around_resize).
     pub is_recolored: bool,
     pub sheet: Option<Sheet>,
@@ -43,9 +46,17 @@ impl<'a> Sprite<'a> {
         let mut is_recolored = false;
         // Frames are picked before they are resized, so that every resolution has the same ones.
         let mut timeline = select(&picture)?;
-        let [left, top, right, bottom] = art_bounds(&picture.frames.frames);
-        let art_size = (right - left).max(bottom - top) as f32
-            * picture.settings.factor(Resolution::FULL) as f32;
+        let bounds = picture.bounds();
+        let sheet = picture
+            .sheet
+            .as_ref()
+            .filter(|_| picture.settings.is_tileset());
+        let regions = sheet.map(|sheet| {
+            Arc::new(
+                Tileset::new(&picture.frames, sheet.columns(), Timeline::default())
+                    .regions(&picture.frames),
+            )
+        });
         if let Some(recipe) = recipe {
             masks::add_masks(&mut picture, recipe)?;
             if let Some([early, _]) = recipe
@@ -66,17 +77,24 @@ impl<'a> Sprite<'a> {
         if picture.settings.normal.as_deref() == Some(AUTO_NORMAL)
             || (kind.maps().contains(&Plane::Normal) && !is_loose_map)
         {
-            add_normals(&mut picture);
+            add_normals(&mut picture, regions.as_deref());
         }
         Ok(Self {
             source: Arc::new(picture.frames),
             timeline,
             style: picture.style,
-            art_size,
+            bounds,
+            regions,
             is_recolored,
             sheet: picture.sheet,
             settings: picture.settings,
         })
+    }
+
+    /// The longest side of what is visible, at resolution 1.
+    pub fn art_size(&self) -> f32 {
+        let [left, top, right, bottom] = self.bounds;
+        (right - left).max(bottom - top) as f32 * self.settings.factor(Resolution::FULL) as f32
     }
 
     pub fn largest_size(&self) -> [u32; 2] {
@@ -91,14 +109,14 @@ impl<'a> Sprite<'a> {
 }
 
 /// Gives frames that have no normal map one made from their shape and shading.
-fn add_normals(picture: &mut Picture) {
+fn add_normals(picture: &mut Picture, regions: Option<&RgbaImage>) {
     let (frames, filter) = (&mut picture.frames, picture.style.filter());
     if frames.frames[0].maps.contains_key(&Plane::Normal) {
         return;
     }
-    match &picture.sheet {
-        Some(sheet) if picture.settings.is_tileset() => {
-            Tileset::new(frames, sheet.columns(), Timeline::default()).add_normals(frames)
+    match picture.sheet.as_ref().zip(regions) {
+        Some((sheet, regions)) => {
+            Tileset::new(frames, sheet.columns(), Timeline::default()).add_normals(frames, regions)
         }
         _ => frames.frames.par_iter_mut().for_each(|frame| {
             let map = normals::from_sprite(&frame.image, filter);
@@ -167,10 +185,11 @@ fn animation<'a>(name: String, stills: &[(Numbered, &Sprite<'a>)]) -> Sprite<'a>
         source: Arc::new(source),
         timeline,
         style: first.style,
-        art_size: stills
+        bounds: stills
             .iter()
-            .map(|(_, still)| still.art_size)
-            .fold(0.0, f32::max),
+            .map(|(_, still)| still.bounds)
+            .fold([0; 4], joined_bounds),
+        regions: None,
         is_recolored: first.is_recolored,
         sheet: None,
         settings: first.settings,

@@ -2,7 +2,9 @@
 
 use rayon::prelude::*;
 
-use crate::pixels::{Frame, FrameSpec, Frames, Plane, RgbaImage, Timeline, crop, normals, regions};
+use crate::pixels::{
+    Frame, FrameSpec, Frames, Plane, RgbaImage, Timeline, crop, normals, regions, texels,
+};
 
 /// Shapes are bevelled as if they were at most this many cells long, so that a middle tile can be repeated.
 const BEVELLED_CELLS: u32 = 3;
@@ -67,15 +69,19 @@ impl Tileset {
         }
     }
 
+    pub fn regions(&self, cells: &Frames) -> RgbaImage {
+        regions::of_tileset(&self.join(cells).frames[0].image, self.cell)
+    }
+
     /// Gives each cell its part of the whole sheet's normal map. Ground has a map of its own, which tiles.
-    pub fn add_normals(&self, cells: &mut Frames) {
+    pub fn add_normals(&self, cells: &mut Frames, regions: &RgbaImage) {
         let (sheet, filter) = (self.join(cells).frames.remove(0).image, cells.filter);
         let largest = BEVELLED_CELLS * self.cell[0].max(self.cell[1]);
         let whole = normals::from_shapes(&sheet, filter, largest);
-        let regions = regions::of_tileset(&sheet, self.cell);
+
         let cells = cells.frames.par_iter_mut().enumerate();
         cells.for_each(|(index, cell)| {
-            let is_ground = regions[self.corner(index).into()][3] > 0;
+            let is_ground = texels(regions)[index][3] > 0;
             let map = match is_ground {
                 true => normals::from_sprite(&cell.image, filter),
                 false => crop(&whole, self.corner(index), self.cell),

@@ -9,7 +9,7 @@ use crate::pixels::{Animation, Direction, Frame, FrameSpec, Frames, Timeline, is
 use crate::plan::names::join;
 use crate::plan::numbering::Numbered;
 use crate::plan::pattern::Pattern;
-use crate::plan::{Variant, variant_key};
+use crate::plan::variant_key;
 use crate::settings::{DEFAULT_FPS, FlipbookSettings, Timing};
 
 /// An animation or a still of the source.
@@ -69,8 +69,15 @@ pub fn flipbook(source: &Timeline, has_animations: bool, timing: Timing) -> Resu
 }
 
 /// A variant's frames in an atlas. In a timed one, each still and each animation has a run of its own, through
-/// which a moving source plays on at its own speed, unless it is held.
-pub fn variant(source: &Timeline, input_name: &str, variant: &Variant) -> Result<Timeline> {
+/// which a moving source plays on at its own speed, unless it is held. Where both the source and the recipe loop,
+/// the source plays the nearest whole number of times, so that the loop has no hitch.
+pub fn variant(
+    source: &Timeline,
+    input_name: &str,
+    loaded: &LoadedVariant,
+    subject: Subject,
+) -> Result<Timeline> {
+    let variant = loaded.variant;
     let compile = |globs: &Vec<String>| globs.iter().map(|glob| Pattern::new(glob)).collect();
     let patterns: Vec<Vec<Pattern>> = variant.only.iter().map(compile).collect::<Result<_>>()?;
     let numbered = Numbered::new(input_name);
@@ -98,6 +105,11 @@ pub fn variant(source: &Timeline, input_name: &str, variant: &Variant) -> Result
         hold(&mut picked, frame as usize).map_err(|error| error.about(&key))?;
     }
     let mut timeline = timed(source);
+    let moves = variant
+        .recipe
+        .steps
+        .iter()
+        .any(|step| step.changes_over_time());
     for run in picked {
         let (at, last) = (frame_at(source, &run.frames), run.frames.len() - 1);
         let length: f32 = run
@@ -105,7 +117,27 @@ pub fn variant(source: &Timeline, input_name: &str, variant: &Variant) -> Result
             .iter()
             .map(|&index| own_duration(source, index))
             .sum();
+        let count = timing.frames.unwrap_or(1) as usize;
+        let closes = run.looping
+            && last > 0
+            && timing.looping != Some(false)
+            && moves
+            && loaded.is_cyclic(subject);
         let shown = |index: usize| match timing.fps {
+            fps if closes => {
+                let own_count = fps.map_or(run.frames.len() as f32, |fps| length * fps / 1000.0);
+                let cycles = (count as f32 / own_count).round().max(1.0);
+                let share = ((index as f64 + 1e-3) / count as f64 * f64::from(cycles)).fract();
+                let frame = if fps.is_some() {
+                    at(share)
+                } else {
+                    run.frames[(share * run.frames.len() as f64) as usize]
+                };
+                (
+                    frame,
+                    fps.map_or(own_duration(source, frame), |fps| 1000.0 / fps),
+                )
+            }
             Some(fps) => {
                 // A hair later, so that rounding does not show the frame that has just ended.
                 let share = (index as f64 + 1e-3) * 1000.0 / f64::from(fps) / f64::from(length);
@@ -123,9 +155,7 @@ pub fn variant(source: &Timeline, input_name: &str, variant: &Variant) -> Result
                 (frame, own_duration(source, frame))
             }
         };
-        let shown: Vec<_> = (0..timing.frames.unwrap_or(1) as usize)
-            .map(shown)
-            .collect();
+        let shown: Vec<_> = (0..count).map(shown).collect();
         add_run(
             &mut timeline,
             source,

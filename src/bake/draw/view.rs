@@ -96,7 +96,8 @@ pub fn work(
         let timeline = if flipbook.is_some() {
             shots.timeline.clone()
         } else {
-            let mut timeline = timing::variant(&shots.timeline, &input.name, loaded.variant)?;
+            let mut timeline =
+                timing::variant(&shots.timeline, &input.name, loaded, Subject::View)?;
             timing::close_loops(&mut timeline, loaded, Subject::View, |_| false);
             timeline
         };

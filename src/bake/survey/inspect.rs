@@ -25,12 +25,16 @@ fn judge_series(context: &Context, target: &mut Target) {
         .iter()
         .filter_map(|input| input.series.clone());
     let all: HashMap<_, _> = linked.map(|series| (address(&series), series)).collect();
-    let styles: HashMap<usize, Style> = all
+    // The box changes with most edits, so it is left out of the keys unless a recipe goes by it.
+    let mut variants = target.inputs.iter().flat_map(|input| input.variants());
+    let needs_bounds = variants.any(|variant| variant.recipe.goes_by_art_box());
+    let styles: HashMap<usize, Verdict> = all
         .par_iter()
-        .filter(|(_, series)| series.iter().any(|file| file.settings.filter.is_none()))
-        .map(|(&address, series)| (address, style(context, series)))
+        .filter(|(_, series)| {
+            needs_bounds || series.iter().any(|file| file.settings.filter.is_none())
+        })
+        .map(|(&address, series)| (address, verdict(context, series, needs_bounds)))
         .collect();
-
     // Inputs that share their settings go on sharing them, so that they are described once.
     let mut styled = BTreeMap::new();
     for input in &mut target.inputs {
@@ -44,25 +48,34 @@ fn judge_series(context: &Context, target: &mut Target) {
     }
 }
 
-fn with_style(settings: &PictureSettings, style: Style) -> Arc<PictureSettings> {
+/// A series' style, and the box around its art.
+type Verdict = (Style, Option<[u32; 4]>);
+
+fn with_style(settings: &PictureSettings, (style, bounds): Verdict) -> Arc<PictureSettings> {
     let mut settings = settings.clone();
-    settings.implied.series_style = Some(style);
+    (
+        settings.implied.series_style,
+        settings.implied.series_bounds,
+    ) = (Some(style), bounds);
     let series = settings.implied.series.iter_mut();
-    for file in series.flat_map(|series| &mut series.files) {
-        file.settings.implied.series_style = Some(style);
+    for SeriesFile { settings, .. } in series.flat_map(|series| &mut series.files) {
+        (
+            settings.implied.series_style,
+            settings.implied.series_bounds,
+        ) = (Some(style), bounds);
     }
     Arc::new(settings)
 }
 
-fn style(context: &Context, series: &[SeriesFile]) -> Style {
-    // One file of smooth art usually settles it, and the rest need not be decoded.
+fn verdict(context: &Context, series: &[SeriesFile], needs_bounds: bool) -> Verdict {
+    // One file of smooth art usually settles the style, and the rest need not be decoded.
     let first = evidence(context, &series[0]);
-    if first.is_conclusive() {
-        return first.verdict();
+    if first.is_conclusive() && !needs_bounds {
+        return (first.verdict(), None);
     }
     let rest = series[1..].par_iter().map(|file| evidence(context, file));
-    let rest = rest.reduce(Evidence::default, Evidence::joined);
-    first.joined(rest).verdict()
+    let all = first.joined(rest.reduce(Evidence::default, Evidence::joined));
+    (all.verdict(), needs_bounds.then_some(all.bounds))
 }
 
 /// A file that cannot be read gives none, and fails when it is baked.

@@ -7,7 +7,8 @@ use super::sheet::{self, Sheet};
 use super::source::{BytesOf, Source};
 use super::svg::Svg;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::pixels::{Borders, Evidence, Frames, Style};
+use crate::pack::visible_bounds;
+use crate::pixels::{Borders, Evidence, Frames, Style, joined_bounds};
 use crate::settings::{PictureSettings, Resolution};
 
 /// One sprite of a file, keyed and cut into cells, at the size that it was drawn.
@@ -67,6 +68,7 @@ fn evidence(pictures: &[Picture]) -> Evidence {
     let mut evidence = Evidence::default();
     for picture in pictures {
         let factor = picture.settings.factor(Resolution::FULL);
+        evidence.bounds = joined_bounds(evidence.bounds, picture.bounds());
         for frame in &picture.frames.frames {
             evidence.add_frame(&frame.image, scale::scaled_size(frame.size(), factor));
         }
@@ -120,6 +122,26 @@ impl<'a> Picture<'a> {
     pub fn sizes(&self, resolution: Resolution) -> impl Iterator<Item = [u32; 2]> {
         let (frames, factor) = (&self.frames.frames, self.settings.factor(resolution));
         (frames.iter()).map(move |frame| scale::scaled_size(frame.size(), factor))
+    }
+
+    /// The left, top, right and bottom of what is visible in any of its frames, or in any numbered file of its series.
+    pub fn bounds(&self) -> [u32; 4] {
+        let boxes = self
+            .frames
+            .frames
+            .iter()
+            .filter_map(|frame| visible_bounds(&frame.image));
+        let sides = boxes.map(|rect| [rect.x, rect.y, rect.x + rect.width, rect.y + rect.height]);
+        let series = self
+            .settings
+            .implied
+            .series_bounds
+            .filter(|&[.., right, bottom]| {
+                let [width, height] = self.frames.frames[0].size();
+                // Files of different sizes have no box in common.
+                self.is_still() && right <= width && bottom <= height
+            });
+        series.unwrap_or_else(|| sides.fold([0; 4], joined_bounds))
     }
 
     /// Whether [`Picture::resize`] blends its pixels.

@@ -3,6 +3,7 @@
 //! Frames are packed on shelves with no gaps. Shaders read them with `textureLoad`, so none bleeds into another.
 
 use bytemuck::Pod;
+use rayon::prelude::*;
 use wgpu::{CommandEncoder, TextureFormat, TextureUsages};
 
 use super::gpu::Gpu;
@@ -123,8 +124,9 @@ impl BatchTexture {
         read_rows(gpu, &self.texture, |rows| {
             let picture =
                 |rect: &Rect| RgbaImage::from_raw(rect[2], rect[3], self.frame(rows, rect));
+            // Touching new memory is most of the cost of a large batch, so the workers share it.
             indices
-                .iter()
+                .par_iter()
                 .filter_map(|&index| picture(&self.rects[index]))
                 .collect()
         })

@@ -9,8 +9,8 @@ use super::steps::{Executor, ImageSteps, check_growth};
 use crate::diagnostic::Result;
 use crate::effects::Canvas;
 use crate::graph::{FrameSpec, RankTables, Setup, Source, Texels, masks_of};
-use crate::pack::art_bounds;
-use crate::pixels::{Frame, Frames, Plane, RgbaImage, is_opaque, regions, texels};
+
+use crate::pixels::{Frame, Frames, Plane, RgbaImage, is_opaque, texels};
 use crate::render::jobs::PictureJob;
 use crate::shader::interface::{
     FRAME_HAS_NORMALS, FRAME_HAS_REGIONS, FRAME_SOURCE_WAS_OPAQUE, FRAME_TILES_VERTICALLY,
@@ -138,11 +138,11 @@ impl<'a> Prepared<'a> {
     fn new(job: &'a PictureJob, growths: &'a [u32], has_ranks: bool) -> Result<Self> {
         let specs = &job.timeline.specs;
         let mut sources: Vec<Option<Source>> = job.source.frames.iter().map(|_| None).collect();
-        let bounds = art_bounds(&job.source.frames);
+
         for spec in specs {
             let frame = &job.source.frames[spec.source];
             check_growth(frame.size(), growths[growths.len() - 1], specs.len())?;
-            sources[spec.source].get_or_insert_with(|| source(job, frame, bounds, growths));
+            sources[spec.source].get_or_insert_with(|| source(job, frame, growths));
         }
         let runs = specs
             .iter()
@@ -179,17 +179,17 @@ impl<'a> Prepared<'a> {
     }
 }
 
-fn source<'a>(
-    job: &PictureJob,
-    frame: &'a Frame,
-    bounds: [u32; 4],
-    growths: &'a [u32],
-) -> Source<'a> {
+fn source<'a>(job: &PictureJob, frame: &'a Frame, growths: &'a [u32]) -> Source<'a> {
     let normals = frame.plane(Plane::Normal).filter(|_| job.shows_normals);
     let regions = job
-        .cell
-        .filter(|_| normals.is_none())
-        .map(|cell| regions::of_tileset(&frame.image, cell));
+        .regions
+        .as_ref()
+        .zip(job.cell)
+        .filter(|_| normals.is_none());
+    let [width, height] = frame.size();
+    let regions = regions.map(|(cells, cell)| {
+        RgbaImage::from_fn(width, height, |x, y| cells[(x / cell[0], y / cell[1])])
+    });
     let is_opaque = is_opaque(&frame.image);
     let flags = [
         (FRAME_HAS_NORMALS, normals.is_some()),
@@ -201,7 +201,7 @@ fn source<'a>(
         ),
     ];
     let info = FrameInfo {
-        art_bounds: bounds.map(|side| side as f32),
+        art_bounds: job.art_bounds,
         cell: job.cell.unwrap_or_default(),
         pivot: [0, 1].map(|axis| frame.pivot[axis] * frame.size()[axis] as f32),
         flags: flags

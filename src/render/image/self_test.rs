@@ -40,6 +40,8 @@ pub fn run(executor: Executor) -> Result<()> {
         },
         shows_normals: false,
         cell: None,
+        regions: None,
+        art_bounds: [0.0, 0.0, 1.0, 1.0],
     };
     if pictures::render(executor, &[&job]).remove(0)?.frames[0].image[(0, 0)].0 != MOVED {
         bail!("it drew a test picture wrongly");

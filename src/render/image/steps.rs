@@ -55,6 +55,7 @@ impl<'a> ImageSteps<'a> {
             .map(|&(bit, is_set)| bit * u32::from(is_set))
             .sum::<u32>();
         setup.resolution = context.resolution;
+        setup.pixel_side = context.pixel_side;
         Self {
             recipe,
             context,

@@ -66,6 +66,8 @@ pub fn ends(recipe: &LoadedRecipe) -> Ends {
         },
         shows_normals: false,
         cell: None,
+        regions: None,
+        art_bounds: [0.0, 0.0, SIDE as f32, SIDE as f32],
     };
     // A recipe that fails here fails again on its input, which reports it.
     let Ok(Frames { frames, .. }) = pictures::render(Executor::Cpu, &[&job]).remove(0) else {

@@ -9,20 +9,15 @@ fn art_size() -> vec2f {
     return select(max(frame.art_bounds.zw - frame.art_bounds.xy, vec2(1.0)), vec2f(frame.cell), is_tileset());
 }
 
-// The side of one of the art's own pixels. It is more than 1 only for pixel art at a higher resolution.
-fn art_pixel_side() -> f32 {
-    return select(1.0, max(round(frame.resolution), 1.0), is_pixel_art());
-}
-
 // The middle of the art's own pixel that `at` lies in.
 fn art_position(at: vec2i) -> vec2f {
-    let side = art_pixel_side();
+    let side = frame.pixel_side;
     return select((floor(vec2f(at - frame.growth) / side) + 0.5) * side + f32(frame.growth), vec2f(at) + 0.5, side == 1.0);
 }
 
 // A movement, which on pixel art is rounded to whole pixels of the art.
 fn art_steps(movement: vec2f) -> vec2f {
-    return select(movement, floor(movement / art_pixel_side() + 0.5) * art_pixel_side(), is_pixel_art());
+    return select(movement, floor(movement / frame.pixel_side + 0.5) * frame.pixel_side, is_pixel_art());
 }
 
 fn repeated_source(at: vec2i) -> vec4f {

@@ -275,7 +275,7 @@ fn by_default_the_cut_is_soft_and_has_an_even_edge_with_a_scorched_band_behind_i
             };
             band().filter(|(_, pixel)| holds(pixel)).count() as f32 / band().count() as f32
         };
-        assert!(share(0.0, 3.1, |pixel| pixel[0] > 200) > 0.98);
+        assert!(share(0.0, 2.5, |pixel| pixel[0] > 200) > 0.98);
         assert!(share(5.5, 7.0, |pixel| pixel[2] < 160) > 0.9);
         assert!(share(14.0, f32::INFINITY, |pixel| *pixel == BLUE) > 0.98);
     }

@@ -293,3 +293,62 @@ fn a_motion_past_a_limit_is_an_error_at_its_line() {
         &["pipeline.toml:5", "past the limit", "`transform` grows"],
     );
 }
+
+#[test]
+fn enlarged_pixel_art_keeps_whole_pixels_and_its_pattern() {
+    let art = figure(&mut Random(4), 16);
+    for step in ["'dissolve'", "'wave', amplitude = 8", "'flames'"] {
+        let frames = flipbook(
+            &art,
+            &format!("frames = 4\nscale = 4\nrecipe = [{{ effect = {step} }}]"),
+        );
+        assert!(
+            frames[1]
+                .enumerate_pixels()
+                .all(|(x, y, pixel)| *pixel == frames[1][(x / 4 * 4, y / 4 * 4)]),
+            "{step}"
+        );
+    }
+    let [small, large] =
+        [1, 4].map(|scale| bake_with(&art, &format!("scale = {scale}"), "{ effect = 'dissolve' }"));
+    assert!(large == imageops::resize(&small, 64, 64, imageops::Nearest));
+}
+
+#[test]
+fn numbered_files_take_effects_as_the_cells_of_a_sheet_do() {
+    let cells = [6.0, 19.0].map(|radius| disc(40, radius));
+    let mut sheet = RgbaImage::new(80, 40);
+    let recipe =
+        "recipe = [{ effect = 'fill', where = { height = [0, 0.3] } }, { effect = 'flames' }]";
+    let project = Project::new(&format!(
+        "[atlas.files]\ninput = 'in'\n{recipe}\n[atlas.sheet]\ninput = 'sheet.png'\ncell = 40\n{recipe}"
+    ));
+    for (index, cell) in (0..).zip(&cells) {
+        project.write_png(&format!("in/boom_{index}.png"), cell);
+        imageops::replace(&mut sheet, cell, 40 * index, 0);
+    }
+    project.write_png("sheet.png", &sheet);
+    project.build();
+    assert!(frames(&project, "files/files") == frames(&project, "sheet/sheet"));
+}
+
+#[test]
+fn a_walk_plays_whole_cycles_under_a_loop() {
+    let project = Project::new(
+        "[atlas.a]\ninput = 'in.png'\ncell = 4\nfps = 12\nvariants.hot = { recipe = [{ effect = 'wave', amplitude = 0 }], frames = 16, fps = 20 }",
+    );
+    project.write_png(
+        "in.png",
+        &RgbaImage::from_fn(48, 4, |x, _| Rgba([x as u8 / 4 * 20, 0, 0, 255])),
+    );
+    project.build();
+    let cells = Vec::from_iter(
+        frames(&project, "a/a")
+            .iter()
+            .map(|frame| frame[(0, 0)][0] / 20),
+    );
+    assert_eq!(
+        cells[12..],
+        Vec::from_iter((0..16).map(|index| index * 12 / 16))
+    );
+}

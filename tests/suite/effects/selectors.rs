@@ -329,3 +329,16 @@ fn a_selector_that_cannot_apply_is_an_error_at_its_line() {
             .assert_failed(status, &["pipeline.toml:4", cause]);
     }
 }
+
+#[test]
+fn a_dissolve_takes_an_even_share_of_its_selection() {
+    let art = RgbaImage::from_fn(40, 40, |_, y| if y < 10 { RED } else { BLUE });
+    let frames = flipbook(
+        &art,
+        "frames = 6\nrecipe = [{ effect = 'dissolve', direction = [0, -1], noise = 0, where = { colors = 'red' } }]",
+    );
+    assert_eq!(
+        Vec::from_iter(frames.iter().map(visible)),
+        [1600, 1520, 1440, 1360, 1280, 1200]
+    );
+}
