@@ -83,7 +83,7 @@ fn a_mistake_is_shown_at_its_line_and_fails_only_the_inputs_that_use_it() {
             "(1.0 - pixel.color.a);\n}",
             "(1.0 - pixel.color.a);\n",
             "fx.wgsl:17",
-            "expected",
+            "ends before a `{` is closed",
         ),
         ("@default red", "@default reddish", "fx.wgsl:6", "reddish"),
         ("@range 0 8", "@rnage 0 8", "fx.wgsl:4", "@range"),
