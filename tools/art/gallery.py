@@ -22,7 +22,7 @@ INPUTS = """input = [
 ]
 camera = { size = 112, yaw = 25, pitch = 10 }"""
 # Each row's input, its enlargement, and the ground behind it.
-ROWS = [("slime", 5, "#232536"), ("potion", 1, "#cdd8d2"), ("robot", 1, "#232536")]
+ROWS = [("slime", 5, "#232536"), ("potion", 1, "#cdd8d2"), ("robot/0", 1, "#232536")]
 CELL = (150, 176)
 CAPTION = 30
 STEPS, STEP_MS, REST_STEPS = 40, 50, 7
