@@ -12,6 +12,9 @@ const VITE = "node_modules/vite/bin/vite.js";
 /** The middle of the coin that stands in the game's corner. */
 const BADGE = [30, 30];
 
+/** What the page has thrown. */
+const errors = [];
+
 /** @param {string[]} args */
 const npm = (...args) => spawnSync("npm", args, { encoding: "utf8" });
 
@@ -21,6 +24,7 @@ const npm = (...args) => spawnSync("npm", args, { encoding: "utf8" });
  */
 async function until(what, isTrue) {
   for (const started = Date.now(); !(await isTrue()); await sleep(10)) {
+    assert.deepEqual(errors, []);
     assert.ok(Date.now() - started < PATIENCE, `waited in vain until ${what}`);
   }
 }
@@ -61,8 +65,8 @@ const badgeOf = (page) =>
     return [...probe.getImageData(0, 0, 1, 1).data];
   }, BADGE);
 
-const isCoin = ([red, green, blue]) => red > 150 && green > 100 && blue < 110;
-const isHeart = ([red, green]) => red > 150 && green < 100;
+const isCoin = ([red, green]) => red > 200 && green > 180;
+const isHeart = ([red, green]) => red > 200 && green < 120;
 
 /** @param {import("puppeteer-core").Page} page */
 async function develop(page) {
@@ -132,7 +136,6 @@ async function release(page) {
 
 assert.match(npm("exec", "--no", "--", "fxbake", "--version").stdout, /^fxbake \d/);
 await withPage(async (page) => {
-  const errors = [];
   page.on("pageerror", (error) => errors.push(error));
   await develop(page);
   await release(page);

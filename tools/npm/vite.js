@@ -11,6 +11,12 @@ import { encodePath, hashedTarget, listFiles, manifestModule } from "./output.js
 const MANIFEST = "virtual:fxbake";
 const SWAP = "virtual:fxbake/swap-pixi";
 const NO_INDEX = "The Vite plugin needs `index = true` at the top of fxbake's manifest.";
+/** Runs in the page. Vite's own way to close its overlay may reload the game. */
+const CLOSE_OVERLAY = `
+import.meta.hot.on("fxbake:mended", () => {
+  const overlay = document.querySelector("vite-error-overlay");
+  if (overlay?.shadowRoot.textContent.includes("[plugin:fxbake]")) overlay.close();
+});`;
 
 /** @param {string} file */
 const readJson = (file) => JSON.parse(readFileSync(file, "utf8"));
@@ -101,7 +107,7 @@ function development(options) {
         index.bundles && (await this.resolve("pixi.js"))
           ? `import ${JSON.stringify(SWAP)};`
           : `import.meta.hot.on("fxbake:changed", () => location.reload());`;
-      return manifestModule(index, root, (address) => address) + swap;
+      return manifestModule(index, root, (address) => address) + swap + CLOSE_OVERLAY;
     },
   };
 }
@@ -154,14 +160,17 @@ class Watcher {
     this.errors = errorsOf(build);
     build.warnings.forEach((warning) => logger.warn(`fxbake: ${warning}`));
     this.errors.forEach((error) => logger.error(`fxbake: ${error}`));
-    // An update, even an empty one, closes the overlay.
-    if (hadErrors && this.errors.length === 0) this.#server.ws.send({ type: "update", updates: [] });
+    // With no index yet, the page could not start, and has nothing to listen with.
+    const mended = /** @type {const} */ (this.index ? { type: "custom", event: "fxbake:mended" } : { type: "full-reload" });
+    if (hadErrors && this.errors.length === 0) this.#server.ws.send(mended);
     this.#showErrors();
   }
 
   #showErrors() {
     const err = { message: this.errors.join("\n"), stack: "", plugin: "fxbake" };
-    if (this.errors.length > 0) this.#server.ws.send({ type: "error", err });
+    const { ws } = this.#server;
+    // Vite would keep an error that no page hears, and show it to the next page even after it was mended.
+    if (this.errors.length > 0 && ws.clients.size > 0) ws.send({ type: "error", err });
   }
 
   /** @param {string} indexFile */

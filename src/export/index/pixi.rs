@@ -52,9 +52,6 @@ fn asset(entry: &Entry) -> Value {
 /// What PixiJS's loader would otherwise get wrong.
 fn options(entry: &Entry) -> Map<String, Value> {
     let first = entry.first();
-    let file = split(&first.file).1;
-    // It makes a font's family from the address, in which a space is `%20`.
-    let is_escaped_font = first.is_copy_of(&FONTS) && !entry.address(file).ends_with(file);
     let options = [
         (first.sampling.is_nearest, "scaleMode", json!("nearest")),
         (first.sampling.has_mips, "autoGenerateMipmaps", json!(true)),
@@ -63,7 +60,12 @@ fn options(entry: &Entry) -> Map<String, Value> {
             "alphaMode",
             json!("premultiplied-alpha"),
         ),
-        (is_escaped_font, "family", json!(stem(file))),
+        // Left to itself, it would call `Bungee-Regular.ttf` "Bungee Regular", and leave `%20` in a name.
+        (
+            first.is_copy_of(&FONTS),
+            "family",
+            json!(stem(split(&first.file).1)),
+        ),
     ];
     let needed = options.into_iter().filter(|(is_needed, ..)| *is_needed);
     needed.map(|(_, key, value)| (key.into(), value)).collect()

@@ -48,7 +48,13 @@ fn assets(project: &Project) -> Vec<Value> {
 #[test]
 fn each_asset_is_listed_in_every_format_and_resolution_under_names_that_are_its_alone() {
     let project = project("pixi");
-    for name in ["hit.ogg", "hit.mp3", "hero.skel", "hero.png"] {
+    for name in [
+        "hit.ogg",
+        "hit.mp3",
+        "hero.skel",
+        "hero.png",
+        "Big-Bold.ttf",
+    ] {
         project.write(&format!("files/{name}"), name);
     }
     project.write("files/hero.atlas", "hero.png\r\nsize: 4, 4\r\n");
@@ -70,6 +76,11 @@ fn each_asset_is_listed_in_every_format_and_resolution_under_names_that_are_its_
     };
     let picture = |alias: Value, src| json!({ "alias": alias, "src": [{ "src": src, "format": "png", "resolution": 1 }] });
     let menu = json!([
+        {
+            "alias": ["Big-Bold", "menu/Big-Bold", "Big-Bold.ttf", "menu/Big-Bold.ttf"],
+            "src": [{ "src": "menu/Big-Bold.ttf" }],
+            "data": { "family": "Big-Bold" },
+        },
         { "alias": ["hero.atlas", "menu/hero.atlas"], "src": [{ "src": "menu/hero.atlas" }] },
         { "alias": ["hero.skel", "menu/hero.skel"], "src": [{ "src": "menu/hero.skel" }] },
         {
