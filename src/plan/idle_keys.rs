@@ -103,6 +103,9 @@ fn why_idle_for_picture(
         .any(|image| image.block_side().is_some());
     let is_bare = is_texture && delivery.engine.is_none() && !has_blocks;
     let is_resized = picture.scale.is_some() || delivery.resolutions != [Resolution::FULL];
+    let is_picked = picture.frame.is_some() || !picture.animations.is_empty();
+    let is_described = picture.is_tileset() && delivery.engine().is_godot();
+    let stays_whole = !(uses_normals || is_resized || is_picked || is_described);
     let is_retimed = matches!(&*input.kind, TargetKind::Flipbook(book) if book.frames.is_some() || book.fps.is_some());
     let sets_rate = || {
         let animation = key
@@ -136,6 +139,9 @@ fn why_idle_for_picture(
             Some("for pictures")
         }
         "margin" | "spacing" | "tileset" if picture.cell.is_none() => Some("without `cell`"),
+        "cell" | "margin" | "spacing" if is_texture && stays_whole => {
+            Some("in a texture target that has no recipe and resizes nothing")
+        }
         "tileset" if is_texture && delivery.engine().is_godot() => None,
         "tileset" if !is_atlas && !uses_normals => Some("without a recipe"),
         "animations" if picture.frame.is_some() => Some("beside `frame`"),

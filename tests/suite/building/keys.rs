@@ -340,7 +340,7 @@ fn each_key_of_a_target_or_an_entry_changes_the_outputs_or_is_reported() {
             [&before, &after, &rebuilt].map(|outputs| files_of(outputs, index));
         let message = said.get(&index).map_or("", String::as_str);
         let line = format!("{} = {}", case.family, inline(&case.tables[1]));
-        let has_acted = !after.is_empty() && (before != after || message.contains("budget"));
+        let has_acted = !after.is_empty() && (before != after || message.contains("budget of"));
         if has_acted {
             never_acted.remove(&case.key);
         }

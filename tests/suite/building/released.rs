@@ -1,7 +1,7 @@
 //! What users stored with a release keeps working. `tests/released` has a project as each release left it.
 
 use super::fixtures::*;
-use crate::sprites::art::{visible, worst_difference};
+use crate::sprites::art::{crop, visible, worst_difference};
 use crate::support::{Project, repository};
 
 /// Each release, and the pictures of its project that no later release has had reason to change.
@@ -36,8 +36,13 @@ fn its_manifest_and_shader_give_the_same_pictures_and_its_records_are_replaced()
         for (name, old) in pictures.iter().zip(before) {
             // A smooth outline places its edge to a 64th of a pixel, which is 4 levels of alpha.
             let allowed = if *name == "sheet/sheet" { 4 } else { 1 };
+            // Unity's pages have since been padded to multiples of 4.
+            let unit = if *name == "unity/unity" { 4 } else { 1 };
+            let ((width, height), new) = (old.dimensions(), picture(name));
+            let padded = [width, height].map(|side| side.next_multiple_of(unit));
+            assert_eq!([new.width(), new.height()], padded, "{version}: {name}");
             assert!(
-                worst_difference(&old, &picture(name)) <= allowed,
+                worst_difference(&old, &crop(&new, [0, 0, width, height])) <= allowed,
                 "{version}: {name}"
             );
         }
