@@ -42,6 +42,8 @@ pub struct EngineTraits {
     pub draws_turned: bool,
     /// Whether it loads a sprite's normal page in a block format.
     pub loads_normal_blocks: bool,
+    /// Whether it keeps Basis with alpha compressed. On a phone Godot takes that for HDR, and draws it too dark if it is tagged as sRGB.
+    pub loads_basis_alpha: bool,
     /// Whether it multiplies a block picture's size by the `@2x` in that picture's address, and then fails to upload it.
     pub misreads_scale_in_name: bool,
     /// Whether it chooses among picture formats by the names of data files, such as `heroes.webp.json`.
@@ -109,6 +111,7 @@ pub const ANY: EngineTraits = EngineTraits {
     draws_premultiplied: EVERY_CODEC,
     draws_turned: true,
     loads_normal_blocks: true,
+    loads_basis_alpha: true,
     misreads_scale_in_name: false,
     finds_format_in_name: false,
     filters_hidden_color: false,
@@ -199,7 +202,7 @@ const TABLE: [(Engine, EngineTraits); 10] = [
     (Engine::Pixi, PIXI),
     (Engine::Phaser, PHASER),
     (Engine::Phaser4, EngineTraits { name: "phaser4", flips: true, ..PHASER }),
-    (Engine::Godot, EngineTraits { name: "godot", formats: &[Format::Godot], astc: AstcSupport::only(&[4]), tags_srgb: SrgbTag::Astc, ..ANY }),
+    (Engine::Godot, EngineTraits { name: "godot", formats: &[Format::Godot], astc: AstcSupport::only(&[4]), tags_srgb: SrgbTag::Astc, loads_basis_alpha: false, ..ANY }),
     (Engine::Unity, EngineTraits { name: "unity", formats: &[Format::Json, Format::Unity], compresses_pages: true, packs_smoothness: true, ..PLAIN }),
     (Engine::Unreal, EngineTraits { name: "unreal", formats: &[Format::Unreal], normals_point_down: true, draws_grey: false, ..PLAIN }),
     (Engine::Three, THREE),

@@ -40,6 +40,16 @@ impl EngineTraits {
             listed(blocks)
         ))
     }
+
+    /// Likewise for a picture that has alpha, as the page of a sheet does.
+    pub fn alpha_refusal(&self, image: ImageFormat) -> Option<String> {
+        (image.codec == Codec::Basis && !self.loads_basis_alpha).then(|| {
+            format!(
+                "`{}` takes `basis` with alpha for HDR, at 8 bytes a pixel; use `bc7` and `astc`",
+                self.name
+            )
+        })
+    }
 }
 
 impl Delivery {
@@ -91,6 +101,13 @@ impl Delivery {
                 names(engine.decodes.iter().copied())
             );
             conflicts.push(("maps", why));
+        }
+        if matches!(kind, TargetKind::Atlas(_) | TargetKind::Flipbook(_)) {
+            let refusals = self
+                .images
+                .iter()
+                .filter_map(|&image| engine.alpha_refusal(image));
+            conflicts.extend(refusals.map(|why| ("images", why)));
         }
         let TargetKind::Atlas(atlas) = kind else {
             return conflicts;

@@ -83,6 +83,13 @@ pub(super) fn still<'a>(
     tiles: Option<&TileSet>,
 ) -> Result<FileSet<'a>> {
     let (mut set, has_mips) = (FileSet::new(image), exporter.delivery.mipmaps == Some(true));
+    if let Some(why) = exporter
+        .engine()
+        .alpha_refusal(image)
+        .filter(|_| pages[0].1.needs_alpha)
+    {
+        return Err(Diagnostic::new(why).about("images"));
+    }
     let mut names = FileNames::new(exporter.resolution);
     names.choose(exporter, image);
     if exporter.engine().is_godot() || tiles.is_some() {

@@ -88,7 +88,7 @@ fn three_draws_every_setting() {
 #[test]
 #[ignore = "needs Godot and Xvfb"]
 fn godot_draws_every_setting() {
-    let matrix = bake("godot", &["webp", "bc7", "astc", "basis"]);
+    let matrix = bake("godot", &["webp", "bc7", "astc"]);
     in_godot(&matrix.project, &["draw_formats.gd"]);
     matrix.assert_drawn();
     // Godot has now rewritten each `.import`, which is no edit.
@@ -251,6 +251,7 @@ fn what_an_engine_cannot_draw_is_refused_with_what_would_work() {
         ),
         ("three", astc(5), "it loads `4`, `6`"),
         ("godot", astc(8), "it loads `4`"),
+        ("godot", "images = ['basis']".into(), "use `bc7` and `astc`"),
         (
             "phaser",
             "images = ['bc7']\nmaps = ['normal']".into(),
