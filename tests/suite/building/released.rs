@@ -17,12 +17,16 @@ fn released(version: &str) -> Project {
     project
 }
 
-/// Unity's `.meta` files keep what they had, so they may differ from a clean build's.
+/// Unity's `.meta` files keep what they had, so they, and the records that note their GUIDs, may differ from a clean build's.
 #[track_caller]
 fn assert_clean_but_for_meta(project: &Project) {
     let (outputs, clean) = (project.outputs(), clean_outputs(project));
     let mut differing = differences(&outputs, &clean);
-    differing.retain(|name| !(name.ends_with(".meta") && clean.contains_key(*name)));
+    let has_guids = |name: &str| {
+        let notes_meta = |bytes: &Vec<u8>| String::from_utf8_lossy(bytes).contains(".png.meta");
+        (clean.get(name)).is_some_and(|bytes| name.ends_with(".meta") || notes_meta(bytes))
+    };
+    differing.retain(|name| !has_guids(name));
     assert_eq!(differing, [""; 0]);
 }
 
