@@ -161,7 +161,8 @@ class Watcher {
     build.warnings.forEach((warning) => logger.warn(`fxbake: ${warning}`));
     this.errors.forEach((error) => logger.error(`fxbake: ${error}`));
     // With no index yet, the page could not start, and has nothing to listen with.
-    const mended = /** @type {const} */ (this.index ? { type: "custom", event: "fxbake:mended" } : { type: "full-reload" });
+    /** @type {import("vite").HotPayload} */
+    const mended = this.index ? { type: "custom", event: "fxbake:mended" } : { type: "full-reload" };
     if (hadErrors && this.errors.length === 0) this.#server.ws.send(mended);
     this.#showErrors();
   }

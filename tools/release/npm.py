@@ -1,4 +1,4 @@
-"""The npm packages: `fxbake`, which is the same for every system, and one with the program for each.
+"""The npm packages: `fxbake`, which every system shares, and one with the program for each.
 
 `fxbake` lists the others as optional dependencies, of which npm installs the one that fits.
 """

@@ -1,5 +1,7 @@
-# Draws resources at four times their size into drawn.png. Each argument is a resource's path, and gets a row of 64 pixels.
-# A texture is a sprite whose node is at (16, 16) in its row. A TileSet is drawn as its own sheet, and must have a normal map.
+# Draws resources at four times their size into drawn.png.
+# Each argument is a resource's path, and gets a row of 64 pixels.
+# A texture is a sprite whose node is at (16, 16) in its row.
+# A TileSet is drawn as its own sheet, and must have a normal map.
 extends SceneTree
 
 const ROW: int = 64
