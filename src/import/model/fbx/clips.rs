@@ -177,6 +177,7 @@ impl<'a> Sampler<'a> {
             let base = stack.layers.first().filter(|_| may_hide(node));
             let own =
                 base.and_then(|layer| ufbx::find_anim_prop(layer, &node.element, "Visibility"));
+            let own = own.filter(|own| own.anim_value.curves[0].is_some());
             if let Some((keys, own)) = curve(&node.element, "Visibility").zip(own) {
                 let is_shown = |time| ufbx::evaluate_anim_value_real(&own.anim_value, time) > 0.0;
                 let at = |time| vec![f32::from(is_shown(time))];
