@@ -84,12 +84,14 @@ fn assert_alike(name: &str, before: &Model, after: &Model) {
             .at(point, |corner| corner.position.extend(0.0))
             .truncate()
     };
+    // The colour under clear texels is replaced, and never shows.
+    let shown = |color: glam::Vec4| (color * color.w).with_w(color.w);
     let shares = [
         share_differing(before, |point| {
             position(before, point).distance(position(after, point)) > 1e-3
         }),
         share_differing(before, |point| {
-            (before.base_color(point) - after.base_color(point))
+            (shown(before.base_color(point)) - shown(after.base_color(point)))
                 .abs()
                 .max_element()
                 > 0.1
