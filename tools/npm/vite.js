@@ -183,6 +183,10 @@ class Watcher {
     const [index, files] = [JSON.stringify(keepQuickest(readJson(indexFile))), listFiles(output)];
     const changed = [...files.keys()].filter((name) => files.get(name) !== this.#files.get(name));
 
+    for (const name of changed.filter((name) => /[#?]/.test(name))) {
+      config.logger.warn(`fxbake: Vite cannot serve ${name}, whose name has a # or a ?. Rename its source.`);
+    }
+
     const module = moduleGraph.getModuleById(`\0${MANIFEST}`);
     if (module && (index !== this.index || root !== this.root)) {
       moduleGraph.invalidateModule(module);
