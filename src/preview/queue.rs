@@ -28,8 +28,8 @@ struct Waiting {
 struct Refused {
     refusal: Refusal,
     time: Instant,
-    /// The manifest at that time.
-    text: String,
+    /// The manifest at that time. `None` if that was broken, so that the edit itself may have been sound.
+    text: Option<String>,
 }
 
 #[derive(Default)]
@@ -72,8 +72,8 @@ impl Queue {
         Some((first.job.clone(), first.work.clone()))
     }
 
-    /// Takes the first job off. `text` is the manifest as the job left it.
-    pub fn finish(&mut self, outcome: Result<()>, text: String) {
+    /// Takes the first job off. `text` is the manifest as the job left it, unless that is broken.
+    pub fn finish(&mut self, outcome: Result<()>, text: Option<String>) {
         let Some(done) = self.waiting.pop_front() else {
             return;
         };
@@ -84,7 +84,7 @@ impl Queue {
         let _ = done.reply.send(outcome);
     }
 
-    fn refuse(&mut self, done: &Waiting, error: &Diagnostic, text: String) {
+    fn refuse(&mut self, done: &Waiting, error: &Diagnostic, text: Option<String>) {
         // The next edit of that key started from a value that never came to be.
         let next = self
             .waiting
@@ -134,9 +134,10 @@ impl Queue {
         self.refused.retain(|refused| refused.refusal.job.id != id);
     }
 
-    /// Drops the refusals of other texts than `text`, which was saved in an editor.
+    /// Drops the refusals of other texts than `text`, which was saved in an editor. Mending a broken manifest does not bring an edit back, so its refusal stays.
     pub fn outdate(&mut self, text: &str) {
-        self.refused.retain(|refused| refused.text == text);
+        self.refused
+            .retain(|refused| refused.text.as_ref().is_none_or(|own| own == text));
     }
 }
 

@@ -134,6 +134,10 @@ fn file(workbench: &Workbench, path: &str) -> Option<Response> {
         let &(_, bytes) = EFFECT_PICTURES.iter().find(|(name, _)| *name == effect)?;
         return Some(Response::new("image/png", bytes));
     }
+    if path == "/gallery.webp" {
+        let bytes: &[u8] = include_bytes!("../../docs/images/gallery.webp");
+        return Some(Response::new("image/webp", bytes));
+    }
     if path == "/three.js" {
         return Some(Response::new("text/javascript", THREE));
     }

@@ -137,6 +137,7 @@ impl Workbench {
                     .map(|what| Some(format!("Redid {what}"))),
             });
             let text = project.read().unwrap_or_default();
+            let is_sound = outcome.is_ok() || project.plan(&text, &[]).is_ok();
             let must_build = self.announce(|news| {
                 news.notice = outcome
                     .clone()
@@ -146,7 +147,8 @@ impl Workbench {
                 news.history = editor.next_steps();
                 news.is_unbuilt |= outcome.is_ok();
                 news.edited.clone_from(&text);
-                news.queue.finish(outcome.map(drop), text);
+                news.queue
+                    .finish(outcome.map(drop), is_sound.then_some(text));
                 news.is_unbuilt && news.queue.first().is_none()
             });
             if must_build {

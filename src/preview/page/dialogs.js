@@ -99,14 +99,13 @@ export async function chooseVariant(title, taken, add) {
     dialog.close();
     add(name.value.trim() || unique(usual, taken), variant);
   };
-  /** @type {string[][]} */
-  const recipes = gallery.map(({ variant }) => [...new Set([variant.recipe].flat().map((step) => step.effect))]);
-  const usesOf = (/** @type {string} */ effect) => recipes.filter((effects) => effects.includes(effect)).length;
   const cards = gallery.map(({ name, variant }, index) => {
-    const effects = recipes[index];
-    const rarest = effects.toSorted((one, other) => usesOf(other) - usesOf(one)).at(-1);
+    const effects = [...new Set([variant.recipe].flat().map((step) => step.effect))];
     const description = `${effects.join(", ")}${variant.frames ? `, over ${variant.frames} frames` : ""}`;
-    return card(name, rarest, description, choose(name, variant));
+    const element = card(name, undefined, description, choose(name, variant));
+    element.classList.add("played");
+    element.style.setProperty("--column", String(index));
+    return element;
   });
   const empty = card("empty", undefined, "A copy of every frame, to add your own steps to", choose("variant", []));
   const dialog = open(title, make("label", {}, "Name", name), make("div", { id: "cards" }, ...cards, empty));
