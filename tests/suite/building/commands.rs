@@ -60,7 +60,7 @@ fn json_is_one_object_a_line_and_ends_with_the_totals_even_for_a_wrong_manifest(
         assert_eq!(
             keys,
             [
-                "event", "baked", "cached", "failed", "written", "adapter", "seconds"
+                "event", "baked", "cached", "failed", "written", "adapter", "index", "seconds"
             ]
         );
     }

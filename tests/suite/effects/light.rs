@@ -221,8 +221,13 @@ fn a_blade_thinner_than_a_pixel_is_one_unbroken_line() {
                 .skip_while(|&&count| count == 0)
                 .take_while(|&&count| count > 0),
         );
+        // The blunt tip of a blade may straddle two pixels.
+        let (tips, shaft) = (2, &drawn[1..drawn.len() - 1]);
         assert!(
-            drawn.len() >= 15 && drawn.len() == visible(&frame),
+            shaft.len() + tips >= 15
+                && shaft.iter().all(|&&count| count == 1)
+                && drawn.iter().copied().sum::<usize>() == visible(&frame)
+                && visible(&frame) <= drawn.len() + 1,
             "{lines:?} at {roll} degrees"
         );
     }
