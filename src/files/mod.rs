@@ -39,6 +39,8 @@ pub struct Files {
 enum Sight {
     Named,
     Missing,
+    /// What one search of a folder found.
+    Listing(Digest),
     Stamp(Digest),
     Contents(Digest),
 }
@@ -138,6 +140,13 @@ impl Files {
         self.see(path, Sight::Named);
     }
 
+    /// Notes the files that `target` found below `folder`. Each target searches at another moment, so a file that
+    /// arrives meanwhile may be read for one target and missed by another.
+    pub fn note_listing(&self, folder: &str, target: &str, found: &[String]) {
+        let parts = found.iter().map(String::as_str).chain([target]);
+        self.see(folder, Sight::Listing(Digest::of_parts(parts)));
+    }
+
     /// Every path that was read, listed or found missing, in order.
     pub fn dependencies(&self) -> Vec<String> {
         let mut paths: Vec<_> = lock(&self.seen)
@@ -164,7 +173,9 @@ impl Files {
             let sight: &[u8] = match sight {
                 Sight::Named => b"named",
                 Sight::Missing => b"missing",
-                Sight::Stamp(digest) | Sight::Contents(digest) => digest.as_ref(),
+                Sight::Listing(digest) | Sight::Stamp(digest) | Sight::Contents(digest) => {
+                    digest.as_ref()
+                }
             };
             [path.as_bytes(), sight]
         }))

@@ -285,6 +285,7 @@ impl<'a> Search<'a> {
             }
         }
         files.sort();
+        self.files.note_listing(folder, &target.name, files);
         matches.unread.sort();
         let strays = baked_folders
             .iter()

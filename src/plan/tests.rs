@@ -317,3 +317,24 @@ fn a_number_or_colour_inside_a_list_can_be_a_keyframe() {
     let mixed = "direction = [{ from = 1, to = 2 }, { from = 1, to = 2, ease = 'in' }]";
     assert!(error(&["a.png"], &text(mixed)).contains("`ease`"));
 }
+
+#[test]
+fn a_file_that_arrives_between_two_targets_searches_calls_for_another_build() {
+    let fingerprint = |is_late: bool, folder: &TempDir| {
+        let files = Files::new(folder.path());
+        let text = "[atlas.a]\ninput = 'art'\n[texture.b]\ninput = 'art'".into();
+        let manifest = Manifest::of_text(&files, "pipeline.toml", &text).unwrap();
+        let mut search = search::Search::new(&manifest, &files, None);
+        for target in &manifest.targets {
+            search.matches("art", target).unwrap();
+            if is_late {
+                fs::write(folder.path().join("art/late.png"), "").unwrap();
+            }
+        }
+        files.fingerprint()
+    };
+    let folder = folder(&["art/early.png"]);
+    let [torn, next, again] = [true, false, false].map(|is_late| fingerprint(is_late, &folder));
+    assert_ne!(torn, next);
+    assert_eq!(next, again);
+}
