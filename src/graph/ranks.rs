@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use super::source::Alphas;
 use crate::files::lock;
+use crate::pixels::Timeline;
 use crate::shader::interface::{PATTERN_LEVELS, RANK_LEVELS};
 
 /// The tables of the frames of one run of time, by plane.
@@ -15,6 +16,13 @@ use crate::shader::interface::{PATTERN_LEVELS, RANK_LEVELS};
 pub struct RankTables(Mutex<HashMap<usize, Arc<Vec<u16>>>>);
 
 impl RankTables {
+    /// Empty tables for each run of `timeline`, or none if the recipe does not run over time.
+    pub fn for_each_run(timeline: &Timeline) -> Vec<Self> {
+        let runs = timeline.specs.iter().map(|spec| spec.run + 1).max();
+        let runs = runs.filter(|_| timeline.is_timed).unwrap_or(0);
+        (0..runs).map(|_| Self::default()).collect()
+    }
+
     /// Replaces each value of a pattern, a float from 0 to 1, by its rank, which is also a float from 0 to 1.
     /// The pattern has rows of `width`, and `alphas` gives the picture that lies in the middle of it.
     pub fn equalize(

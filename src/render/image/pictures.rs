@@ -144,14 +144,7 @@ impl<'a> Prepared<'a> {
             check_growth(frame.size(), growths[growths.len() - 1], specs.len())?;
             sources[spec.source].get_or_insert_with(|| source(job, frame, growths));
         }
-        let runs = specs
-            .iter()
-            .map(|spec| spec.run + 1)
-            .max()
-            .filter(|_| job.timeline.is_timed);
-        let ranks = (0..runs.unwrap_or(0))
-            .map(|_| RankTables::default())
-            .collect();
+        let ranks = RankTables::for_each_run(&job.timeline);
         let order = if has_ranks {
             drawing_order(job)
         } else {

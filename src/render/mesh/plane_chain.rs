@@ -44,16 +44,9 @@ impl<'a> PlaneChain<'a> {
         resolve: Step,
         effects: Option<&'a ViewEffects<'a>>,
     ) -> Result<Self> {
-        let (resolve, specs) = ([resolve], &job.timeline.specs);
+        let resolve = [resolve];
         let parameters = Parameters::new(&resolve, &[0.0], &job.recipe.pictures)?;
-        let runs = specs
-            .iter()
-            .map(|spec| spec.run + 1)
-            .max()
-            .filter(|_| job.timeline.is_timed);
-        let ranks = (0..runs.unwrap_or(0))
-            .map(|_| RankTables::default())
-            .collect();
+        let ranks = RankTables::for_each_run(&job.timeline);
         Ok(Self {
             plane,
             shading,
