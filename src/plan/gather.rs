@@ -171,6 +171,10 @@ impl Gatherer<'_, '_> {
             for files in [&mut matches.files, &mut matches.unread] {
                 files.retain(|file| !maps.contains(&folded(&path(file))));
             }
+            // A model that was half written a moment ago named no textures then.
+            self.search
+                .files()
+                .note_listing(&matches.folder, &self.target.name, &matches.files);
         }
     }
 

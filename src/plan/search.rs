@@ -89,6 +89,10 @@ impl<'a> Search<'a> {
         }
     }
 
+    pub fn files(&self) -> &Files {
+        self.files
+    }
+
     pub fn root(&self) -> &Path {
         self.files.root()
     }

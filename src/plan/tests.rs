@@ -338,3 +338,22 @@ fn a_file_that_arrives_between_two_targets_searches_calls_for_another_build() {
     assert_ne!(torn, next);
     assert_eq!(next, again);
 }
+
+#[test]
+fn a_model_that_is_finished_after_the_search_for_its_textures_calls_for_another_build() {
+    let folder = folder(&["art/box.gltf", "art/paint.png"]);
+    let fingerprint = || {
+        let (files, text) = (Files::new(folder.path()), "[atlas.a]\ninput = 'art'".into());
+        let planned = Plan::of_text(&files, "pipeline.toml", &text, Selection::default());
+        let inputs = planned.unwrap().1.targets[0].inputs.len();
+        // The rest of the build sees the whole model.
+        let model = r#"{"images": [{"uri": "paint.png"}]}"#;
+        if inputs == 2 {
+            fs::write(folder.path().join("art/box.gltf"), model).unwrap();
+        }
+        (inputs, files.fingerprint())
+    };
+    let (torn, next) = (fingerprint(), fingerprint());
+    assert_eq!((torn.0, next.0), (2, 1));
+    assert_ne!(torn.1, next.1);
+}
