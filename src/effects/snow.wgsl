@@ -1,6 +1,12 @@
 //! Lays snow on what faces the sky and is open to it. On a model it is opaque, drifts, and hangs over edges in a rounded lip. On a picture it follows the entry's `normal` map; without one it caps a sprite's upward edges, and covers ground from above.
 
 struct Params {
+    /// On a model, `paint` changes the surface, `mesh` adds caps of snow as geometry and leaves the surface as it is, and `both` does the two. @choices paint mesh both
+    form: u32,
+    /// The most triangles that the caps may have. Unless set, as many as the model has, and at least 2,000. @optional @range 16 10000000 @slider 200 20000
+    triangles: u32,
+    /// How many icicles hang from the caps' edges, and how long they are. @default 0 @range 0 1
+    icicles: f32,
     /// Towards the sky: in world space on a mesh, with y up and z towards the viewer on a picture. @default 0 1 0
     direction: Direction,
     /// Added to the cosine of the slope. More of it lets snow cling to steeper faces. @default -0.3 @range -2 2 @slider -1 1
