@@ -7,13 +7,14 @@ use std::{fs, io};
 const NOT_BAKING: [&str; 3] = ["cli", "preview", "watch"];
 
 /// How the names of those crates start.
-const SHAPING: [&str; 36] = [
+const SHAPING: [&str; 37] = [
     "basis",
     "bevy_mikktspace",
     "csscolorparser",
     "ctt",
     "dds",
     "draco",
+    "fast-surface-nets",
     "filtra",
     "flate2",
     "gif",
