@@ -49,11 +49,10 @@ pub fn layout(scene: &Scene, request: &LayoutRequest, memoize: Memoize) -> Resul
     });
     let mut layout = Layout {
         swatches: Swatches::new(scene, repainted),
-        sets: Vec::new(),
         note,
-        pieces: Vec::new(),
         copies_share: !varies,
         bends_normals: request.bends_normals,
+        ..Layout::untouched()
     };
     let (mut names, mut sharpness) = (HashSet::new(), 1.0_f32);
     for group in groups {
@@ -61,7 +60,8 @@ pub fn layout(scene: &Scene, request: &LayoutRequest, memoize: Memoize) -> Resul
         let (mapping, size, parts, cuts) = match group {
             SetPlan::Repainted(group) => {
                 let parts = vec![whole_picture(group.index)];
-                let cuts = (group.instances.iter()).map(|it| (it.placement, uncut(it)));
+                let cuts = (group.instances.iter())
+                    .map(|it| (it.placement, SplitMesh::whole(it.primitive)));
                 let size = request.kept_size(scene, [&group].into_iter(), &parts);
                 (Mapping::Repainted, size, parts, cuts.collect())
             }
@@ -175,15 +175,6 @@ fn unique_name(group: &MaterialGroup, taken: &mut HashSet<String>) -> String {
 
 type SplitMeshes = Vec<(Placement, SplitMesh)>;
 
-fn uncut(surface: &Instance) -> SplitMesh {
-    SplitMesh {
-        origins: (0..surface.vertices.len() as u32).collect(),
-        indices: surface.primitive.indices.clone(),
-        uvs: Vec::new(),
-        tangents: Vec::new(),
-    }
-}
-
 fn keep(
     group: &MaterialGroup,
     surface: &Instance,
@@ -197,7 +188,7 @@ fn keep(
     let astray = main
         .zip(normal)
         .is_some_and(|(main, normal)| !normal.lies_like(main));
-    let (mut cut, mut uvs) = (uncut(surface), uvs.to_vec());
+    let (mut cut, mut uvs) = (SplitMesh::whole(surface.primitive), uvs.to_vec());
     if astray || (bends_normals && normal.is_none()) {
         retangent(surface, &mut cut, &mut uvs);
     }

@@ -1,12 +1,14 @@
 //! A UV layout as plain data.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::pose::Placement;
 use super::repaint::Swatches;
 use crate::diagnostic::Result;
 use crate::files::Digest;
-use crate::scene::{Filters, MapRef, Material, Part, Wrap};
+use crate::scene::{Addition, Filters, MapRef, Material, Part, Primitive, Wrap};
 
 /// Gives the bytes stored under a key, or makes them with the function and stores them.
 /// The key is a hash in hexadecimal of all that the bytes depend on, except the version of fxbake.
@@ -25,6 +27,8 @@ pub struct Layout {
     pub copies_share: bool,
     /// Whether every material has tangents, for a normal map that the recipe makes.
     pub bends_normals: bool,
+    /// Geometry to write beside the model's own. It takes none of the maps.
+    pub additions: Arc<[Addition]>,
 }
 
 pub struct Piece {
@@ -43,6 +47,18 @@ pub struct SplitMesh {
     pub uvs: Vec<[f32; 2]>,
     /// In the mesh's own space. Empty when the primitive's own tangents serve.
     pub tangents: Vec<[f32; 4]>,
+}
+
+impl SplitMesh {
+    /// A primitive with no new seam.
+    pub fn whole(primitive: &Primitive) -> Self {
+        Self {
+            origins: (0..primitive.vertices.len() as u32).collect(),
+            indices: primitive.indices.clone(),
+            uvs: Vec::new(),
+            tangents: Vec::new(),
+        }
+    }
 }
 
 /// How the baked pictures of a set lie on its triangles.
@@ -104,6 +120,19 @@ pub struct BakeVertex {
 }
 
 impl Layout {
+    /// It has no maps, so the model is written with its own materials, UVs and pictures.
+    pub fn untouched() -> Self {
+        Self {
+            sets: Vec::new(),
+            swatches: None,
+            note: "kept its own materials".into(),
+            pieces: Vec::new(),
+            copies_share: true,
+            bends_normals: false,
+            additions: Arc::default(),
+        }
+    }
+
     /// Everything that is drawn, with one frame each.
     pub fn drawn_sets(&self) -> impl Iterator<Item = &TextureSet> {
         let swatches = self.swatches.iter().map(|swatches| &swatches.set);

@@ -1,6 +1,7 @@
 //! A model as the rest of fxbake sees it, free of any glTF library's types.
 
 mod accessor;
+mod addition;
 mod alignment;
 mod borrowing;
 pub mod coats;
@@ -21,6 +22,7 @@ use glam::Vec3;
 
 use crate::pixels::{RgbaImage, has_detail};
 pub use accessor::{Accessor, Component};
+pub use addition::{AddedPrimitive, Addition};
 pub use borrowing::{borrowed_clip_names, file_stem, is_unnamed_clip};
 pub use dilation::Dilation;
 pub use document::Document;

@@ -11,7 +11,7 @@ use super::binary::{Binary, Column, Purpose};
 use super::maps::GlbMaps;
 use super::materials::Materials;
 use super::pointers::Rewriter;
-use super::{meshes, textures};
+use super::{additions, meshes, textures};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scene::Document;
 use crate::scene::document::{
@@ -41,10 +41,13 @@ pub fn write(model: &BakedModel, maps: &GlbMaps, target: &str) -> Result<Glb> {
     let mut json = document.json.clone();
     let mut binary = Binary::default();
     let mut materials = Materials::new(model, maps);
-    let mesh_copies = meshes::write(model, &mut json, &mut materials, &mut binary)?;
+    let mut mesh_copies = meshes::write(model, &mut json, &mut materials, &mut binary)?;
     copy_other_accessors(document, &mut json, &mut binary)?;
     let (materials, material_copies, new_textures) = materials.finish();
+    let first_added = materials.len();
     json["materials"] = materials.into();
+    let added = &model.layout.additions;
+    additions::write(model.scene, added, &mut json, &mut mesh_copies, &mut binary)?;
     let video_memory = textures::write(document, &mut json, &new_textures, &mut binary)?;
     let mut pointers = Rewriter {
         model,
@@ -64,7 +67,7 @@ pub fn write(model: &BakedModel, maps: &GlbMaps, target: &str) -> Result<Glb> {
     items_mut(&mut json, "materials").for_each(|material| drop(remove(material, GLOSSINESS)));
     declare_extensions(&mut json);
     if model.cell.is_some() && !model.is_mask_only() {
-        merge_materials(&mut json, target);
+        merge_materials(&mut json, target, first_added);
     }
     if let Some(members) = json.as_object_mut() {
         members.retain(|key, member| key == "extras" || *member != json!([]));
@@ -130,7 +133,8 @@ fn copy_other_accessors(document: &Document, json: &mut Value, binary: &mut Bina
 }
 
 /// Keeps one of the materials that differ only in name, unless an extension refers to them by their index.
-fn merge_materials(json: &mut Value, name: &str) {
+/// Those from `first_added` on keep their names.
+fn merge_materials(json: &mut Value, name: &str, first_added: usize) {
     if list(&json["extensionsUsed"])
         .iter()
         .any(|used| used == ANIMATION_POINTER || used == "KHR_materials_variants")
@@ -138,17 +142,24 @@ fn merge_materials(json: &mut Value, name: &str) {
         return;
     }
     let mut distinct: Vec<Value> = Vec::new();
-    let places = Vec::from_iter(items_mut(json, "materials").map(|material| {
-        remove(material, "name");
-        distinct
-            .iter()
-            .position(|known| known == material)
-            .unwrap_or_else(|| {
-                distinct.push(material.take());
-                distinct.len() - 1
-            })
-    }));
+    let places = Vec::from_iter(items_mut(json, "materials").enumerate().map(
+        |(index, material)| {
+            if index < first_added {
+                remove(material, "name");
+            }
+            distinct
+                .iter()
+                .position(|known| known == material)
+                .unwrap_or_else(|| {
+                    distinct.push(material.take());
+                    distinct.len() - 1
+                })
+        },
+    ));
     for (index, material) in distinct.iter_mut().enumerate() {
+        if material.get("name").is_some() {
+            continue;
+        }
         material["name"] = if index == 0 {
             name.into()
         } else {

@@ -1,5 +1,6 @@
 //! A baked model as a `.glb` and its loose maps.
 
+mod additions;
 mod alpha;
 mod baked;
 mod binary;

@@ -62,6 +62,39 @@ impl Geometry {
         Self::gather(document, json, &sources, Some(cut.indices.clone()), binary)
     }
 
+    /// A primitive that the source does not have, for a mesh with this many morph targets.
+    pub fn added(primitive: &Primitive, targets: usize, binary: &Binary) -> Result<Self> {
+        let vertices = || primitive.vertices.iter();
+        let positions = Column::of(vertices().map(|vertex| vertex.position));
+        let offsets = |target: usize| {
+            let own = primitive.targets.get(target).into_iter();
+            own.flat_map(|own| [("POSITION", &own.positions), ("NORMAL", &own.normals)])
+                .filter(|(_, offsets)| !offsets.is_empty())
+                .map(|(name, offsets)| {
+                    (name.into(), Column::of(offsets.iter().map(Vec3::to_array)))
+                })
+                .collect()
+        };
+        let mut geometry = Self {
+            count: primitive.vertices.len(),
+            attributes: [("POSITION".into(), positions)].into(),
+            targets: (0..targets).map(offsets).collect(),
+            indices: Some(primitive.indices.clone()),
+        };
+        geometry.refresh(primitive, &SplitMesh::whole(primitive), false);
+        for set in (0..2).filter(|&set| primitive.has_uv[set]) {
+            let uvs = Vec::from_iter(vertices().map(|vertex| vertex.uv[set]));
+            geometry.add_uvs(uv_name(set), &uvs);
+        }
+        if vertices().any(|vertex| vertex.color != [1.0; 4]) {
+            let colors = Column::of(vertices().map(|vertex| vertex.color));
+            geometry.attributes.insert("COLOR_0".into(), colors);
+        }
+        let columns = geometry.each_columns().flat_map(|columns| columns.values());
+        binary.check_room(columns.map(|column| 4 * column.numbers.len()).sum())?;
+        Ok(geometry)
+    }
+
     fn gather(
         document: &Document,
         json: &Value,
