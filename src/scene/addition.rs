@@ -5,12 +5,14 @@ use serde_json::Value;
 use super::Primitive;
 
 /// Triangles in one new material.
+#[derive(Clone)]
 pub struct Addition {
     /// As glTF writes it. It may name the source's textures.
     pub material: Value,
     pub primitives: Vec<AddedPrimitive>,
 }
 
+#[derive(Clone)]
 pub struct AddedPrimitive {
     /// A node that has a mesh.
     pub node: usize,

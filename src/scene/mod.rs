@@ -95,7 +95,7 @@ impl Scene {
 }
 
 /// Triangles of one material in their mesh's own space.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Primitive {
     /// Its place among the mesh's primitives in the file.
     pub slot: usize,
@@ -117,6 +117,7 @@ pub struct Primitive {
 pub type Influence = [(u16, f32); 4];
 
 /// An offset for every vertex, or none at all.
+#[derive(Clone)]
 pub struct MorphTarget {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,

@@ -20,9 +20,30 @@ pub use baked::BakedModel;
 pub use glb::Glb;
 pub use shared::shared_files;
 
+use std::sync::Arc;
+
 use super::{Composed, Container, Exporter};
 use crate::diagnostic::Result;
-use crate::settings::TextureMap;
+use crate::files::Digest;
+use crate::mesh::Layout;
+use crate::scene::{Addition, Scene};
+use crate::settings::{TextureMap, TextureSettings};
+
+/// A `.glb` of the model as it is, and `additions`.
+pub fn with_additions(scene: &Scene, additions: Arc<[Addition]>) -> Result<Vec<u8>> {
+    let model = BakedModel {
+        scene,
+        layout: &Layout {
+            additions,
+            ..Layout::untouched()
+        },
+        settings: &TextureSettings::default(),
+        drawing: Digest::of(""),
+        sets: &[],
+        cell: None,
+    };
+    Ok(glb::write(&model, &maps::GlbMaps::new(), "")?.bytes)
+}
 
 /// The loose maps in each picture format, and the `.glb` in the first format that it can hold.
 pub fn files<'a>(
