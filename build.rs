@@ -6,6 +6,9 @@ use std::{fs, io};
 /// The folders of `src` that cannot change an output.
 const NOT_BAKING: [&str; 3] = ["cli", "preview", "watch"];
 
+/// The extensions of the baking code, and of the templates that it writes out.
+const SOURCES: [&str; 7] = ["gd", "gdshader", "glsl", "hlsl", "js", "rs", "wgsl"];
+
 /// How the names of those crates start.
 const SHAPING: [&str; 37] = [
     "basis",
@@ -98,7 +101,7 @@ fn collect_sources(folder: &Path, sources: &mut Vec<PathBuf>) -> io::Result<()> 
         let path = entry?.path();
         let is_code = path
             .extension()
-            .is_some_and(|kind| kind == "rs" || kind == "wgsl");
+            .is_some_and(|kind| SOURCES.iter().any(|known| kind == *known));
         if is_code && path.is_file() {
             sources.push(path);
         } else if path.is_dir()

@@ -11,8 +11,8 @@ use super::report::{Event, Stage};
 use super::survey::task::{Task, is_redrawn};
 use crate::cache::RecordEntry;
 use crate::diagnostic::{Result, contain_panic};
-use crate::export::Exporter;
 use crate::export::sprites::AtlasMemory;
+use crate::export::{Exporter, runtime};
 use crate::plan::Target;
 
 /// What one input gives its target.
@@ -122,6 +122,9 @@ pub fn joint_files(
             encode(context, composed, exporter.resolution, &mut bundle)
         })?;
     }
+    bundle
+        .files
+        .extend(runtime::shaders(&target.name, &target.played));
     Ok(bundle)
 }
 
@@ -149,6 +152,7 @@ fn exporter(target: &Target, resolution: usize) -> Exporter<'_> {
     Exporter {
         target: &target.name,
         delivery: &target.delivery,
+        played: &target.played,
         resolution: target.delivery.resolutions[resolution],
     }
 }

@@ -2,6 +2,7 @@
 
 use super::behaviour::{Defaults, Form, StepContext, Subject};
 use super::effect::Effect;
+use super::runtime::Runtime;
 use super::selection::{Colors, Selection};
 use super::step::Step;
 use crate::diagnostic::{Diagnostic, Result};
@@ -26,6 +27,8 @@ const PLACE_MEMBERS: [&str; 9] = [
 #[derive(Clone, Debug, Default)]
 pub struct Recipe {
     pub steps: Vec<Step>,
+    /// The steps that follow in the game. They are in every key, and their files are read, but only their map is drawn.
+    pub runtime: Runtime,
 }
 
 /// A recipe's steps with their defaults filled in and their lengths scaled.
@@ -36,6 +39,22 @@ pub struct PreparedSteps {
 }
 
 impl Recipe {
+    pub fn new(steps: Vec<Step>) -> Self {
+        Self {
+            steps,
+            runtime: Runtime::default(),
+        }
+    }
+
+    /// The steps that are baked, and then those that the game plays.
+    pub fn all_steps(&self) -> impl Iterator<Item = &Step> + Clone {
+        self.steps.iter().chain(&self.runtime.steps)
+    }
+
+    pub fn all_steps_mut(&mut self) -> impl Iterator<Item = &mut Step> {
+        self.steps.iter_mut().chain(&mut self.runtime.steps)
+    }
+
     pub fn prepare(&self, context: StepContext) -> PreparedSteps {
         let names: Vec<&str> = self.steps.iter().map(|step| &*step.effect.name).collect();
         let mut surface = self.steps.clone();
@@ -82,7 +101,8 @@ impl Recipe {
             error.message = self.check(index, subject)?;
             Some(error)
         };
-        self.steps.iter().enumerate().filter_map(error).collect()
+        let baked = self.steps.iter().enumerate().filter_map(error);
+        baked.chain(self.runtime.errors(subject)).collect()
     }
 
     fn check(&self, index: usize, subject: Subject) -> Option<String> {
@@ -137,15 +157,18 @@ impl Recipe {
         self.steps.iter().filter_map(|step| step.selection.as_ref())
     }
 
+    /// With those of the steps that the game plays.
+    pub fn all_selections(&self) -> impl Iterator<Item = &Selection> {
+        self.all_steps().filter_map(|step| step.selection.as_ref())
+    }
+
     /// A recipe that shows where one step acts. It has no steps if that step acts everywhere.
     pub fn selection_shown(&self, step: usize) -> Self {
         let selection = self
-            .steps
-            .get(step)
+            .all_steps()
+            .nth(step)
             .and_then(|step| step.selection.as_ref());
-        Self {
-            steps: selection.map(Selection::highlight).unwrap_or_default(),
-        }
+        Self::new(selection.map(Selection::highlight).unwrap_or_default())
     }
 
     /// The steps that must run before smooth art is resized, since a swap looks for colours that resizing blends, and the rest.
@@ -183,26 +206,25 @@ impl Recipe {
                     .any(|name| step.effect.image().calls(name))
         };
         self.suits_size()
-            || self.selections().any(Selection::judges_place)
+            || self.all_selections().any(Selection::judges_place)
             || self.steps.iter().any(asks)
     }
 
     /// Whether any step's defaults depend on the art's size.
     pub fn suits_size(&self) -> bool {
-        self.steps
-            .iter()
+        self.all_steps()
             .any(|step| step.effect.behaviour.suits_size)
     }
 
     /// The pictures and palettes that parameters name, sorted.
     pub fn files(&self) -> Vec<&str> {
-        let values = self.steps.iter().flat_map(|step| step.values.values());
+        let values = self.all_steps().flat_map(|step| step.values.values());
         let mut paths: Vec<&str> = values
             .filter_map(|value| match value {
                 Keyed::Fixed(Value::Picture(path)) => Some(path.as_str()),
                 _ => None,
             })
-            .chain(self.selections().flat_map(Selection::files))
+            .chain(self.all_selections().flat_map(Selection::files))
             .collect();
         paths.sort_unstable();
         paths.dedup();
@@ -212,11 +234,10 @@ impl Recipe {
     /// This recipe with the colours of each palette in place of its path, and with its selections numbered.
     pub fn with_palettes(&self, read: impl Fn(&str) -> Result<Vec<Color>>) -> Result<Self> {
         let mut recipe = self.clone();
-        for step in &mut recipe.steps {
+        for step in recipe.all_steps_mut() {
             if let Some(selection) = &mut step.selection {
                 let first = self
-                    .steps
-                    .iter()
+                    .all_steps()
                     .position(|other| other.selection.as_ref() == Some(selection));
                 selection.number = first.unwrap_or(0) as u8;
                 for table in selection.tables_mut() {
@@ -244,8 +265,11 @@ impl Recipe {
     /// Labelled facts that decide the result: each step's shader and its resolved parameters.
     pub fn describe(&self) -> Vec<(String, String)> {
         let mut facts = Vec::new();
-        for (index, step) in self.steps.iter().enumerate() {
-            let label = format!("step {} ({})", index + 1, step.effect.name);
+        for (index, step) in self.all_steps().enumerate() {
+            let label = match index.checked_sub(self.steps.len()) {
+                Some(index) => format!("runtime step {} ({})", index + 1, step.effect.name),
+                None => format!("step {} ({})", index + 1, step.effect.name),
+            };
             let shader = blake3::hash(step.effect.text.as_bytes()).to_hex();
             facts.push((format!("{label} shader"), shader[..32].to_owned()));
             facts.push((

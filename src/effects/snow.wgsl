@@ -7,6 +7,8 @@ struct Params {
     triangles: u32,
     /// How many icicles hang from the caps' edges, and how long they are. @default 0 @range 0 1
     icicles: f32,
+    /// How much of the snow has fallen. It settles on open, level tops first. @default 1 @range 0 1
+    amount: f32,
     /// Towards the sky: in world space on a mesh, with y up and z towards the viewer on a picture. @default 0 1 0
     direction: Direction,
     /// Added to the cosine of the slope. More of it lets snow cling to steeper faces. @default -0.3 @range -2 2 @slider -1 1

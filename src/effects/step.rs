@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::behaviour::{Canvas, Form};
+use super::behaviour::{Canvas, Defaults, Form, StepContext};
 use super::effect::Effect;
 use super::selection::Selection;
 use crate::diagnostic::Diagnostic;
@@ -47,6 +47,18 @@ impl Step {
             selection: None,
             place: None,
         }
+    }
+
+    /// This step with the defaults that it has where it is a recipe's only step.
+    pub(super) fn with_defaults_for(&self, context: StepContext) -> Self {
+        let mut step = self.clone();
+        (self.effect.behaviour.defaults)(&mut Defaults {
+            values: &mut step.values,
+            before: &[],
+            after: &[],
+            context,
+        });
+        step
     }
 
     pub fn at(&self, time: f32) -> Values<'_> {

@@ -7,6 +7,7 @@ use super::encode::{Encoding, Page};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::listing::{Asset, Listing};
 use crate::pixels::Content;
+use crate::plan::Played;
 use crate::settings::{Codec, Delivery, EngineTraits, ImageFormat, Resolution};
 
 /// One resolution of a target.
@@ -14,6 +15,7 @@ use crate::settings::{Codec, Delivery, EngineTraits, ImageFormat, Resolution};
 pub struct Exporter<'a> {
     pub target: &'a str,
     pub delivery: &'a Delivery,
+    pub played: &'a Played,
     pub resolution: Resolution,
 }
 
@@ -47,6 +49,32 @@ impl Exporter<'_> {
         })
     }
 
+    /// The format and the mips of a page, in the set of files whose colours are `image`.
+    pub fn format_of(
+        &self,
+        page: &Page,
+        image: ImageFormat,
+        has_mips: bool,
+    ) -> (ImageFormat, bool) {
+        match page.is_exact {
+            true => (self.exact_format(), false),
+            false => (image, has_mips),
+        }
+    }
+
+    /// Lossless PNG, with as much effort as the target's own PNG.
+    fn exact_format(&self) -> ImageFormat {
+        let png = self
+            .delivery
+            .images
+            .iter()
+            .find(|image| image.codec == Codec::Png);
+        ImageFormat {
+            effort: png.and_then(|png| png.effort),
+            ..ImageFormat::PNG
+        }
+    }
+
     /// Refuses a page that the format cannot hold, or that the engine could not load.
     pub fn picture<'a>(
         &self,
@@ -55,7 +83,10 @@ impl Exporter<'_> {
         encoding: Encoding,
     ) -> Result<Picture<'a>> {
         let refusal = lost_alpha(&name, page, &encoding)
-            .or_else(|| self.wrong_size(&name, page.size, &encoding))
+            .or_else(|| {
+                self.wrong_size(&name, page.size, &encoding)
+                    .filter(|_| !page.is_exact)
+            })
             .or_else(|| self.wrong_name(&name, encoding.format))
             .or_else(|| {
                 self.engine()

@@ -6,6 +6,7 @@ pub mod encode;
 mod exporter;
 pub mod index;
 pub mod model;
+pub mod runtime;
 pub mod sprites;
 mod unity;
 

@@ -16,8 +16,10 @@ pub struct Import<'a> {
     /// The resolution, which a sprite's size in the world must not follow.
     pub scale: f32,
     pub sprites: Vec<Sprite<'a>>,
-    /// The file of the sprites' normal map.
-    pub normal_map: Option<String>,
+    /// Whether Unity must not compress it.
+    pub is_exact: bool,
+    /// The sprites' companion pages: each one's name in a shader, and its file.
+    pub secondary: Vec<(&'static str, String)>,
 }
 
 pub struct Sprite<'a> {
@@ -39,7 +41,8 @@ impl Default for Import<'_> {
             repeats: true,
             scale: 1.0,
             sprites: Vec::new(),
-            normal_map: None,
+            is_exact: false,
+            secondary: Vec::new(),
         }
     }
 }
@@ -74,12 +77,13 @@ pub fn meta(picture: &str, import: &Import) -> OutputFile {
         sprites += &sprite_text(sprite, id);
     }
     let or_empty = |text: String, empty: &str| if text.is_empty() { empty.into() } else { text };
-    let secondary = import.normal_map.as_ref().map_or(" []".into(), |map| {
+    let secondary = import.secondary.iter().map(|(name, map)| {
         format!(
-            "\n    - texture: {{fileID: 2800000, guid: {}, type: 3}}\n      name: _NormalMap",
+            "\n    - texture: {{fileID: 2800000, guid: {}, type: 3}}\n      name: {name}",
             provisional_guid(map)
         )
     });
+    let secondary = or_empty(secondary.collect(), " []");
     let text = format!(
         "\
 fileFormatVersion: 2
@@ -120,7 +124,7 @@ TextureImporter:
     maxTextureSize: {side}
     resizeAlgorithm: 0
     textureFormat: -1
-    textureCompression: {smooth}
+    textureCompression: {compresses}
     compressionQuality: 50
     overridden: 0
   spriteSheet:
@@ -146,6 +150,7 @@ TextureImporter:
             .next_power_of_two()
             .max(2048),
         smooth = u8::from(import.filter == Filter::Smooth),
+        compresses = u8::from(import.filter == Filter::Smooth && !import.is_exact),
         clamps = u8::from(!import.repeats),
         mode = 2 * u8::from(has_sprites),
         pixels_per_unit = 100.0 * import.scale,

@@ -5,13 +5,18 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// The kinds of file, read or written, whose line ends git may convert.
-const TEXT_EXTENSIONS: [&str; 16] = [
+const TEXT_EXTENSIONS: [&str; 22] = [
     "atlas",
     "fxbake-record",
+    "gd",
+    "gdshader",
+    "glsl",
     "gltf",
     "gpl",
     "hex",
+    "hlsl",
     "import",
+    "js",
     "json",
     "meta",
     "pal",
@@ -20,6 +25,7 @@ const TEXT_EXTENSIONS: [&str; 16] = [
     "toml",
     "tres",
     "ts",
+    "tscn",
     "wgsl",
     "xml",
 ];

@@ -152,6 +152,9 @@ impl Reader<'_> {
             steps: declared("recipe")
                 .zip(family)
                 .map(|(recipe, family)| self.steps(recipe, family)),
+            runtime: declared("runtime")
+                .zip(family)
+                .map(|(recipe, family)| self.steps(recipe, family)),
             variants: declared("variants").map(|variants| self.variants(variants)),
             keys: spans,
         }

@@ -46,6 +46,7 @@ pub struct WrittenVariant {
 pub struct Layer {
     pub values: Values,
     pub steps: Option<Steps>,
+    pub runtime: Option<Steps>,
     pub variants: Option<BTreeMap<String, WrittenVariant>>,
     /// Where each key stands. One inside a table is named as `camera.fov` is.
     pub keys: BTreeMap<String, Span>,
@@ -78,6 +79,7 @@ pub struct FileSettings {
     pub view: Arc<ViewSettings>,
     pub sprite: SpriteSettings,
     pub steps: Steps,
+    pub runtime: Steps,
     pub variants: BTreeMap<String, WrittenVariant>,
     pub keys: BTreeMap<String, Span>,
 }
@@ -99,6 +101,7 @@ impl Layer {
             None => {}
         }
         self.steps = over.steps.clone().or(self.steps);
+        self.runtime = over.runtime.clone().or(self.runtime);
         self.keys.extend(over.keys.clone());
         self
     }
@@ -198,6 +201,7 @@ impl WrittenTarget {
             view,
             sprite: layer.settings(),
             steps: layer.steps.unwrap_or_default(),
+            runtime: layer.runtime.unwrap_or_default(),
             variants: layer.variants.unwrap_or_default(),
             keys: layer.keys,
         }

@@ -13,6 +13,8 @@ use crate::settings::{Resolution, TextureSettings};
 pub const DEFAULT_DENSITY: f32 = 84.0;
 /// The sides between which that default holds, so that a model in other units still gets a fair size.
 const DEFAULT_SIDES: [f32; 2] = [256.0, 2048.0];
+/// The same for a runtime map.
+const FIELD_SIDES: [f32; 2] = [512.0, 1024.0];
 /// The share of its picture that an unwrap usually covers.
 pub const USUAL_COVER: f32 = 0.55;
 /// A map smaller than this only stands in for a factor, and its size says nothing.
@@ -36,6 +38,8 @@ pub struct LayoutRequest<'a> {
     pub bends_normals: bool,
     /// The side of the model's square in a shared set.
     pub shared_side: Option<u32>,
+    /// Whether it is a runtime map. A shader draws a crisp border through that, so it needs fewer texels than a picture.
+    pub is_field: bool,
 }
 
 impl LayoutRequest<'_> {
@@ -110,6 +114,10 @@ impl LayoutRequest<'_> {
     }
 
     fn side_for(&self, scene: &Scene, materials: &[MaterialGroup], cover: f32) -> u32 {
+        if self.is_field && self.settings.texels_per_unit.is_none() {
+            let side = self.side_by_density(materials.iter().map(|group| group.area).sum(), cover);
+            return self.scaled(side.clamp(FIELD_SIDES[0], FIELD_SIDES[1]));
+        }
         let textured = materials
             .iter()
             .filter(|group| self.settings.texels_per_unit.is_none() && is_textured(scene, group));

@@ -29,6 +29,8 @@ pub struct Layout {
     pub bends_normals: bool,
     /// Geometry to write beside the model's own. It takes none of the maps.
     pub additions: Arc<[Addition]>,
+    /// The layout of the runtime map, if the game plays effects. It is of `Scene::with_added_nodes`, and has one set.
+    pub runtime: Option<Arc<Layout>>,
 }
 
 pub struct Piece {
@@ -130,6 +132,7 @@ impl Layout {
             copies_share: true,
             bends_normals: false,
             additions: Arc::default(),
+            runtime: None,
         }
     }
 
@@ -141,7 +144,8 @@ impl Layout {
 
     /// Equal for layouts that maps baked in one fit the other.
     pub fn digest(&self) -> Digest {
-        let parts = self.drawn_sets().flat_map(|set| &set.parts);
+        let runtime = self.runtime.iter().flat_map(|runtime| &runtime.sets);
+        let parts = self.drawn_sets().chain(runtime).flat_map(|set| &set.parts);
         Digest::of_parts(parts.map(|mapped| bytemuck::cast_slice::<_, u8>(&mapped.places)))
     }
 }

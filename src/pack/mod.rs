@@ -16,4 +16,4 @@ pub use grid::Grid;
 pub use layout::{Page, Placement, Rect, Rules};
 pub use pages::{pack, pack_aligned};
 pub use shelves::shelve;
-pub use trim::visible_bounds;
+pub use trim::{bounds, visible_bounds};

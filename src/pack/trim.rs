@@ -5,15 +5,20 @@ use crate::pixels::RgbaImage;
 
 /// The smallest rectangle that holds every pixel with any alpha.
 pub fn visible_bounds(image: &RgbaImage) -> Option<Rect> {
+    bounds(image, 3, 0)
+}
+
+/// The smallest rectangle that holds every pixel whose `channel` is not `blank`.
+#[inline(always)]
+pub fn bounds(image: &RgbaImage, channel: usize, blank: u8) -> Option<Rect> {
     let width = image.width() as usize;
     let rows = || image.as_raw().as_chunks::<4>().0.chunks_exact(width.max(1));
-    let visible = |pixel: &[u8; 4]| pixel[3] > 0;
+    let visible = |pixel: &[u8; 4]| pixel[channel] != blank;
     // With no early exit it vectorises.
     let any_visible = |run: &[[u8; 4]]| {
-        run.iter()
-            .fold(0, |all, &pixel| all | u32::from_le_bytes(pixel))
-            >> 24
-            > 0
+        let differing =
+            |all, &pixel| all | (u32::from_le_bytes(pixel) ^ u32::from_le_bytes([blank; 4]));
+        run.iter().fold(0, differing).to_le_bytes()[channel] != 0
     };
     let top = rows().position(any_visible)?;
     let bottom = rows().rposition(any_visible)? + 1;

@@ -104,6 +104,12 @@ impl Frame {
         }
     }
 
+    /// Whether a pixel shows anything, or may once the game plays an outline or a glow.
+    pub fn may_show(&self, x: u32, y: u32) -> bool {
+        let is_near = |map: &RgbaImage| map[(x, y)][1] < Plane::Runtime.blank()[1];
+        self.image[(x, y)][3] > 0 || self.maps.get(&Plane::Runtime).is_some_and(is_near)
+    }
+
     /// This frame of `size` with `growth` pixels added on every side, showing `image`. The pivot
     /// and the nine-slice stay on the same pixels of the art.
     pub fn grown(&self, size: [u32; 2], growth: u32, image: RgbaImage) -> Self {

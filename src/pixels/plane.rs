@@ -22,6 +22,8 @@ pub enum Plane {
     Orm,
     /// The alpha that a recipe left of a model's surface, without its material's own cut-outs.
     Opacity,
+    /// What an engine's shader needs to play effects: a place in the dissolve, a distance or snow's arrival, and a weight.
+    Runtime,
     /// The mask of one of a recipe's selections, which a frame has only on its way into that recipe.
     Selection(u8),
 }
@@ -81,6 +83,7 @@ impl Plane {
             Self::Mask => ("mask", Content::Data, [0, 0, 0, 255]),
             Self::Orm => ("orm", Content::Data, [255, 255, 0, 255]),
             Self::Opacity => ("opacity", Content::Data, [255; 4]),
+            Self::Runtime => ("runtime", Content::Data, [255; 4]),
             Self::Selection(_) => ("selection", Content::Color, [0; 4]),
         }
     }

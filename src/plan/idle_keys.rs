@@ -93,7 +93,7 @@ fn why_idle_for_picture(
     let has_steps = input
         .variants()
         .iter()
-        .any(|variant| !variant.recipe.steps.is_empty());
+        .any(|variant| variant.recipe.all_steps().next().is_some());
     let maps = input.kind.maps();
     let uses_normals = has_steps || maps.contains(&Plane::Normal);
     // A texture target has no data file in which to say how a picture is sampled, but an engine's settings may.

@@ -6,6 +6,7 @@ mod model;
 pub mod names;
 pub mod numbering;
 pub mod pattern;
+mod played;
 mod search;
 mod sequences;
 mod side_pictures;
@@ -18,7 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::effects::{Recipe, Subject};
+use crate::effects::{Recipe, Runtime, Subject};
 use crate::files::Files;
 use crate::manifest::keys::Family;
 use crate::manifest::paths::{has_extension, join, tidy};
@@ -32,6 +33,7 @@ use crate::settings::{
 };
 use gather::{Found, Gatherer, NAME};
 pub use model::{Input, Source, Target, Variant, variant_key};
+pub use played::{Played, ShaderLanguage};
 pub use search::is_model;
 use search::{Search, is_packed};
 
@@ -188,10 +190,12 @@ impl Planner<'_> {
             let warnings = sequences::gather_timed_variants(&written.name, &mut inputs);
             self.warnings.extend(warnings);
         }
+        let (kind, delivery) = (written.kind(), written.layer.delivery(written.family));
         let target = Target {
             name: written.name.clone(),
-            kind: written.kind(),
-            delivery: written.layer.delivery(written.family),
+            played: Played::new(&kind, &delivery, &inputs),
+            kind,
+            delivery,
             inputs,
         };
         self.check_gltf_images(written, &target);
@@ -266,7 +270,7 @@ impl Planner<'_> {
         let has_name = |variant: &Variant| {
             variant
                 .recipe
-                .selections()
+                .all_selections()
                 .flat_map(|selection| selection.files())
                 .any(|path| path.contains(NAME))
         };
@@ -276,8 +280,7 @@ impl Planner<'_> {
         let own = |variant: &Variant| {
             let mut recipe = (*variant.recipe).clone();
             let selections = recipe
-                .steps
-                .iter_mut()
+                .all_steps_mut()
                 .filter_map(|step| step.selection.as_mut());
             for path in selections
                 .flat_map(|selection| selection.tables_mut())
@@ -385,7 +388,7 @@ impl Planner<'_> {
             _ => None,
         };
         let plain = self
-            .recipe(&settings.steps, target, path)
+            .recipe(&settings.steps, settings, target, path)
             .map(|recipe| Variant {
                 recipe,
                 timing,
@@ -399,22 +402,37 @@ impl Planner<'_> {
             let added = written.iter().flat_map(|variant| &variant.steps);
             let steps = settings.steps.iter().chain(added).cloned().collect();
             let only = written.iter().map(|variant| variant.only.clone());
-            variants.push(self.recipe(&steps, target, path).map(|recipe| Variant {
-                name: Some(names.join("@")),
-                recipe,
-                timing: written.iter().rev().find_map(|variant| variant.timing),
-                only: only.filter(|globs| !globs.is_empty()).collect(),
-            }));
+            variants.push(
+                self.recipe(&steps, settings, target, path)
+                    .map(|recipe| Variant {
+                        name: Some(names.join("@")),
+                        recipe,
+                        timing: written.iter().rev().find_map(|variant| variant.timing),
+                        only: only.filter(|globs| !globs.is_empty()).collect(),
+                    }),
+            );
         }
         variants.into_iter().collect()
     }
 
-    fn recipe(&mut self, steps: &Steps, target: &WrittenTarget, path: &str) -> Result<Arc<Recipe>> {
-        let recipe = Recipe {
-            steps: steps
+    fn recipe(
+        &mut self,
+        steps: &Steps,
+        settings: &FileSettings,
+        target: &WrittenTarget,
+        path: &str,
+    ) -> Result<Arc<Recipe>> {
+        let read = |steps: &Steps| {
+            steps
                 .iter()
                 .map(|written| written.step.clone())
-                .collect::<Result<_>>()?,
+                .collect::<Result<_>>()
+        };
+        let recipe = Recipe {
+            steps: read(steps)?,
+            runtime: Runtime {
+                steps: read(&settings.runtime)?,
+            },
         };
         let subject = match target.family {
             _ if !is_model(path) => Subject::Picture,

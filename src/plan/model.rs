@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::names;
+use super::{Played, names};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::{Recipe, Subject};
 use crate::manifest::FileSettings;
@@ -13,6 +13,7 @@ pub struct Target {
     pub name: String,
     pub kind: TargetKind,
     pub delivery: Delivery,
+    pub played: Played,
     /// In natural order of name.
     pub inputs: Vec<Input>,
 }
@@ -94,6 +95,13 @@ impl Input {
             TargetKind::Texture(_) => Subject::Texture,
             _ => Subject::View,
         }
+    }
+
+    /// Whether the game plays effects on it.
+    pub fn has_runtime(&self) -> bool {
+        self.variants()
+            .iter()
+            .any(|variant| !variant.recipe.runtime.is_empty())
     }
 
     pub fn variants(&self) -> &[Variant] {

@@ -16,10 +16,9 @@ use crate::effects::{self, Recipe};
 use crate::export::OutputFile;
 use crate::manifest::{FileSettings, Steps};
 use crate::pixels::Plane;
-use crate::plan::{Input, Source, Target, Variant};
+use crate::plan::{Input, Played, ShaderLanguage, Source, Target, Variant};
 use crate::settings::{
-    AtlasSettings, Delivery, Format, ImageFormat, PictureSettings, Resolution, TargetKind,
-    TextureMap, UvMode,
+    AtlasSettings, Format, ImageFormat, PictureSettings, Resolution, TargetKind, TextureMap, UvMode,
 };
 use crate::watch::Handle;
 
@@ -115,6 +114,13 @@ fn for_the_page(mut target: Target, trial: &Trial, last: Option<&LastBuild>) -> 
     if let Some(stage) = trial.stage {
         strip(&mut target, stage);
     }
+    if !target.played.runtime.is_empty() {
+        // Godot's material tells the page whether a lone picture is pixel art.
+        target.played.languages = vec![
+            ShaderLanguage::Workbench,
+            ShaderLanguage::Godot { is_atlas },
+        ];
+    }
     let delivery = &mut target.delivery;
     let format = PreviewFormat {
         through: delivery
@@ -184,12 +190,19 @@ fn show_selection(
             .as_ref()
             .and_then(|name| settings.variants.get(name));
         let added = variant.into_iter().flat_map(|variant| &variant.steps);
-        settings.steps.iter().chain(added).cloned().collect()
+        settings
+            .steps
+            .iter()
+            .chain(added)
+            .chain(&settings.runtime)
+            .cloned()
+            .collect()
     };
     let step = steps_of(shown)
         .get(place.step)
         .cloned()
         .ok_or_else(|| Diagnostic::new("that step is gone"))?;
+    target.played = Played::default();
     for mut input in std::mem::take(&mut target.inputs) {
         let steps = steps_of(&input.written);
         let index = steps.iter().position(|other| Arc::ptr_eq(other, &step));
@@ -207,7 +220,7 @@ fn show_selection(
             .iter()
             .find(|variant| variant.name.is_none());
         let variant = Variant {
-            recipe: Arc::new(Recipe { steps }.selection_shown(index)),
+            recipe: Arc::new(Recipe::new(steps).selection_shown(index)),
             timing: plain.and_then(|plain| plain.timing),
             ..Variant::default()
         };
@@ -218,7 +231,7 @@ fn show_selection(
 }
 
 fn strip(target: &mut Target, stage: Stage) {
-    target.delivery = Delivery::default();
+    (target.delivery, target.played) = Default::default();
     if stage != Stage::Source {
         target.kind = TargetKind::Atlas(AtlasSettings {
             max_size: crate::limits::PICTURE_SIDE,

@@ -16,6 +16,16 @@ pub struct LoadedRecipe {
     judges: OnceLock<Vec<(Step, Arc<Self>)>>,
     around_resize: OnceLock<Option<[Arc<Self>; 2]>>,
     ends: OnceLock<Ends>,
+    runtime: OnceLock<RuntimeRecipes>,
+}
+
+/// What draws each channel of a sprite's runtime map, if any step reads that channel.
+pub struct RuntimeRecipes {
+    pub order: Option<Arc<LoadedRecipe>>,
+    /// For smooth art, and for pixel art.
+    pub distances: [Option<Arc<LoadedRecipe>>; 2],
+    /// Unlike the others it starts from the source, since selectors judge the art as it was drawn.
+    pub weighing: Option<Arc<LoadedRecipe>>,
 }
 
 impl LoadedRecipe {
@@ -27,12 +37,13 @@ impl LoadedRecipe {
             judges: OnceLock::new(),
             around_resize: OnceLock::new(),
             ends: OnceLock::new(),
+            runtime: OnceLock::new(),
         }
     }
 
     /// Other steps that may use the same pictures.
-    pub(super) fn with_steps(&self, steps: Vec<Step>) -> Arc<Self> {
-        Arc::new(Self::new(Recipe { steps }, self.pictures.clone()))
+    pub fn with_steps(&self, steps: Vec<Step>) -> Arc<Self> {
+        Arc::new(Self::new(Recipe::new(steps), self.pictures.clone()))
     }
 
     /// For each distinct selection: the first step that has it, and the recipe that draws its mask from a picture.
@@ -67,6 +78,21 @@ impl LoadedRecipe {
             )
         };
         self.around_resize.get_or_init(split).as_ref()
+    }
+
+    pub fn runtime(&self) -> &RuntimeRecipes {
+        self.runtime.get_or_init(|| {
+            let Recipe { steps, runtime } = &self.recipe;
+            let alone = |step: Step| self.with_steps(vec![step]);
+            RuntimeRecipes {
+                order: runtime.order().map(alone),
+                distances: [false, true]
+                    .map(|is_pixel_art| runtime.distance(is_pixel_art).map(alone)),
+                weighing: runtime
+                    .weighing(steps)
+                    .map(|recipe| self.with_steps(recipe.steps)),
+            }
+        })
     }
 
     /// How its image steps' picture at time 1 compares with that at time 0.

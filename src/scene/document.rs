@@ -28,6 +28,7 @@ pub const GPU_INSTANCING: &str = "EXT_mesh_gpu_instancing";
 /// Extensions that name a texture's picture in place of its `source`.
 pub const PICTURE_EXTENSIONS: [&str; 2] = ["EXT_texture_webp", "KHR_texture_basisu"];
 
+#[derive(Default)]
 pub struct Document {
     pub json: Value,
     /// One for each buffer view.

@@ -68,6 +68,7 @@ impl Transform {
     }
 }
 
+#[derive(Clone)]
 pub struct Joint {
     pub node: usize,
     pub inverse_bind: Affine3A,

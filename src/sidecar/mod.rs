@@ -53,7 +53,7 @@ impl Sidecar {
         !conflict::has_markers(&lines)
             && match self {
                 Self::Unity => unity::is_current(&lines, written),
-                Self::Godot => godot::written(&lines) == *written,
+                Self::Godot => godot::is_current(&lines, written),
             }
     }
 

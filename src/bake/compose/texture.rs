@@ -6,7 +6,7 @@ use crate::diagnostic::Result;
 use crate::export::model::{self, BakedModel};
 use crate::export::{Composed, Exporter, sprites};
 use crate::listing::{Asset, Listing, Sampling};
-use crate::pixels::Filter;
+use crate::pixels::{Filter, Plane};
 use crate::settings::TextureSettings;
 
 pub fn compose<'a>(
@@ -39,6 +39,8 @@ pub fn compose<'a>(
         settings,
         drawing: piece.key,
         sets: &piece.frames().frames,
+        runtime_map: (piece.drawing.variants.get(1))
+            .and_then(|(_, map)| map.frames[0].plane(Plane::Orm)),
         cell: piece.task.cell.map(|cell| cell.at(exporter.resolution)),
     };
     let composed = model::files(exporter, &input.name, model)?;

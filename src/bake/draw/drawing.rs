@@ -16,7 +16,7 @@ use crate::{import, limits};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Drawing {
-    /// Each sprite of the input in each variant, with the variant's name.
+    /// Each sprite of the input in each variant, with the variant's name. A model's maps are followed by any runtime map.
     pub variants: Vec<(Option<String>, Arc<Frames>)>,
     /// For a model's maps, the digest of the UV layout that they fit.
     pub layout: Option<Digest>,

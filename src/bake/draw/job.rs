@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::cycle::recipe_is_cyclic;
 use super::picture::PictureWork;
+use super::runtime_map::MapWork;
 use crate::effects::{StepContext, Subject};
 use crate::pixels::{Frames, Style};
 use crate::plan::Variant;
@@ -30,6 +31,8 @@ pub enum Work {
     Done(Frames),
     Draw(Job),
     Picture(Box<PictureWork>),
+    /// A model through a camera, whose frames then get a runtime map.
+    Played(Job, Box<MapWork>),
 }
 
 /// A variant with its recipe loaded.
@@ -76,17 +79,20 @@ impl LoadedVariant<'_> {
 }
 
 impl Work {
-    pub fn job(&self) -> Option<&Job> {
-        match self {
-            Self::Done(_) => None,
-            Self::Draw(job) => Some(job),
-            Self::Picture(work) => work.job(),
-        }
+    /// The job that draws its frames, and then any that draws them as weights.
+    pub fn jobs(&self) -> impl Iterator<Item = &Job> {
+        let jobs = match self {
+            Self::Done(_) => [None, None],
+            Self::Draw(job) => [Some(job), None],
+            Self::Picture(work) => work.jobs(),
+            Self::Played(job, map) => [Some(job), map.weighing.as_ref()],
+        };
+        jobs.into_iter().flatten()
     }
 
     /// About how much memory it holds once it is drawn.
     pub fn bytes(&self) -> usize {
-        match (self, self.job()) {
+        match (self, self.jobs().next()) {
             (Self::Done(frames), _) => frames.frames.iter().map(|frame| frame.image.len()).sum(),
             (Self::Picture(work), _) => work.bytes(),
             (_, Some(Job::View(job))) => {

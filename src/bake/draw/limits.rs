@@ -3,7 +3,7 @@
 use crate::bake::context::Context;
 use crate::bake::survey::task::Task;
 use crate::diagnostic::Result;
-use crate::effects::{Canvas, StepContext, Subject, growths};
+use crate::effects::{Canvas, Recipe, StepContext, Subject, growths};
 use crate::import;
 use crate::limits::{self, FrameBudget};
 use crate::pack::flipbook_grid;
@@ -64,8 +64,19 @@ impl<'a> FrameCount<'a> {
         let is_tileset =
             matches!(&input.source, Source::Picture(settings) if settings.is_tileset());
         limits::check_frames(size[0], size[1], count)?;
-        let steps = variant.recipe.prepare(context).image;
-        if !variant.recipe.steps.is_empty() {
+        let Recipe { steps, runtime } = &*variant.recipe;
+        let has_steps = !steps.is_empty() || !runtime.is_empty();
+        let mut steps = variant.recipe.prepare(context).image;
+        let room = runtime.distance(context.style.has_hard_edges);
+        steps.extend(
+            Recipe::new(Vec::from_iter(room))
+                .prepare(StepContext {
+                    subject: Subject::Picture,
+                    ..context
+                })
+                .image,
+        );
+        if has_steps {
             limits::check_effect_area(size)?;
         }
         let canvases = Vec::from_iter(pivots.iter().map(|&pivot| Canvas::new(size, pivot)));
@@ -95,7 +106,11 @@ impl<'a> FrameCount<'a> {
                 Resolution(context.resolution),
             )?;
         }
-        self.budget.add(size, count, 1 + input.kind.maps().len())?;
+        self.budget.add(
+            size,
+            count,
+            1 + input.kind.maps().len() + usize::from(input.has_runtime()),
+        )?;
         Ok((size[0] - art[0]) / 2)
     }
 }

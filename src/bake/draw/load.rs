@@ -133,30 +133,24 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
                 layouts: Vec::new(),
             };
             for (&resolution, cached) in resolutions.iter().zip(cached) {
-                let layout = Arc::new(texture::layout(
+                let (scene, variant) = (&model.scene, &variants[0]);
+                let mut layout =
+                    texture::layout(context, scene, settings, variant, resolution, task.cell)?;
+                let map = texture::add_runtime(
                     context,
-                    &model.scene,
+                    scene,
+                    &mut layout,
                     settings,
-                    &variants[0],
+                    variant,
                     resolution,
-                    task.cell,
-                )?);
+                )?;
+                let layout = Arc::new(layout);
+                let maps = texture::work(scene, &layout, settings, variant, resolution);
+                let work = [maps].into_iter().chain(map).map(|work| (0, work));
                 // Another machine may have unwrapped it a little differently.
-                loaded.drawings.push(
-                    match cached.filter(|drawing| drawing.layout == Some(layout.digest())) {
-                        Some(drawing) => Planned::Cached(drawing),
-                        None => Planned::Work(vec![(
-                            0,
-                            texture::work(
-                                &model.scene,
-                                &layout,
-                                settings,
-                                &variants[0],
-                                resolution,
-                            ),
-                        )]),
-                    },
-                );
+                let cached = cached.filter(|drawing| drawing.layout == Some(layout.digest()));
+                (loaded.drawings)
+                    .push(cached.map_or(Planned::Work(work.collect()), Planned::Cached));
                 model.layouts.push(layout);
             }
             loaded.notes.push(model.layouts[0].note.clone());
@@ -274,7 +268,7 @@ impl Loaded {
     }
 
     pub fn jobs(&self) -> impl Iterator<Item = &Job> {
-        self.work().filter_map(Work::job)
+        self.work().flat_map(Work::jobs)
     }
 
     /// About how much memory it holds once it is drawn.
@@ -284,7 +278,7 @@ impl Loaded {
     }
 
     /// `results` has one for each of [`Loaded::jobs`].
-    pub fn finish(self, input: &Input, results: Vec<Frames>) -> Drawn {
+    pub fn finish(self, input: &Input, results: Vec<Frames>) -> Result<Drawn> {
         let mut results = results.into_iter();
         let mut next = || results.next().expect("each job has a result");
         let mut drawings = Vec::new();
@@ -301,9 +295,12 @@ impl Loaded {
                 let mut frames = match work {
                     Work::Done(frames) => frames,
                     Work::Draw(_) => next(),
-                    Work::Picture(work) => work.finish(&mut next),
+                    Work::Picture(work) => work.finish(&mut next)?,
+                    Work::Played(_, map) => map.finish(next(), &mut next)?,
                 };
-                if input.subject() != Subject::Texture && !variant.recipe.steps.is_empty() {
+                if input.subject() != Subject::Texture
+                    && variant.recipe.all_steps().next().is_some()
+                {
                     frames.frames.iter_mut().for_each(normals::flatten_halo);
                 }
                 if !input.is_model() && input.kind.maps().contains(&Plane::Albedo) {
@@ -315,7 +312,7 @@ impl Loaded {
                 variant
                     .timing
                     .inspect(|timing| timing::end_loops(&mut frames, *timing));
-                (variant.name.clone(), Arc::new(frames))
+                Ok((variant.name.clone(), Arc::new(frames)))
             });
             let layout = self
                 .model
@@ -323,18 +320,18 @@ impl Loaded {
                 .map(|model| model.layouts[index].digest());
             drawings.push((
                 Arc::new(Drawing {
-                    variants: variants.collect(),
+                    variants: variants.collect::<Result<_>>()?,
                     layout,
                 }),
                 true,
             ));
         }
-        Drawn {
+        Ok(Drawn {
             entry: self.entry,
             drawings,
             model: self.model,
             source: self.source,
             notes: self.notes,
-        }
+        })
     }
 }

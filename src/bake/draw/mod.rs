@@ -12,6 +12,7 @@ mod masks;
 mod picture;
 mod recipes;
 mod retries;
+mod runtime_map;
 mod sprite;
 mod texture;
 mod tileset;

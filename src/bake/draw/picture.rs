@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::job::{Job, LoadedVariant};
 use super::limits::FrameCount;
+use super::runtime_map::MapWork;
 use super::sprite::{Sprite, join_numbered};
 use super::tileset::Tileset;
 use super::timing;
@@ -21,6 +22,9 @@ use crate::settings::{PictureSettings, Resolution, TargetKind};
 /// One sprite in one variant at one resolution, on its way to being frames.
 pub struct PictureWork {
     pixels: Pixels,
+    map: Option<MapWork>,
+    /// Set if the frames are drawn as whole sheets, which are then cut into tiles.
+    tileset: Option<Tileset>,
     /// For a texture target: the sheet that the frames go back into, and the factor that they were scaled by.
     sheet: Option<(Sheet, f64)>,
     /// The pixels that its effects add on each side.
@@ -31,8 +35,6 @@ enum Pixels {
     /// There are no steps, so the timeline shows the source's frames as they are.
     Unchanged(Arc<Frames>, Timeline),
     Drawn(Job),
-    /// The job draws whole sheets, which are then cut into tiles.
-    Tiles(Job, Box<Tileset>),
 }
 
 /// The sprites of an input's own file, or of each of its numbered files.
@@ -78,6 +80,7 @@ pub fn work<'a>(
         .iter()
         .any(|picture| picture.is_resampled(resolution));
     let own_sprites = |LoadedVariant { recipe, .. }: &LoadedVariant| {
+        let recipe = recipe.runtime().weighing.as_ref().unwrap_or(recipe);
         let sees_drawn =
             !recipe.judges().is_empty() || (is_resampled && recipe.around_resize().is_some());
         sees_drawn
@@ -120,11 +123,31 @@ pub fn work<'a>(
                 && sprite.settings.animations.is_empty();
             let sheet = sprite.sheet.clone().filter(|_| is_whole_sheet);
             let sheet = sheet.map(|sheet| (sheet, factor));
-            let pixels = Pixels::new(sprite, timeline, loaded, context);
+            let is_changed =
+                loaded.recipe.recipe.all_steps().next().is_some() && !timeline.specs.is_empty();
+            let (source, timeline, tileset) = match &sprite.sheet {
+                Some(sheet) if context.is_tileset && is_changed => {
+                    let tileset = Tileset::new(&sprite.source, sheet.columns(), timeline);
+                    (
+                        Arc::new(tileset.join(&sprite.source)),
+                        tileset.sheets(),
+                        Some(tileset),
+                    )
+                }
+                _ => (sprite.source.clone(), timeline, None),
+            };
+            let cell = tileset.as_ref().map(Tileset::cell);
+            let job_of =
+                |recipe: &Arc<LoadedRecipe>| job(sprite, &source, &timeline, recipe, context, cell);
+            let map = MapWork::new(loaded, context, cell, job_of);
+            let pixels =
+                job_of(&loaded.recipe).map_or(Pixels::Unchanged(source, timeline), Pixels::Drawn);
             work.push((
                 variant,
                 PictureWork {
                     pixels,
+                    map,
+                    tileset,
                     sheet,
                     growth,
                 },
@@ -151,59 +174,52 @@ fn timeline(input: &Input, sprite: &Sprite, loaded: &LoadedVariant) -> Result<Ti
     Ok(timeline)
 }
 
-impl Pixels {
-    fn new(
-        sprite: &Sprite,
-        timeline: Timeline,
-        loaded: &LoadedVariant,
-        context: StepContext,
-    ) -> Self {
-        let recipe = match sprite
-            .is_recolored
-            .then(|| loaded.recipe.around_resize())
-            .flatten()
-        {
-            Some([_, late]) => late,
-            None => &loaded.recipe,
-        };
-        if recipe.recipe.steps.is_empty() || timeline.specs.is_empty() {
-            return Self::Unchanged(sprite.source.clone(), timeline);
-        }
-        let job = |source, timeline, cell| {
-            Job::Picture(PictureJob {
-                source,
-                timeline,
-                recipe: recipe.clone(),
-                context,
-                // Normals that only `maps` asked for are a guess, which must not change what effects do.
-                shows_normals: sprite.settings.normal.is_some(),
-                cell,
-                regions: sprite.regions.clone(),
-                art_bounds: sprite.bounds.map(|side| {
-                    side as f32 * sprite.settings.factor(Resolution(context.resolution)) as f32
-                }),
-            })
-        };
-        let Some(sheet) = sprite.sheet.as_ref().filter(|_| context.is_tileset) else {
-            return Self::Drawn(job(sprite.source.clone(), timeline, None));
-        };
-        let tileset = Box::new(Tileset::new(&sprite.source, sheet.columns(), timeline));
-        let whole = Arc::new(tileset.join(&sprite.source));
-        Self::Tiles(job(whole, tileset.sheets(), Some(tileset.cell())), tileset)
-    }
+/// `None` if there is nothing to draw. `source` is the sprite's own, or for a tileset its cells joined.
+fn job(
+    sprite: &Sprite,
+    source: &Arc<Frames>,
+    timeline: &Timeline,
+    recipe: &Arc<LoadedRecipe>,
+    context: StepContext,
+    cell: Option<[u32; 2]>,
+) -> Option<Job> {
+    let recipe = match sprite
+        .is_recolored
+        .then(|| recipe.around_resize())
+        .flatten()
+    {
+        Some([_, late]) => late,
+        None => recipe,
+    };
+    let factor = sprite.settings.factor(Resolution(context.resolution)) as f32;
+    (!recipe.recipe.steps.is_empty() && !timeline.specs.is_empty()).then(|| {
+        Job::Picture(PictureJob {
+            source: source.clone(),
+            timeline: timeline.clone(),
+            recipe: recipe.clone(),
+            context,
+            // Normals that only `maps` asked for are a guess, which must not change what effects do.
+            shows_normals: sprite.settings.normal.is_some(),
+            cell,
+            regions: sprite.regions.clone(),
+            art_bounds: sprite.bounds.map(|side| side as f32 * factor),
+        })
+    })
 }
 
 impl PictureWork {
-    pub fn job(&self) -> Option<&Job> {
-        match &self.pixels {
+    /// The job that draws its frames, and the job that draws them as weights.
+    pub fn jobs(&self) -> [Option<&Job>; 2] {
+        let own = match &self.pixels {
             Pixels::Unchanged(..) => None,
-            Pixels::Drawn(job) | Pixels::Tiles(job, _) => Some(job),
-        }
+            Pixels::Drawn(job) => Some(job),
+        };
+        [own, self.map.as_ref().and_then(|map| map.weighing.as_ref())]
     }
 
     /// About how much memory it holds once it is drawn.
     pub fn bytes(&self) -> usize {
-        let (source, timeline) = match (&self.pixels, self.job()) {
+        let (source, timeline) = match (&self.pixels, self.jobs()[0]) {
             (Pixels::Unchanged(source, timeline), _) => (source, timeline),
             (_, Some(Job::Picture(job))) => (&job.source, &job.timeline),
             _ => return 0,
@@ -220,17 +236,22 @@ impl PictureWork {
             .sum()
     }
 
-    /// `drawn` gives the result of [`PictureWork::job`], and is called only if there is one.
-    pub fn finish(self, drawn: impl FnOnce() -> Frames) -> Frames {
-        let frames = match self.pixels {
+    /// `drawn` gives the result of each of [`PictureWork::jobs`] in turn.
+    pub fn finish(self, mut drawn: impl FnMut() -> Frames) -> Result<Frames> {
+        let mut frames = match self.pixels {
             Pixels::Unchanged(source, timeline) => unchanged(source, timeline),
             Pixels::Drawn(_) => drawn(),
-            Pixels::Tiles(_, tileset) => tileset.cut(&drawn()),
         };
-        match self.sheet {
+        if let Some(map) = self.map {
+            frames = map.finish(frames, drawn)?;
+        }
+        if let Some(tileset) = self.tileset {
+            frames = tileset.cut(&frames);
+        }
+        Ok(match self.sheet {
             Some((sheet, factor)) => sheet.assemble(frames, factor),
             None => frames,
-        }
+        })
     }
 }
 

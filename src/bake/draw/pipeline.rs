@@ -391,7 +391,7 @@ impl Pipeline<'_> {
             self.blame_input(
                 ticket,
                 contain_panic("cannot export it", || {
-                    Baked::new(self.context, task, loaded.finish(task.input, results))
+                    Baked::new(self.context, task, loaded.finish(task.input, results)?)
                 }),
             )
         });

@@ -47,8 +47,7 @@ impl Recipes {
         for (address, recipe) in recipes {
             // Its lines are part of its errors.
             let lines: Vec<_> = recipe
-                .steps
-                .iter()
+                .all_steps()
                 .map(|step| {
                     step.place
                         .as_ref()

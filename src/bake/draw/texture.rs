@@ -7,16 +7,15 @@ use glam::Vec3;
 use super::job::{Job, LoadedVariant, Work};
 use crate::bake::context::Context;
 use crate::bake::survey::keys;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::{Recipe, Selection, Step, Subject};
 use crate::mesh::{self, Cell, Layout, LayoutRequest, planes_to_draw};
-use crate::pixels::Style;
+use crate::pixels::{Frames, Plane, Style};
 use crate::render::TextureJob;
 use crate::scene::Scene;
-use crate::settings::{Resolution, TextureSettings, UvMode};
+use crate::settings::{Resolution, TextureMap, TextureSettings, UvMode};
 use crate::shader::Usage;
 
-/// An unwrap is cached by the mesh alone, so that another recipe does not pay for it again.
 pub fn layout(
     context: &Context,
     scene: &Scene,
@@ -25,14 +24,11 @@ pub fn layout(
     resolution: Resolution,
     cell: Option<Cell>,
 ) -> Result<Layout> {
-    let memoize = |key: &str, make: &dyn Fn() -> Result<Vec<u8>>| {
-        let key = keys::key(&[b"unwrap", key.as_bytes()]);
-        context.recall(key).map_or_else(
-            || make().inspect(|bytes| context.keep(key, bytes.clone(), &[])),
-            Ok,
-        )
-    };
     let recipe = &loaded.recipe.recipe;
+    let asks_for_maps = settings.maps.is_some() || settings.shared || settings.uv != UvMode::Auto;
+    if recipe.steps.is_empty() && !recipe.runtime.is_empty() && !asks_for_maps {
+        return Ok(Layout::untouched());
+    }
     if settings.uv == UvMode::Second && !any_step(recipe, |usage| writes(usage, &["mask", "gone"]))
     {
         context.warn(
@@ -47,8 +43,68 @@ pub fn layout(
         up: up(recipe),
         bends_normals: recipe.bends_normals(),
         shared_side: cell.map(|cell| cell.at(resolution).side),
+        is_field: false,
     };
-    mesh::layout(scene, &request, &memoize)
+    cached_layout(context, scene, &request)
+}
+
+/// An unwrap is cached by the mesh alone, so that another recipe does not pay for it again.
+fn cached_layout(context: &Context, scene: &Scene, request: &LayoutRequest) -> Result<Layout> {
+    let memoize = |key: &str, make: &dyn Fn() -> Result<Vec<u8>>| {
+        let key = keys::key(&[b"unwrap", key.as_bytes()]);
+        context.recall(key).map_or_else(
+            || make().inspect(|bytes| context.keep(key, bytes.clone(), &[])),
+            Ok,
+        )
+    };
+    mesh::layout(scene, request, &memoize)
+}
+
+/// If the game plays effects on the model, gives `layout` the UV set of the runtime map, and plans that map's drawing.
+pub fn add_runtime(
+    context: &Context,
+    scene: &Arc<Scene>,
+    layout: &mut Layout,
+    settings: &TextureSettings,
+    loaded: &LoadedVariant,
+    resolution: Resolution,
+) -> Result<Option<Work>> {
+    let runtime = &loaded.recipe.recipe.runtime;
+    if runtime.is_empty() {
+        return Ok(None);
+    }
+    if !settings.allows(TextureMap::Glb) {
+        let message = "`runtime` gives a model another UV set, so `maps` must include `glb`";
+        return Err(Diagnostic::new(message).about("maps"));
+    }
+    let scene = match layout.additions.is_empty() {
+        true => scene.clone(),
+        false => Arc::new(scene.with_added_nodes(&layout.additions)),
+    };
+    let recipe = loaded.recipe.with_steps(runtime.model_map().steps);
+    let request = LayoutRequest {
+        settings: &TextureSettings {
+            uv: UvMode::Second,
+            size: settings.size.filter(|_| !settings.shared),
+            ..settings.clone()
+        },
+        resolution,
+        varies: true,
+        mixes_maps: false,
+        up: up(&recipe.recipe),
+        bends_normals: false,
+        shared_side: None,
+        is_field: true,
+    };
+    let own = Arc::new(cached_layout(context, &scene, &request)?);
+    layout.runtime = Some(own.clone());
+    Ok(Some(Work::Draw(Job::Texture(TextureJob {
+        scene,
+        layout: own,
+        recipe,
+        context: loaded.context(Subject::Texture, Style::default(), 0.0, resolution),
+        planes: vec![Plane::Orm],
+    }))))
 }
 
 fn any_step(recipe: &Recipe, holds: impl Fn(&Usage) -> bool) -> bool {
@@ -97,6 +153,9 @@ pub fn work(
     loaded: &LoadedVariant,
     resolution: Resolution,
 ) -> Work {
+    if layout.sets.is_empty() {
+        return Work::Done(Frames::default());
+    }
     let style = Style {
         has_hard_edges: scene.is_pixel_art(),
         ..Style::default()

@@ -7,6 +7,7 @@ use glam::{EulerRot, Quat};
 use super::cycle::view_is_cyclic;
 use super::job::{Job, LoadedVariant, Work};
 use super::limits::FrameCount;
+use super::runtime_map::MapWork;
 use super::timing;
 use crate::bake::context::Context;
 use crate::diagnostic::Result;
@@ -17,7 +18,7 @@ use crate::plan::Input;
 use crate::render::{Environment, ViewJob};
 use crate::scene::document::list;
 use crate::scene::{Scene, Transform};
-use crate::settings::{Attachment, Pick, Resolution, TargetKind, ViewSettings};
+use crate::settings::{Attachment, Light, Pick, Resolution, TargetKind, ViewSettings};
 
 /// The material extensions that a camera shows.
 const DRAWN_EXTENSIONS: [&str; 8] = [
@@ -125,7 +126,29 @@ pub fn work(
             antialias,
             maps: input.kind.maps().to_vec(),
         };
-        Ok(Work::Draw(Job::View(Box::new(job))))
+        let weighing = |recipe: &Arc<_>| {
+            let light = Light {
+                shadows: false,
+                occlusion: 0.0,
+                ground_shadow: 0.0,
+                ..job.light.clone()
+            };
+            Some(Job::View(Box::new(ViewJob {
+                recipe: Arc::clone(recipe),
+                light,
+                maps: Vec::new(),
+                ..job.clone()
+            })))
+        };
+        Ok(
+            match (
+                MapWork::new(loaded, context, None, weighing),
+                Job::View(Box::new(job)),
+            ) {
+                (Some(map), job) => Work::Played(job, Box::new(map)),
+                (None, job) => Work::Draw(job),
+            },
+        )
     };
     let note = shots.unplayed.first().map(|pointer| {
         format!("its clips also animate what a picture of it does not show, such as {pointer}")

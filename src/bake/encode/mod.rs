@@ -5,6 +5,8 @@ mod bundle;
 mod cached;
 mod preview;
 
+use std::collections::HashMap;
+
 use rayon::prelude::*;
 
 pub use background::Background;
@@ -44,6 +46,7 @@ pub fn encode(
             bundle.is_incomplete = true;
             set.pictures
                 .iter_mut()
+                .filter(|picture| !picture.page.is_exact)
                 .for_each(|picture| picture.encoding.format = draft);
             pictures = encode_pictures(&encoder, &set.pictures)?;
         }
@@ -75,6 +78,12 @@ pub fn encode(
         }
     }
     bundle.files.extend(composed.other_files);
+    // Every picture format's set has the same runtime map.
+    let mut seen = HashMap::new();
+    bundle.files.retain(|file| {
+        seen.insert(file.name.clone(), file.bytes.clone())
+            .is_none_or(|bytes| bytes != file.bytes)
+    });
     if let Some((file, listing)) = composed.copy {
         bundle.add_copy(file, listing);
     }

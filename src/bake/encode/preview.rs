@@ -24,7 +24,7 @@ impl PreviewFormat {
         encoding: &Encoding,
         encode: impl Fn(&Encoding) -> Result<Option<Encoded>>,
     ) -> Result<Option<Encoded>> {
-        match self.through {
+        match self.through.filter(|_| !page.is_exact) {
             _ if encoding.format != ImageFormat::PNG => Ok(None),
             None => encode(encoding),
             Some(format) => {

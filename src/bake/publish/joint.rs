@@ -1,4 +1,4 @@
-//! Writing the files that a target's members have in common: an atlas's pages, or a shared set's maps.
+//! Writing the files that a target's members have in common: an atlas's pages, a shared set's maps, or the shaders for `runtime`.
 //!
 //! The models of a shared set have files of their own too. Each fits only the maps that were laid out with it, so all are written at once.
 
@@ -15,13 +15,13 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::lock;
 
 impl OpenTarget<'_> {
-    pub fn has_members(&self) -> bool {
-        self.tasks.iter().any(Task::is_member)
+    pub fn has_joint_files(&self) -> bool {
+        self.tasks.iter().any(Task::is_member) || !self.target.played.runtime.is_empty()
     }
 
     /// Why the joint files must be made again, if they must.
     pub fn joint_staleness(&self, slots: &[Slot]) -> Option<String> {
-        let wanted = self.has_members().then(|| self.joint_entry(slots))?;
+        let wanted = self.has_joint_files().then(|| self.joint_entry(slots))?;
         self.change(self.folder.record.atlas.as_ref(), &wanted)
     }
 
@@ -86,7 +86,7 @@ impl OpenTarget<'_> {
             return Ok(None);
         }
         let members: Vec<_> = self.members(slots).map(|(_, member)| member).collect();
-        if members.is_empty() {
+        if members.is_empty() && self.tasks.iter().any(Task::is_member) {
             return Ok(Some(self.record(slots, None)));
         }
         let has_all = !slots.iter().any(Slot::has_failed);

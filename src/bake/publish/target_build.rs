@@ -195,7 +195,7 @@ impl<'a> TargetBuild<'a> {
         } = &self.open;
         let mut slots = std::mem::take(&mut *lock(&self.slots));
         self.restore_last_good(&slots);
-        let record = match self.open.has_members() {
+        let record = match self.open.has_joint_files() {
             true => self.open.finish_members(&mut slots),
             false => self.open.record(&slots, None),
         };
@@ -237,7 +237,7 @@ impl<'a> TargetBuild<'a> {
     /// The record that a build would leave if nothing needed baking.
     pub fn unchanged_record(&self) -> Record {
         let found = &self.open.folder.record;
-        let joint = found.atlas.clone().filter(|_| self.open.has_members());
+        let joint = found.atlas.clone().filter(|_| self.open.has_joint_files());
         let mut record = self.open.record(&lock(&self.slots), joint);
         for (name, entry) in &mut record.inputs {
             if let Some(previous) = found.inputs.get(name) {

@@ -11,6 +11,7 @@ use super::keys::BAKER;
 use crate::bake::report::Stage;
 use crate::effects::Recipe;
 use crate::files::Digest;
+use crate::plan::Played;
 use crate::settings::Delivery;
 
 /// A longer value, such as a shader's text, is recorded by its digest.
@@ -28,7 +29,8 @@ pub fn stage_of(label: &str) -> Stage {
             Stage::Compose
         }
         "images" | "mipmaps" | "engine" | "flipbook.preview" => Stage::Encode,
-        "flipbook.formats" | "atlas.formats" | "index" => Stage::Describe,
+        "flipbook.formats" | "atlas.formats" | "index" | "shaders.surfaces"
+        | "shaders.languages" => Stage::Describe,
         _ => Stage::Draw,
     }
 }
@@ -54,6 +56,12 @@ impl Facts {
         self.add_settings("", delivery);
         // A budget changes no file.
         self.0.retain(|label, _| !label.starts_with("budget"));
+    }
+
+    pub fn add_shaders(&mut self, played: &Played) {
+        if !played.runtime.is_empty() {
+            self.add_settings("shaders", played);
+        }
     }
 
     pub fn add_recipe(&mut self, owner: &str, recipe: &Recipe) {

@@ -7,6 +7,7 @@ use super::task::has_own_files;
 use crate::bake::report::Stage;
 use crate::cache::{Method, RecordEntry};
 use crate::diagnostic::Result;
+use crate::effects::Recipe;
 use crate::files::Digest;
 use crate::manifest::paths::split;
 use crate::mesh::Cell;
@@ -43,6 +44,7 @@ impl InputMethod {
         if has_own_files(target) {
             facts.add_settings("", &*input.kind);
             facts.add_delivery(&target.delivery);
+            facts.add_shaders(&target.played);
         } else {
             // The rest of an atlas's settings are in the key of its pages.
             facts.add_settings("atlas.maps", &input.kind.maps());
@@ -133,7 +135,7 @@ fn said_by_names(input: &Input) -> Digest {
     Digest::of_parts(said)
 }
 
-/// The entry of an atlas's pages or a shared set's maps before it has outputs, given the key of each member.
+/// The entry of an atlas's pages, a shared set's maps or a target's shaders before it has outputs, given the key of each member.
 pub fn joint_entry<'a>(
     target: &Target,
     members: impl Iterator<Item = (&'a Input, Digest)>,
@@ -141,6 +143,14 @@ pub fn joint_entry<'a>(
     let mut facts = Facts::new();
     facts.add_settings("", &target.kind);
     facts.add_delivery(&target.delivery);
+    facts.add_shaders(&target.played);
+    facts.add_recipe(
+        "recipe",
+        &Recipe {
+            steps: Vec::new(),
+            runtime: target.played.runtime.clone(),
+        },
+    );
     let method = Method::new(facts.0);
     let mut parts = Vec::new();
     for (input, key) in members {

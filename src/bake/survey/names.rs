@@ -79,7 +79,7 @@ pub fn check_parts(context: &Context, tasks: &mut [Task]) {
         for step in input
             .variants()
             .iter()
-            .flat_map(|variant| &variant.recipe.steps)
+            .flat_map(|variant| variant.recipe.all_steps())
         {
             let tables = step
                 .selection

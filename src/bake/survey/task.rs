@@ -55,8 +55,7 @@ pub fn has_own_files(target: &Target) -> bool {
 
 /// Whether its pixels come from a camera or from effects, and so have no colour under those that are clear.
 pub fn is_redrawn(input: &Input) -> bool {
-    let has_steps = |variant: &Variant| !variant.recipe.steps.is_empty();
-    input.is_model() || input.variants().iter().any(has_steps)
+    needs_device(input) || input.has_runtime()
 }
 
 /// Whether its output may be its own file.
@@ -66,7 +65,10 @@ pub fn may_pass_through(input: &Input) -> bool {
 
 /// Whether drawing it takes a device.
 pub fn needs_device(input: &Input) -> bool {
-    is_redrawn(input)
+    let has_steps = |Variant { recipe, .. }: &Variant| {
+        !recipe.steps.is_empty() || recipe.all_selections().next().is_some()
+    };
+    input.is_model() || input.variants().iter().any(has_steps)
 }
 
 /// The files that its settings name: a picture's later frames and normal map, or a model's environment, textures and companions.

@@ -217,7 +217,8 @@ impl Selection {
     }
 }
 
-fn step<Name: Into<String>>(
+/// A step of one of fxbake's own effects.
+pub(super) fn step<Name: Into<String>>(
     effect: &Arc<Effect>,
     values: impl IntoIterator<Item = (Name, Value)>,
 ) -> Step {

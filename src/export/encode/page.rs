@@ -35,6 +35,8 @@ pub struct Page<'a> {
     pub needs_alpha: bool,
     /// Whether the colour under clear pixels is the artist's, and not ours to choose.
     pub keeps_hidden_color: bool,
+    /// Whether it is always a lossless PNG with no mips, whatever the target's picture formats are.
+    pub is_exact: bool,
     /// How many pixels to the left a near copy lies, as it does in a flipbook.
     pub period: Option<u32>,
     pub pixels: Pixels<'a>,
@@ -57,6 +59,7 @@ impl<'a> Page<'a> {
             },
             needs_alpha: is_color,
             keeps_hidden_color: false,
+            is_exact: false,
             period: None,
             reuse: None,
             own_pixels: None,

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::binary::Binary;
 use super::pointers::Copies;
 use super::primitive::Geometry;
+use super::runtime::Uvs;
 use crate::diagnostic::Result;
 use crate::scene::document::{GPU_INSTANCING, append, index_of, list};
 use crate::scene::{AddedPrimitive, Addition, Scene};
@@ -13,6 +14,7 @@ use crate::scene::{AddedPrimitive, Addition, Scene};
 pub fn write(
     scene: &Scene,
     additions: &[Addition],
+    runtime: &Uvs,
     json: &mut Value,
     copies: &mut Copies,
     binary: &mut Binary,
@@ -20,9 +22,13 @@ pub fn write(
     let mut users = vec![0; list(&json["meshes"]).len()];
     let nodes = list(&json["nodes"]).iter();
     (nodes.filter_map(|node| index_of(&node["mesh"]))).for_each(|mesh| users[mesh] += 1);
+    let mut added_nodes = scene.nodes.len()..;
     for addition in additions {
         let material = append(&mut json["materials"], addition.material.clone());
         for AddedPrimitive { node, primitive } in &addition.primitives {
+            let piece = added_nodes
+                .next()
+                .and_then(|node| runtime.piece(node, 0, 0));
             let own = &json["nodes"][node];
             let Some((mut mesh, source)) = index_of(&own["mesh"]).zip(scene.nodes[*node].mesh)
             else {
@@ -46,7 +52,9 @@ pub fn write(
             if targets > 0 {
                 written["targets"] = vec![Value::Null; targets].into();
             }
-            Geometry::added(primitive, targets, binary)?.write(&mut written, binary);
+            let mut geometry = Geometry::added(primitive, targets, binary)?;
+            runtime.add(&mut geometry, piece);
+            geometry.write(&mut written, binary);
             append(primitives, written);
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::files::Digest;
 use crate::mesh::{Cell, Layout, describes};
-use crate::pixels::{Frame, Plane};
+use crate::pixels::{Frame, Plane, RgbaImage};
 use crate::scene::Scene;
 use crate::settings::{TextureSettings, UvMode};
 
@@ -16,6 +16,7 @@ pub struct BakedModel<'a> {
     pub drawing: Digest,
     /// The maps of each of the layout's sets.
     pub sets: &'a [Frame],
+    pub runtime_map: Option<&'a RgbaImage>,
     /// Its square, if its one set is part of a shared one.
     pub cell: Option<Cell>,
 }

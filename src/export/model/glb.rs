@@ -11,7 +11,7 @@ use super::binary::{Binary, Column, Purpose};
 use super::maps::GlbMaps;
 use super::materials::Materials;
 use super::pointers::Rewriter;
-use super::{additions, meshes, textures};
+use super::{additions, meshes, runtime, textures};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scene::Document;
 use crate::scene::document::{
@@ -35,19 +35,35 @@ pub struct Glb {
     pub notes: Vec<String>,
 }
 
-/// In a shared set, materials that have become one are called `target`.
-pub fn write(model: &BakedModel, maps: &GlbMaps, target: &str) -> Result<Glb> {
+/// In a shared set, materials that have become one are called `target`. `runtime_map` is the name of that file.
+pub fn write(
+    model: &BakedModel,
+    maps: &GlbMaps,
+    target: &str,
+    runtime_map: Option<&str>,
+) -> Result<Glb> {
     let document = &model.scene.document;
     let mut json = document.json.clone();
     let mut binary = Binary::default();
     let mut materials = Materials::new(model, maps);
-    let mut mesh_copies = meshes::write(model, &mut json, &mut materials, &mut binary)?;
+    let runtime = runtime::Uvs::new(model);
+    let mut mesh_copies = meshes::write(model, &runtime, &mut json, &mut materials, &mut binary)?;
     copy_other_accessors(document, &mut json, &mut binary)?;
     let (materials, material_copies, new_textures) = materials.finish();
     let first_added = materials.len();
     json["materials"] = materials.into();
     let added = &model.layout.additions;
-    additions::write(model.scene, added, &mut json, &mut mesh_copies, &mut binary)?;
+    additions::write(
+        model.scene,
+        added,
+        &runtime,
+        &mut json,
+        &mut mesh_copies,
+        &mut binary,
+    )?;
+    if let Some(map) = runtime_map {
+        runtime::number_uv_set(&mut json, map)?;
+    }
     let video_memory = textures::write(document, &mut json, &new_textures, &mut binary)?;
     let mut pointers = Rewriter {
         model,

@@ -1,7 +1,7 @@
 //! Writes every mesh, with a copy for each node that has texels of its own.
 
+use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Affine3A;
 use serde_json::Value;
@@ -11,6 +11,7 @@ use super::binary::Binary;
 use super::materials::Materials;
 use super::pointers::Copies;
 use super::primitive::{Geometry, uv_name};
+use super::runtime::Uvs;
 use super::vertex_colors;
 use crate::diagnostic::Result;
 use crate::mesh::{Mapping, Piece};
@@ -23,6 +24,7 @@ type Version = (usize, Option<usize>);
 
 pub fn write<'a>(
     model: &'a BakedModel,
+    runtime: &Uvs,
     json: &mut Value,
     materials: &mut Materials<'a>,
     binary: &mut Binary,
@@ -37,6 +39,8 @@ pub fn write<'a>(
     }
     let mut writer = Writer {
         model,
+        runtime,
+        owner: None,
         materials,
         binary,
     };
@@ -44,11 +48,14 @@ pub fn write<'a>(
     let mut written: BTreeMap<Version, usize> = BTreeMap::new();
     for (index, node) in model.scene.nodes.iter().enumerate() {
         let Some(mesh) = node.mesh else { continue };
-        let owner = pieces.contains_key(&(mesh, Some(index))).then_some(index);
+        let is_own = pieces.contains_key(&(mesh, Some(index))) || runtime.covers(index);
+        let owner = is_own.then_some(index);
         let version = (mesh, owner);
         if let Entry::Vacant(entry) = written.entry(version) {
             let instances = owner.map_or(&[Affine3A::IDENTITY][..], |_| &node.instances);
-            let own = pieces.get(&version).map_or(&[][..], Vec::as_slice);
+            let own = pieces.get(&version).or(pieces.get(&(mesh, None)));
+            let own = own.map_or(&[][..], Vec::as_slice);
+            writer.owner = owner;
             let place = if meshes[mesh].is_null() {
                 mesh
             } else {
@@ -63,6 +70,7 @@ pub fn write<'a>(
             remove_extension(&mut json["nodes"][index], GPU_INSTANCING);
         }
     }
+    writer.owner = None;
     for (index, unused) in meshes
         .iter_mut()
         .enumerate()
@@ -75,8 +83,18 @@ pub fn write<'a>(
     Ok(copies.filter(|(mesh, place)| mesh != place).collect())
 }
 
+/// One drawing of a primitive within its node.
+struct Instance<'a> {
+    matrix: Affine3A,
+    /// Where it lies on the runtime map.
+    runtime: Option<&'a Piece>,
+}
+
 struct Writer<'a, 'b> {
     model: &'a BakedModel<'a>,
+    runtime: &'b Uvs<'b>,
+    /// The node that has the mesh being written to itself, if one does.
+    owner: Option<usize>,
     materials: &'b mut Materials<'a>,
     binary: &'b mut Binary,
 }
@@ -93,7 +111,7 @@ impl Writer<'_, '_> {
         let mut primitives = Vec::new();
         for (slot, json) in list(&mesh["primitives"]).iter().enumerate() {
             let pieces = by_slot.remove(&slot).unwrap_or_default();
-            let written = self.primitives(json, &pieces, instances);
+            let written = self.primitives(json, slot, &pieces, instances);
             primitives.extend(written.map_err(within("meshes", index))?);
         }
         mesh["primitives"] = primitives.into();
@@ -103,23 +121,31 @@ impl Writer<'_, '_> {
     fn primitives(
         &mut self,
         json: &Value,
+        slot: usize,
         pieces: &[&Piece],
         instances: &[Affine3A],
     ) -> Result<Vec<Value>> {
-        let copies_share = self.model.layout.copies_share;
-        let instance_of = |piece: &Piece| {
-            if copies_share {
-                0
-            } else {
-                piece.placement.instance
-            }
+        let copy = |instance: usize| Instance {
+            matrix: instances[instance],
+            runtime: self
+                .owner
+                .and_then(|node| self.runtime.piece(node, instance, slot)),
         };
-        let mut written = Vec::new();
-        if !pieces.is_empty() {
-            let placed: Vec<_> = pieces
+        let by_instance = BTreeMap::from_iter(
+            pieces
                 .iter()
-                .map(|&piece| (piece, instances[instance_of(piece)]))
-                .collect();
+                .map(|&piece| (piece.placement.instance, piece)),
+        );
+        let (mut placed, mut unbaked) = (Vec::new(), Vec::new());
+        for instance in 0..instances.len() {
+            let shared = pieces.first().filter(|_| self.model.layout.copies_share);
+            match shared.or(by_instance.get(&instance)) {
+                Some(&piece) => placed.push((piece, copy(instance))),
+                None => unbaked.push(copy(instance)),
+            }
+        }
+        let mut written = Vec::new();
+        if !placed.is_empty() {
             let mut baked = self.baked(json, &placed)?;
             // One set of vertex colours cannot be both folded into the maps and read by the variants that were not
             // baked. So those get a primitive of their own, and each of the two hides while the other shows.
@@ -148,14 +174,13 @@ impl Writer<'_, '_> {
             }
             written.insert(0, baked);
         }
-        let baked: BTreeSet<usize> = pieces.iter().map(|piece| instance_of(piece)).collect();
-        for instance in (0..instances.len()).filter(|instance| !baked.contains(instance)) {
-            written.extend(self.untouched(json, &instances[instance])?);
+        for instance in &unbaked {
+            written.extend(self.untouched(json, instance)?);
         }
         Ok(written)
     }
 
-    fn baked(&mut self, source: &Value, placed: &[(&Piece, Affine3A)]) -> Result<Value> {
+    fn baked(&mut self, source: &Value, placed: &[(&Piece, Instance)]) -> Result<Value> {
         let (scene, mask_only) = (self.model.scene, self.model.is_mask_only());
         let (first, _) = placed[0];
         let primitive = first.placement.primitive(scene);
@@ -195,7 +220,8 @@ impl Writer<'_, '_> {
             if moved {
                 geometry.replace_first_uvs(&uvs, keep_old_uvs.then(|| spare.clone()));
             }
-            geometry.transform(instance, true);
+            self.runtime.add(&mut geometry, instance.runtime);
+            geometry.transform(&instance.matrix, true);
             whole.append(geometry, self.binary)?;
         }
         whole.write(&mut json, self.binary);
@@ -203,17 +229,28 @@ impl Writer<'_, '_> {
     }
 
     /// `None` for a primitive with nothing to draw, which glTF does not allow.
-    fn untouched(&mut self, source: &Value, instance: &Affine3A) -> Result<Option<Value>> {
-        let Some(mut geometry) = Geometry::whole(&self.model.scene.document, source, self.binary)?
-        else {
-            return Ok(None);
+    fn untouched(&mut self, source: &Value, instance: &Instance) -> Result<Option<Value>> {
+        let (scene, mut json) = (self.model.scene, source.clone());
+        let mut geometry = match instance.runtime {
+            Some(Piece { placement, cut, .. }) => {
+                remove(&mut json, "mode");
+                let primitive = placement.primitive(scene);
+                let mut geometry =
+                    Geometry::cut(&scene.document, source, primitive, cut, self.binary)?;
+                geometry.refresh(primitive, cut, false);
+                geometry
+            }
+            None => match Geometry::whole(&scene.document, source, self.binary)? {
+                Some(geometry) => geometry,
+                None => return Ok(None),
+            },
         };
-        let mut json = source.clone();
+        self.runtime.add(&mut geometry, instance.runtime);
         if let Some(material) = index_of(&json["material"]) {
             json["material"] = self.materials.original(material, false)?.into();
         }
         self.keep_variants(&mut json, None, false)?;
-        geometry.transform(instance, false);
+        geometry.transform(&instance.matrix, instance.runtime.is_some());
         geometry.write(&mut json, self.binary);
         Ok(Some(json))
     }

@@ -11,6 +11,7 @@ mod materials;
 mod meshes;
 mod pointers;
 mod primitive;
+mod runtime;
 mod selection;
 mod shared;
 mod textures;
@@ -40,9 +41,10 @@ pub fn with_additions(scene: &Scene, additions: Arc<[Addition]>) -> Result<Vec<u
         settings: &TextureSettings::default(),
         drawing: Digest::of(""),
         sets: &[],
+        runtime_map: None,
         cell: None,
     };
-    Ok(glb::write(&model, &maps::GlbMaps::new(), "")?.bytes)
+    Ok(glb::write(&model, &maps::GlbMaps::new(), "", None)?.bytes)
 }
 
 /// The loose maps in each picture format, and the `.glb` in the first format that it can hold.
@@ -71,6 +73,7 @@ pub fn files<'a>(
             shared_maps = selection::shared_maps(exporter, &model, name, set.image);
         }
     }
+    let map = runtime::add_files(exporter, &model, &stem, set)?;
     let (pictures, glb_maps) = maps::embedded(exporter, model.drawing, pages.embedded, set.image)?;
     let target = exporter.target;
     set.container = Some(Container {
@@ -79,7 +82,7 @@ pub fn files<'a>(
         write: Box::new(move |files| {
             let mut maps = glb_maps(files);
             maps.extend(shared_maps);
-            glb::write(&model, &maps, target)
+            glb::write(&model, &maps, target, map.as_deref())
         }),
     });
     Ok(sets.into())

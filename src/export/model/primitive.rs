@@ -1,6 +1,6 @@
 //! One primitive's vertex data on its way from the source into the `.glb`, as plain floats.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use glam::{Affine3A, Vec3, Vec4};
 use serde_json::{Map, Value};
@@ -197,14 +197,36 @@ impl Geometry {
     /// glTF wants UVs for every texture, even one that is the same everywhere.
     pub fn add_missing_uvs(&mut self, sets: impl IntoIterator<Item = usize>) {
         for set in sets {
-            let zeros = || Column::of(std::iter::repeat_n([0.0; 2], self.count));
-            self.attributes.entry(uv_name(set)).or_insert_with(zeros);
+            self.add_zero_uvs(uv_name(set));
         }
     }
 
     pub fn add_uvs(&mut self, name: String, uvs: &[[f32; 2]]) {
         self.attributes
             .insert(name, Column::of(uvs.iter().copied()));
+    }
+
+    /// Adds the UVs of another cut of the same triangles, and splits the vertices along its seams too.
+    pub fn add_cut_uvs(&mut self, name: &str, cut: &SplitMesh) {
+        let (mut pairs, mut places) = (Vec::new(), HashMap::new());
+        for (index, &other) in self.indices.iter_mut().flatten().zip(&cut.indices) {
+            *index = *places.entry((*index, other)).or_insert_with(|| {
+                pairs.push((*index as usize, other as usize));
+                pairs.len() as u32 - 1
+            });
+        }
+        for Column { width, numbers } in self.each_columns().flat_map(Columns::values_mut) {
+            let element = |&(own, _): &(usize, usize)| &numbers[own * *width..][..*width];
+            *numbers = pairs.iter().flat_map(element).copied().collect();
+        }
+        self.count = pairs.len();
+        let uvs = Column::of(pairs.iter().map(|&(_, other)| cut.uvs[other]));
+        self.attributes.insert(name.into(), uvs);
+    }
+
+    pub fn add_zero_uvs(&mut self, name: String) {
+        let zeros = || Column::of(std::iter::repeat_n([0.0; 2], self.count));
+        self.attributes.entry(name).or_insert_with(zeros);
     }
 
     /// The UVs that were there are dropped, unless they get an `old_name`.
@@ -327,7 +349,7 @@ fn write_columns(columns: &Columns, binary: &mut Binary) -> Value {
 }
 
 /// UV sets must be numbered from 0 with none missing.
-fn fill_uv_gaps(attributes: &mut Value) {
+pub fn fill_uv_gaps(attributes: &mut Value) {
     let mut higher = None;
     for name in (0..=Document::MOST_UV_SETS).rev().map(uv_name) {
         higher = attributes.get(&name).cloned().or(higher);

@@ -12,6 +12,7 @@ use super::tile::{Tile, stored_part};
 use super::tileset;
 use super::write::{file_sets, page_style};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::effects::RING_RADIUS;
 use crate::export::encode::png::KeptStrips;
 use crate::export::{Composed, Exporter, FileSet};
 use crate::limits::GAP_PIXELS;
@@ -109,7 +110,7 @@ pub fn atlas(
             .iter()
             .filter(|_| settings.formats.contains(&Format::Godot))
         {
-            own.extend(tileset::of_atlas(exporter, sprite, &settings.maps)?);
+            own.extend(tileset::of_atlas(exporter, sprite, &packing.settings.maps)?);
         }
         claim_files(name, &own, &mut owners)?;
         sets.extend(own);
@@ -260,10 +261,18 @@ impl Packing {
     fn new(exporter: &Exporter, settings: &AtlasSettings) -> Self {
         let mut settings = settings.at(exporter.resolution);
         let has_mips = exporter.delivery.mipmaps == Some(true);
+        if !exporter.played.runtime.is_empty() {
+            settings.maps.push(Plane::Runtime);
+        }
         let engine = exporter.engine();
         if has_mips {
             settings.extrude = settings.extrude.max(MIP_MARGIN);
             settings.power_of_two |= engine.mips_need_power_of_two || engine.compresses_pages;
+        }
+        if exporter.played.runtime.step("dissolve").is_some() {
+            // The shader reads the map on a ring around each pixel, which must not reach a neighbour's extrusion.
+            let ring = (RING_RADIUS * exporter.resolution.0.max(1.0)).ceil() as u32;
+            settings.padding = settings.padding.max(ring + 1 + settings.extrude);
         }
         let side_unit = engine.page_unit().min(settings.max_size);
         settings.max_size -= settings.max_size % side_unit;

@@ -17,5 +17,6 @@ mod write;
 
 pub use atlas::{AtlasMemory, atlas};
 pub use flipbook::flipbook;
+pub(super) use formats::godot;
 pub use naming::{Playback, Sprite};
 pub use picture::picture;

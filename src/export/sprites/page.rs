@@ -41,7 +41,11 @@ pub fn bled_page<'a>(
         flips_green,
     } = style;
     let draw_rows = move |rows: Range<usize>, target: &mut dyn Rows| {
-        bleed_rows(size, filter, rows.clone(), target, &draw);
+        match plane {
+            // The gaps stay blank, so that a shader which reads them finds no neighbour there.
+            Plane::Runtime => copy_rows(size[0] as usize, rows.clone(), target, &draw),
+            _ => bleed_rows(size, filter, rows.clone(), target, &draw),
+        }
         for row in (0..rows.len()).filter(|_| !plane.has_alpha()) {
             for pixel in target.row_mut(row).as_chunks_mut::<4>().0 {
                 let [red, green, blue, _] = if *pixel == [0; 4] {
@@ -58,7 +62,23 @@ pub fn bled_page<'a>(
             }
         }
     };
-    Page::new(id, size, plane.content(), Pixels::Rows(Arc::new(draw_rows)))
+    Page {
+        is_exact: plane == Plane::Runtime,
+        ..Page::new(id, size, plane.content(), Pixels::Rows(Arc::new(draw_rows)))
+    }
+}
+
+fn copy_rows(
+    width: usize,
+    rows: Range<usize>,
+    target: &mut dyn Rows,
+    draw: impl Fn(Range<usize>, &mut [Pixel]),
+) {
+    let mut pixels = vec![0; width * rows.len()];
+    draw(rows, &mut pixels);
+    for (y, row) in pixels.chunks_exact(width).enumerate() {
+        target.row_mut(y).copy_from_slice(bytemuck::cast_slice(row));
+    }
 }
 
 /// One layer of the tiles on an atlas's page.

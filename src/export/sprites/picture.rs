@@ -9,6 +9,7 @@ use super::tileset;
 use super::write::page_style;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::encode::{Encoding, Page, png, video_memory};
+use crate::export::runtime::godot;
 use crate::export::unity::Import;
 use crate::export::{Composed, Exporter, FileSet, OutputFile, editors};
 use crate::files::Digest;
@@ -27,7 +28,7 @@ pub fn picture<'a>(
     is_baked: bool,
 ) -> Result<Composed<'a>> {
     let stem = exporter.resolution.stem(name);
-    let maps = maps.iter().copied();
+    let maps = maps.iter().copied().chain([Plane::Runtime]);
     let maps = maps.filter(|&map| frames.frames[0].plane(map).is_some());
     let planes = std::iter::once(Plane::Color).chain(maps);
     let stem_of = |plane: Plane| match plane {
@@ -59,7 +60,7 @@ pub fn picture<'a>(
         page.needs_alpha = !is_opaque(&frame.image);
         page
     };
-    let pages = Vec::from_iter(planes.map(|plane| (stem_of(plane), Arc::new(page(plane)))));
+    let pages = Vec::from_iter(planes.map(|plane| (plane, stem_of(plane), Arc::new(page(plane)))));
     let images = exporter.delivery.images.iter();
     let tiles = exporter
         .engine()
@@ -67,17 +68,23 @@ pub fn picture<'a>(
         .then(|| tileset::of_sheet(frames))
         .flatten();
     let sets = images.map(|&image| still(exporter, &pages, image, frames.filter, tiles.as_ref()));
+    let map = format!("{}.png", stem_of(Plane::Runtime));
+    let material = exporter
+        .played
+        .is_for_godot()
+        .then(|| godot::sprite_material(exporter, &stem, frames.filter, Some(&map)));
     Ok(Composed {
         frame_positions: vec![[0, 0]],
+        other_files: Vec::from_iter(material),
         ..sets.collect::<Result<Vec<_>>>()?.into()
     })
 }
 
-/// Each page, given with its file's stem, in one picture format. The colours come first, and then any normal map.
+/// Each page, given with its plane and its file's stem, in one picture format. The colours come first.
 /// With `tiles`, Godot's resource is a `TileSet`.
 pub(super) fn still<'a>(
     exporter: &Exporter,
-    pages: &[(String, Arc<Page<'a>>)],
+    pages: &[(Plane, String, Arc<Page<'a>>)],
     image: ImageFormat,
     filter: Filter,
     tiles: Option<&TileSet>,
@@ -86,31 +93,41 @@ pub(super) fn still<'a>(
     if let Some(why) = exporter
         .engine()
         .alpha_refusal(image)
-        .filter(|_| pages[0].1.needs_alpha)
+        .filter(|_| pages[0].2.needs_alpha)
     {
         return Err(Diagnostic::new(why).about("images"));
     }
     let mut names = FileNames::new(exporter.resolution);
     names.choose(exporter, image);
+    let file = |stem: &str, page: &Page| {
+        format!(
+            "{stem}{}",
+            exporter.ending(exporter.format_of(page, image, has_mips).0)
+        )
+    };
     if exporter.engine().is_godot() || tiles.is_some() {
-        let mut links = pages
-            .iter()
-            .map(|(stem, _)| link(&(stem.clone() + &names.picture_ending)));
+        let link_of = |wanted: Plane| {
+            let (_, stem, page) = pages.iter().find(|(plane, ..)| *plane == wanted)?;
+            Some(link(&file(stem, page)))
+        };
         let canvas = Canvas {
-            color: links.next().unwrap_or_default(),
-            normal: links.next(),
+            color: link_of(Plane::Color).unwrap_or_default(),
+            normal: link_of(Plane::Normal),
+            runtime: link_of(Plane::Runtime),
             filter,
             has_mips,
         };
-        let name = names.data_file(&pages[0].0, Format::Godot);
+        let name = names.data_file(&pages[0].1, Format::Godot);
         let text = tiles.map_or_else(|| canvas.resource(), |tiles| tiles.resource(&canvas));
         set.data.push(OutputFile::new(name, text));
     }
-    for (stem, page) in pages {
-        let name = stem.clone() + &names.picture_ending;
+    for (_, stem, page) in pages {
+        let (name, (image, has_mips)) =
+            (file(stem, page), exporter.format_of(page, image, has_mips));
         let import = Import {
             size: page.size,
             content: page.content,
+            is_exact: page.is_exact,
             filter,
             has_mips,
             ..Import::default()

@@ -169,7 +169,12 @@ impl Sheet<'_> {
             let file = link(&stem);
             stem.replace_range(stem.len() - file.len().., &without_scale(&file));
         }
-        format!("{stem}{map}{}", self.names.picture_ending)
+        let ending = if plane == Plane::Runtime {
+            ".png"
+        } else {
+            &self.names.picture_ending
+        };
+        format!("{stem}{map}{ending}")
     }
 
     pub fn data_file(&self, page: usize, format: Format) -> String {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::canvas::{Canvas, copy_visible};
 use crate::files::Digest;
-use crate::pack::{Rect, visible_bounds};
+use crate::pack::{Rect, bounds, visible_bounds};
 use crate::pixels::{Frame, Plane, RgbaImage};
 use crate::settings::AtlasSettings;
 
@@ -33,8 +33,13 @@ pub fn stored_part(frame: &Frame, trims: bool) -> Rect {
     let shapes = frame
         .planes()
         .filter(|(plane, _)| matches!(plane, Plane::Color | Plane::Shadow));
+    // The map's green is blank beyond the reach of an outline and a glow.
+    let room = frame
+        .plane(Plane::Runtime)
+        .and_then(|map| bounds(map, 1, Plane::Runtime.blank()[1]));
     shapes
         .filter_map(|(_, image)| visible_bounds(image))
+        .chain(room)
         .reduce(Rect::union)
         .unwrap_or(Rect::new([0, 0], [1, 1]))
 }

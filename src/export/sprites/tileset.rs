@@ -80,10 +80,15 @@ pub fn of_atlas(
     };
     let mut colors = page(Plane::Color);
     colors.needs_alpha = !frames.iter().all(|frame| is_opaque(&frame.image));
-    let normals = maps
-        .contains(&Plane::Normal)
-        .then(|| (format!("{stem}_normal"), Arc::new(page(Plane::Normal))));
-    let pages = Vec::from_iter([(stem, Arc::new(colors))].into_iter().chain(normals));
+    let maps = maps
+        .iter()
+        .filter(|map| matches!(map, Plane::Normal | Plane::Runtime));
+    let maps = maps.map(|&map| (map, format!("{stem}_{}", map.name()), Arc::new(page(map))));
+    let pages = Vec::from_iter(
+        [(Plane::Color, stem.clone(), Arc::new(colors))]
+            .into_iter()
+            .chain(maps),
+    );
     let images = exporter.delivery.images.iter();
     images
         .map(|&image| still(exporter, &pages, image, filter, Some(&tile_set)))

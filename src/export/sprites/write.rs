@@ -7,6 +7,7 @@ use super::page::PageStyle;
 use super::sheet::Sheet;
 use crate::diagnostic::Result;
 use crate::export::encode::{Encoding, Page, video_memory};
+use crate::export::runtime::godot;
 use crate::export::{Exporter, FileSet};
 use crate::listing::{Asset, Listing, Sampling};
 use crate::pixels::{Filter, Plane};
@@ -41,13 +42,19 @@ pub fn file_sets<'a>(
         let mut set = FileSet::new(image);
         for (page, &(number, plane)) in pages.iter().zip(&places) {
             let (name, engine) = (sheet.picture_file(number, plane), exporter.engine());
-            let encoding = Encoding::new(page, image, engine, sheet.has_mips, sheet.premultiplied);
+            let (format, has_mips) = exporter.format_of(page, image, sheet.has_mips);
+            let encoding = Encoding::new(page, format, engine, has_mips, sheet.premultiplied);
             set.pictures.push(exporter.picture(name, page, encoding)?);
-            set.video_memory += video_memory(page.size, image, sheet.has_mips);
+            set.video_memory += video_memory(page.size, format, has_mips);
         }
         (set.editor_files, set.data) = formats::write(&sheet, formats)?
             .into_iter()
             .partition(|file| Sidecar::named(&file.name).is_some());
+        if sheet.maps.contains(&Plane::Runtime) && formats.contains(&Format::Godot) {
+            let stem = exporter.resolution.stem(sheet.name);
+            set.data
+                .push(godot::sprite_material(exporter, &stem, sheet.filter, None));
+        }
         set.listings.extend(listing(exporter, &sheet, formats));
         let is_first_of_several = sets.is_empty() && exporter.delivery.images.len() > 1;
         if is_first_of_several

@@ -204,7 +204,7 @@ fn crop_clear_growth(cells: &mut [Frame], size: [u32; 2]) {
     let is_inside = |at: u32, axis: usize| (corner[axis]..corner[axis] + size[axis]).contains(&at);
     let fits = |cell: &Frame| {
         let mut pixels = cell.image.enumerate_pixels();
-        pixels.all(|(x, y, pixel)| pixel[3] == 0 || (is_inside(x, 0) && is_inside(y, 1)))
+        pixels.all(|(x, y, _)| !cell.may_show(x, y) || (is_inside(x, 0) && is_inside(y, 1)))
     };
     if grown != size && cells.iter().all(fits) {
         for cell in cells {

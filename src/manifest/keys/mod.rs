@@ -50,9 +50,13 @@ impl Family {
         distinct(keys.filter(|key| self.takes(key.name)))
     }
 
-    /// Of the keys that all other kinds share, a copy has only those that shape no pixels.
+    /// Of the keys that all other kinds share, a copy has only those that shape no pixels. A flipbook's effects are its frames.
     fn takes(self, key: &str) -> bool {
-        self != Self::Copy || matches!(key, "input" | "path" | "name" | "budget" | "index")
+        match self {
+            Self::Copy => matches!(key, "input" | "path" | "name" | "budget" | "index"),
+            Self::Flipbook => key != "runtime",
+            Self::Atlas | Self::Texture => true,
+        }
     }
 
     fn file_keys(self) -> impl Iterator<Item = &'static Key> {

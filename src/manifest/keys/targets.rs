@@ -32,6 +32,7 @@ pub static ROOT: Keys = LazyLock::new(|| declare(serde_json::json!({ "output": D
 pub static TARGET: Keys = LazyLock::new(|| declare((), [
     ("input", Shape::Inputs, "Files, folders, globs, exclusions that start with `!`, and tables with a `path`."),
     ("recipe", Shape::Recipe, "A recipe's name or a list of steps. With none, pixels pass through unchanged."),
+    ("runtime", Shape::Recipe, "Steps that follow `recipe` in the game. fxbake writes a map and a shader for them, in place of frames."),
 ]));
 
 #[rustfmt::skip]

@@ -33,7 +33,7 @@ pub fn run(executor: Executor) -> Result<()> {
             ..Frames::default()
         }),
         timeline,
-        recipe: Arc::new(LoadedRecipe::new(Recipe { steps }, Default::default())),
+        recipe: Arc::new(LoadedRecipe::new(Recipe::new(steps), Default::default())),
         context: StepContext {
             resolution: 1.0,
             ..StepContext::default()

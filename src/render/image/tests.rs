@@ -118,12 +118,7 @@ fn draw(
     optimizations: Optimizations,
     executor: Executor,
 ) -> Vec<RgbaImage> {
-    let recipe = LoadedRecipe::new(
-        Recipe {
-            steps: steps.to_vec(),
-        },
-        Default::default(),
-    );
+    let recipe = LoadedRecipe::new(Recipe::new(steps.to_vec()), Default::default());
     let prepared = recipe.recipe.prepare(context).image;
     let steps = ImageSteps::new(
         &recipe,
@@ -326,7 +321,7 @@ fn only_what_changes_over_time_is_drawn_again_and_pointwise_steps_are_fused() {
         step("tint", &[]),
         step("adjust", &[]),
     ];
-    let prepared = Recipe { steps }.prepare(context(false)).image;
+    let prepared = Recipe::new(steps).prepare(context(false)).image;
     let setup = Setup {
         times: TIMES.into(),
         resolution: 1.0,

@@ -4,6 +4,7 @@ mod settings;
 mod sprites;
 mod yaml;
 
+pub use settings::SECONDARY_TEXTURES;
 pub use yaml::scalar;
 
 use super::conflict::{self, Sides};

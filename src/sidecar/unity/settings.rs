@@ -6,7 +6,8 @@ use crate::sidecar::{Base, Written};
 
 const PLATFORMS: &str = "platformSettings";
 const SECONDARY: [&str; 3] = [IMPORTER, "spriteSheet", "secondaryTextures"];
-const NORMAL_MAP: &str = "_NormalMap";
+/// The secondary textures that fxbake gives sprites: their normal map and their runtime map.
+pub const SECONDARY_TEXTURES: [&str; 2] = ["_NormalMap", "_RuntimeMap"];
 /// The `maxTextureSize` of a new file, both Unity's and the least that fxbake gives.
 const USUAL_SIZE: u32 = 2048;
 
@@ -57,7 +58,7 @@ fn read(lines: &[String], setting: &str) -> Option<String> {
 
 pub fn written(ours: &[String]) -> Written {
     let settings = SETTINGS.iter().map(|&(name, _)| (name, read(ours, name)));
-    let all = settings.chain([(NORMAL_MAP, normal_map(ours))]);
+    let all = settings.chain(SECONDARY_TEXTURES.map(|name| (name, secondary(ours, name))));
     all.filter_map(|(name, value)| Some((name.to_owned(), value?)))
         .collect()
 }
@@ -80,7 +81,9 @@ pub fn merge(lines: &mut Vec<String>, base: Base, ours: &[String]) {
             lines[at] = format!("{key}: {wanted}");
         }
     }
-    merge_normal_map(lines, base, ours);
+    for name in SECONDARY_TEXTURES {
+        merge_secondary(lines, base, ours, name);
+    }
 }
 
 /// Whether a size that fxbake may have given would now shrink the page. A smaller one can only be a user's choice.
@@ -89,27 +92,25 @@ fn is_outgrown(found: &str, wanted: &str) -> bool {
     (USUAL_SIZE..wanted).contains(&found)
 }
 
-fn is_normal_map(secondary_texture: &&[String]) -> bool {
-    value(secondary_texture, &["name"]) == NORMAL_MAP
-}
-
-fn normal_map(lines: &[String]) -> Option<String> {
-    let found = items(get(lines, &SECONDARY)).find(is_normal_map)?;
+fn secondary(lines: &[String], name: &str) -> Option<String> {
+    let found = items(get(lines, &SECONDARY)).find(|item| value(item, &["name"]) == name)?;
     Some(value(found, &["texture"]))
 }
 
 /// The user's other secondary textures stay.
-fn merge_normal_map(lines: &mut Vec<String>, base: Base, ours: &[String]) {
+fn merge_secondary(lines: &mut Vec<String>, base: Base, ours: &[String], name: &str) {
     let last = match base {
-        Base::Written(written) => written.get(NORMAL_MAP),
+        Base::Written(written) => written.get(name),
         Base::Unknown | Base::Never => None,
     };
-    let found = normal_map(lines);
-    if found.as_ref() != last || found == normal_map(ours) {
+    let found = secondary(lines, name);
+    if found.as_ref() != last || found == secondary(ours, name) {
         return;
     }
-    let others = items(get(lines, &SECONDARY)).filter(|item| !is_normal_map(item));
-    let textures = Vec::from_iter(others.chain(items(get(ours, &SECONDARY)))).concat();
+    let is_named = |item: &&[String]| value(item, &["name"]) == name;
+    let others = items(get(lines, &SECONDARY)).filter(|item| !is_named(item));
+    let textures =
+        Vec::from_iter(others.chain(items(get(ours, &SECONDARY)).filter(is_named))).concat();
     let empty = if textures.is_empty() { " []" } else { "" };
     let key = vec![format!("    secondaryTextures:{empty}")];
     add_missing(lines, &SECONDARY, ours);

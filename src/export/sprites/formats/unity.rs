@@ -5,6 +5,7 @@ use crate::export::OutputFile;
 use crate::export::sprites::sheet::{Sheet, SheetFrame};
 use crate::export::unity::{Import, Sprite, meta};
 use crate::pixels::Plane;
+use crate::sidecar::unity::SECONDARY_TEXTURES;
 
 pub fn write(sheet: &Sheet) -> Vec<OutputFile> {
     let file = |page: usize, plane: Plane| {
@@ -13,15 +14,21 @@ pub fn write(sheet: &Sheet) -> Vec<OutputFile> {
             .entries
             .iter()
             .filter(|entry| entry.places[0].page == page && plane == Plane::Color);
-        let has_normals = plane == Plane::Color && sheet.maps.contains(&Plane::Normal);
+        let maps = [Plane::Normal, Plane::Runtime]
+            .into_iter()
+            .zip(SECONDARY_TEXTURES);
+        let maps = maps.filter(|(map, _)| plane == Plane::Color && sheet.maps.contains(map));
         let import = Import {
             size,
             content: plane.content(),
             filter: sheet.filter,
-            has_mips: sheet.has_mips,
+            has_mips: sheet.has_mips && plane != Plane::Runtime,
             scale: sheet.names.resolution.0,
             sprites: here.map(|entry| sprite(entry, size[1])).collect(),
-            normal_map: has_normals.then(|| sheet.picture_file(page, Plane::Normal)),
+            secondary: maps
+                .map(|(map, name)| (name, sheet.picture_file(page, map)))
+                .collect(),
+            is_exact: plane == Plane::Runtime,
             repeats: false,
         };
         meta(&sheet.picture_file(page, plane), &import)

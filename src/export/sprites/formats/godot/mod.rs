@@ -5,8 +5,7 @@ mod text;
 mod tile_set;
 
 pub use stills::portable;
-pub use text::Canvas;
-use text::{header, quoted};
+pub use text::{Canvas, external_texture, header, quoted};
 pub use tile_set::TileSet;
 
 use super::common::{
@@ -21,10 +20,16 @@ pub fn write(sheet: &Sheet) -> Vec<OutputFile> {
     let pictures = sheet.pages().flat_map(|page| {
         sheet
             .planes()
-            .map(move |plane| sheet.picture_file(page, plane))
+            .map(move |plane| (sheet.picture_file(page, plane), plane))
     });
-    let imports = pictures
-        .filter_map(|picture| editors::godot_import(&picture, sheet.names.image, sheet.has_mips));
+    let imports = pictures.filter_map(|(picture, plane)| {
+        editors::godot_import(
+            &picture,
+            sheet.names.image,
+            sheet.has_mips,
+            plane == Plane::Runtime,
+        )
+    });
     imports
         .chain([sprite_frames(sheet)])
         .chain(stills::write(sheet))
@@ -32,10 +37,16 @@ pub fn write(sheet: &Sheet) -> Vec<OutputFile> {
 }
 
 fn canvas(sheet: &Sheet, page: usize) -> Canvas {
-    let has_normals = sheet.maps.contains(&Plane::Normal);
+    let map = |plane| {
+        sheet
+            .maps
+            .contains(&plane)
+            .then(|| sheet.picture_link(page, plane))
+    };
     Canvas {
         color: sheet.picture_link(page, Plane::Color),
-        normal: has_normals.then(|| sheet.picture_link(page, Plane::Normal)),
+        normal: map(Plane::Normal),
+        runtime: map(Plane::Runtime),
         filter: sheet.filter,
         has_mips: sheet.has_mips,
     }

@@ -18,11 +18,12 @@ pub fn external_texture(path: &str, id: &str) -> String {
     format!("[ext_resource type=\"Texture2D\" path={path} id=\"{id}\"]\n")
 }
 
-/// A picture with what only a `CanvasTexture` can hold: a normal map and a filter.
+/// A picture with what only a `CanvasTexture` can hold: a normal map, a runtime map and a filter.
 pub struct Canvas {
     /// The files, relative to the resource.
     pub color: String,
     pub normal: Option<String>,
+    pub runtime: Option<String>,
     pub filter: Filter,
     pub has_mips: bool,
 }
@@ -31,20 +32,35 @@ impl Canvas {
     /// Whether the bare picture would be drawn otherwise. If not, the bare picture is better, since shaders and
     /// 3D nodes cannot use a `CanvasTexture`.
     pub fn is_needed(&self) -> bool {
-        self.normal.is_some() || self.filter == Filter::Nearest || self.has_mips
+        self.normal.is_some()
+            || self.runtime.is_some()
+            || self.filter == Filter::Nearest
+            || self.has_mips
     }
 
-    /// Declares the pictures as `page_<number>` and `normal_<number>`.
+    /// Declares the pictures as `page_<number>`, `normal_<number>` and `runtime_<number>`.
     pub fn externals(&self, number: usize) -> String {
-        let normal = self.normal.iter();
-        let normal = normal.map(|path| external_texture(path, &format!("normal_{number}")));
-        external_texture(&self.color, &format!("page_{number}")) + &normal.collect::<String>()
+        let pictures = [
+            ("page", Some(&self.color)),
+            ("normal", self.normal.as_ref()),
+            ("runtime", self.runtime.as_ref()),
+        ];
+        let declare = |(id, path): (_, Option<&String>)| {
+            Some(external_texture(path?, &format!("{id}_{number}")))
+        };
+        pictures.into_iter().filter_map(declare).collect()
     }
 
     fn properties(&self, number: usize) -> String {
         let mut text = format!("diffuse_texture = ExtResource(\"page_{number}\")\n");
         if self.normal.is_some() {
             text += &format!("normal_texture = ExtResource(\"normal_{number}\")\n");
+        }
+        if self.runtime.is_some() {
+            // The one other texture that a shader is given with each frame. Black keeps it from adding highlights.
+            text += &format!(
+                "specular_texture = ExtResource(\"runtime_{number}\")\nspecular_color = Color(0, 0, 0, 1)\n"
+            );
         }
         // `CanvasItem.TextureFilter`: nearest and linear, and then the same with mips.
         let filter = 1 + u8::from(self.filter == Filter::Smooth) + 2 * u8::from(self.has_mips);

@@ -1,0 +1,11 @@
+// `arrival` is the amount at which snow reaches a point, or 1 for never. `span` is how much that changes across one pixel.
+// The result is how much of the pixel is covered, and the snow's height there from 0 at its border to 1.
+vec2 fx_snow(float arrival, float span, float amount) {
+	float depth = fx_unit(amount) * 0.98 - arrival;
+	return vec2(fx_unit(depth / max(span, 0.004)), smoothstep(0.0, 0.06, depth));
+}
+
+// Snow in its own shade is blue.
+vec3 fx_snow_color(vec3 rgb, float height) {
+	return rgb * mix(vec3(0.78, 0.84, 0.93), vec3(1.0, 1.0, 1.0), height);
+}
