@@ -1,7 +1,7 @@
 //! The manifest's declarations as the kinds of control that the page has.
 
 use super::protocol::{self, Control, Declared, NameKind};
-use crate::effects::{Effect, Subject};
+use crate::effects::{Effect, Subject, Surface};
 use crate::limits::{FRAMES, PICTURE_SIDE};
 use crate::manifest::keys::{Key, PIVOT_WORDS, Shape};
 use crate::manifest::literal;
@@ -28,6 +28,7 @@ pub fn effects(subject: Subject) -> Vec<protocol::Effect> {
         .map(|effect| protocol::Effect {
             name: effect.name.clone(),
             description: effect.description.clone(),
+            is_runtime: Surface::of(subject).effects().contains(&&*effect.name),
         })
         .collect()
 }

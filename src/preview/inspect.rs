@@ -150,6 +150,7 @@ impl Inspector<'_> {
         let lists = self.with_narrower(owner).into_iter().map(list).collect();
         panel.recipes.push(Recipe {
             variant: None,
+            is_runtime: false,
             lists,
         });
         let table = |depth: usize| self.scopes[depth].table.clone().unwrap_or_default();
@@ -198,6 +199,24 @@ impl Inspector<'_> {
             }
             panel.recipes.push(Recipe {
                 variant: Some(name.clone()),
+                is_runtime: false,
+                lists: vec![list],
+            });
+        }
+        if has("runtime") {
+            let list = self.slot(0, &["runtime"], self.value(0, &["runtime"]));
+            for mut section in
+                self.steps(&table(0).join("runtime"), &list, &settings.runtime, false)
+            {
+                section.reach = format!("in the game, {}", section.reach);
+                if let Some(step) = &mut section.step {
+                    (step.index, step.is_runtime) = (step.index + settings.steps.len(), true);
+                }
+                panel.sections.push(section);
+            }
+            panel.recipes.push(Recipe {
+                variant: None,
+                is_runtime: true,
                 lists: vec![list],
             });
         }
@@ -223,7 +242,8 @@ impl Inspector<'_> {
             });
             let selectors = effect.iter().flat_map(|_| self.selectors(table));
             let uses_it = |target: &&WrittenTarget| {
-                let own = target.layers().filter_map(|layer| layer.steps.as_ref());
+                let own =
+                    (target.layers()).flat_map(|layer| layer.steps.iter().chain(&layer.runtime));
                 let mut steps = own
                     .chain(target.variants().map(|(_, variant)| &variant.steps))
                     .flatten();
@@ -249,6 +269,7 @@ impl Inspector<'_> {
                     index,
                     line: self.manifest.error(&written.span, "").line(),
                     is_broken: effect.is_none(),
+                    is_runtime: false,
                     lists,
                 }),
                 at: at.clone(),

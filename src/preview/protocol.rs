@@ -188,6 +188,7 @@ protocol! {
             index: usize,
             line: Option<usize>,
             is_broken: bool,
+            is_runtime: bool,
             /// The lists that it lies in, from the innermost.
             lists: Vec<ListPlace>,
         }
@@ -197,6 +198,8 @@ protocol! {
         }
         Recipe {
             variant: Option<String>,
+            /// Whether it is the target's `runtime`.
+            is_runtime: bool,
             /// The lists to which a step can be added.
             lists: Vec<Slot>,
         }
@@ -232,6 +235,8 @@ protocol! {
         Effect {
             name: String,
             description: String,
+            /// Whether an engine can play it.
+            is_runtime: bool,
         }
     }
     unions {

@@ -12,6 +12,7 @@ use super::protocol::Dismissal;
 use super::queue::Work;
 use super::workbench::Workbench;
 use super::{inspect, secret, starters, trial};
+use crate::export::runtime::PLAYERS;
 
 macro_rules! embed {
     ($($content_type:literal: $($name:literal)+;)+) => {
@@ -24,7 +25,7 @@ const PAGE: &[(&str, &str, &[u8])] = embed! {
     "image/svg+xml": "icon.svg";
     "text/css": "layout.css" "controls.css";
     "text/javascript": "api.js" "colors.js" "controls.js" "dialogs.js" "dom.js" "edits.js" "fields.js" "group.js" "handles.js" "inspector.js"
-        "keyframes.js" "keys.js" "lighting.js" "main.js" "model.js" "names.js" "pictures.js" "player.js" "problems.js" "row.js" "sheet.js" "sidebar.js"
+        "keyframes.js" "keys.js" "lighting.js" "main.js" "model.js" "names.js" "pictures.js" "played.js" "player.js" "problems.js" "row.js" "sheet.js" "sidebar.js"
         "stage.js" "status.js" "tables.js" "viewer.js" "views.js";
 };
 
@@ -137,6 +138,9 @@ fn file(workbench: &Workbench, path: &str) -> Option<Response> {
     if path == "/gallery.webp" {
         let bytes: &[u8] = include_bytes!("../../docs/images/gallery.webp");
         return Some(Response::new("image/webp", bytes));
+    }
+    if path == "/players.js" {
+        return Some(Response::new("text/javascript", PLAYERS.as_bytes()));
     }
     if path == "/three.js" {
         return Some(Response::new("text/javascript", THREE));

@@ -471,6 +471,35 @@ const use = {
     };
     await andBack(page, addTarget, async () => clickOn(page, `${await unfold(page, "Target")} > button`));
   },
+
+  async "a runtime step is added, and its slider plays it without a change to the manifest"({ page, open }) {
+    const files = { ...DOTS, "robot.glb": ROBOT };
+    await open(`[atlas.a]\ninput = "input"\n[texture.t]\ninput = "robot.glb"\nruntime = [{ effect = "dissolve" }]\n`, files, "a/dot");
+    await clickOn(page, '[title^="Add a runtime step"]');
+    await press(page, "#cards *", "dissolve");
+    await holds(`input = "input"\nruntime = [{ effect = "dissolve" }]`);
+    await press(page, "#views button", "Played");
+    await shows(page, RED, 64);
+    const written = manifest();
+    const slide = async (value) => {
+      const slider = await page.waitForSelector("#played:not([hidden]) [aria-label=dissolve_amount]");
+      await slider.evaluate((slider, value) => {
+        slider.value = value;
+        slider.dispatchEvent(new Event("input", { bubbles: true }));
+      }, value);
+    };
+    await slide(1);
+    await shows(page, RED, 0);
+    await slide(0);
+    await shows(page, RED, 64);
+
+    await page.evaluate(() => (location.hash = "show=t/robot"));
+    await says(page, "#caption", "robot.glb");
+    await until(async () => (await colorsOnStage(page)).length > 5);
+    await slide(1);
+    await until(async () => (await colorsOnStage(page)).length === 0);
+    assert.equal(manifest(), written);
+  },
 };
 
 const stories = Object.entries({ edits, truth, use }[group]);

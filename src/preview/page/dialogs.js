@@ -41,9 +41,10 @@ function card(name, effect, description, onclick) {
 /**
  * @param {string} title
  * @param {Effect[]} effects
+ * @param {boolean} takesShaders
  * @param {(step: object) => void} add
  */
-export function chooseEffect(title, effects, add) {
+export function chooseEffect(title, effects, takesShaders, add) {
   const choose = (/** @type {string} */ effect) => {
     dialog.close();
     add({ effect, ...NEEDS[effect] });
@@ -58,7 +59,7 @@ export function chooseEffect(title, effects, add) {
   const dialog = open(
     title,
     make("div", { id: "cards" }, ...cards),
-    make("label", {}, "Or a shader of your own", shader),
+    make("label", { hidden: !takesShaders }, "Or a shader of your own", shader),
   );
 }
 

@@ -4,7 +4,7 @@ import { chooseEffect, chooseVariant } from "./dialogs.js";
 import { arrange, find, isSame, make } from "./dom.js";
 import { Group, itemsOf, listChange } from "./group.js";
 
-/** @import { Change, Job, Panel, Refusal, Slot, StepPlace } from "./protocol.js" */
+/** @import { Change, Job, Panel, Recipe, Refusal, Slot, StepPlace } from "./protocol.js" */
 
 /**
  * @typedef {object} Editor
@@ -84,9 +84,12 @@ export class Inspector {
     [this.panel, this.#box.inert] = [panel, false];
     const elements = (/** @type {(group: Group) => unknown} */ isWanted) =>
       this.#groups.filter(isWanted).map((group) => group.element);
-    const recipes = panel.recipes.flatMap(({ variant, lists }) => [
-      ...elements(({ section }) => section.variant === variant && (variant || section.step)),
-      this.#stepAdder(variant, lists),
+    const recipes = panel.recipes.flatMap((recipe) => [
+      ...elements(
+        ({ section: { variant, step } }) =>
+          variant === recipe.variant && (variant || step?.is_runtime === recipe.is_runtime),
+      ),
+      this.#stepAdder(recipe),
     ]);
     const variants = panel.variants.length ? [this.#variantAdder(panel.variants)] : [];
     arrange(this.#box, [
@@ -143,15 +146,14 @@ export class Inspector {
     return adder;
   }
 
-  /**
-   * @param {string | null} variant
-   * @param {Slot[]} lists
-   */
-  #stepAdder(variant, lists) {
+  /** @param {Recipe} recipe */
+  #stepAdder({ variant, is_runtime, lists }) {
     const reaches = lists.map((list) => (variant ? `@${variant}` : list.reach));
-    return this.#adder("Add a step", reaches, (index, title) =>
-      chooseEffect(title, this.panel?.effects ?? [], (step) => {
-        const list = this.panel?.recipes.find((recipe) => recipe.variant === variant)?.lists[index];
+    const effects = () => this.panel?.effects.filter((effect) => effect.is_runtime || !is_runtime) ?? [];
+    return this.#adder(is_runtime ? "Add a runtime step" : "Add a step", reaches, (index, title) =>
+      chooseEffect(title, effects(), !is_runtime, (step) => {
+        const isSameRecipe = (/** @type {Recipe} */ other) => other.variant === variant && other.is_runtime === is_runtime;
+        const list = this.panel?.recipes.find(isSameRecipe)?.lists[index];
         if (variant) this.#editor.reveal(variant);
         if (list) this.#editor.write(listChange(list, [...itemsOf(list), step], this.panel?.seen));
       }),

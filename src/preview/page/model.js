@@ -14,11 +14,19 @@ let attempts = 0;
 /** @type {Set<Three.Object3D>} From the one drawn longest ago. */
 const resident = new Set();
 
-/** It is large, so it is loaded only when a model is first shown. */
-async function openStudio() {
+/** @type {Promise<typeof import("./three.js")> | undefined} */
+let loading;
+
+/** It is large, so it is loaded only when it is first needed. */
+export function loadThree() {
   // A browser remembers that a module failed to load, unless its address is new.
-  /** @type {typeof import("./three.js")} */
-  const three = await import(`./three.js?attempt=${attempts++}`);
+  loading ??= import(`./three.js?attempt=${attempts++}`);
+  loading.catch(() => (loading = undefined));
+  return loading;
+}
+
+async function openStudio() {
+  const three = await loadThree();
   const renderer = new three.WebGLRenderer({ alpha: true, antialias: true });
   Object.assign(renderer, { toneMapping: three.NeutralToneMapping, autoClear: false });
   const scene = new three.Scene();
@@ -88,7 +96,7 @@ export async function openModel(name, file) {
       frames: Array.from({ length }, (_, at) => solid([0], clip, (at / length) * clip.duration)),
     };
   });
-  return { rest: solid([0]), clips, grid: solid([-1, 0, 1]) };
+  return { gltf, rest: solid([0]), clips, grid: solid([-1, 0, 1]) };
 }
 
 /**

@@ -12,7 +12,7 @@ const PIVOT = "#ff4fd8";
 /**
  * A frame on its untrimmed canvas.
  * @param {Frame} frame
- * @param {ImageBitmap} image
+ * @param {CanvasImageSource} image
  * @returns {Picture}
  */
 export function framePicture(frame, image) {
@@ -105,7 +105,7 @@ function captionOf({ name, sourceSize }) {
  * @param {Frame} frame
  * @returns {Area}
  */
-function storedArea({ frame, rotated }) {
+export function storedArea({ frame, rotated }) {
   return rotated ? { ...frame, w: frame.h, h: frame.w } : frame;
 }
 

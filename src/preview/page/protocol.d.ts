@@ -162,6 +162,7 @@ export interface Step {
   index: number;
   line: number | null;
   is_broken: boolean;
+  is_runtime: boolean;
   lists: ListPlace[];
 }
 
@@ -172,6 +173,7 @@ export interface ListPlace {
 
 export interface Recipe {
   variant: string | null;
+  is_runtime: boolean;
   lists: Slot[];
 }
 
@@ -207,6 +209,7 @@ export interface Bounds {
 export interface Effect {
   name: string;
   description: string;
+  is_runtime: boolean;
 }
 
 export type Control =

@@ -18,7 +18,7 @@
  * @property {{ w: number, h: number }} sourceSize
  * @property {{ x: number, y: number }} anchor
  * @property {number} [duration]
- * @typedef {{ pages: Map<string, Frame[]>, animations: Map<string, Frame[]> }} Sheet
+ * @typedef {{ pages: Map<string, Frame[]>, animations: Map<string, Frame[]>, isPixelArt: boolean }} Sheet
  */
 
 /**
@@ -35,9 +35,11 @@ export function sheetOf(bundle, target) {
     const pages = new Map();
     /** @type {[string, string[]][]} */
     const runs = [];
+    let isPixelArt = false;
     const anticlockwise = target.is_anticlockwise;
     for (const page of stems.filter((stem) => names.has(`${stem}.png`))) {
       const data = JSON.parse(await (await bundle.read(`${page}.json`)).text());
+      isPixelArt = data.meta?.filter === "nearest";
       const frames = Object.entries(data.frames ?? {});
       pages.set(
         page,
@@ -47,7 +49,7 @@ export function sheetOf(bundle, target) {
     }
     const byName = new Map([...pages.values()].flat().map((frame) => [frame.name, frame]));
     const animations = new Map(runs.map(([name, run]) => [name, run.flatMap((frame) => byName.get(frame) ?? [])]));
-    return { pages, animations };
+    return { pages, animations, isPixelArt };
   });
 }
 

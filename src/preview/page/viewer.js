@@ -75,6 +75,7 @@ export class Viewer {
       this.stage.showBounds(this.#bounds.checked);
     };
     find("animation", HTMLElement).oninput = () => this.stage.redraw();
+    find("played", HTMLElement).oninput = () => this.stage.redraw();
     find("fit", HTMLElement).onclick = () => this.stage.fit();
     find("actual", HTMLElement).onclick = () => this.stage.actualSize();
     offerBackgrounds();
@@ -363,6 +364,7 @@ export class Viewer {
     this.#against.hidden = !view || !!view.isTool || (!!target?.is_plain && others.length < 3);
     find("compare", HTMLElement).hidden = !view?.hasSource && !size;
     find("naming", HTMLElement).hidden = view?.label !== "Cells";
+    find("played", HTMLElement).hidden = !view?.hasSliders;
     this.#clips.hidden = names.length < 2;
     find("transport", HTMLElement).hidden = names.length < 2 && frames < 2;
     find("sizes", HTMLElement).replaceChildren(...(target ? describeSize(target, size ?? resultSize(target)) : []));

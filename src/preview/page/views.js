@@ -5,6 +5,7 @@ import { withCells, withDropper, withHandles } from "./handles.js";
 import { litPicture } from "./lighting.js";
 import { clipNames, openModel } from "./model.js";
 import { framePicture, pagePicture, pngFrames } from "./pictures.js";
+import { playedViews } from "./played.js";
 import { sheetOf } from "./sheet.js";
 
 /** @import { Bundle, Selection } from "./api.js" */
@@ -23,12 +24,20 @@ import { sheetOf } from "./sheet.js";
  * @property {Clip[]} clips
  * @property {boolean} [hasSource] Whether the same view of the source lines up with it.
  * @property {boolean} [isPage] Whether frame bounds start out shown.
+ * @property {boolean} [hasSliders] Whether its clips fill the bar of sliders as they load.
  * @property {boolean} [isTool] Whether it is for making a setting, and shows no output.
  */
 
 const COPIED = { width: 1, height: 1, caption: "It is copied as it is, so there is nothing to see.", draw() {} };
-const SPRITE_MAPS = ["Normal", "Depth", "Albedo", "Emissive", "Shadow"];
-const MODEL_MAPS = { "Base colour": "basecolor", Mask: "mask", Normal: "normal", ORM: "orm", Emissive: "emissive" };
+const SPRITE_MAPS = ["Normal", "Depth", "Albedo", "Emissive", "Shadow", "Runtime"];
+const MODEL_MAPS = {
+  "Base colour": "basecolor",
+  Mask: "mask",
+  Normal: "normal",
+  ORM: "orm",
+  Emissive: "emissive",
+  Runtime: "runtime",
+};
 
 /**
  * @param {Bundle} bundle
@@ -41,7 +50,7 @@ export async function viewsOf(bundle, selection, own) {
   if (target.kind === "copy") return [{ label: "File", clips: [{ name: "", load: async () => [COPIED] }] }];
   const views =
     target.kind === "texture" && input
-      ? await textureViews(bundle, input)
+      ? await textureViews(bundle, { target, input })
       : [...(await spriteViews(bundle, selection)), ...toolViews(selection, own)];
   return views.filter((view) => view.clips.length);
 }
@@ -56,7 +65,14 @@ async function spriteViews(bundle, { target, input }) {
   const [first] = sheet.pages.keys();
   const maps = SPRITE_MAPS.filter((map) => bundle.find(`${first}_${map}.png`));
   const ending = (/** @type {string} */ map) => `_${map.toLowerCase()}.png`;
-  const runs = input ? runsOf(sheet, input, target) : [...sheet.animations];
+  const runsIn = (/** @type {Sheet} */ sheet) => (input ? runsOf(sheet, input, target) : [...sheet.animations]);
+  const runs = runsIn(sheet);
+  const played = playedViews(
+    bundle,
+    { target, input },
+    runs.map(([name]) => name),
+    async (bundle, clip) => new Map(runsIn(await sheetOf(bundle, target))).get(clip) ?? [],
+  );
   const plane = (/** @type {string} */ ending) => async (/** @type {Frame} */ frame) =>
     framePicture(frame, await bundle.image(frame.page + ending));
   const clips = (/** @type {ReturnType<typeof plane>} */ picture) =>
@@ -70,6 +86,7 @@ async function spriteViews(bundle, { target, input }) {
     return [
       { label: "Pages", ...pages(".png") },
       { label: "Animations", clips: clips(plane(".png")) },
+      ...played,
       ...maps.map((label) => ({ label, ...pages(ending(label)) })),
     ];
   }
@@ -78,6 +95,7 @@ async function spriteViews(bundle, { target, input }) {
   const isAtlas = target.kind === "atlas";
   return [
     { label: isAtlas ? "Frames" : "Animation", hasSource: true, clips: clips(plane(".png")) },
+    ...played,
     { label: "Lit", clips: maps.includes("Normal") ? clips(lit) : [] },
     ...maps.map((label) => ({ label, clips: clips(plane(ending(label))) })),
     {
@@ -137,16 +155,17 @@ export function dropperView({ target, input }, take) {
 
 /**
  * @param {Bundle} bundle
- * @param {Input} input
+ * @param {{ target: Target, input: Input }} selection
  * @returns {Promise<View[]>}
  */
-async function textureViews(bundle, input) {
+async function textureViews(bundle, selection) {
   const ending = (/** @type {string} */ ending) => bundle.names.filter((name) => name.endsWith(ending));
-  if (!input.is_model) {
+  if (!selection.input.is_model) {
     const frames = (/** @type {string} */ name) =>
       bundle.once(name, async () => pngFrames(name, await bundle.read(name), await bundle.image(name)));
     const clips = ending(".png").map((name) => ({ name, load: () => frames(name) }));
-    return [{ label: "Picture", hasSource: true, clips }];
+    const mapped = ending(".png").filter((name) => bundle.find(name.replace(/\.png$/, "_runtime.png")));
+    return [{ label: "Picture", hasSource: true, clips }, ...playedViews(bundle, selection, mapped)];
   }
   const picture = (/** @type {string} */ name) => ({
     name,
@@ -167,6 +186,7 @@ async function textureViews(bundle, input) {
       hasSource: true,
       clips: [{ name: "At rest", load: async () => [(await model()).rest] }, ...clips],
     },
+    ...playedViews(bundle, selection, ["At rest", ...clips.map(({ name }) => name)]),
     { label: "3 × 3", clips: [{ name, load: async () => [(await model()).grid] }] },
     ...maps,
   ];
