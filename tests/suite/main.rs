@@ -10,6 +10,7 @@ mod effects;
 mod importing;
 mod models;
 mod pictures;
+mod runtime;
 mod sprites;
 mod support;
 mod workbench;

@@ -4,7 +4,7 @@ mod budgets;
 mod copies;
 mod editors;
 #[cfg(all(feature = "astc", feature = "basis", feature = "webp"))]
-mod engines;
+pub mod engines;
 #[cfg(all(feature = "astc", feature = "basis", feature = "webp"))]
 mod formats;
 #[cfg(all(unix, feature = "webp"))]

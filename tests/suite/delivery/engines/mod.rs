@@ -15,7 +15,7 @@ use crate::support::gltf::{Gltf, Mesh};
 use crate::support::{Project, output_of, repository};
 
 /// The first block of code in a section of the manual.
-fn snippet(heading: &str) -> String {
+pub fn snippet(heading: &str) -> String {
     let manual = std::fs::read_to_string(repository("docs/engines.md")).unwrap();
     let section = manual.split_once(&format!("\n## {heading}")).unwrap().1;
     let block = section.split("```").nth(1).unwrap();
@@ -47,7 +47,7 @@ fn in_browser(project: &Project, engine: &str, call: &[&str]) -> String {
     output_of(node.arg(project.path("")).arg(engine).args(call))
 }
 
-fn in_godot(project: &Project, script_and_arguments: &[&str]) {
+pub fn in_godot(project: &Project, script_and_arguments: &[&str]) {
     output_of(
         Command::new(repository("tests/clients/godot/run.sh"))
             .arg(project.path(""))
