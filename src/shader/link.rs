@@ -7,9 +7,17 @@ use super::names::{self, STEPS_UNIFORM, linked_name};
 use super::prelude::PRELUDE;
 use super::reflect::Analysis;
 
+/// Where every step's `Params` lie.
+#[derive(Clone, Copy)]
+pub enum Space {
+    Uniform,
+    /// In a variable that the entry point fills.
+    Private,
+}
+
 /// Joins effects, each given with the size of its `Params`, to the prelude and to `entry_points`.
-/// In the one uniform buffer each effect's `Params` start at the next multiple of 16 bytes, and 16 more bytes end it.
-pub fn link(effects: &[(&Analysis, usize)], entry_points: &str) -> String {
+/// In `struct Steps` each effect's `Params` start at the next multiple of 16 bytes, and 16 more bytes end it.
+pub fn link(effects: &[(&Analysis, usize)], entry_points: &str, space: Space) -> String {
     let (mut text, mut members) = (String::new(), String::new());
     let mut directives = BTreeSet::new();
     for (step, &(analysis, params_size)) in effects.iter().enumerate() {
@@ -39,10 +47,13 @@ pub fn link(effects: &[(&Analysis, usize)], entry_points: &str) -> String {
             );
         }
     }
+    let variable = match space {
+        Space::Uniform => "@group(0) @binding(0) var<uniform>",
+        Space::Private => "var<private>",
+    };
     // The padding gives the struct a member, and a size, when no effect has parameters.
-    let uniform = format!(
-        "struct Steps {{ {members}padding: vec4f }}\n@group(0) @binding(0) var<uniform> {STEPS_UNIFORM}: Steps;\n"
-    );
+    let uniform =
+        format!("struct Steps {{ {members}padding: vec4f }}\n{variable} {STEPS_UNIFORM}: Steps;\n");
     [
         &String::from_iter(directives),
         &text,

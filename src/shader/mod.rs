@@ -12,7 +12,7 @@ mod reflect;
 mod usage;
 mod values;
 
-pub use link::link;
+pub use link::{Space, link};
 pub use names::linked_name;
 pub use param::{Bounds, Kind, Param, Value};
 pub use passes::Pass;

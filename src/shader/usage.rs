@@ -19,6 +19,7 @@ pub struct Usage {
     calls: BTreeSet<String>,
     pub has_loops: bool,
     pub discards: bool,
+    has_derivatives: bool,
 }
 
 impl Usage {
@@ -47,6 +48,11 @@ impl Usage {
             }
         }
         usage
+    }
+
+    /// Whether it uses what only a fragment shader has.
+    pub fn needs_fragments(&self) -> bool {
+        self.discards || self.has_derivatives
     }
 
     pub fn reads(&self, member: &str) -> bool {
@@ -203,6 +209,7 @@ impl<'a> Visitor<'a> {
                 {
                     self.usage.reads.extend(self.member(handle))
                 }
+                Expression::Derivative { .. } => self.usage.has_derivatives = true,
                 Expression::Compose { ty, .. } | Expression::ZeroValue(ty) => self.set_all(ty),
                 Expression::Constant(constant) => self.set_all(self.module.constants[constant].ty),
                 Expression::GlobalVariable(global) => {

@@ -189,6 +189,14 @@ impl Pipeline<'_> {
                 .as_ref()
                 .is_ok_and(|loaded| self.is_for_device(ticket, loaded))
         });
+        if let Some(Ok(loaded)) = &for_device {
+            let pictures = loaded.jobs().filter_map(Job::as_picture);
+            // A fault here comes again when the picture is drawn.
+            let _ = contain_panic("", || {
+                pictures.for_each(render::prepare_picture);
+                Ok(())
+            });
+        }
         // Effects on the processor count as decoding, so that no more inputs are in hand than there are cores.
         let drawn = for_worker.map(|loaded| self.draw_on_cpu(ticket, loaded));
 

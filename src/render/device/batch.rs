@@ -3,18 +3,21 @@
 //! Frames are packed on shelves with no gaps. Shaders read them with `textureLoad`, so none bleeds into another.
 
 use bytemuck::Pod;
-use rayon::prelude::*;
 use wgpu::{CommandEncoder, TextureFormat, TextureUsages};
 
 use super::gpu::Gpu;
+use super::spares::Spares;
 use super::texture::{describe_texture, view_of};
-use super::transfer::{read_rows, texel_bytes, write_level};
+use super::transfer::{read_corner, texel_bytes, write_level};
 use crate::diagnostic::Result;
 use crate::pack::shelve;
 use crate::pixels::RgbaImage;
 
 /// A frame with a longer side is drawn alone, which keeps every texture within 8192 or its one frame.
 const SHARED_SIDE: u32 = 4096;
+
+/// A texture that may be used again has sides that are multiples of this, so that it fits more batches.
+const SPARE_STEP: u32 = 256;
 
 /// Linear light with premultiplied alpha.
 pub const WORKING_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
@@ -76,6 +79,35 @@ impl BatchTexture {
         }
     }
 
+    /// For a compute shader that writes every texel of every frame. The rest of the texture holds anything.
+    /// It is one of `own` or of the device's spares, if one fits.
+    pub fn for_storage(
+        gpu: &Gpu,
+        format: TextureFormat,
+        sizes: &[[u32; 2]],
+        own: &Spares<wgpu::Texture>,
+    ) -> Self {
+        let (rects, [width, height]) = shelve(sizes);
+        let fits = |spare: &wgpu::Texture| {
+            spare.format() == format && spare.width() >= width && spare.height() >= height
+        };
+        let spare = own.take(fits).or_else(|| gpu.spare_textures.take(fits));
+        let texture = spare.unwrap_or_else(|| {
+            let limit = gpu.device.limits().max_texture_dimension_2d;
+            let size = [width, height].map(|side| side.next_multiple_of(SPARE_STEP).min(limit));
+            let usage = TextureUsages::TEXTURE_BINDING
+                | TextureUsages::STORAGE_BINDING
+                | TextureUsages::COPY_SRC;
+            gpu.device
+                .create_texture(&describe_texture("plane", format, size, 1, usage))
+        });
+        Self {
+            view: view_of("plane", &texture),
+            texture,
+            rects,
+        }
+    }
+
     /// A batch of frames, each given as its size and its rows.
     pub fn upload(
         gpu: &Gpu,
@@ -111,7 +143,7 @@ impl BatchTexture {
 
     /// The rows of each frame. A texel is a whole number of `T`.
     pub fn download<T: Pod>(&self, gpu: &Gpu) -> Result<Vec<Vec<T>>> {
-        read_rows(gpu, &self.texture, |rows| {
+        self.read(gpu, |rows| {
             self.rects
                 .iter()
                 .map(|rect| self.frame(rows, rect))
@@ -119,17 +151,25 @@ impl BatchTexture {
         })
     }
 
-    /// The frames of these indices, of a texture of 8 bits a channel.
+    /// The frames of these indices, of a texture of 4 bytes a texel.
     pub fn download_pictures(&self, gpu: &Gpu, indices: &[usize]) -> Result<Vec<RgbaImage>> {
-        read_rows(gpu, &self.texture, |rows| {
+        self.read(gpu, |rows| {
             let picture =
                 |rect: &Rect| RgbaImage::from_raw(rect[2], rect[3], self.frame(rows, rect));
-            // Touching new memory is most of the cost of a large batch, so the workers share it.
             indices
-                .par_iter()
+                .iter()
                 .filter_map(|&index| picture(&self.rects[index]))
                 .collect()
         })
+    }
+
+    fn read<T>(&self, gpu: &Gpu, read: impl FnOnce(&[&[u8]]) -> T) -> Result<T> {
+        let end = |axis: usize| {
+            self.rects
+                .iter()
+                .fold(1, |end, rect| end.max(rect[axis] + rect[axis + 2]))
+        };
+        read_corner(gpu, &self.texture, [end(0), end(1)], read)
     }
 
     fn frame<T: Pod>(&self, rows: &[&[u8]], rect: &Rect) -> Vec<T> {

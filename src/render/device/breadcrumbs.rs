@@ -1,7 +1,5 @@
 //! Proof that each submission ran. On Metal, wgpu reports one that failed or timed out as done.
 
-use std::cell::Cell;
-
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
@@ -13,7 +11,7 @@ const MARKER: [u8; 4] = *b"done";
 pub struct Breadcrumbs {
     marker: Buffer,
     slots: Buffer,
-    issued: Cell<u64>,
+    issued: u64,
 }
 
 impl Breadcrumbs {
@@ -29,26 +27,28 @@ impl Breadcrumbs {
         Self {
             marker: buffer(&MARKER),
             slots: buffer(&[0; 4 * SLOTS as usize]),
-            issued: Cell::new(0),
+            issued: 0,
         }
     }
 
-    pub fn write_marker(&self, encoder: &mut CommandEncoder) {
-        let slot = self.issued.replace(self.issued.get() + 1) % SLOTS;
+    pub fn write_marker(&mut self, encoder: &mut CommandEncoder) {
+        let slot = self.issued % SLOTS;
+        self.issued += 1;
         encoder.copy_buffer_to_buffer(&self.marker, 0, &self.slots, 4 * slot, 4);
     }
 
     /// The size of the buffer that [`Breadcrumbs::copy_markers`] needs.
     pub fn bytes(&self) -> usize {
-        4 * (self.issued.get() + 1).min(SLOTS) as usize
+        4 * (self.issued + 1).min(SLOTS) as usize
     }
 
     /// Marks this submission too, and starts afresh.
-    pub fn copy_markers(&self, encoder: &mut CommandEncoder, into: &Buffer) {
+    pub fn copy_markers(&mut self, encoder: &mut CommandEncoder, into: &Buffer) {
+        let bytes = self.bytes() as u64;
         self.write_marker(encoder);
-        encoder.copy_buffer_to_buffer(&self.slots, 0, into, 0, into.size());
-        encoder.clear_buffer(&self.slots, 0, Some(into.size()));
-        self.issued.set(0);
+        encoder.copy_buffer_to_buffer(&self.slots, 0, into, 0, bytes);
+        encoder.clear_buffer(&self.slots, 0, Some(bytes));
+        self.issued = 0;
     }
 
     pub fn are_complete(collected: &[u8]) -> bool {

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, BufferView, CommandEncoder};
@@ -11,6 +12,7 @@ use super::inlining::EmptyDraws;
 use super::layouts::Layouts;
 use super::loop_guard::LoopGuard;
 use super::pipelines::PipelineCache;
+use super::spares::Spares;
 use crate::diagnostic::{Diagnostic, Result, bail, contain_panic};
 use crate::files::lock;
 
@@ -22,6 +24,12 @@ const MEMORY_BLOCK: u64 = 32 << 20;
 /// The area drawn at once: on a processor what stays in its cache, on a GPU enough to hide a round trip.
 const SOFTWARE_BATCH_PIXELS: u64 = 1 << 19;
 const HARDWARE_BATCH_PIXELS: u64 = 1 << 22;
+
+/// Recording a batch and copying it out take a fraction of the time that encoding it does.
+const CORES_PER_THREAD: usize = 2;
+const MOST_THREADS: usize = 8;
+/// For another thread's poll to pass on what this one has waited for.
+const MAPPING_PATIENCE: Duration = Duration::from_secs(30);
 
 const AVOID_FXC: &str = "use a build of fxbake with the `static-dxc` feature, or put dxcompiler.dll beside this one, or set WGPU_BACKEND=vulkan";
 
@@ -35,7 +43,12 @@ pub struct Gpu {
     pub batch_pixels: u64,
     /// A larger target is drawn in bands, each in a submission of its own, which keeps them under Windows' watchdog of 2 s.
     pub band_pixels: u64,
-    breadcrumbs: Breadcrumbs,
+    /// How many threads should draw pictures on it at once.
+    pub threads: usize,
+    pub spare_textures: Spares<wgpu::Texture>,
+    spare_readbacks: Spares<Buffer>,
+    /// Locked from recording to submitting, so that markers are submitted in their order.
+    breadcrumbs: Mutex<Breadcrumbs>,
     errors: Arc<DeviceErrors>,
 }
 
@@ -70,16 +83,25 @@ impl Gpu {
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let is_llvmpipe = adapter.get_info().name.contains("llvmpipe");
         let is_lavapipe = is_llvmpipe && adapter.get_info().backend == wgpu::Backend::Vulkan;
+        // OpenGL may lack compute shaders, or claim them for a version of its language that has none.
+        let has_compute = adapter.get_info().backend != wgpu::Backend::Gl;
         let gpu = Self {
-            layouts: Layouts::new(&device, &queue),
+            layouts: Layouts::new(&device, &queue, has_compute),
             pipelines: PipelineCache::new(is_lavapipe.then(|| EmptyDraws::new(&device))),
-            breadcrumbs: Breadcrumbs::new(&device),
+            breadcrumbs: Mutex::new(Breadcrumbs::new(&device)),
+            // OpenGL serves one thread at a time.
+            threads: match has_compute {
+                true => (rayon::current_num_threads() / CORES_PER_THREAD).clamp(1, MOST_THREADS),
+                false => 1,
+            },
+            spare_textures: Spares::default(),
+            spare_readbacks: Spares::default(),
             band_pixels: match adapter.get_info().device_type {
                 wgpu::DeviceType::Cpu => 1 << 23,
                 wgpu::DeviceType::DiscreteGpu => 1 << 22,
                 _ => 1 << 19,
             },
-            loop_guard: is_llvmpipe.then(|| LoopGuard::new(&device)),
+            loop_guard: is_llvmpipe.then(|| LoopGuard::new(&device, has_compute)),
             is_software,
             batch_pixels: if is_software {
                 SOFTWARE_BATCH_PIXELS
@@ -117,7 +139,7 @@ impl Gpu {
         let Some(guard) = self
             .loop_guard
             .as_ref()
-            .filter(|guard| guard.is_used.take())
+            .filter(|guard| guard.is_used.swap(false, Ordering::Relaxed))
         else {
             return Ok(());
         };
@@ -163,18 +185,23 @@ impl Gpu {
     }
 
     pub fn submit(&self, label: &str, record: impl FnOnce(&mut CommandEncoder)) {
+        let mut breadcrumbs = lock(&self.breadcrumbs);
         self.submit_without_marker(label, |encoder| {
             record(encoder);
-            self.breadcrumbs.write_marker(encoder);
+            breadcrumbs.write_marker(encoder);
         });
     }
 
-    fn submit_without_marker(&self, label: &str, record: impl FnOnce(&mut CommandEncoder)) {
+    fn submit_without_marker(
+        &self,
+        label: &str,
+        record: impl FnOnce(&mut CommandEncoder),
+    ) -> Option<wgpu::SubmissionIndex> {
         let mut encoder = self
             .device
             .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) });
         record(&mut encoder);
-        self.queue.submit([encoder.finish()]);
+        self.queue.submit([encoder.finish()])
     }
 
     pub fn buffer(&self, label: &str, usage: BufferUsages, contents: &[u8]) -> Buffer {
@@ -186,58 +213,77 @@ impl Gpu {
             })
     }
 
-    /// Has `copy` fill a buffer of each size, waits for all work so far, and shows their bytes to `read`.
+    /// Has `copy` fill a buffer of at least each size, waits for all work so far, and shows their bytes to `read`.
     pub fn read_back<T>(
         &self,
         sizes: impl IntoIterator<Item = usize>,
         copy: impl FnOnce(&mut CommandEncoder, &[Buffer]),
         read: impl FnOnce(&[BufferView]) -> T,
     ) -> Result<T> {
-        let create = |size| {
-            self.device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("readback"),
-                size: size as u64,
-                usage: BufferUsages::COPY_DST | BufferUsages::MAP_READ,
-                mapped_at_creation: false,
-            })
-        };
-        let buffers: Vec<Buffer> = sizes
-            .into_iter()
-            .chain([self.breadcrumbs.bytes()])
-            .map(create)
-            .collect();
-        let count = buffers.len() - 1;
-        self.submit_without_marker("readback", |encoder| {
+        let mut sizes = Vec::from_iter(sizes.into_iter().map(|size| size as u64));
+        let mut buffers = Vec::from_iter(sizes.iter().map(|&size| self.readback_buffer(size)));
+        let (count, mut breadcrumbs) = (buffers.len(), lock(&self.breadcrumbs));
+        sizes.push(breadcrumbs.bytes() as u64);
+        buffers.push(self.readback_buffer(sizes[count]));
+        let submission = self.submit_without_marker("readback", |encoder| {
             copy(encoder, &buffers[..count]);
-            self.breadcrumbs.copy_markers(encoder, &buffers[count]);
+            breadcrumbs.copy_markers(encoder, &buffers[count]);
         });
+        drop(breadcrumbs);
+
         let (sender, outcomes) = std::sync::mpsc::channel();
-        for buffer in &buffers {
+        for (buffer, &size) in buffers.iter().zip(&sizes) {
             let sender = sender.clone();
-            buffer.map_async(wgpu::MapMode::Read, .., move |outcome| {
+            buffer.map_async(wgpu::MapMode::Read, ..size, move |outcome| {
                 drop(sender.send(outcome))
             });
         }
         let waited = self.device.poll(wgpu::PollType::Wait {
-            submission_index: None,
+            submission_index: submission,
             timeout: None,
         });
         self.check()?;
-        let mapped = outcomes.try_iter().flatten().count();
-        let views: Result<Vec<_>, _> = buffers
-            .iter()
-            .map(|buffer| buffer.get_mapped_range(..))
-            .collect();
-        match (waited, views) {
-            (Ok(_), Ok(views)) if mapped == buffers.len() => {
-                if !Breadcrumbs::are_complete(&views[count]) {
-                    // What is on the device can no longer be trusted.
-                    self.errors.is_lost.store(true, Ordering::Relaxed);
-                }
-                self.check().map(|()| read(&views[..count]))
-            }
-            _ => bail!("the adapter did not return the result"),
+        let view = |(buffer, &size): (&Buffer, &u64)| buffer.get_mapped_range(..size).ok();
+        let is_mapped = |_| matches!(outcomes.recv_timeout(MAPPING_PATIENCE), Ok(Ok(())));
+        let are_mapped = waited.is_ok() && buffers.iter().all(is_mapped);
+        let views: Option<Vec<_>> = are_mapped
+            .then(|| buffers.iter().zip(&sizes).map(view).collect())
+            .flatten();
+        let Some(views) = views else {
+            bail!("the adapter did not return the result");
+        };
+        if !Breadcrumbs::are_complete(&views[count]) {
+            // What is on the device can no longer be trusted.
+            self.errors.is_lost.store(true, Ordering::Relaxed);
         }
+        let result = self.check().map(|()| read(&views[..count]));
+        drop(views);
+        // A software adapter's buffers are plain memory, which is quick to get.
+        let spent = Spares::default();
+        for buffer in buffers.into_iter().filter(|_| !self.is_software) {
+            buffer.unmap();
+            spent.add(buffer);
+        }
+        self.spare_readbacks.take_over(spent);
+        result
+    }
+
+    fn readback_buffer(&self, size: u64) -> Buffer {
+        let spare = self
+            .spare_readbacks
+            .take(|spare| (size..=4 * size).contains(&spare.size()));
+        spare.unwrap_or_else(|| {
+            self.device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("readback"),
+                size: if self.is_software {
+                    size
+                } else {
+                    size.next_power_of_two()
+                },
+                usage: BufferUsages::COPY_DST | BufferUsages::MAP_READ,
+                mapped_at_creation: false,
+            })
+        })
     }
 }
 
@@ -248,7 +294,7 @@ mod tests {
         let (gpu, _) = super::super::adapter::open(None).unwrap();
         gpu.submit("ran", |_| ());
         assert!(gpu.read_back([], |_, _| (), |_| ()).is_ok());
-        gpu.breadcrumbs
+        crate::files::lock(&gpu.breadcrumbs)
             .write_marker(&mut gpu.device.create_command_encoder(&Default::default()));
         gpu.submit("ran", |_| ());
         assert!(gpu.read_back([], |_, _| (), |_| ()).is_err() && gpu.is_lost());

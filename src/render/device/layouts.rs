@@ -18,6 +18,8 @@ pub struct Layouts {
     pub prelude: BindGroupLayout,
     /// Group 0 of an image effect's pass: parameters, lookups, a texture of floats, the quads, and then each input.
     pub planes: BindGroupLayout,
+    /// `None` where image effects cannot run as compute shaders.
+    pub compute: Option<ComputeLayouts>,
     /// Group 1: a material's factors, then each map and its sampler, then the array of its layers' maps and a sampler.
     pub material: BindGroupLayout,
     /// One white texel.
@@ -27,8 +29,27 @@ pub struct Layouts {
     pub blank_uniforms: wgpu::Buffer,
 }
 
+/// The formats that a pass can store, with their names in WGSL.
+const STORED_FORMATS: [(TextureFormat, &str); 3] = [
+    (TextureFormat::R32Uint, "r32uint"),
+    (TextureFormat::Rg32Uint, "rg32uint"),
+    (TextureFormat::Rgba32Uint, "rgba32uint"),
+];
+
+/// Group 0 of a pass that runs as a compute shader: parameters, lookups, the texture that it draws, the quads, and then each input.
+pub struct ComputeLayouts([BindGroupLayout; STORED_FORMATS.len()]);
+
+impl ComputeLayouts {
+    /// For a pass that draws this format: the format's name in WGSL, and the layout.
+    pub fn of(&self, format: TextureFormat) -> (&'static str, &BindGroupLayout) {
+        let index = STORED_FORMATS.iter().position(|(own, _)| *own == format);
+        let index = index.expect("a plane holds whole words");
+        (STORED_FORMATS[index].1, &self.0[index])
+    }
+}
+
 impl Layouts {
-    pub fn new(device: &Device, queue: &wgpu::Queue) -> Self {
+    pub fn new(device: &Device, queue: &wgpu::Queue, has_compute: bool) -> Self {
         let uniform = |has_dynamic_offset| BindingType::Buffer {
             ty: wgpu::BufferBindingType::Uniform,
             has_dynamic_offset,
@@ -83,6 +104,28 @@ impl Layouts {
                 &device.create_texture_with_data(queue, &descriptor, Default::default(), &texel),
             )
         };
+        let compute = |(format, _)| {
+            let storage = BindingType::Buffer {
+                ty: wgpu::BufferBindingType::Storage { read_only: true },
+                has_dynamic_offset: false,
+                min_binding_size: None,
+            };
+            let drawn = BindingType::StorageTexture {
+                access: wgpu::StorageTextureAccess::WriteOnly,
+                format,
+                view_dimension: wgpu::TextureViewDimension::D2,
+            };
+            let types = [
+                &[storage, floats(false), drawn, storage][..],
+                &[words; PASS_INPUTS],
+            ];
+            layout(
+                device,
+                "planes",
+                wgpu::ShaderStages::COMPUTE,
+                &types.concat(),
+            )
+        };
         let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
         Self {
             prelude: layout(device, "prelude", visibility, &prelude),
@@ -92,6 +135,7 @@ impl Layouts {
                 visibility,
                 &[&prelude[..FIRST_INPUT_BINDING], &[words; PASS_INPUTS]].concat(),
             ),
+            compute: has_compute.then(|| ComputeLayouts(STORED_FORMATS.map(compute))),
             material: layout(device, "material", visibility, &material),
             white: blank("white", TextureFormat::Rgba8Unorm, [255; 4]),
             zeros: blank("zeros", TextureFormat::R32Uint, [0; 4]),

@@ -3,7 +3,7 @@
 //! llvmpipe gives all the loops of a shader 65,535 iterations between them, and then leaves every loop after one turn.
 //! So a short loop with a known result runs last, and sets a flag in a storage buffer if its result is wrong.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use wgpu::BufferUsages;
 use wgpu::util::DeviceExt;
@@ -36,22 +36,19 @@ pub struct LoopGuard {
     group: wgpu::BindGroup,
     pub buffer: wgpu::Buffer,
     /// Whether a guarded draw has been made since the flag was last read.
-    pub is_used: Cell<bool>,
+    pub is_used: AtomicBool,
 }
 
 impl LoopGuard {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &wgpu::Device, has_compute: bool) -> Self {
         let storage = wgpu::BindingType::Buffer {
             ty: wgpu::BufferBindingType::Storage { read_only: false },
             has_dynamic_offset: false,
             min_binding_size: None,
         };
-        let layout = layout(
-            device,
-            "loop guard",
-            wgpu::ShaderStages::FRAGMENT,
-            &[storage],
-        );
+        let mut stages = wgpu::ShaderStages::FRAGMENT;
+        stages.set(wgpu::ShaderStages::COMPUTE, has_compute);
+        let layout = layout(device, "loop guard", stages, &[storage]);
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let buffer = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: Some("loop guard"),
@@ -63,12 +60,13 @@ impl LoopGuard {
             layout,
             group,
             buffer,
-            is_used: Cell::new(false),
+            is_used: AtomicBool::new(false),
         }
     }
 
-    pub fn bind(&self, pass: &mut wgpu::RenderPass) {
-        self.is_used.set(true);
-        pass.set_bind_group(GROUP, &self.group, &[]);
+    /// What a guarded draw binds as its [`GROUP`].
+    pub fn group(&self) -> &wgpu::BindGroup {
+        self.is_used.store(true, Ordering::Relaxed);
+        &self.group
     }
 }

@@ -11,5 +11,7 @@ pub mod loop_guard;
 pub mod pipelines;
 pub mod program;
 pub mod render_targets;
+pub mod spares;
 pub mod texture;
+pub mod threads;
 pub mod transfer;

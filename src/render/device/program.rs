@@ -2,19 +2,21 @@
 //!
 //! A *moment* is an index into the sorted times at which a job's frames lie. Each has its own slice of one uniform buffer.
 
-use wgpu::RenderPass;
+use std::sync::Arc;
+
+use wgpu::{BindGroupLayout, ComputePipeline, RenderPass};
 
 use super::batch::BatchTexture;
 use super::bindings::{Bindings, Uniforms};
 use super::gpu::Gpu;
 use super::loop_guard::{self, LoopGuard};
-use super::pipelines::{Pipeline, PipelineDescription, Shader};
+use super::pipelines::{Pipeline, PipelineDescription, Request, Shader};
 use crate::diagnostic::Result;
-use crate::effects::{Step, StepContext};
+use crate::effects::{Effect, Step, StepContext};
 use crate::files::Digest;
 use crate::graph::Parameters;
 use crate::render::LoadedRecipe;
-use crate::shader::{self, linked_name};
+use crate::shader::{self, Space, linked_name};
 
 /// What every program of one job shares.
 #[derive(Clone, Copy)]
@@ -25,15 +27,23 @@ pub struct JobContext<'a> {
     pub times: &'a [f32],
 }
 
-pub struct Program<'a> {
+/// The shader alone. Its text is put together only if it must be compiled.
+pub struct Linked<'a> {
     gpu: &'a Gpu,
+    effects: Vec<Arc<Effect>>,
+    entry_points: String,
+    space: Space,
     shader: Shader,
     constants: Vec<(String, u32)>,
+    pub loop_guard: Option<&'a LoopGuard>,
+}
+
+pub struct Program<'a> {
+    linked: Linked<'a>,
     pub uniforms: Uniforms,
     /// How many moments have parameters of their own.
     moments: usize,
     pub lookups: BatchTexture,
-    loop_guard: Option<&'a LoopGuard>,
 }
 
 impl JobContext<'_> {
@@ -42,14 +52,15 @@ impl JobContext<'_> {
     }
 }
 
-impl<'a> Program<'a> {
+impl<'a> Linked<'a> {
     pub fn new(
         gpu: &'a Gpu,
         steps: &[Step],
         parameters: &Parameters,
         entry_points: &str,
         resolution: f32,
-    ) -> Result<Self> {
+        space: Space,
+    ) -> Self {
         // The ranges of built-in parameters keep their loops short, unless a resolution multiplies them.
         let may_overrun = |step: &Step| {
             (!step.effect.is_built_in || resolution > 1.0)
@@ -60,10 +71,6 @@ impl<'a> Program<'a> {
             .as_ref()
             .filter(|_| steps.iter().any(may_overrun));
         let entry_points = [loop_guard::wgsl(loop_guard.is_some()), entry_points].concat();
-        let effects: Vec<_> = steps
-            .iter()
-            .map(|step| (step.effect.analysis(), step.effect.params_size))
-            .collect();
         let label = format!(
             "[{}]",
             Vec::from_iter(steps.iter().map(|step| &*step.effect.name)).join(", ")
@@ -71,15 +78,7 @@ impl<'a> Program<'a> {
         let shader = Shader {
             id: Digest::of_parts([&label, &entry_points]),
             label,
-            text: shader::link(&effects, &entry_points),
-        };
-
-        let lookups = &parameters.lookups;
-        gpu.check_side(lookups.size[0].max(lookups.size[1]))?;
-        let texels = [(lookups.size, bytemuck::cast_slice(&lookups.texels))];
-        let (size, moments) = (size_of_val(parameters.at(0)), parameters.moments());
-        let fill = |moment, bytes: &mut [u8]| {
-            bytes.copy_from_slice(bytemuck::cast_slice(parameters.at(moment)))
+            version: Digest::of_parts(steps.iter().map(|step| step.effect.text.as_bytes())),
         };
         let constants = parameters
             .constants
@@ -90,26 +89,103 @@ impl<'a> Program<'a> {
                     .iter()
                     .map(move |(name, value)| (linked_name(step, name), *value))
             });
-        Ok(Self {
+        Self {
             gpu,
+            effects: steps.iter().map(|step| step.effect.clone()).collect(),
+            entry_points,
+            space,
             shader,
             constants: constants.collect(),
+            loop_guard,
+        }
+    }
+
+    fn text(&self) -> String {
+        let effects = self.effects.iter();
+        let effects = effects.map(|effect| (effect.analysis(), effect.params_size));
+        shader::link(&Vec::from_iter(effects), &self.entry_points, self.space)
+    }
+
+    fn request<'s>(
+        &'s self,
+        first: &'s BindGroupLayout,
+        second: Option<&'s BindGroupLayout>,
+    ) -> Request<'s> {
+        let mut groups = vec![
+            Some(first),
+            second,
+            self.loop_guard.map(|guard| &guard.layout),
+        ];
+        groups.truncate(groups.iter().rposition(Option::is_some).unwrap_or(0) + 1);
+        Request {
+            gpu: self.gpu,
+            shader: &self.shader,
+            text: Box::new(|| self.text()),
+            groups,
+            constants: &self.constants,
+        }
+    }
+
+    /// Whether some pipeline has been made of this text.
+    pub fn is_compiled(&self) -> bool {
+        self.gpu.pipelines.has(&self.shader)
+    }
+
+    pub fn compute_pipeline(
+        &self,
+        entry: &str,
+        layout: &BindGroupLayout,
+    ) -> Result<ComputePipeline> {
+        self.gpu
+            .pipelines
+            .compute(&self.request(layout, None), entry)
+    }
+}
+
+pub fn upload_lookups(gpu: &Gpu, parameters: &Parameters) -> Result<BatchTexture> {
+    let lookups = &parameters.lookups;
+    gpu.check_side(lookups.size[0].max(lookups.size[1]))?;
+    let texels = [(lookups.size, bytemuck::cast_slice(&lookups.texels))];
+    Ok(BatchTexture::upload(
+        gpu,
+        "lookups",
+        wgpu::TextureFormat::Rgba16Float,
+        &texels,
+    ))
+}
+
+impl<'a> Program<'a> {
+    pub fn new(
+        gpu: &'a Gpu,
+        steps: &[Step],
+        parameters: &Parameters,
+        entry_points: &str,
+        resolution: f32,
+    ) -> Result<Self> {
+        let (size, moments) = (size_of_val(parameters.at(0)), parameters.moments());
+        let fill = |moment, bytes: &mut [u8]| {
+            bytes.copy_from_slice(bytemuck::cast_slice(parameters.at(moment)))
+        };
+        Ok(Self {
+            linked: Linked::new(
+                gpu,
+                steps,
+                parameters,
+                entry_points,
+                resolution,
+                Space::Uniform,
+            ),
+            lookups: upload_lookups(gpu, parameters)?,
             uniforms: Uniforms::new(gpu, "parameters", size, moments, fill),
             moments,
-            lookups: BatchTexture::upload(
-                gpu,
-                "lookups",
-                wgpu::TextureFormat::Rgba16Float,
-                &texels,
-            ),
-            loop_guard,
         })
     }
 
     /// Sets an `override` of one step, if it has one of that name.
     pub fn set_constant(&mut self, step: usize, name: &str, value: u32) {
         let name = linked_name(step, name);
-        self.constants
+        self.linked
+            .constants
             .iter_mut()
             .filter(|(known, _)| *known == name)
             .for_each(|constant| constant.1 = value);
@@ -127,31 +203,22 @@ impl<'a> Program<'a> {
         }
     }
 
-    pub fn pipeline(&self, mut description: PipelineDescription) -> Result<Pipeline> {
+    pub fn pipeline(&self, description: PipelineDescription) -> Result<Pipeline> {
         let Gpu {
-            device,
-            layouts,
-            pipelines,
-            ..
-        } = self.gpu;
-        description.constants.extend(self.constants.iter().cloned());
-        let groups = [
-            Some(if description.reads_planes {
-                &layouts.planes
-            } else {
-                &layouts.prelude
-            }),
-            description.uses_material.then_some(&layouts.material),
-            self.loop_guard.map(|guard| &guard.layout),
-        ];
-        let count = groups.iter().rposition(Option::is_some).unwrap_or(0) + 1;
-        pipelines.get(device, &groups[..count], &self.shader, &description, || {
-            self.gpu.check()
-        })
+            layouts, pipelines, ..
+        } = self.linked.gpu;
+        let first = match description.reads_planes {
+            true => &layouts.planes,
+            false => &layouts.prelude,
+        };
+        let material = description.uses_material.then_some(&layouts.material);
+        pipelines.render(&self.linked.request(first, material), &description)
     }
 
     /// Binds what all of this program's pipelines need.
     pub fn start(&self, pass: &mut RenderPass) {
-        self.loop_guard.inspect(|guard| guard.bind(pass));
+        if let Some(guard) = self.linked.loop_guard {
+            pass.set_bind_group(loop_guard::GROUP, guard.group(), &[]);
+        }
     }
 }

@@ -30,16 +30,26 @@ pub fn read_rows<T>(
     texture: &wgpu::Texture,
     read: impl FnOnce(&[&[u8]]) -> T,
 ) -> Result<T> {
-    let length = texture.width() as usize * texel_bytes(texture);
+    read_corner(gpu, texture, [texture.width(), texture.height()], read)
+}
+
+/// The same for the top left part of a texture.
+pub fn read_corner<T>(
+    gpu: &Gpu,
+    texture: &wgpu::Texture,
+    [width, height]: [u32; 2],
+    read: impl FnOnce(&[&[u8]]) -> T,
+) -> Result<T> {
+    let length = width as usize * texel_bytes(texture);
     let stride = length.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-    let bands = || bands(texture.height(), stride);
+    let bands = || bands(height, stride);
     let copy = |encoder: &mut wgpu::CommandEncoder, buffers: &[wgpu::Buffer]| {
         for ((top, rows), buffer) in bands().zip(buffers) {
             let layout = row_layout(stride);
             encoder.copy_texture_to_buffer(
                 band_start(texture, [0, 0], top),
                 wgpu::TexelCopyBufferInfo { buffer, layout },
-                extent([texture.width(), rows]),
+                extent([width, rows]),
             );
         }
     };

@@ -7,15 +7,25 @@ use std::sync::Arc;
 use super::maps;
 use super::steps::{Executor, ImageSteps, check_growth};
 use crate::diagnostic::Result;
-use crate::effects::Canvas;
+use crate::effects::{Canvas, Step};
 use crate::graph::{FrameSpec, RankTables, Setup, Source, Texels, masks_of};
 
 use crate::pixels::{Frame, Frames, Plane, RgbaImage, is_opaque, texels};
+use crate::render::device::threads::on_threads;
 use crate::render::jobs::PictureJob;
 use crate::shader::interface::{
     FRAME_HAS_NORMALS, FRAME_HAS_REGIONS, FRAME_SOURCE_WAS_OPAQUE, FRAME_TILES_VERTICALLY,
     FrameInfo,
 };
+
+/// Fewer pixels than this are not worth a thread and a round trip of their own.
+const LEAST_SHARE: usize = 1 << 17;
+
+/// Builds the graph that a job will need, which the thread that draws would otherwise have to.
+pub fn prepare(job: &PictureJob) {
+    let prepared = job.recipe.recipe.prepare(job.context).image;
+    steps_of(job, &prepared).prepare();
+}
 
 /// One result for each job, which does not depend on the other jobs.
 pub fn render(executor: Executor, jobs: &[&PictureJob]) -> Vec<Result<Frames>> {
@@ -25,30 +35,63 @@ pub fn render(executor: Executor, jobs: &[&PictureJob]) -> Vec<Result<Frames>> {
             .map(|job| Ok(render_alike(executor, &[job])?.remove(0)))
             .collect();
     };
-    let mut groups: Vec<(_, Vec<usize>)> = Vec::new();
-    for (index, job) in jobs.iter().enumerate() {
-        let likeness = (Arc::as_ptr(&job.recipe), job.context, job.timeline.times());
-        match groups.iter_mut().find(|(known, _)| *known == likeness) {
-            Some((_, members)) => members.push(index),
-            None => groups.push((likeness, vec![index])),
-        }
-    }
+    let shares = shares(jobs, gpu.threads);
+    let draw = |share: &Vec<usize>| {
+        render_alike(
+            executor,
+            &Vec::from_iter(share.iter().map(|&index| jobs[index])),
+        )
+    };
+    let drawn = gpu.guard(|| Ok(on_threads(gpu.threads, &shares, draw)));
+    let drawn = drawn.unwrap_or_else(|error| shares.iter().map(|_| Err(error.clone())).collect());
+    let alone = |&index: &usize| Ok(gpu.guard(|| draw(&vec![index]))?.remove(0));
     let mut results = Vec::new();
-    for (_, members) in groups {
-        let group: Vec<&PictureJob> = members.iter().map(|&index| jobs[index]).collect();
-        let alone = |job: &&PictureJob| Ok(gpu.guard(|| render_alike(executor, &[job]))?.remove(0));
-        let outcomes: Vec<_> = match gpu.guard(|| render_alike(executor, &group)) {
+    for (share, drawn) in shares.iter().zip(drawn) {
+        let outcomes: Vec<_> = match drawn {
             Ok(drawn) => drawn.into_iter().map(Ok).collect(),
-            Err(error) if group.len() == 1 || gpu.is_lost() => {
-                group.iter().map(|_| Err(error.clone())).collect()
+            Err(error) if jobs.len() == 1 || gpu.is_lost() => {
+                share.iter().map(|_| Err(error.clone())).collect()
             }
             // One job's fault must not fail those that happen to be drawn with it.
-            Err(_) => group.iter().map(alone).collect(),
+            Err(_) => share.iter().map(alone).collect(),
         };
-        results.extend(members.into_iter().zip(outcomes));
+        results.extend(share.iter().zip(outcomes));
     }
     results.sort_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// The indices of `jobs`, in groups that can be drawn together and that keep some threads about equally busy.
+fn shares(jobs: &[&PictureJob], threads: usize) -> Vec<Vec<usize>> {
+    let pixels = |job: &&PictureJob| -> usize {
+        let shown = job.timeline.specs.iter();
+        shown
+            .map(|spec| job.source.frames[spec.source].image.len() / 4)
+            .sum()
+    };
+    let most = LEAST_SHARE.max(jobs.iter().map(pixels).sum::<usize>() / threads);
+    let mut shares: Vec<(_, usize, Vec<usize>)> = Vec::new();
+    for (index, job) in jobs.iter().enumerate() {
+        let likeness = (Arc::as_ptr(&job.recipe), job.context, job.timeline.times());
+        let open = shares
+            .iter()
+            .position(|(known, held, _)| *held < most && *known == likeness);
+        let place = open.unwrap_or_else(|| {
+            shares.push((likeness, 0, Vec::new()));
+            shares.len() - 1
+        });
+        shares[place].1 += pixels(job);
+        shares[place].2.push(index);
+    }
+    shares.into_iter().map(|(.., members)| members).collect()
+}
+
+fn steps_of<'a>(job: &'a PictureJob, prepared: &'a [Step]) -> ImageSteps<'a> {
+    let setup = Setup {
+        times: job.timeline.times(),
+        ..Setup::default()
+    };
+    ImageSteps::new(&job.recipe, job.context, prepared, setup)
 }
 
 /// What a graph needs of one job.
@@ -63,17 +106,8 @@ struct Prepared<'a> {
 }
 
 fn render_alike(executor: Executor, jobs: &[&PictureJob]) -> Result<Vec<Frames>> {
-    let (recipe, context, times) = (&jobs[0].recipe, jobs[0].context, jobs[0].timeline.times());
-    let prepared_steps = recipe.recipe.prepare(context).image;
-    let steps = ImageSteps::new(
-        recipe,
-        context,
-        &prepared_steps,
-        Setup {
-            times: times.clone(),
-            ..Setup::default()
-        },
-    );
+    let prepared_steps = jobs[0].recipe.recipe.prepare(jobs[0].context).image;
+    let (steps, times) = (steps_of(jobs[0], &prepared_steps), jobs[0].timeline.times());
     let growths = Vec::from_iter(jobs.iter().map(|job| steps.growths(&canvases(&job.source))));
     let prepared = jobs
         .iter()

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 
 use wgpu::TextureFormat;
 
-use super::quads::{self, Quad, Shading, Slot};
+use super::compute::Dispatches;
+use super::quads::{Quad, Shading, Slot};
 use crate::diagnostic::Result;
 use crate::graph::{
     Alphas, FrameSpec, Function, Given, Graph, Input, Kind, RankTables, Texels, Version,
 };
 use crate::pixels::{AlphaSummary, RgbaImage};
-use crate::render::device::batch::{self, BatchTexture, COLOR_FORMAT};
+use crate::render::device::batch::{self, BatchTexture};
 use crate::render::device::gpu::Gpu;
 use crate::shader::interface::{FrameInfo, PLANE_SOURCE};
 
@@ -44,12 +45,14 @@ pub fn run(gpu: &Gpu, graph: &Graph, frames: &[FrameSpec]) -> Result<Vec<RgbaIma
             frames: &frames[range],
             planes: Vec::new(),
         };
+        let mut dispatches = Dispatches::new(gpu);
         for plane in 0..graph.planes.len() {
-            let drawn = batch.draw(plane)?;
+            let drawn = batch.draw(plane, &mut dispatches)?;
             batch.planes.push(drawn);
-            batch.drop_spent_textures();
+            batch.release_spent_textures(&mut dispatches);
         }
-        pictures.extend(batch.pictures()?);
+        pictures.extend(batch.pictures(&mut dispatches)?);
+        dispatches.finish();
     }
     Ok(pictures)
 }
@@ -61,7 +64,7 @@ impl Batch<'_> {
             .expect("whatever is read at a moment has a version then")
     }
 
-    fn draw(&self, index: usize) -> Result<Drawn> {
+    fn draw(&self, index: usize, dispatches: &mut Dispatches) -> Result<Drawn> {
         let plane = &self.graph.planes[index];
         // The first frame of each distinct version, and for each frame the index of its own among those.
         let (mut firsts, mut known) = (Vec::new(), HashMap::new());
@@ -89,15 +92,18 @@ impl Batch<'_> {
             Kind::Summary => {
                 let needs_haze = self.graph.needs_haze(index);
                 drawn.summaries = self
-                    .alphas(index, 0, &firsts)?
+                    .alphas(index, 0, &firsts, dispatches)?
                     .iter()
                     .map(|alphas| alphas.summary(needs_haze))
                     .collect();
             }
-            Kind::Ranks => drawn.texture = Some(self.rank(index, &firsts)?),
+            Kind::Ranks => drawn.texture = Some(self.rank(index, &firsts, dispatches)?),
             Kind::Drawn(functions) => {
+                let is_result = index == self.graph.result();
+                let mut functions = functions.clone();
+                functions.extend(is_result.then_some(Function::Prelude("pack_color")));
                 let format = match plane.channels {
-                    _ if index == self.graph.result() => COLOR_FORMAT,
+                    _ if is_result => TextureFormat::R32Uint,
                     0b0001 => TextureFormat::R32Uint,
                     0b0010 | 0b0011 => TextureFormat::Rg32Uint,
                     _ => TextureFormat::Rgba32Uint,
@@ -106,18 +112,15 @@ impl Batch<'_> {
                     .iter()
                     .map(|&frame| self.quad(index, frame))
                     .collect();
-                drawn.texture = Some(quads::draw(
-                    self.gpu,
-                    &self.shading(index, functions, format),
-                    &quads,
-                )?);
+                drawn.texture =
+                    Some(dispatches.draw(&self.shading(index, &functions, format), &quads)?);
             }
         }
         Ok(drawn)
     }
 
     /// Frees each texture that no plane which is still to be drawn reads.
-    fn drop_spent_textures(&mut self) {
+    fn release_spent_textures(&mut self, dispatches: &mut Dispatches) {
         let count = self.planes.len();
         let later = self.graph.planes[count..]
             .iter()
@@ -130,7 +133,9 @@ impl Batch<'_> {
             .enumerate()
             .filter(|(index, _)| !needed.contains(index))
         {
-            plane.texture = None;
+            if let Some(spent) = plane.texture.take() {
+                dispatches.release(spent);
+            }
         }
     }
 
@@ -223,7 +228,13 @@ impl Batch<'_> {
     }
 
     /// For each of `frames`, the alphas of one of the inputs of the plane `reader`.
-    fn alphas(&self, reader: usize, input: usize, frames: &[usize]) -> Result<Vec<Alphas>> {
+    fn alphas(
+        &self,
+        reader: usize,
+        input: usize,
+        frames: &[usize],
+        dispatches: &mut Dispatches,
+    ) -> Result<Vec<Alphas>> {
         let plane = self.version(reader, frames[0]).inputs[input];
         if self.graph.planes[plane].kind == Kind::Given(Given::Art) {
             return Ok(frames
@@ -245,25 +256,37 @@ impl Batch<'_> {
             }
         };
         let functions = [Function::Prelude("source_alpha_byte")];
-        let texture = quads::draw(
-            self.gpu,
-            &self.shading(reader, &functions, TextureFormat::R8Uint),
+        let texture = dispatches.draw(
+            &self.shading(reader, &functions, TextureFormat::R32Uint),
             &Vec::from_iter(frames.iter().map(quad)),
         )?;
-        let alphas = texture.download(self.gpu)?.into_iter().zip(&texture.rects);
-        Ok(alphas
-            .map(|(bytes, rect)| Alphas {
-                bytes,
-                width: rect[2] as usize,
-            })
-            .collect())
+        dispatches.submit()?;
+        let words = texture
+            .download::<u32>(self.gpu)?
+            .into_iter()
+            .zip(&texture.rects);
+        let alphas = Vec::from_iter(words.map(|(words, rect)| Alphas {
+            bytes: words.into_iter().map(|word| word as u8).collect(),
+            width: rect[2] as usize,
+        }));
+        dispatches.release(texture);
+        Ok(alphas)
     }
 
     /// A histogram needs atomics, which OpenGL 3.3 lacks, so patterns are read back to be ranked.
-    fn rank(&self, plane: usize, frames: &[usize]) -> Result<BatchTexture> {
+    fn rank(
+        &self,
+        plane: usize,
+        frames: &[usize],
+        dispatches: &mut Dispatches,
+    ) -> Result<BatchTexture> {
+        dispatches.submit()?;
         let pattern = self.version(plane, frames[0]).inputs[0];
         let (patterns, mut ranked) = (self.texture(pattern).download::<u32>(self.gpu)?, Vec::new());
-        for (&frame, alphas) in frames.iter().zip(self.alphas(plane, 1, frames)?) {
+        for (&frame, alphas) in frames
+            .iter()
+            .zip(self.alphas(plane, 1, frames, dispatches)?)
+        {
             let mut words = patterns
                 [self.planes[pattern].index_of[frame].expect("the pattern is drawn")]
             .clone();
@@ -291,7 +314,8 @@ impl Batch<'_> {
         ))
     }
 
-    fn pictures(&self) -> Result<Vec<RgbaImage>> {
+    fn pictures(&mut self, dispatches: &mut Dispatches) -> Result<Vec<RgbaImage>> {
+        dispatches.submit()?;
         let result = self.graph.result();
         let indices: Vec<usize> = self.planes[result]
             .index_of
@@ -299,6 +323,10 @@ impl Batch<'_> {
             .flatten()
             .copied()
             .collect();
-        self.texture(result).download_pictures(self.gpu, &indices)
+        let pictures = self.texture(result).download_pictures(self.gpu, &indices)?;
+        for spent in self.planes.drain(..).filter_map(|plane| plane.texture) {
+            dispatches.release(spent);
+        }
+        Ok(pictures)
     }
 }

@@ -1,35 +1,8 @@
-// Draws one pass over a batch of frames, each as an instanced quad. `quads.rs` adds the rest.
+// What a pass knows of its frame, which is one *quad* of a batch. `quads.rs` adds the rest, and `raster.wgsl` or
+// `compute.wgsl` starts the pass for each pixel.
 
-// For each quad: its `FrameInfo`, where it is drawn, the target's size, and then two texels for each input.
-@group(0) @binding(3) var quad_texture: texture_2d<u32>;
-
+// A quad's texels are its `FrameInfo`, where it is drawn, one for the entry point's own use, and then two for each input.
 var<private> quad_start: u32;
-
-fn quad_texel(index: u32) -> vec4u {
-    return textureLoad(quad_texture, vec2((quad_start + index) % QUAD_ROW, (quad_start + index) / QUAD_ROW), 0);
-}
-
-struct QuadVertex {
-    @builtin(position) position: vec4f,
-    // The corner of the quad in the target, and its first texel.
-    @location(0) @interpolate(flat, either) corner_and_start: vec3u,
-}
-
-@vertex
-fn vs_quad(@builtin(vertex_index) index: u32, @builtin(instance_index) quad: u32) -> QuadVertex {
-    quad_start = quad * QUAD_TEXELS;
-    let drawn = quad_texel(FRAME_TEXELS);
-    // The bits of these two numbers are the x and the y of the six corners of two triangles.
-    let corner = (vec2(0x1au, 0x34u) >> vec2(index)) & vec2(1u);
-    let uv = vec2f(drawn.xy + corner * drawn.zw) / vec2f(quad_texel(FRAME_TEXELS + 1u).xy);
-    return QuadVertex(vec4(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), vec3(drawn.xy, quad_start));
-}
-
-fn begin_quad(in: QuadVertex) {
-    quad_start = in.corner_and_start.z;
-    here = vec2i(in.position.xy) - vec2i(in.corner_and_start.xy);
-    read_frame();
-}
 
 // A place in an input's texture, and in z whether the place lies inside that input.
 fn input_place(input: u32, at: vec2i, is_on_canvas: bool) -> vec3i {
@@ -67,4 +40,11 @@ fn encode_color(color: vec4f) -> vec4f {
 
 fn source_alpha_byte() -> vec4u {
     return vec4(u32(alpha_byte(source(here))));
+}
+
+// The four bytes of a picture's pixel, in one word.
+fn pack_color(color: vec4f) -> vec4u {
+    let straight = encode_color(color);
+    let bytes = vec4u(vec4(to_srgb(straight.rgb), straight.a) * 255.0 + 0.5) << vec4(0u, 8u, 16u, 24u);
+    return vec4(bytes.r | bytes.g | bytes.b | bytes.a);
 }

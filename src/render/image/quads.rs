@@ -1,10 +1,8 @@
-//! One draw of a pass over a batch of frames.
-//!
-//! Each frame is an instanced quad. What its shader is told lies in a texture, which needs no storage buffer, since OpenGL 3.3 has none.
+//! The shader of one pass over a batch of frames, and what it is told of each frame, which is a *quad*.
 
 use std::fmt::Write;
 
-use wgpu::{BindingResource, TextureFormat, TextureSampleType};
+use wgpu::{TextureFormat, TextureSampleType, TextureView};
 
 use crate::diagnostic::Result;
 use crate::effects::Step;
@@ -12,16 +10,11 @@ use crate::graph::{Function, Input, Parameters};
 use crate::limits::PASS_INPUTS;
 use crate::render::device::batch::{BatchTexture, Rect};
 use crate::render::device::gpu::Gpu;
-use crate::render::device::layouts::{FIRST_INPUT_BINDING, bind_group};
-use crate::render::device::pipelines::PipelineDescription;
-use crate::render::device::program::Program;
-use crate::render::device::render_targets::RenderTargets;
+use crate::render::device::layouts::FIRST_INPUT_BINDING;
 use crate::shader::interface::FrameInfo;
 use crate::shader::linked_name;
 
 const FRAME_TEXELS: usize = size_of::<FrameInfo>() / 16;
-/// The width of the texture of quads.
-const QUAD_ROW: usize = 1024;
 
 /// The functions to draw, each of which takes the result of the one before.
 pub struct Shading<'a> {
@@ -47,6 +40,12 @@ pub struct Quad<'a> {
     pub moment: usize,
     /// Each with the index of this quad's frame in its texture, if it has one there.
     pub inputs: Vec<(Slot<'a>, Option<usize>)>,
+}
+
+impl Shading<'_> {
+    pub fn label(&self) -> String {
+        format!("{}: {:?}", self.steps[0].effect.name, self.functions)
+    }
 }
 
 impl Slot<'_> {
@@ -78,8 +77,22 @@ impl Quad<'_> {
                 .all(|(one, other)| one.0.is_like(&other.0))
     }
 
-    /// In the order that `quad.wgsl` reads them.
-    fn texels(&self, drawn: Rect, [width, height]: [u32; 2]) -> impl Iterator<Item = [u32; 4]> {
+    /// Its one input of floats.
+    pub fn floats<'s>(&'s self, gpu: &'s Gpu) -> &'s TextureView {
+        let found = self.inputs.iter().find(|(slot, _)| slot.is_float());
+        found.map_or(&gpu.layouts.white, |(slot, _)| &slot.texture.view)
+    }
+
+    /// What is bound for each input of whole numbers.
+    pub fn words<'s>(&'s self, gpu: &'s Gpu) -> impl Iterator<Item = &'s TextureView> {
+        (0..PASS_INPUTS).map(|index| {
+            let found = self.inputs.get(index).filter(|(slot, _)| !slot.is_float());
+            found.map_or(&gpu.layouts.zeros, |(slot, _)| &slot.texture.view)
+        })
+    }
+
+    /// In the order that `quad.wgsl` reads them. `own` is for the entry point.
+    pub fn texels(&self, drawn: Rect, own: [u32; 2]) -> impl Iterator<Item = [u32; 4]> {
         let inputs = self.inputs.iter().flat_map(|(slot, frame)| {
             let arguments = if let Input::Derived(request) = slot.input {
                 request.arguments
@@ -93,7 +106,7 @@ impl Quad<'_> {
         });
         let info: [[u32; 4]; FRAME_TEXELS] = bytemuck::cast(self.info);
         info.into_iter()
-            .chain([drawn, [width, height, 0, 0]])
+            .chain([drawn, [own[0], own[1], 0, 0]])
             .chain(inputs)
     }
 }
@@ -102,122 +115,39 @@ fn holds_floats(format: TextureFormat) -> bool {
     format.sample_type(None, None) != Some(TextureSampleType::Uint)
 }
 
-/// Draws to a new texture, with a frame of [`FrameInfo::size`] for each quad.
-pub fn draw(gpu: &Gpu, shading: &Shading, quads: &[Quad]) -> Result<BatchTexture> {
-    let label = format!("{}: {:?}", shading.steps[0].effect.name, shading.functions);
-    // Derivatives are taken within blocks of 2 x 2, so each frame starts on such a block.
-    let sizes: Vec<[u32; 2]> = quads
-        .iter()
-        .map(|quad| quad.info.size.map(|side| side.next_multiple_of(2)))
-        .collect();
-    sizes
-        .iter()
-        .try_for_each(|size| gpu.check_side(size[0].max(size[1])))?;
-    let mut target = BatchTexture::new(gpu, &label, shading.format, &sizes);
-    for (rect, quad) in target.rects.iter_mut().zip(quads) {
-        rect[2..].copy_from_slice(&quad.info.size);
-    }
-    let mut groups: Vec<Vec<usize>> = Vec::new();
-    for (index, quad) in quads.iter().enumerate() {
-        match groups
-            .iter_mut()
-            .find(|group| quads[group[0]].is_like(quad))
-        {
-            Some(group) => group.push(index),
-            None => groups.push(vec![index]),
-        }
-    }
-    for (order, mut group) in groups.into_iter().enumerate() {
-        group.sort_by_key(|&index| quads[index].moment);
-        let placed: Vec<_> = group
-            .iter()
-            .map(|&index| (&quads[index], target.rects[index]))
-            .collect();
-        let targets = RenderTargets {
-            colors: &[&target],
-            keeps_first: order > 0,
-            ..RenderTargets::default()
-        };
-        draw_alike(gpu, shading, &placed, &targets, &label)?;
-    }
-    Ok(target)
-}
-
-fn draw_alike(
-    gpu: &Gpu,
-    shading: &Shading,
-    quads: &[(&Quad, Rect)],
-    targets: &RenderTargets,
-    label: &str,
-) -> Result<()> {
-    let first = quads[0].0;
-    let slots: Vec<Slot> = first.inputs.iter().map(|&(slot, _)| slot).collect();
-    let program = Program::new(
-        gpu,
-        shading.steps,
-        shading.parameters,
-        &entry_points(shading, &slots, &first.info),
-        first.info.resolution,
-    )?;
-    let pipeline = program.pipeline(PipelineDescription {
-        vertex: "vs_quad",
-        fragment: Some("fs_quad"),
-        targets: vec![shading.format],
-        reads_planes: true,
-        ..PipelineDescription::default()
-    })?;
-
-    let mut texels: Vec<[u32; 4]> = quads
-        .iter()
-        .flat_map(|&(quad, drawn)| quad.texels(drawn, targets.colors[0].size()))
-        .collect();
-    texels.resize(texels.len().next_multiple_of(QUAD_ROW), [0; 4]);
-    let size = [QUAD_ROW as u32, (texels.len() / QUAD_ROW) as u32];
-    let infos = BatchTexture::upload(
-        gpu,
-        "quads",
-        TextureFormat::Rgba32Uint,
-        &[(size, bytemuck::cast_slice(&texels))],
-    );
-
-    let layouts = &gpu.layouts;
-    let floats = slots
-        .iter()
-        .find(|slot| slot.is_float())
-        .map_or(&layouts.white, |slot| &slot.texture.view);
-    let words = |index: usize| {
-        slots
-            .get(index)
-            .filter(|slot| !slot.is_float())
-            .map_or(&layouts.zeros, |slot| &slot.texture.view)
+/// The size of each quad, rounded up to a multiple of `step`.
+pub fn sizes(gpu: &Gpu, quads: &[Quad], step: u32) -> Result<Vec<[u32; 2]>> {
+    let size = |quad: &Quad| {
+        let size = quad.info.size.map(|side| side.next_multiple_of(step));
+        gpu.check_side(size[0].max(size[1])).map(|()| size)
     };
-    let views = [&program.lookups.view, floats, &infos.view]
-        .into_iter()
-        .chain((0..PASS_INPUTS).map(words));
-    let resources =
-        std::iter::once(program.uniforms.resource()).chain(views.map(BindingResource::TextureView));
-    let group = bind_group(&gpu.device, "planes", &layouts.planes, resources);
-    targets.draw(gpu, label, |pass, _| {
-        program.start(pass);
-        let mut start = 0;
-        for run in quads
-            .chunk_by(|one, next| program.offset(one.0.moment) == program.offset(next.0.moment))
-        {
-            pass.set_bind_group(0, &group, &[program.offset(run[0].0.moment)]);
-            pipeline.set(pass);
-            pass.draw(0..6, start..start + run.len() as u32);
-            start += run.len() as u32;
-        }
-    });
-    Ok(())
+    quads.iter().map(size).collect()
 }
 
-/// `quad.wgsl`, with the functions that the prelude leaves to an executor, and the fragment shader.
-fn entry_points(shading: &Shading, slots: &[Slot], info: &FrameInfo) -> String {
-    let quad_texels = FRAME_TEXELS + 2 + 2 * slots.len();
-    let constants = format!(
-        "const FRAME_TEXELS = {FRAME_TEXELS}u; const QUAD_TEXELS = {quad_texels}u; const QUAD_ROW = {QUAD_ROW}u;\n"
+/// Each quad with its place in `target`, in groups that can share a shader and its bindings.
+pub fn groups<'q, 'a>(
+    quads: &'q [Quad<'a>],
+    target: &BatchTexture,
+) -> Vec<Vec<(&'q Quad<'a>, Rect)>> {
+    let mut groups: Vec<Vec<(&Quad, Rect)>> = Vec::new();
+    for (quad, &drawn) in quads.iter().zip(&target.rects) {
+        match groups.iter_mut().find(|group| group[0].0.is_like(quad)) {
+            Some(group) => group.push((quad, drawn)),
+            None => groups.push(vec![(quad, drawn)]),
+        }
+    }
+    groups
+}
+
+/// `quad.wgsl`, the functions that the prelude leaves to an executor, and the `fn draw_texel` that an entry point calls.
+pub fn wgsl(shading: &Shading, quad: &Quad) -> String {
+    let (slots, info) = (
+        Vec::from_iter(quad.inputs.iter().map(|&(slot, _)| slot)),
+        &quad.info,
     );
+    let quad_texels = FRAME_TEXELS + 2 + 2 * slots.len();
+    let constants =
+        format!("const FRAME_TEXELS = {FRAME_TEXELS}u; const QUAD_TEXELS = {quad_texels}u;\n");
     let call = shading
         .functions
         .iter()
@@ -236,9 +166,10 @@ fn entry_points(shading: &Shading, slots: &[Slot], info: &FrameInfo) -> String {
     } else {
         1
     };
-    let fragment = format!(
-        "@fragment fn fs_quad(in: QuadVertex) -> @location(0) {result} {{
-            begin_quad(in); frame.shrink = {shrink}; frame.samples = {};
+    let draw = format!(
+        "alias Texel = {result};
+        fn draw_texel() -> Texel {{
+            read_frame(); frame.shrink = {shrink}; frame.samples = {};
             let result = {call}; check_loops(); return {convert}(result);
         }}\n",
         info.samples
@@ -247,8 +178,8 @@ fn entry_points(shading: &Shading, slots: &[Slot], info: &FrameInfo) -> String {
         &constants,
         include_str!("quad.wgsl"),
         &read_frame(),
-        &host_functions(slots),
-        &fragment,
+        &host_functions(&slots),
+        &draw,
     ]
     .concat()
 }

@@ -136,6 +136,29 @@ impl<'a> ImageSteps<'a> {
         Ok(pictures)
     }
 
+    /// Builds the graph ahead of need. An error comes again from [`ImageSteps::run`].
+    pub fn prepare(&self) {
+        let entry = self.recipe.graphs.entry(self.context, &self.setup);
+        let _ = self.built(&entry, self.setup.clone());
+    }
+
+    fn built<'b>(
+        &self,
+        entry: &'b Built,
+        setup: Setup,
+    ) -> Result<Option<&'b (Graph, OnceLock<Compiled>)>> {
+        let build = || match Graph::new(self.steps, &self.recipe.pictures, setup) {
+            Ok(graph) => Ok(Some((graph, OnceLock::new()))),
+            Err(Unbuilt::NeedsCanvas) => Ok(None),
+            Err(Unbuilt::Error(error)) => Err(error),
+        };
+        entry
+            .get_or_init(build)
+            .as_ref()
+            .map(Option::as_ref)
+            .map_err(Clone::clone)
+    }
+
     fn run_with(
         &self,
         setup: Setup,
@@ -143,15 +166,7 @@ impl<'a> ImageSteps<'a> {
         frames: &[FrameSpec],
     ) -> Result<Option<Vec<RgbaImage>>> {
         let entry = self.recipe.graphs.entry(self.context, &setup);
-        let built =
-            entry.get_or_init(
-                || match Graph::new(self.steps, &self.recipe.pictures, setup) {
-                    Ok(graph) => Ok(Some((graph, OnceLock::new()))),
-                    Err(Unbuilt::NeedsCanvas) => Ok(None),
-                    Err(Unbuilt::Error(error)) => Err(error),
-                },
-            );
-        let Some((graph, compiled)) = built.as_ref().map_err(Clone::clone)? else {
+        let Some((graph, compiled)) = self.built(&entry, setup)? else {
             return Ok(None);
         };
         let pictures = match executor {

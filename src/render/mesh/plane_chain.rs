@@ -12,7 +12,7 @@ use crate::pixels::{Content, Plane, RgbaImage};
 use crate::render::device::batch::{BatchTexture, COLOR_FORMAT, Rect};
 use crate::render::device::gpu::Gpu;
 use crate::render::image::quads::{self, Quad, Slot};
-
+use crate::render::image::raster;
 use crate::render::jobs::ViewJob;
 use crate::shader::interface::{FrameInfo, PLANE_AUX, PLANE_SOURCE};
 
@@ -172,7 +172,7 @@ impl<'a> PlaneChain<'a> {
             functions: &functions,
             format,
         };
-        quads::draw(
+        raster::draw(
             gpu,
             &shading,
             &Vec::from_iter(frames.iter().enumerate().map(quad)),

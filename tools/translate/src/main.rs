@@ -22,6 +22,7 @@ fn translate(text: &str) -> Result<(), Box<dyn Error>> {
     for (stage, key) in [
         (ShaderStage::Vertex, "vertex"),
         (ShaderStage::Fragment, "fragment"),
+        (ShaderStage::Compute, "compute"),
     ] {
         let Some(name) = header[key].as_str() else {
             continue;
