@@ -30,7 +30,11 @@ impl Compiled {
         let (mut planes, mut overlap) = (Vec::<Keeping>::new(), 0);
         let mut lookups: Vec<Plane> = graph.stages.iter().map(|_| Plane::default()).collect();
         for plane in &graph.planes {
-            let programs: Vec<Program> = plane.passes.iter().map(Program::new).collect();
+            let programs: Vec<Program> = plane
+                .passes
+                .iter()
+                .map(|pass| Program::new(pass, vectors))
+                .collect();
             let is_drawn = matches!(plane.kind, Kind::Drawn(_));
             let mut own_overlap = 0;
             for version in &plane.versions {

@@ -4,11 +4,11 @@ use bytemuck::cast;
 
 use super::machine::Machine;
 use super::plane::{Layout, Plane, write_rows};
-use super::program::Program;
+use super::program::{Output, Program};
 use super::tiles::TileSet;
 use super::unchecked::Vectors;
-use super::{Corner, Lanes, TILE_HEIGHT, TILE_WIDTH, each_lane};
-use crate::dataflow::{ROUNDER, greater, lesser, polynomial};
+use super::{Corner, Lanes, TILE_HEIGHT, TILE_WIDTH, each_lane, for_tiles};
+use crate::dataflow::{Op, ROUNDER, greater, lesser, polynomial};
 use crate::graph::Texels;
 
 /// Fills the stored rows of a plane with a picture that has the size of the plane's own canvas.
@@ -35,7 +35,7 @@ pub fn load(vectors: Vectors, texels: &Texels, plane: &mut Plane) {
     let corners = tiles.corners();
     vectors.run(
         #[inline(always)]
-        || {
+        |vectors| {
             for &corner in &corners {
                 let read = |word: usize| {
                     read_tile(
@@ -141,6 +141,18 @@ fn to_srgb(linear: f32) -> f32 {
     }
 }
 
+impl Output {
+    #[inline(always)]
+    fn clamp(&self, lanes: Lanes) -> Lanes {
+        match self.bounds {
+            Some([low, high]) => {
+                each_lane(|lane| Op::FClamp.eval(lanes[lane], low.to_bits(), high.to_bits()))
+            }
+            None => lanes,
+        }
+    }
+}
+
 /// Writes a batch's results to a plane, as zeros where a tile hangs over the plane's own canvas.
 pub fn store(
     vectors: Vectors,
@@ -152,34 +164,46 @@ pub fn store(
     let Layout { size, inset, .. } = plane.layout;
     vectors.run(
         #[inline(always)]
-        || {
-            let mut occupied = 0;
-            for &(channel, register) in &program.results {
-                let ([result], start) = (machine.results([register]), plane.start(channel));
-                for (tile, &corner) in corners.iter().enumerate() {
-                    let (values, [x, y]) = (
-                        result.get(tile),
-                        corner.map(|along| along.wrapping_sub(inset) as u32),
-                    );
-                    let [width, height] = size.map(|side| (side - 2 * inset) as u32);
-                    let is_whole = x < width.saturating_sub(TILE_WIDTH as u32 - 1)
-                        && y < height.saturating_sub(TILE_HEIGHT as u32 - 1);
-                    if is_whole {
-                        occupied |= u32::from(vectors.is_any(&values)) << tile;
-                        plane.set_tile(start, corner, values);
-                        continue;
-                    }
-                    let lanes = each_lane(
+        |vectors| {
+            let [width, height] = size.map(|side| (side - 2 * inset) as u32);
+            let place = |corner: Corner| corner.map(|along| along.wrapping_sub(inset) as u32);
+            // A tile that is not occupied already holds zeros.
+            let (mut hanging, mut were_occupied, mut occupied) = (0, 0, 0);
+            for (tile, &corner) in corners.iter().enumerate() {
+                let [x, y] = place(corner);
+                let is_whole = (x < width.saturating_sub(TILE_WIDTH as u32 - 1))
+                    & (y < height.saturating_sub(TILE_HEIGHT as u32 - 1));
+                hanging |= u32::from(!is_whole) << tile;
+                were_occupied |= u32::from(plane.occupied.contains(corner)) << tile;
+            }
+            let all = u32::MAX >> (32 - corners.len());
+            for output in &program.outputs {
+                let ([result], start) = (
+                    machine.results([output.register]),
+                    plane.start(output.channel),
+                );
+                macro_rules! store {
+                    ($tile:expr, $lanes:expr) => {{
+                        let (tile, lanes): (usize, Lanes) = ($tile, $lanes);
+                        let bit = u32::from(vectors.is_any(&lanes)) << tile;
+                        occupied |= bit;
+                        if bit | were_occupied & 1 << tile != 0 {
+                            plane.set_tile(start, corners[tile], lanes);
+                        }
+                    }};
+                }
+                for_tiles!(tile in all & !hanging => store!(tile, output.clamp(result.get(tile))));
+                for_tiles!(tile in hanging => {
+                    let (values, [x, y]) = (output.clamp(result.get(tile)), place(corners[tile]));
+                    store!(tile, each_lane(
                         #[inline(always)]
                         |lane| {
                             let is_inside = (x.wrapping_add((lane % TILE_WIDTH) as u32) < width)
                                 & (y.wrapping_add((lane / TILE_WIDTH) as u32) < height);
                             values[lane] & u32::from(is_inside).wrapping_neg()
                         },
-                    );
-                    occupied |= u32::from(vectors.is_any(&lanes)) << tile;
-                    plane.set_tile(start, corner, lanes);
-                }
+                    ));
+                });
             }
             for (tile, &corner) in corners.iter().enumerate() {
                 plane.occupied.set(corner, occupied >> tile & 1 != 0);
@@ -203,14 +227,14 @@ pub fn encode(
     corners: &[Corner],
     picture: &mut PictureRows,
 ) {
-    let [red, green, blue, alpha] =
-        machine.results([0, 1, 2, 3].map(|channel| program.results[channel].1));
+    let outputs = [0, 1, 2, 3].map(|channel| program.outputs[channel]);
+    let results = machine.results(outputs.map(|output| output.register));
     let byte = |value: f32| (value + ROUNDER).to_bits() & 255;
     vectors.run(
         #[inline(always)]
-        || {
+        |vectors| {
             for (tile, &corner) in corners.iter().enumerate() {
-                let alphas = alpha.get(tile);
+                let alphas = outputs[3].clamp(results[3].get(tile));
                 let mut packed =
                     each_lane(|lane| u32::from(crate::graph::Alphas::byte(alphas[lane])) << 24);
                 if !vectors.is_any(&packed) {
@@ -223,8 +247,11 @@ pub fn encode(
                         (1.0 / f32::from_bits(alphas[lane])).to_bits()
                     }
                 });
-                for (channel, shift) in [(red, 0), (green, 8), (blue, 16)] {
-                    let values = channel.get(tile);
+                for channel in 0..3 {
+                    let (values, shift) = (
+                        outputs[channel].clamp(results[channel].get(tile)),
+                        8 * channel,
+                    );
                     packed = each_lane(
                         #[inline(always)]
                         |lane| {

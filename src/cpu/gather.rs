@@ -1,15 +1,14 @@
 //! Loads at addresses that are computed.
 //!
 //! Clamped, shifted, enlarged and halved coordinates keep a row's addresses within 16 words of each other, and then the
-//! row takes two loads and a shuffle. Every address is clamped, since a lane that is not in use may hold anything.
-
-use bytemuck::cast;
+//! row takes a load or two and a shuffle. Every address is clamped, since a lane that is not in use may hold anything.
+//!
+//! In a *grid*, every row of a tile has the same addresses across, and all of a row's lanes have one address down.
 
 use super::unchecked::{Operand, Vectors};
-use super::{Lanes, TILE_HEIGHT, TILE_WIDTH, each_in_row};
+use super::{Row, TILE_HEIGHT, TILE_WIDTH, each_in_row, for_tiles};
 use crate::dataflow::{Op, SHORT_TABLE};
 
-type Row = [u32; TILE_WIDTH];
 pub const WINDOW: usize = 2 * TILE_WIDTH;
 
 /// One channel of a plane.
@@ -22,108 +21,150 @@ pub struct Words<'a> {
     pub start: u32,
 }
 
-/// Each row goes straight to the register. Put together on the stack, a tile would be read back before its rows were stored.
+/// The addresses of a row.
+#[derive(Clone, Copy)]
+struct Addresses {
+    /// The lesser of the two at its ends, and each one's distance from that.
+    least: u32,
+    steps: Row,
+    fit_row: bool,
+    fit_window: bool,
+}
+
+/// With `MIXES`, each word is mixed by its share with the next.
 impl Words<'_> {
-    /// With `MIXES`, each word is mixed by its share with the next. In a grid, every row of `across` is the same, and every column of `down`.
     #[inline(always)]
     pub fn gather<const MIXES: bool>(
         self,
-        is_grid: bool,
-        [across, down, shares]: [&[Row; TILE_HEIGHT]; 3],
-        result: Operand,
-        tile: usize,
+        active: u32,
+        [result, across, down, shares]: [Operand; 4],
     ) {
-        if is_grid {
-            let (least, steps) = steps_of(across[0]);
-            let first =
-                |row: usize| self.start.wrapping_add(least).wrapping_add(down[row][0]) as usize;
-            // Shifted and enlarged coordinates stay within one load.
-            if !self.vectors.has_bits(steps, !(TILE_WIDTH as u32 - 1))
-                && let [Some(one), Some(two), Some(three), Some(four)] = [
-                    self.window(first(0)),
-                    self.window(first(1)),
-                    self.window(first(2)),
-                    self.window(first(3)),
-                ]
-            {
-                for (row, window) in [one, two, three, four].into_iter().enumerate() {
-                    let load = |start: usize| {
-                        self.vectors.shuffle(
-                            window[start..].first_chunk().expect("a window is longer"),
-                            steps,
-                        )
-                    };
-                    result.set_row(tile, row, mixed::<MIXES>(load(0), load(1), shares[row]));
-                }
-                return;
+        for_tiles!(tile in active => for row in 0..TILE_HEIGHT {
+            let (across, down) = (across.row(tile, row), down.row(tile, row));
+            let addresses = self.addresses(each_in_row(|lane| across[lane].wrapping_add(down[lane])));
+            // Asking whether they fit a row too would be a branch that is hard to guess.
+            let addresses = Addresses { fit_row: false, ..addresses };
+            result.set_row(tile, row, self.row::<MIXES>(addresses, 0, shares.row(tile, row)));
+        })
+    }
+
+    #[inline(always)]
+    pub fn grid<const MIXES: bool>(
+        self,
+        active: u32,
+        [result, across, down, shares]: [Operand; 4],
+    ) {
+        for_tiles!(tile in active => {
+            let addresses = self.addresses(across.row(tile, 0));
+            for row in 0..TILE_HEIGHT {
+                let down = down.lane(tile, row * TILE_WIDTH);
+                result.set_row(tile, row, self.row::<MIXES>(addresses, down, shares.row(tile, row)));
             }
-        }
-        for row in 0..TILE_HEIGHT {
-            let addresses = each_in_row(|lane| {
-                across[row][lane]
-                    .wrapping_add(down[row][lane])
-                    .wrapping_add(self.start)
-            });
-            let (least, steps) = steps_of(addresses);
-            match self.window(least as usize) {
-                Some(window) if !self.vectors.has_bits(steps, !(WINDOW as u32 - 1)) => {
-                    let load = |start: usize| {
-                        self.vectors.permute(
-                            window[start..].first_chunk().expect("a window is longer"),
-                            steps,
-                        )
-                    };
-                    result.set_row(tile, row, mixed::<MIXES>(load(0), load(1), shares[row]));
+        })
+    }
+
+    /// A grid of samples between two rows. Where it enlarges, neighbouring rows of the result share those rows.
+    #[inline(always)]
+    pub fn smooth(
+        self,
+        active: u32,
+        [result, across, upper, shares, lower, row_shares]: [Operand; 6],
+    ) {
+        for_tiles!(tile in active => {
+            let (addresses, shares) = (self.addresses(across.row(tile, 0)), shares.row(tile, 0));
+            let mut held = upper.lane(tile, 0);
+            let mut bottom = self.row::<true>(addresses, held, shares);
+            let (mut top, mut held_above) = (bottom, held);
+            for row in 0..TILE_HEIGHT {
+                let (above, below) = (upper.lane(tile, row * TILE_WIDTH), lower.lane(tile, row * TILE_WIDTH));
+                if above != held_above {
+                    top = if above == held { bottom } else { self.row::<true>(addresses, above, shares) };
                 }
-                _ => {
-                    let load = |more: u32| {
-                        self.vectors.gather(
-                            self.words,
-                            each_in_row(|lane| addresses[lane].wrapping_add(more)),
-                        )
-                    };
-                    result.set_row(tile, row, mixed::<MIXES>(load(0), load(1), shares[row]));
+                if below != held {
+                    bottom = self.row::<true>(addresses, below, shares);
                 }
+                (held_above, held) = (above, below);
+                result.set_row(tile, row, mixed::<true>(top, bottom, row_shares.row(tile, row)));
             }
+        })
+    }
+
+    #[inline(always)]
+    fn addresses(self, row: Row) -> Addresses {
+        let least = (row[0] as i32).min(row[TILE_WIDTH - 1] as i32) as u32;
+        let steps = each_in_row(|lane| row[lane].wrapping_sub(least));
+        Addresses {
+            least: least.wrapping_add(self.start),
+            steps,
+            fit_row: !self.vectors.has_bits(steps, !(TILE_WIDTH as u32 - 1)),
+            fit_window: !self.vectors.has_bits(steps, !(WINDOW as u32 - 1)),
         }
     }
 
-    /// With one more word, for the neighbour of the last.
     #[inline(always)]
-    fn window(&self, start: usize) -> Option<&[u32; WINDOW + 1]> {
-        self.words.get(start..)?.first_chunk()
+    fn row<const MIXES: bool>(self, addresses: Addresses, down: u32, shares: Row) -> Row {
+        let (Self { vectors, words, .. }, steps) = (self, addresses.steps);
+        let first = addresses.least.wrapping_add(down);
+        // With one more word, for the neighbour of the last.
+        let window = words.get(first as usize..first as usize + WINDOW + 1);
+        macro_rules! mix {
+            (|$more:ident| $load:expr) => {{
+                let $more = 0;
+                let own = $load;
+                let $more = 1;
+                mixed::<MIXES>(own, if MIXES { $load } else { own }, shares)
+            }};
+        }
+        match window {
+            Some(window) if addresses.fit_row => {
+                mix!(|more| vectors.shuffle(chunk(window, more), steps))
+            }
+            Some(window) if addresses.fit_window => {
+                mix!(|more| vectors.permute(chunk(window, more), steps))
+            }
+            _ => mix!(|more| vectors.gather(
+                words,
+                each_in_row(|lane| steps[lane].wrapping_add(first).wrapping_add(more))
+            )),
+        }
     }
 
     /// For words that fill whole windows. An index past `last` gives that word.
     #[inline(always)]
-    pub fn table(self, indices: Lanes, last: u32, result: Operand, tile: usize) {
-        let rows: [Row; TILE_HEIGHT] = cast(super::each_lane(|lane| indices[lane].min(last)));
-        for (index, row) in rows.into_iter().enumerate() {
-            let mut found = [0; TILE_WIDTH];
-            if self.words.len() > SHORT_TABLE {
-                found = self.vectors.gather(self.words, row);
-            } else {
-                for (number, window) in (0..).zip(self.words.as_chunks().0) {
-                    let own = self.vectors.permute(window, row);
-                    for lane in 0..TILE_WIDTH {
+    pub fn table(self, active: u32, last: u32, [result, indices]: [Operand; 2]) {
+        let Self { vectors, words, .. } = self;
+        macro_rules! look_up {
+            (|$row:ident| $found:expr) => {
+                for_tiles!(tile in active => for row in 0..TILE_HEIGHT {
+                    let $row = indices.row(tile, row);
+                    let $row = each_in_row(|lane| $row[lane].min(last));
+                    result.set_row(tile, row, $found);
+                })
+            };
+        }
+        let first: [u32; WINDOW] = *chunk(words, 0);
+        match last as usize {
+            ..TILE_WIDTH => look_up!(|row| vectors.shuffle(chunk(&first, 0), row)),
+            TILE_WIDTH..WINDOW => look_up!(|row| vectors.permute(&first, row)),
+            WINDOW..SHORT_TABLE => look_up!(|row| {
+                let mut found = vectors.permute(&first, row);
+                for (number, window) in (1..).zip(&words.as_chunks().0[1..]) {
+                    let own = vectors.permute(window, row);
+                    found = each_in_row(|lane| {
                         let is_here = u32::from(row[lane] / WINDOW as u32 == number).wrapping_neg();
-                        found[lane] |= own[lane] & is_here;
-                    }
+                        Op::Select.eval(is_here, own[lane], found[lane])
+                    });
                 }
-            }
-            result.set_row(tile, index, found);
+                found
+            }),
+            _ => look_up!(|row| vectors.gather(words, row)),
         }
     }
 }
 
-/// The lesser of a row's two end addresses, and each address's distance from that.
 #[inline(always)]
-fn steps_of(addresses: Row) -> (u32, Row) {
-    let least = (addresses[0] as i32).min(addresses[TILE_WIDTH - 1] as i32) as u32;
-    (
-        least,
-        each_in_row(|lane| addresses[lane].wrapping_sub(least)),
-    )
+fn chunk<const N: usize>(words: &[u32], start: usize) -> &[u32; N] {
+    words[start..].first_chunk().expect("a window is longer")
 }
 
 #[inline(always)]

@@ -2,16 +2,17 @@
 
 use std::ops::Range;
 
-use bytemuck::cast;
 use wgpu::naga::Span;
 
 use super::gather::Words;
 use super::plane::{Layout, Plane};
 use super::program::{Action, Footprint, Instruction, Program, Tap};
 use super::registers::{Bank, Register};
-use super::unchecked::{File, Operand, Spread, Tile, Vectors};
-use super::{BATCH, Corner, LANES, Lanes, TILE_HEIGHT, TILE_WIDTH, each_lane, for_tiles};
-use crate::dataflow::{Channel, Fold, Op, for_each_op};
+use super::unchecked::{File, Operand, Spread, Spreads, Tile, Vectors};
+use super::{
+    BATCH, Corner, LANES, Lanes, TILE_HEIGHT, TILE_WIDTH, each_in_row, each_lane, for_tiles,
+};
+use crate::dataflow::{Channel, Fold, Op};
 use crate::limits::ITERATIONS;
 
 /// A loop that went past [`ITERATIONS`]: the step of the stage, and the place in that step's shader.
@@ -40,8 +41,7 @@ pub struct Context<'a> {
 #[derive(Default)]
 pub struct Machine {
     file: Vec<Tile>,
-    /// By [`Bank`].
-    spreads: [Spread; 4],
+    spreads: Spreads,
     /// The columns and the rows of tiles that have registers, and where the registers of each axis start.
     lines: [Range<usize>; 2],
     line_starts: [usize; 2],
@@ -150,8 +150,7 @@ impl Machine {
     #[inline(always)]
     pub fn results<const N: usize>(&mut self, registers: [Register; N]) -> [Operand<'_>; N] {
         let file = File::new(&mut self.file);
-        registers
-            .map(|register| file.operand(register.start, &self.spreads[register.bank as usize]))
+        registers.map(|register| file.operand(register, &self.spreads))
     }
 
     fn line_start(&self, program: &Program, axis: usize, line: usize) -> usize {
@@ -174,115 +173,140 @@ impl Machine {
         corners: &[Corner],
     ) -> Result<(), Endless> {
         let (file, spreads, outer) = (File::new(&mut self.file), &self.spreads, &mut self.outer);
-        context.vectors.run(
-            #[inline(always)]
-            || execute(code, file, spreads, outer, context, corners),
-        )
-    }
-}
-
-#[inline(always)]
-fn execute(
-    code: &[Instruction],
-    file: File,
-    spreads: &[Spread; 4],
-    outer: &mut Vec<u32>,
-    context: &Context,
-    corners: &[Corner],
-) -> Result<(), Endless> {
-    let mut active = u32::MAX >> (32 - corners.len());
-    let (mut place, mut iterations) = (0, 0);
-    while let Some(Instruction {
-        action,
-        result,
-        operands: [a, b, c],
-    }) = code.get(place)
-    {
-        let operand =
-            |register: &Register| file.operand(register.start, &spreads[register.bank as usize]);
-        let (result, a, b, c) = (operand(result), operand(a), operand(b), operand(c));
-        place += 1;
-        macro_rules! each {
-            ($op:expr) => {
-                for_tiles!(tile in active => {
-                    let (a, b, c) = (a.get(tile), b.get(tile), c.get(tile));
-                    result.set(tile, each_lane(#[inline(always)] |lane| $op.eval(a[lane], b[lane], c[lane])));
-                })
-            };
-        }
-        let batch = Batch {
-            active,
-            corners,
-            result,
-        };
-        match *action {
-            Action::Op(op) => for_each_op!(op, each),
-            Action::Constant(bits) => result.set(0, [bits; LANES]),
-            Action::Uniform(word) => result.set(0, [context.uniforms[word as usize]; LANES]),
-            Action::Coordinate(axis) => batch.coordinates(usize::from(axis), context.layout.inset),
-            Action::Near(channel, offset) => {
-                batch.near(context.plane(channel), channel.index, offset)
-            }
-            Action::Taps(channel, Fold::Sum, ref taps) => {
-                batch.taps(context.plane(channel), channel.index, Fold::Sum, taps, a)
-            }
-            Action::Taps(channel, Fold::Min, ref taps) => {
-                batch.taps(context.plane(channel), channel.index, Fold::Min, taps, a)
-            }
-            Action::Taps(channel, Fold::Max, ref taps) => {
-                batch.taps(context.plane(channel), channel.index, Fold::Max, taps, a)
-            }
-            Action::Address { input, axis } => {
-                batch.addresses(&context.inputs[usize::from(input)], usize::from(axis), a)
-            }
-            Action::Gather(channel) => {
-                batch.gather::<false>(context.words(channel), false, [a, b, c])
-            }
-            Action::Grid(channel) => batch.gather::<false>(context.words(channel), true, [a, b, c]),
-            Action::Between(channel, is_grid) => {
-                batch.gather::<true>(context.words(channel), is_grid, [a, b, c])
-            }
-            Action::Table(ref items, last) => {
-                let words = Words {
-                    vectors: context.vectors,
-                    words: items,
-                    start: 0,
+        let mut active = u32::MAX >> (32 - corners.len());
+        let (mut place, mut iterations) = (0, 0);
+        while let Some(Instruction { action, registers }) = code.get(place) {
+            place += 1;
+            // Runs a loop with the result and as many operands as it takes. Each loop is a function of its own.
+            macro_rules! run {
+                (|$($operand:ident),*| $work:expr) => { run!(_, |$($operand),*| $work) };
+                ($vectors:pat, |$($operand:ident),*| $work:expr) => {
+                    context.vectors.run(
+                        #[inline(always)]
+                        move |$vectors| {
+                            let mut registers = registers.iter();
+                            $(let $operand = file.operand(*registers.next().expect("it has that many"), spreads);)*
+                            $work
+                        },
+                    )
                 };
-                for_tiles!(tile in active => words.table(a.get(tile), last, result, tile))
             }
-            Action::Derivative(axis) => for_tiles!(tile in active => {
-                let (values, step) = (a.get(tile), [1, TILE_WIDTH][usize::from(axis)]);
-                result.set(tile, each_lane(|lane| Op::FSub.eval(values[lane | step], values[lane & !step], 0)));
-            }),
-            Action::Guard(end) => {
-                outer.push(active);
-                active = with_any_lane(context.vectors, active, a);
-                if active == 0 {
-                    place = end;
+            let batch = Batch { active, corners };
+            match *action {
+                Action::Routine(routine) => routine.run(file, spreads, registers, active),
+                Action::Op(..) => unreachable!("it has become a routine"),
+                Action::Constant(bits) => run!(|result| result.set(0, [bits; LANES])),
+                Action::Uniform(word) => {
+                    run!(|result| result.set(0, [context.uniforms[word as usize]; LANES]))
                 }
-            }
-            Action::End => active = outer.pop().expect("a guard is open"),
-            Action::Loop(..) => outer.push(active),
-            Action::Repeat(start) => {
-                active = with_any_lane(context.vectors, active, a);
-                iterations += 1;
-                match code[start].action {
-                    _ if active == 0 => active = outer.pop().expect("a loop is open"),
-                    Action::Loop(step, span) if iterations > ITERATIONS => {
-                        return Err(Endless(step, span));
+                Action::Coordinate(axis) => run!(|result| batch.coordinates(
+                    result,
+                    usize::from(axis),
+                    context.layout.inset
+                )),
+                Action::Near(channel, offset) => {
+                    run!(|result| batch.near(result, context.plane(channel), channel.index, offset))
+                }
+                Action::Taps(channel, fold, ref taps) => run!(|result, so_far| {
+                    let (plane, operands) = (context.plane(channel), [result, so_far]);
+                    match fold {
+                        Fold::Sum => batch.taps(operands, plane, channel.index, Fold::Sum, taps),
+                        Fold::Min => batch.taps(operands, plane, channel.index, Fold::Min, taps),
+                        Fold::Max => batch.taps(operands, plane, channel.index, Fold::Max, taps),
                     }
-                    _ => place = start + 1,
+                }),
+                Action::Address { input, axis } => run!(|result, places| {
+                    batch.addresses(
+                        [result, places],
+                        &context.inputs[usize::from(input)],
+                        usize::from(axis),
+                    )
+                }),
+                Action::Gather(channel) => run!(vectors, |result, x, y| context
+                    .words(vectors, channel)
+                    .gather::<false>(active, [result, x, y, x])),
+                Action::Grid(channel) => run!(vectors, |result, x, y| context
+                    .words(vectors, channel)
+                    .grid::<false>(active, [result, x, y, x])),
+                Action::Between(channel, false) => run!(vectors, |result, x, y, shares| context
+                    .words(vectors, channel)
+                    .gather::<true>(active, [result, x, y, shares])),
+                Action::Between(channel, true) => run!(vectors, |result, x, y, shares| context
+                    .words(vectors, channel)
+                    .grid::<true>(active, [result, x, y, shares])),
+                Action::Smooth(channel) => {
+                    run!(vectors, |result, x, upper, shares, lower, row_shares| {
+                        context
+                            .words(vectors, channel)
+                            .smooth(active, [result, x, upper, shares, lower, row_shares])
+                    })
+                }
+                Action::Table(ref items, last) => run!(vectors, |result, indices| {
+                    let words = Words {
+                        vectors,
+                        words: items,
+                        start: 0,
+                    };
+                    words.table(active, last, [result, indices])
+                }),
+                Action::Derivative(axis) => run!(|result, values| for_tiles!(tile in active => {
+                    let (values, step) = (values.get(tile), [1, TILE_WIDTH][usize::from(axis)]);
+                    result.set(tile, each_lane(|lane| Op::FSub.eval(values[lane | step], values[lane & !step], 0)));
+                })),
+                Action::Guard { masks, end } => {
+                    outer.push(active);
+                    active = match masks {
+                        1 => run!(vectors, |_result, a| with_any_lane(vectors, active, [a])),
+                        2 => run!(vectors, |_result, a, b| with_any_lane(
+                            vectors,
+                            active,
+                            [a, b]
+                        )),
+                        _ => run!(vectors, |_result, a, b, c| with_any_lane(
+                            vectors,
+                            active,
+                            [a, b, c]
+                        )),
+                    };
+                    if active == 0 {
+                        place = end;
+                    }
+                }
+                Action::End => active = outer.pop().expect("a guard is open"),
+                Action::Loop(..) => outer.push(active),
+                Action::Repeat(start) => {
+                    active = run!(vectors, |_result, mask| with_any_lane(
+                        vectors,
+                        active,
+                        [mask]
+                    ));
+                    iterations += 1;
+                    match code[start].action {
+                        _ if active == 0 => active = outer.pop().expect("a loop is open"),
+                        Action::Loop(step, span) if iterations > ITERATIONS => {
+                            return Err(Endless(step, span));
+                        }
+                        _ => place = start + 1,
+                    }
                 }
             }
         }
+        Ok(())
     }
-    Ok(())
 }
 
+/// Those of the `active` tiles that have a lane which is in all of `masks`.
 #[inline(always)]
-fn with_any_lane(vectors: Vectors, active: u32, mask: Operand) -> u32 {
+fn with_any_lane<const N: usize>(vectors: Vectors, active: u32, masks: [Operand; N]) -> u32 {
     let mut found = 0;
-    for_tiles!(tile in active => found |= u32::from(vectors.is_any(&mask.get(tile))) << tile);
+    for_tiles!(tile in active => {
+        let mut all = masks[0].get(tile);
+        for mask in &masks[1..] {
+            let mask = mask.get(tile);
+            all = each_lane(|lane| all[lane] & mask[lane]);
+        }
+        found |= u32::from(vectors.is_any(&all)) << tile
+    });
     found
 }
 
@@ -293,79 +317,88 @@ impl Context<'_> {
     }
 
     #[inline(always)]
-    fn words(&self, channel: Channel) -> Words<'_> {
+    fn words(&self, vectors: Vectors, channel: Channel) -> Words<'_> {
         let plane = self.plane(channel);
         Words {
-            vectors: self.vectors,
+            vectors,
             words: &plane.words,
             start: plane.start(channel.index) as u32,
         }
     }
 }
 
-/// The tiles that one instruction runs over, and where it writes.
+/// The tiles that one instruction runs over.
 #[derive(Clone, Copy)]
 struct Batch<'a> {
     active: u32,
     corners: &'a [Corner],
-    result: Operand<'a>,
 }
 
 impl Batch<'_> {
     #[inline(always)]
-    fn coordinates(self, axis: usize, inset: i32) {
+    fn coordinates(self, result: Operand, axis: usize, inset: i32) {
         let within: [Lanes; 2] = [
             each_lane(|lane| (lane % TILE_WIDTH) as u32),
             each_lane(|lane| (lane / TILE_WIDTH) as u32),
         ];
         for_tiles!(tile in self.active => {
             let first = (self.corners[tile][axis] - inset) as u32;
-            self.result.set(tile, each_lane(|lane| first.wrapping_add(within[axis][lane])));
+            result.set(tile, each_lane(|lane| first.wrapping_add(within[axis][lane])));
         })
     }
 
     #[inline(always)]
-    fn near(self, plane: &Plane, channel: u8, offset: [i32; 2]) {
-        let (rows, start) = (plane.rows(), plane.start(channel) + plane.distance(offset));
-        for_tiles!(tile in self.active => self.result.set(tile, rows.tile(start + plane.distance(self.corners[tile]))))
+    fn near(self, result: Operand, plane: &Plane, channel: u8, offset: [i32; 2]) {
+        let (rows, first, stride) = (
+            plane.rows(),
+            plane.start(channel) + plane.distance(offset),
+            plane.stride as isize,
+        );
+        for_tiles!(tile in self.active => {
+            let [x, y] = self.corners[tile];
+            let loaded = rows.tile(first + y as isize * stride + x as isize);
+            for row in 0..TILE_HEIGHT {
+                result.set_row(tile, row, loaded(row));
+            }
+        })
     }
 
     #[inline(always)]
-    fn taps(self, plane: &Plane, channel: u8, fold: Fold, taps: &[Tap], so_far: Operand) {
+    fn taps(
+        self,
+        [result, so_far]: [Operand; 2],
+        plane: &Plane,
+        channel: u8,
+        fold: Fold,
+        taps: &[Tap],
+    ) {
         let (rows, first, stride) = (plane.rows(), plane.start(channel), plane.stride as isize);
         for_tiles!(tile in self.active => {
-            let (start, mut folded) = (first + plane.distance(self.corners[tile]), so_far.get(tile));
+            let start = first + plane.distance(self.corners[tile]);
+            let mut folded = [so_far.row(tile, 0), so_far.row(tile, 1), so_far.row(tile, 2), so_far.row(tile, 3)];
             for &Tap { offset: [x, y], weight } in taps {
                 let loaded = rows.tile(start + y as isize * stride + x as isize);
-                folded = each_lane(#[inline(always)] |lane| fold.eval(folded[lane], loaded[lane], weight));
+                for (row, folded) in folded.iter_mut().enumerate() {
+                    let loaded = loaded(row);
+                    *folded = each_in_row(#[inline(always)] |lane| fold.eval(folded[lane], loaded[lane], weight));
+                }
             }
-            self.result.set(tile, folded);
-        })
-    }
-
-    #[inline(always)]
-    fn gather<const MIXES: bool>(
-        self,
-        words: Words,
-        is_grid: bool,
-        [across, down, shares]: [Operand; 3],
-    ) {
-        for_tiles!(tile in self.active => {
-        let (across, down, shares) = (cast(across.get(tile)), cast(down.get(tile)), cast(shares.get(tile)));
-        words.gather::<MIXES>(is_grid, [&across, &down, &shares], self.result, tile)
+            for (row, &folded) in folded.iter().enumerate() {
+                result.set_row(tile, row, folded);
+            }
         })
     }
 
     /// A place outside the plane gives an address in its border.
     #[inline(always)]
-    fn addresses(self, input: &Binding, axis: usize, coordinates: Operand) {
+    fn addresses(self, [result, coordinates]: [Operand; 2], input: &Binding, axis: usize) {
         let (shift, unit) = (input.shift, [1, input.layout.stride() as i32][axis]);
         // The pixel to the right of a place that is further left than this lies outside too.
         let [least, greatest] = [axis as i32 - 2 - shift, input.layout.size[axis] - shift];
         for_tiles!(tile in self.active => {
             let places = coordinates.get(tile);
             let address = |lane: usize| (places[lane] as i32).max(least).min(greatest).wrapping_add(shift).wrapping_mul(unit) as u32;
-            self.result.set(tile, each_lane(address));
+            result.set(tile, each_lane(address));
         })
     }
 }

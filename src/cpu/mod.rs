@@ -4,6 +4,7 @@
 //! 8 x 4 pixels, which may lie anywhere in the frame, so the cost of interpreting it is shared by 512 pixels. The bytes
 //! are the same for every instruction set and any number of threads.
 
+mod arithmetic;
 mod compiled;
 mod convert;
 mod gather;
@@ -11,6 +12,7 @@ mod machine;
 mod plane;
 mod program;
 mod registers;
+mod rewrite;
 mod run;
 mod tiles;
 mod unchecked;
@@ -26,6 +28,7 @@ const BATCH: usize = 16;
 
 /// One word for each pixel of a tile, row by row.
 type Lanes = [u32; LANES];
+type Row = [u32; TILE_WIDTH];
 
 /// The top left pixel of a tile in its plane.
 type Corner = [i32; 2];
@@ -54,7 +57,7 @@ fn each_lane(mut word: impl FnMut(usize) -> u32) -> Lanes {
 }
 
 #[inline(always)]
-fn each_in_row(word: impl Fn(usize) -> u32) -> [u32; TILE_WIDTH] {
+fn each_in_row(word: impl Fn(usize) -> u32) -> Row {
     let mut row = [0; TILE_WIDTH];
     for (lane, own) in row.iter_mut().enumerate() {
         *own = word(lane);

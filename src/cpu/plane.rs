@@ -42,7 +42,7 @@ impl Layout {
 }
 
 /// Some rows of a plane. Places are always those of the whole plane.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Plane {
     pub layout: Layout,
     /// The tiles that have a word that is not zero. Its rows are the rows of tiles that are stored.

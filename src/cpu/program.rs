@@ -4,6 +4,8 @@ use wgpu::naga::Span;
 
 use super::gather::WINDOW;
 use super::registers::{Bank, Register, Registers};
+use super::unchecked::{Routine, Vectors};
+use super::{arithmetic, rewrite};
 use crate::dataflow::{ALL, Channel, Dataflow, Fold, Id, Node, Op, Step, Uses, Varies, ZERO};
 use crate::graph::Pass;
 
@@ -15,8 +17,33 @@ pub struct Tap {
 /// `R` is a value's id until registers are allotted.
 pub struct Instruction<R = Register> {
     pub action: Action,
-    pub result: R,
-    pub operands: [R; 3],
+    /// The result, and then the operands.
+    pub registers: [R; 6],
+}
+
+impl Instruction<Id> {
+    pub fn new(action: Action, result: Id, operands: &[Id]) -> Self {
+        let mut registers = [result, ZERO, ZERO, ZERO, ZERO, ZERO];
+        registers[1..=operands.len()].copy_from_slice(operands);
+        Self { action, registers }
+    }
+
+    pub fn result(&self) -> Id {
+        self.registers[0]
+    }
+
+    pub fn operands(&self) -> &[Id] {
+        &self.registers[1..]
+    }
+}
+
+/// One channel of the plane that a program draws.
+#[derive(Clone, Copy)]
+pub struct Output<R = Register> {
+    pub channel: u8,
+    pub register: R,
+    /// What it is still to be clamped to, which costs next to nothing while it is stored.
+    pub bounds: Option<[f32; 2]>,
 }
 
 /// Most are the [`Node`] or the [`Step`] of the same name.
@@ -24,7 +51,10 @@ pub enum Action {
     Constant(u32),
     Uniform(u32),
     Coordinate(u8),
-    Op(Op),
+    /// `then(first(a, b, c), c)`, where `then` is [`Op::Copy`] for a single operation.
+    Op(Op, Op),
+    /// What an `Op` becomes once its registers are known.
+    Routine(Routine),
     Near(Channel, [i32; 2]),
     Taps(Channel, Fold, Vec<Tap>),
     Address {
@@ -36,11 +66,16 @@ pub enum Action {
     Grid(Channel),
     /// Says whether its addresses are as a grid's.
     Between(Channel, bool),
+    /// Two such grids with the same columns, mixed. Its operands are those of the first, the rows of the second, and its share.
+    Smooth(Channel),
     /// The items, padded to whole windows, and the index of the last.
     Table(Vec<u32>, u32),
     Derivative(u8),
-    /// Holds the place of its `End`.
-    Guard(usize),
+    /// Holds how many of its operands a lane must be in, and the place of its `End`.
+    Guard {
+        masks: usize,
+        end: usize,
+    },
     End,
     /// Holds the step of the stage, and the place in that step's shader.
     Loop(usize, Span),
@@ -68,8 +103,8 @@ pub struct Program {
     pub lines: [Vec<Instruction>; 2],
     /// Runs for each batch of tiles.
     pub body: Vec<Instruction>,
-    /// Each channel of the plane that is read, with its register.
-    pub results: Vec<(u8, Register)>,
+    /// Each channel of the plane that is read.
+    pub outputs: Vec<Output>,
     /// The tiles that the uniform and the varying registers take together.
     pub tiles: usize,
     /// How many registers each column has, and each row.
@@ -81,7 +116,7 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new(pass: &Pass) -> Self {
+    pub fn new(pass: &Pass, vectors: Vectors) -> Self {
         let Pass { flow, uses, .. } = pass;
         let results: Vec<Id> = pass.results.iter().map(|&(_, id)| id).collect();
         let code = |varies: Varies| {
@@ -91,30 +126,50 @@ impl Program {
                     .map(|id| instruction(flow, id)),
             )
         };
-        let (prologue, lines, body) = (
+        let (prologue, lines) = (
             code(Varies::Never),
             [0, 1].map(|axis| code(Varies::Along(axis))),
-            schedule(flow, uses),
         );
+        let outputs = pass.results.iter().map(|&(channel, register)| Output {
+            channel,
+            register,
+            bounds: None,
+        });
+        let (mut body, mut outputs) = (schedule(flow, uses), Vec::from_iter(outputs));
+        if flow.optimizations.rewrite_code {
+            rewrite::rewrite(flow, &mut body, &mut outputs);
+        }
+        link(&mut body);
 
-        let registers = Registers::allot(flow, &prologue, &lines, &body, &results);
+        let drawn = Vec::from_iter(outputs.iter().map(|output| output.register));
+        let registers = Registers::allot(flow, &prologue, &lines, &body, &drawn);
         let place = |code: Vec<Instruction<Id>>| {
-            let placed = code.into_iter().map(|one| Instruction {
-                action: one.action,
-                result: registers.of(one.result),
-                operands: one.operands.map(|id| registers.of(id)),
+            let placed = code.into_iter().map(|one| {
+                let registers = one.registers.map(|id| registers.of(id));
+                let action = match one.action {
+                    Action::Op(first, then) => {
+                        Action::Routine(arithmetic::routine(vectors, first, then, &registers))
+                    }
+                    other => other,
+                };
+                Instruction { action, registers }
             });
             placed.collect()
+        };
+        let output = |Output {
+                          channel,
+                          register,
+                          bounds,
+                      }| Output {
+            channel,
+            register: registers.of(register),
+            bounds,
         };
         Self {
             prologue: place(prologue),
             lines: lines.map(place),
             body: place(body),
-            results: pass
-                .results
-                .iter()
-                .map(|&(channel, id)| (channel, registers.of(id)))
-                .collect(),
+            outputs: outputs.into_iter().map(output).collect(),
             tiles: registers.tiles,
             line_registers: registers.line_registers,
             footprints: pass
@@ -176,7 +231,7 @@ fn fewest_clear_inputs(pass: &Pass, results: &[Id]) -> Option<Vec<usize>> {
     Some(needed)
 }
 
-fn is_along(flow: &Dataflow, id: Id, axis: usize) -> bool {
+pub fn is_along(flow: &Dataflow, id: Id, axis: usize) -> bool {
     [Varies::Never, Varies::Along(axis as u8)].contains(&flow.varies(id))
 }
 
@@ -186,7 +241,7 @@ fn instruction(flow: &Dataflow, id: Id) -> Instruction<Id> {
         Node::Constant(bits) => Action::Constant(bits),
         Node::Uniform(word) => Action::Uniform(word),
         Node::Coordinate(axis) => Action::Coordinate(axis),
-        Node::Op(op, _) => Action::Op(op),
+        Node::Op(op, _) => Action::Op(op, Op::Copy),
         Node::Near(channel, offset) => Action::Near(channel, offset),
         Node::Tap {
             channel,
@@ -212,12 +267,7 @@ fn instruction(flow: &Dataflow, id: Id) -> Instruction<Id> {
         Node::Derivative(axis, _) => Action::Derivative(axis),
         Node::Cell => unreachable!("cells are only assigned"),
     };
-    let operands = std::array::from_fn(|index| node.operands().get(index).copied().unwrap_or(ZERO));
-    Instruction {
-        action,
-        result: id,
-        operands,
-    }
+    Instruction::new(action, id, node.operands())
 }
 
 /// The tap that this one continues, if nothing else uses it, so that both can be one instruction.
@@ -239,10 +289,8 @@ fn earlier_tap(flow: &Dataflow, uses: &Uses, id: Id) -> Option<Id> {
 fn chained(flow: &Dataflow, uses: &Uses, id: Id) -> Instruction<Id> {
     let chain: Vec<Id> =
         std::iter::successors(Some(id), |&later| earlier_tap(flow, uses, later)).collect();
-    let mut whole = Instruction {
-        result: id,
-        ..instruction(flow, chain[chain.len() - 1])
-    };
+    let mut whole = instruction(flow, chain[chain.len() - 1]);
+    whole.registers[0] = id;
     for &later in chain.iter().rev().skip(1) {
         if let (Action::Taps(.., taps), Node::Tap { offset, weight, .. }) =
             (&mut whole.action, flow.node(later))
@@ -258,12 +306,8 @@ fn schedule(flow: &Dataflow, uses: &Uses) -> Vec<Instruction<Id>> {
     for earlier in uses.used().filter_map(|id| earlier_tap(flow, uses, id)) {
         is_chained[earlier as usize] = true;
     }
-    let control = |action, mask| Instruction {
-        action,
-        result: ZERO,
-        operands: [mask, ZERO, ZERO],
-    };
-    let (mut body, mut open) = (Vec::new(), Vec::new());
+    let control = |action, mask| Instruction::new(action, ZERO, &[mask]);
+    let (mut body, mut are_kept) = (Vec::new(), Vec::new());
     for (place, step) in flow.steps.iter().enumerate() {
         match *step {
             Step::Compute(id) if uses.count(id) == 0 || is_chained[id as usize] => {}
@@ -276,33 +320,41 @@ fn schedule(flow: &Dataflow, uses: &Uses) -> Vec<Instruction<Id>> {
                             ALL => (Op::Copy, [one.value, ZERO, ZERO]),
                             mask => (Op::Select, [mask, one.value, one.cell]),
                         };
-                        Instruction {
-                            action: Action::Op(op),
-                            result: one.cell,
-                            operands,
-                        }
+                        Instruction::new(Action::Op(op, Op::Copy), one.cell, &operands)
                     }),
             ),
-            Step::Guard(_) if !uses.is_kept(place) => open.push(None),
             Step::Guard(mask) => {
-                open.push(Some(body.len()));
-                body.push(control(Action::Guard(0), mask));
+                are_kept.push(uses.is_kept(place));
+                body.extend(
+                    uses.is_kept(place)
+                        .then(|| control(Action::Guard { masks: 1, end: 0 }, mask)),
+                );
             }
             Step::End => {
-                if let Some(start) = open.pop().flatten() {
-                    body[start].action = Action::Guard(body.len());
-                    body.push(control(Action::End, ZERO));
-                }
+                body.extend((are_kept.pop() == Some(true)).then(|| control(Action::End, ZERO)))
             }
-            Step::Loop(step, span) => {
-                open.push(Some(body.len()));
-                body.push(control(Action::Loop(step, span), ZERO));
-            }
-            Step::Repeat(mask) => {
-                let start = open.pop().flatten().expect("a loop is open");
-                body.push(control(Action::Repeat(start), mask));
-            }
+            Step::Loop(step, span) => body.push(control(Action::Loop(step, span), ZERO)),
+            Step::Repeat(mask) => body.push(control(Action::Repeat(0), mask)),
         }
     }
     body
+}
+
+/// Tells each guard where it ends, and the end of each loop where the loop starts.
+fn link(body: &mut [Instruction<Id>]) {
+    let mut open = Vec::new();
+    for place in 0..body.len() {
+        match &mut body[place].action {
+            Action::Guard { .. } | Action::Loop(..) => open.push(place),
+            Action::Repeat(start) => *start = open.pop().expect("a loop is open"),
+            Action::End => {
+                if let Action::Guard { end, .. } =
+                    &mut body[open.pop().expect("a guard is open")].action
+                {
+                    *end = place;
+                }
+            }
+            _ => {}
+        }
+    }
 }

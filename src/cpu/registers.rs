@@ -2,7 +2,7 @@
 
 use super::BATCH;
 use super::program::{Action, Instruction};
-use crate::dataflow::{Dataflow, Id, Varies};
+use crate::dataflow::{Dataflow, Id, Varies, ZERO};
 
 /// How a register's tiles are shared among the tiles of a batch. So one form of each instruction serves all four banks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,40 +47,42 @@ impl Registers {
     ) -> Self {
         let mut registers = Self {
             of_value: vec![None; flow.nodes.len()],
-            tiles: prologue.len() + 1,
+            tiles: 1,
             line_registers: [0; 2],
         };
-        for (start, one) in (1..).zip(prologue) {
-            registers.of_value[one.result as usize] = Some(Register {
-                bank: Bank::Uniform,
-                start,
+        registers.of_value[ZERO as usize] = Some(UNUSED);
+        // Of the values of the prologue and of a line, only those that later code reads are kept.
+        // The rest take varying registers while their own code runs.
+        fn read(code: &[Instruction<Id>]) -> impl Iterator<Item = Id> {
+            code.iter().flat_map(|one| one.operands().iter().copied())
+        }
+        let by_lines = lines
+            .iter()
+            .flat_map(|code| read(code))
+            .filter(|&id| flow.varies(id) == Varies::Never);
+        for id in read(body).chain(results.iter().copied()).chain(by_lines) {
+            let (bank, count) = match flow.varies(id) {
+                Varies::Never => (Bank::Uniform, &mut registers.tiles),
+                Varies::Along(0) => (Bank::Column, &mut registers.line_registers[0]),
+                Varies::Along(_) => (Bank::Row, &mut registers.line_registers[1]),
+                Varies::ByPixel => continue,
+            };
+            registers.of_value[id as usize].get_or_insert_with(|| {
+                *count += 1;
+                Register {
+                    bank,
+                    start: *count as u32 - 1,
+                }
             });
         }
-        // Of a line's values, only those that the body reads are kept. The rest take varying registers while the line runs.
-        for id in body
-            .iter()
-            .flat_map(|one| one.operands)
-            .chain(results.iter().copied())
-        {
-            if let (Varies::Along(axis), None) = (flow.varies(id), registers.of_value[id as usize])
-            {
-                let (bank, count) = (
-                    [Bank::Column, Bank::Row][usize::from(axis)],
-                    &mut registers.line_registers[usize::from(axis)],
-                );
-                registers.of_value[id as usize] = Some(Register {
-                    bank,
-                    start: *count as u32,
-                });
-                *count += 1;
-            }
-        }
-        for (code, results) in [(&lines[0][..], &[][..]), (&lines[1], &[]), (body, results)] {
-            registers.allot_varying(
-                &lifetimes(flow, code, results),
-                code.len(),
-                prologue.len() + 1,
-            );
+        let uniforms = registers.tiles;
+        for (code, results) in [
+            (prologue, &[][..]),
+            (&lines[0], &[]),
+            (&lines[1], &[]),
+            (body, results),
+        ] {
+            registers.allot_varying(&lifetimes(flow, code, results), code.len(), uniforms);
         }
         registers
     }
@@ -113,20 +115,17 @@ impl Registers {
     }
 }
 
-/// The first and the last instruction that each value which varies must live through, in order of the first.
+/// The first and the last instruction that each value must live through, in order of the first.
 fn lifetimes(flow: &Dataflow, code: &[Instruction<Id>], results: &[Id]) -> Vec<([usize; 2], Id)> {
     let mut spans = vec![[usize::MAX, 0]; flow.nodes.len()];
-    let touched = code.iter().enumerate().flat_map(|(place, one)| {
-        one.operands
-            .into_iter()
-            .chain([one.result])
-            .map(move |id| (place, id))
-    });
+    let touched = code
+        .iter()
+        .enumerate()
+        .flat_map(|(place, one)| one.registers.map(|id| (place, id)));
     for (place, id) in touched.chain(results.iter().map(|&id| (code.len(), id))) {
         spans[id as usize] = [spans[id as usize][0].min(place), place];
     }
-    let is_touched =
-        |&(span, id): &([usize; 2], Id)| span[0] != usize::MAX && flow.varies(id) != Varies::Never;
+    let is_touched = |&(span, _): &([usize; 2], Id)| span[0] != usize::MAX;
     let mut spans: Vec<_> = spans.into_iter().zip(0..).filter(is_touched).collect();
     // A value that crosses either end of a loop must last through all of the loop.
     for (end, one) in code.iter().enumerate() {

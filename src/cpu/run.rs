@@ -24,44 +24,49 @@ use crate::pixels::{AlphaSummary, RgbaImage};
 /// A canvas of more pixels than this is drawn in bands of about half as many.
 const MOST_WHOLE_PIXELS: usize = 1 << 19;
 /// A band is at least this many times as high as the rows that it shares with its neighbours.
-const BAND_TO_OVERLAP: usize = 8;
-/// Fewer pixels than this are not worth handing to another thread, which must draw the planes that stand still again.
-const PIXELS_PER_THREAD: usize = 1 << 21;
+const BAND_TO_OVERLAP: usize = 3;
+/// Fewer pixels than this are not worth handing to another thread, which needs a copy of the planes that stand still.
+const PIXELS_PER_THREAD: usize = 1 << 20;
 
 /// The pictures of `frames`, in order. Frames of one source should be neighbours.
-pub fn run(graph: &Graph, compiled: &Compiled, frames: &[FrameSpec]) -> Result<Vec<RgbaImage>> {
-    let in_turn = |frames: &[FrameSpec]| {
-        let mut drawing = Drawing::new(graph, compiled, frames[0]);
-        frames
-            .iter()
-            .map(|&frame| drawing.picture(frame))
-            .collect::<Result<Vec<_>>>()
-    };
-    let Some(first) = frames.first() else {
+pub fn run<'a>(
+    graph: &'a Graph,
+    compiled: &'a Compiled,
+    frames: &[FrameSpec<'a>],
+) -> Result<Vec<RgbaImage>> {
+    let Some(&first) = frames.first() else {
         return Ok(Vec::new());
     };
     let pixels = area(graph.canvas(graph.result(), first.source));
     let per_thread = PIXELS_PER_THREAD.div_ceil(pixels);
     if frames.len() < 2 * per_thread || pixels > MOST_WHOLE_PIXELS {
-        return in_turn(frames);
+        return Drawing::new(graph, compiled, first).pictures(frames);
     }
-    if graph.has_ranks() {
-        // The first frame of each run must make the run's tables, whichever thread would get there first.
-        let runs = frames.chunk_by(|one, next| {
-            one.ranks.map(std::ptr::from_ref) == next.ranks.map(std::ptr::from_ref)
-        });
-        let firsts: Vec<_> = runs.map(|run| &run[..1]).collect();
-        firsts
+    // The first frame of each run makes the run's tables of ranks, and the planes that stand still.
+    let draw_run = |run: &[FrameSpec<'a>]| {
+        let mut drawing = Drawing::new(graph, compiled, run[0]);
+        let first = drawing.pictures(&run[..1])?;
+        let per_thread = per_thread.max(run.len().div_ceil(2 * rayon::current_num_threads()));
+        let rest: Vec<_> = run[1..]
+            .par_chunks(per_thread)
+            .map(|chunk| drawing.fork().pictures(chunk))
+            .collect();
+        joined([Ok(first)].into_iter().chain(rest))
+    };
+    let runs = frames.chunk_by(|one, next| {
+        one.ranks.map(std::ptr::from_ref) == next.ranks.map(std::ptr::from_ref)
+    });
+    joined(
+        Vec::from_iter(runs)
             .into_par_iter()
-            .try_for_each(|first| in_turn(first).map(drop))?;
-    }
-    let chunks: Vec<Result<_>> = frames.par_chunks(per_thread).map(in_turn).collect();
-    Ok(chunks
-        .into_iter()
-        .collect::<Result<Vec<_>>>()?
-        .into_iter()
-        .flatten()
-        .collect())
+            .map(draw_run)
+            .collect::<Vec<_>>(),
+    )
+}
+
+fn joined(parts: impl IntoIterator<Item = Result<Vec<RgbaImage>>>) -> Result<Vec<RgbaImage>> {
+    let parts: Vec<_> = parts.into_iter().collect::<Result<_>>()?;
+    Ok(parts.into_iter().flatten().collect())
 }
 
 fn area([width, height]: [u32; 2]) -> usize {
@@ -103,6 +108,21 @@ impl<'a> Drawing<'a> {
             summaries: vec![AlphaSummary::SOLID; count],
             benches: Mutex::default(),
         }
+    }
+
+    /// A copy for another thread.
+    fn fork(&self) -> Self {
+        Self {
+            wholes: self.wholes.clone(),
+            held: self.held.clone(),
+            summaries: self.summaries.clone(),
+            benches: Mutex::default(),
+            ..*self
+        }
+    }
+
+    fn pictures(&mut self, frames: &[FrameSpec<'a>]) -> Result<Vec<RgbaImage>> {
+        frames.iter().map(|&frame| self.picture(frame)).collect()
     }
 
     fn picture(&mut self, frame: FrameSpec<'a>) -> Result<RgbaImage> {
@@ -229,7 +249,7 @@ impl<'a> Drawing<'a> {
         let mut bytes = Vec::with_capacity(area(size));
         self.compiled.vectors.run(
             #[inline(always)]
-            || {
+            |_| {
                 for row in self.wholes[plane].own_rows(3) {
                     bytes.extend(row.iter().map(|&alpha| Alphas::byte(alpha)));
                 }

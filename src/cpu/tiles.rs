@@ -42,6 +42,15 @@ impl TileSet {
         *word = *word & !(1 << (column % 64)) | u64::from(is_in) << (column % 64);
     }
 
+    #[inline(always)]
+    pub fn contains(&self, [x, y]: Corner) -> bool {
+        let (column, row) = (
+            x as usize / TILE_WIDTH,
+            y as usize / TILE_HEIGHT - self.rows.start,
+        );
+        self.bits[row * self.words_per_row + column / 64] >> (column % 64) & 1 != 0
+    }
+
     pub fn insert_all(&mut self, columns: Range<usize>, row: usize) {
         for (word, bits) in words_of(columns) {
             self.bits[(row - self.rows.start) * self.words_per_row + word] |= bits;

@@ -3,7 +3,8 @@
 
 use std::marker::PhantomData;
 
-use super::{BATCH, Lanes, TILE_HEIGHT, TILE_WIDTH, each_in_row};
+use super::registers::Register;
+use super::{BATCH, LANES, Lanes, Row, TILE_HEIGHT, TILE_WIDTH, each_in_row};
 
 /// The widest vectors that the processor has. A value proves that its instructions are there.
 #[derive(Clone, Copy)]
@@ -38,20 +39,25 @@ impl Vectors {
     }
 
     /// Compiles `work` for each width, and runs the form for this one. It must be `#[inline(always)]`, like all that it calls.
+    /// It is given these vectors again as a constant, so that its loops hold no code for other widths.
     #[inline(always)]
-    pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
+    pub fn run<T>(self, work: impl FnOnce(Self) -> T) -> T {
         #[cfg(target_arch = "x86_64")]
         #[target_feature(enable = "avx2,bmi1")]
-        fn avx2<T>(work: impl FnOnce() -> T) -> T {
-            work()
+        fn avx2<T>(work: impl FnOnce(Vectors) -> T) -> T {
+            work(Vectors(Width::Avx2))
         }
         #[cfg(target_arch = "x86_64")]
         #[target_feature(enable = "avx2,bmi1,avx512f,avx512dq,avx512bw,avx512vl")]
-        fn avx512<T>(work: impl FnOnce() -> T) -> T {
-            work()
+        fn avx512<T>(work: impl FnOnce(Vectors) -> T) -> T {
+            work(Vectors(Width::Avx512))
+        }
+        #[inline(never)]
+        fn basic<T>(work: impl FnOnce(Vectors) -> T) -> T {
+            work(Vectors(Width::Basic))
         }
         match self.0 {
-            Width::Basic => work(),
+            Width::Basic => basic(work),
             // SAFETY: `detect` has found these features.
             #[cfg(target_arch = "x86_64")]
             Width::Avx2 => unsafe { avx2(work) },
@@ -59,6 +65,27 @@ impl Vectors {
             #[cfg(target_arch = "x86_64")]
             Width::Avx512 => unsafe { avx512(work) },
         }
+    }
+
+    /// Like [`Vectors::run`], with the choice of a width made once for many calls.
+    pub fn routine<K: Kernel>(self) -> Routine {
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx2,bmi1")]
+        fn avx2<K: Kernel>(file: File, spreads: &Spreads, registers: &[Register], active: u32) {
+            K::run(file, spreads, registers, active)
+        }
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx2,bmi1,avx512f,avx512dq,avx512bw,avx512vl")]
+        fn avx512<K: Kernel>(file: File, spreads: &Spreads, registers: &[Register], active: u32) {
+            K::run(file, spreads, registers, active)
+        }
+        Routine(match self.0 {
+            Width::Basic => K::run,
+            #[cfg(target_arch = "x86_64")]
+            Width::Avx2 => avx2::<K>,
+            #[cfg(target_arch = "x86_64")]
+            Width::Avx512 => avx512::<K>,
+        })
     }
 
     /// Whether any lane has one of the bits of `mask`. Compilers take a dozen shuffles over this.
@@ -108,11 +135,11 @@ impl Vectors {
     pub fn shuffle(self, row: &[u32; TILE_WIDTH], steps: [u32; TILE_WIDTH]) -> [u32; TILE_WIDTH] {
         #[cfg(target_arch = "x86_64")]
         if self.0 != Width::Basic {
+            use std::arch::x86_64::_mm256_permutevar8x32_ps;
+
             use bytemuck::cast;
             // SAFETY: `detect` has found AVX2.
-            return cast(unsafe {
-                std::arch::x86_64::_mm256_permutevar8x32_epi32(cast(*row), cast(steps))
-            });
+            return cast(unsafe { _mm256_permutevar8x32_ps(load(row, 0), cast(steps)) });
         }
         steps.map(|step| row[step as usize % TILE_WIDTH])
     }
@@ -127,11 +154,11 @@ impl Vectors {
         #[cfg(target_arch = "x86_64")]
         if self.0 != Width::Basic {
             use std::arch::x86_64::{
-                __m256, _mm256_blendv_ps, _mm256_permutevar8x32_ps, _mm256_slli_epi32,
+                _mm256_blendv_ps, _mm256_permutevar8x32_ps, _mm256_slli_epi32,
             };
 
             use bytemuck::cast;
-            let ([low, high], steps) = (cast::<_, [__m256; 2]>(*window), cast(steps));
+            let (low, high, steps) = (load(window, 0), load(window, TILE_WIDTH), cast(steps));
             // SAFETY: `detect` has found AVX2.
             return cast(unsafe {
                 let is_high = cast(_mm256_slli_epi32(steps, 28));
@@ -146,6 +173,37 @@ impl Vectors {
     }
 }
 
+/// As one load. Given an array, compilers split overlapping loads into single words.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn load(words: &[u32], start: usize) -> std::arch::x86_64::__m256 {
+    let row = &words[start..start + TILE_WIDTH];
+    // SAFETY: the row is as long as the vector, and any bits are a valid vector.
+    unsafe {
+        row.as_ptr()
+            .cast::<std::arch::x86_64::__m256>()
+            .read_unaligned()
+    }
+}
+
+/// The loop of one instruction over the tiles of a batch that have a bit in `active`.
+pub trait Kernel {
+    /// `registers` are the result and then the operands. It must be `#[inline(always)]`.
+    fn run(file: File, spreads: &Spreads, registers: &[Register], active: u32);
+}
+
+/// A [`Kernel`], compiled for the processor's vectors.
+#[derive(Clone, Copy)]
+pub struct Routine(unsafe fn(File, &Spreads, &[Register], u32));
+
+impl Routine {
+    #[inline(always)]
+    pub fn run(self, file: File, spreads: &Spreads, registers: &[Register], active: u32) {
+        // SAFETY: `Vectors::routine` has chosen the form whose features `detect` found.
+        unsafe { self.0(file, spreads, registers, active) }
+    }
+}
+
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct Tile(pub Lanes);
@@ -156,6 +214,9 @@ pub struct Spread {
     bytes: [usize; BATCH],
     farthest: usize,
 }
+
+/// By [`Bank`](super::registers::Bank).
+pub type Spreads = [Spread; 4];
 
 impl Spread {
     /// `tiles` gives each distance in tiles.
@@ -180,7 +241,8 @@ pub struct File<'a> {
 #[derive(Clone, Copy)]
 pub struct Operand<'a> {
     first: *mut Tile,
-    spread: &'a Spread,
+    /// `None` if the tiles follow each other.
+    spread: Option<&'a Spread>,
 }
 
 impl<'a> File<'a> {
@@ -194,33 +256,68 @@ impl<'a> File<'a> {
     }
 
     #[inline(always)]
-    pub fn operand(self, start: u32, spread: &'a Spread) -> Operand<'a> {
-        assert!(start as usize + spread.farthest < self.length);
+    pub fn operand(self, register: Register, spreads: &'a Spreads) -> Operand<'a> {
+        let spread = &spreads[register.bank as usize];
+        assert!(register.start as usize + spread.farthest < self.length);
         Operand {
-            first: self.first.wrapping_add(start as usize),
-            spread,
+            first: self.first.wrapping_add(register.start as usize),
+            spread: Some(spread),
         }
+    }
+
+    /// The same for a register that has a tile for each of the batch, which spares a load for each tile.
+    #[inline(always)]
+    pub fn varying(self, register: Register) -> Operand<'a> {
+        assert!(register.start as usize + BATCH <= self.length);
+        Operand {
+            first: self.first.wrapping_add(register.start as usize),
+            spread: None,
+        }
+    }
+
+    /// The word that is in every lane of a uniform register.
+    #[inline(always)]
+    pub fn uniform(self, register: Register) -> u32 {
+        assert!((register.start as usize) < self.length);
+        // SAFETY: the tile lies in the file, and no reference into the file exists while it is borrowed.
+        unsafe { self.first.add(register.start as usize).cast::<u32>().read() }
     }
 }
 
 impl Operand<'_> {
+    /// It lies in the file, because `File` has checked the farthest tile.
     #[inline(always)]
-    pub fn get(self, tile: usize) -> Lanes {
-        // SAFETY: `File::operand` has checked the farthest tile. No reference into the file exists while it is borrowed.
-        unsafe {
-            self.first
-                .byte_add(self.spread.bytes[tile % BATCH])
-                .read()
-                .0
+    fn tile(self, tile: usize) -> *mut Tile {
+        match self.spread {
+            Some(spread) => self.first.wrapping_byte_add(spread.bytes[tile % BATCH]),
+            None => self.first.wrapping_add(tile % BATCH),
         }
     }
 
     #[inline(always)]
-    pub fn set_row(self, tile: usize, row: usize, words: [u32; TILE_WIDTH]) {
+    pub fn get(self, tile: usize) -> Lanes {
+        // SAFETY: the tile lies in the file, and no reference into the file exists while it is borrowed.
+        unsafe { self.tile(tile).read().0 }
+    }
+
+    #[inline(always)]
+    pub fn row(self, tile: usize, row: usize) -> Row {
         // SAFETY: as for `get`, and the row lies within the tile.
+        unsafe { self.tile(tile).cast::<Row>().add(row % TILE_HEIGHT).read() }
+    }
+
+    #[inline(always)]
+    pub fn lane(self, tile: usize, lane: usize) -> u32 {
+        // SAFETY: as for `get`, and the lane lies within the tile.
+        unsafe { self.tile(tile).cast::<u32>().add(lane % LANES).read() }
+    }
+
+    #[inline(always)]
+    pub fn set_row(self, tile: usize, row: usize, words: Row) {
+        // SAFETY: as for `row`.
         unsafe {
-            let tile = self.first.byte_add(self.spread.bytes[tile % BATCH]);
-            tile.cast::<[u32; TILE_WIDTH]>()
+            self.tile(tile)
+                .cast::<Row>()
                 .add(row % TILE_HEIGHT)
                 .write(words)
         }
@@ -229,11 +326,7 @@ impl Operand<'_> {
     #[inline(always)]
     pub fn set(self, tile: usize, lanes: Lanes) {
         // SAFETY: as for `get`.
-        unsafe {
-            self.first
-                .byte_add(self.spread.bytes[tile % BATCH])
-                .write(Tile(lanes))
-        }
+        unsafe { self.tile(tile).write(Tile(lanes)) }
     }
 }
 
@@ -258,18 +351,15 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// Gives the tile's rows by their number. Put together, a tile would go by way of the stack.
     #[inline(always)]
-    pub fn tile(self, start: isize) -> Lanes {
+    pub fn tile(self, start: isize) -> impl Fn(usize) -> Row {
         assert!(start as usize <= self.last_start);
-        // SAFETY: a tile at `last_start` ends with `words`.
-        let row = |index: usize| unsafe {
-            self.words
-                .as_ptr()
-                .add(start as usize + index * self.stride)
-                .cast::<[u32; TILE_WIDTH]>()
-                .read()
-        };
-        // Written as a loop, the rows go by way of the stack.
-        bytemuck::cast([row(0), row(1), row(2), row(3)])
+        #[inline(always)]
+        move |row| {
+            let first = start as usize + row % TILE_HEIGHT * self.stride;
+            // SAFETY: a tile at `last_start` ends with `words`.
+            unsafe { self.words.as_ptr().add(first).cast::<Row>().read() }
+        }
     }
 }

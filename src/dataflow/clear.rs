@@ -5,6 +5,7 @@
 
 use super::flow::{Dataflow, Fold, Id, Node, Step};
 use super::op::{Op, TRUE};
+use super::tables::item;
 use super::uses::Uses;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -122,6 +123,9 @@ impl Proof<'_> {
         self.facts[id as usize] = match node {
             Node::Constant(bits) => Known(bits),
             Node::Op(op, operands) => apply(op, operands.map(|id| self.fact(id))),
+            Node::Table(table, index) if let Known(index) = self.fact(index) => {
+                Known(item(&self.flow.tables[table as usize], index))
+            }
             Node::Derivative(_, id) if matches!(self.fact(id), Known(_)) => Known(0),
             Node::Near(..) | Node::Gather(..) | Node::Between(..) if is_clear => Known(0),
             Node::Tap {

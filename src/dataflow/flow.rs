@@ -27,6 +27,10 @@ pub struct Optimizations {
     pub fixed_offsets: bool,
     /// A branch leaves out the tiles that have no lane in it.
     pub guard_branches: bool,
+    /// Arithmetic on a value that is rounded to a few steps becomes a table.
+    pub tabulate_steps: bool,
+    /// The processor moves instructions into branches, and joins pairs of them.
+    pub rewrite_code: bool,
     pub skip_clear_tiles: bool,
     /// A pass that does not change over time runs once.
     pub share_moments: bool,
@@ -43,6 +47,8 @@ impl Default for Optimizations {
             unroll_loops: true,
             fixed_offsets: true,
             guard_branches: true,
+            tabulate_steps: true,
+            rewrite_code: true,
             skip_clear_tiles: true,
             share_moments: true,
             fuse_steps: true,
@@ -327,12 +333,10 @@ impl Dataflow {
             {
                 self.add(Node::Between(channel, [left, row, c]))
             }
-            // Arithmetic with constants is done once for each item.
-            (_, Node::Table(table, index), _) if let [None, Some(b), Some(c)] = constants => {
-                let items = self.tables[table as usize]
-                    .iter()
-                    .map(|&item| op.eval(item, b, c));
-                self.table(items.collect(), index)
+            _ if let Some(table) = self.tabulate(op, [a, b, c]) => table,
+            (FToI, ..) if self.is_small(a) => {
+                let whole = self.op1(Trunc, a);
+                self.add(Node::Op(WholeToI, [whole, ZERO, ZERO]))
             }
             (FDiv, _, Node::Constant(bits))
                 if f32::from_bits(bits).is_normal() && bits << 9 == 0 =>
@@ -424,17 +428,12 @@ impl Dataflow {
         let (Some(left), Some(right)) = (coordinate(left), coordinate(right)) else {
             return false;
         };
-        let is_next = matches!(self.node(right), Node::Op(Op::IAdd, [base, step, _]) if base == left && self.constant(step) == Some(1));
+        let parts = |id| match self.node(id) {
+            Node::Op(Op::IAdd, [base, by, _]) if let Some(by) = self.constant(by) => (base, by),
+            _ => (id, 0),
+        };
+        let ((base, offset), right) = (parts(left), parts(right));
+        let is_next = right == (base, offset.wrapping_add(1));
         is_next && self.optimizations.fixed_offsets
-    }
-
-    /// The item at `index`, or the last if there is none there.
-    pub fn table(&mut self, items: Vec<u32>, index: Id) -> Id {
-        let known = self.tables.iter().position(|table| *table == items);
-        let table = known.unwrap_or_else(|| {
-            self.tables.push(items);
-            self.tables.len() - 1
-        });
-        self.add(Node::Table(table as u32, index))
     }
 }

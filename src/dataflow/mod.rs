@@ -11,6 +11,7 @@ mod flow;
 mod lowering;
 mod math;
 mod op;
+mod tables;
 mod uses;
 mod value;
 
@@ -18,7 +19,6 @@ pub use flow::{
     ALL, Channel, Dataflow, Fold, Id, LOOKUPS, Node, Optimizations, Step, Varies, X, Y, ZERO,
 };
 pub use lowering::{Host, Shader, lower};
-pub(crate) use op::for_each_op;
 pub use op::{Op, ROUNDER, greater, lesser, polynomial};
 pub use uses::Uses;
 

@@ -12,18 +12,15 @@ macro_rules! operations {
         pub enum Op { $($name),* }
 
         impl Op {
+            /// In the order of their numbers.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
             #[inline(always)]
             pub fn eval(self, $a: u32, $b: u32, $c: u32) -> u32 {
                 let ($x, $y, $z) = (f32::from_bits($a), f32::from_bits($b), f32::from_bits($c));
                 match self { $(Self::$name => Bits::bits($body)),* }
             }
         }
-
-        /// Expands `$each!(op)` once for every operation, so that each operation gets a loop of its own.
-        macro_rules! for_each_op {
-            ($op:expr, $each:ident) => { match $op { $(Op::$name => $each!(Op::$name)),* } };
-        }
-        pub(crate) use for_each_op;
     };
 }
 
@@ -76,8 +73,20 @@ operations! { |a, b, c, x, y, z|
     UToF => a as f32,
     FToI => truncate(clamp_for_integer(x, -2_147_483_648.0, 2_147_483_520.0).into()),
     FToU => truncate(clamp_for_integer(x, 0.0, 4_294_967_040.0).into()),
+    WholeToI => (x + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()),
     ToHalf => to_half(a),
     FromHalf => from_half(a),
+}
+
+impl Op {
+    /// Whether its first two operands can change places without changing a bit of any result that is a number.
+    pub fn commutes(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            FAdd | FMul | FMulAdd | FEqual | IAdd | IMul | And | Or | Xor | IMin | IMax | IEqual
+        )
+    }
 }
 
 trait Bits {

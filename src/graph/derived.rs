@@ -33,7 +33,7 @@ impl Request {
                     }
                 };
                 vec![
-                    ("blur_shrink_down", coarse([1, side]), side > 1),
+                    ("blur_shrink_down", coarse([1, side]), side > 2),
                     ("blur_shrink_across", coarse([side; 2]), side > 1),
                     ("blur_across", coarse([side; 2]), true),
                     ("blur_down", coarse([side; 2]), true),

@@ -156,10 +156,6 @@ impl Graph {
         self.planes.len() - 1
     }
 
-    pub fn has_ranks(&self) -> bool {
-        self.planes.iter().any(|plane| plane.kind == Kind::Ranks)
-    }
-
     /// Whether some pass asks if the plane that a summary is made of has haze, which takes longer to find than its peak.
     pub fn needs_haze(&self, summary: usize) -> bool {
         let asks = |plane: &Plane| {

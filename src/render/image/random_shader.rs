@@ -26,6 +26,7 @@ const TABLE = array(5, -2, 7, 1, 0, 9, -4, 3);
 fn bump(value: ptr<function, i32>, by: i32) { if (by & 3) == 0 { return; } *value += by & 7; tally += 1; }
 fn first_set(bits: i32) -> i32 { for (var bit = 0u; bit < 6u; bit++) { if ((bits >> bit) & 1) == 1 { return i32(bit); } } return -1; }
 fn level(at: vec2i) -> i32 { return i32(original(at).a * 255.0 + 0.5); }
+fn steps(x: f32) -> vec4f { let step = floor(clamp(x, 1.0, 12.0) * 0.75 - 2.0); return vec4(step * step / 64.0, f32(TABLE[i32(step) & 7] + 4) / 16.0, x / 16.0, 1.0); }
 ";
 
 struct Writer<'a> {
@@ -179,7 +180,8 @@ impl Writer<'_> {
     }
 
     fn color(&mut self) -> String {
-        match self.random.below(10) {
+        match self.random.below(11) {
+            10 => format!("steps(f32({} & 15))", self.whole(1)),
             0 => "vec4(0.25, 0.5, 0.125, 0.5) * params.gain".into(),
             1 => format!("blurred(pixel.at, {})", self.random.pick(&["2.5", "13.0"])),
             2 => "vec4(saturate(1.0 - 0.25 * edge_distance(pixel.at)))".into(),

@@ -180,10 +180,12 @@ fn describe(steps: &[Step]) -> String {
 
 #[test]
 fn no_optimization_changes_a_byte() {
-    let turns_off: [fn(&mut Optimizations); 7] = [
+    let turns_off: [fn(&mut Optimizations); 9] = [
         |all| all.unroll_loops = false,
         |all| all.fixed_offsets = false,
         |all| all.guard_branches = false,
+        |all| all.tabulate_steps = false,
+        |all| all.rewrite_code = false,
         |all| all.skip_clear_tiles = false,
         |all| all.share_moments = false,
         |all| all.fuse_steps = false,

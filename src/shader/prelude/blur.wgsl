@@ -17,11 +17,7 @@ fn fxbake_plane_blurred(plane: i32, at: vec2i, wanted_radius: f32) -> vec4f {
         return fxbake_plane_at(blur.plane, at);
     }
     let position = (vec2f(at) + 0.5) / side + 0.5;
-    let low = vec2i(floor(position));
-    let blend = position - floor(position);
-    let top = mix(fxbake_plane_at(blur.plane, low), fxbake_plane_at(blur.plane, low + vec2(1, 0)), blend.x);
-    let bottom = mix(fxbake_plane_at(blur.plane, low + vec2(0, 1)), fxbake_plane_at(blur.plane, low + 1), blend.x);
-    return mix(top, bottom, blend.y);
+    return fxbake_plane_between(blur.plane, vec2i(floor(position)), position - floor(position));
 }
 
 fn blur_shrink(axis: vec2i) -> vec4f {
@@ -38,7 +34,11 @@ fn blur_shrink_down() -> vec4f {
     return blur_shrink(vec2(0, 1));
 }
 
+// Cells of 2 x 2 are gathered along both axes at once.
 fn blur_shrink_across() -> vec4f {
+    if frame.arguments.y == 2.0 {
+        return fxbake_plane_between(PLANE_PREVIOUS, here * 2 - 2, vec2(0.5));
+    }
     return blur_shrink(vec2(1, 0));
 }
 

@@ -57,6 +57,13 @@ fn fxbake_plane_at(plane: i32, at: vec2i) -> vec4f {
     return bitcast<vec4f>(host_load(plane, at));
 }
 
+// A blend of the 2 x 2 pixels from `low` on.
+fn fxbake_plane_between(plane: i32, low: vec2i, blend: vec2f) -> vec4f {
+    let top = mix(fxbake_plane_at(plane, low), fxbake_plane_at(plane, low + vec2(1, 0)), blend.x);
+    let bottom = mix(fxbake_plane_at(plane, low + vec2(0, 1)), fxbake_plane_at(plane, low + 1), blend.x);
+    return mix(top, bottom, blend.y);
+}
+
 // The step's input in linear light with premultiplied alpha; clear beyond its edges.
 fn source(at: vec2i) -> vec4f {
     return fxbake_plane_at(PLANE_SOURCE, at);
@@ -70,10 +77,7 @@ fn original(at: vec2i) -> vec4f {
 // The source between pixels, from 0 to 1 over the canvas.
 fn sample_source(uv: vec2f) -> vec4f {
     let position = uv * vec2f(frame.canvas) - 0.5;
-    let low = vec2i(floor(position));
-    let blend = position - floor(position);
-    let top = mix(source(low), source(low + vec2(1, 0)), blend.x);
-    return mix(top, mix(source(low + vec2(0, 1)), source(low + 1), blend.x), blend.y);
+    return fxbake_plane_between(PLANE_SOURCE, vec2i(floor(position)), position - floor(position));
 }
 
 // What a pass or `fn image` is given. In a shrunk pass its colour is the mean of the pixels that it stands for.
