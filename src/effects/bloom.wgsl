@@ -13,23 +13,27 @@ struct Params {
 
 /// The light above the threshold. @pass
 fn bright(pixel: Pixel) -> vec4f {
-    let peak = max(pixel.color.r, max(pixel.color.g, pixel.color.b));
+    let peak = max(max(pixel.color.r, pixel.color.g), pixel.color.b);
     // The margin is for rounding, which must not make plain white glow.
     return pixel.color * (max(peak - params.threshold * 1.002 * pixel.color.a, 0.0) / max(peak, 1e-6));
 }
 
 /// @surrounds @reach radius
 fn image(pixel: Pixel) -> vec4f {
-    var glow = bright_blurred(pixel.at, params.radius).rgb * params.intensity;
+    var glow = bright_blurred(pixel.at, params.radius).rgb;
+    var strength = params.intensity;
     if has_few_colors() {
         // A few strengths of a few hues.
-        let peak = max(glow.r, max(glow.g, glow.b));
-        let hue = floor(sqrt(glow / max(peak, 1e-6)) * 2.0 + 0.5) / 2.0;
-        glow = hue * hue * stepped_light(peak);
+        let light = glow * strength;
+        let peak = max(max(light.r, light.g), light.b);
+        let hue = floor(sqrt(light / max(peak, 1e-6)) * 2.0 + 0.5) / 2.0;
+        glow = hue * hue;
+        strength = stepped_light(peak);
     }
     // With this alpha the glow's own colour is at full brightness, so it darkens no background.
-    let cover = saturate(max(glow.r, max(glow.g, glow.b)));
+    let cover = saturate(max(max(glow.r, glow.g), glow.b) * strength);
     // Below 1, a pixel also takes less the nearer to white it is.
-    let room = mix(saturate(pixel.color.a - max(pixel.color.r, max(pixel.color.g, pixel.color.b))), pixel.color.a, params.on_art);
-    return vec4(pixel.color.rgb + glow * (1.0 - pixel.color.a + room * params.on_art), mix(pixel.color.a, 1.0, cover));
+    let room = mix(saturate(pixel.color.a - max(max(pixel.color.r, pixel.color.g), pixel.color.b)), pixel.color.a, params.on_art);
+    let taken = select(1.0 - pixel.color.a + room * params.on_art, 1.0, params.on_art == 1.0);
+    return vec4(pixel.color.rgb + glow * (strength * taken), mix(pixel.color.a, 1.0, cover));
 }

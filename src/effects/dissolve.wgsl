@@ -120,8 +120,20 @@ fn margin() -> i32 {
     return select(i32(frame.reach), 0, is_tileset());
 }
 
+// The pattern is drawn on that canvas alone, with a pixel to spare.
+fn border() -> i32 {
+    return max(margin() - i32(frame.pixel_side), 0);
+}
+
+fn is_beyond_art(at: vec2i) -> bool {
+    return EMBERS != 0u && !is_within(at - border(), frame.canvas - 2 * border());
+}
+
 /// @pass ranked
 fn order(pixel: Pixel) -> vec4f {
+    if is_beyond_art(pixel.at) {
+        return vec4(0.0);
+    }
     // Enlarged pixel art has the pattern of its own size, on the grid of its own pixels.
     let side = select(i32(frame.pixel_side), 1, EDGE_STYLE == BLOCKS);
     let start = margin() - (side - (frame.growth - margin()) % side) % side;
@@ -150,7 +162,7 @@ fn beside(at: vec2i, offset: vec2i) -> vec2i {
     let size = pattern_size();
     let corner = select(vec2(0), at / size * size, is_tileset());
     let local = at - corner + offset;
-    return corner + select(clamp(local, vec2(0), size - 1), (local % size + size) % size, is_tileset() && PATTERN == 0u);
+    return corner + select(clamp(local, vec2(border()), size - 1 - border()), (local % size + size) % size, is_tileset() && PATTERN == 0u);
 }
 
 // How far the scorched band reaches from the cut, in widths of the edge.
@@ -170,6 +182,9 @@ fn on_ring(at: vec2i, radius: f32, tap: i32) -> vec2i {
 
 /// The lowest rank within the first of the `radii`. Each of the next two passes spreads that further. @pass
 fn inner(pixel: Pixel) -> vec4f {
+    if is_beyond_art(pixel.at) {
+        return vec4(0.0);
+    }
     var lowest = order_at(pixel.at);
     for (var tap = 0; tap < 8; tap++) {
         lowest = min(lowest, order_at(on_ring(pixel.at, radii().x, tap)));
@@ -180,6 +195,9 @@ fn inner(pixel: Pixel) -> vec4f {
 /// Its ring is a little wider, so that the diagonals round outwards where those of `inner` rounded inwards.
 /// @pass
 fn outer(pixel: Pixel) -> vec4f {
+    if is_beyond_art(pixel.at) {
+        return vec4(0.0);
+    }
     var lowest = inner_at(pixel.at);
     for (var tap = 0; tap < 8; tap++) {
         lowest = min(lowest, inner_at(on_ring(pixel.at, radii().y - radii().x + 0.2, tap)));
@@ -224,7 +242,8 @@ fn front(pixel: Pixel) -> vec4f {
     let slope = vec2(rank_at(beside(at, vec2(1, 0))) - rank_at(beside(at, vec2(-1, 0))), rank_at(beside(at, vec2(0, 1))) - rank_at(beside(at, vec2(0, -1))));
     let half = max(length(slope) / 4.0, 0.5);
     let end = min(rank_at(at) + half, RANK_LEVELS);
-    return vec4(end, outer_at(at).r, lowest, end - max(rank_at(at) - half, 0.0));
+    let start = max(rank_at(at) - half, 0.0);
+    return vec4(end, outer_at(at).r, min(lowest, start), max(end - start, 0.5));
 }
 
 struct Burn {
@@ -289,26 +308,35 @@ fn burnt(pixel: Pixel) -> vec4f {
     let rank = rank_at(pixel.at);
     let front = front_at(pixel.at);
     let by_share = params.edge >= 0.0;
-    
-    let span = select(max(front.w, 0.5), 1.0, is_crisp());
-    let end = select(front.x, rank + 1.0, is_crisp());
-    let left = round(saturate((end - cut()) / span) * 6.0) * (1.0 / 6.0);
-    let first = select(select(front.z, front.w, is_crisp() && params.char > 0.0), rank - BAND * params.edge * RANK_LEVELS, by_share);
-    var color = pixel.color.rgb;
-    if (cut() > first) & (left * pixel.color.a * cut() > 0.0) {
-        var burn: Burn;
-        if by_share {
-            burn = burn_share(rank, vec3(pixel.at / block_side(), 0));
-        } else if is_crisp() {
-            burn = burn_crisp(front);
-        } else {
-            burn = burn_smooth(rank, front.yz);
+    // The cut changes the pixel from the first of these ranks on, and has removed it at the second.
+    let by_width = select(front.z, front.w, is_crisp() && params.char > 0.0);
+    let fading = select(front.x - front.w, RANK_LEVELS, is_crisp());
+    let first = select(by_width, max(min(rank - BAND * params.edge * RANK_LEVELS, fading), 0.0), by_share);
+    let end = select(front.x, select(0.0, rank + 1.0, pixel.color.a > 0.0), is_crisp());
+    var color = vec4(0.0);
+    if cut() < end {
+        color = pixel.color;
+        if cut() > first {
+            let left = select(round(saturate((end - cut()) / front.w) * 6.0) * (1.0 / 6.0), 1.0, is_crisp());
+            color = left * at_edge(pixel, rank, front);
         }
-        let edge = edge_light(burn, select(is_pixel_art(), style_is(STYLE_HAS_PALETTE), by_share));
-        let kept = unscorched(burn);
-        color = color * (kept * (1.0 - edge.a)) + mix(SOOT * (1.0 - kept), edge.rgb, edge.a) * pixel.color.a;
     }
-    return vec4(color, pixel.color.a) * left;
+    return color;
+}
+
+fn at_edge(pixel: Pixel, rank: f32, front: vec4f) -> vec4f {
+    let by_share = params.edge >= 0.0;
+    var burn: Burn;
+    if by_share {
+        burn = burn_share(rank, vec3(pixel.at / block_side(), 0));
+    } else if is_crisp() {
+        burn = burn_crisp(front);
+    } else {
+        burn = burn_smooth(rank, front.yz);
+    }
+    let edge = edge_light(burn, select(is_pixel_art(), style_is(STYLE_HAS_PALETTE), by_share));
+    let kept = unscorched(burn);
+    return vec4(pixel.color.rgb * (kept * (1.0 - edge.a)) + mix(SOOT * (1.0 - kept), edge.rgb, edge.a) * pixel.color.a, pixel.color.a);
 }
 
 // Each square of a grid may give off one spark, which rises through the three squares above.
@@ -316,32 +344,28 @@ fn square_side() -> i32 {
     return max(i32(ceil(frame.reach / 3.0)), 2);
 }
 
-/// The ranks at which the spark of this pixel's square, and of each of the three below, is born. 0 stands for no spark. @pass
+/// The rank at which the spark of this pixel's square is born. 0 stands for no spark. @pass
 fn births(pixel: Pixel) -> vec4f {
-    var ranks = vec4(0.0);
-    for (var below = 0; below < 4; below++) {
-        let square = pixel.at / square_side() + vec2(0, below);
-        let middle = square * square_side() + square_side() / 2;
-        let sparks = source(middle).a > 0.5 * peak_alpha() && random(vec3(square, 7), params.seed) < params.embers;
-        ranks[below] = select(0.0, rank_at(middle) + 1.0, sparks);
-    }
-    return ranks;
+    let square = pixel.at / square_side();
+    let middle = square * square_side() + square_side() / 2;
+    let sparks = source(middle).a > 0.0 && source(middle).a > 0.5 * peak_alpha() && random(vec3(square, 7), params.seed) < params.embers;
+    return vec4(select(0.0, rank_at(middle) + 1.0, sparks));
 }
 
 // The share of the whole dissolve for which a spark lives, unless the end comes first.
 const SPARK_LIFE = 0.4;
 
 fn sparks(at: vec2i) -> vec4f {
-    let births = births_at(at);
     let side = f32(square_side());
     let radius = max(0.6 * params.edge_width, 1.1);
     // How much of the pixel the nearest spark covers, and its age from 0 to 1.
     var best = vec2(0.0);
     for (var below = 0; below < 4; below++) {
-        let lived = cut() - births[below];
-        if births[below] > 0.0 && lived > 0.0 && lived < SPARK_LIFE * RANK_LEVELS {
-            let age = lived / clamp(RANK_LEVELS - births[below], 1.0, SPARK_LIFE * RANK_LEVELS);
-            let luck = fract(births[below] * vec2(0.618034, 0.754878));
+        let birth = births_at(at + vec2(0, below * square_side())).r;
+        let lived = cut() - birth;
+        if birth > 0.0 && lived > 0.0 && lived < SPARK_LIFE * RANK_LEVELS {
+            let age = lived / clamp(RANK_LEVELS - birth, 1.0, SPARK_LIFE * RANK_LEVELS);
+            let luck = fract(birth * vec2(0.618034, 0.754878));
             let sway = abs(fract(luck.x + 0.6 * age) * 4.0 - 2.0) - 1.0;
             let rise = frame.reach * (0.55 + 0.45 * luck.y) * lived / (SPARK_LIFE * RANK_LEVELS);
             let away = vec2f(at % square_side()) + 0.5 - vec2(side / 2.0 + sway * max(side / 2.0 - radius - 0.5, 0.0), side * (0.5 + f32(below)) - rise);

@@ -34,7 +34,9 @@ fn period() -> i32 {
 
 /// Two noises, which repeat down the canvas. @pass
 fn turbulence(pixel: Pixel) -> vec4f {
-    if pixel.at.y >= period() {
+    // The two blurs carry heat less than this far to the side of the canvas that the step was given.
+    let unheated = select(i32(frame.reach - 0.26 * full_height() - 8.0 * frame.pixel_side), 0, is_tileset());
+    if pixel.at.y >= period() || pixel.at.x < unheated || pixel.at.x >= frame.canvas.x - unheated {
         return vec4(0.0);
     }
     let across = max(vec2(0.36, 0.2) * full_height(), vec2(4.5, 2.5) * frame.pixel_side);
@@ -59,10 +61,10 @@ fn fuel(pixel: Pixel) -> vec4f {
     var heat = vec2(0.0);
     for (var tap = 0; tap <= FUEL_TAPS; tap++) {
         let share = f32(tap) / f32(FUEL_TAPS);
-        heat.x = max(heat.x, spread_at(pixel.at + vec2(0, i32(round(share * params.height)))).r * (1.0 - share));
-        heat.y += 1.0 - spread_at(pixel.at + vec2(0, i32(round(share * params.height)))).r;
+        heat.x = max(spread_at(pixel.at + vec2(0, i32(round(share * params.height)))).r * (1.0 - share), heat.x);
+        heat.y += spread_at(pixel.at + vec2(0, i32(round(share * params.height)))).r * (1.0 / f32(FUEL_TAPS + 1));
     }
-    return vec4(heat.x, heat.y / f32(FUEL_TAPS + 1) * spread_at(pixel.at).r, 0.0, 0.0) * saturate(params.height);
+    return vec4(heat.x, max(1.0 - heat.y, 0.0) * spread_at(pixel.at).r, 0.0, 0.0) * saturate(params.height);
 }
 
 /// The same without the steps between its taps. @pass

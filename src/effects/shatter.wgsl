@@ -40,8 +40,9 @@ fn shards(pixel: Pixel) -> vec4f {
     var nearest = vec4(3e38, 0.0, 0.0, 0.0);
     var second = nearest;
     for (var piece = 0; piece < params.pieces; piece++) {
-        let away = position - site(piece);
-        let own = vec4(dot(away, away), site(piece), f32(piece + 1));
+        let own_site = site(piece);
+        let away = position - own_site;
+        let own = vec4(dot(away, away), own_site, f32(piece + 1));
         second = select(select(second, own, own.x < second.x), nearest, own.x < nearest.x);
         nearest = select(nearest, own, own.x < nearest.x);
     }
@@ -72,15 +73,19 @@ fn shard_over(position: vec2f) -> vec4f {
     let radius = 0.9 * length(cell) + 1.5 * (f32(frame.growth) - frame.reach);
     var bounds = vec4(3e38);
     for (var piece = 0; piece < params.pieces; piece++) {
-        bounds = min(bounds, vec4(place(piece), -place(piece)) - radius * size_of(piece));
+        let middle = place(piece);
+        bounds = min(bounds, vec4(middle, -middle) - radius * size_of(piece));
     }
     var found = vec4(-1e4, -1e4, 1.0, 0.0);
-    if all(vec4(position, -position) > bounds) {
+    if all(vec2(position.x, -position.x) > bounds.xz) & all(vec2(position.y, -position.y) > bounds.yw) {
         for (var piece = 0; piece < params.pieces; piece++) {
             let away = position - place(piece);
-            if all(abs(away) < vec2(radius * size_of(piece))) {
+            let size = size_of(piece);
+            if all(abs(away) < vec2(radius * size)) {
                 let turn = rotation_by(params.spin * params.amount * (2.0 * chance(piece, 5) - 1.0));
-                let origin = site(piece) + away * (turn * (1.0 / max(size_of(piece), 1e-3)));
+                let back = turn * (1.0 / max(size, 1e-3));
+                // Each bracket changes along one axis alone, so the processor computes it once for a column or a row.
+                let origin = (site(piece) + away.x * vec2(back[0].x, back[1].x)) + (away.y * vec2(back[0].y, back[1].y));
                 found = select(found, vec4(origin, turn[0]), shards_at(vec2i(floor(origin + 0.002))).r == f32(piece + 1));
             }
         }
