@@ -1,5 +1,7 @@
 //! Pixels as words.
 
+use multiversion::multiversion;
+
 use crate::settings::Turn;
 
 /// Red is the lowest byte and alpha the highest.
@@ -45,6 +47,7 @@ impl Canvas {
 }
 
 /// Copies RGBA bytes, without the colour that clear pixels hide.
+#[multiversion(targets("x86_64+avx2"))]
 pub fn copy_visible(from: &[u8], to: &mut [Pixel]) {
     for (to, from) in to.iter_mut().zip(from.as_chunks::<4>().0) {
         let pixel = Pixel::from_le_bytes(*from);

@@ -18,8 +18,10 @@ const TABLE_BITS: u32 = 13;
 const SHORTEST: usize = 4;
 /// With a match of this many pixels in a likely place, no other is sought.
 const LONG_ENOUGH: usize = 4;
-/// The pixels whose bits are found at once, and the most that a match takes.
+/// The most pixels that a match takes.
 const RUN: usize = 64;
+/// The pixels or words that are compared at once.
+const WORDS_AT_ONCE: usize = 32;
 
 /// Where some rows start, in bytes.
 pub type Starts = StepBy<Range<usize>>;
@@ -35,10 +37,12 @@ pub fn repeats<const CHANNELS: usize>(
     // The cheapest to write come first: to the left, a cell back and above.
     let usual = [CHANNELS, period.unwrap_or(1) as usize * CHANNELS, stride];
     let width = stride / CHANNELS;
-    let mut equal = [(); 3].map(|()| vec![0_u64; width / RUN + 3]);
+    let mut equal = [(); 3].map(|()| vec![0_u32; width / WORDS_AT_ONCE + 6]);
     // Where each hash of a pixel was last seen, less any multiple of 65,536.
     let mut seen = [0_u16; 1 << TABLE_BITS];
     let mut tokens = Vec::with_capacity(starts.len() * stride / 16);
+    // For each step along a row: a literal pixel in the low half, or a match's length and distance in the high half.
+    let mut steps = vec![0_u64; width];
     let mut row_tokens = vec![Token::literals(0, 1); width];
     // There is no room for a whole word at the very last pixels, so they stay literal.
     let last = rows.len().saturating_sub(8);
@@ -75,14 +79,23 @@ pub fn repeats<const CHANNELS: usize>(
             }
             let is_usual = pixels * CHANNELS >= SHORTEST;
             let step = select_unpredictable(is_usual, pixels, 1);
-            let repeat = Token::repeat(
-                step * CHANNELS,
-                select_unpredictable(is_usual, distance, back),
-            );
+            let distance = select_unpredictable(is_usual, distance, back);
             let is_repeat = is_usual | (CHANNELS >= SHORTEST && difference as u32 == 0);
-            row_tokens[count] =
-                select_unpredictable(is_repeat, repeat, Token::literals(here as u32, CHANNELS));
+            steps[count] = select_unpredictable(
+                is_repeat,
+                (distance as u64) << 48 | ((step * CHANNELS) as u64) << 32,
+                u64::from(here as u32),
+            );
             (at, x, count) = (at + step * CHANNELS, x + step, count + 1);
+        }
+        // Apart from the search, this is vectorised.
+        for (token, &step) in row_tokens.iter_mut().zip(&steps[..count]) {
+            let (length, distance) = (step >> 32 & 0xffff, (step >> 48).max(1));
+            *token = select_unpredictable(
+                length == 0,
+                Token::literals(step as u32, CHANNELS),
+                Token::repeat(length as usize, distance as usize),
+            );
         }
         tokens.extend_from_slice(&row_tokens[..count]);
         tokens.extend(literals(&rows[at..end]));
@@ -96,12 +109,14 @@ fn compare<const CHANNELS: usize>(
     rows: &[u8],
     row: Range<usize>,
     distance: usize,
-    bits: &mut [u64],
+    bits: &mut [u32],
 ) {
     bits.fill(0);
     // In the first row, whole runs are passed over until there is something that far before them.
-    let skipped = distance.saturating_sub(row.start).div_ceil(RUN * CHANNELS);
-    let start = row.start + skipped * RUN * CHANNELS;
+    let skipped = distance
+        .saturating_sub(row.start)
+        .div_ceil(WORDS_AT_ONCE * CHANNELS);
+    let start = row.start + skipped * WORDS_AT_ONCE * CHANNELS;
     if distance > WINDOW || start >= row.end {
         return;
     }
@@ -109,29 +124,24 @@ fn compare<const CHANNELS: usize>(
         rows[from..][..row.end - start]
             .as_chunks::<CHANNELS>()
             .0
-            .as_chunks::<RUN>()
+            .as_chunks::<WORDS_AT_ONCE>()
     };
     let ((here, here_rest), (there, there_rest)) = (pixels(start), pixels(start - distance));
 
     for (bits, (here, there)) in bits[skipped..].iter_mut().zip(here.iter().zip(there)) {
-        *bits = bits_of(here, there);
+        *bits = bits_of(here, there).to_le();
     }
-    bits[skipped + here.len()] = bits_of(here_rest, there_rest);
+    bits[skipped + here.len()] = bits_of(here_rest, there_rest).to_le();
 }
 
-/// A bit for each of up to 64 pixels.
+/// A bit for each of up to [`WORDS_AT_ONCE`] pixels, which says whether the two are equal.
 #[inline(always)]
-fn bits_of<const CHANNELS: usize>(here: &[[u8; CHANNELS]], there: &[[u8; CHANNELS]]) -> u64 {
-    let mut flags = [0_u8; RUN];
-    for (flag, (here, there)) in flags.iter_mut().zip(here.iter().zip(there)) {
-        *flag = u8::from(here == there);
+fn bits_of<const CHANNELS: usize>(here: &[[u8; CHANNELS]], there: &[[u8; CHANNELS]]) -> u32 {
+    let mut bits = 0;
+    for (at, (here, there)) in (0..WORDS_AT_ONCE).zip(here.iter().zip(there)) {
+        bits |= u32::from(here == there).wrapping_neg() & 1 << at;
     }
-    let mut bits = [0; 8];
-    for (byte, eight) in bits.iter_mut().zip(flags.as_chunks().0) {
-        // The product gathers the lowest bit of each byte in its highest byte.
-        *byte = (u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
-    }
-    u64::from_ne_bytes(bits)
+    bits
 }
 
 /// How many bits in a row are set from bit `at` on, up to 64.
@@ -162,30 +172,62 @@ fn common(rows: &[u8], at: usize, distance: usize, most: usize) -> usize {
 
 #[inline(always)]
 fn word(bytes: &[u8], at: usize) -> u64 {
+    // Known to be small, it needs no check for overflow.
+    let at = at as u32 as usize;
     u64::from_le_bytes(bytes[at..at + 8].try_into().expect("it has that length"))
 }
 
 /// For filtered rows. Their small differences cost so few bits as literals that only runs of zeros are worth a match.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
 pub fn zero_runs(rows: &[u8]) -> Vec<Token> {
-    let word = |at: usize| rows[at..].first_chunk().copied().map(u64::from_le_bytes);
-    let mut tokens = Vec::with_capacity(rows.len() / 8);
-    tokens.extend(literals(&rows[..1]));
-    let mut at = 1;
-    while let Some(here) = word(at) {
-        if here != 0 || rows[at - 1] != 0 {
-            tokens.push(Token::literals(here as u32, 4));
-            at += 4;
+    let words = rows.as_chunks::<4>().0;
+    // A bit for each word of zeros.
+    let mut zeros = vec![0_u32; words.len() / WORDS_AT_ONCE + 4];
+    for (bits, words) in zeros.iter_mut().zip(words.as_chunks::<WORDS_AT_ONCE>().0) {
+        *bits = bits_of(words, &[[0; 4]; WORDS_AT_ONCE]);
+    }
+    let bits_from = |at: usize| {
+        let (low, high) = (zeros[at / WORDS_AT_ONCE], zeros[at / WORDS_AT_ONCE + 1]);
+        (u64::from(low) | u64::from(high) << 32) >> (at % WORDS_AT_ONCE)
+    };
+    // Literals are written a whole run of words at a time, and those that were too many are taken back.
+    let mut tokens = Vec::with_capacity(words.len() + 2 * WORDS_AT_ONCE);
+    let mut at = 0;
+    while let Some(run) = words[at..].first_chunk::<{ WORDS_AT_ONCE / 2 }>() {
+        // A match repeats the zero before it, and must be two words long to be worth its bits.
+        let bits = bits_from(at);
+        let plain = ((bits & bits >> 1).trailing_zeros() as usize).min(run.len());
+        let length = tokens.len();
+        let mut literals = [Token::literals(0, 4); WORDS_AT_ONCE / 2];
+        for (token, &word) in literals.iter_mut().zip(run) {
+            *token = Token::literals(u32::from_le_bytes(word), 4);
+        }
+        tokens.extend_from_slice(&literals);
+        tokens.truncate(length + plain);
+        at += plain;
+        if plain == run.len() {
             continue;
         }
-        let mut length = 8;
-        while length < LONGEST && word(at + length) == Some(0) {
-            length += 8;
+        let mut start = 4 * at;
+        while let count @ 1.. = (bits_from(at) as u32).trailing_ones() {
+            at += count as usize;
         }
-        length += word(at + length).map_or(0, |next| next.trailing_zeros() as usize / 8);
-        tokens.push(Token::repeat(length.min(LONGEST), 1));
-        at += length.min(LONGEST);
+        if start == 0 || rows[start - 1] != 0 {
+            tokens.push(Token::literals(0, 1));
+            start += 1;
+        }
+        while let left @ 1.. = 4 * at - start {
+            // What is left over must be long enough for a match too.
+            let length = if left > LONGEST {
+                LONGEST.min(left - SHORTEST)
+            } else {
+                left
+            };
+            tokens.push(Token::repeat(length, 1));
+            start += length;
+        }
     }
-    tokens.extend(literals(&rows[at..]));
+    tokens.extend(literals(&rows[4 * at..]));
     tokens
 }
 
