@@ -5,10 +5,13 @@
 
 use glam::{Vec2, Vec3};
 use image::RgbaImage;
+use multiversion::multiversion;
+use rayon::prelude::*;
 
 use super::frame::Frame;
 use super::plane::Plane;
 use super::style::Filter;
+use super::texels;
 
 /// How round the cushion is: 1 makes a disc a ball.
 const BULGE: f32 = 0.75;
@@ -16,46 +19,36 @@ const BULGE: f32 = 0.75;
 const BEVEL: f32 = 0.16;
 /// The height of a step from black to white, in pixels.
 const RELIEF: f32 = 3.2;
-/// Passes of Gauss-Seidel at each size.
-const RELAXATIONS: usize = 24;
+/// Sweeps over the shape at each size.
+const RELAXATIONS: usize = 36;
+/// The rows that one core shades at a time.
+const BAND_ROWS: usize = 64;
 
+/// A number for each pixel, with a border of zeros one pixel wide.
 struct Field {
     width: usize,
+    height: usize,
     values: Vec<f32>,
 }
 
 impl Field {
-    fn height(&self) -> usize {
-        self.values.len() / self.width
-    }
-
-    fn get(&self, x: isize, y: isize) -> Option<f32> {
-        let (x, y) = (usize::try_from(x).ok()?, usize::try_from(y).ok()?);
-        self.values
-            .get(y * self.width + x)
-            .copied()
-            .filter(|_| x < self.width)
-    }
-
-    fn from_fn(width: usize, height: usize, value: impl Fn(isize, isize) -> f32) -> Self {
-        let values =
-            (0..width * height).map(|at| value((at % width) as isize, (at / width) as isize));
+    /// `fill` is given each row of the picture with its y.
+    fn new(width: usize, height: usize, fill: impl Fn(usize, &mut [f32]) + Sync) -> Self {
+        let mut values = vec![0.0; (width + 2) * (height + 2)];
+        let rows = values[width + 2..].par_chunks_mut(width + 2).take(height);
+        rows.enumerate()
+            .with_min_len(BAND_ROWS)
+            .for_each(|(y, row)| fill(y, &mut row[1..=width]));
         Self {
             width,
-            values: values.collect(),
+            height,
+            values,
         }
     }
 
-    /// Sobel's operator. `missing` stands in for values outside.
-    fn slope(&self, x: isize, y: isize, missing: f32) -> Vec2 {
-        let at = |dx, dy| {
-            self.get(x + dx, y + dy)
-                .filter(|value| !value.is_nan())
-                .unwrap_or(missing)
-        };
-        let across = |side| at(side, -1) + 2.0 * at(side, 0) + at(side, 1);
-        let down = |side| at(-1, side) + 2.0 * at(0, side) + at(1, side);
-        Vec2::new(across(1) - across(-1), down(1) - down(-1)) / 8.0
+    /// With the border, which is also row 0. So the picture's pixel (x, y) is `row(y + 1)[x + 1]`.
+    fn row(&self, index: usize) -> &[f32] {
+        &self.values[index * (self.width + 2)..][..self.width + 2]
     }
 }
 
@@ -79,117 +72,175 @@ pub fn flatten_halo(frame: &mut Frame) {
 /// As [`from_sprite`], with no wider a bevel than a shape of `largest` pixels has.
 pub fn from_shapes(image: &RgbaImage, filter: Filter, largest: u32) -> RgbaImage {
     let (width, height) = (image.width() as usize, image.height() as usize);
-    let peak = image
-        .pixels()
-        .map(|pixel| pixel[3])
-        .max()
-        .unwrap_or(0)
-        .max(1);
-    let pixel = |x: isize, y: isize| image[(x as u32, y as u32)].0;
-    let cover = Field::from_fn(width, height, |x, y| {
-        f32::from(pixel(x, y)[3]) / f32::from(peak)
-    });
+    let pixels = |y: usize| &texels(image)[y * width..][..width];
+    let alphas = texels(image).iter().map(|pixel| pixel[3]);
+    let peak = alphas.clone().fold(1, u8::max);
     // An opaque tile has no edge, and must still tile.
-    let is_tile = cover.values.iter().all(|&cover| cover == 1.0);
-    let mut cushion = match is_tile {
-        true => Field::from_fn(width, height, |_, _| 0.0),
-        false => inflate(&cover, BEVEL * visible_extent(&cover).min(largest as f32)),
+    let is_tile = alphas.fold(peak, u8::min) == peak;
+    let mut cushion = if is_tile {
+        Field::new(width, height, |_, _| ())
+    } else {
+        let cover = Field::new(width, height, |y, row| {
+            for (cover, pixel) in row.iter_mut().zip(pixels(y)) {
+                *cover = f32::from(pixel[3]) / f32::from(peak);
+            }
+        });
+        let reach = BEVEL * visible_extent(&cover).min(largest as f32);
+        inflate(cover, reach)
     };
-    cushion
-        .values
-        .iter_mut()
-        .for_each(|value| *value = 2.0 * BULGE * value.sqrt());
+    for value in &mut cushion.values {
+        *value = 2.0 * BULGE * value.sqrt();
+    }
 
-    // One pixel wider on every side, where a tile comes round again.
-    let brightness = Field::from_fn(width + 2, height + 2, |x, y| {
-        let (column, row) = (
-            (x - 1).rem_euclid(width as isize),
-            (y - 1).rem_euclid(height as isize),
-        );
-        let [red, green, blue, alpha] = pixel(column, row).map(f32::from);
-        let is_known =
-            alpha * 2.0 >= f32::from(peak) && (is_tile || (column, row) == (x - 1, y - 1));
-        if is_known {
-            (0.3 * red + 0.59 * green + 0.11 * blue) / 255.0
-        } else {
-            f32::NAN
+    // Rows and columns count as a field's do. NaN is unknown, and a tile comes round again in the border.
+    let brightness = |index: usize| {
+        let mut row = vec![f32::NAN; width + 2];
+        if is_tile || (1..=height).contains(&index) {
+            for (value, pixel) in row[1..]
+                .iter_mut()
+                .zip(pixels((index + height - 1) % height))
+            {
+                let [red, green, blue, alpha] = pixel.map(f32::from);
+                let own = (0.3 * red + 0.59 * green + 0.11 * blue) / 255.0;
+                *value = if alpha * 2.0 >= f32::from(peak) {
+                    own
+                } else {
+                    f32::NAN
+                };
+            }
         }
-    });
+        if is_tile {
+            (row[0], row[width + 1]) = (row[width], row[1]);
+        }
+        row
+    };
     let relief = RELIEF * if filter == Filter::Nearest { 0.6 } else { 1.0 };
 
-    RgbaImage::from_fn(image.width(), image.height(), |x, y| {
-        let (x, y) = (x as isize, y as isize);
-        if pixel(x, y)[3] == 0 {
-            return [0; 4].into();
+    let mut map = RgbaImage::new(image.width(), image.height());
+    let bands = map
+        .as_chunks_mut::<4>()
+        .0
+        .par_chunks_mut(BAND_ROWS * width.max(1));
+    bands.enumerate().for_each(|(band, rows)| {
+        let top = band * BAND_ROWS;
+        let mut shades = [Vec::new(), brightness(top), brightness(top + 1)];
+        let mut slopes = vec![Vec2::ZERO; width];
+        for (y, row) in (top..).zip(rows.chunks_mut(width)) {
+            shades[0] = brightness(y + 2);
+            shades.rotate_left(1);
+            let heights = [0, 1, 2].map(|down| cushion.row(y + down));
+            find_slopes(
+                heights,
+                shades.each_ref().map(Vec::as_slice),
+                relief,
+                &mut slopes,
+            );
+            for ((to, pixel), slope) in row.iter_mut().zip(pixels(y)).zip(&slopes) {
+                if pixel[3] > 0 {
+                    let normal = Vec3::new(-slope.x, slope.y, 1.0).normalize();
+                    let normal = if filter == Filter::Nearest {
+                        snapped(normal)
+                    } else {
+                        normal
+                    };
+                    let [red, green, blue] =
+                        (normal * 127.5 + 128.0).to_array().map(|value| value as u8);
+                    *to = [red, green, blue, 255];
+                }
+            }
         }
-        let own = brightness.get(x + 1, y + 1).filter(|own| !own.is_nan());
-        let detail = own.map_or(Vec2::ZERO, |own| {
-            brightness.slope(x + 1, y + 1, own) * relief
-        });
+    });
+    map
+}
+
+/// For one row, given with the rows above and below it: the cushion's slope, plus the relief's.
+#[multiversion(targets("x86_64+avx2"))]
+fn find_slopes(heights: [&[f32]; 3], shades: [&[f32]; 3], relief: f32, slopes: &mut [Vec2]) {
+    let count = slopes.len();
+    let [heights, shades] = [heights, shades].map(|rows| rows.map(|row| &row[..count + 2]));
+    for (x, slope) in slopes.iter_mut().enumerate() {
+        let own = shades[1][x + 1];
+        let known = |shade: f32| if shade.is_nan() { own } else { shade };
+        let detail = sobel(|right, down| known(shades[down][x + right])) * relief;
+        let detail = if own.is_nan() { Vec2::ZERO } else { detail };
         // A hard line between two colours is an edge of paint more often than a cliff.
-        let slope = cushion.slope(x, y, 0.0) + detail / (1.0 + detail.length());
-        let normal = Vec3::new(-slope.x, slope.y, 1.0).normalize();
-        let normal = if filter == Filter::Nearest {
-            snapped(normal)
-        } else {
-            normal
-        };
-        let [red, green, blue] = (normal * 127.5 + 128.0).to_array().map(|value| value as u8);
-        [red, green, blue, 255].into()
-    })
+        *slope = sobel(|right, down| heights[down][x + right]) + detail / (1.0 + detail.length());
+    }
+}
+
+/// The slope in the middle of 3 x 3 values.
+#[inline(always)]
+fn sobel(at: impl Fn(usize, usize) -> f32) -> Vec2 {
+    let across = |side| at(side, 0) + 2.0 * at(side, 1) + at(side, 2);
+    let down = |side| at(0, side) + 2.0 * at(1, side) + at(2, side);
+    Vec2::new(across(2) - across(0), down(2) - down(0)) / 8.0
 }
 
 fn visible_extent(cover: &Field) -> f32 {
-    let solid = (0..cover.values.len()).filter(|&at| cover.values[at] >= 0.5);
-    let places = solid.map(|at| Vec2::new((at % cover.width) as f32, (at / cover.width) as f32));
-    let (low, high) = places.fold((Vec2::MAX, Vec2::MIN), |(low, high), at| {
-        (low.min(at), high.max(at))
-    });
+    let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
+    for y in 1..=cover.height {
+        let (row, is_solid) = (cover.row(y), |cover: &f32| *cover >= 0.5);
+        if let Some(first) = row.iter().position(is_solid) {
+            let last = row.iter().rposition(is_solid).unwrap_or(first);
+            low = low.min(Vec2::new(first as f32, y as f32));
+            high = high.max(Vec2::new(last as f32, y as f32));
+        }
+    }
     (high - low + 1.0).max_element().max(1.0)
 }
 
 /// Solves `laplacian(u) - u / reach² = -1` inside the shape, with 0 outside, from a smaller copy's answer.
-fn inflate(cover: &Field, reach: f32) -> Field {
-    let (width, height) = (cover.width, cover.height());
+fn inflate(cover: Field, reach: f32) -> Field {
+    let (width, height) = (cover.width, cover.height);
     let mut field = if width.max(height) > 8 {
-        let mean = |x: isize, y: isize| {
-            let corners = [(0, 0), (1, 0), (0, 1), (1, 1)]
-                .map(|(dx, dy)| cover.get(2 * x + dx, 2 * y + dy).unwrap_or(0.0));
-            corners.iter().sum::<f32>() / 4.0
-        };
-        let coarse = inflate(
-            &Field::from_fn(width.div_ceil(2), height.div_ceil(2), mean),
-            reach / 2.0,
-        );
-        Field::from_fn(width, height, |x, y| {
-            let near = |dx: isize, dy: isize| {
-                coarse
-                    .get((x + dx).div_euclid(2), (y + dy).div_euclid(2))
-                    .unwrap_or(0.0)
-            };
-            let (dx, dy) = (2 * (x % 2) - 1, 2 * (y % 2) - 1);
-            (9.0 * near(0, 0) + 3.0 * (near(dx, 0) + near(0, dy)) + near(dx, dy)) / 4.0
+        let halved = Field::new(width.div_ceil(2), height.div_ceil(2), |y, row| {
+            let [upper, lower] = [1, 2].map(|down| cover.row(2 * y + down)[1..].as_chunks::<2>().0);
+            for ((mean, upper), lower) in row.iter_mut().zip(upper).zip(lower) {
+                *mean = (upper[0] + upper[1] + lower[0] + lower[1]) / 4.0;
+            }
+        });
+        let coarse = inflate(halved, reach / 2.0);
+        Field::new(width, height, |y, row| {
+            let (near, far) = (coarse.row(y / 2 + 1), coarse.row(y / 2 + 2 * (y % 2)));
+            for (x, value) in row.iter_mut().enumerate() {
+                let (own, other) = (x / 2 + 1, x / 2 + 2 * (x % 2));
+                *value = (9.0 * near[own] + 3.0 * (near[other] + far[own]) + far[other]) / 4.0;
+            }
         })
     } else {
-        Field::from_fn(width, height, |_, _| 0.0)
+        Field::new(width, height, |_, _| ())
     };
-    let damping = reach.max(1.0).powi(-2);
-    for _ in 0..RELAXATIONS {
-        for (at, &inside) in cover.values.iter().enumerate() {
-            let (x, y) = ((at % width) as isize, (at / width) as isize);
-            field.values[at] = if inside > 0.0 {
-                let around: f32 = [(-1, 0), (1, 0), (0, -1), (0, 1)]
-                    .iter()
-                    .filter_map(|(dx, dy)| field.get(x + dx, y + dy))
-                    .sum();
-                // Partial cover pulls a pixel towards 0, which puts the edge between pixels.
-                (around + 1.0) / (4.0 / inside + damping)
-            } else {
-                0.0
-            };
+    // Partial cover pulls a pixel towards 0, which puts the edge between pixels.
+    let (mut weights, damping) = (cover, reach.max(1.0).powi(-2));
+    for weight in &mut weights.values {
+        *weight /= 4.0 + damping * *weight;
+    }
+    relax(&mut field, &weights);
+    field
+}
+
+/// Each sweep goes down the rows, and makes a whole row from its neighbours at once.
+/// A sweep follows one row behind the sweep before it, so that a large picture passes through the cache only once.
+#[multiversion(targets("x86_64+avx2"))]
+fn relax(field: &mut Field, weights: &Field) {
+    let (width, height) = (field.width, field.height);
+    let mut relaxed = vec![0.0; width];
+    for front in 1..height + RELAXATIONS {
+        for index in (front.saturating_sub(RELAXATIONS) + 1..=front.min(height)).rev() {
+            let (above, row, below) =
+                (field.row(index - 1), field.row(index), field.row(index + 1));
+            let around = above[1..]
+                .iter()
+                .zip(&below[1..])
+                .zip(row.iter().zip(&row[2..]));
+            for ((to, weight), ((above, below), (left, right))) in
+                relaxed.iter_mut().zip(&weights.row(index)[1..]).zip(around)
+            {
+                *to = ((above + below) + (left + right) + 1.0) * weight;
+            }
+            field.values[index * (width + 2) + 1..][..width].copy_from_slice(&relaxed);
         }
     }
-    field
 }
 
 /// The nearest of the directions that a pixel artist would paint: flat, or eight ways at three tilts.
