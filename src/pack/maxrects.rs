@@ -87,6 +87,10 @@ impl<'a> Bin<'a> {
         fitted
     }
 
+    pub fn is_full(&self) -> bool {
+        self.free.is_empty()
+    }
+
     /// The width and height that the pieces reach.
     pub fn extent(&self) -> [u32; 2] {
         let taken = self.placements.iter().map(|placed| self.taken(placed));

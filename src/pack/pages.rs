@@ -1,6 +1,7 @@
 //! Sharing pieces out among pages.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use rayon::prelude::*;
 
@@ -29,10 +30,15 @@ pub fn pack(
         sizes: &padded,
         side: rules.bin_side(rules.largest_page()),
         may_turn,
+        thinnest: padded.iter().flatten().copied().min().unwrap_or(1),
     };
-    let mut waiting = packer.units(groups);
+    let units = packer.units(groups);
+    let mut waiting = Waiting {
+        units: units.iter().collect(),
+        sorted: None,
+    };
     let mut bins = Vec::new();
-    while !waiting.is_empty() {
+    while !waiting.units.is_empty() {
         bins.push(packer.next_bin(&mut waiting));
     }
     bins.into_par_iter()
@@ -54,6 +60,14 @@ struct Packer<'a> {
     sizes: &'a [[u32; 2]],
     side: u32,
     may_turn: &'a [bool],
+    thinnest: u32,
+}
+
+/// The units that are on no page yet.
+struct Waiting<'a> {
+    units: Vec<&'a Unit>,
+    /// The same in each of [`Order::ALL`], once they have turned out to need several pages.
+    sorted: Option<[Vec<&'a Unit>; 3]>,
 }
 
 impl<'a> Packer<'a> {
@@ -107,47 +121,70 @@ impl<'a> Packer<'a> {
     }
 
     /// Fills one bin, and takes the units that went into it out of `waiting`.
-    fn next_bin(&self, waiting: &mut Vec<Unit>) -> Bin<'a> {
-        let everything = union(&waiting.iter().collect::<Vec<_>>());
-        let bin = self.all_in_one_bin(&everything).unwrap_or_else(|| {
-            let bins: Vec<Bin> = Order::ALL
-                .into_par_iter()
-                .map(|order| self.fill(waiting, order))
+    fn next_bin(&self, waiting: &mut Waiting) -> Bin<'a> {
+        let (mut seen, mut total) = (HashSet::new(), 0);
+        let may_fit = waiting.units.iter().copied().flatten().all(|&piece| {
+            total += area(self.sizes[piece]) * u64::from(seen.insert(piece));
+            total <= area([self.side; 2])
+        });
+        let last = may_fit.then(|| self.all_in_one_bin(&union(&waiting.units)));
+        let bin = last.flatten().unwrap_or_else(|| {
+            let sorted = waiting.sorted.get_or_insert_with(|| {
+                Order::ALL.map(|order| {
+                    let mut units = waiting.units.clone();
+                    units.sort_by_cached_key(|unit| {
+                        unit.iter().map(|&piece| self.key(piece, order)).min()
+                    });
+                    units
+                })
+            });
+            let orders = sorted.par_iter().zip(Order::ALL);
+            let bins: Vec<Bin> = orders
+                .map(|(units, order)| self.fill(units, order))
                 .collect();
             let fullest = bins
                 .into_iter()
                 .filter(|bin| !bin.placements.is_empty())
                 .min_by_key(|bin| Reverse(self.total_area(bin.pieces())));
             fullest
-                .or_else(|| self.all_in_one_bin(&waiting[0]))
+                .or_else(|| self.all_in_one_bin(waiting.units[0]))
                 .expect("every unit fits a page of its own")
         });
 
         let mut placed = vec![false; self.sizes.len()];
         bin.pieces().for_each(|piece| placed[piece] = true);
-        waiting.retain(|unit| !unit.iter().all(|&piece| placed[piece]));
+        for units in waiting
+            .sorted
+            .iter_mut()
+            .flatten()
+            .chain([&mut waiting.units])
+        {
+            units.retain(|unit| !unit.iter().all(|&piece| placed[piece]));
+        }
         bin
     }
 
-    /// Takes the units in order, and passes over each that does not fit whole.
-    fn fill(&self, units: &[Unit], order: Order) -> Bin<'a> {
-        let key = |&piece: &usize| order.key(self.sizes[piece], self.may_turn[piece]);
-        let mut units: Vec<&Unit> = units.iter().collect();
-        units.sort_by_cached_key(|unit| unit.iter().map(key).min());
+    fn key(&self, piece: usize, order: Order) -> Reverse<(u64, u32)> {
+        order.key(self.sizes[piece], self.may_turn[piece])
+    }
 
-        let thinnest = self.sizes.iter().flatten().copied().min().unwrap_or(1);
-        let mut bin = Bin::new([self.side; 2], self.sizes, self.may_turn, thinnest);
+    /// Takes the units in turn, and passes over each that does not fit whole. They are sorted by `order`.
+    fn fill(&self, units: &[&Unit], order: Order) -> Bin<'a> {
+        let mut bin = Bin::new([self.side; 2], self.sizes, self.may_turn, self.thinnest);
         let mut room = area([self.side; 2]);
         let mut placed = vec![false; self.sizes.len()];
         let mut missing = Vec::new();
         for unit in units {
+            if bin.is_full() {
+                break;
+            }
             missing.clear();
             missing.extend(unit.iter().filter(|&&piece| !placed[piece]));
             let needed = self.total_area(missing.iter().copied());
             if needed > room {
                 continue;
             }
-            missing.sort_by_key(key);
+            missing.sort_by_key(|&piece| self.key(piece, order));
             if bin.insert_together(&missing) {
                 room -= needed;
                 missing.iter().for_each(|&piece| placed[piece] = true);
