@@ -3,6 +3,7 @@
 mod behaviour;
 mod bloom;
 mod built_in;
+mod caps;
 mod dissolve;
 mod effect;
 mod glow;
@@ -19,6 +20,7 @@ mod snow;
 mod step;
 
 pub use behaviour::{Behaviour, Canvas, SkyVisibility, StepContext, Subject};
+pub use caps::{CAP_MATERIAL, CapShape};
 pub use effect::Effect;
 pub use recipe::Recipe;
 pub use runtime::{RING_RADIUS, Runtime, Surface};

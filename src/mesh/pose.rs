@@ -1,11 +1,14 @@
 //! Morphs, skins and places primitives in the world.
 
+use std::cell::LazyCell;
+
 use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
 
 use super::motion::Pose;
 use crate::diagnostic::{Result, bail};
 use crate::scene::{
-    MorphTarget, Part, Primitive, Scene, Vertex, area_normal, direction, tangents, triangles,
+    AddedPrimitive, MorphTarget, Part, Primitive, Scene, Vertex, area_normal, direction, tangents,
+    triangles,
 };
 
 /// Past this, products of coordinates no longer fit a float.
@@ -68,10 +71,18 @@ pub struct Deformer<'a> {
 
 impl<'a> Deformer<'a> {
     pub fn new(scene: &'a Scene, pose: &Pose, placement: Placement) -> Self {
-        let (node, primitive) = (&scene.nodes[placement.node], placement.primitive(scene));
-        let weights = pose.weights[placement.node].iter().copied();
+        let mut deformer = Self::of_added(scene, pose, placement.node, placement.primitive(scene));
+        deformer.rigid *= scene.nodes[placement.node].instances[placement.instance];
+        deformer
+    }
+
+    /// For a primitive that a node draws once, whatever its GPU instances.
+    pub fn of_added(scene: &Scene, pose: &Pose, node: usize, primitive: &'a Primitive) -> Self {
+        let weights = pose.weights[node].iter().copied();
         let morphs = primitive.targets.iter().zip(weights);
-        let skin = node.skin.filter(|_| !primitive.influences.is_empty());
+        let skin = scene.nodes[node]
+            .skin
+            .filter(|_| !primitive.influences.is_empty());
         let joints = skin.into_iter().flat_map(|skin| &scene.skins[skin]);
         Self {
             primitive,
@@ -79,7 +90,7 @@ impl<'a> Deformer<'a> {
             joints: joints
                 .map(|joint| pose.world[joint.node] * joint.inverse_bind)
                 .collect(),
-            rigid: pose.world[placement.node] * node.instances[placement.instance],
+            rigid: pose.world[node],
         }
     }
 
@@ -154,6 +165,36 @@ impl<'a> Deformer<'a> {
         }
         vertices
     }
+
+    /// The primitive as a node draws it, given its positions at rest and whether it is mirrored there.
+    fn part(&self, pose: &Pose, node: usize, (rest, mirrored): &(Vec<Vec3>, bool)) -> Part {
+        let mut vertices = self.vertices();
+        for (vertex, rest) in vertices.iter_mut().zip(rest) {
+            vertex.rest = rest.to_array();
+        }
+        Part {
+            material: self.primitive.material,
+            node,
+            vertices,
+            scale: self.matrix(0).matrix3.determinant().abs().cbrt(),
+            indices: if pose.hidden[node] {
+                Vec::new()
+            } else {
+                wound(&self.primitive.indices, *mirrored)
+            },
+        }
+    }
+}
+
+/// Added primitives in a pose.
+pub fn added_parts(scene: &Scene, pose: &Pose, added: &[AddedPrimitive]) -> Vec<Part> {
+    let part = |AddedPrimitive { node, primitive }: &AddedPrimitive, at_rest: &Pose| {
+        let rest = Deformer::of_added(scene, at_rest, *node, primitive);
+        let rest = (rest.positions().collect(), rest.mirrors());
+        Deformer::of_added(scene, pose, *node, primitive).part(pose, *node, &rest)
+    };
+    let at_rest = LazyCell::new(|| Pose::rest(scene));
+    added.iter().map(|added| part(added, &at_rest)).collect()
 }
 
 /// -1 for a matrix that mirrors, otherwise 1.
@@ -308,24 +349,8 @@ impl VisibleParts {
 
     pub fn parts(&self, scene: &Scene, pose: &Pose) -> Vec<Part> {
         let parts = self.placements.iter().zip(&self.rest);
-        let parts = parts.map(|(&placement, (rest, mirrored))| {
-            let deformer = Deformer::new(scene, pose, placement);
-            let mut vertices = deformer.vertices();
-            for (vertex, rest) in vertices.iter_mut().zip(rest) {
-                vertex.rest = rest.to_array();
-            }
-            let primitive = placement.primitive(scene);
-            Part {
-                material: primitive.material,
-                node: placement.node,
-                vertices,
-                scale: deformer.matrix(0).matrix3.determinant().abs().cbrt(),
-                indices: if pose.hidden[placement.node] {
-                    Vec::new()
-                } else {
-                    wound(&primitive.indices, *mirrored)
-                },
-            }
+        let parts = parts.map(|(&placement, rest)| {
+            Deformer::new(scene, pose, placement).part(pose, placement.node, rest)
         });
         parts.collect()
     }

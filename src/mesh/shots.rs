@@ -2,23 +2,28 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 use rayon::prelude::*;
 
 use super::framing::{self, Angle};
 use super::playback::{ClipTime, Playback};
-use super::pose::VisibleParts;
+use super::pose::{Deformer, VisibleParts, added_parts};
 use super::steady::steady;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::keyframe::{Keyed, frame_time};
 use crate::limits;
 use crate::pixels::{Animation, Direction, Frame, FrameSpec, RgbaImage, Timeline};
 use crate::plan::names::NameGlobs;
-use crate::scene::{Clip, Material, Part, Scene};
+use crate::scene::{AddedPrimitive, Clip, Material, Part, Scene};
 use crate::settings::{DEFAULT_FPS, FlipbookSettings, Pick, Pivot, Timing, ViewSettings};
 
+/// The caps of snow that a model has at one time.
+pub type Caps = Arc<[AddedPrimitive]>;
+
 /// Every view of one model, with one scale and one pivot.
+#[derive(Clone)]
 pub struct ShotList {
     pub size: [u32; 2],
     pub shots: Vec<Shot>,
@@ -32,12 +37,15 @@ pub struct ShotList {
     pub unplayed: Vec<String>,
     /// Whether its antialiased frames are tiles, which must leave no seams.
     pub has_seams: bool,
-    visible: VisibleParts,
+    visible: Arc<VisibleParts>,
     moments: Vec<ClipTime>,
+    /// For each pose: its index in `moments`, and its caps.
+    poses: Vec<(usize, Caps)>,
     /// For hard pixels: the pixels for each unit, the camera's pitch, and the poses of each clip.
     steadying: Option<(f32, f32, Vec<Range<usize>>)>,
 }
 
+#[derive(Clone)]
 pub struct Shot {
     /// What to give [`ShotList::parts`]. Shots of one pose from several directions share it.
     pub pose: usize,
@@ -62,12 +70,14 @@ struct Run {
 impl ShotList {
     /// Plans a model's frames in an atlas or, with a timing, in a flipbook.
     /// `is_cyclic` says that time 1 looks as time 0 does, so that a loop must stop one frame short of it.
+    /// The frames have room for each of `caps`.
     pub fn new(
         scene: &Scene,
         view: &ViewSettings,
         flipbook: Option<Timing>,
         casts_shadow: bool,
         is_cyclic: bool,
+        caps: &[Caps],
     ) -> Result<Self> {
         let hide = NameGlobs::new(&view.hide);
         let visible = VisibleParts::new(scene, |name| hide.verdict(name))?;
@@ -149,7 +159,16 @@ impl ShotList {
                 }));
         }
 
-        let points = |pose: usize| visible.points(scene, &moments[pose].pose(scene));
+        let points = |pose: usize| {
+            let pose = moments[pose].pose(scene);
+            let mut points = visible.points(scene, &pose);
+            for added in caps.iter().flat_map(|caps| caps.iter()) {
+                points.extend(
+                    Deformer::of_added(scene, &pose, added.node, &added.primitive).positions(),
+                );
+            }
+            points
+        };
         let ranges: Vec<_> = runs.iter().map(|run| run.moments.clone()).collect();
         let framing = framing::frame(&view.camera, &angles, &ranges, &points, on_origin)?;
         let pivot = match view.pivot {
@@ -182,13 +201,41 @@ impl ShotList {
                 .map(|scale| (scale, view.camera.pitch.at(0.0).to_radians(), ranges)),
             unplayed,
             has_seams: view.camera.isometric.is_some() && view.camera.antialias,
-            visible,
+            visible: Arc::new(visible),
+            poses: (0..moments.len())
+                .map(|moment| (moment, Caps::default()))
+                .collect(),
             moments,
         })
     }
 
-    /// The parts that are not hidden. Every pose has the same parts, in the same order.
+    /// A shot for each frame of `timeline`, which is pointed at it. Each of `caps` shows from its time on.
+    pub fn with_caps(&self, timeline: &mut Timeline, caps: &[(f32, Caps)]) -> Self {
+        let (mut shots, mut poses, mut known) = (Vec::new(), Vec::new(), BTreeMap::new());
+        for spec in &mut timeline.specs {
+            let shot = &self.shots[std::mem::replace(&mut spec.source, shots.len())];
+            let shown = caps
+                .partition_point(|(time, _)| *time <= spec.time)
+                .saturating_sub(1);
+            let pose = *known.entry((shot.pose, shown)).or_insert_with(|| {
+                poses.push((self.poses[shot.pose].0, caps[shown].1.clone()));
+                poses.len() - 1
+            });
+            shots.push(Shot {
+                pose,
+                ..shot.clone()
+            });
+        }
+        Self {
+            shots,
+            poses,
+            ..self.clone()
+        }
+    }
+
+    /// The parts that are not hidden, and then those of the caps.
     pub fn parts(&self, scene: &Scene, pose: usize) -> Vec<Part> {
+        let (pose, caps) = self.poses[pose].clone();
         let mut posed = self.moments[pose].pose(scene);
         if let Some((scale, pitch, clips)) = &self.steadying
             && let Some(clip) = clips
@@ -204,12 +251,14 @@ impl ShotList {
                 *pitch,
             );
         }
-        self.visible.parts(scene, &posed)
+        let mut parts = self.visible.parts(scene, &posed);
+        parts.append(&mut added_parts(scene, &posed, &caps));
+        parts
     }
 
     /// The materials that a clip has changed in this pose, by their index.
     pub fn materials(&self, scene: &Scene, pose: usize) -> BTreeMap<usize, Material> {
-        self.moments[pose].materials(scene)
+        self.moments[self.poses[pose].0].materials(scene)
     }
 }
 

@@ -36,7 +36,35 @@ pub fn warnings(manifest: &Manifest, targets: &[Target]) -> Vec<Diagnostic> {
     let idle = keys.into_values().filter_map(|(key, span, reason)| {
         Some(manifest.error(span, format!("`{key}` does nothing {}", reason?)))
     });
-    idle.collect()
+    idle.chain(idle_parameters(targets).into_iter().filter(|_| has_all))
+        .collect()
+}
+
+/// Warnings for steps' parameters that do nothing for any input.
+fn idle_parameters(targets: &[Target]) -> Vec<Diagnostic> {
+    // By each step's line and the parameter's name: the warning, or `None` once any input has used it.
+    let mut verdicts = BTreeMap::new();
+    for input in targets
+        .iter()
+        .flat_map(|target| target.inputs.chunk_by(is_alike))
+        .map(|alike| &alike[0])
+    {
+        for step in input
+            .variants()
+            .iter()
+            .flat_map(|variant| &variant.recipe.steps)
+        {
+            for (name, reason) in step.idle_parameters(input.subject()) {
+                let warning = reason.map(|reason| {
+                    step.blame(Diagnostic::new(format!("`{name}` does nothing {reason}")))
+                });
+                let line = step.place.as_ref().and_then(Diagnostic::line);
+                let verdict = verdicts.entry((line, name)).or_insert(warning);
+                verdict.take_if(|_| reason.is_none());
+            }
+        }
+    }
+    verdicts.into_values().flatten().collect()
 }
 
 /// Whether [`why_idle`] says the same of both, so that it need not be asked of every file.
@@ -180,6 +208,9 @@ fn why_idle_for_model(key: &str, input: &Input, view: &ViewSettings) -> Option<&
         _ if is_among(key, &PICTURE) || key == "animate" => Some("for models"),
         "fps" | "pivot" | "loop" | "filter" | "hide" if is_texture => {
             Some("for a model in a texture target")
+        }
+        "size" | "texels_per_unit" | "uv" | "shared" if input.draws_no_maps() => {
+            Some("for a model that only gets snow with `form = \"mesh\"`, which has no maps")
         }
         "camera.height"
         | "camera.pixels_per_unit"

@@ -80,6 +80,17 @@ impl Target {
 }
 
 impl Input {
+    /// Whether it is a texture target's model that gets caps of snow, and keeps its own surface.
+    pub fn only_takes_caps(&self) -> bool {
+        let only_caps = |variant: &Variant| variant.recipe.only_adds_caps();
+        self.subject() == Subject::Texture && self.variants().first().is_some_and(only_caps)
+    }
+
+    /// Whether it only takes caps, and has no runtime map either.
+    pub fn draws_no_maps(&self) -> bool {
+        self.only_takes_caps() && self.variants()[0].recipe.runtime.is_empty()
+    }
+
     pub fn is_model(&self) -> bool {
         matches!(self.source, Source::Model(_))
     }

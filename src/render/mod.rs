@@ -15,6 +15,7 @@ pub use image::pictures::prepare as prepare_picture;
 pub use image::test_card::Ends;
 pub use jobs::{PictureJob, TextureJob, ViewJob};
 pub use mesh::environment::Environment;
+pub use mesh::skipped_steps::SkippedSteps;
 pub use mesh::view_planes::prepare_views;
 pub use recipe::LoadedRecipe;
 pub use renderer::{CPU, Renderer, is_cpu, may_have_gpu, on_cpu, test_cpu};

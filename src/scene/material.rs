@@ -179,6 +179,18 @@ impl MapRef {
         move |uvs| transform.transform_point2(uvs[set].into())
     }
 
+    /// The texel at a place on a picture of this size, after wrapping.
+    pub fn texel(&self, place: Vec2, size: [u32; 2]) -> [u32; 2] {
+        [0, 1].map(|axis| {
+            let share = match self.wrap[axis] {
+                Wrap::Repeat => place[axis].rem_euclid(1.0),
+                Wrap::Mirror => 1.0 - (place[axis].rem_euclid(2.0) - 1.0).abs(),
+                Wrap::Clamp => place[axis],
+            };
+            ((share * size[axis] as f32) as u32).min(size[axis] - 1)
+        })
+    }
+
     /// Whether both maps put each vertex in the same place.
     pub fn lies_like(&self, other: &Self) -> bool {
         (self.uv_set, self.transform()) == (other.uv_set, other.transform())

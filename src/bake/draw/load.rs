@@ -7,7 +7,7 @@ use super::drawing::Drawing;
 use super::job::{Job, LoadedVariant, Work};
 use super::limits::{FrameCount, check_header};
 use super::recipes::Recipes;
-use super::{picture, texture, timing, view};
+use super::{caps, picture, texture, timing, view};
 use crate::bake::context::Context;
 use crate::bake::survey::task::{Task, may_pass_through, model_files, named_files, recipe_files};
 use crate::cache::RecordEntry;
@@ -127,15 +127,17 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
     match (&input.source, &*input.kind) {
         (Source::Model(view), TargetKind::Texture(settings)) => {
             let mut scene = import::model::scene(&input.path, &source.bytes, &reading(view))?;
+            let (variant, caps) = caps::for_texture(&mut scene, &variants[0])?;
             scene.materials = scene.peak_materials();
             let mut model = LaidOutModel {
                 scene: Arc::new(scene),
                 layouts: Vec::new(),
             };
             for (&resolution, cached) in resolutions.iter().zip(cached) {
-                let (scene, variant) = (&model.scene, &variants[0]);
+                let (scene, variant) = (&model.scene, &variant);
                 let mut layout =
                     texture::layout(context, scene, settings, variant, resolution, task.cell)?;
+                caps.add_to(&mut layout);
                 let map = texture::add_runtime(
                     context,
                     scene,
@@ -182,6 +184,7 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
             {
                 import::model::borrow_clips(&mut scene, path, named(path), &reading)?;
             }
+            caps::add_materials(&mut scene, &variants)?;
             let panorama = settings
                 .light
                 .environment

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::effects::{Selection, Selectors, StepContext};
 use crate::import::picture::Picture;
-use crate::pixels::{Frames, RgbaImage, Timeline, linear_to_srgb, srgb_to_linear};
+use crate::pixels::{Frames, RgbaImage, Style, Timeline, linear_to_srgb, srgb_to_linear};
 use crate::render::{LoadedRecipe, PictureJob, on_cpu};
 
 /// Gives each frame a map for each of the recipe's selections. `effects/selection/mix.wgsl` says what such a map holds.
@@ -34,23 +34,34 @@ pub fn recolor(picture: &mut Picture, recipe: &Arc<LoadedRecipe>) -> Result<()> 
 }
 
 fn drawn_with(picture: &Picture, recipe: &Arc<LoadedRecipe>) -> Result<Vec<RgbaImage>> {
+    let art_bounds = picture.bounds().map(|side| side as f32);
+    drawn_on_cpu(picture.frames.clone(), picture.style, art_bounds, recipe)
+}
+
+/// Each of the frames after a recipe that stands outside time.
+pub fn drawn_on_cpu(
+    source: Frames,
+    style: Style,
+    art_bounds: [f32; 4],
+    recipe: &Arc<LoadedRecipe>,
+) -> Result<Vec<RgbaImage>> {
     let mut timeline = Timeline::default();
-    for (index, frame) in picture.frames.frames.iter().enumerate() {
+    for (index, frame) in source.frames.iter().enumerate() {
         timeline.push(frame.without_planes(), index);
     }
     let Frames { frames, .. } = on_cpu(&PictureJob {
-        source: Arc::new(picture.frames.clone()),
+        source: Arc::new(source),
         timeline,
         recipe: recipe.clone(),
         context: StepContext {
-            style: picture.style,
+            style,
             resolution: 1.0,
             ..StepContext::default()
         },
         shows_normals: false,
         cell: None,
         regions: None,
-        art_bounds: picture.bounds().map(|side| side as f32),
+        art_bounds,
     })?;
     Ok(frames.into_iter().map(|frame| frame.image).collect())
 }
@@ -138,7 +149,7 @@ fn corner_in(image: &RgbaImage, picture: &Picture, index: usize) -> Result<[u32;
 }
 
 /// As the values are stored, so that mid grey is a half. White on nothing is black between its shapes.
-fn whiteness([red, green, blue, alpha]: [u8; 4]) -> f32 {
+pub fn whiteness([red, green, blue, alpha]: [u8; 4]) -> f32 {
     let level = 54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue);
     (level * u32::from(alpha)) as f32 / (256.0 * 255.0 * 255.0)
 }

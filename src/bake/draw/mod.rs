@@ -4,6 +4,8 @@ pub mod device;
 pub mod drawing;
 pub mod pipeline;
 
+mod cap_weights;
+mod caps;
 mod cycle;
 mod job;
 mod limits;

@@ -24,6 +24,16 @@ pub fn layout(
     resolution: Resolution,
     cell: Option<Cell>,
 ) -> Result<Layout> {
+    if loaded.variant.recipe.only_adds_caps() {
+        if !settings.allows(TextureMap::Glb) {
+            let message =
+                "snow with `form = \"mesh\"` goes only into the `.glb`, which `maps` leaves out";
+            return Err(Diagnostic::new(message)
+                .about("maps")
+                .hint("add \"glb\" to `maps`, or set `form = \"both\"`"));
+        }
+        return Ok(Layout::untouched());
+    }
     let recipe = &loaded.recipe.recipe;
     let asks_for_maps = settings.maps.is_some() || settings.shared || settings.uv != UvMode::Auto;
     if recipe.steps.is_empty() && !recipe.runtime.is_empty() && !asks_for_maps {

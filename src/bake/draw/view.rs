@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{EulerRot, Quat};
 
+use super::caps::{self, ViewCaps};
 use super::cycle::view_is_cyclic;
 use super::job::{Job, LoadedVariant, Work};
 use super::limits::FrameCount;
@@ -12,8 +13,8 @@ use super::timing;
 use crate::bake::context::Context;
 use crate::diagnostic::Result;
 use crate::effects::Subject;
-use crate::mesh::ShotList;
-use crate::pixels::{Plane, Style};
+use crate::mesh::{Caps, ShotList};
+use crate::pixels::{Plane, Style, Timeline};
 use crate::plan::Input;
 use crate::render::{Environment, ViewJob};
 use crate::scene::document::list;
@@ -84,24 +85,38 @@ pub fn work(
             .or(view.looping.clone()),
         ..view.at(resolution)
     };
-    let shots = Arc::new(ShotList::new(
-        scene,
-        &view,
-        flipbook,
-        view.light.ground_shadow > 0.0 || input.kind.maps().contains(&Plane::Shadow),
-        flipbook.is_some() && view_is_cyclic(&view) && variants[0].is_cyclic(Subject::View),
-    )?);
+    let plan = |caps: &[Caps]| {
+        ShotList::new(
+            scene,
+            &view,
+            flipbook,
+            view.light.ground_shadow > 0.0 || input.kind.maps().contains(&Plane::Shadow),
+            flipbook.is_some() && view_is_cyclic(&view) && variants[0].is_cyclic(Subject::View),
+            caps,
+        )
+        .map(Arc::new)
+    };
+    let timeline_of = |shots: &ShotList, loaded: &LoadedVariant| -> Result<Timeline> {
+        if flipbook.is_some() {
+            return Ok(shots.timeline.clone());
+        }
+        let mut timeline = timing::variant(&shots.timeline, &input.name, loaded, Subject::View)?;
+        timing::close_loops(&mut timeline, loaded, Subject::View, |_| false);
+        Ok(timeline)
+    };
+    let mut shots = plan(&[])?;
     crate::render::prepare_views();
+    let caps = caps::for_views(scene, &view, variants, |loaded| {
+        Ok(timeline_of(&shots, loaded)?.times())
+    })?;
+    // The plan gives the times of the caps, and must then make room for them.
+    if caps.iter().any(Option::is_some) {
+        let all = caps.iter().flatten().flat_map(|own| &own.over_time);
+        shots = plan(&Vec::from_iter(all.map(|(_, caps)| caps.clone())))?;
+    }
     let antialias = view.camera.antialias;
-    let work = |loaded: &LoadedVariant| {
-        let timeline = if flipbook.is_some() {
-            shots.timeline.clone()
-        } else {
-            let mut timeline =
-                timing::variant(&shots.timeline, &input.name, loaded, Subject::View)?;
-            timing::close_loops(&mut timeline, loaded, Subject::View, |_| false);
-            timeline
-        };
+    let work = |(loaded, caps): (&LoadedVariant, Option<ViewCaps>)| {
+        let mut timeline = timeline_of(&shots, loaded)?;
         let context = loaded.context(
             Subject::View,
             Style {
@@ -115,11 +130,18 @@ pub fn work(
         if timeline.specs.is_empty() {
             return Ok(Work::Done(timeline.frames));
         }
+        let (shots, recipe) = match caps {
+            Some(caps) => (
+                Arc::new(shots.with_caps(&mut timeline, &caps.over_time)),
+                caps.recipe,
+            ),
+            None => (shots.clone(), loaded.recipe.clone()),
+        };
         let job = ViewJob {
             scene: scene.clone(),
-            shots: shots.clone(),
+            shots,
             timeline,
-            recipe: loaded.recipe.clone(),
+            recipe,
             context,
             light: view.light.clone(),
             environment: environment.clone(),
@@ -153,5 +175,8 @@ pub fn work(
     let note = shots.unplayed.first().map(|pointer| {
         format!("its clips also animate what a picture of it does not show, such as {pointer}")
     });
-    Ok((variants.iter().map(work).collect::<Result<_>>()?, note))
+    Ok((
+        variants.iter().zip(caps).map(work).collect::<Result<_>>()?,
+        note,
+    ))
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::task::Task;
 use crate::bake::context::Context;
-use crate::effects::Step;
+use crate::effects::{CAP_MATERIAL, Step};
 use crate::import;
 use crate::manifest::paths::{LAYERED_EXTENSIONS, has_extension};
 use crate::plan::names::check_globs;
@@ -168,6 +168,11 @@ fn names(context: &Context, task: &Task) -> Option<Names> {
     };
     let mut names = of_file(&task.input.path)?;
     if let Source::Model(view) = &task.input.source {
+        let mut variants = task.input.variants().iter();
+        let has_caps = variants.any(|variant| variant.recipe.adds_caps());
+        names
+            .materials
+            .extend(has_caps.then(|| CAP_MATERIAL.into()));
         for attachment in &view.attach {
             let attached = of_file(&attachment.path)?;
             names.nodes.extend(

@@ -32,7 +32,7 @@ impl<'a> Task<'a> {
     pub fn shared_settings(&self) -> Option<&'a TextureSettings> {
         match &*self.input.kind {
             TargetKind::Texture(settings) if settings.shared && self.input.is_model() => {
-                Some(settings)
+                Some(settings).filter(|_| !self.input.only_takes_caps())
             }
             _ => None,
         }
@@ -68,7 +68,7 @@ pub fn needs_device(input: &Input) -> bool {
     let has_steps = |Variant { recipe, .. }: &Variant| {
         !recipe.steps.is_empty() || recipe.all_selections().next().is_some()
     };
-    input.is_model() || input.variants().iter().any(has_steps)
+    (input.is_model() || input.variants().iter().any(has_steps)) && !input.draws_no_maps()
 }
 
 /// The files that its settings name: a picture's later frames and normal map, or a model's environment, textures and companions.

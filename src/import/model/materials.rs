@@ -53,6 +53,13 @@ pub fn read(document: &Document, used: &BTreeSet<Option<usize>>) -> Result<Mater
     Ok(materials)
 }
 
+/// A material that has no maps.
+pub fn plain(json: &Value) -> Result<Material> {
+    let mut materials = Materials::default();
+    materials.add(&Value::Null, json, [None; 6], false)?;
+    Ok(materials.list.remove(0))
+}
+
 impl Materials {
     fn add(
         &mut self,

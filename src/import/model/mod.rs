@@ -23,6 +23,7 @@ use crate::scene::{Document, Names, Property, Scene, material_name};
 use crate::settings::ViewSettings;
 use budget::Budget;
 pub use fbx::{Link, Role, links};
+pub use materials::plain as plain_material;
 pub use reading::Reading;
 pub use textures::decode as decode_texture;
 

@@ -1,0 +1,308 @@
+//! A model at rest as the ground for snow, and caps as primitives that move with it.
+
+use std::collections::BTreeMap;
+
+use glam::{Vec2, Vec3, Vec4};
+use rayon::prelude::*;
+
+use super::build::{CapVertex, Face, Ground, build};
+use super::bvh::Spot;
+use crate::diagnostic::Result;
+use crate::effects::CapShape;
+use crate::mesh::motion::Pose;
+use crate::mesh::pose::{Bounds, Deformer, Placement, carry_normal, check_reach, wound};
+use crate::pixels::Color;
+use crate::scene::{
+    AddedPrimitive, AlphaMode, Influence, MorphTarget, Primitive, Property, Scene, Vertex,
+    triangles,
+};
+
+const LEAST_BUDGET: usize = 2000;
+/// Snow lies on glass, but not on the clear parts of a card.
+const LEAST_ALPHA: f32 = 0.15;
+
+/// What a step's selectors may ask of a point.
+pub struct SurfacePoint {
+    pub node: usize,
+    pub material: usize,
+    pub position: Vec3,
+    /// From 0 at the model's foot to 1 at its top.
+    pub height: f32,
+    pub uv: Vec2,
+    /// Linear.
+    pub color: Vec4,
+}
+
+pub struct Bed<'a> {
+    scene: &'a Scene,
+    pose: Pose,
+    /// Each with the index of its first triangle, and whether it is mirrored.
+    placements: Vec<(Placement, usize, bool)>,
+    triangles: Vec<[Vec3; 3]>,
+    faces: Vec<Face>,
+    bounds: Bounds,
+}
+
+impl<'a> Bed<'a> {
+    /// `hides` is as for [`Placement::all`].
+    pub fn new(scene: &'a Scene, hides: impl Fn(&str) -> Option<bool>) -> Result<Self> {
+        let (pose, bodies) = (Pose::rest(scene), bodies(scene));
+        let (mut placements, mut all, mut faces) = (Vec::new(), Vec::new(), Vec::new());
+        for placement in Placement::all(scene, hides) {
+            let (deformer, primitive) = (
+                Deformer::new(scene, &pose, placement),
+                placement.primitive(scene),
+            );
+            let positions = Vec::from_iter(deformer.positions());
+            check_reach(positions.iter().copied())?;
+            placements.push((placement, all.len(), deformer.mirrors()));
+            let indices = wound(&primitive.indices, deformer.mirrors());
+            all.extend(triangles(&indices).map(|corners| corners.map(|corner| positions[corner])));
+            let material = &scene.materials[primitive.material];
+            let face = Face {
+                body: bodies[placement.node],
+                is_double_sided: material.double_sided,
+                has_holes: material.alpha != AlphaMode::Opaque,
+            };
+            faces.resize(all.len(), face);
+        }
+        Ok(Self {
+            scene,
+            pose,
+            placements,
+            bounds: Bounds::of(all.as_flattened().iter().copied()),
+            triangles: all,
+            faces,
+        })
+    }
+
+    /// The middle of its box.
+    pub fn centre(&self) -> Vec3 {
+        self.bounds.centre()
+    }
+
+    /// The longest side of its box.
+    pub fn size(&self) -> f32 {
+        self.bounds.size().max_element().max(f32::MIN_POSITIVE)
+    }
+
+    /// One primitive for each node that has snow. `weights` says how much each of some points takes it, from 0 to 1.
+    pub fn caps(
+        &self,
+        shape: &CapShape,
+        weights: impl Fn(&[SurfacePoint]) -> Result<Vec<f32>>,
+    ) -> Result<Vec<AddedPrimitive>> {
+        let ground = Ground {
+            triangles: &self.triangles,
+            faces: &self.faces,
+            is_solid: &|spot| {
+                let point = self.point(spot);
+                match self.scene.materials[point.material].alpha {
+                    AlphaMode::Mask { cutoff } => point.color.w >= cutoff,
+                    _ => point.color.w >= LEAST_ALPHA,
+                }
+            },
+        };
+        let budget = shape
+            .triangles
+            .unwrap_or(self.triangles.len().max(LEAST_BUDGET));
+        let (vertices, made) = build(&ground, shape, budget, |spots| {
+            weights(
+                &spots
+                    .par_iter()
+                    .map(|&spot| self.point(spot))
+                    .collect::<Vec<_>>(),
+            )
+        })?;
+        let mut by_node: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
+        for corners in made {
+            let [a, b, c] =
+                corners.map(|corner| self.source(vertices[corner as usize].spot).0.node);
+            by_node
+                .entry(if b == c { b } else { a })
+                .or_default()
+                .extend(corners);
+        }
+        Ok(by_node
+            .into_iter()
+            .filter_map(|(node, indices)| self.bind(node, &vertices, indices))
+            .collect())
+    }
+
+    /// The placement that a spot is on, and the three vertices of its primitive there, each with its weight.
+    fn source(&self, spot: Spot) -> (Placement, [(usize, f32); 3]) {
+        let triangle = spot.triangle as usize;
+        let after = self
+            .placements
+            .partition_point(|&(_, first, _)| first <= triangle);
+        let (placement, first, is_mirrored) = self.placements[after - 1];
+        let indices = &placement.primitive(self.scene).indices[3 * (triangle - first)..];
+        let order = if is_mirrored { [0, 2, 1] } else { [0, 1, 2] };
+        (
+            placement,
+            [0, 1, 2].map(|corner| {
+                (
+                    indices[order[corner]] as usize,
+                    spot.weights[corner].max(0.0),
+                )
+            }),
+        )
+    }
+
+    fn point(&self, spot: Spot) -> SurfacePoint {
+        let (placement, corners) = self.source(spot);
+        let primitive = placement.primitive(self.scene);
+        let material = &self.scene.materials[primitive.material];
+        let vertices = corners.map(|(corner, weight)| (&primitive.vertices[corner], weight));
+        let uvs = [0, 1].map(|set| {
+            vertices
+                .iter()
+                .map(|(it, weight)| Vec2::from(it.uv[set]) * weight)
+                .sum::<Vec2>()
+                .to_array()
+        });
+        let tint: Vec4 = vertices
+            .iter()
+            .map(|(it, weight)| Vec4::from(it.color) * weight)
+            .sum();
+        let texel = material.base_color_map.as_ref().map_or([1.0; 4], |map| {
+            let image = &self.scene.images[map.image];
+            let texel = map.texel(map.locator()(&uvs), image.dimensions().into());
+            Color(image[texel.into()].0.map(|byte| f32::from(byte) / 255.0)).linear()
+        });
+        let [a, b, c] = self.triangles[spot.triangle as usize];
+        let position = a * spot.weights.x + b * spot.weights.y + c * spot.weights.z;
+        SurfacePoint {
+            node: placement.node,
+            material: primitive.material,
+            position,
+            height: (position.y - self.centre().y) / self.bounds.size().y.max(1e-9) + 0.5,
+            uv: uvs[0].into(),
+            color: Vec4::from(material.base_color) * tint * Vec4::from(texel),
+        }
+    }
+
+    /// Triangles of the caps in a node's own space. `None` if the node is squashed flat, and so has no such space.
+    fn bind(
+        &self,
+        node: usize,
+        all: &[CapVertex],
+        mut indices: Vec<u32>,
+    ) -> Option<AddedPrimitive> {
+        let mut used = indices.clone();
+        used.sort_unstable();
+        used.dedup();
+        for index in &mut indices {
+            *index = used.partition_point(|other| other < index) as u32;
+        }
+        let own = Vec::from_iter(used.iter().map(|&index| all[index as usize]));
+        let sources = Vec::from_iter(own.iter().map(|vertex| {
+            let (placement, corners) = self.source(vertex.spot);
+            (placement.primitive(self.scene), corners)
+        }));
+        let holder = &self.scene.nodes[node];
+        let mut primitive = Primitive::default();
+        if holder.skin.is_some()
+            && sources
+                .iter()
+                .any(|(source, _)| !source.influences.is_empty())
+        {
+            primitive.influences = vec![
+                sources
+                    .iter()
+                    .map(|&(source, corners)| influence(source, corners))
+                    .collect(),
+            ];
+        }
+        for target in (0..holder.weights.len()).filter(|_| holder.instances.len() == 1) {
+            let offset = |&(source, corners): &(&Primitive, [(usize, f32); 3])| {
+                let offsets = source
+                    .targets
+                    .get(target)
+                    .map_or(&[][..], |it| &it.positions);
+                corners
+                    .iter()
+                    .filter_map(|&(corner, weight)| Some(offsets.get(corner)? * weight))
+                    .sum::<Vec3>()
+            };
+            primitive.targets.push(MorphTarget {
+                positions: sources.iter().map(offset).collect(),
+                normals: Vec::new(),
+                tangents: Vec::new(),
+            });
+        }
+
+        let deformer = Deformer::of_added(self.scene, &self.pose, node, &primitive);
+        let local = |(index, vertex): (usize, &CapVertex)| {
+            let inverse = deformer.matrix(index).inverse();
+            let morphs = primitive.targets.iter().zip(&holder.weights);
+            let morphed: Vec3 = morphs
+                .map(|(target, weight)| target.positions[index] * weight)
+                .sum();
+            let position = inverse.transform_point3(vertex.position) - morphed;
+            position.is_finite().then(|| Vertex {
+                position: position.into(),
+                normal: carry_normal(&inverse.matrix3, vertex.normal).into(),
+                color: [1.0; 4],
+                ..Vertex::default()
+            })
+        };
+        let vertices = own.iter().enumerate().map(local).collect::<Option<_>>()?;
+        (primitive.indices, primitive.vertices) = (wound(&indices, deformer.mirrors()), vertices);
+        Some(AddedPrimitive { node, primitive })
+    }
+}
+
+/// For each node, a number that it shares with the nodes that it cannot move against.
+fn bodies(scene: &Scene) -> Vec<u32> {
+    let mut moves = vec![false; scene.nodes.len()];
+    for clip in &scene.clips {
+        let keyed = clip
+            .channels
+            .iter()
+            .filter(|it| it.property.is_transform() || it.property == Property::Visible);
+        let keyed = keyed
+            .filter(|_| clip.retarget.is_none())
+            .map(|channel| channel.target);
+        keyed
+            .chain(clip.sliding_nodes())
+            .for_each(|node| moves[node] = true);
+    }
+    scene
+        .skins
+        .iter()
+        .flatten()
+        .for_each(|joint| moves[joint.node] = true);
+    let (mut bodies, count) = (vec![u32::MAX; moves.len()], moves.len() as u32);
+    for &index in &scene.node_order {
+        bodies[index] = match scene.nodes[index].parent {
+            _ if moves[index] => index as u32,
+            Some(parent) => bodies[parent],
+            None => u32::MAX,
+        };
+    }
+    for ((index, node), body) in (count..).zip(&scene.nodes).zip(&mut bodies) {
+        if node.skin.is_some() || !node.weights.is_empty() {
+            *body = index;
+        }
+    }
+    bodies
+}
+
+/// The four joints that weigh most at a point of a triangle.
+fn influence(primitive: &Primitive, corners: [(usize, f32); 3]) -> Influence {
+    let mut weights: BTreeMap<u16, f32> = BTreeMap::new();
+    for (corner, share) in corners {
+        for &(joint, weight) in primitive.influences.iter().flat_map(|set| &set[corner]) {
+            *weights.entry(joint).or_default() += share * weight;
+        }
+    }
+    let mut heaviest = Vec::from_iter(weights.into_iter().filter(|&(_, weight)| weight > 0.0));
+    heaviest.sort_by(|one, other| other.1.total_cmp(&one.1));
+    if heaviest.is_empty() {
+        heaviest.push((0, 1.0));
+    }
+    heaviest.resize(4, (0, 0.0));
+    let total: f32 = heaviest.iter().map(|(_, weight)| weight).sum();
+    std::array::from_fn(|at| (heaviest[at].0, heaviest[at].1 / total))
+}

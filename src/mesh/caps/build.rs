@@ -1,0 +1,78 @@
+//! From triangles to the caps on them.
+
+use glam::Vec3;
+
+use super::bvh::Spot;
+use super::samples::Samples;
+use super::terrain::Terrain;
+use super::{balls, cover, field, holes, icicles, joins, simplify, smooth, trim};
+use crate::diagnostic::Result;
+use crate::effects::CapShape;
+
+/// What the snow falls on.
+pub struct Ground<'a> {
+    /// In the world, counter-clockwise seen from their fronts.
+    pub triangles: &'a [[Vec3; 3]],
+    /// One for each triangle.
+    pub faces: &'a [Face],
+    /// Whether a face that has holes is there at a spot.
+    pub is_solid: &'a (dyn Fn(Spot) -> bool + Sync),
+}
+
+#[derive(Clone, Copy)]
+pub struct Face {
+    /// Faces that may move apart have different bodies, and no cap spans two.
+    pub body: u32,
+    pub is_double_sided: bool,
+    pub has_holes: bool,
+}
+
+/// In the world.
+#[derive(Clone, Copy)]
+pub struct CapVertex {
+    pub position: Vec3,
+    pub normal: Vec3,
+    /// The point of the ground that carries it.
+    pub spot: Spot,
+}
+
+/// The caps' vertices, and at most `budget` triangles. `weights` says how much each of some spots takes snow.
+pub fn build(
+    ground: &Ground,
+    shape: &CapShape,
+    budget: usize,
+    weights: impl Fn(&[Spot]) -> Result<Vec<f32>>,
+) -> Result<(Vec<CapVertex>, Vec<[u32; 3]>)> {
+    if shape.thickness <= 0.0 || ground.triangles.is_empty() {
+        return Ok(Default::default());
+    }
+    let terrain = Terrain::new(ground, shape, budget);
+    let mut samples = Samples::of(&terrain);
+    let shares = cover::cover(&mut samples, &terrain, shape, weights)?;
+    let balls = balls::balls(&terrain, shape, &samples, &shares);
+    drop(samples);
+    let mut sheet = field::skin(&balls);
+    smooth::smooth(&mut sheet, &balls, terrain.scale);
+    trim::trim(&mut sheet, &terrain, &balls);
+    holes::close(&mut sheet, &balls, terrain.scale);
+    joins::cut(&mut sheet, &terrain.joins);
+    let icicles = icicles::icicles(&terrain, shape, &balls, budget / 4);
+    simplify::simplify(&mut sheet, &terrain, budget - icicles.triangles.len())?;
+    simplify::raise(&mut sheet, &balls);
+    joins::close(&mut sheet, &terrain.joins, |ball| balls[ball as usize].foot);
+
+    let first = sheet.vertices.len() as u32;
+    sheet.vertices.extend(icicles.vertices);
+    sheet.triangles.extend(
+        icicles
+            .triangles
+            .iter()
+            .map(|corners| corners.map(|it| first + it)),
+    );
+    let vertices = sheet.vertices.iter().map(|vertex| CapVertex {
+        position: terrain.to_world.transform_point3(vertex.position),
+        normal: crate::scene::direction(terrain.to_world.transform_vector3(vertex.normal)),
+        spot: balls[vertex.ball as usize].spot,
+    });
+    Ok((vertices.collect(), sheet.triangles))
+}

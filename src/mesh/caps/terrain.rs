@@ -1,0 +1,181 @@
+//! The model as the snow meets it: on a grid of cells, with z towards the sky.
+
+use glam::{Affine3A, IVec2, Mat3, Vec2, Vec3, Vec3Swizzles};
+
+use super::build::{Face, Ground};
+use super::bvh::{Bvh, Hit, Spot};
+use super::joins::{Join, joins};
+use crate::effects::CapShape;
+use crate::mesh::pose::Bounds;
+use crate::scene::area_normal;
+
+/// The cells in the snow's full depth: the fewest that still make a layer, the usual number, and the most.
+const DEPTH_CELLS: [f32; 3] = [1.5, 4.0, 6.5];
+/// A model that would have fewer samples than this gets finer cells, for its thin parts.
+const FEW_SAMPLES: f32 = 20_000.0;
+/// The samples of the surface for each triangle of the budget, and the limits of their number.
+const SAMPLES_PER_TRIANGLE: f32 = 16.0;
+const SAMPLES: [f32; 2] = [150_000.0, 600_000.0];
+const MOST_CELLS: f32 = 3000.0;
+/// How many cells past a join are sampled, for the filters to read.
+const APRON: f32 = 24.0;
+
+pub struct Terrain<'a> {
+    pub ground: &'a Ground<'a>,
+    /// The ground's triangles, and then their mirror images past each join.
+    bvh: Bvh,
+    /// Which of the ground's triangles each of those is, and whether its last two corners are swapped.
+    sources: Vec<(u32, bool)>,
+    pub to_world: Affine3A,
+    pub joins: Vec<Join>,
+    /// The box in which snow may lie.
+    pub bounds: Bounds,
+    /// The cells in the snow's depth on open, level ground, once it has grown.
+    pub scale: f32,
+    /// That depth at this moment.
+    pub depth: f32,
+    /// Under 1 while the snow is too thin for the grid. It then lies in patches, which spread until they meet.
+    pub spread: f32,
+}
+
+impl<'a> Terrain<'a> {
+    pub fn new(ground: &'a Ground, shape: &CapShape, budget: usize) -> Self {
+        let across = [Vec3::X, Vec3::Z][usize::from(shape.up.x.abs() > 0.9)];
+        let across = across.reject_from_normalized(shape.up).normalize();
+        let turn = Mat3::from_cols(across, shape.up.cross(across), shape.up).transpose();
+        let corners = ground
+            .triangles
+            .as_flattened()
+            .iter()
+            .map(|&corner| turn * corner);
+        let bounds = Bounds::of(corners.clone());
+        let seen = ground
+            .triangles
+            .iter()
+            .zip(ground.faces)
+            .map(|(&corners, face)| {
+                let area = area_normal(corners).dot(shape.up) / 2.0;
+                f64::from(if face.is_double_sided {
+                    area.abs() / 2.0
+                } else {
+                    area.max(0.0)
+                })
+            });
+        let samples = (SAMPLES_PER_TRIANGLE * budget as f32).clamp(SAMPLES[0], SAMPLES[1]);
+        let seen = seen.sum::<f64>() as f32;
+        let [finest, usual] = [2, 1].map(|index| shape.peak_thickness / DEPTH_CELLS[index]);
+        // Modules must agree whatever their own areas.
+        let cell = if shape.period == Vec3::ZERO {
+            (seen / FEW_SAMPLES).sqrt().clamp(finest, usual)
+        } else {
+            usual
+        };
+        let cell = cell
+            .max((seen / samples).sqrt())
+            .max(bounds.size().max_element() / MOST_CELLS);
+        let scale = (shape.peak_thickness / cell).max(DEPTH_CELLS[0]);
+        // The grid lies in the world, so that modules are sampled alike.
+        let origin = (bounds.centre() / cell).round() * cell;
+        let to_cells = |point: Vec3| (point - origin) / cell;
+
+        let in_cells = |corners: &[Vec3; 3]| corners.map(|corner| to_cells(turn * corner));
+        let mut triangles = Vec::from_iter(ground.triangles.iter().map(in_cells));
+        let mut sources = Vec::from_iter((0..triangles.len() as u32).map(|index| (index, false)));
+        let mut joins = joins(corners, bounds, turn, shape.period);
+        let own = Bounds::of([bounds.low, bounds.high].map(to_cells));
+        // Squares meet a further neighbour across each corner, and hexagons do not.
+        let (mut bounds, mirrored) = (
+            own,
+            if joins.len() > 4 {
+                triangles.len()
+            } else {
+                usize::MAX
+            },
+        );
+        for join in &mut joins {
+            join.at = -join.past(origin) / cell;
+            for index in 0..triangles.len().min(mirrored) {
+                let ([a, b, c], (source, is_swapped)) = (triangles[index], sources[index]);
+                if [a, b, c].iter().any(|&it| join.past(it) > -2.0 * APRON) {
+                    triangles.push([a, c, b].map(|corner| join.mirror(corner)));
+                    sources.push((source, !is_swapped));
+                }
+            }
+            bounds = bounds.join(Bounds::of(
+                [own.low, own.high].map(|end| end + join.normal * APRON),
+            ));
+        }
+        let depth = scale * shape.thickness / shape.peak_thickness;
+        Self {
+            ground,
+            bvh: Bvh::new(triangles),
+            sources,
+            to_world: Affine3A::from_mat3_translation(
+                turn.transpose() * cell,
+                turn.transpose() * origin,
+            ),
+            joins,
+            bounds,
+            scale,
+            depth: depth.max(DEPTH_CELLS[0]),
+            spread: (depth / DEPTH_CELLS[0]).min(1.0),
+        }
+    }
+
+    /// The first column, and the one after the last.
+    pub fn columns(&self) -> [IVec2; 2] {
+        [self.bounds.low.floor(), self.bounds.high.ceil()].map(|end| end.xy().as_ivec2())
+    }
+
+    pub fn face(&self, hit: &Hit) -> Face {
+        self.ground.faces[self.sources[hit.spot.triangle as usize].0 as usize]
+    }
+
+    pub fn normal(&self, hit: &Hit) -> Vec3 {
+        area_normal(self.bvh.triangles[hit.spot.triangle as usize]).normalize_or_zero()
+    }
+
+    /// Where a hit lies on the ground's own triangles.
+    pub fn spot(&self, hit: &Hit) -> Spot {
+        let (triangle, is_swapped) = self.sources[hit.spot.triangle as usize];
+        Spot {
+            triangle,
+            weights: if is_swapped {
+                hit.spot.weights.xzy()
+            } else {
+                hit.spot.weights
+            },
+        }
+    }
+
+    fn is_solid(&self, hit: &Hit) -> bool {
+        !self.face(hit).has_holes || (self.ground.is_solid)(self.spot(hit))
+    }
+
+    /// The hits of a ray that falls through the whole model, from the top down, each with its height.
+    pub fn column(&self, at: Vec2) -> Vec<(f32, Hit)> {
+        let (top, mut hits) = (self.bounds.high.z + 1.0, Vec::new());
+        self.bvh.cast(at.extend(top), Vec3::NEG_Z, f32::MAX, |hit| {
+            hits.extend(self.is_solid(&hit).then_some((top - hit.distance, hit)));
+            f32::MAX
+        });
+        hits.sort_by(|one, other| other.0.total_cmp(&one.0));
+        hits
+    }
+
+    /// Whether snow falls on a point from this way. A single-sided face that is turned away from it stops none.
+    pub fn is_open(&self, point: Vec3, way: Vec3) -> bool {
+        let mut is_open = true;
+        self.bvh.cast(point, way, f32::MAX, |hit| {
+            is_open = (hit.is_front && !self.face(&hit).is_double_sided) || !self.is_solid(&hit);
+            if is_open { f32::MAX } else { 0.0 }
+        });
+        is_open
+    }
+
+    /// The first surface on the way from one point to another, whose `distance` is a share of that way.
+    pub fn between(&self, from: Vec3, to: Vec3) -> Option<Hit> {
+        self.bvh
+            .nearest(from, to - from, 1.0, |hit| self.is_solid(hit))
+    }
+}
