@@ -1,5 +1,5 @@
 // Calls a function of formats.js in a page that has a browser engine and PROJECT/snippet.js, and fails if the engine warns.
-// `draw` writes PROJECT/drawn.png, and any other function's result is printed as JSON.
+// `draw` and `drawModel` write PROJECT/drawn.png, and any other function's result is printed as JSON.
 // usage: node draw_formats.js PROJECT ENGINE FUNCTION [ARGUMENT...]
 
 import { callInPage, complaints, saveDataUrl } from "./serve.js";
@@ -12,6 +12,6 @@ const SCRIPTS = {
 };
 const [project, engine, name, ...args] = process.argv.slice(2);
 const result = await callInPage(project, [...SCRIPTS[engine], "/snippet.js"], "formats.js", name, ...args);
-if (name === "draw") saveDataUrl(`${project}/drawn.png`, result);
+if (name.startsWith("draw")) saveDataUrl(`${project}/drawn.png`, result);
 else console.log(JSON.stringify(result));
 process.exitCode = complaints.length > 0 ? 1 : 0;

@@ -103,6 +103,20 @@ export async function countTextures(...models) {
   return count(...loaded.map((model) => model.scene)) - before;
 }
 
+/** Draws a model from the front, lit evenly, in a view of 4 units about the origin. Its clips have played for a second. */
+export async function drawModel(url) {
+  const { renderer, scene } = await startThree(128, 128);
+  const { GLTFLoader } = await import("three/addons/loaders/GLTFLoader.js");
+  const model = await new GLTFLoader().loadAsync(url);
+  const mixer = new THREE.AnimationMixer(model.scene);
+  for (const clip of model.animations) mixer.clipAction(clip).play();
+  mixer.update(1);
+  scene.add(model.scene, new THREE.AmbientLight(0xffffff, Math.PI));
+  renderer.setClearColor(0);
+  renderer.render(scene, new THREE.OrthographicCamera(-2, 2, 2, -2, -10, 10));
+  return renderer.domElement.toDataURL();
+}
+
 /** The page that PixiJS takes when it may choose among `src`, and the anchor of a nine-slice of each of `frames`. */
 export async function chooseAndSlice(src, ...frames) {
   const sheet = await loadAtlas(src);

@@ -2,6 +2,7 @@
 
 mod animation;
 mod camera;
+mod caps;
 mod corpus;
 mod damaged;
 mod fbx;

@@ -146,6 +146,72 @@ fn bevy_loads_every_setting_and_compiles_the_constants() {
     output_of(Command::new(repository("tools/bevy/run")).arg(project.path("")));
 }
 
+/// Two red cubes under caps of snow. A clip lifts the left one by its joint, and lowers the right one, which is mirrored.
+fn assert_draws_caps(draw: impl Fn(&Project, &str)) {
+    let mut model = Gltf::new();
+    let red =
+        json!({"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1], "metallicFactor": 0}});
+    let left = Mesh::cube().moved(glam::Affine3A::from_translation(glam::Vec3::NEG_X));
+    model.add(&left, red.clone(), json!({"name": "left", "skin": 0}));
+    model.add(
+        &Mesh::cube(),
+        red,
+        json!({"name": "right", "translation": [1, 0, 0], "scale": [-1, 1, 1]}),
+    );
+    let joint = model.push("nodes", json!({"name": "joint"}));
+    let binds = model.accessor(&[glam::Mat4::IDENTITY.to_cols_array()]);
+    model.push(
+        "skins",
+        json!({"joints": [joint], "inverseBindMatrices": binds}),
+    );
+    model.skin_mesh(0, &[[0; 4]; 24], &[[1.0, 0.0, 0.0, 0.0]; 24]);
+    model.clip(
+        "move",
+        joint,
+        "translation",
+        &[(0.0, [0.0; 3]), (2.0, [0.0, 1.0, 0.0])],
+    );
+    let second = model.clip(
+        "move",
+        1,
+        "translation",
+        &[(0.0, [1.0, 0.0, 0.0]), (2.0, [1.0, -1.0, 0.0])],
+    );
+    model.merge_clip(second);
+    let project = Project::new(
+        "[texture.winter]\ninput = 'cubes.glb'\nrecipe = [{ effect = 'snow', form = 'mesh', thickness = 0.25 }]",
+    );
+    project.write("cubes.glb", model.glb());
+    project.build();
+    draw(&project, "/output/winter/cubes.glb");
+
+    let drawn = project.image("drawn.png");
+    let lit_at = |x: f32, y: f32| {
+        let [red, green, ..] = drawn[((64.0 + 32.0 * x) as u32, (64.0 - 32.0 * y) as u32)].0;
+        [red > 128, green > 128]
+    };
+    for (x, top) in [(-1.0, 1.0), (1.0, 0.0)] {
+        let column = [-0.5, 0.1, 0.6].map(|above| lit_at(x, top + above));
+        assert_eq!(
+            column,
+            [[true, false], [true; 2], [false; 2]],
+            "cube, snow and sky at {x}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs Node and Chromium"]
+fn three_draws_caps_that_move_with_their_nodes_and_skins() {
+    assert_draws_caps(|project, model| drop(in_browser(project, "three", &["drawModel", model])));
+}
+
+#[test]
+#[ignore = "needs Godot 4 and Xvfb"]
+fn godot_draws_caps_that_move_with_their_nodes_and_skins() {
+    assert_draws_caps(|project, model| in_godot(project, &["draw_model.gd", model]));
+}
+
 #[test]
 #[ignore = "needs Node and Chromium"]
 fn three_uploads_a_shared_sets_maps_once() {
