@@ -24,6 +24,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("sprites", nargs="?", type=Path, default="input/icons", help="a folder of PNG sprites")
     add("--prop", type=Path, default="input/props/rock.glb", help="a .glb with UVs, to snow on")
+    add("--house", type=Path, default="input/props/cabin.glb", help="a .glb, for snow as geometry")
     add("--character", type=Path, default="input/models/robot.glb", help="an animated .glb")
     add("--kit", type=Path, default="input/props", help="a folder of models, to snow on together")
     add("--clip", default="Walk", help="the character's animation (default: %(default)s)")
@@ -43,7 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     arguments.fxbake = Path(program).absolute()
     if not any(arguments.sprites.rglob("*.[pP][nN][gG]")):
         parser.error(f"{arguments.sprites} is not a folder that holds PNG files")
-    for model in (arguments.prop, arguments.character):
+    for model in (arguments.prop, arguments.house, arguments.character):
         if not model.is_file() or model.suffix.lower() != ".glb":
             parser.error(f"{model} is not a .glb file")
     return arguments
@@ -58,6 +59,7 @@ def main() -> int:
             scratch=Path(scratch),
             sprite_tree=arguments.sprites,
             prop=arguments.prop.absolute(),
+            house=arguments.house.absolute(),
             character=arguments.character.absolute(),
             clip=arguments.clip,
             kit=arguments.kit,

@@ -127,6 +127,23 @@ def snow(folder: Path, size: int) -> Output:
     return Output(png_bytes(folder))
 
 
+def caps(folder: Path) -> Output:
+    """The model has triangles in a material that is named for snow."""
+    paths = list(folder.rglob("*.glb"))
+    expect(len(paths) == 1, "there is not one model")
+    data = paths[0].read_bytes()
+    model = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+    names = [material.get("name", "") for material in model["materials"]]
+    corners = sum(
+        model["accessors"][primitive["indices"]]["count"]
+        for mesh in model["meshes"]
+        for primitive in mesh["primitives"]
+        if "material" in primitive and names[primitive["material"]].startswith("Snow")
+    )
+    expect(corners, "the model has no snow")
+    return Output(len(data), triangles=corners // 3)
+
+
 def check_turntable(frames: Sequence[Pixels]) -> None:
     expect(len(frames) == 64, f"there are {len(frames)} frames, not 64")
     expect(len({frame.tobytes() for frame in frames}) > 32, "the model does not turn and move")

@@ -15,6 +15,7 @@ from .workload import Workload
 
 Manner = Callable[[Project, Path], Run]
 SNOW = '[texture.snow]\nrecipe = [{ effect = "snow" }]'
+CAPS = '[texture.snow]\nrecipe = [{ effect = "snow", form = "mesh" }]'
 
 
 def count(sprites: Path) -> str:
@@ -123,6 +124,11 @@ def snow(workload: Workload) -> Job:
     return Job("Snow at 2048, every default", bake_snow(workload), rivals.snow(workload))
 
 
+def caps(workload: Workload) -> Job:
+    side = Side("fxbake", Project(workload.fxbake, workload.house, CAPS).cold, checks.caps)
+    return Job("Snow as geometry on a house", side, rivals.real_snow(workload))
+
+
 def turntable(workload: Workload, has_shadows: bool) -> Job:
     target = "[atlas.turntable]\ncamera = { size = 256, directions = 8 }\nposes = 8\n"
     target += "" if has_shadows else "light = { shadows = false, occlusion = 0 }\n"
@@ -176,10 +182,17 @@ def texture_set(workload: Workload) -> Job:
 def million(workload: Workload) -> Job:
     def side(uv: str) -> Side:
         target = f'[texture.snow]\nsize = 4096\nuv = "{uv}"\nrecipe = [{{ effect = "snow" }}]'
-        project = Project(workload.fxbake, workload.million_triangles, target)
+        project = Project(workload.fxbake, workload.ring(1_000_000), target)
         return Side(f'fxbake, `uv = "{uv}"`', project.cold, partial(checks.snow, size=4096))
 
     return Job("Snow at 4096 on a million triangles", side("unwrap"), side("keep"), "time")
+
+
+def million_caps(workload: Workload) -> Job:
+    def side(triangles: int) -> Side:
+        return Side("", Project(workload.fxbake, workload.ring(triangles), CAPS).cold, checks.caps)
+
+    return tenfold_job("Snow as geometry, by the model's triangles", 100_000, side)
 
 
 def widths(workload: Workload, sources: Path, title: str) -> Job:
@@ -225,6 +238,7 @@ JOBS: dict[str, Callable[[Workload], Job]] = {
     "burn": partial(flipbooks, job="burn"),
     "snow-colour": snow_colour,
     "snow": snow,
+    "caps": caps,
     "turntable": partial(turntable, has_shadows=False),
     "turntable-shadows": partial(turntable, has_shadows=True),
     "tenfold": tenfold,
@@ -233,6 +247,7 @@ JOBS: dict[str, Callable[[Workload], Job]] = {
     "targets": targets,
     "texture-set": texture_set,
     "million": million,
+    "million-caps": million_caps,
     "wide-sprites": wide_sprites,
     "wide-poster": wide_poster,
     "shared-sprites": shared_sprites,

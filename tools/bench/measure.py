@@ -39,6 +39,7 @@ class Output:
     size: int
     occupancy: float | None = None
     pixels: int = 0
+    triangles: int = 0
 
 
 @dataclass(frozen=True)

@@ -32,9 +32,10 @@ def row(title: str, result: Result, comparison: str) -> str:
         reason = f"missing: {', '.join(result.missing)}" if result.missing else "**failed**"
         return f"| {title} | {result.label} | {reason} | | | | |"
     peak_bytes = max(run.peak_bytes or 0 for run in result.runs)
+    added = result.output.triangles
     cells = [
         title,
-        result.label,
+        result.label + (f", adding {added:,} triangles" if added else ""),
         f"{seconds(result):.3f}",
         comparison,
         f"{result.output.size / 1e6:.2f}",

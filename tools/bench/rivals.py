@@ -106,6 +106,15 @@ def snow(workload: Workload) -> Side:
     )
 
 
+def real_snow(workload: Workload) -> Side:
+    return Side(
+        "Blender's Real Snow",
+        lambda folder: blender("real_snow_blender", workload.house, folder / "output/snowy.glb"),
+        checks.caps,
+        missing("blender"),
+    )
+
+
 def turntable(workload: Workload, has_shadows: bool) -> Side:
     def run(folder: Path) -> Run:
         sheet = folder / "output/turntable.png"

@@ -34,6 +34,7 @@ class Workload:
     scratch: Path
     sprite_tree: Path
     prop: Path
+    house: Path
     character: Path
     clip: str
     kit: Path
@@ -74,10 +75,11 @@ class Workload:
         poster.save(folder / "poster.png")
         return folder
 
-    @cached_property
-    def million_triangles(self) -> Path:
+    def ring(self, triangles: int) -> Path:
         """A rippled, closed ring whose UVs fill the texture once."""
-        u, v = np.meshgrid(np.linspace(0, 1, 1001), np.linspace(0, 1, 501), indexing="ij")
+        rows = round((triangles / 4) ** 0.5)
+        steps = np.linspace(0, 1, 2 * rows + 1), np.linspace(0, 1, rows + 1)
+        u, v = np.meshgrid(*steps, indexing="ij")
         around, across = u % 1 * 2 * np.pi, v % 1 * 2 * np.pi
         thickness = 0.4 + 0.04 * np.sin(around * 14) * np.sin(across * 5)
         thickness += 0.004 * np.sin(around * 90 + across * 31)
@@ -89,7 +91,7 @@ class Workload:
         glb.primitive(
             mesh, material("Clay", "#8a5a44"), NORMAL=mesh.smooth_normals(), TEXCOORD_0=uvs
         )
-        path = self.scratch / "ring.glb"
+        path = self.scratch / f"ring-{triangles}.glb"
         path.write_bytes(glb.encode())
         return path
 

@@ -5,23 +5,9 @@ arguments: MODEL OUTPUT.png
 
 import bpy
 
-from tools.bench.peers.blender_scene import Blender, arguments, load, save
+from tools.bench.peers.blender_scene import Blender, arguments, join_meshes, load, save
 
 SIZE = 2048
-
-
-def join_meshes(scene: Blender) -> Blender:
-    """Baked one by one, each mesh's margin would paint over the islands before it."""
-    meshes = [item for item in scene.objects if item.type == "MESH" and item.data.polygons]
-    for item in scene.objects:
-        item.select_set(item in meshes)
-    bpy.context.view_layer.objects.active = meshes[0]
-    bpy.ops.object.make_single_user(object=True, obdata=True)
-    bpy.ops.object.convert(target="MESH")
-    bpy.ops.object.parent_clear(type="CLEAR_KEEP_TRANSFORM")
-    if len(meshes) > 1:
-        bpy.ops.object.join()
-    return bpy.context.object
 
 
 def add_snow(material: Blender, extent: float, image: Blender) -> None:
@@ -62,6 +48,7 @@ def add_snow(material: Blender, extent: float, image: Blender) -> None:
 
 def main(model: str, output: str) -> None:
     scene = load(model)
+    # Baked one by one, each mesh's margin would paint over the islands before it.
     mesh = join_meshes(scene)
     image = bpy.data.images.new("snow", SIZE, SIZE)
     if not mesh.material_slots:
