@@ -110,8 +110,30 @@ impl Behaviour {
 pub enum SkyVisibility {
     /// For `sky_seen`.
     Rays { up: Vec3 },
-    /// For `relief`: the model's heights, smoothed over `radius`. Along an axis with a `period`, other modules adjoin it.
-    Heights { up: Vec3, radius: f32, period: Vec3 },
+    /// For `deposit_at`, by an effect that changes nothing where the deposit does not reach.
+    Deposit(Fall),
+    /// For `deposit_at`, by an effect that only reads from it where the sky is open.
+    Shelter(Fall),
+}
+
+/// How something falls from the sky onto a model. Lengths are in the model's units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fall {
+    pub up: Vec3,
+    /// The scale of its rounded edges.
+    pub cell: f32,
+    /// The cosine of the steepest slope that holds it.
+    pub steepest: f32,
+    pub occlusion: f32,
+    pub crumble: f32,
+    pub patch_size: f32,
+    pub seed: u32,
+    /// A module's size along each axis, or 0. Along an axis that has one, other modules adjoin the model.
+    pub period: Vec3,
+    /// Whether the roads and the water of a piece of ground stay bare.
+    pub spares_paths: bool,
+    /// Whether the effect draws no border and no fine pattern where the deposit is dense.
+    pub is_unbroken: bool,
 }
 
 /// Which function runs on a mesh seen through a camera, for an effect that has both.

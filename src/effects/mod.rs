@@ -19,7 +19,7 @@ mod shine;
 mod snow;
 mod step;
 
-pub use behaviour::{Behaviour, Canvas, SkyVisibility, StepContext, Subject};
+pub use behaviour::{Behaviour, Canvas, Fall, SkyVisibility, StepContext, Subject};
 pub use caps::{CAP_MATERIAL, CapShape};
 pub use effect::Effect;
 pub use recipe::Recipe;

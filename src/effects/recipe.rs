@@ -1,6 +1,6 @@
 //! A list of steps: where each runs, and whether it can.
 
-use super::behaviour::{Defaults, Form, StepContext, Subject};
+use super::behaviour::{Defaults, Fall, Form, SkyVisibility, StepContext, Subject};
 use super::effect::Effect;
 use super::runtime::Runtime;
 use super::selection::{Colors, Selection};
@@ -293,16 +293,41 @@ impl Recipe {
 
     /// Whether the result depends on where a point of the surface is or which way it faces.
     pub fn varies_over_surface(&self) -> bool {
-        self.selections().any(Selection::judges_place)
-            || self
-                .steps
-                .iter()
-                .map(|step| step.effect.surface())
-                .any(|usage| {
-                    PLACE_MEMBERS
-                        .iter()
-                        .any(|member| usage.reads(member) || usage.writes(member))
-                })
+        self.steps.iter().any(varies_over_surface)
+    }
+
+    /// What falls on a model that is baked, if the result depends on a point's place by that alone.
+    pub fn falls(&self, context: StepContext) -> Option<Vec<Fall>> {
+        let steps = self.prepare(context).surface;
+        let fall = |step: &Step| {
+            let values = [step.at(0.0)];
+            match step.effect.behaviour.sky?(&values[0], &values)? {
+                SkyVisibility::Deposit(fall) => Some(Fall {
+                    is_unbroken: fall.is_unbroken && step.selection.is_none(),
+                    ..fall
+                }),
+                SkyVisibility::Rays { .. } | SkyVisibility::Shelter(_) => None,
+            }
+        };
+        steps[..self.steps.len()]
+            .iter()
+            .filter(|step| varies_over_surface(step))
+            .map(fall)
+            .collect()
+    }
+
+    /// If it ends in opaque snow, which could lie over a model as a second layer: the steps before that, and the snow.
+    pub fn around_overlay(&self, context: StepContext) -> Option<[Self; 2]> {
+        let first = self.steps.iter().position(varies_over_surface)?;
+        let [under, over] =
+            [&self.steps[..first], &self.steps[first..]].map(|steps| Self::new(steps.to_vec()));
+        let is_opaque = |step: &Step| match step.at(0.0).get("color") {
+            Some(Value::Color(color)) => color.0[3] == 1.0,
+            _ => true,
+        };
+        let only_falls = over.falls(context)?.len() == over.steps.len();
+        let fades = under.steps.iter().any(|step| step.effect.fades_surface());
+        (only_falls && !fades && over.steps.iter().all(is_opaque)).then_some([under, over])
     }
 
     pub fn bends_normals(&self) -> bool {
@@ -317,4 +342,12 @@ impl Recipe {
             .iter()
             .any(|step| step.effect.surface().sets("emission"))
     }
+}
+
+fn varies_over_surface(step: &Step) -> bool {
+    let usage = step.effect.surface();
+    step.selection.as_ref().is_some_and(Selection::judges_place)
+        || PLACE_MEMBERS
+            .iter()
+            .any(|member| usage.reads(member) || usage.writes(member))
 }

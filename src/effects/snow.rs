@@ -1,6 +1,6 @@
 //! Snow's view of the sky, and the defaults that suit a model's size.
 
-use super::behaviour::{Behaviour, Defaults, Form, SkyVisibility, Subject};
+use super::behaviour::{Behaviour, Defaults, Fall, Form, SkyVisibility, Subject};
 use crate::pixels::Color;
 use crate::shader::{Value, Values};
 
@@ -36,6 +36,8 @@ fn defaults(step: &mut Defaults) {
             if step.context.is_tileset { 2.0 } else { 7.0 },
         );
     }
+    let is_level = step.context.subject != Subject::Picture || step.context.is_tileset;
+    step.number("paths", f64::from(u8::from(is_level)));
     let size = step.context.model_size;
     // Modules must agree whatever their own sizes.
     let period = match step.values.get("tile").map(|tile| tile.at(0.0)) {
@@ -63,26 +65,49 @@ fn check(values: &Values, _: Subject) -> Option<String> {
     (values.vector("tile").min_element() < 0.0).then(|| "`tile` cannot be negative".into())
 }
 
+/// Whether it lies as an opaque layer, and not by the formula.
+fn is_layer(values: &Values) -> bool {
+    values.number("crumble") > 0.0 || values.number("thickness") > 0.0
+}
+
 fn sky(values: &Values, moments: &[Values]) -> Option<SkyVisibility> {
     let up = values.direction("direction");
-    let is_shaped = |values: &Values| {
-        values.number("crumble") > 0.0
-            || values.number("thickness") > 0.0
-            || values.get("tile").is_some()
-    };
-    if moments.iter().any(is_shaped) {
-        // Matches `lip_width` in the shader.
-        let lip = values
-            .number("thickness")
-            .max(0.05 * values.number("patch_size"));
-        return Some(SkyVisibility::Heights {
-            up,
-            radius: 0.75 * lip,
-            period: values.vector("tile"),
-        });
+    if moments.iter().any(is_layer) {
+        return Some(SkyVisibility::Deposit(fall(values)));
+    }
+    if values.get("tile").is_some() {
+        // Rays would miss the next module. The formula judges slopes itself, and reads only the shelter of this.
+        let fall = Fall {
+            steepest: 0.05,
+            occlusion: 1.0,
+            spares_paths: false,
+            ..fall(values)
+        };
+        return Some(SkyVisibility::Shelter(fall));
     }
     moments
         .iter()
         .any(|values| values.number("occlusion") > 0.0)
         .then_some(SkyVisibility::Rays { up })
+}
+
+fn fall(values: &Values) -> Fall {
+    let (patch_size, half) = (
+        values.number("patch_size"),
+        0.5_f32.powf(values.number("power").recip()),
+    );
+    Fall {
+        up: values.direction("direction"),
+        cell: 0.8 * values.number("thickness").max(0.12 * patch_size),
+        steepest: values.number("falloff") * half - values.number("offset"),
+        occlusion: values.number("occlusion"),
+        crumble: values.number("crumble"),
+        patch_size,
+        seed: values.number("seed") as u32,
+        period: values.vector("tile"),
+        spares_paths: values.number("paths") >= 0.5,
+        is_unbroken: values.number("amount") == 1.0
+            && values.number("noise") == 0.0
+            && values.get("texture").is_none(),
+    }
 }

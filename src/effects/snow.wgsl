@@ -39,6 +39,8 @@ struct Params {
     noise_texture: Pattern,
     /// How much shelter keeps snow off. @default 1 @range 0 1
     occlusion: f32,
+    /// How clear the paths and the water of a piece of ground stay, so that a level can still be read. On a model they are bare from 0.5 up. Unless set, 1 on a model or a tileset, and 0 on other pictures. @optional @range 0 1
+    paths: f32,
     /// The snow's colour. It multiplies `texture`, and its alpha thins the snow. Unless set, a cool white, or white with a texture. @optional
     color: Color,
     /// A tiling picture of snow. @optional
@@ -62,6 +64,7 @@ override OCCLUSION: u32;
 override CRUMBLE: u32;
 override THICKNESS: u32;
 override TILE: u32;
+override PATHS: u32;
 // Which of the scene's skies is this step's, as the renderer sets it.
 override SKY: i32;
 
@@ -90,26 +93,7 @@ fn shelter(sky_share: f32) -> f32 {
     return mix(1.0, smoothstep(0.12, 0.6, sky_share), params.occlusion);
 }
 
-// A field is a `vec4f`: its gradient in the world, then its value.
-
-fn constant(value: f32) -> vec4f {
-    return vec4(0.0, 0.0, 0.0, value);
-}
-
-fn least(one: vec4f, other: vec4f) -> vec4f {
-    return select(one, other, other.w < one.w);
-}
-
-// Rounded where the two meet, so that no crease shows.
-fn greatest(one: vec4f, other: vec4f) -> vec4f {
-    return mix(other, one, saturate(0.5 + (one.w - other.w)));
-}
-
-fn size_of(field: vec4f) -> vec4f {
-    return field * sign(field.w);
-}
-
-// Noise with blobs of this many patches. It lies in the world, so that neighbouring models continue it.
+// The gradient and then the value of noise with blobs of this many patches. It lies in the world, so that neighbouring models continue it.
 fn noise_field(rest: vec3f, patches_wide: f32, seed: u32) -> vec4f {
     let side = patches_wide * select(params.patch_size, model_size() / params.noise_scale, params.noise_scale > 0.0 && NOISE_TEXTURE == 0u);
     let repeats = params.tile > vec3(0.0);
@@ -134,96 +118,107 @@ struct Cover {
 
 // What both kinds of snow read. A driver translates a function once for every call, even one that a constant rules out.
 struct Fields {
-    ground: Relief,
+    deposit: Deposit,
     broad: vec4f,
     fine: vec4f,
 }
 
-fn by_formula(point: Surface, fields: Fields) -> Cover {
+// How far snow has fallen past a point, which it has reached above 0. It reaches level tops first and its border last.
+fn fallen(amount: f32, upness: f32, rise: f32, fields: Fields) -> f32 {
+    let lateness = 0.5 * (1.0 - upness) + 0.25 * (1.0 - rise) + 0.33 + 0.55 * fields.broad.w + 0.2 * fields.fine.w;
+    return amount - clamp(lateness, 0.04, 0.96) + f32(amount >= 1.0) * 1e3 - f32(amount <= 0.0) * 1e3;
+}
+
+fn by_formula(point: Surface, fields: Fields, amount: f32) -> Cover {
     var mask = facing(point.normal);
     if NOISE != 0u && NOISE_TEXTURE == 0u {
         mask *= patches(noise_pattern(fields.broad.w + 0.5 * fields.fine.w));
     }
     if OCCLUSION != 0u && TILE != 0u {
-        mask *= shelter(fields.ground.open.w);
+        mask *= shelter(fields.deposit.density);
     } else if OCCLUSION != 0u {
         mask *= shelter(sky_seen(point, SKY, select(0, SKY_RAYS, mask > 0.0)));
     }
+    mask *= saturate(0.5 + 12.5 * fallen(amount, dot(point.normal, params.direction), mask, fields));
     return Cover(mask, mix(point.normal, point.smooth_normal, 0.8), 1.0);
 }
 
-// Matches `sky` in snow.rs.
-fn lip_width() -> f32 {
-    return max(params.thickness, 0.05 * params.patch_size);
-}
+// Snow lies where the deposit is denser than a level that noise varies. Each reason for snow or against it is a distance
+// inside its border, in the deposit's cells.
+fn as_a_layer(point: Surface, fields: Fields, amount: f32) -> Cover {
+    let deposit = fields.deposit;
+    let density = max(deposit.density, 1e-3);
+    let face = point.smooth_normal;
+    let upness = dot(face, params.direction);
+    let ragged = (fields.broad + 0.4 * fields.fine) * params.crumble;
+    // Snow that is much thinner than a cell has no lip.
+    let thinness = saturate(1.0 - 1.6 * params.thickness / deposit.cell);
+    let breadth = smoothstep(0.3, 0.65, deposit.breadth);
 
-// The change of `value` for each unit along the surface.
-fn gradient_of(value: f32, point: Surface) -> vec3f {
-    let across = cross(dpdy(point.position), point.smooth_normal);
-    let down = cross(point.smooth_normal, dpdx(point.position));
-    let area = dot(dpdx(point.position), across);
-    return select(vec3(0.0), (dpdx(value) * across + dpdy(value) * down) / area, abs(area) > 0.01 * scene.pixel_width * scene.pixel_width / 9.0);
-}
+    // Ledges in a normal map draw the border out, and its pits push it back.
+    let pull = 7.0 * ragged.w + 1.2 * (dot(normalize(point.normal), params.direction) - upness);
+    let on_wall = mix(0.26, 0.185, breadth) - mix(0.05, 0.115, breadth) * pull / sqrt(1.0 + pull * pull);
+    // The corner of an open top is only a quarter as dense as its middle, and must not be bare.
+    let level = mix(on_wall, min(on_wall, 0.17), smoothstep(0.6, 0.95, upness));
+    let across = deposit.gradient - face * dot(face, deposit.gradient);
+    var inside = (deposit.density - level) / max(length(across), 0.12);
 
-// Each reason for snow or against it is a field of the distance inside the snow's border, in lip widths. The snow lies
-// where they come to more than 0, and the gradient gives its lip.
-fn as_a_layer(point: Surface, fields: Fields) -> Cover {
-    let lip = lip_width();
-    let ground = fields.ground;
-    let broad = fields.broad;
-    let fine = fields.fine;
-    let drifts = noise_field(point.rest, 1.9, 2u);
-    let ragged = (broad + 0.4 * fine) * params.crumble;
+    // The field also reaches through a thin roof. There it grows only upwards, and at an edge it grows inwards too.
+    let depth = dot(deposit.gradient, deposit.normal) / density;
+    let inwards = deposit.gradient / density - deposit.normal * depth;
+    inside = min(inside, 0.55 + 2.8 * length(inwards) + 1.5 * max(upness, 0.0) - depth);
+    let lean = dot(face, normalize(deposit.normal + 1.01 * params.direction));
+    inside = min(inside, 5.0 * (lean - mix(mix(-0.15, -0.55, breadth), 0.3, thinness)));
 
-    let upness = dot(point.smooth_normal, params.direction);
-    let margin = params.offset - params.falloff * raise(0.5, 1.0 / params.power);
-    // Ledges in a normal map catch snow, and its pits lose none.
-    let ledge = 0.8 * max(dot(point.normal, params.direction) - upness, 0.0);
-    let slope = vec4(gradient_of(upness, point), upness + ledge + margin) * 5.0;
-    var inside = least(slope, mix(constant(3.0), (ground.open - constant(0.5)) * 6.0, params.occlusion)) + 2.5 * ragged;
-    let on_top = saturate(inside.w + 1.0);
-    if THICKNESS != 0u {
-        // It hangs down from what is level enough to hold it, and climbs a little way up from there.
-        let fall = saturate((1.0 + margin) / 0.6) * params.thickness / lip;
-        let hanging = constant(2.4 * fall - 0.8) - size_of(ground.below_top) / lip + 4.0 * fall * ragged;
-        let climbing = constant(1.5 * fall - 0.8) - size_of(ground.above_bottom) / lip + 2.0 * fall * ragged;
-        let overhang = constant(5.0 * upness + 2.5);
-        inside = greatest(inside, least(greatest(hanging, climbing), overhang));
-    }
+    var rise = saturate((deposit.density - level) / 0.2);
+    var cut = 12.0 * fallen(amount, dot(deposit.normal, params.direction), saturate(deposit.density), fields);
+    var slope = vec3(0.0);
     if NOISE != 0u && NOISE_TEXTURE == 0u {
-        let blobs = noise_field(point.rest, 1.0, 3u) + 0.5 * ragged;
-        inside = least(inside, (blobs + constant(mix(0.9, 0.25, sqrt(params.noise)))) / (0.1 + params.noise_falloff));
+        let blobs = (noise_field(point.rest, 1.0, 3u) + 0.5 * ragged) / (0.1 + params.noise_falloff);
+        let within = blobs.w + mix(0.9, 0.25, sqrt(params.noise)) / (0.1 + params.noise_falloff);
+        cut = min(cut, within);
+        slope = blobs.xyz * deposit.cell * 1.2 * saturate(1.0 - within);
     }
+    rise = min(rise, saturate(cut));
+    let mask = saturate(0.5 + min(inside, cut) / clamp(0.75 * scene.pixel_width / deposit.cell, 0.02, 2.0)) * f32(deposit.density > 0.01);
 
-    let rise = saturate(inside.w);
-    let mask = smoothstep(0.0, clamp(scene.pixel_width * length(inside.xyz), 0.08, 1.0), inside.w);
-    // The lip is a quarter of a circle.
-    let steepness = (1.0 - rise) / sqrt(max(rise * (2.0 - rise), 0.2));
-    let bumps = params.thickness * (0.7 * steepness * inside.xyz + 1.1 * drifts.xyz + 0.2 * broad.xyz + 0.03 * fine.xyz);
-    let fill = 0.85 * ground.nearness * mix(0.7 * rise, 1.0, on_top) * params.thickness / lip;
-    let base = normalize(mix(point.smooth_normal, ground.normal, fill));
-    let along = bumps - base * dot(base, bumps);
-    return Cover(mask, base - along / sqrt(1.0 + 0.5 * dot(along, along)), rise);
+    // Towards an edge it rounds off, and down a wall it turns to face outwards.
+    let edge = smoothstep(0.0, 1.0, (0.95 - deposit.density) / 0.55) * (1.0 - thinness);
+    let drifts = noise_field(point.rest, 1.9, 2u);
+    let bumps = slope * (1.0 - thinness) + params.thickness * (1.1 * drifts.xyz + 0.2 * fields.broad.xyz + 0.03 * fields.fine.xyz);
+    let top = normalize(mix(deposit.normal, face, 0.9 * thinness));
+    let along = bumps - top * dot(top, bumps);
+    let lip = top * mix(1.0, clamp(0.9 - 0.35 * depth, 0.35, 1.0), edge) - edge * inwards / max(1.0, 0.8 * length(inwards));
+    let normal = normalize(lip - along / sqrt(1.0 + 0.5 * dot(along, along)));
+    // A normal map cannot point into its face.
+    return Cover(mask, normal + face * max(0.05 - dot(normal, face), 0.0), rise);
+}
+
+// `amount` runs from 0, before any snow has fallen, to 1. The mask never shrinks as it rises.
+fn cover(point: Surface, amount: f32) -> Cover {
+    let is_layer = CRUMBLE != 0u || THICKNESS != 0u;
+    let sizes = select(vec2(1.0, 0.43), vec2(0.7, 0.27), is_layer);
+    let fields = Fields(deposit_at(point, SKY), noise_field(point.rest, sizes.x, 0u), noise_field(point.rest, sizes.y, 1u));
+    var snow: Cover;
+    if is_layer {
+        snow = as_a_layer(point, fields, amount);
+    } else {
+        snow = by_formula(point, fields, amount);
+    }
+    snow.mask *= params.color.a;
+    if NOISE != 0u && NOISE_TEXTURE != 0u {
+        snow.mask *= patches(luminance(projected(params.noise_texture, point, params.noise_scale)));
+    }
+    return snow;
 }
 
 fn surface(before: Surface) -> Surface {
     var point = before;
-    let is_layer = CRUMBLE != 0u || THICKNESS != 0u;
-    let sizes = select(vec2(1.0, 0.43), vec2(0.7, 0.27), is_layer);
-    let fields = Fields(relief(point, SKY, lip_width()), noise_field(point.rest, sizes.x, 0u), noise_field(point.rest, sizes.y, 1u));
-    var cover: Cover;
-    if is_layer {
-        cover = as_a_layer(point, fields);
-    } else {
-        cover = by_formula(point, fields);
-    }
-    var mask = cover.mask * params.color.a;
-    if NOISE != 0u && NOISE_TEXTURE != 0u {
-        mask *= patches(luminance(projected(params.noise_texture, point, params.noise_scale)));
-    }
+    let found = cover(point, params.amount);
+    let mask = found.mask;
     var snow = params.color.rgb;
     if THICKNESS != 0u {
-        snow *= mix(SHADE, vec3(1.0), 0.35 + 0.65 * smoothstep(0.0, 0.7, cover.rise));
+        snow *= mix(SHADE, vec3(1.0), 0.7 + 0.3 * smoothstep(0.0, 1.0, found.rise));
     }
     if TEXTURE != 0u {
         snow *= projected(params.texture, point, params.texture_scale);
@@ -235,7 +230,7 @@ fn surface(before: Surface) -> Surface {
     point.roughness = mix(point.roughness, params.roughness, mask);
     point.occlusion = mix(point.occlusion, 1.0, 0.5 * mask);
     point.emission *= 1.0 - mask;
-    point.normal = normalize(mix(point.normal, normalize(cover.normal), mask));
+    point.normal = normalize(mix(point.normal, normalize(found.normal), mask));
     point.mask = mix(point.mask, 1.0, mask);
     return point;
 }

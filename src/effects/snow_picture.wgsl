@@ -111,7 +111,7 @@ fn crest(pixel: Pixel) -> vec4f {
     let uv = top / vec2f(pattern_size());
     let depth = cap_depth(pixel.size);
     let lumps = 1.0 + max(params.noise, 1.4 * params.crumble) * clamp(1.1 * tiling_noise(uv, pattern_size(), 2u), -0.5, 0.5);
-    return vec4(depth * lumps * picture_patches(uv, pattern_size(), 1u, 0.18)
+    return vec4(params.amount * depth * lumps * picture_patches(uv, pattern_size(), 1u, 0.18)
         * facing(edge_normal(top + 0.5 * up, pixel.size, max(0.6 * depth, 2.5)))
         * shelter(sprite_sky(top, up, pixel.size, min(pixel.size.x + pixel.size.y, 4 * pattern_size().y))));
 }
@@ -155,6 +155,22 @@ fn from_above(pixel: Pixel) -> vec2f {
     return vec2(mask, hollow);
 }
 
+// Snow on ground of this colour. Grass is buried, water only pales, and earth and stone show through the more the darker
+// they are, so paths look trodden and cliffs stay bare. It goes by the colour and not the place, so that tiles join in any order.
+fn on_terrain(color: vec3f, snow: vec3f, hollow: f32) -> vec3f {
+    let stored = sqrt(color);
+    let lightness = sqrt(luminance(color));
+    let strongest = max(max(stored.r, stored.g), max(stored.b, 0.01));
+    let grass = smoothstep(0.08, 0.16, (stored.g - stored.b) / strongest) * smoothstep(-0.1, -0.02, (stored.g - stored.r) / strongest);
+    let water = smoothstep(0.15, 0.3, (stored.b - stored.r) / strongest) * smoothstep(0.0, 0.1, (stored.g - stored.r) / strongest) * (1.0 - grass);
+    let on_earth = mix(0.1, 0.56, smoothstep(0.35, 0.72, lightness)) * (1.0 - 0.5 * hollow);
+    let buried = mix(mix(on_earth, smoothstep(0.14, 0.32, lightness), grass), 0.18, water);
+    // What shows through is wet, and so darker and colder.
+    let under = mix(stored, lightness * vec3(0.74, 0.8, 0.9), 0.45 * (1.0 - water) * saturate(buried / 0.3));
+    let mixed = mix(under, sqrt(snow), mix(1.0, buried, params.paths));
+    return mixed * mixed;
+}
+
 const SIDE = 0u;
 const TOP = 1u;
 
@@ -166,7 +182,7 @@ const CAP = 3;
 
 fn lie() -> i32 {
     let has_normals = frame_is(FRAME_HAS_NORMALS);
-    let is_ground = select(frame_is(FRAME_SOURCE_WAS_OPAQUE) && !has_normals, region.w == 255u, frame_is(FRAME_HAS_REGIONS));
+    let is_ground = select(frame_is(FRAME_SOURCE_WAS_OPAQUE) && !has_normals, region.w >= 128u, frame_is(FRAME_HAS_REGIONS));
     let upright = select(select(CAP, RELIEF, frame_is(FRAME_TILES_VERTICALLY) && !is_tileset()), NORMALS, has_normals);
     return select(upright, GROUND, params.view == TOP || (params.view != SIDE && is_ground));
 }
@@ -179,16 +195,24 @@ fn image(pixel: Pixel) -> vec4f {
     region = aux_sample(pixel.at);
     let uv = (vec2f(pixel.at) + 0.5) / vec2f(pattern_size());
     // The mask, and how deep in shade the snow is.
-    var cover = vec2(0.0);
+    var lying = vec2(0.0);
     if lie() == GROUND {
-        cover = from_above(pixel);
+        lying = from_above(pixel);
     } else if lie() == NORMALS {
-        cover.x = facing(normalize(vec3f(region.xyz) / 127.5 - 1.0)) * picture_patches(uv, pattern_size(), 3u, 0.0);
+        lying.x = facing(normalize(vec3f(region.xyz) / 127.5 - 1.0)) * picture_patches(uv, pattern_size(), 3u, 0.0);
     } else if lie() == RELIEF {
-        cover.x = facing(relief_normal(pixel)) * picture_patches(uv, pattern_size(), 3u, 0.0);
+        lying.x = facing(relief_normal(pixel)) * picture_patches(uv, pattern_size(), 3u, 0.0);
     } else if pixel.color.a > 0.0 {
-        cover = cap(pixel);
+        lying = cap(pixel);
     }
-    snow *= mix(vec3(1.0), SHADE, cover.y);
-    return vec4(mix(pixel.color.rgb, snow * pixel.color.a, cover.x * params.color.a), pixel.color.a);
+    if params.amount < 1.0 && lie() != CAP {
+        // It settles in patches that grow together.
+        let fallen = saturate(0.5 + 12.5 * (params.amount - clamp(0.5 + tiling_noise(uv, pattern_size(), 3u), 0.04, 0.96)));
+        lying.x *= select(fallen, step(0.5, fallen), style_is(STYLE_HAS_PALETTE));
+    }
+    snow *= mix(vec3(1.0), SHADE, lying.y);
+    if PATHS != 0u && lie() == GROUND {
+        snow = on_terrain(pixel.color.rgb / max(pixel.color.a, 1e-4), snow, lying.y);
+    }
+    return vec4(mix(pixel.color.rgb, snow * pixel.color.a, lying.x * params.color.a), pixel.color.a);
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use glam::{DMat2, DVec2, DVec3, UVec3, Vec2, Vec3};
 
 use super::material_groups::{Instance, MaterialGroup, uv_area};
+use super::raster;
 use crate::disjoint_sets::DisjointSets;
 
 /// The share of a material's surface that may be flawed. Hardly any model is flawless.
@@ -291,22 +292,6 @@ fn overlap(grid: &[Cell], group: &MaterialGroup, own: &OwnUvs) -> Share {
     }
 }
 
-/// The cells whose centres a triangle covers, row by row. Two that share an edge share no cell.
 fn spans(uvs: [Vec2; 3]) -> impl Iterator<Item = Range<usize>> {
-    let mut corners = uvs.map(|uv| uv * GRID as f32 - 0.5);
-    corners.sort_by(|a, b| a.y.total_cmp(&b.y));
-    let [top, middle, bottom] = corners;
-    let cell = |at: f32| (at.ceil() as usize).min(GRID);
-    (cell(top.y)..cell(bottom.y)).map(move |row| {
-        let y = row as f32;
-        let cross =
-            |from: Vec2, to: Vec2| cell(from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y));
-        let long = cross(top, bottom);
-        let short = if y < middle.y {
-            cross(top, middle)
-        } else {
-            cross(middle, bottom)
-        };
-        row * GRID + long.min(short)..row * GRID + long.max(short)
-    })
+    raster::spans(uvs.map(|uv| uv * GRID as f32), [GRID; 2])
 }

@@ -23,12 +23,16 @@ pub enum SetPlan<'a> {
 }
 
 impl<'a> SetPlan<'a> {
-    pub fn first(&self) -> &MaterialGroup<'a> {
+    pub fn materials(&self) -> Vec<&MaterialGroup<'a>> {
         match self {
-            Self::Repainted(group) => group,
-            Self::Kept(materials) => &materials[0].0,
-            Self::Unwrapped(materials) => &materials[0],
+            Self::Repainted(group) => vec![group],
+            Self::Kept(materials) => materials.iter().map(|(group, _)| group).collect(),
+            Self::Unwrapped(materials) => materials.iter().collect(),
         }
+    }
+
+    pub fn first(&self) -> &MaterialGroup<'a> {
+        self.materials()[0]
     }
 }
 

@@ -2,16 +2,19 @@
 
 use std::collections::HashSet;
 
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
+use super::deposit::Deposit;
 use super::grouping::{SetPlan, plan_sets};
-use super::material_groups::{Instance, MaterialGroup, material_groups, uv_area};
+use super::material_groups::{Instance, MaterialGroup, material_groups, triangle_count, uv_area};
+use super::overlay::{Overlay, would_blur};
 use super::pose::{Placement, carry_tangent, wound};
+use super::regions;
 use super::repaint::{Swatches, whole_picture};
 use super::sides::turn_towards_sky;
-use super::sizing::{LayoutRequest, MOST_TEXELS, is_textured};
+use super::sizing::{LayoutRequest, MOST_TEXELS, Overlaying, is_textured};
 use super::texture_set::{
     BakeVertex, Layout, MappedPart, Mapping, Memoize, Piece, SplitMesh, TextureSet,
 };
@@ -43,6 +46,10 @@ pub fn layout(scene: &Scene, request: &LayoutRequest, memoize: Memoize) -> Resul
         ),
         None => plan_sets(materials, request)?,
     };
+    if let Some(layout) = overlaid(scene, &groups, request, memoize)? {
+        return Ok(layout);
+    }
+    let deposits = deposits(scene, &groups, request);
     let repainted = groups.iter().filter_map(|plan| match plan {
         SetPlan::Repainted(group) => Some(group),
         _ => None,
@@ -83,11 +90,13 @@ pub fn layout(scene: &Scene, request: &LayoutRequest, memoize: Memoize) -> Resul
                 )
             }
             SetPlan::Unwrapped(materials) => {
-                let cuts = unwrap(&materials, request.unwrap_side(scene, &materials), memoize)?;
+                let regions = request.regions(scene, &materials, deposits.as_deref());
+                let side = request.unwrap_side(scene, &materials, &regions);
+                let cuts = unwrap(&materials, &regions, side, memoize)?;
                 let (parts, cuts) = lay_anew(&materials, cuts, |group| {
                     !mask_only && (request.bends_normals || group.material.normal_map.is_some())
                 });
-                let size = request.unwrapped_size(scene, &materials, &parts);
+                let size = request.unwrapped_size(scene, &materials, &regions, &parts);
                 for group in materials
                     .iter()
                     .filter(|group| !mask_only && is_textured(scene, group))
@@ -127,6 +136,60 @@ pub fn layout(scene: &Scene, request: &LayoutRequest, memoize: Memoize) -> Resul
             &format!("; {left} of its meshes cannot be seen at rest and stay as they were");
     }
     Ok(layout)
+}
+
+/// The model in its own UVs with an overlay, if the recipe allows one and `sets` would blur its pictures.
+fn overlaid(
+    scene: &Scene,
+    sets: &[SetPlan],
+    request: &LayoutRequest,
+    memoize: Memoize,
+) -> Result<Option<Layout>> {
+    let wanted = request.overlaying.zip(request.falls);
+    let Some((overlaying, falls)) =
+        wanted.filter(|_| request.may_overlay() && would_blur(scene, sets))
+    else {
+        return Ok(None);
+    };
+    let under = match overlaying {
+        Overlaying::Untouched => Layout::untouched(),
+        Overlaying::Repainted => {
+            let even = LayoutRequest {
+                varies: false,
+                up: None,
+                bends_normals: false,
+                falls: None,
+                ..*request
+            };
+            layout(scene, &even, memoize)?
+        }
+    };
+    let surfaces = sets
+        .iter()
+        .flat_map(SetPlan::materials)
+        .flat_map(|group| &group.instances);
+    Ok(Some(Layout {
+        overlay: Some(Overlay::new(scene, &Vec::from_iter(surfaces), falls, request.up.unwrap_or(Vec3::Y))),
+        note: "kept its UVs and got its snow as a second layer, because an unwrap would blur its leaves or tiling textures".into(),
+        ..under
+    }))
+}
+
+/// What falls on the model, if an unwrap can save texels by knowing.
+fn deposits(scene: &Scene, sets: &[SetPlan], request: &LayoutRequest) -> Option<Vec<Deposit>> {
+    let is_sorted = |set: &SetPlan| matches!(set, SetPlan::Unwrapped(materials) if triangle_count(materials) <= regions::MOST_TRIANGLES);
+    let falls = request
+        .falls
+        .filter(|_| request.spares_bare_faces() && sets.iter().any(is_sorted))?;
+    let surfaces = sets
+        .iter()
+        .flat_map(SetPlan::materials)
+        .flat_map(|group| &group.instances);
+    Some(Deposit::of_all(
+        scene,
+        &Vec::from_iter(surfaces.map(Instance::part)),
+        falls,
+    ))
 }
 
 /// How many nodes have a mesh that is in another scene, or is scaled to nothing.

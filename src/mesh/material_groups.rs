@@ -6,9 +6,9 @@ use glam::{Affine2, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::motion::Pose;
-use super::pose::{Deformer, Placement, check_reach};
+use super::pose::{Deformer, Placement, check_reach, wound};
 use crate::diagnostic::{Result, bail};
-use crate::scene::{MapRef, Material, Primitive, Scene, Vertex, area_normal, triangles};
+use crate::scene::{MapRef, Material, Part, Primitive, Scene, Vertex, area_normal, triangles};
 
 /// One drawing of a primitive, in the world.
 pub struct Instance<'a> {
@@ -32,6 +32,20 @@ impl Instance<'_> {
     pub fn rise(&self, corners: [usize; 3]) -> f32 {
         let normals = corners.map(|corner| Vec3::from(self.vertices[corner].normal));
         normals.iter().sum::<Vec3>().normalize_or_zero().y
+    }
+
+    pub fn corners(&self, triangle: u32) -> [usize; 3] {
+        [0, 1, 2].map(|corner| self.primitive.indices[3 * triangle as usize + corner] as usize)
+    }
+
+    pub fn part(&self) -> Part {
+        Part {
+            scale: 1.0,
+            material: self.primitive.material,
+            node: self.placement.node,
+            vertices: self.vertices.clone(),
+            indices: wound(&self.primitive.indices, self.deformer.mirrors()),
+        }
     }
 
     pub fn triangles(&self) -> impl Iterator<Item = [usize; 3]> {
@@ -141,4 +155,11 @@ fn detail(scene: &Scene, map: &MapRef, instances: &[Instance]) -> f32 {
 
 pub fn uv_area([a, b, c]: [Vec2; 3]) -> f32 {
     (b - a).perp_dot(c - a).abs() / 2.0
+}
+
+pub fn triangle_count(materials: &[MaterialGroup]) -> usize {
+    let instances = materials.iter().flat_map(|group| &group.instances);
+    instances
+        .map(|instance| instance.primitive.indices.len() / 3)
+        .sum()
 }

@@ -1,7 +1,10 @@
 //! Pure geometry: posing, framing, tangents and UV layouts.
 
+mod binding;
 mod caps;
 mod cell;
+mod deposit;
+mod face;
 mod fitness;
 mod framing;
 mod grouping;
@@ -9,14 +12,19 @@ mod layout;
 mod material_groups;
 mod modules;
 mod motion;
+mod noise;
+mod overlay;
 mod planes;
 mod playback;
 mod pose;
 mod projection;
+mod raster;
+mod regions;
 mod repaint;
 mod seams;
 mod shots;
 mod sides;
+mod simplify;
 mod sizing;
 mod steady;
 mod texture_set;
@@ -24,10 +32,12 @@ mod unwrap;
 
 pub use caps::{Bed, SurfacePoint};
 pub use cell::Cell;
+pub use deposit::{Deposit, basis_with_z_up};
 pub use layout::{layout, surface_area};
+pub use overlay::{Layer, Overlay};
 pub use planes::{describes, planes_to_draw};
 pub use pose::{carry_normal, carry_tangent, handedness, wound};
 pub use seams::Seams;
 pub use shots::{Caps, Shot, ShotList};
-pub use sizing::{DEFAULT_DENSITY, LayoutRequest, USUAL_COVER};
+pub use sizing::{DEFAULT_DENSITY, LayoutRequest, Overlaying, USUAL_COVER};
 pub use texture_set::{BakeVertex, Layout, MappedPart, Mapping, Piece, SplitMesh, TextureSet};

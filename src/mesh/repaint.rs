@@ -17,7 +17,7 @@ pub fn whole_picture(material: usize) -> MappedPart {
     let corners = [[0.0, 0.0], [0.0, 1.0], [1.0, 1.0], [1.0, 0.0]];
     let mut quad = empty(material);
     for corner in corners {
-        add_vertex(&mut quad, corner, corner, WHITE);
+        add_vertex(&mut quad, corner, flat_vertex(corner, WHITE));
     }
     quad.part.indices = vec![0, 1, 2, 0, 2, 3];
     quad
@@ -34,20 +34,25 @@ fn empty(material: usize) -> MappedPart {
     }
 }
 
-/// It is drawn at `place`, and reads the material's pictures at `uv`.
-fn add_vertex(mapped: &mut MappedPart, place: [f32; 2], uv: [f32; 2], color: [f32; 4]) {
-    let position = [place[0], -place[1], 0.0];
-    mapped.part.vertices.push(Vertex {
+/// It reads the material's pictures at `uv`.
+fn flat_vertex(uv: [f32; 2], color: [f32; 4]) -> Vertex {
+    let position = [uv[0], -uv[1], 0.0];
+    Vertex {
         position,
         rest: position,
         normal: [0.0, 0.0, 1.0],
         tangent: TANGENT,
         uv: [uv; 2],
         color,
-    });
+    }
+}
+
+/// It is drawn at `place`.
+fn add_vertex(mapped: &mut MappedPart, place: [f32; 2], vertex: Vertex) {
+    mapped.part.vertices.push(vertex);
     mapped.places.push(BakeVertex {
         uv: place,
-        tangent: TANGENT,
+        tangent: vertex.tangent,
     });
 }
 
@@ -58,8 +63,8 @@ pub struct Swatches {
     pub texels: BTreeMap<(usize, usize), Vec<[u32; 2]>>,
 }
 
-/// A material, a place on its picture, and a vertex colour.
-type Swatch = (usize, [f32; 2], [f32; 4]);
+/// A point of a surface, with the material and the node that it belongs to.
+pub type Swatch = ((usize, usize), Vertex);
 
 impl Swatches {
     /// `None` if no material has vertex colours.
@@ -81,7 +86,7 @@ impl Swatches {
                     [vertex.color, WHITE].map(|color| {
                         let key = (group.index, texel, color.map(f32::to_bits));
                         *known.entry(key).or_insert_with(|| {
-                            swatches.push((group.index, uv, color));
+                            swatches.push(((group.index, 0), flat_vertex(uv, color)));
                             swatches.len() as u32 - 1
                         })
                     })
@@ -91,23 +96,26 @@ impl Swatches {
             }
         }
         (!swatches.is_empty()).then(|| Self {
-            set: lay_out(&swatches),
+            set: one_texel_each(&swatches),
             texels,
         })
     }
 }
 
 /// One triangle over the centre of each texel, row by row.
-fn lay_out(swatches: &[Swatch]) -> TextureSet {
+pub fn one_texel_each(swatches: &[Swatch]) -> TextureSet {
     let side = (swatches.len().isqrt() + 1).next_multiple_of(4);
     let mut parts = BTreeMap::new();
-    for (index, &(material, uv, color)) in swatches.iter().enumerate() {
-        let mapped = parts.entry(material).or_insert_with(|| empty(material));
+    for (index, &((material, node), vertex)) in swatches.iter().enumerate() {
+        let mapped = parts
+            .entry((material, node))
+            .or_insert_with(|| empty(material));
+        mapped.part.node = node;
         let corner = Vec2::new((index % side) as f32, (index / side) as f32);
         for offset in [[0.0, 0.0], [0.5, 1.0], [1.0, 0.0]] {
             mapped.part.indices.push(mapped.places.len() as u32);
             let place = (corner + Vec2::from(offset)) / side as f32;
-            add_vertex(mapped, place.into(), uv, color);
+            add_vertex(mapped, place.into(), vertex);
         }
     }
     TextureSet {

@@ -10,7 +10,7 @@ use glam::{Affine3A, Mat3, Vec2, Vec3, Vec3Swizzles};
 use super::pose::Bounds;
 use super::texture_set::MappedPart;
 use crate::disjoint_sets::DisjointSets;
-use crate::scene::{Scene, Vertex, area_normal, triangles};
+use crate::scene::{Part, Scene, Vertex, area_normal, triangles};
 
 /// The side of the grid on which the model is seen from above.
 const GRID: usize = 512;
@@ -28,13 +28,27 @@ struct Face {
 }
 
 pub fn turn_towards_sky(scene: &Scene, parts: &mut [&mut MappedPart], up: Vec3) {
-    let is_double_sided = |mapped: &MappedPart| scene.materials[mapped.part.material].double_sided;
-    if !parts.iter().any(|mapped| is_double_sided(mapped)) {
-        return;
+    let mut turns = facing_away(
+        scene,
+        &Vec::from_iter(parts.iter().map(|mapped| &mapped.part)),
+        up,
+    )
+    .into_iter();
+    for mapped in parts {
+        let own = Vec::from_iter(turns.by_ref().take(mapped.part.indices.len() / 3));
+        turn_over(mapped, &own, up);
+    }
+}
+
+/// For each triangle of the parts, whether its back is the side to paint.
+pub fn facing_away(scene: &Scene, parts: &[&Part], up: Vec3) -> Vec<bool> {
+    let is_double_sided = |part: &Part| scene.materials[part.material].double_sided;
+    if !parts.iter().any(|part| is_double_sided(part)) {
+        return vec![false; parts.iter().map(|part| part.indices.len() / 3).sum()];
     }
     let (mut points, mut faces, mut welded) = (Vec::new(), Vec::new(), HashMap::new());
     let to_cells = to_cells(parts, up);
-    for mapped in parts.iter() {
+    for part in parts {
         let weld = |vertex: &Vertex| {
             let point = to_cells.transform_point3(vertex.position.into());
             let key = (point * WELDING_STEPS).round().as_ivec3();
@@ -43,24 +57,20 @@ pub fn turn_towards_sky(scene: &Scene, parts: &mut [&mut MappedPart], up: Vec3) 
                 points.len() as u32 - 1
             })
         };
-        let places = Vec::from_iter(mapped.part.vertices.iter().map(weld));
-        faces.extend(triangles(&mapped.part.indices).map(|corners| Face {
+        let places = Vec::from_iter(part.vertices.iter().map(weld));
+        faces.extend(triangles(&part.indices).map(|corners| Face {
             corners: corners.map(|corner| places[corner]),
-            is_double_sided: is_double_sided(mapped),
+            is_double_sided: is_double_sided(part),
         }));
     }
-    let mut turns = turned_faces(&points, &faces).into_iter();
-    for mapped in parts {
-        let own = Vec::from_iter(turns.by_ref().take(mapped.part.indices.len() / 3));
-        turn_over(mapped, &own, up);
-    }
+    turned_faces(&points, &faces)
 }
 
 /// From the world onto the grid, with `up` along z.
-fn to_cells(parts: &[&mut MappedPart], up: Vec3) -> Affine3A {
+fn to_cells(parts: &[&Part], up: Vec3) -> Affine3A {
     let across = up.any_orthonormal_vector();
     let rotation = Mat3::from_cols(across, up.cross(across), up).transpose();
-    let vertices = parts.iter().flat_map(|mapped| &mapped.part.vertices);
+    let vertices = parts.iter().flat_map(|part| &part.vertices);
     let bounds = Bounds::of(vertices.map(|vertex| rotation * Vec3::from(vertex.position)));
     let scale = GRID as f32 / bounds.size().max_element();
     Affine3A::from_mat3_translation(rotation * scale, -bounds.low * scale)

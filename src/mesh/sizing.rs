@@ -2,12 +2,15 @@
 
 use glam::{Vec2, Vec3};
 
-use super::material_groups::{MaterialGroup, uv_area};
+use super::deposit::Deposit;
+use super::material_groups::{MaterialGroup, triangle_count, uv_area};
+use super::regions::{self, Region, Sorting, regions};
 use super::texture_set::MappedPart;
+use crate::effects::Fall;
 use crate::limits::{INPUT_PIXELS, TEXTURE_SIZE};
 use crate::pixels::has_detail;
 use crate::scene::{Scene, triangles};
-use crate::settings::{Resolution, TextureSettings};
+use crate::settings::{Resolution, TextureMap, TextureSettings, UvMode};
 
 /// Texels for each unit, unless `texels_per_unit` is set.
 pub const DEFAULT_DENSITY: f32 = 84.0;
@@ -17,6 +20,11 @@ const DEFAULT_SIDES: [f32; 2] = [256.0, 2048.0];
 const FIELD_SIDES: [f32; 2] = [512.0, 1024.0];
 /// The share of its picture that an unwrap usually covers.
 pub const USUAL_COVER: f32 = 0.55;
+/// The share that its charts cover together with their padding.
+const PADDED_COVER: f32 = 0.8;
+/// Charts are cut into patches only while each has this many texels, or in a shared set while they are this few.
+const TEXELS_FOR_A_PATCH: usize = 120;
+const MOST_SHARED_PATCHES: usize = 400;
 /// A map smaller than this only stands in for a factor, and its size says nothing.
 const PLACEHOLDER_SIDE: u32 = 32;
 /// The area of all of a model's texture sets, each of which has several maps.
@@ -40,6 +48,18 @@ pub struct LayoutRequest<'a> {
     pub shared_side: Option<u32>,
     /// Whether it is a runtime map. A shader draws a crisp border through that, so it needs fewer texels than a picture.
     pub is_field: bool,
+    /// Set if the recipe differs from place to place only by what falls on the model. It is given the model's size.
+    pub falls: Option<&'a (dyn Fn(f32) -> Vec<Fall> + Sync)>,
+    /// Set if what falls could lie over the model as a second layer.
+    pub overlaying: Option<Overlaying>,
+}
+
+/// What becomes of a model's own materials under an overlay.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Overlaying {
+    Untouched,
+    /// By the steps before the snow, which are the same everywhere.
+    Repainted,
 }
 
 impl LayoutRequest<'_> {
@@ -55,22 +75,79 @@ impl LayoutRequest<'_> {
         self.given_side().unwrap_or(1024)
     }
 
+    /// Whether plain faces that nothing falls on may have fewer texels than the rest.
+    pub(super) fn spares_bare_faces(&self) -> bool {
+        self.settings.uv == UvMode::Auto
+            && self.settings.texels_per_unit.is_none()
+            && self.shared_side.is_none()
+    }
+
+    /// Whether nothing in the settings asks for maps.
+    pub(super) fn may_overlay(&self) -> bool {
+        let names_maps =
+            (self.settings.maps.as_ref()).is_some_and(|maps| maps != &[TextureMap::Glb]);
+        self.spares_bare_faces() && self.settings.size.is_none() && !names_maps
+    }
+
+    /// The regions of an unwrap, as finely sorted and cut as its picture has room for.
+    pub(super) fn regions(
+        &self,
+        scene: &Scene,
+        materials: &[MaterialGroup],
+        deposits: Option<&[Deposit]>,
+    ) -> Vec<Vec<Region>> {
+        let most_patches = match self.given_side() {
+            _ if self.shared_side.is_some() => MOST_SHARED_PATCHES,
+            Some(side) => (side as usize).pow(2) / TEXELS_FOR_A_PATCH,
+            None => (DEFAULT_SIDES[1] * self.resolution.0).powi(2) as usize / TEXELS_FOR_A_PATCH,
+        };
+        let cuts_hard_edges = self.bends_normals && self.settings.uv != UvMode::Second;
+        let sortings = [cuts_hard_edges, false].map(|cuts_hard_edges| Sorting {
+            deposits,
+            cuts_hard_edges,
+        });
+        let sortings = sortings
+            .into_iter()
+            .filter(|_| triangle_count(materials) <= regions::MOST_TRIANGLES);
+        let fits = |sorted: &Vec<Vec<Region>>| {
+            sorted
+                .iter()
+                .flatten()
+                .map(|it| it.patch_count)
+                .sum::<usize>()
+                <= most_patches
+        };
+        let sorted = sortings
+            .map(|sorting| regions(scene, materials, sorting))
+            .find(fits);
+        sorted.unwrap_or_else(|| regions(scene, materials, Sorting::default()))
+    }
+
     /// The side that an unwrap is padded for. In a shared set it depends on the model alone, so that no other's edit unwraps it again.
-    pub(super) fn unwrap_side(&self, scene: &Scene, materials: &[MaterialGroup]) -> u32 {
-        let triangles: usize = materials
-            .iter()
-            .flat_map(|group| &group.instances)
-            .map(|instance| instance.primitive.indices.len() / 3)
-            .sum();
-        let for_its_charts = (8 * triangles.isqrt() as u32)
+    pub(super) fn unwrap_side(
+        &self,
+        scene: &Scene,
+        materials: &[MaterialGroup],
+        regions: &[Vec<Region>],
+    ) -> u32 {
+        let for_its_charts = (8 * triangle_count(materials).isqrt() as u32)
             .next_power_of_two()
             .clamp(256, 1024);
         match self.given_side() {
             _ if self.shared_side.is_some() => for_its_charts,
             Some(side) => side,
-            None => self
-                .side_for(scene, materials, USUAL_COVER)
-                .max(for_its_charts / 2),
+            None => {
+                let density = self.settings.texels_per_unit.unwrap_or(DEFAULT_DENSITY);
+                let is_cut = regions
+                    .iter()
+                    .flatten()
+                    .any(|region| region.patch_count > 0);
+                let filled = if is_cut { PADDED_COVER } else { USUAL_COVER };
+                let cover = filled * area(materials) * density * density
+                    / regions::texels(regions, density);
+                self.side_for(scene, materials, cover)
+                    .max(for_its_charts / 2)
+            }
         }
     }
 
@@ -78,10 +155,18 @@ impl LayoutRequest<'_> {
         &self,
         scene: &Scene,
         materials: &[MaterialGroup],
+        regions: &[Vec<Region>],
         parts: &[MappedPart],
     ) -> [u32; 2] {
+        // As much as they would cover if no region were coarse.
+        let cover = cover(parts) * area(materials)
+            / regions
+                .iter()
+                .flatten()
+                .map(|region| region.area)
+                .sum::<f32>();
         [self.given_side()
-            .unwrap_or_else(|| self.side_for(scene, materials, cover(parts))); 2]
+            .unwrap_or_else(|| self.side_for(scene, materials, cover)); 2]
     }
 
     pub(super) fn kept_size<'a>(
@@ -133,10 +218,7 @@ impl LayoutRequest<'_> {
         let as_sharp = (wanted.sum::<f32>() / cover.max(0.01))
             .sqrt()
             .min(most as f32);
-        self.scaled(
-            self.side_by_density(materials.iter().map(|group| group.area).sum(), cover)
-                .max(as_sharp),
-        )
+        self.scaled(self.side_by_density(area(materials), cover).max(as_sharp))
     }
 
     fn scaled(&self, side: f32) -> u32 {
@@ -144,6 +226,10 @@ impl LayoutRequest<'_> {
             .max(1)
             .next_multiple_of(16)
     }
+}
+
+fn area(materials: &[MaterialGroup]) -> f32 {
+    materials.iter().map(|group| group.area).sum()
 }
 
 /// A small picture is multiplied, so that each of its texels stays whole.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::overlay::Overlay;
 use super::pose::Placement;
 use super::repaint::Swatches;
 use crate::diagnostic::Result;
@@ -31,6 +32,8 @@ pub struct Layout {
     pub additions: Arc<[Addition]>,
     /// The layout of the runtime map, if the game plays effects. It is of `Scene::with_added_nodes`, and has one set.
     pub runtime: Option<Arc<Layout>>,
+    /// Snow that lies over the model's own materials. Its probes are drawn last.
+    pub overlay: Option<Overlay>,
 }
 
 pub struct Piece {
@@ -133,10 +136,11 @@ impl Layout {
             bends_normals: false,
             additions: Arc::default(),
             runtime: None,
+            overlay: None,
         }
     }
 
-    /// Everything that is drawn, with one frame each.
+    /// Everything but an overlay that is drawn, with one frame each.
     pub fn drawn_sets(&self) -> impl Iterator<Item = &TextureSet> {
         let swatches = self.swatches.iter().map(|swatches| &swatches.set);
         self.sets.iter().chain(swatches)
@@ -144,8 +148,13 @@ impl Layout {
 
     /// Equal for layouts that maps baked in one fit the other.
     pub fn digest(&self) -> Digest {
+        let probes = self.overlay.iter().map(|overlay| &overlay.probes);
         let runtime = self.runtime.iter().flat_map(|runtime| &runtime.sets);
-        let parts = self.drawn_sets().chain(runtime).flat_map(|set| &set.parts);
+        let parts = self
+            .drawn_sets()
+            .chain(probes)
+            .chain(runtime)
+            .flat_map(|set| &set.parts);
         Digest::of_parts(parts.map(|mapped| bytemuck::cast_slice::<_, u8>(&mapped.places)))
     }
 }

@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 use uvunwrap::{Atlas, Density, MeshInput, Options, Packing};
 
-use super::material_groups::{Instance, MaterialGroup};
+use super::material_groups::MaterialGroup;
 use super::projection::{Projected, has_fan, project};
+use super::regions::Region;
 use super::texture_set::{Memoize, SplitMesh};
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 
@@ -19,28 +20,72 @@ const DENSE_MODEL: usize = 12_000;
 /// How many times more texels a side a textured material may get than a plain one beside it.
 const MOST_DENSITY_SCALE: u32 = 4;
 
-/// One surface as the unwrapper sees it.
+/// One region of a surface as the unwrapper sees it.
 struct UnwrapInput<'a> {
     positions: Vec<[f32; 3]>,
-    indices: &'a [u32],
+    indices: Vec<u32>,
+    /// As a [`Region`] has them.
+    patches: &'a [u32],
     density_scale: f32,
 }
 
-/// One cut for each surface of `materials`, in order, all on one picture.
-pub fn unwrap(materials: &[MaterialGroup], size: u32, memoize: Memoize) -> Result<Vec<SplitMesh>> {
-    let inputs = inputs(materials, size);
+/// One cut for each surface of `materials`, in order, all on one picture. `regions` has those of each surface.
+pub fn unwrap(
+    materials: &[MaterialGroup],
+    regions: &[Vec<Region>],
+    size: u32,
+    memoize: Memoize,
+) -> Result<Vec<SplitMesh>> {
+    let inputs = inputs(materials, regions, size);
     let compute = || Ok(to_bytes(&pack(&inputs, size)?));
     let stored = memoize(&key(&inputs, size), &compute)?;
-    match from_bytes(&stored, &inputs) {
-        Some(cuts) => Ok(cuts),
-        None => from_bytes(&compute()?, &inputs).ok_or_else(|| Diagnostic::new(FAILED)),
+    let mut cuts = match from_bytes(&stored, &inputs) {
+        Some(cuts) => cuts,
+        None => from_bytes(&compute()?, &inputs).ok_or_else(|| Diagnostic::new(FAILED))?,
     }
+    .into_iter();
+    Ok(regions
+        .iter()
+        .map(|own| joined(own, cuts.by_ref().take(own.len()).collect()))
+        .collect())
 }
 
-fn inputs<'a>(materials: &[MaterialGroup<'a>], size: u32) -> Vec<UnwrapInput<'a>> {
+/// The cuts of a surface's regions as one, with its triangles in their first order.
+fn joined(regions: &[Region], mut cuts: Vec<SplitMesh>) -> SplitMesh {
+    if cuts.len() == 1 {
+        return cuts.remove(0);
+    }
+    let mut whole = SplitMesh {
+        origins: Vec::new(),
+        indices: vec![0; cuts.iter().map(|cut| cut.indices.len()).sum()],
+        uvs: Vec::new(),
+        tangents: Vec::new(),
+    };
+    for (region, cut) in regions.iter().zip(cuts) {
+        let mut copies = vec![None; cut.origins.len()];
+        let corners = region
+            .triangles
+            .iter()
+            .flat_map(|&triangle| 3 * triangle..3 * triangle + 3);
+        for (corner, index) in corners.zip(cut.indices) {
+            whole.indices[corner as usize] = *copies[index as usize].get_or_insert_with(|| {
+                whole.origins.push(cut.origins[index as usize]);
+                whole.uvs.push(cut.uvs[index as usize]);
+                whole.uvs.len() as u32 - 1
+            });
+        }
+    }
+    whole
+}
+
+fn inputs<'a>(
+    materials: &[MaterialGroup],
+    regions: &'a [Vec<Region>],
+    size: u32,
+) -> Vec<UnwrapInput<'a>> {
     let area: f32 = materials.iter().map(|group| group.area).sum();
     let even_density = (size as f32).powi(2) / area;
-    let inputs = materials.iter().flat_map(|group| {
+    let surfaces = materials.iter().flat_map(|group| {
         let wanted = (group.detail / group.area / even_density).sqrt();
         // In steps, so that most edits to a texture leave the unwrap as it is.
         let density_scale = (wanted.round() as u32).clamp(1, MOST_DENSITY_SCALE) as f32;
@@ -52,16 +97,24 @@ fn inputs<'a>(materials: &[MaterialGroup<'a>], size: u32) -> Vec<UnwrapInput<'a>
         group
             .instances
             .iter()
-            .map(move |surface: &Instance<'a>| UnwrapInput {
+            .map(move |surface| (surface, density_scale))
+    });
+    let inputs = surfaces
+        .zip(regions)
+        .flat_map(|((surface, density_scale), own)| {
+            own.iter().map(move |region| UnwrapInput {
                 positions: surface
                     .vertices
                     .iter()
                     .map(|vertex| vertex.position)
                     .collect(),
-                indices: &surface.primitive.indices,
-                density_scale,
+                indices: (region.triangles.iter())
+                    .flat_map(|&triangle| surface.corners(triangle).map(|corner| corner as u32))
+                    .collect(),
+                patches: &region.patches,
+                density_scale: density_scale * region.density,
             })
-    });
+        });
     inputs.collect()
 }
 
@@ -69,11 +122,17 @@ fn key(inputs: &[UnwrapInput], size: u32) -> String {
     let mut hasher = blake3::Hasher::new();
     hasher.update(&size.to_le_bytes());
     for input in inputs {
-        let counts = [input.positions.len() as u32, input.indices.len() as u32];
+        let counts = [
+            input.positions.len(),
+            input.indices.len(),
+            input.patches.len(),
+        ]
+        .map(|count| count as u32);
         hasher.update(bytemuck::cast_slice(&counts));
         hasher.update(&input.density_scale.to_le_bytes());
         hasher.update(bytemuck::cast_slice(&input.positions));
-        hasher.update(bytemuck::cast_slice(input.indices));
+        hasher.update(bytemuck::cast_slice(&input.indices));
+        hasher.update(bytemuck::cast_slice(input.patches));
     }
     hasher.finalize().to_hex().to_string()
 }
@@ -83,13 +142,13 @@ fn pack(inputs: &[UnwrapInput], size: u32) -> Result<Atlas> {
     let dense = triangles > DENSE_MODEL;
     let projected: Vec<Option<Projected>> = (inputs.par_iter())
         .map(|input| {
-            (dense || has_fan(&input.positions, input.indices))
-                .then(|| project(&input.positions, input.indices))
+            (dense || has_fan(&input.positions, &input.indices))
+                .then(|| project(&input.positions, &input.indices))
         })
         .collect();
     let meshes = inputs.iter().zip(&projected).map(|(input, projected)| {
         let mesh = match projected {
-            None => MeshInput::new(&input.positions, input.indices),
+            None => MeshInput::new(&input.positions, &input.indices),
             Some(charts) => MeshInput {
                 existing_uvs: Some(&charts.uvs),
                 ..MeshInput::new(&charts.positions, &charts.indices)
@@ -97,6 +156,7 @@ fn pack(inputs: &[UnwrapInput], size: u32) -> Result<Atlas> {
         };
         MeshInput {
             scale: input.density_scale,
+            face_materials: Some(input.patches).filter(|patches| !patches.is_empty()),
             ..mesh
         }
     });
@@ -187,7 +247,7 @@ fn from_bytes(bytes: &[u8], inputs: &[UnwrapInput]) -> Option<Vec<SplitMesh>> {
             indices: indices.iter().copied().map(u32::from_le_bytes).collect(),
             tangents: Vec::new(),
         };
-        let mut corners = cut.indices.iter().zip(input.indices);
+        let mut corners = cut.indices.iter().zip(&input.indices);
         let sound = corners.all(|(&new, old)| cut.origins.get(new as usize) == Some(old))
             && cut
                 .origins
@@ -209,9 +269,10 @@ mod tests {
 
     #[test]
     fn a_stored_unwrap_is_only_believed_if_it_fits_the_mesh() {
-        let quad = |indices| UnwrapInput {
+        let quad = |indices: &[u32]| UnwrapInput {
             positions: vec![[0.0; 3], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]],
-            indices,
+            indices: indices.to_vec(),
+            patches: &[],
             density_scale: 1.0,
         };
         let inputs = [quad(&[0, 1, 2, 0, 2, 3])];

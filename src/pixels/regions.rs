@@ -8,8 +8,11 @@ const ALIKE: u8 = 40;
 const OUTLINE: u8 = 56;
 /// A region with less than this share of clear pixels has no shape of its own.
 const GROUND_GAPS: f32 = 0.008;
+/// A cell of such a region may have this share, as at the corner of a cliff.
+const CORNER_GAPS: f32 = 0.15;
 
-/// A pixel for each cell: its region's number in red and green, the region's height in cells in blue, and in alpha 255 for ground.
+/// A pixel for each cell: its region's number in red and green, the region's height in cells in blue, and in alpha 255 for
+/// ground, or 128 for a cell of ground that has a rounded corner.
 pub fn of_tileset(sheet: &RgbaImage, cell: [u32; 2]) -> RgbaImage {
     let (columns, rows) = (sheet.width() / cell[0], sheet.height() / cell[1]);
     let corner = |index: u32| [index % columns * cell[0], index / columns * cell[1]];
@@ -75,12 +78,17 @@ pub fn of_tileset(sheet: &RgbaImage, cell: [u32; 2]) -> RgbaImage {
             .sum::<usize>() as f32
             / (members.len() as f32 * (cell[0] * cell[1]) as f32);
         for index in members.into_iter().map(|index| index as usize) {
-            let is_ground = clear < GROUND_GAPS && gaps[index] == 0;
+            let ground = match gaps[index] {
+                _ if clear >= GROUND_GAPS => 0,
+                0 => 255,
+                few if (few as f32) < CORNER_GAPS * (cell[0] * cell[1]) as f32 => 128,
+                _ => 0,
+            };
             labels[index] = Some([
                 start as u8,
                 (start >> 8) as u8,
                 height.min(255) as u8,
-                255 * u8::from(is_ground),
+                ground,
             ]);
         }
     }

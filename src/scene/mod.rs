@@ -152,7 +152,7 @@ pub struct Vertex {
 }
 
 /// The corners of each triangle.
-pub fn triangles(indices: &[u32]) -> impl ExactSizeIterator<Item = [usize; 3]> {
+pub fn triangles(indices: &[u32]) -> impl ExactSizeIterator<Item = [usize; 3]> + Clone {
     let (triangles, _) = indices.as_chunks::<3>();
     triangles
         .iter()

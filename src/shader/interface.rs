@@ -112,6 +112,13 @@ shared! {
     /// The tangent of the widest angle between a ray and straight up.
     const SKY_SPREAD: f32 = 0.3;
 
+    /// The nodes along each side of a brick of a deposit's grid.
+    const BRICK_SIDE: u32 = 8;
+    /// The cells of that grid beyond each side of the model.
+    const DEPOSIT_MARGIN: u32 = 8;
+    /// The largest number that it stores.
+    const DEPOSIT_RANGE: f32 = 4.0;
+
     /// In [`FrameInfo::style`]: the art is pixel art, or a model that was rendered without antialiasing.
     const STYLE_HAS_HARD_EDGES: u32 = 1;
     /// An effect should add few colours to the art.
@@ -229,10 +236,12 @@ shared! {
             to_view: Mat4,
             /// From the world to each sky's own space, in which z is up and every height map spans -1 to 1.
             to_skies: [Mat4; SKIES],
-            /// From the world to a texel of each sky's smoothed heights, and a height.
-            to_heights: [Mat4; SKIES],
-            /// Where those lie in their texture.
-            height_maps: [Vec4; SKIES],
+            /// From the world to the cells of each sky's deposit.
+            to_deposits: [Mat4; SKIES],
+            /// Each deposit's size in bricks, and the width of its cells.
+            deposit_grids: [Vec4; SKIES],
+            /// Where each lies in their texture.
+            deposit_corners: [Vec4; SKIES],
             /// From the world to a texel of the sun's depth map, and a depth.
             to_sun: Mat4,
             /// From view space.

@@ -8,8 +8,8 @@ use super::job::{Job, LoadedVariant, Work};
 use crate::bake::context::Context;
 use crate::bake::survey::keys;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::effects::{Recipe, Selection, Step, Subject};
-use crate::mesh::{self, Cell, Layout, LayoutRequest, planes_to_draw};
+use crate::effects::{Recipe, Selection, Step, StepContext, Subject};
+use crate::mesh::{self, Cell, Layout, LayoutRequest, Overlaying, planes_to_draw};
 use crate::pixels::{Frames, Plane, Style};
 use crate::render::TextureJob;
 use crate::scene::Scene;
@@ -45,6 +45,17 @@ pub fn layout(
             "`uv = \"second\"` bakes only the mask, which stays black: no step of the recipe covers or cuts the surface".into(),
         );
     }
+    let falls = |model_size| {
+        recipe.falls(StepContext {
+            model_size,
+            ..step_context(scene, loaded, resolution)
+        })
+    };
+    let around_overlay = recipe.around_overlay(StepContext {
+        model_size: 1.0,
+        ..step_context(scene, loaded, resolution)
+    });
+    let known_falls = |model_size| falls(model_size).unwrap_or_default();
     let request = LayoutRequest {
         settings,
         resolution,
@@ -54,11 +65,21 @@ pub fn layout(
         bends_normals: recipe.bends_normals(),
         shared_side: cell.map(|cell| cell.at(resolution).side),
         is_field: false,
+        falls: falls(1.0)
+            .is_some_and(|falls| !falls.is_empty())
+            .then_some(&known_falls),
+        // An overlay is made too late to get a place on a runtime map.
+        overlaying: around_overlay
+            .filter(|_| recipe.runtime.is_empty())
+            .map(|[under, _]| match under.steps.is_empty() {
+                true => Overlaying::Untouched,
+                false => Overlaying::Repainted,
+            }),
     };
     cached_layout(context, scene, &request)
 }
 
-/// An unwrap is cached by the mesh alone, so that another recipe does not pay for it again.
+/// An unwrap is cached by the mesh and its regions, so that a recipe of other colours does not pay for it again.
 fn cached_layout(context: &Context, scene: &Scene, request: &LayoutRequest) -> Result<Layout> {
     let memoize = |key: &str, make: &dyn Fn() -> Result<Vec<u8>>| {
         let key = keys::key(&[b"unwrap", key.as_bytes()]);
@@ -105,6 +126,8 @@ pub fn add_runtime(
         bends_normals: false,
         shared_side: None,
         is_field: true,
+        falls: None,
+        overlaying: None,
     };
     let own = Arc::new(cached_layout(context, &scene, &request)?);
     layout.runtime = Some(own.clone());
@@ -163,19 +186,23 @@ pub fn work(
     loaded: &LoadedVariant,
     resolution: Resolution,
 ) -> Work {
-    if layout.sets.is_empty() {
+    if layout.sets.is_empty() && layout.overlay.is_none() {
         return Work::Done(Frames::default());
     }
-    let style = Style {
-        has_hard_edges: scene.is_pixel_art(),
-        ..Style::default()
-    };
     Work::Draw(Job::Texture(TextureJob {
         scene: scene.clone(),
         layout: layout.clone(),
         recipe: loaded.recipe.clone(),
-        context: loaded.context(Subject::Texture, style, 0.0, resolution),
+        context: step_context(scene, loaded, resolution),
 
         planes: planes_to_draw(scene, settings, &loaded.recipe.recipe),
     }))
+}
+
+fn step_context(scene: &Scene, loaded: &LoadedVariant, resolution: Resolution) -> StepContext {
+    let style = Style {
+        has_hard_edges: scene.is_pixel_art(),
+        ..Style::default()
+    };
+    loaded.context(Subject::Texture, style, 0.0, resolution)
 }

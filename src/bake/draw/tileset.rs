@@ -81,7 +81,7 @@ impl Tileset {
 
         let cells = cells.frames.par_iter_mut().enumerate();
         cells.for_each(|(index, cell)| {
-            let is_ground = texels(regions)[index][3] > 0;
+            let is_ground = texels(regions)[index][3] == 255;
             let map = match is_ground {
                 true => normals::from_sprite(&cell.image, filter),
                 false => crop(&whole, self.corner(index), self.cell),

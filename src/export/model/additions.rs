@@ -11,9 +11,9 @@ use crate::scene::document::{GPU_INSTANCING, append, index_of, list};
 use crate::scene::{AddedPrimitive, Addition, Scene};
 
 /// Each addition's material goes at the end of `json`'s. A mesh that other nodes use too is copied, and noted in `copies`.
-pub fn write(
+pub fn write<'a>(
     scene: &Scene,
-    additions: &[Addition],
+    additions: impl Iterator<Item = &'a Addition>,
     runtime: &Uvs,
     json: &mut Value,
     copies: &mut Copies,

@@ -11,7 +11,7 @@ use super::binary::{Binary, Column, Purpose};
 use super::maps::GlbMaps;
 use super::materials::Materials;
 use super::pointers::Rewriter;
-use super::{additions, meshes, runtime, textures};
+use super::{additions, meshes, overlay, runtime, textures};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scene::Document;
 use crate::scene::document::{
@@ -49,10 +49,11 @@ pub fn write(
     let runtime = runtime::Uvs::new(model);
     let mut mesh_copies = meshes::write(model, &runtime, &mut json, &mut materials, &mut binary)?;
     copy_other_accessors(document, &mut json, &mut binary)?;
+    let overlay = overlay::additions(model, &mut materials)?;
     let (materials, material_copies, new_textures) = materials.finish();
     let first_added = materials.len();
     json["materials"] = materials.into();
-    let added = &model.layout.additions;
+    let added = overlay.iter().chain(&*model.layout.additions);
     additions::write(
         model.scene,
         added,

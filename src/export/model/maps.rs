@@ -38,6 +38,8 @@ pub enum Role {
     Map(Plane),
     /// An index into `COATS`.
     Coat(usize),
+    /// The alpha of this material, for an overlay on it.
+    Holes(usize),
 }
 
 pub struct GlbMap {

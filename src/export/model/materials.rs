@@ -9,6 +9,7 @@ use super::baked::BakedModel;
 use super::coat_maps::is_covered;
 use super::maps::{GlbMaps, Role};
 use super::pointers::{Copies, relative_to_peak};
+use super::selection::even_emission;
 use super::textures::NewTexture;
 use super::vertex_colors;
 use crate::diagnostic::Result;
@@ -19,7 +20,7 @@ use crate::scene::document::{
     MAP_SLOTS, TEXTURE_TRANSFORM, each_texture_info, item, list, parse, remove, remove_extension,
     uv_set_of,
 };
-use crate::scene::{AlphaMode, FACTORS, MaterialProperty, Property};
+use crate::scene::{AlphaMode, FACTORS, Filters, MaterialProperty, Property, Wrap};
 
 /// The baked map that replaces each of [`MAP_SLOTS`].
 const SLOT_PLANES: [Plane; MAP_SLOTS.len()] = [
@@ -137,17 +138,10 @@ impl<'a> Materials<'a> {
 
     /// A reference to a baked picture, for the map of a material in one of [`MAP_SLOTS`].
     fn texture_info(&mut self, laid: &Laid, role: Role, slot: usize) -> Option<Value> {
-        let map = self.maps.get(&(laid.set, role))?;
         let (scene, mapping) = (self.model.scene, self.model.layout.sets[laid.set].mapping);
         let material = &scene.materials[laid.material];
         let (wrap, filters) = mapping.sampling(material, material.slots()[slot]);
-        let is_same = |known: &NewTexture| {
-            std::ptr::eq(known.map, map) && (known.wrap, known.filters) == (wrap, filters)
-        };
-        let place = self.textures.iter().position(is_same).unwrap_or_else(|| {
-            self.textures.push(NewTexture { map, wrap, filters });
-            self.textures.len() - 1
-        });
+        let texture = self.texture((laid.set, role), wrap, filters)?;
         let main = laid.placements.iter().flatten().next();
         let placement = match mapping {
             Mapping::Unwrapped => None,
@@ -155,8 +149,26 @@ impl<'a> Materials<'a> {
             Mapping::Repainted => laid.placements[slot].as_ref().or(main),
         };
         let mut info = placement.cloned().unwrap_or_else(|| json!({}));
-        info["index"] = (list(&scene.document.json["textures"]).len() + place).into();
+        info["index"] = texture.into();
         Some(info)
+    }
+
+    /// The index of a texture that samples one of the baked pictures in this way.
+    pub fn texture(
+        &mut self,
+        picture: (usize, Role),
+        wrap: [Wrap; 2],
+        filters: Filters,
+    ) -> Option<usize> {
+        let map = self.maps.get(&picture)?;
+        let is_same = |known: &NewTexture| {
+            std::ptr::eq(known.map, map) && (known.wrap, known.filters) == (wrap, filters)
+        };
+        let place = self.textures.iter().position(is_same).unwrap_or_else(|| {
+            self.textures.push(NewTexture { map, wrap, filters });
+            self.textures.len() - 1
+        });
+        Some(list(&self.model.scene.document.json["textures"]).len() + place)
     }
 
     fn bake(&mut self, mut json: Value, index: usize, set: usize) -> Value {
@@ -170,16 +182,23 @@ impl<'a> Materials<'a> {
         if model.layout.sets[set].mapping == Mapping::Unwrapped {
             follow_old_uvs(&mut json, self.spare_uv_set);
         }
+        let even_glow = even_emission(model, set, index);
         let [color, normal, metal_rough, emissive, occlusion] = std::array::from_fn(|slot| {
             let plane = SLOT_PLANES[slot];
-            self.texture_info(&laid, Role::Map(plane), slot)
+            let is_needed = plane != Plane::Emissive || even_glow.is_none();
+            is_needed.then(|| self.texture_info(&laid, Role::Map(plane), slot))?
         });
         // A map that is left out is the same everywhere.
         let texel = |plane| {
             model.sets[set]
                 .plane(plane)
                 .and_then(|image| image.pixels().next())
-                .map(|texel| texel.0.map(|byte| f32::from(byte) / 255.0))
+                .map(|texel| {
+                    even_glow
+                        .filter(|_| plane == Plane::Emissive)
+                        .unwrap_or(texel.0)
+                        .map(|byte| f32::from(byte) / 255.0)
+                })
         };
         for factor in ["baseColorFactor", "metallicFactor", "roughnessFactor"] {
             remove(&mut json["pbrMetallicRoughness"], factor);

@@ -9,6 +9,7 @@ mod glb;
 mod maps;
 mod materials;
 mod meshes;
+mod overlay;
 mod pointers;
 mod primitive;
 mod runtime;

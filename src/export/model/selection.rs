@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::alpha::baked_alpha;
+use super::alpha::{baked_alpha, for_each_texel};
 use super::baked::BakedModel;
 use super::coat_maps::masked_map;
 use super::maps::{GlbMap, GlbMaps, MapPage, MapPages, MapSource, Role, has_mips};
-use super::shared;
+use super::{overlay, shared};
 use crate::export::Exporter;
 use crate::mesh::Mapping;
 use crate::pixels::resample::{Kernel, resize};
@@ -90,6 +90,7 @@ pub fn pages<'a>(model: &BakedModel<'a>, stem: &str) -> MapPages<'a> {
                 }));
         }
     }
+    pages.embedded.extend(overlay::pages(model, stem));
     pages
 }
 
@@ -139,14 +140,43 @@ fn is_used(model: &BakedModel, set: usize, plane: Plane) -> bool {
 /// Whether a map is the same everywhere, and a material's factors can say as much.
 fn is_a_factor(model: &BakedModel, set: usize, plane: Plane, image: &RgbaImage) -> bool {
     let (texels, materials) = (texels(image), model.materials(set));
-    let mut channels = model.scene.clips.iter().flat_map(|clip| &clip.channels);
-    let is_animated = channels.any(|channel| {
-        matches!(channel.property, Property::Material(_)) && materials.contains(&channel.target)
-    });
+    let is_even = || {
+        (plane != Plane::Orm || texels[0][0] == 255)
+            && texels.iter().all(|texel| *texel == texels[0])
+    };
+    let glows_evenly = || {
+        materials
+            .iter()
+            .all(|&material| even_emission(model, set, material).is_some())
+    };
     plane != Plane::Normal
-        && !is_animated
-        && (plane != Plane::Orm || texels[0][0] == 255)
-        && texels.iter().all(|texel| *texel == texels[0])
+        && !materials
+            .iter()
+            .any(|&material| is_animated(model, material))
+        && (is_even() || (plane == Plane::Emissive && glows_evenly()))
+}
+
+fn is_animated(model: &BakedModel, material: usize) -> bool {
+    let mut channels = model.scene.clips.iter().flat_map(|clip| &clip.channels);
+    channels.any(|channel| {
+        matches!(channel.property, Property::Material(_)) && channel.target == material
+    })
+}
+
+/// A material's emission if that is the same all over it, as with a lit window, so that it needs no map.
+/// The materials of a shared set keep the map, which lets them become one.
+pub fn even_emission(model: &BakedModel, set: usize, material: usize) -> Option<[u8; 4]> {
+    let image = model.sets[set]
+        .plane(Plane::Emissive)
+        .filter(|image| !image.is_empty())?;
+    if model.cell.is_some() || is_animated(model, material) {
+        return None;
+    }
+    let (mut first, mut is_even) = (None, true);
+    for_each_texel(model, set, material, image, |texel| {
+        is_even &= *first.get_or_insert(texel) == texel
+    });
+    first.filter(|_| is_even)
 }
 
 /// Roughness and metal at half size, if no `size` is set, no picture gave them, and they change seldom.

@@ -33,7 +33,7 @@ fn outcomes<'a>(
     let pairs = swatches
         .texels
         .get(&(placement.mesh, placement.primitive))?;
-    let drawn = texels(&model.sets.last()?.image);
+    let drawn = texels(&model.sets.get(model.layout.sets.len())?.image);
     let color = move |texel: u32| {
         let stored = drawn[texel as usize].map(|byte| f32::from(byte) / 255.0);
         Vec3::from_slice(&Color(stored).linear())

@@ -65,7 +65,7 @@ pub struct Bindings<'a> {
 
 /// Indices into [`Bindings::passes`].
 pub const CURVATURE_SLOT: usize = 1;
-pub const HEIGHTS_SLOT: usize = 2;
+pub const DEPOSITS_SLOT: usize = 2;
 pub const ENVIRONMENT_SLOT: usize = 3;
 
 impl<'a> Bindings<'a> {

@@ -9,7 +9,6 @@
 pub mod conservative;
 pub mod curvature;
 pub mod environment;
-pub mod heights;
 pub mod materials;
 pub mod meshes;
 pub mod plane_chain;

@@ -18,8 +18,8 @@ use super::surface::SurfaceShader;
 use super::surroundings::Surroundings;
 use super::viewports::{self, Viewport};
 use crate::diagnostic::Result;
-use crate::effects::StepContext;
-use crate::mesh::{MappedPart, Mapping, TextureSet};
+use crate::effects::{Recipe, StepContext};
+use crate::mesh::{MappedPart, Mapping, Overlay, TextureSet};
 use crate::pixels::{Frame, Frames, Plane};
 use crate::render::device::gpu::Gpu;
 use crate::render::device::pipelines::PipelineDescription;
@@ -48,21 +48,79 @@ const MAPS: [MapTarget; 5] = [
     MapTarget { plane: Plane::Emissive, wgsl_type: "vec4f", format: COLOR_FORMAT, members: &["emission"] },
 ];
 
+/// Sets that one recipe is drawn on.
+struct Bake<'a> {
+    recipe: &'a Recipe,
+    sets: Vec<&'a TextureSet>,
+    planes: &'a [Plane],
+    /// What the steps measure, and the width of a texel on it.
+    parts: Vec<&'a Part>,
+    texel_width: f32,
+    /// Whether the steps lay their result over nothing, and not over the material.
+    is_overlay: bool,
+}
+
 pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
-    let sets = Vec::from_iter(job.layout.drawn_sets());
+    let (layout, whole) = (&job.layout, &job.recipe.recipe);
+    let halves = layout.overlay.as_ref().and_then(|_| {
+        whole.around_overlay(StepContext {
+            model_size: 1.0,
+            ..job.context
+        })
+    });
+    let mut bakes = vec![Bake {
+        recipe: halves.as_ref().map_or(whole, |[under, _]| under),
+        sets: layout.drawn_sets().collect(),
+        planes: &job.planes,
+        parts: layout
+            .sets
+            .iter()
+            .flat_map(|set| &set.parts)
+            .map(|mapped| &mapped.part)
+            .collect(),
+        texel_width: texel_width(&layout.sets),
+        is_overlay: false,
+    }];
+    bakes.extend(
+        layout
+            .overlay
+            .as_ref()
+            .zip(halves.as_ref())
+            .map(|(overlay, [_, over])| Bake {
+                recipe: over,
+                sets: vec![&overlay.probes],
+                planes: &Overlay::PLANES,
+                parts: overlay.surface.iter().collect(),
+                // The border is then drawn as a ramp, on which it can be found between two points.
+                texel_width: 3.0 * overlay.cell,
+                is_overlay: true,
+            }),
+    );
+    let mut frames = Frames::default();
+    for bake in bakes.into_iter().filter(|bake| !bake.sets.is_empty()) {
+        frames.frames.append(&mut draw(gpu, job, bake)?);
+    }
+    Ok(frames)
+}
+
+fn draw(gpu: &Gpu, job: &TextureJob, bake: Bake) -> Result<Vec<Frame>> {
+    let Bake {
+        recipe,
+        sets,
+        planes,
+        parts,
+        texel_width,
+        is_overlay,
+    } = bake;
     (sets.iter()).try_for_each(|set| gpu.check_side(set.size[0].max(set.size[1])))?;
     // The mask is always drawn, as it also tells which texels are covered.
     let targets: Vec<_> = MAPS
         .iter()
-        .filter(|map| map.plane == Plane::Mask || job.planes.contains(&map.plane))
+        .filter(|map| map.plane == Plane::Mask || planes.contains(&map.plane))
         .collect();
 
-    let mapped: Vec<&MappedPart> = job.layout.sets.iter().flat_map(|set| &set.parts).collect();
-    let parts: Vec<&Part> = mapped.iter().map(|mapped| &mapped.part).collect();
-    let mut scene = scene_info::around(&parts, texel_width(&job.layout.sets));
-    let steps = job
-        .recipe
-        .recipe
+    let mut scene = scene_info::around(&parts, texel_width);
+    let steps = recipe
         .prepare(StepContext {
             model_size: scene.extent.w,
             ..job.context
@@ -93,16 +151,17 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
         .map(|set| set.parts.iter().flat_map(upload).collect())
         .collect();
     let (skies, all_meshes) = (surface.sky_queries(0), meshes.concat());
-    // The device draws them while the pipeline is made.
-    let finish_surroundings = Surroundings::start(gpu, &surface, &skies, &parts, &all_meshes)?;
+    let surroundings =
+        Surroundings::measure(gpu, &surface, &skies, &parts, &all_meshes, &mut scene)?;
     let pipeline = surface.pipeline(PipelineDescription {
         vertex: "vs_uv_space",
         fragment: Some("bake"),
         buffers: &[Some(VERTEX_LAYOUT), Some(BAKE_VERTEX_LAYOUT)],
         targets: targets.iter().map(|map| map.format).collect(),
+        constants: vec![("IS_OVERLAY".into(), is_overlay.into())],
         ..PipelineDescription::default()
     })?;
-    let surroundings = finish_surroundings(&mut scene)?;
+
     let changes_alpha = steps
         .iter()
         .any(|step| step.effect.fades_surface() || step.effect.surface().writes("gone"));
@@ -138,19 +197,12 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
         );
         read_maps(
             gpu,
-            job,
+            planes,
             changes_alpha,
             targets.iter().map(|map| map.plane).zip(textures),
         )
     };
-    Ok(Frames {
-        frames: sets
-            .into_iter()
-            .zip(&meshes)
-            .map(bake)
-            .collect::<Result<_>>()?,
-        ..Frames::default()
-    })
+    sets.into_iter().zip(&meshes).map(bake).collect()
 }
 
 /// The materials whose pictures are repainted whole, with each map lying over the baked picture as it is.
@@ -170,7 +222,7 @@ fn repainted_materials(job: &TextureJob) -> BTreeMap<usize, Material> {
 /// The wanted planes, dilated. The first texture is the mask.
 fn read_maps(
     gpu: &Gpu,
-    job: &TextureJob,
+    planes: &[Plane],
     with_opacity: bool,
     mut textures: impl Iterator<Item = (Plane, BatchTexture)>,
 ) -> Result<Frame> {
@@ -179,7 +231,7 @@ fn read_maps(
     let grey = |value| [value, value, value, 255];
     let dilation = read_rows(gpu, &mask.texture, |rows| {
         let dilation = Dilation::around(rows, |[_, opacity]| opacity != 0);
-        if job.planes.contains(&Plane::Mask) {
+        if planes.contains(&Plane::Mask) {
             maps.insert(Plane::Mask, dilation.fill(rows, |[mask, _]| grey(mask)));
         }
         if with_opacity {

@@ -87,10 +87,14 @@ impl ViewRenderer<'_> {
             let skies = |&index: &usize| self.surface.sky_queries(self.moment(index));
             for run in indices.chunk_by(|one, next| skies(one) == skies(next)) {
                 let mut scene = self.scene;
-                let surroundings =
-                    Surroundings::start(gpu, self.surface, &skies(&run[0]), &parts, &meshes)?(
-                        &mut scene,
-                    )?;
+                let surroundings = Surroundings::measure(
+                    gpu,
+                    self.surface,
+                    &skies(&run[0]),
+                    &parts,
+                    &meshes,
+                    &mut scene,
+                )?;
                 queue.extend(
                     run.iter()
                         .map(|&index| self.prepare(index, &parts, &meshes, scene)),

@@ -3,7 +3,7 @@
 //! The model is drawn into one depth map for each of many directions, and a point sees along one if it is the nearest
 //! thing in that map. A sky's rays lie around its "up", and each of their maps is sheared so that its ray is vertical.
 
-use glam::{Mat3, Mat4, Vec3};
+use glam::{Mat4, Vec3};
 
 use super::meshes::{Mesh, VERTEX_LAYOUT};
 use super::scene_info;
@@ -11,6 +11,7 @@ use super::surface::SurfaceShader;
 use super::viewports::{self, Viewport};
 use crate::diagnostic::Result;
 use crate::effects::SkyVisibility;
+use crate::mesh::basis_with_z_up;
 use crate::render::device::batch::BatchTexture;
 use crate::render::device::bindings::Bindings;
 use crate::render::device::gpu::Gpu;
@@ -103,13 +104,6 @@ pub fn depth_maps(
         &Vec::from_iter((0..blocks.len()).map(viewport)),
     );
     Ok(Some(texture))
-}
-
-/// From the world's axes to those of a map that is seen from `up`: z towards the viewer, and y down the map as in any
-/// texture. So a face that is counter-clockwise from there is drawn as a front face.
-pub fn basis_with_z_up(up: Vec3) -> Mat3 {
-    let (across, along) = up.any_orthonormal_pair();
-    Mat3::from_cols(across, -along, up).transpose()
 }
 
 fn to_sky(parts: &[&Part], up: Vec3) -> Mat4 {

@@ -74,40 +74,43 @@ fn sky_seen(point: Surface, sky: i32, rays: i32) -> f32 {
     return seen / max(above, 0.15 * f32(SKY_RAYS));
 }
 
-// One of a cell's two texels between four cells: its values, then their changes along x and along y.
-fn heights_at(corner: vec2i, blend: vec2f) -> mat3x4f {
-    let top_left = bitcast<vec4f>(textureLoad(pass_texture2, corner, 0));
-    let bottom_left = bitcast<vec4f>(textureLoad(pass_texture2, corner + vec2(0, 1), 0));
-    let top_step = bitcast<vec4f>(textureLoad(pass_texture2, corner + vec2(2, 0), 0)) - top_left;
-    let bottom_step = bitcast<vec4f>(textureLoad(pass_texture2, corner + vec2(2, 1), 0)) - bottom_left;
-    let top = top_left + top_step * blend.x;
-    let down = bottom_left + bottom_step * blend.x - top;
-    return mat3x4(top + down * blend.y, mix(top_step, bottom_step, blend.y), down);
+// `mesh/deposit/grid.rs` describes the texels.
+fn deposit_texel(sky: i32, index: i32) -> vec4i {
+    let at = vec2(index & (GRID_TEXTURE_WIDTH - 1), index >> whole_log2(f32(GRID_TEXTURE_WIDTH)));
+    // `DEPOSITS_SLOT` in bindings.rs.
+    return bitcast<vec4i>(textureLoad(pass_texture2, vec2i(scene.deposit_corners[sky].xy) + at, 0));
 }
 
-// Steps of less than about `least_step` shelter nothing. `heights.rs` describes the texels.
-fn relief(point: Surface, sky: i32, least_step: f32) -> Relief {
-    let place = (scene.to_heights[sky] * vec4(point.position, 1.0)).xyz;
-    let rect = scene.height_maps[sky];
-    let position = clamp(place.xy - 0.5, vec2(0.0), rect.zw / vec2(2.0, 1.0) - 1.001);
-    let corner = vec2i(rect.xy) + vec2i(position) * vec2(2, 1);
-    let axes = transpose(scene.to_heights[sky]);
-    let limits = heights_at(corner, fract(position));
-    let fields = mat3x4(vec4(axes[0].xyz, 0.0), vec4(axes[1].xyz, 0.0), vec4(0.0, 0.0, 0.0, 1.0)) * transpose(mat3x4(limits[1], limits[2], limits[0]));
-    let height = vec4(axes[2].xyz, place.z);
+// Between two nodes along x: the density with its gradient, and what they carry. Each node's density is carried halfway
+// along its gradient, which takes the kinks out of a linear blend.
+fn deposit_row(sky: i32, index: i32, inside: vec3f) -> mat2x4f {
+    let first = deposit_texel(sky, index);
+    let second = deposit_texel(sky, index + 1);
+    var left = vec4f((first << vec4(16u)) >> vec4(16u));
+    var right = vec4f((second << vec4(16u)) >> vec4(16u));
+    left.w += 0.5 * dot(left.xyz, inside);
+    right.w += 0.5 * dot(right.xyz, inside - vec3(1.0, 0.0, 0.0));
+    return mat2x4(mix(left, right, inside.x), mix(vec4f(first >> vec4(16u)), vec4f(second >> vec4(16u)), inside.x));
+}
 
-    // Chebyshev's bound, as in a variance shadow map.
-    let under = select(vec4(0.0), fields[0] - height, fields[0].w > place.z);
-    let variance = fields[1].w + 0.5 * least_step * least_step;
-    let total = variance + under.w * under.w;
-    let open = vec4((fields[1].xyz * under.w - 2.0 * variance * under.xyz) * under.w / total, variance) / total;
+fn deposit_layer(sky: i32, index: i32, inside: vec3f) -> mat2x4f {
+    return deposit_row(sky, index, inside) * (1.0 - inside.y) + deposit_row(sky, index + BRICK_SIDE + 1, inside - vec3(0.0, 1.0, 0.0)) * inside.y;
+}
 
-    let top = heights_at(corner + vec2(1, 0), fract(position))[0];
-    // A bank against something higher is gentler than the rounding at a drop.
-    let tilt = top.xy * mix(1.0, 0.5, saturate(2.0 * (top.z - place.z) / (top.w + least_step)));
-    let normal = normalize(axes[2].xyz - normalize(axes[0].xyz) * tilt.x - normalize(axes[1].xyz) * tilt.y);
-    let nearness = saturate(2.0 - abs(top.z - place.z) / (2.0 * top.w + least_step));
-    return Relief(open, fields[2] - height, height - fields[3], normal, nearness);
+fn deposit_at(point: Surface, sky: i32) -> Deposit {
+    let grid = scene.deposit_grids[sky];
+    let place = clamp((scene.to_deposits[sky] * vec4(point.position, 1.0)).xyz + DEPOSIT_MARGIN, vec3(0.0), grid.xyz * BRICK_SIDE - 0.001);
+    let brick = i32(dot(floor(place / BRICK_SIDE), vec3(1.0, grid.x, grid.x * grid.y)));
+    let node = vec3i(place) & vec3(BRICK_SIDE - 1);
+    let starts = deposit_texel(sky, brick >> 2u);
+    let pair = select(starts.xy, starts.zw, (brick & 2) != 0);
+    let index = select(pair.x, pair.y, (brick & 1) != 0) + node.x + (BRICK_SIDE + 1) * (node.y + (BRICK_SIDE + 1) * node.z);
+    let inside = fract(place);
+    let above = deposit_layer(sky, index + (BRICK_SIDE + 1) * (BRICK_SIDE + 1), inside - vec3(0.0, 0.0, 1.0));
+    let found = (deposit_layer(sky, index, inside) * (1.0 - inside.z) + above * inside.z) * (DEPOSIT_RANGE / 32767.0);
+    let gradient = (vec4(found[0].xyz, 0.0) * scene.to_deposits[sky]).xyz * grid.w;
+    let up = normalize((vec4(0.0, 0.0, 1.0, 0.0) * scene.to_deposits[sky]).xyz * grid.w);
+    return Deposit(found[0].w, gradient, normalize(found[1].xyz + 1e-4 * up), found[1].w / max(found[0].w, 1e-3), grid.w);
 }
 
 // Each step's table of ranks over the model's area is a block of 128 x 128.

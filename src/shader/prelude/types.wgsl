@@ -64,15 +64,16 @@ struct Surface {
     height: f32,
 }
 
-// The shape of the model around a point, as seen from the sky. Each `vec4f` is a gradient in the world, then a value.
-struct Relief {
-    // The share of its surroundings that nothing lies above.
-    open: vec4f,
-    // How far it is below the highest thing close by, and above the lowest.
-    below_top: vec4f,
-    above_bottom: vec4f,
-    // Of the smoothed top surface.
+// What has fallen from the sky around a point.
+struct Deposit {
+    // 1 on open ground, and a half at its edge.
+    density: f32,
+    // The density's change for each `cell` along the world's axes.
+    gradient: vec3f,
+    // Of the smoothed surface that it lies on.
     normal: vec3f,
-    // 1 on that surface, and 0 far below it.
-    nearness: f32,
+    // Near 0 on a rail, and 1 on open ground.
+    breadth: f32,
+    // The width of its grid's cells.
+    cell: f32,
 }

@@ -73,7 +73,7 @@ fn it_is_opaque_and_hangs_over_an_edge_in_a_rounded_ragged_lip() {
             &Mesh::cube().moved(Affine3A::from_scale(Vec3::splat(2.0))),
             matte([0.1, 0.1, 0.1, 1.0]),
         ),
-        "",
+        "uv = 'unwrap'",
         "",
     );
     let mask = project.image("output/m/m_mask.png");
@@ -261,4 +261,50 @@ fn a_tileset_gets_one_cap_on_each_thing_and_its_ground_is_covered_from_above() {
         .len()
             <= 3
     );
+}
+
+#[test]
+fn on_a_tileset_grass_paths_cliffs_and_water_can_still_be_told_apart() {
+    for seed in 0..6 {
+        let random = &mut Random(seed);
+        let colors = [
+            [95, 170, 60],
+            [215, 175, 115],
+            [115, 75, 50],
+            [60, 140, 215],
+        ]
+        .map(|color: [u32; 3]| color.map(|byte| (byte + random.below(30) - 15) as u8));
+        let sheet = RgbaImage::from_fn(64, 16, |x, _| {
+            let [red, green, blue] = colors[x as usize / 16];
+            Rgba([red, green, blue, 255])
+        });
+        let target = |name: &str, settings: &str| {
+            format!(
+                "[texture.{name}]\ninput = {{ path = 'in.png', cell = 16, tileset = true }}\nrecipe = [{{ effect = 'snow', {settings} }}]\n"
+            )
+        };
+        let project = Project::new(&(target("level", "seed = 0") + &target("buried", "paths = 0")));
+        project.write_png("in.png", &sheet);
+        project.build();
+        let [level, buried] = ["level/in", "buried/in"].map(|name| {
+            let snowed = result(&project, name);
+            [8, 24, 40, 56].map(|x| Vec3::from_slice(&snowed[(x, 8)].0.map(f32::from)))
+        });
+        assert!(
+            buried
+                .iter()
+                .all(|&color| color == level[0] && color.min_element() > 235.0),
+            "{buried:?}"
+        );
+        for (one, other) in (0..4).flat_map(|one| (0..one).map(move |other| (one, other))) {
+            assert!(
+                level[one].distance(level[other]) > 50.0,
+                "seed {seed}: {level:?}"
+            );
+        }
+        assert!(
+            level[1].z > f32::from(colors[1][2]) + 40.0 && level[3].z > level[3].x + 70.0,
+            "{level:?}"
+        );
+    }
 }

@@ -148,7 +148,7 @@ fn a_shared_set_bakes_only_what_changed_and_stays_whole_while_a_model_is_broken(
 #[ignore = "needs the corpus, Node and the packages of tests/clients"]
 fn the_kit_fits_a_games_memory() {
     for (keys, mebibytes) in [
-        ("", 64),
+        ("", 30),
         (
             "shared = true\nsize = 2048\nimages = ['basis']\nmaps = ['glb']",
             17,

@@ -50,7 +50,7 @@ fn colour_under_clear_texels_never_shows() {
 #[test]
 fn nearest_texels_stay_squares_through_any_layout_and_others_stay_smooth() {
     let layouts = [
-        "",
+        "maps = ['glb', 'mask']",
         "size = 512",
         "shared = true\nsize = 512",
         "uv = 'unwrap'",

@@ -3,6 +3,8 @@
 override SKY_ROWS: u32 = 1u;
 override MEASURES_OCCLUSION: bool = false;
 override MEASURES_CURVATURE: bool = false;
+// The steps start from nothing, so that their result is their own alone. Selections still judge the material.
+override IS_OVERLAY: bool = false;
 
 const GOLDEN_ANGLE = 2.39996323;
 
@@ -10,12 +12,11 @@ struct MapVertex {
     @builtin(position) position: vec4f,
     @location(0) uvs: vec4f,
     @location(1) color: vec4f,
-    @location(2) depth: f32,
 }
 
 // `share` runs from 0 to 1 over the viewport, from its top left.
 fn in_viewport(in: Vertex, share: vec2f, depth: f32) -> MapVertex {
-    return MapVertex(vec4(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, depth, 1.0), in.uvs, in.color, depth);
+    return MapVertex(vec4(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, depth, 1.0), in.uvs, in.color);
 }
 
 @vertex
@@ -26,12 +27,6 @@ fn vs_sky_map(in: Vertex, @builtin(instance_index) map: u32) -> MapVertex {
     let slope = sky_slope(vec2(cos(angle), sin(angle)), ray);
     let place = sky_place((scene.to_skies[sky] * vec4(in.position, 1.0)).xyz, slope);
     return in_viewport(in, (vec2f(sky_corner(sky, ray)) / f32(SKY_SIDE) + place.xy) / vec2(f32(SKY_COLUMNS), f32(SKY_ROWS)), place.z);
-}
-
-@vertex
-fn vs_height_map(in: Vertex) -> MapVertex {
-    let place = (scene.to_clip * vec4(in.position, 1.0)).xyz;
-    return in_viewport(in, place.xy, place.z);
 }
 
 // The sky shows through a culled face and through the cut-outs of a leaf or a fence, but glass is a roof.
@@ -45,15 +40,6 @@ fn fs_sky_alpha_test(in: MapVertex, @builtin(front_facing) is_front: bool) {
     if lets_sky_through(in, is_front) {
         discard;
     }
-}
-
-// As a colour, since OpenGL cannot read a depth texture back. 0 is left for where there is nothing.
-@fragment
-fn fs_height_map(in: MapVertex, @builtin(front_facing) is_front: bool) -> @location(0) vec4u {
-    if lets_sky_through(in, is_front) {
-        discard;
-    }
-    return vec4(bitcast<u32>(2.0 - in.depth));
 }
 
 // The axes of one of the maps for ambient occlusion, which lie on a Fibonacci spiral. z is towards its viewer.
@@ -116,6 +102,10 @@ fn measured(start: Surface) -> Surface {
     }
     if MEASURES_CURVATURE {
         point.curvature = curvature(point);
+    }
+    if IS_OVERLAY {
+        point.color = vec3(0.0);
+        point.normal = 1e-3 * point.smooth_normal;
     }
     return point;
 }

@@ -1,0 +1,179 @@
+//! Which points of a model's surface hold what falls on them.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::paths::Paths;
+use super::spires::{self, Spires};
+use super::top_view::TopView;
+use crate::effects::Fall;
+use crate::mesh::face::{Face, blend, even_points};
+use crate::mesh::modules::EdgeMode;
+use crate::mesh::noise::Noise;
+use crate::scene::area_normal;
+
+/// The most that noise adds to the cosine of a slope, so that a rising `offset` covers a flat face patch by patch.
+const WANDER: f32 = 0.06;
+/// The cosine of the steepest slope that counts as a top.
+const LEVEL: f32 = 0.8;
+/// In cells: how far into the next module a flake can matter.
+const REACH: f32 = 8.0;
+
+#[derive(Clone, Copy)]
+pub struct Flake {
+    /// In cells.
+    pub position: Vec3,
+    /// In the world.
+    pub normal: Vec3,
+    /// In square cells.
+    pub area: f32,
+    pub site: Site,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Site {
+    /// Beside something higher.
+    Ledge,
+    /// A slope that stands free, such as a branch.
+    Ridge,
+    /// A level top that stands free, or a spire.
+    Summit,
+}
+
+pub fn settle<'a>(
+    faces: impl Iterator<Item = Face<'a>> + Clone,
+    top: &TopView,
+    fall: &Fall,
+) -> Vec<Flake> {
+    let spires = Spires::new(faces.clone(), top, fall.up);
+    let paths = fall.spares_paths.then(|| Paths::new(top)).flatten();
+    let noise = Noise {
+        period: fall.period,
+        seed: fall.seed,
+    };
+    let mut flakes = Vec::new();
+    for (number, face) in faces.enumerate() {
+        let (mut normals, mut outwards) = (face.normals(), area_normal(face.positions()));
+        let rises = |normals: [Vec3; 3]| Vec3::from(normals.map(|normal| normal.dot(fall.up)));
+        // The sky may see the back of a sheet. Artists point the normals of leaves upwards, whichever way the cards lie.
+        let is_back = face.material.double_sided && outwards.dot(fall.up) < 0.0;
+        if is_back {
+            outwards = -outwards;
+            if rises(normals).element_sum() < 0.0 {
+                normals = normals.map(|normal| -normal);
+            }
+        }
+        if rises(normals).max_element() < fall.steepest - spires::STEEPER {
+            continue;
+        }
+        let corners = face
+            .positions()
+            .map(|corner| top.to_cells.transform_point3(corner));
+        let area = area_normal(corners).length() / 2.0;
+        if !area.is_normal() {
+            continue;
+        }
+        let hem = spires.hem(number, outwards.normalize().dot(fall.up) - fall.steepest);
+        let downhill = top
+            .to_cells
+            .transform_vector3(outwards)
+            .xy()
+            .normalize_or_zero();
+        for (point, share) in even_points(corners) {
+            let (position, normal) = (
+                blend(corners, point),
+                blend(normals, point).normalize_or_zero(),
+            );
+            let noise = |layer| {
+                noise.at(
+                    blend(face.rest_positions(), point),
+                    1.5 * fall.patch_size,
+                    layer,
+                )
+            };
+            let rise = normal.dot(fall.up);
+            let margin = match rise - fall.steepest {
+                near if near.abs() < WANDER => near + 1.6 * WANDER * fall.crumble * noise(0),
+                clear => clear,
+            };
+            let holds = if let Some(hem) = hem {
+                position.z > hem
+            } else if top.is_open(position, downhill) {
+                margin > 0.0
+                    && !paths
+                        .as_ref()
+                        .is_some_and(|paths| paths.holds(&face, point, position.z, rise))
+            } else {
+                let drifts_in = || fall.occlusion < (0.5 + noise(1)).clamp(0.1, 0.9);
+                margin > 0.0 && !is_back && fall.occlusion < 1.0 && drifts_in()
+            };
+            if holds {
+                let site = match hem {
+                    None if !top.stands_free(position) => Site::Ledge,
+                    None if rise < LEVEL => Site::Ridge,
+                    _ => Site::Summit,
+                };
+                flakes.push(Flake {
+                    position,
+                    normal,
+                    area: area * share,
+                    site,
+                });
+            }
+        }
+    }
+    merged(flakes)
+}
+
+/// One flake for all the small ones in each eighth of a cell, so that the cost of a dense mesh ends here.
+fn merged(flakes: Vec<Flake>) -> Vec<Flake> {
+    let (mut small, mut rest): (Vec<Flake>, Vec<Flake>) =
+        flakes.into_iter().partition(|flake| flake.area < 0.1);
+    let key = |flake: &Flake| (2.0 * flake.position).as_u16vec3().to_array();
+    small.sort_by_cached_key(key);
+    rest.extend(
+        small
+            .chunk_by(|one, next| key(one) == key(next))
+            .map(|near| {
+                let area: f32 = near.iter().map(|flake| flake.area).sum();
+                let mean = |of: fn(&Flake) -> Vec3| {
+                    near.iter()
+                        .map(|flake| of(flake) * (flake.area / area))
+                        .sum()
+                };
+                Flake {
+                    position: mean(|flake| flake.position),
+                    normal: mean(|flake| flake.normal),
+                    area,
+                    ..near[0]
+                }
+            }),
+    );
+    rest
+}
+
+/// Adds the flakes of the modules that adjoin a model along an axis of the grid, which is `along` in the world.
+/// The model is `length` cells long.
+pub fn add_neighbours(
+    flakes: &mut Vec<Flake>,
+    (axis, along): (usize, Vec3),
+    ends: [EdgeMode; 2],
+    length: f32,
+) {
+    let own = flakes.len();
+    for (end, place) in ends.into_iter().zip([0.0, length]) {
+        for index in 0..own {
+            let mut flake = flakes[index];
+            match end {
+                EdgeMode::Nothing => break,
+                EdgeMode::Repeat => flake.position[axis] += 2.0 * place - length,
+                EdgeMode::Mirror => {
+                    flake.position[axis] = 2.0 * place - flake.position[axis];
+                    flake.normal = flake.normal.reflect(along.normalize());
+                }
+            }
+            if (flake.position[axis] - place).abs() < REACH {
+                flakes.push(flake);
+            }
+        }
+    }
+}
