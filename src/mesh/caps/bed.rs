@@ -5,17 +5,15 @@ use std::collections::BTreeMap;
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::build::{CapVertex, Face, Ground, build};
+use super::build::{Face, Ground, build};
 use super::bvh::Spot;
 use crate::diagnostic::Result;
 use crate::effects::CapShape;
+use crate::mesh::binding::{Anchor, BoundVertex, bind};
 use crate::mesh::motion::Pose;
-use crate::mesh::pose::{Bounds, Deformer, Placement, carry_normal, check_reach, wound};
+use crate::mesh::pose::{Bounds, Deformer, Placement, check_reach, wound};
 use crate::pixels::Color;
-use crate::scene::{
-    AddedPrimitive, AlphaMode, Influence, MorphTarget, Primitive, Property, Scene, Vertex,
-    triangles,
-};
+use crate::scene::{AddedPrimitive, AlphaMode, Property, Scene, triangles};
 
 const LEAST_BUDGET: usize = 2000;
 /// Snow lies on glass, but not on the clear parts of a card.
@@ -114,23 +112,26 @@ impl<'a> Bed<'a> {
                     .collect::<Vec<_>>(),
             )
         })?;
+        let bound = Vec::from_iter(vertices.iter().map(|vertex| BoundVertex {
+            anchor: self.anchor(vertex.spot),
+            position: vertex.position,
+            normal: vertex.normal,
+        }));
         let mut by_node: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
         for corners in made {
-            let [a, b, c] =
-                corners.map(|corner| self.source(vertices[corner as usize].spot).0.node);
-            by_node
-                .entry(if b == c { b } else { a })
-                .or_default()
-                .extend(corners);
+            let [a, b, c] = corners.map(|corner| bound[corner as usize].anchor.placement.node);
+            let node = if b == c { b } else { a };
+            by_node.entry(node).or_default().extend(corners);
         }
         Ok(by_node
             .into_iter()
-            .filter_map(|(node, indices)| self.bind(node, &vertices, indices))
+            .filter_map(|(node, indices)| {
+                Some(bind(self.scene, &self.pose, node, &bound, indices)?.0)
+            })
             .collect())
     }
 
-    /// The placement that a spot is on, and the three vertices of its primitive there, each with its weight.
-    fn source(&self, spot: Spot) -> (Placement, [(usize, f32); 3]) {
+    fn anchor(&self, spot: Spot) -> Anchor {
         let triangle = spot.triangle as usize;
         let after = self
             .placements
@@ -138,19 +139,17 @@ impl<'a> Bed<'a> {
         let (placement, first, is_mirrored) = self.placements[after - 1];
         let indices = &placement.primitive(self.scene).indices[3 * (triangle - first)..];
         let order = if is_mirrored { [0, 2, 1] } else { [0, 1, 2] };
-        (
-            placement,
-            [0, 1, 2].map(|corner| {
-                (
-                    indices[order[corner]] as usize,
-                    spot.weights[corner].max(0.0),
-                )
-            }),
-        )
+        let corners = [0, 1, 2].map(|corner| {
+            (
+                indices[order[corner]] as usize,
+                spot.weights[corner].max(0.0),
+            )
+        });
+        Anchor { placement, corners }
     }
 
     fn point(&self, spot: Spot) -> SurfacePoint {
-        let (placement, corners) = self.source(spot);
+        let Anchor { placement, corners } = self.anchor(spot);
         let primitive = placement.primitive(self.scene);
         let material = &self.scene.materials[primitive.material];
         let vertices = corners.map(|(corner, weight)| (&primitive.vertices[corner], weight));
@@ -180,76 +179,6 @@ impl<'a> Bed<'a> {
             uv: uvs[0].into(),
             color: Vec4::from(material.base_color) * tint * Vec4::from(texel),
         }
-    }
-
-    /// Triangles of the caps in a node's own space. `None` if the node is squashed flat, and so has no such space.
-    fn bind(
-        &self,
-        node: usize,
-        all: &[CapVertex],
-        mut indices: Vec<u32>,
-    ) -> Option<AddedPrimitive> {
-        let mut used = indices.clone();
-        used.sort_unstable();
-        used.dedup();
-        for index in &mut indices {
-            *index = used.partition_point(|other| other < index) as u32;
-        }
-        let own = Vec::from_iter(used.iter().map(|&index| all[index as usize]));
-        let sources = Vec::from_iter(own.iter().map(|vertex| {
-            let (placement, corners) = self.source(vertex.spot);
-            (placement.primitive(self.scene), corners)
-        }));
-        let holder = &self.scene.nodes[node];
-        let mut primitive = Primitive::default();
-        if holder.skin.is_some()
-            && sources
-                .iter()
-                .any(|(source, _)| !source.influences.is_empty())
-        {
-            primitive.influences = vec![
-                sources
-                    .iter()
-                    .map(|&(source, corners)| influence(source, corners))
-                    .collect(),
-            ];
-        }
-        for target in (0..holder.weights.len()).filter(|_| holder.instances.len() == 1) {
-            let offset = |&(source, corners): &(&Primitive, [(usize, f32); 3])| {
-                let offsets = source
-                    .targets
-                    .get(target)
-                    .map_or(&[][..], |it| &it.positions);
-                corners
-                    .iter()
-                    .filter_map(|&(corner, weight)| Some(offsets.get(corner)? * weight))
-                    .sum::<Vec3>()
-            };
-            primitive.targets.push(MorphTarget {
-                positions: sources.iter().map(offset).collect(),
-                normals: Vec::new(),
-                tangents: Vec::new(),
-            });
-        }
-
-        let deformer = Deformer::of_added(self.scene, &self.pose, node, &primitive);
-        let local = |(index, vertex): (usize, &CapVertex)| {
-            let inverse = deformer.matrix(index).inverse();
-            let morphs = primitive.targets.iter().zip(&holder.weights);
-            let morphed: Vec3 = morphs
-                .map(|(target, weight)| target.positions[index] * weight)
-                .sum();
-            let position = inverse.transform_point3(vertex.position) - morphed;
-            position.is_finite().then(|| Vertex {
-                position: position.into(),
-                normal: carry_normal(&inverse.matrix3, vertex.normal).into(),
-                color: [1.0; 4],
-                ..Vertex::default()
-            })
-        };
-        let vertices = own.iter().enumerate().map(local).collect::<Option<_>>()?;
-        (primitive.indices, primitive.vertices) = (wound(&indices, deformer.mirrors()), vertices);
-        Some(AddedPrimitive { node, primitive })
     }
 }
 
@@ -287,22 +216,4 @@ fn bodies(scene: &Scene) -> Vec<u32> {
         }
     }
     bodies
-}
-
-/// The four joints that weigh most at a point of a triangle.
-fn influence(primitive: &Primitive, corners: [(usize, f32); 3]) -> Influence {
-    let mut weights: BTreeMap<u16, f32> = BTreeMap::new();
-    for (corner, share) in corners {
-        for &(joint, weight) in primitive.influences.iter().flat_map(|set| &set[corner]) {
-            *weights.entry(joint).or_default() += share * weight;
-        }
-    }
-    let mut heaviest = Vec::from_iter(weights.into_iter().filter(|&(_, weight)| weight > 0.0));
-    heaviest.sort_by(|one, other| other.1.total_cmp(&one.1));
-    if heaviest.is_empty() {
-        heaviest.push((0, 1.0));
-    }
-    heaviest.resize(4, (0, 0.0));
-    let total: f32 = heaviest.iter().map(|(_, weight)| weight).sum();
-    std::array::from_fn(|at| (heaviest[at].0, heaviest[at].1 / total))
 }

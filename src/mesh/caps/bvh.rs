@@ -226,8 +226,8 @@ fn split(boxes: &mut [Node], at_middle: bool) -> usize {
 mod tests {
     use glam::IVec3;
 
-    use super::super::noise::hash;
     use super::*;
+    use crate::mesh::noise::hash;
 
     #[test]
     fn rays_find_what_testing_every_triangle_finds_among_slivers_too() {

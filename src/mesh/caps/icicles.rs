@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use glam::{IVec3, Vec2, Vec3};
 
 use super::balls::Ball;
-use super::noise::{hash, noise, ramp};
+use super::noise::{noise, ramp};
 use super::sheet::{Sheet, SheetVertex};
 use super::terrain::Terrain;
 use crate::effects::CapShape;
+use crate::mesh::noise::hash;
 
 /// An icicle is a pyramid on this base.
 const BASE: [Vec2; 4] = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
