@@ -83,15 +83,16 @@ impl Step {
     /// For one of [`Recipe::cap_steps`].
     pub fn cap_shape(&self, time: f32) -> CapShape {
         // The colour's alpha thins the snow.
-        let thickness_at =
-            |time: f32| self.at(time).number("thickness") * self.cap_color(time).0[3];
-        let keys =
-            ["thickness", "color"]
-                .into_iter()
-                .flat_map(|name| match self.values.get(name) {
-                    Some(Keyed::Moving { keys, .. }) => &keys[..],
-                    _ => &[],
-                });
+        let thickness_at = |time: f32| {
+            let values = self.at(time);
+            values.number("thickness") * values.number("amount") * self.cap_color(time).0[3]
+        };
+        let keys = ["thickness", "amount", "color"]
+            .into_iter()
+            .flat_map(|name| match self.values.get(name) {
+                Some(Keyed::Moving { keys, .. }) => &keys[..],
+                _ => &[],
+            });
         let values = self.at(time);
         let least_upness = values.number("falloff") * 0.5_f32.powf(values.number("power").recip())
             - values.number("offset");

@@ -114,6 +114,9 @@ struct Cover {
     normal: vec3f,
     // From 0 at the snow's border to 1 on top.
     rise: f32,
+    // The `amount` at which snow reaches the point, and how many pixels inside the snow's border the point lies.
+    lateness: f32,
+    margin: f32,
 }
 
 // What both kinds of snow read. A driver translates a function once for every call, even one that a constant rules out.
@@ -123,10 +126,19 @@ struct Fields {
     fine: vec4f,
 }
 
-// How far snow has fallen past a point, which it has reached above 0. It reaches level tops first and its border last.
-fn fallen(amount: f32, upness: f32, rise: f32, fields: Fields) -> f32 {
-    let lateness = 0.5 * (1.0 - upness) + 0.25 * (1.0 - rise) + 0.33 + 0.55 * fields.broad.w + 0.2 * fields.fine.w;
-    return amount - clamp(lateness, 0.04, 0.96) + f32(amount >= 1.0) * 1e3 - f32(amount <= 0.0) * 1e3;
+// Snow reaches level tops first and its border last.
+fn lateness(upness: f32, rise: f32, fields: Fields) -> f32 {
+    return clamp(0.5 * (1.0 - upness) + 0.25 * (1.0 - rise) + 0.33 + 0.55 * fields.broad.w + 0.2 * fields.fine.w, 0.04, 0.96);
+}
+
+// How far snow has fallen past a point, which it has reached above 0.
+fn fallen(amount: f32, lateness: f32) -> f32 {
+    return amount - lateness + f32(amount >= 1.0) * 1e3 - f32(amount <= 0.0) * 1e3;
+}
+
+// A margin for a soft mask: 0 where the mask is a half, and far inside where it is whole.
+fn soft_margin(mask: f32) -> f32 {
+    return 3.0 * (mask - 0.5) / (1.001 - mask);
 }
 
 fn by_formula(point: Surface, fields: Fields, amount: f32) -> Cover {
@@ -139,8 +151,9 @@ fn by_formula(point: Surface, fields: Fields, amount: f32) -> Cover {
     } else if OCCLUSION != 0u {
         mask *= shelter(sky_seen(point, SKY, select(0, SKY_RAYS, mask > 0.0)));
     }
-    mask *= saturate(0.5 + 12.5 * fallen(amount, dot(point.normal, params.direction), mask, fields));
-    return Cover(mask, mix(point.normal, point.smooth_normal, 0.8), 1.0);
+    let late = lateness(dot(point.normal, params.direction), mask, fields);
+    let normal = mix(point.normal, point.smooth_normal, 0.8);
+    return Cover(mask * saturate(0.5 + 12.5 * fallen(amount, late)), normal, mask, late, soft_margin(mask));
 }
 
 // Snow lies where the deposit is denser than a level that noise varies. Each reason for snow or against it is a distance
@@ -171,7 +184,8 @@ fn as_a_layer(point: Surface, fields: Fields, amount: f32) -> Cover {
     inside = min(inside, 5.0 * (lean - mix(mix(-0.15, -0.55, breadth), 0.3, thinness)));
 
     var rise = saturate((deposit.density - level) / 0.2);
-    var cut = 12.0 * fallen(amount, dot(deposit.normal, params.direction), saturate(deposit.density), fields);
+    let late = lateness(dot(deposit.normal, params.direction), saturate(deposit.density), fields);
+    var cut = 12.0 * fallen(amount, late);
     var slope = vec3(0.0);
     if NOISE != 0u && NOISE_TEXTURE == 0u {
         let blobs = (noise_field(point.rest, 1.0, 3u) + 0.5 * ragged) / (0.1 + params.noise_falloff);
@@ -180,7 +194,7 @@ fn as_a_layer(point: Surface, fields: Fields, amount: f32) -> Cover {
         slope = blobs.xyz * deposit.cell * 1.2 * saturate(1.0 - within);
     }
     rise = min(rise, saturate(cut));
-    let mask = saturate(0.5 + min(inside, cut) / clamp(0.75 * scene.pixel_width / deposit.cell, 0.02, 2.0)) * f32(deposit.density > 0.01);
+    let margin = select(-100.0, min(inside, cut) / clamp(scene.pixel_width / deposit.cell, 0.027, 2.7), deposit.density > 0.01);
 
     // Towards an edge it rounds off, and down a wall it turns to face outwards.
     let edge = smoothstep(0.0, 1.0, (0.95 - deposit.density) / 0.55) * (1.0 - thinness);
@@ -191,7 +205,7 @@ fn as_a_layer(point: Surface, fields: Fields, amount: f32) -> Cover {
     let lip = top * mix(1.0, clamp(0.9 - 0.35 * depth, 0.35, 1.0), edge) - edge * inwards / max(1.0, 0.8 * length(inwards));
     let normal = normalize(lip - along / sqrt(1.0 + 0.5 * dot(along, along)));
     // A normal map cannot point into its face.
-    return Cover(mask, normal + face * max(0.05 - dot(normal, face), 0.0), rise);
+    return Cover(saturate(0.5 + margin / 0.75), normal + face * max(0.05 - dot(normal, face), 0.0), rise, late, margin);
 }
 
 // `amount` runs from 0, before any snow has fallen, to 1. The mask never shrinks as it rises.
@@ -207,7 +221,9 @@ fn cover(point: Surface, amount: f32) -> Cover {
     }
     snow.mask *= params.color.a;
     if NOISE != 0u && NOISE_TEXTURE != 0u {
-        snow.mask *= patches(luminance(projected(params.noise_texture, point, params.noise_scale)));
+        let share = patches(luminance(projected(params.noise_texture, point, params.noise_scale)));
+        snow.mask *= share;
+        snow.margin = min(snow.margin, soft_margin(share));
     }
     return snow;
 }
