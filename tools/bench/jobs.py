@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from . import checks, recipes, rivals
+from . import checks, features, recipes, rivals
 from .measure import REPOSITORY, Job, Output, Run, Side, timed
 from .project import Project
 from .rivals import OUTLINE_WIDTH
@@ -253,4 +253,5 @@ JOBS: dict[str, Callable[[Workload], Job]] = {
     "shared-sprites": shared_sprites,
     "shared-mesh": shared_mesh,
     **recipes.JOBS,
+    **features.JOBS,
 }

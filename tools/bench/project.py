@@ -5,10 +5,13 @@ import shutil
 import subprocess
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 from typing import IO, Any
+from urllib.request import ProxyHandler, Request, build_opener
 
 from PIL import Image
 
@@ -58,12 +61,13 @@ class Project:
         self.check_out(folder)
         return self.build(folder, "--cache", folder / "cache", bakes=False)
 
-    def watched(self, folder: Path) -> Run:
-        """The time from saving a sprite of middling size to the end of the build that follows."""
+    @contextmanager
+    def watching(self, folder: Path, *options: str) -> Iterator[tuple[int, IO[bytes], Path]]:
+        """The id and the events of a running `watch`, and a sprite of middling size."""
         self.check_out(folder)
         sprites = sorted((folder / "input").iterdir(), key=lambda path: (path.stat().st_size, path))
         with subprocess.Popen(
-            self.command("watch", folder),
+            [*self.command("watch", folder), *options],
             env=ENVIRONMENT,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -73,13 +77,32 @@ class Project:
             watchdog.start()
             try:
                 assert watch.stdout
-                adapter = next_bake(watch.stdout)["adapter"]
-                sprite = sprites[len(sprites) // 2]
-                waits = [time_save(sprite, watch.stdout) for _ in range(SAVES)]
-                return Run(median(waits), peak_bytes(watch.pid), adapter=adapter)
+                yield watch.pid, watch.stdout, sprites[len(sprites) // 2]
             finally:
                 watchdog.cancel()
                 watch.kill()
+
+    def watched(self, folder: Path) -> Run:
+        """The time from saving a sprite to the end of the build that follows."""
+        with self.watching(folder) as (process, events, sprite):
+            adapter = next_bake(events)["adapter"]
+            waits = [time_save(sprite, events) for _ in range(SAVES)]
+            return Run(median(waits), peak_bytes(process), adapter=adapter)
+
+    def previewed(self, folder: Path) -> Run:
+        """The time that the workbench takes to bake one sprite of the target `a` and send it."""
+        with self.watching(folder, "--serve", "0") as (process, events, sprite):
+            url = next(event["url"] for event in map(json.loads, events) if "url" in event)
+            next_bake(events)
+            trial = json.dumps({"subject": {"target": "a", "input": sprite.stem}}).encode()
+            request = Request(f"{url}api/preview", trial, {"content-type": "application/json"})
+            waits = []
+            for _ in range(SAVES):
+                start = time.perf_counter()
+                with build_opener(ProxyHandler({})).open(request) as answer:
+                    expect(b"\x89PNG" in answer.read(), "the preview has no picture")
+                waits.append(time.perf_counter() - start)
+            return Run(median(waits), peak_bytes(process))
 
 
 def next_bake(events: IO[bytes]) -> dict[str, Any]:

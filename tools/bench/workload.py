@@ -75,6 +75,16 @@ class Workload:
         poster.save(folder / "poster.png")
         return folder
 
+    def scraps(self, count: int) -> Path:
+        """A folder of small rectangles, of random sizes and each in another colour."""
+        folder = self.scratch / f"scraps-{count}"
+        if not folder.exists():
+            folder.mkdir()
+            sizes = np.random.default_rng(count).integers(4, 25, (count, 2)).tolist()
+            for serial, size in enumerate(sizes):
+                Image.new("RGB", size, serial).save(folder / f"{serial}x.png")
+        return folder
+
     def ring(self, triangles: int) -> Path:
         """A rippled, closed ring whose UVs fill the texture once."""
         rows = round((triangles / 4) ** 0.5)
