@@ -1,4 +1,5 @@
-//! Carries geometry that was made in the world into a node's own space, with the skin and the morphs of the surface under it.
+//! Moves generated geometry from world space into a node's local space, and gives it the skin weights and morph targets of
+//! the surface under it.
 
 use std::collections::BTreeMap;
 
@@ -12,21 +13,21 @@ use crate::scene::{AddedPrimitive, Influence, MorphTarget, Primitive, Scene, Ver
 #[derive(Clone, Copy)]
 pub struct Anchor {
     pub placement: Placement,
-    /// Three vertices of its primitive, each with its weight.
+    /// The indices of three vertices in the placement's primitive, each with its barycentric weight.
     pub corners: [(usize, f32); 3],
 }
 
-/// In the world, at rest.
+/// A generated vertex, in world space and the rest pose.
 #[derive(Clone, Copy)]
 pub struct BoundVertex {
-    /// What it moves with.
+    /// The surface point that the vertex moves with.
     pub anchor: Anchor,
     pub position: Vec3,
     pub normal: Vec3,
 }
 
-/// Triangles in a node's own space, and which of `all` each of their vertices is. `pose` is the rest pose.
-/// `None` if there are none, or if the node is squashed flat, and so has no such space.
+/// Makes a primitive in `node`'s local space from `indices` into `all`. Also returns the index in `all` of each of its
+/// vertices. `pose` is the rest pose. Returns `None` if there are no triangles, or if the node's transform has no inverse.
 pub fn bind(
     scene: &Scene,
     pose: &Pose,

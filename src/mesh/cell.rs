@@ -4,7 +4,7 @@ use crate::settings::Resolution;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cell {
-    /// The side of the whole set.
+    /// The side of the whole set, in texels.
     pub page: u32,
     pub position: [u32; 2],
     pub side: u32,
@@ -20,7 +20,7 @@ impl Cell {
         }
     }
 
-    /// UVs over the square as UVs over the set.
+    /// Converts a UV within the square to a UV within the whole set.
     pub fn place(self, uv: [f32; 2]) -> [f32; 2] {
         [0, 1].map(|axis| {
             (self.position[axis] as f32 + uv[axis] * self.side as f32) / self.page as f32

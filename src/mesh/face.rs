@@ -1,4 +1,4 @@
-//! One triangle, and what lies at points of it. A point is given as the weights of the three corners.
+//! One triangle, and its attributes at any point. A point is given in barycentric coordinates.
 
 use glam::{Mat3, Vec2, Vec3, Vec4};
 
@@ -70,7 +70,7 @@ impl<'a> Face<'a> {
         Vec4::from(self.material.base_color) * tint * Vec4::from(texel)
     }
 
-    /// Whether a point is cut out, as around a leaf. Glass is not.
+    /// Whether a point is cut out by alpha, as round a leaf. Translucent glass does not count as a hole.
     pub fn is_hole(&self, point: Vec3) -> bool {
         let Some(least) = least_alpha(self.material) else {
             return false;
@@ -108,12 +108,13 @@ pub fn faces<'a>(scene: &'a Scene, parts: &'a [&Part]) -> impl Iterator<Item = F
     })
 }
 
-/// What the corners have, at a point.
+/// Interpolates the three corners' values at a point.
 pub fn blend([a, b, c]: [Vec3; 3], point: Vec3) -> Vec3 {
     Mat3::from_cols(a, b, c) * point
 }
 
-/// Points at most 1 apart, in rows along a triangle's longest edge, each with the share of the area that it stands for.
+/// Points at most one unit apart, in rows parallel to a triangle's longest edge. Each comes as barycentric coordinates,
+/// with the fraction of the triangle's area that it stands for.
 pub fn even_points(corners: [Vec3; 3]) -> impl Iterator<Item = (Vec3, f32)> {
     let lengths = [0, 1, 2].map(|apex| corners[(apex + 1) % 3].distance(corners[(apex + 2) % 3]));
     let apex = Vec3::from(lengths).max_position();
@@ -122,7 +123,7 @@ pub fn even_points(corners: [Vec3; 3]) -> impl Iterator<Item = (Vec3, f32)> {
     let rows = count(area_normal(corners).length() / lengths[apex]);
     (0..rows).flat_map(move |row| {
         let [near, far] = [row, row + 1].map(|edge| edge as f32 / rows as f32);
-        // Where the row has its centroid.
+        // The row's centroid, as a fraction of the way from the apex to the longest edge.
         let down = 2.0 / 3.0 * (near + far - near * far / (near + far));
         let columns = count(down * lengths[apex]);
         let share = (far * far - near * near) / columns as f32;

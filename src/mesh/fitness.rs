@@ -1,4 +1,4 @@
-//! Whether a bake can be right in a mesh's own UVs.
+//! Checks whether a mesh's existing UVs can hold a bake: they must not be collapsed, tile or overlap.
 
 use std::fmt;
 use std::ops::Range;
@@ -11,18 +11,19 @@ use crate::disjoint_sets::DisjointSets;
 
 /// The share of a material's surface that may be flawed. Hardly any model is flawless.
 const TOLERATED: f32 = 0.02;
-/// The share that may take its texels from a part that slopes another way. A pillar's top is small.
+/// The fraction that may share texels with a part of different slope. It is low because even a pillar's small top would show.
 const TOLERATED_ASTRAY: f32 = 0.002;
-/// Two triangles slope alike if the heights of their normals differ by less than this.
+/// Two triangles slope alike if the upward components of their normals differ by less than this.
 const ALIKE: f32 = 0.6;
 /// The side of the grid on which overlaps are looked for.
 const GRID: usize = 1024;
-/// UVs that would cover the picture this many times over are not worth drawing on that grid.
+/// UVs whose total area is over this many times the texture's count as overlapping, without being rasterised on the grid.
 const HOPELESS_COVER: f32 = 32.0;
 /// A triangle is collapsed if at its density the whole model would get fewer texels than this.
 const FEWEST_TEXELS: f32 = 4096.0;
 
-/// Artists shrink the islands of what is seldom seen. Up to this share of a surface may have that much less density.
+/// Artists shrink the UV islands of parts that are seldom seen. If under `MOST_HIDDEN` of a surface seems collapsed, it is
+/// checked again with the least density multiplied by `HIDDEN_DENSITY`.
 const MOST_HIDDEN: f32 = 0.3;
 const HIDDEN_DENSITY: f32 = 1.0 / 64.0;
 
@@ -53,11 +54,11 @@ impl fmt::Display for UvProblem {
     }
 }
 
-/// Shares of a material's surface.
+/// Fractions of a material's surface area.
 #[derive(Clone, Copy, Default)]
 struct Share {
     flawed: f32,
-    /// The part of `flawed` whose texels may be quite unlike its own.
+    /// The part of `flawed` that would show texels baked for a quite different part of the surface.
     astray: f32,
 }
 
@@ -133,7 +134,7 @@ pub fn judge(group: &MaterialGroup, model_area: f32, size: u32) -> Result<OwnUvs
     })
 }
 
-/// What has less than `least_density`, and what lies outside the picture.
+/// Measures the surface whose UV density is under `least_density`, and then the surface whose UVs lie outside 0 to 1.
 fn misplaced(group: &MaterialGroup, own: &OwnUvs, least_density: f32, size: u32) -> [Share; 2] {
     let [mut collapsed, mut outside] = [Share::default(); 2];
     for (surface, uvs) in group.instances.iter().zip(&own.uvs) {
@@ -154,7 +155,7 @@ fn misplaced(group: &MaterialGroup, own: &OwnUvs, least_density: f32, size: u32)
         }
         for (corners, share) in starved {
             collapsed.flawed += share;
-            // A strip that is joined smoothly to sound triangles shows the texels of their edge.
+            // A collapsed triangle that shares a vertex with a sound one shows the texels at that one's edge, which look right.
             if !corners.iter().any(|&corner| well_laid[corner]) {
                 collapsed.astray += share;
             }
@@ -164,7 +165,7 @@ fn misplaced(group: &MaterialGroup, own: &OwnUvs, least_density: f32, size: u32)
     [collapsed, outside]
 }
 
-/// Whether materials that each hold a bake also keep out of each other's way, as on one atlas.
+/// Whether several materials' UVs avoid overlapping each other, as on an atlas, so that one texture can hold them all.
 pub fn share_one_picture(materials: &[(&MaterialGroup, &OwnUvs)]) -> bool {
     overlaps(materials).iter().all(|&share| tolerable(&[share]))
 }
@@ -184,7 +185,7 @@ fn laid_triangles<'a>(
         })
 }
 
-/// Says whether any island moved.
+/// Moves each UV island by whole tiles until its centre lies within 0 to 1. Returns whether any island moved.
 fn shift_islands(surface: &Instance, uvs: &mut [Vec2]) -> bool {
     let mut islands = DisjointSets::new(uvs.len());
     for [a, b, c] in surface.triangles() {
@@ -206,7 +207,7 @@ fn shift_islands(surface: &Instance, uvs: &mut [Vec2]) -> bool {
     shifted
 }
 
-/// UV area for each unit of surface, were the triangle squeezed both ways as it is in its worse one.
+/// UV area per unit of surface area, taking the scale of the triangle's most compressed direction for both axes.
 fn density([a, b, c]: [Vec3; 3], [p, q, r]: [Vec2; 3]) -> f32 {
     let (first, second) = ((b - a).as_dvec3(), (c - a).as_dvec3());
     let along = first.normalize();
@@ -232,7 +233,7 @@ fn share_outside([a, b, c]: [Vec2; 3], slack: f32) -> f32 {
 #[derive(Clone, Copy, Default)]
 struct Cell {
     triangles: u8,
-    /// The height of the last one's normal.
+    /// The upward component of the normal of the last triangle drawn here.
     rise: f32,
 }
 
@@ -272,7 +273,7 @@ fn overlaps(materials: &[(&MaterialGroup, &OwnUvs)]) -> Vec<Share> {
 }
 
 fn overlap(grid: &[Cell], group: &MaterialGroup, own: &OwnUvs) -> Share {
-    // Of the triangles that cover any cell: their area, and how much of it is flawed and astray.
+    // Sums over the triangles that cover any cell: total area in `x`, flawed area in `y` and astray area in `z`.
     let mut areas = DVec3::ZERO;
     for (surface, corners, uvs) in laid_triangles(group, own) {
         let (rise, mut cells) = (surface.rise(corners), UVec3::ZERO);

@@ -14,10 +14,10 @@ use crate::shader::interface::SHADOW_SPREAD;
 
 /// Clear pixels on each side of the model at its widest.
 const MARGIN: f32 = 1.0;
-/// How near to the ground, as a share of the model's height, its origin is taken to stand on it.
+/// A model stands on its origin if its lowest point is within this fraction of its height from y = 0.
 const ON_THE_GROUND: f32 = 0.03;
 
-/// The sine of the lowest sun whose whole shadow a frame makes room for.
+/// The sine of the lowest sun elevation for which a frame makes room for the whole shadow.
 const LOWEST_SUN: f32 = 0.25;
 
 /// What one shot looks at, and from where.
@@ -28,7 +28,7 @@ pub struct Angle {
     time: f32,
     /// From the world's axes to the camera's.
     turn: Mat3,
-    /// Towards the sun along those axes, if the frame must hold a shadow on the ground.
+    /// The direction to the sun in camera space, if the frame must hold a shadow on the ground.
     sun: Option<Vec3>,
 }
 
@@ -60,17 +60,17 @@ pub struct Framing {
     pub pivot: [f32; 2],
     pub depth_range: [f32; 2],
     pub ground: Vec3,
-    /// The pixels for each unit, if that is the same all over every frame.
+    /// Pixels per world unit, if that is constant: the camera is orthographic and does not zoom.
     pub scale: Option<f32>,
     /// The view and projection of each angle.
     pub cameras: Vec<(Mat4, Mat4)>,
 }
 
-/// What one shot sees, along the camera's axes and from the point that it turns about.
+/// The model's extent in one shot, along the camera's axes and relative to the point that the camera orbits.
 #[derive(Clone, Copy)]
 struct Sight {
     bounds: Bounds,
-    /// From how far a perspective camera sees all of it.
+    /// The least distance from which a perspective camera sees the whole model.
     distance: f32,
 }
 
@@ -147,13 +147,14 @@ pub fn frame(
     })
 }
 
-/// Whether a figure in this box stands over its origin, which is then its ground whatever it holds or plays.
+/// Whether a figure with this bounding box stands over its origin. If so, the origin is its ground point whatever props it
+/// holds or clips it plays.
 pub fn stands_on_origin(figure: Bounds) -> bool {
     let is_over = figure.low.xz().cmplt(Vec2::ZERO) & figure.high.xz().cmpgt(Vec2::ZERO);
     is_over.all() && figure.low.y.abs() <= ON_THE_GROUND * figure.size().y
 }
 
-/// The point that the model stands on: its own origin where that is a fair one.
+/// The point that the model stands on. It is the origin if that lies near the middle of the footprint and at floor height.
 fn ground(bounds: &[Bounds], runs: &[Range<usize>]) -> Vec3 {
     let starts = runs.iter().map(|run| bounds[run.start]);
     let footprint = starts.fold(Bounds::EMPTY, Bounds::join);
@@ -162,7 +163,7 @@ fn ground(bounds: &[Bounds], runs: &[Range<usize>]) -> Vec3 {
         .xz()
         .abs()
         .cmple(size.xz() / 4.0 + 1e-3 * size.max_element());
-    // The middle of the clips' lowest points, as one may dive or fly.
+    // The floor is the median of the clips' lowest points, since a clip may dive or fly.
     let lowest = |run: &Range<usize>| {
         run.clone()
             .map(|pose| bounds[pose].low.y)
@@ -240,12 +241,12 @@ fn room(size: Vec2, margin: f32) -> Vec2 {
     (size - 2.0 * margin).max(size / 2.0)
 }
 
-/// Hard pixels and tiles are drawn at whole pixels.
+/// Whether the pivot must lie on a pixel's corner: pixel art and isometric tiles are placed at whole pixels.
 fn pivots_on_corner(camera: &Camera) -> bool {
     !camera.antialias || camera.isometric.is_some()
 }
 
-/// The way from a place in pixels to the nearest corner of one.
+/// The offset from a position in pixels to the nearest pixel corner.
 fn to_corner(place: Vec2) -> Vec2 {
     place.round() - place
 }
@@ -264,9 +265,9 @@ fn steady(pivot: Vec2, size: Vec2) -> [f32; 2] {
 struct Lens<'a> {
     camera: &'a Camera,
     size: UVec2,
-    /// What lies in the middle of the frame, along the camera's axes.
+    /// The point at the centre of the frame, along the camera's axes.
     aim: Vec2,
-    /// The pixels for each unit and the distance, where the manifest does not set them.
+    /// The pixels per world unit and the camera's distance that fit the model. They apply unless the manifest sets others.
     fitted_scale: f32,
     fitted_distance: f32,
     fixed_scale: Option<f32>,
@@ -293,12 +294,12 @@ impl<'a> Lens<'a> {
                 size = grown(size, extent * given.at(0.0), margin)?;
                 Some(given.at(0.0))
             }
-            // A zoom is meant to crop.
+            // An animated scale is a zoom, which is meant to crop, so the frame does not grow.
             Some(_) => None,
         };
         let aim = seen.centre().xy();
         if let Some(scale) = scale.filter(|_| pivots_on_corner(camera)) {
-            // A frame that the model fills has no room for the nudge that puts the pivot on a corner.
+            // Grow the frame if the model leaves no room for the nudge that puts the pivot on a pixel's corner.
             let nudge = to_corner((foot - aim) * scale + size.as_vec2() / 2.0);
             let spare = (size.as_vec2() - extent * scale) / 2.0;
             size += UVec2::select(

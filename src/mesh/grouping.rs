@@ -10,13 +10,13 @@ use crate::settings::UvMode;
 
 /// Each set costs a full picture of every map, here and in the game.
 const MOST_SETS: usize = 16;
-/// A material is worth its own pictures when its texels would fill this share of one.
+/// A material gets a texture set to itself if its detail would fill this fraction of one.
 const DETAILED: f32 = 0.25;
 const FEWEST_DETAILED_TEXELS: f32 = 512.0 * 512.0;
 
 /// The materials of one texture set.
 pub enum SetPlan<'a> {
-    /// Its pictures are baked whole, wherever its UVs lie on them.
+    /// The material's existing textures are baked over whole, regardless of where its UVs lie on them.
     Repainted(MaterialGroup<'a>),
     Kept(Vec<(MaterialGroup<'a>, OwnUvs)>),
     Unwrapped(Vec<MaterialGroup<'a>>),
@@ -36,10 +36,10 @@ impl<'a> SetPlan<'a> {
     }
 }
 
-/// `None` stands for a material that can be repainted.
+/// Whether a material's UVs can hold the bake. `Ok(None)` means that it can be repainted, so its UVs do not matter.
 type Verdict = Result<Option<OwnUvs>, UvProblem>;
 
-/// The groups, and what happened to the UVs in words.
+/// Returns the texture sets, and a note for the user on what happened to the UVs.
 pub fn plan_sets<'a>(
     materials: Vec<MaterialGroup<'a>>,
     request: &LayoutRequest,
@@ -107,7 +107,7 @@ fn worst_flaw(judged: &[(MaterialGroup, Verdict)]) -> Option<String> {
     })
 }
 
-/// Groups materials that all hold the bake, or gives them back if that makes too many sets.
+/// Groups materials whose UVs can all hold the bake. Returns them unchanged as `Err` if that would make too many sets.
 fn keep(
     judged: Vec<(MaterialGroup, Verdict)>,
     mode: UvMode,
@@ -123,7 +123,7 @@ fn keep(
             .filter_map(|(group, verdict)| Some((group, verdict.ok()??)));
         return Ok(vec![SetPlan::Kept(laid.collect())]);
     }
-    // A repainted material takes no more pictures than it had, so there may be any number that fit in memory.
+    // Repainting adds no textures to the model, so repainted materials are limited by memory and not by `MOST_SETS`.
     let is_new = |(_, verdict): &&(_, Verdict)| !matches!(verdict, Ok(None));
     let texels: u64 = judged.iter().map(|(group, _)| group.texels).sum();
     let are_too_many = judged.iter().filter(is_new).count() > MOST_SETS

@@ -24,7 +24,7 @@ use crate::limits;
 use crate::scene::{Part, Scene, Wrap, pick, tangents, triangles};
 use crate::settings::UvMode;
 
-/// Below this share of their sharpness, the note says that textures have lost some.
+/// The note warns of lost resolution if a texture keeps less than this fraction of it.
 const BLURRED: f32 = 0.5;
 
 /// The area of a model at rest.
@@ -138,7 +138,8 @@ pub fn layout(scene: &Scene, request: &LayoutRequest, memoize: Memoize) -> Resul
     Ok(layout)
 }
 
-/// The model in its own UVs with an overlay, if the recipe allows one and `sets` would blur its pictures.
+/// A layout that keeps the model's UVs and adds the snow as an overlay. `None` unless the recipe allows an overlay and
+/// unwrapping `sets` would blur the model's textures.
 fn overlaid(
     scene: &Scene,
     sets: &[SetPlan],
@@ -175,7 +176,7 @@ fn overlaid(
     }))
 }
 
-/// What falls on the model, if an unwrap can save texels by knowing.
+/// The model's deposits of snow, or `None` if no unwrap could use them to give bare faces fewer texels.
 fn deposits(scene: &Scene, sets: &[SetPlan], request: &LayoutRequest) -> Option<Vec<Deposit>> {
     let is_sorted = |set: &SetPlan| matches!(set, SetPlan::Unwrapped(materials) if triangle_count(materials) <= regions::MOST_TRIANGLES);
     let falls = request
@@ -280,7 +281,7 @@ fn lay_anew(
     laid.unzip()
 }
 
-/// Gives `cut` the tangents of a normal map that lies at `uvs`, splitting both where that needs it.
+/// Generates tangents for `cut` from `uvs`. Where that splits a vertex, both `cut` and `uvs` get the copy.
 fn retangent(surface: &Instance, cut: &mut SplitMesh, uvs: &mut Vec<Vec2>) {
     let local = pick(&surface.primitive.vertices, &cut.origins);
     let made = tangents::generate(&local, uvs, &cut.indices);
@@ -313,7 +314,7 @@ fn lay(surface: &Instance, cut: &SplitMesh, uvs: &[Vec2]) -> MappedPart {
     }
 }
 
-/// The texels a side that a material has now, for each that its sharpest map had.
+/// A material's linear texel density in the new layout, as a fraction of its sharpest original map's.
 fn kept_sharpness(group: &MaterialGroup, parts: &[MappedPart], size: u32) -> f32 {
     if group.detail == 0.0 {
         return 1.0;

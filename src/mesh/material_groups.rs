@@ -10,7 +10,7 @@ use super::pose::{Deformer, Placement, check_reach, wound};
 use crate::diagnostic::{Result, bail};
 use crate::scene::{MapRef, Material, Part, Primitive, Scene, Vertex, area_normal, triangles};
 
-/// One drawing of a primitive, in the world.
+/// One placed copy of a primitive, with its vertices in world space.
 pub struct Instance<'a> {
     pub placement: Placement,
     pub primitive: &'a Primitive,
@@ -59,14 +59,14 @@ pub struct MaterialGroup<'a> {
     pub material: &'a Material,
     pub instances: Vec<Instance<'a>>,
     pub area: f32,
-    /// The texels of its sharpest map that lie on the surface, counting each repeat.
+    /// How many texels of the material's sharpest map lie on the surface, counting each repeat.
     pub detail: f32,
-    /// The area of its largest picture.
+    /// The number of texels in the material's largest texture.
     pub texels: u64,
 }
 
 impl MaterialGroup<'_> {
-    /// The UV set of its main map and that map's transform, which a bake in its own UVs follows.
+    /// The UV set and texture transform of the material's main map. A bake that keeps the UVs uses these.
     pub fn own_mapping(&self) -> (usize, Affine2) {
         let main = self.material.maps().next();
         main.map_or((0, Affine2::IDENTITY), |map| (map.uv_set, map.transform()))
@@ -84,8 +84,8 @@ impl MaterialGroup<'_> {
     }
 }
 
-/// The surface of the default scene, in the order of its materials. What has no area at rest is
-/// left out, and so are further copies of a primitive when `copies_share`.
+/// The default scene's instances grouped by material, in material order. Instances with no area at rest are left out. With
+/// `copies_share`, so are all copies of a primitive but the first.
 pub fn material_groups(scene: &Scene, copies_share: bool) -> Result<Vec<MaterialGroup<'_>>> {
     let pose = Pose::rest(scene);
     let placements = Placement::all(scene, |_| None).into_par_iter();

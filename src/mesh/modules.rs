@@ -1,19 +1,21 @@
 //! Which ends of a modular kit's piece adjoin other pieces.
 
-/// How near a length must be to a module's, as a share of that, to count as one.
+/// The tolerance within which a length counts as a whole number of modules, as a fraction of one module.
 pub const SLACK: f32 = 0.02;
 
 /// What lies past one end of the model.
 #[derive(Clone, Copy, PartialEq)]
 pub enum EdgeMode {
     Nothing,
-    /// A module like its own end.
+    /// A neighbour that is taken to be the model's mirror image.
     Mirror,
-    /// Another of itself.
+    /// Another copy of the model.
     Repeat,
 }
 
-/// For both ends of an axis. A side that lies half a module from a module's middle joins another.
+/// What lies past each end of a model that spans `low` to `high` on one axis. `period` is a module's size, or 0 for none. A
+/// model that is a whole number of modules long repeats. Otherwise an end is mirrored if it lies on a boundary between
+/// modules, which are centred on multiples of `period`.
 pub fn edge_mode(low: f32, high: f32, period: f32) -> [EdgeMode; 2] {
     let is_whole = |modules: f32| (modules - modules.round()).abs() < SLACK;
     if period > 0.0 && high - low > period / 2.0 && is_whole((high - low) / period) {

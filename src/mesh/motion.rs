@@ -100,7 +100,7 @@ fn sample(channel: &Channel, time: f32) -> Vec<f32> {
     let cubic = channel.interpolation == Interpolation::CubicSpline;
     let (entry, value) = (|index| channel.entry(index), |key| channel.value(key));
     let width = value(0).len();
-    // A time meant to fall on a key may be a rounding error short of it, which a step would show.
+    // A time meant to fall on a key may be a rounding error short of it, and step interpolation would then use the previous key.
     let reached = time + time.abs() * 1e-6;
     let next = times.partition_point(|&key| key <= reached);
     let key = next.saturating_sub(1);

@@ -1,4 +1,4 @@
-//! Gradient noise that lies in the world, and repeats with the modules of a kit.
+//! Gradient noise in world space, which tiles with the modules of a kit.
 
 use glam::{IVec3, UVec3, Vec3};
 
@@ -15,13 +15,13 @@ pub fn hash(cell: IVec3, seed: u32) -> u32 {
 
 #[derive(Clone, Copy)]
 pub struct Noise {
-    /// A module's size along each axis, or 0.
+    /// A module's size along each axis, or 0 on an axis where the noise need not tile.
     pub period: Vec3,
     pub seed: u32,
 }
 
 impl Noise {
-    /// From about -0.6 to 0.6, in blobs of this `side`. Each `layer` is another noise.
+    /// Noise from about -0.6 to 0.6, with features about `side` world units across. Each `layer` is an independent noise.
     pub fn at(self, point: Vec3, side: f32, layer: u32) -> f32 {
         let repeats = self.period.cmpgt(Vec3::ZERO);
         let period = Vec3::select(

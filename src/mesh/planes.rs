@@ -6,7 +6,7 @@ use crate::scene::coats::COATS;
 use crate::scene::{Material, Scene};
 use crate::settings::{TextureMap, TextureSettings, UvMode};
 
-/// Whether a map says anything of a material, even before a recipe changes it.
+/// Whether the material has any data for this plane before a recipe changes it.
 pub fn describes(plane: Plane, material: &Material) -> bool {
     match plane {
         Plane::Normal => material.normal_map.is_some(),

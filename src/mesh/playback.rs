@@ -11,14 +11,14 @@ use super::pose::{Bounds, VisibleParts};
 use crate::scene::{Clip, Material, MaterialProperty, Property, Scene};
 
 const GROUND: Vec3 = Vec3::new(1.0, 0.0, 1.0);
-/// How many times a clip is looked at to judge how far it moves.
+/// A clip is sampled at this many intervals to measure how far it moves.
 const PROBES: u32 = 8;
-/// Travel below this share of the model's size is sway.
+/// Movement below this fraction of the model's size counts as sway, not as travel.
 const LEAST_TRAVEL: f32 = 0.02;
-/// A round trip beyond this share of the model's size is travel, not a lunge.
+/// Moving out and back by more than this fraction of the model's size counts as travel, not as a lunge.
 const LEAST_ROUND_TRIP: f32 = 1.0;
-/// The share of its travel that every vertex must make too, for hips to count as a root.
-/// In a fall the feet stay behind.
+/// A node such as the hips counts as the root only if every vertex moves by at least this fraction of its travel. That
+/// rules out a fall, in which the feet stay behind.
 const CARRIED: f32 = 0.25;
 
 /// One moment of a model: in a clip or, with none, at rest.
@@ -26,7 +26,7 @@ const CARRIED: f32 = 0.25;
 pub struct ClipTime {
     clip: Option<Arc<Clip>>,
     time: f32,
-    /// Undoes the clip's travel.
+    /// The translation that cancels the clip's root motion.
     shift: Vec3,
 }
 
@@ -57,7 +57,7 @@ struct Root {
     node: usize,
     /// Where it stands at rest.
     home: Vec3,
-    /// The line that it travels along, so that sway across it stays. `None` if it wanders.
+    /// The direction of travel. Only motion along it is cancelled, so sideways sway stays. `None` if the path is not straight.
     heading: Option<Vec3>,
 }
 
@@ -107,7 +107,7 @@ impl<'a> Playback<'a> {
         steps.saturating_add(u32::from(!self.looping))
     }
 
-    /// The steps of time in `frames`: a loop has one more, back to its first frame.
+    /// The number of time steps between `frames` frames. A loop has one more, from its last frame back to its first.
     pub fn steps(&self, frames: u32) -> u32 {
         (frames - u32::from(!self.looping)).max(1)
     }
@@ -173,14 +173,14 @@ impl<'a> Playback<'a> {
         })
     }
 
-    /// The share of the clip between two keys of its densest channel.
+    /// The time between two keys of the clip's densest channel, as a fraction of the clip's length.
     fn key_step(&self) -> f32 {
         let keys = self.clip.channels.iter().map(|channel| channel.times.len());
         1.0 / (keys.max().unwrap_or(0).max(2) - 1) as f32
     }
 
-    /// glTF does not say whether a clip loops. One does if its last pose is its first, or is one
-    /// ordinary step short of it, as exporters leave a cycle whose last key they drop.
+    /// Guesses whether the clip loops, which glTF does not record. It does if its last pose equals its first, or is one
+    /// ordinary step short of it: exporters often drop the last key of a cycle.
     fn ending(&self) -> Ending {
         let (first, last) = (self.points(0.0), self.points(1.0));
         let gap = distance(&first, &last);
@@ -201,7 +201,7 @@ impl<'a> Playback<'a> {
             distance(&last, &before_last),
         ];
         let (shorter, longer) = (strides[0].min(strides[1]), strides[0].max(strides[1]));
-        // A cycle of few poses takes long strides, and is told by heading on towards its first.
+        // A cycle of few poses has a large gap at its end. It is recognised by its last step heading towards the first pose.
         let next: Vec<Vec3> = last
             .iter()
             .zip(&before_last)
@@ -218,7 +218,8 @@ impl<'a> Playback<'a> {
         }
     }
 
-    /// For a clip that moves no vertex, a fade is told from a pulse by its materials. A scrolling map comes round again.
+    /// Whether visibility and material factors end as they start, which tells a looping pulse from a one-off fade. Texture
+    /// transforms are ignored, because a scrolling texture wraps round.
     fn looks_end_as_they_start(&self) -> bool {
         self.clip.channels.iter().all(|channel| {
             let is_look = matches!(

@@ -14,7 +14,7 @@ use crate::scene::{
 /// Past this, products of coordinates no longer fit a float.
 const FARTHEST: f32 = 1e12;
 
-/// One drawing of one primitive.
+/// Identifies one drawn copy of a primitive: its node, and which of that node's GPU instances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Placement {
     pub node: usize,
@@ -25,8 +25,8 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// Every drawing in the default scene that may be seen. `hides` says of a node's name whether to leave it out,
-    /// or leaves that to its parent and to the file.
+    /// Every placement in the default scene that may be seen. `hides` is given a node's name, and returns `Some(true)` to
+    /// leave the node out, `Some(false)` to keep it, or `None` to follow its parent and the file.
     pub fn all(scene: &Scene, hides: impl Fn(&str) -> Option<bool>) -> Vec<Self> {
         let mut left_out = vec![false; scene.nodes.len()];
         for &index in &scene.node_order {
@@ -59,7 +59,7 @@ impl Placement {
     }
 }
 
-/// Carries one primitive's vertices into the world.
+/// Transforms one primitive's vertices to world space, with morphs and skinning.
 pub struct Deformer<'a> {
     primitive: &'a Primitive,
     /// The targets that have any weight.
@@ -76,7 +76,7 @@ impl<'a> Deformer<'a> {
         deformer
     }
 
-    /// For a primitive that a node draws once, whatever its GPU instances.
+    /// A deformer for a primitive that is added to a node. It ignores the node's GPU instances.
     pub fn of_added(scene: &Scene, pose: &Pose, node: usize, primitive: &'a Primitive) -> Self {
         let weights = pose.weights[node].iter().copied();
         let morphs = primitive.targets.iter().zip(weights);
@@ -206,20 +206,20 @@ pub fn handedness(matrix: &Mat3A) -> f32 {
     }
 }
 
-/// Uses cofactors in place of the inverse, which a flattening matrix does not have.
+/// Transforms a normal. Uses the cofactor matrix in place of the inverse transpose, which a singular matrix does not have.
 pub fn carry_normal(matrix: &Mat3A, normal: Vec3) -> Vec3 {
     let (x, y, z) = (matrix.x_axis, matrix.y_axis, matrix.z_axis);
     let cofactors = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
     direction((cofactors * Vec3A::from(normal) * handedness(matrix)).into())
 }
 
-/// `normal` has been carried already.
+/// Transforms a tangent, and makes it perpendicular to `normal`, which must already be transformed.
 pub fn carry_tangent(matrix: &Mat3A, tangent: Vec4, normal: Vec3) -> [f32; 4] {
     let along = direction(*matrix * tangent.truncate());
     tangents::upright(along.extend(tangent.w * handedness(matrix)).into(), normal)
 }
 
-/// `indices`, with each triangle turned over if `mirrored`.
+/// `indices`, with each triangle's winding reversed if `mirrored`.
 pub fn wound(indices: &[u32], mirrored: bool) -> Vec<u32> {
     let mut indices = indices.to_vec();
     if mirrored {
@@ -296,7 +296,7 @@ impl VisibleParts {
         bounds.reduce(Bounds::join)
     }
 
-    /// For each node, the box around the vertices that it moves most.
+    /// For each node, the bounding box of the vertices on which it has the largest skin weight, or of its rigid mesh.
     pub fn bounds_by_node(&self, scene: &Scene, pose: &Pose) -> Vec<Bounds> {
         let mut bounds = vec![Bounds::EMPTY; scene.nodes.len()];
         for &placement in &self.placements {
@@ -320,7 +320,7 @@ impl VisibleParts {
         bounds
     }
 
-    /// For each node, whether everything hangs below it and nothing on it, as with a rig's root bone.
+    /// For each node, whether its descendants move all of the geometry and it moves none directly, as with a rig's root bone.
     pub fn carriers(&self, scene: &Scene) -> Vec<bool> {
         let mut holds = vec![false; scene.nodes.len()];
         for placement in &self.placements {

@@ -9,7 +9,7 @@ use glam::Vec3;
 
 use crate::scene::{area_normal, direction, triangles};
 
-/// The cosine of the steepest slope within a chart, which is also its least texel density.
+/// The cosine of the largest angle between a face and its chart's plane. It is also the lowest relative texel density.
 const STEEPEST: f32 = 0.6;
 /// Keeps a chart quick to flatten, should it fold over itself.
 const MOST_TRIANGLES: usize = 8_000;
@@ -17,7 +17,7 @@ const MOST_TRIANGLES: usize = 8_000;
 /// The unwrapper's check for overlaps takes cubic time on a fan, so one is cut into wedges of about this many triangles.
 const MOST_AT_A_CORNER: u32 = 128;
 
-/// Whether so many triangles meet at one place that only projected charts are quick.
+/// Whether so many triangles meet at one vertex that the unwrapper would be slow without projected charts.
 pub fn has_fan(positions: &[[f32; 3]], indices: &[u32]) -> bool {
     let mut counts = HashMap::new();
     indices.iter().any(|&index| {
@@ -29,7 +29,7 @@ pub fn has_fan(positions: &[[f32; 3]], indices: &[u32]) -> bool {
     })
 }
 
-/// The same triangles, with a vertex for each chart that meets at it.
+/// The same triangles, with each vertex duplicated for every chart that uses it.
 #[derive(Default)]
 pub struct Projected {
     pub origins: Vec<u32>,
@@ -44,7 +44,7 @@ pub fn project(positions: &[[f32; 3]], indices: &[u32]) -> Projected {
         indices: vec![0; indices.len()],
         ..Projected::default()
     };
-    // The newest copy of each vertex. One from before the chart began belongs to another.
+    // The latest copy of each vertex. A copy with an index below `first` belongs to an earlier chart.
     let mut copies: Vec<Option<usize>> = vec![None; positions.len()];
     for seed in 0..mesh.normals.len() {
         if mesh.taken[seed] {
@@ -53,7 +53,8 @@ pub fn project(positions: &[[f32; 3]], indices: &[u32]) -> Projected {
         let (axis, faces) = mesh.grow(seed);
         let [anchor, second, third] =
             [0, 1, 2].map(|corner| Vec3::from(positions[indices[3 * seed + corner] as usize]));
-        // A wedge that lies along an axis has small boxes around its triangles, which that check needs too.
+        // Align the chart with an edge of the seed, so that a fan's thin triangles get tight bounding boxes for the overlap
+        // check.
         let longer = std::cmp::max_by(second - anchor, third - anchor, |one, other| {
             one.length().total_cmp(&other.length())
         });
@@ -86,7 +87,7 @@ struct Faces {
     normals: Vec<Vec3>,
     /// The face across each edge of each face.
     neighbours: Vec<[Option<u32>; 3]>,
-    /// The welded vertices of each face, and how many faces of the growing chart each vertex has.
+    /// `corners` has the welded vertices of each face. `crowds` counts the growing chart's faces at each vertex.
     corners: Vec<[u32; 3]>,
     crowds: Vec<u32>,
     taken: Vec<bool>,
@@ -134,8 +135,8 @@ impl Faces {
         }
     }
 
-    /// The way that a new chart faces, and its faces. It is grown twice: the seed lies at the rim
-    /// of what is left, so the first growth only finds a direction that suits the whole region.
+    /// Grows a chart from `seed`, and returns its normal and its faces. It is grown twice: the seed lies at the rim of what
+    /// is left, so the first pass only finds a normal that suits the whole region.
     fn grow(&mut self, seed: usize) -> (Vec3, Vec<usize>) {
         let own = direction(self.normals[seed]);
         let trial = self.flood(seed, own);

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-/// The cells whose centres a triangle covers, row by row. Two that share an edge share no cell.
-/// `corners` are in cells, and cells are numbered along the rows.
+/// The cells whose centres a triangle covers, as one range of row-major indices for each row. `corners` are in cells. Two
+/// triangles that share an edge never share a cell.
 pub fn spans(
     corners: [Vec2; 3],
     [width, height]: [usize; 2],

@@ -16,12 +16,12 @@ use crate::disjoint_sets::DisjointSets;
 use crate::pixels::linear_to_srgb;
 use crate::scene::{Scene, Vertex};
 
-/// The texels a side that a plain face gets for each that the others get, if it is bare and if it is wholly covered.
+/// The relative texel density of a plain face with no snow, and of one that is wholly covered. Other faces have 1.
 const BARE: f32 = 0.2;
 const COVERED: f32 = 0.5;
 /// The cosine of the least angle between two normals that makes an edge hard.
 const HARD: f32 = 0.99;
-/// In sRGB: how far the colour of a plain face may be from a blend of its corners'.
+/// In sRGB: how far a plain face's colour may differ from the interpolation of its corners' colours.
 const PLAIN: f32 = 0.03;
 /// A model of more triangles has faces of a few texels, which are not worth sorting.
 pub const MOST_TRIANGLES: usize = 100_000;
@@ -31,18 +31,18 @@ pub struct Region {
     /// Indices into the surface's triangles, in order.
     pub triangles: Vec<u32>,
     pub density: f32,
-    /// A number for each triangle, or none at all. No chart may hold two that differ.
+    /// A patch id for each triangle, or empty if the region is not cut. A chart never spans two patches.
     pub patches: Vec<u32>,
-    /// The surface's area, and the length of its patches' outlines, each as `density` scales it.
+    /// The region's area and the total length of its patches' outlines, after scaling lengths by `density`.
     pub area: f32,
     pub outline: f32,
     pub patch_count: usize,
 }
 
-/// What is wanted of the regions.
+/// How triangles are to be sorted into regions.
 #[derive(Clone, Copy, Default)]
 pub struct Sorting<'a> {
-    /// Set if the recipe differs from place to place only where one of these lies.
+    /// Set if these deposits are the only thing that makes the recipe's result vary over the surface.
     pub deposits: Option<&'a [Deposit]>,
     pub cuts_hard_edges: bool,
 }
@@ -110,7 +110,7 @@ pub fn regions(scene: &Scene, materials: &[MaterialGroup], sorting: Sorting) -> 
     materials.par_iter().flat_map(of_group).collect()
 }
 
-/// Whether its colour is a blend of its corners'. It is judged at points that are about `spacing` apart.
+/// Whether a face's colour is just an interpolation of its corners' colours. It is tested at points about `spacing` apart.
 fn is_plain(face: &Face, spacing: f32) -> bool {
     let Some(map) = &face.material.base_color_map else {
         return true;
@@ -152,7 +152,8 @@ impl Region {
         }
     }
 
-    /// Two triangles are of one patch if they share an edge, and their vertices at both of its ends `are_alike`.
+    /// Cuts the triangles into patches. Two are in one patch if they share an edge, and `are_alike` holds for their
+    /// vertices at both ends of it.
     fn cut(
         surface: &Instance,
         triangles: Vec<u32>,
@@ -205,7 +206,7 @@ impl Region {
     }
 }
 
-/// About how many texels the regions take with their padding, if one of density 1 has `density` for each unit.
+/// Estimates how many texels the regions take, padding included. `density` is the texels per unit of a full-density region.
 pub fn texels(regions: &[Vec<Region>], density: f32) -> f32 {
     let padded = |region: &Region| {
         region.area * density * density

@@ -1,4 +1,5 @@
-//! Stand-in geometry for a recipe that is the same everywhere, which repaints pictures and vertex colours in place.
+//! Stand-in geometry for repainting. A recipe that is the same everywhere is applied directly to a model's textures and
+//! vertex colours, with no unwrap.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -34,7 +35,7 @@ fn empty(material: usize) -> MappedPart {
     }
 }
 
-/// It reads the material's pictures at `uv`.
+/// A vertex of a flat stand-in surface, which samples the material's textures at `uv`.
 fn flat_vertex(uv: [f32; 2], color: [f32; 4]) -> Vertex {
     let position = [uv[0], -uv[1], 0.0];
     Vertex {
@@ -47,7 +48,7 @@ fn flat_vertex(uv: [f32; 2], color: [f32; 4]) -> Vertex {
     }
 }
 
-/// It is drawn at `place`.
+/// Adds a vertex that is drawn at the UV `place` of the baked texture.
 fn add_vertex(mapped: &mut MappedPart, place: [f32; 2], vertex: Vertex) {
     mapped.part.vertices.push(vertex);
     mapped.places.push(BakeVertex {
@@ -56,14 +57,14 @@ fn add_vertex(mapped: &mut MappedPart, place: [f32; 2], vertex: Vertex) {
     });
 }
 
-/// A small picture on which the recipe is tried on each vertex's colour, to find the new vertex colours.
+/// A small texture with one texel for each distinct vertex colour. Running the recipe on it gives the new vertex colours.
 pub struct Swatches {
     pub set: TextureSet,
-    /// By mesh and primitive, two texels for each vertex: the material's colour there with the vertex's, and without.
+    /// By mesh and primitive, two texel indices for each vertex: the material's colour there with the vertex colour, and without.
     pub texels: BTreeMap<(usize, usize), Vec<[u32; 2]>>,
 }
 
-/// A point of a surface, with the material and the node that it belongs to.
+/// A point of a surface, as `((material, node), vertex)`.
 pub type Swatch = ((usize, usize), Vertex);
 
 impl Swatches {
@@ -126,8 +127,8 @@ pub fn one_texel_each(swatches: &[Swatch]) -> TextureSet {
     }
 }
 
-/// For each vertex, the centre and the colour of the brightest texel in the middle of any of its triangles.
-/// A dark texel would say little of what a vertex's colour does.
+/// For each vertex, the UV and the colour of the brightest texel found at the centres of its triangles. A dark texel would
+/// show little of the vertex colour's effect.
 fn brightest_texels(
     surface: &Instance,
     map: &MapRef,

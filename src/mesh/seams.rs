@@ -10,11 +10,11 @@ use glam::{Mat4, UVec2, Vec2, Vec3, Vec3Swizzles};
 use crate::pixels::RgbaImage;
 use crate::scene::{Part, triangles};
 
-/// Square tiles are multiples of this, in units.
+/// The side of a square tile is a multiple of this, in world units.
 const GRID: f32 = 0.5;
 /// How far from a side of its tile a vertex may lie, in units.
 const SLACK: f32 = 2e-3;
-/// How much farther than its sides a hexagon's corners lie, with a little off for a bevel.
+/// The least ratio of a hexagon's width across corners to its width across sides. It is under the exact 1.155 to allow a bevel.
 const HEXAGON_CORNER: f32 = 1.1;
 
 /// The pixels of a frame that such edges pass through.
@@ -46,8 +46,9 @@ impl Seams {
         ))
     }
 
-    /// An opaque tile takes each pixel that it touches. A translucent one must not overlap its neighbour, so it takes those
-    /// that it covers most of. `growth` is how far effects have grown the canvas.
+    /// Makes the alpha along the seams hard. An opaque tile fills every pixel that it touches. A translucent one must not
+    /// overlap its neighbour, so it fills only pixels that it covers more than half of. `growth` is the pixels that effects
+    /// have added on each side of the canvas.
     pub fn close(&self, image: &mut RgbaImage, growth: u32) {
         let alpha_at = |x: u32, y: u32| image.get_pixel_checked(x, y).map_or(0, |pixel| pixel[3]);
         let closed = self.0.iter().map(|at| {
@@ -79,12 +80,12 @@ fn pixels_along(from: Vec2, to: Vec2) -> impl Iterator<Item = UVec2> {
         .map(|point| point.as_uvec2())
 }
 
-/// The upright planes that bound a tile and are not on the grid, each as its normal on the ground and its distance.
+/// The vertical planes that bound a tile, beside those of the `GRID`. Each is a normal in xz and a distance from the origin.
 struct Sides(Vec<(Vec2, f32)>);
 
 impl Sides {
     fn of(parts: &[Part]) -> Self {
-        // Every 30 degrees.
+        // The model's extent in twelve directions, 30 degrees apart.
         let reaches: [(Vec2, f32); 12] = std::array::from_fn(|step| {
             let normal = Vec2::from_angle(step as f32 * PI / 6.0);
             let vertices = parts.iter().flat_map(|part| &part.vertices);
@@ -111,7 +112,7 @@ impl Sides {
         Self(sides)
     }
 
-    /// Whether an edge lies in one side. The planes through the origin are sides only of a model that ends there.
+    /// Whether an edge lies in a side of the tile. A grid plane through the origin counts only if the model ends there.
     fn hold(&self, from: Vec2, to: Vec2) -> bool {
         let follows_grid = |axis: usize| {
             (from[axis] - to[axis]).abs() < SLACK

@@ -33,7 +33,7 @@ pub struct ShotList {
     pub depth_range: [f32; 2],
     /// The point that the model stands on.
     pub ground: Vec3,
-    /// What its clips animate that is not shown.
+    /// The properties that the clips animate but that the frames do not show.
     pub unplayed: Vec<String>,
     /// Whether its antialiased frames are tiles, which must leave no seams.
     pub has_seams: bool,
@@ -41,7 +41,7 @@ pub struct ShotList {
     moments: Vec<ClipTime>,
     /// For each pose: its index in `moments`, and its caps.
     poses: Vec<(usize, Caps)>,
-    /// For hard pixels: the pixels for each unit, the camera's pitch, and the poses of each clip.
+    /// For pixel art, the arguments of `steady`: pixels per unit, the camera's pitch in radians, and each clip's range of poses.
     steadying: Option<(f32, f32, Vec<Range<usize>>)>,
 }
 
@@ -60,7 +60,7 @@ pub struct Shot {
 /// One clip, or the model at rest, as it is seen from any one direction.
 struct Run {
     clip: Option<String>,
-    /// A flipbook of a model at rest repeats one.
+    /// The run's indices into the list of moments. A flipbook of a model at rest has only one, which every frame repeats.
     moments: Range<usize>,
     frames: u32,
     duration_ms: Option<f32>,
@@ -209,7 +209,8 @@ impl ShotList {
         })
     }
 
-    /// A shot for each frame of `timeline`, which is pointed at it. Each of `caps` shows from its time on.
+    /// Makes a list with one shot for each frame of `timeline`, and updates the timeline's sources to index it. Each entry
+    /// of `caps` is shown from its time until the next entry's.
     pub fn with_caps(&self, timeline: &mut Timeline, caps: &[(f32, Caps)]) -> Self {
         let (mut shots, mut poses, mut known) = (Vec::new(), Vec::new(), BTreeMap::new());
         for spec in &mut timeline.specs {
@@ -325,7 +326,7 @@ fn runs(
         let (first, steps) = (moments.len(), playback.steps(frames) as f32);
         check(first.saturating_add(frames as usize))?;
         moments.extend((0..frames).map(|index| playback.moment(index as f32 / steps)));
-        // A clip plays at its own speed, unless both its poses and their rate are given.
+        // A clip plays at its own speed, unless both the frame count and the frame rate are set.
         let is_retimed = (set_frames.is_some() && set_fps.is_some()) || playback.seconds() == 0.0;
         let seconds = if is_retimed {
             1.0 / fps

@@ -14,11 +14,11 @@ use crate::scene::{Part, Scene, Vertex, area_normal, triangles};
 
 /// The side of the grid on which the model is seen from above.
 const GRID: usize = 512;
-/// In cells. Of two faces that lie on each other, the one that faces up is seen.
+/// In cells: the height added to faces that point up, so that they win over coplanar faces that point down.
 const BIAS: f32 = 0.01;
-/// Points that round to the same one of this many steps of a cell are one.
+/// Vertices are welded by rounding their positions to this many steps per cell.
 const WELDING_STEPS: f32 = 31.0;
-/// A share of a face, as it is seen from above.
+/// A face counts as seen only if the sky sees more than this fraction of its area from above.
 const GLIMPSE: f32 = 0.1;
 
 struct Face {
@@ -79,7 +79,7 @@ fn to_cells(parts: &[&Part], up: Vec3) -> Affine3A {
 fn turned_faces(points: &[Vec3], faces: &[Face]) -> Vec<bool> {
     let corners = |face: &Face| face.corners.map(|corner| points[corner as usize]);
     let normals = Vec::from_iter(faces.iter().map(|face| area_normal(corners(face))));
-    // Cells in which the sky sees a face's front count up, and those in which it sees its back count down.
+    // A face gets +1 for each cell in which the sky sees its front, and -1 for each in which the sky sees its back.
     let mut votes = vec![0_i32; faces.len()];
     let mut highest = vec![(f32::NEG_INFINITY, None); GRID * GRID];
     for (index, face) in faces.iter().enumerate() {
@@ -113,11 +113,12 @@ fn turned_faces(points: &[Vec3], faces: &[Face]) -> Vec<bool> {
     }
     let is_turned = |(index, face): (usize, &Face)| {
         let surface = totals[surfaces[index]];
-        // A glimpse through a crack says nothing of a face.
+        // A few cells seen through a crack are not enough to decide a face's side.
         let is_seen = votes[index].abs() as f32 > GLIMPSE * normals[index].z.abs() / 2.0;
         face.is_double_sided
             && match (if is_seen { votes[index] } else { 0 }, surface.votes) {
-                // A loose sheet, such as a leaf under other leaves.
+                // The sky sees none of this surface. Flip it only if it is a loose sheet that faces down, such as a leaf
+                // under others.
                 (0, 0) => !surface.is_joined && surface.rise < -0.05 * surface.area,
                 (0, votes) | (votes, _) => votes < 0,
             }
@@ -128,14 +129,14 @@ fn turned_faces(points: &[Vec3], faces: &[Face]) -> Vec<bool> {
 #[derive(Clone, Copy, Default)]
 struct Surface {
     votes: i32,
-    /// Its area as seen from above, less that seen from below. It is 0 for a closed surface.
+    /// The projected area that faces up, minus the area that faces down. It is 0 for a closed surface.
     rise: f32,
     area: f32,
-    /// Whether it shares a point with another.
+    /// Whether it shares a vertex with another surface.
     is_joined: bool,
 }
 
-/// For each face, a number that it shares with the faces that adjoin it and are wound the same way.
+/// A surface id for each face. Faces that share an edge and have consistent winding get the same id.
 fn surfaces(faces: &[Face]) -> Vec<usize> {
     let mut edges = Vec::with_capacity(3 * faces.len());
     for (index, face) in (0_u32..).zip(faces) {

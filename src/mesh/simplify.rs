@@ -10,16 +10,16 @@ use crate::diagnostic::{Diagnostic, Result};
 pub struct Simplification<'a> {
     pub positions: &'a [[f32; 3]],
     pub normals: &'a [[f32; 3]],
-    /// For each vertex whether it must stay, or nothing at all.
+    /// For each vertex, whether it must be kept. Empty if none is locked.
     pub locked: &'a [bool],
-    /// It stops at this many triangles, or before the surface strays by more than `tolerance`.
+    /// Simplification stops at this many triangles, or before the error would exceed `tolerance`, a distance.
     pub triangles: usize,
     pub tolerance: f32,
-    /// The distance that counts as much as a normal's turn by a radian.
+    /// The position error that counts the same as a normal turned by one radian.
     pub normal_weight: f32,
 }
 
-/// Triangles that use some of the same vertices.
+/// Returns the indices of the simplified mesh, which uses a subset of the same vertices.
 pub fn simplified(indices: &[u32], wanted: &Simplification) -> Result<Vec<u32>> {
     let flag = |&is_locked: &bool| {
         if is_locked {

@@ -14,22 +14,22 @@ use crate::settings::{Resolution, TextureMap, TextureSettings, UvMode};
 
 /// Texels for each unit, unless `texels_per_unit` is set.
 pub const DEFAULT_DENSITY: f32 = 84.0;
-/// The sides between which that default holds, so that a model in other units still gets a fair size.
+/// The range of texture sides to which the default density is clamped, so that a model in other units still gets a fair size.
 const DEFAULT_SIDES: [f32; 2] = [256.0, 2048.0];
-/// The same for a runtime map.
+/// The range of sides for a runtime map.
 const FIELD_SIDES: [f32; 2] = [512.0, 1024.0];
 /// The share of its picture that an unwrap usually covers.
 pub const USUAL_COVER: f32 = 0.55;
-/// The share that its charts cover together with their padding.
+/// The fraction of the texture that an unwrap's charts usually cover when their padding is included.
 const PADDED_COVER: f32 = 0.8;
-/// Charts are cut into patches only while each has this many texels, or in a shared set while they are this few.
+/// Limits on cutting charts into patches: the least texels for each patch, and the most patches for a model in a shared set.
 const TEXELS_FOR_A_PATCH: usize = 120;
 const MOST_SHARED_PATCHES: usize = 400;
-/// A map smaller than this only stands in for a factor, and its size says nothing.
+/// A map smaller than this is taken for a stand-in for a constant colour, so its size is not kept.
 const PLACEHOLDER_SIDE: u32 = 32;
-/// The area of all of a model's texture sets, each of which has several maps.
+/// The limit on the total area of a model's texture sets. It is a quarter of the limit for an input, as a set has several maps.
 pub const MOST_TEXELS: u64 = INPUT_PIXELS / 4;
-/// An unwrap turns and shifts a picture's texels. One that must stay a square gets this many new ones a side.
+/// An unwrap rotates and shifts the source's texels. To stay a crisp square, a nearest-filtered texel gets this many a side.
 const TEXELS_PER_SQUARE: f32 = 6.0;
 
 #[derive(Clone, Copy)]
@@ -38,19 +38,20 @@ pub struct LayoutRequest<'a> {
     pub resolution: Resolution,
     /// Whether the recipe gives different results in different places.
     pub varies: bool,
-    /// Whether what it writes to one map depends on another.
+    /// Whether what the recipe writes to one map depends on another map.
     pub mixes_maps: bool,
-    /// Where the sky is, if it asks which way a surface faces.
+    /// The direction of the sky, if the recipe reads surface normals.
     pub up: Option<Vec3>,
-    /// Whether it bends normals, so that every material needs tangents.
+    /// Whether the recipe changes normals, so that every material needs tangents.
     pub bends_normals: bool,
     /// The side of the model's square in a shared set.
     pub shared_side: Option<u32>,
-    /// Whether it is a runtime map. A shader draws a crisp border through that, so it needs fewer texels than a picture.
+    /// Whether the layout is for a runtime map. A shader thresholds that map into a crisp border, so it needs fewer texels.
     pub is_field: bool,
-    /// Set if the recipe differs from place to place only by what falls on the model. It is given the model's size.
+    /// Set if the recipe varies over the surface only through deposits such as snow. Returns their settings, given the
+    /// model's size.
     pub falls: Option<&'a (dyn Fn(f32) -> Vec<Fall> + Sync)>,
-    /// Set if what falls could lie over the model as a second layer.
+    /// Set if the snow may be added as an overlay in place of an unwrap.
     pub overlaying: Option<Overlaying>,
 }
 
@@ -58,7 +59,7 @@ pub struct LayoutRequest<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Overlaying {
     Untouched,
-    /// By the steps before the snow, which are the same everywhere.
+    /// Repainted by the steps before the snow, which are the same everywhere.
     Repainted,
 }
 
@@ -70,19 +71,19 @@ impl LayoutRequest<'_> {
             .map(|size| self.resolution.pixels(size).max(4)))
     }
 
-    /// The side at which UVs are judged.
+    /// The texture side, in texels, that is assumed when checking whether the model's UVs can be kept.
     pub(super) fn nominal_side(&self) -> u32 {
         self.given_side().unwrap_or(1024)
     }
 
-    /// Whether plain faces that nothing falls on may have fewer texels than the rest.
+    /// Whether plain faces with no snow may get fewer texels than the rest.
     pub(super) fn spares_bare_faces(&self) -> bool {
         self.settings.uv == UvMode::Auto
             && self.settings.texels_per_unit.is_none()
             && self.shared_side.is_none()
     }
 
-    /// Whether nothing in the settings asks for maps.
+    /// Whether an overlay is allowed, which it is if no setting asks for baked maps.
     pub(super) fn may_overlay(&self) -> bool {
         let names_maps =
             (self.settings.maps.as_ref()).is_some_and(|maps| maps != &[TextureMap::Glb]);
@@ -123,7 +124,8 @@ impl LayoutRequest<'_> {
         sorted.unwrap_or_else(|| regions(scene, materials, Sorting::default()))
     }
 
-    /// The side that an unwrap is padded for. In a shared set it depends on the model alone, so that no other's edit unwraps it again.
+    /// The texture side for which an unwrap's padding is chosen. In a shared set it depends on this model alone, so that
+    /// editing another model does not unwrap this one again.
     pub(super) fn unwrap_side(
         &self,
         scene: &Scene,
@@ -158,7 +160,7 @@ impl LayoutRequest<'_> {
         regions: &[Vec<Region>],
         parts: &[MappedPart],
     ) -> [u32; 2] {
-        // As much as they would cover if no region were coarse.
+        // The fraction of the texture that the triangles would cover if every region had full density.
         let cover = cover(parts) * area(materials)
             / regions
                 .iter()
@@ -178,7 +180,7 @@ impl LayoutRequest<'_> {
         let own = largest_map(scene, materials.clone());
         let has_maps = (materials.clone()).any(|group| group.material.maps().next().is_some());
         match self.given_side() {
-            // Its maps only become factors.
+            // The material has no textures and the recipe is uniform, so the baked maps are flat and become material factors.
             _ if !(self.varies || has_maps) && self.settings.maps.is_none() => [4; 2],
             Some(side) => [side; 2],
             None if self.varies && own[0].max(own[1]) < PLACEHOLDER_SIDE => {
@@ -232,7 +234,7 @@ fn area(materials: &[MaterialGroup]) -> f32 {
     materials.iter().map(|group| group.area).sum()
 }
 
-/// A small picture is multiplied, so that each of its texels stays whole.
+/// Makes a side a multiple of 4, for block compression. A small side is doubled or quadrupled, to keep its texels sharp.
 fn in_whole_blocks(side: u32) -> u32 {
     match side % 4 {
         0 => side,

@@ -1,12 +1,12 @@
-//! Keeps hard pixels from crawling. A part that has hardly turned since its clip's first pose keeps that pose's
-//! pixels, and moves up and down by whole ones.
+//! Keeps pixel art from crawling between frames. A part that has hardly rotated since its clip's first pose is drawn as in
+//! that pose, and moves up and down by whole pixels only.
 
 use glam::{Affine3A, BVec3, Vec3, Vec3Swizzles};
 
 use super::motion::Pose;
 use super::pose::Bounds;
 
-/// In pixels: a move that is smaller is not shown.
+/// In pixels: smaller movements are suppressed.
 const SLACK: f32 = 0.8;
 
 /// `bounds` are those of each node's vertices in `first`. `scale` is in pixels for each unit, and `pitch` in radians.

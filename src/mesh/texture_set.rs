@@ -22,7 +22,7 @@ pub struct Layout {
     pub swatches: Option<Swatches>,
     /// Which UVs are used and why, for people: "unwrapped, because 74% of ...".
     pub note: String,
-    /// The geometry to write. What is not here, such as lines or another scene, stays as it was.
+    /// The geometry to write. Anything not listed here, such as lines or another scene, is written unchanged.
     pub pieces: Vec<Piece>,
     /// Whether a piece stands for every copy of its primitive, and not for its own placement alone.
     pub copies_share: bool,
@@ -30,7 +30,7 @@ pub struct Layout {
     pub bends_normals: bool,
     /// Geometry to write beside the model's own. It takes none of the maps.
     pub additions: Arc<[Addition]>,
-    /// The layout of the runtime map, if the game plays effects. It is of `Scene::with_added_nodes`, and has one set.
+    /// The layout of the runtime map, if the recipe has runtime effects. It lays out `Scene::with_added_nodes`, in one set.
     pub runtime: Option<Arc<Layout>>,
     /// Snow that lies over the model's own materials. Its probes are drawn last.
     pub overlay: Option<Overlay>,
@@ -71,9 +71,9 @@ impl SplitMesh {
 pub enum Mapping {
     /// In new UVs.
     Unwrapped,
-    /// Just as each material's main map lay, or in its first UV set if it had none.
+    /// In the UVs of each material's main map, or in its first UV set if it had no map.
     Kept { wrap: [Wrap; 2], has_own_size: bool },
-    /// Each picture just as the one that it replaces. Vertex colours are not in them.
+    /// Each texture keeps the mapping of the one that it replaces. Vertex colours are not baked in.
     Repainted,
 }
 
@@ -125,7 +125,7 @@ pub struct BakeVertex {
 }
 
 impl Layout {
-    /// It has no maps, so the model is written with its own materials, UVs and pictures.
+    /// A layout with no maps: the model is written with its original materials, UVs and textures.
     pub fn untouched() -> Self {
         Self {
             sets: Vec::new(),
@@ -140,13 +140,13 @@ impl Layout {
         }
     }
 
-    /// Everything but an overlay that is drawn, with one frame each.
+    /// The sets that are drawn, one frame each. An overlay's probes are not included.
     pub fn drawn_sets(&self) -> impl Iterator<Item = &TextureSet> {
         let swatches = self.swatches.iter().map(|swatches| &swatches.set);
         self.sets.iter().chain(swatches)
     }
 
-    /// Equal for layouts that maps baked in one fit the other.
+    /// A hash of the UVs and tangents. Maps baked for one layout fit any other with the same digest.
     pub fn digest(&self) -> Digest {
         let probes = self.overlay.iter().map(|overlay| &overlay.probes);
         let runtime = self.runtime.iter().flat_map(|runtime| &runtime.sets);

@@ -12,8 +12,8 @@ use crate::diagnostic::{Diagnostic, Result, contain_panic};
 const FAILED: &str = "the model could not be unwrapped";
 /// Models that are not dense are packed on a page no larger than this, and scaled up with their padding.
 const COARSE_PAGE: u32 = 1024;
-/// Nesting charts by shape fills a tenth more of the picture and takes four times as long.
-/// Up to this many triangles, that is still no time.
+/// Up to this many triangles, charts are packed by their shapes. That fills a tenth more of the texture and takes four
+/// times as long, which is negligible for so small a model.
 const SIMPLE_MODEL: usize = 1_200;
 /// Above this many triangles, charts are projected and not flattened.
 const DENSE_MODEL: usize = 12_000;
@@ -24,12 +24,13 @@ const MOST_DENSITY_SCALE: u32 = 4;
 struct UnwrapInput<'a> {
     positions: Vec<[f32; 3]>,
     indices: Vec<u32>,
-    /// As a [`Region`] has them.
+    /// See [`Region::patches`].
     patches: &'a [u32],
     density_scale: f32,
 }
 
-/// One cut for each surface of `materials`, in order, all on one picture. `regions` has those of each surface.
+/// Unwraps all of `materials` onto one texture, and returns a mesh for each instance, in order. `regions` has the regions
+/// of each instance.
 pub fn unwrap(
     materials: &[MaterialGroup],
     regions: &[Vec<Region>],
@@ -50,7 +51,7 @@ pub fn unwrap(
         .collect())
 }
 
-/// The cuts of a surface's regions as one, with its triangles in their first order.
+/// Merges the unwrapped regions of one instance into one mesh, with its triangles in their original order.
 fn joined(regions: &[Region], mut cuts: Vec<SplitMesh>) -> SplitMesh {
     if cuts.len() == 1 {
         return cuts.remove(0);
@@ -87,7 +88,7 @@ fn inputs<'a>(
     let even_density = (size as f32).powi(2) / area;
     let surfaces = materials.iter().flat_map(|group| {
         let wanted = (group.detail / group.area / even_density).sqrt();
-        // In steps, so that most edits to a texture leave the unwrap as it is.
+        // Rounded, so that most edits to a texture leave the unwrap unchanged.
         let density_scale = (wanted.round() as u32).clamp(1, MOST_DENSITY_SCALE) as f32;
         let density_scale = if materials.len() == 1 {
             1.0
@@ -203,7 +204,7 @@ fn fit(meshes: &[MeshInput], triangles: usize, size: u32) -> Result<Atlas> {
     Err(error.hint("raise `size`"))
 }
 
-/// The unwrapper crops its page to what it used, and gives UVs over that. Our maps are square.
+/// Rescales the UVs to a square page. The unwrapper crops its page to the area used, and normalises UVs to that rectangle.
 fn with_square_texels(mut atlas: Atlas) -> Atlas {
     let side = atlas.width.max(atlas.height).max(1) as f32;
     let shares = [atlas.width, atlas.height].map(|length| length as f32 / side);
@@ -225,7 +226,7 @@ fn to_bytes(atlas: &Atlas) -> Vec<u8> {
     words.flat_map(u32::to_le_bytes).collect()
 }
 
-/// `None` unless the bytes lay out exactly these triangles.
+/// Reads what `to_bytes` wrote. `None` if the bytes are damaged or describe other triangles than those of `inputs`.
 fn from_bytes(bytes: &[u8], inputs: &[UnwrapInput]) -> Option<Vec<SplitMesh>> {
     let (mut rest, []) = bytes.as_chunks::<4>() else {
         return None;

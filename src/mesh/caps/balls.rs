@@ -8,16 +8,16 @@ use super::samples::{Samples, Side};
 use super::terrain::Terrain;
 use crate::effects::CapShape;
 
-/// In cells. The grid shows no smaller ball, and shallower snow would graze the model.
+/// In cells. The grid cannot resolve a smaller ball, and shallower snow would graze the model.
 const LEAST_RADIUS: f32 = 1.5;
 const LEAST_DEPTH: f32 = 1.5;
 
 /// A ball that is stretched upwards into a capsule, where the snow bridges a dip.
 #[derive(Clone, Copy)]
 pub struct Ball {
-    /// Of its top end.
+    /// The centre of the capsule's upper end.
     pub centre: Vec3,
-    /// How far below that its other end is.
+    /// How far the centre of the lower end is below `centre`, in cells.
     pub stretch: f32,
     pub radius: f32,
     /// The point of the model that it rests on.
@@ -28,7 +28,8 @@ pub struct Ball {
     pub inside: f32,
     /// Whether the model is meant to be bare close by.
     pub borders_bare: bool,
-    /// It points out over a drop. Its length is up to 1 on the level or lower edge of a broad patch, where water drips.
+    /// Points out over the nearest drop. Its length is how much water drips here, from 0 to 1, and is greatest on the level
+    /// or lower edge of a broad patch.
     pub eave: Vec2,
 }
 
@@ -41,7 +42,7 @@ impl Ball {
 /// How clear a sample is of each kind of border: from near 0 beside one to 1 far from any.
 #[derive(Clone, Copy)]
 struct Clearance {
-    /// Of drops and bare ground alike.
+    /// The clearance of drops and bare ground together. The other fields are for one kind of border each.
     edge: f32,
     drop: f32,
     bare: f32,
@@ -60,13 +61,13 @@ impl From<Vec4> for Clearance {
     }
 }
 
-/// `shares` say how much of its full depth the snow has on each sample.
+/// One ball for each sample. `shares` is the snow's depth on each sample, as a fraction of the full depth.
 pub fn balls(terrain: &Terrain, shape: &CapShape, samples: &Samples, shares: &[f32]) -> Vec<Ball> {
     let ground = samples.map(|_, it| it.position.z);
     let upnesses = samples.map(|_, it| it.normal.z);
     let heights = bridged_heights(samples, &ground, terrain.depth);
     let slopes = samples.blur(samples.gradients(&heights), 0.3);
-    // The grid's steps along a slanting edge are smoothed away.
+    // Blurring the positions removes the grid's stair steps along a slanting edge.
     let places = samples.blur(samples.map(|_, it| it.position.xy()), 1.3 / samples.scale);
     let [near, far] = clearances(samples);
     let inwards = samples.gradients(&samples.map(|index, _| near[index].drop));
@@ -75,7 +76,7 @@ pub fn balls(terrain: &Terrain, shape: &CapShape, samples: &Samples, shares: &[f
     samples.map(|index, sample| {
         let (near, far, breadth, share) = (near[index], far[index], breadths[index], shares[index]);
         let wave = |patches: f32, layer| wave(terrain, shape, sample.position, patches, layer);
-        // A rail holds less than a roof.
+        // Snow is shallower on a narrow patch, such as a rail, than on a broad one, such as a roof.
         let size = terrain.depth * (0.36 + 0.34 * breadth.x.sqrt() + 0.3 * breadth.y.sqrt());
         let drift = 1.0 + 0.6 * wave(2.6, 2) + 0.3 * shape.crumble * wave(1.1, 0);
         let shoulder = 1.0 - 0.22 * (1.0 - far.edge) * (1.0 - far.edge);
@@ -101,7 +102,7 @@ pub fn balls(terrain: &Terrain, shape: &CapShape, samples: &Samples, shares: &[f
         let shift = places[index] - sample.position.xy()
             + outwards * (0.9 + size * lip * (0.05 + 0.2 * lobe));
         let rise = slopes[index].dot(shift);
-        // A spike's point lies between samples, and higher than any.
+        // The tip of a spike falls between samples and is higher than all of them, so the ball is raised to cover it.
         let is_summit = samples
             .around(index, &ground)
             .iter()
@@ -117,7 +118,7 @@ pub fn balls(terrain: &Terrain, shape: &CapShape, samples: &Samples, shares: &[f
                 0.7 * (1.0 - breadth.x)
             };
         let top = heights[index] + rise + spike + depth - radius - 0.5 * sag;
-        // On a steep face it reaches down towards the next ball.
+        // On a steep face the capsule reaches down towards the next ball, to leave no gap.
         let floor = samples
             .around(index, &ground)
             .into_iter()
@@ -144,7 +145,8 @@ pub fn balls(terrain: &Terrain, shape: &CapShape, samples: &Samples, shares: &[f
     })
 }
 
-/// Within about one depth of a border, and within about three. Each is what is left of 1 after the borders have drained it.
+/// Each sample's clearance at two ranges: about one snow depth, and about three. All values start at 1 and are diffused,
+/// with the borders as sinks.
 fn clearances(samples: &Samples) -> [Vec<Clearance>; 2] {
     let kept = samples.map(|index, _| {
         let [drops, bare, walls] =
@@ -163,7 +165,8 @@ fn clearances(samples: &Samples) -> [Vec<Clearance>; 2] {
     [near, far].map(|values| values.into_iter().map(Clearance::from).collect())
 }
 
-/// How broad each sample's patch is, even at its border: from 0 to 1, by each of the two clearances.
+/// How broad the patch around each sample is, from 0 to 1: `x` by the near clearance and `y` by the far one. The clearances
+/// are dilated, so that a sample at the border of a broad patch counts as broad too.
 fn breadths(samples: &Samples, near: &[Clearance], far: &[Clearance]) -> Vec<Vec2> {
     let breadths =
         samples.map(|index, _| Vec2::new(near[index].edge, far[index].edge).max(Vec2::ZERO));
@@ -180,7 +183,7 @@ fn breadths(samples: &Samples, near: &[Clearance], far: &[Clearance]) -> Vec<Vec
 
 /// The height of a membrane that is draped over the surface, and so spans the dips between tiles and stones.
 fn bridged_heights(samples: &Samples, ground: &[f32], depth: f32) -> Vec<f32> {
-    // Only neighbours on both sides count, or the edges of a slope would curl.
+    // An axis is smoothed only where the sample has neighbours on both sides. Otherwise the edges of a slope would curl.
     let spans = samples.map(|index, _| {
         let [right, left, far, near] =
             samples.sides[index].map(|side| f32::from(side == Side::Sample));

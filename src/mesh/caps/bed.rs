@@ -16,10 +16,10 @@ use crate::pixels::Color;
 use crate::scene::{AddedPrimitive, AlphaMode, Property, Scene, triangles};
 
 const LEAST_BUDGET: usize = 2000;
-/// Snow lies on glass, but not on the clear parts of a card.
+/// The least alpha at which a blended material holds snow. Glass holds it, but the clear parts of a foliage card do not.
 const LEAST_ALPHA: f32 = 0.15;
 
-/// What a step's selectors may ask of a point.
+/// The properties of a surface point that a step's selectors can test.
 pub struct SurfacePoint {
     pub node: usize,
     pub material: usize,
@@ -27,14 +27,14 @@ pub struct SurfacePoint {
     /// From 0 at the model's foot to 1 at its top.
     pub height: f32,
     pub uv: Vec2,
-    /// Linear.
+    /// The base colour, in linear light.
     pub color: Vec4,
 }
 
 pub struct Bed<'a> {
     scene: &'a Scene,
     pose: Pose,
-    /// Each with the index of its first triangle, and whether it is mirrored.
+    /// Each placement, the index of its first triangle in `triangles`, and whether it is mirrored.
     placements: Vec<(Placement, usize, bool)>,
     triangles: Vec<[Vec3; 3]>,
     faces: Vec<Face>,
@@ -74,17 +74,18 @@ impl<'a> Bed<'a> {
         })
     }
 
-    /// The middle of its box.
+    /// The centre of the model's bounding box.
     pub fn centre(&self) -> Vec3 {
         self.bounds.centre()
     }
 
-    /// The longest side of its box.
+    /// The longest side of the model's bounding box.
     pub fn size(&self) -> f32 {
         self.bounds.size().max_element().max(f32::MIN_POSITIVE)
     }
 
-    /// One primitive for each node that has snow. `weights` says how much each of some points takes it, from 0 to 1.
+    /// Builds the caps, as one primitive for each node that has snow. `weights` returns how strongly each given point is
+    /// selected for snow, from 0 to 1.
     pub fn caps(
         &self,
         shape: &CapShape,
@@ -182,7 +183,7 @@ impl<'a> Bed<'a> {
     }
 }
 
-/// For each node, a number that it shares with the nodes that it cannot move against.
+/// A body id for each node. Nodes that never move relative to each other share an id.
 fn bodies(scene: &Scene) -> Vec<u32> {
     let mut moves = vec![false; scene.nodes.len()];
     for clip in &scene.clips {

@@ -1,4 +1,4 @@
-//! From triangles to the caps on them.
+//! Runs the stages that turn a model's triangles into caps of snow.
 
 use glam::Vec3;
 
@@ -11,11 +11,11 @@ use crate::effects::CapShape;
 
 /// What the snow falls on.
 pub struct Ground<'a> {
-    /// In the world, counter-clockwise seen from their fronts.
+    /// In world space, with counter-clockwise front faces.
     pub triangles: &'a [[Vec3; 3]],
     /// One for each triangle.
     pub faces: &'a [Face],
-    /// Whether a face that has holes is there at a spot.
+    /// The alpha test: whether a face with `has_holes` is solid at a spot.
     pub is_solid: &'a (dyn Fn(Spot) -> bool + Sync),
 }
 
@@ -27,16 +27,17 @@ pub struct Face {
     pub has_holes: bool,
 }
 
-/// In the world.
+/// A vertex of a cap, in world space.
 #[derive(Clone, Copy)]
 pub struct CapVertex {
     pub position: Vec3,
     pub normal: Vec3,
-    /// The point of the ground that carries it.
+    /// The point of the ground that the vertex moves with.
     pub spot: Spot,
 }
 
-/// The caps' vertices, and at most `budget` triangles. `weights` says how much each of some spots takes snow.
+/// Returns the caps' vertices, and at most `budget` triangles. `weights` returns how strongly each given spot is selected
+/// for snow, from 0 to 1.
 pub fn build(
     ground: &Ground,
     shape: &CapShape,

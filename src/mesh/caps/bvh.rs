@@ -6,21 +6,21 @@ use crate::mesh::pose::Bounds;
 use crate::scene::area_normal;
 
 const LEAF_TRIANGLES: usize = 4;
-/// Below this depth a node is halved by count, which bounds the whole depth.
+/// Nodes deeper than this are split into halves of equal count, not at their midpoint, which bounds the tree's depth.
 const FREE_DEPTH: usize = 32;
 /// In barycentric units. A ray along an edge that two triangles share must not slip between them.
 const EDGE_SLACK: f32 = 1e-5;
-/// In cells: by how much boxes are widened, and the shortest slice of a sliver.
+/// In cells: the padding round each box, and the shortest slice that a sliver triangle is cut into.
 const MARGIN: f32 = 1e-3;
 const SLICE: f32 = 2.0;
-/// The most slices of all slivers together.
+/// The limit on the total number of slices, over all slivers.
 const SLICES: usize = 400_000;
 
 /// A point of a triangle.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spot {
     pub triangle: u32,
-    /// The weights of its three corners.
+    /// Barycentric coordinates.
     pub weights: Vec3,
 }
 
@@ -34,10 +34,10 @@ pub struct Hit {
 
 struct Node {
     low: Vec3,
-    /// The first of a leaf's triangles in `order`, or of a branch's two children.
+    /// For a leaf, the index of its first triangle in `order`. For a branch, the index of the first of its two children.
     first: u32,
     high: Vec3,
-    /// 0 for a branch.
+    /// The number of triangles in a leaf, or 0 for a branch.
     count: u32,
 }
 
@@ -90,7 +90,8 @@ impl Bvh {
         }
     }
 
-    /// Visits hits up to `reach`, in no order and maybe twice. `visit` gives the reach that is left, and ends the search with 0.
+    /// Casts a ray from `from` along `way`, and calls `visit` for each hit within `reach`. Hits come in no order, and a
+    /// sliver may be hit twice. `visit` returns the new reach, or 0 to end the search.
     pub fn cast(&self, from: Vec3, way: Vec3, mut reach: f32, mut visit: impl FnMut(Hit) -> f32) {
         let (from, way) = (Vec3A::from(from), Vec3A::from(way));
         let inverse = way.recip().clamp(Vec3A::splat(-1e20), Vec3A::splat(1e20));
@@ -120,7 +121,7 @@ impl Bvh {
         }
     }
 
-    /// The nearest hit up to `reach` that `counts`.
+    /// The nearest hit within `reach` for which `counts` is true.
     pub fn nearest(
         &self,
         from: Vec3,
@@ -145,7 +146,7 @@ impl Bvh {
         let [u, v, distance] = (Vec3A::new(offset.dot(across), way.dot(along), (c - a).dot(along))
             / determinant)
             .to_array();
-        // With `&`, as a branch for each would be hard to predict.
+        // `&` in place of `&&` avoids five branches that would be hard to predict.
         let is_hit = (u >= -EDGE_SLACK)
             & (v >= -EDGE_SLACK)
             & (u + v <= 1.0 + EDGE_SLACK)
@@ -162,7 +163,8 @@ impl Bvh {
     }
 }
 
-/// Whether it is long, and fills little of its box. Many such triangles, as in a fan, would all be tested by every ray.
+/// Whether a triangle is long and fills little of its bounding box. Unless they were sliced, all the slivers of a fan would
+/// be tested by every ray.
 fn is_sliver(corners: &[Vec3; 3]) -> bool {
     let size = Bounds::of(*corners).size();
     size.max_element() > 4.0 * SLICE && size.dot(size.yzx()) > 20.0 * area_normal(*corners).length()
@@ -182,7 +184,7 @@ fn slices(corners: [Vec3; 3], count: usize) -> impl Iterator<Item = Bounds> {
         let crossings = [(0, 1), (1, 2), (2, 0)].into_iter().flat_map(|(from, to)| {
             let (from, to) = (corners[from], corners[to]);
             let share = |plane: f32| (plane - from[axis]) / (to[axis] - from[axis]);
-            // An edge that is parallel to the planes gives no number, and is filtered out.
+            // An edge that lies in one of the planes gives NaN, which the filter below drops.
             planes.map(|plane| from.lerp(to, share(plane).clamp(0.0, 1.0)))
         });
         Bounds::of(
@@ -201,7 +203,8 @@ fn around(boxes: &[Node], first: usize) -> Node {
     }
 }
 
-/// Sorts boxes into two groups along the axis on which their centres spread most. Gives the size of the first.
+/// Partitions boxes along the axis on which their centres spread most, and returns the size of the first group. Without
+/// `at_middle`, or if a group would be empty, the list is just halved.
 fn split(boxes: &mut [Node], at_middle: bool) -> usize {
     let centres = boxes.iter().map(|it| it.low + it.high);
     let (low, high) = centres.fold((Vec3::MAX, Vec3::MIN), |(low, high), it| {

@@ -11,14 +11,14 @@ use super::terrain::Terrain;
 use crate::diagnostic::Result;
 use crate::effects::CapShape;
 
-/// In square depths: the smallest patch that is kept on top of something, and the smallest on its side.
+/// In square snow depths: the smallest patch that is kept on top of something, and the smallest on a ledge beside a wall.
 const CRUMBS: [f32; 2] = [0.6, 1.4];
-/// In square depths: the largest gap in a patch that is filled.
+/// In square snow depths: the largest gap in a patch that is filled.
 const PINHOLE: f32 = 3.5;
-/// In square depths: the largest patch that is left bare for being nearly too steep.
+/// In square snow depths: the largest patch that is left bare for being nearly too steep.
 const FACET: f32 = 14.0;
 
-/// Drops the samples that stay bare. Gives the share of its full depth that the snow has on each of the rest.
+/// Removes the samples that stay bare. Returns the snow's depth on each of the rest, as a fraction of the full depth.
 pub fn cover(
     samples: &mut Samples,
     terrain: &Terrain,
@@ -51,7 +51,7 @@ fn holds_snow(terrain: &Terrain, shape: &CapShape, samples: &Samples) -> Vec<boo
         let hem = || 0.45 * shape.crumble * wave(terrain, shape, it.position, 0.8, 0);
         patches[index].map_or(0.0, |patch| mounds[&patch].favour(it.position.z, hem))
     });
-    // A steep sample stands for more of the surface, and so counts for more.
+    // A steep sample stands for more surface area, so it has more weight in the blur.
     let margins = samples.map(|index, it| {
         let margin = (it.normal.z - shape.least_upness + leeway * favours[index]).clamp(-0.2, 0.2);
         Vec2::new(margin, 1.0) / it.normal.z
@@ -66,7 +66,7 @@ fn holds_snow(terrain: &Terrain, shape: &CapShape, samples: &Samples) -> Vec<boo
     });
     fill_pinholes(samples, &mut holds);
 
-    // A small patch that only just holds and faces one way, such as a facet of a cliff, would look stuck on.
+    // Drop small patches that are barely level enough and face one way, such as a facet of a cliff. They would look stuck on.
     let patches = samples.patches(|one, other| holds[one] == holds[other]);
     let (mut sums, mut is_firm) = (vec![Vec3::ZERO; patches.len()], vec![false; patches.len()]);
     for (index, &patch) in patches.iter().enumerate() {
@@ -83,19 +83,20 @@ fn holds_snow(terrain: &Terrain, shape: &CapShape, samples: &Samples) -> Vec<boo
     })
 }
 
-/// What the sky sees of one connected shape whose faces are level enough for snow, or nearly so.
+/// A connected surface, seen from above, whose faces are level enough for snow or nearly so.
 struct Mound {
-    /// The lowest, the highest and the sum.
+    /// The minimum, the maximum and the sum of the samples' heights.
     heights: [f32; 3],
     samples: f32,
-    /// How many of those are too steep, and the sum of their normals.
+    /// The number of samples that are too steep or nearly so, and the sum of their normals' horizontal parts.
     steep: f32,
     facing: Vec2,
 }
 
 impl Mound {
-    /// How many leeways are added to a face's upness at this height. Where slopes lie on both sides of the limit, as on a
-    /// rock, or past it all round, as on a pine's tier, that puts one cap on top in place of scattered facets.
+    /// The bias added to the `normal.z` of a face at this height, in multiples of `leeway`: positive on the mound's upper
+    /// part, negative on its lower. A rock has slopes on both sides of the limit, and a pine's tier is just too steep all
+    /// round. The bias gives each one cap on top in place of scattered facets.
     fn favour(&self, height: f32, hem: impl Fn() -> f32) -> f32 {
         let ([low, high, sum], steep) = (self.heights, self.steep / self.samples);
         let is_cliff = steep > 0.85 && self.facing.length() > 0.75 * self.steep;
@@ -108,7 +109,7 @@ impl Mound {
     }
 }
 
-/// For each sample that lies on a mound, that mound's key.
+/// Returns the key of each sample's mound, if it lies on one, and the mounds by key.
 fn mounds(
     samples: &Samples,
     least_upness: f32,
@@ -166,7 +167,7 @@ fn fill_pinholes(samples: &Samples, has_snow: &mut [bool]) {
     let mut areas = vec![0.0; patches.len()];
     let mut is_enclosed = vec![false; patches.len()];
     for (index, &patch) in patches.iter().enumerate() {
-        // What runs along an edge is no hole.
+        // Samples beside a drop count extra, so that a bare strip along an edge is not filled as a pinhole.
         areas[patch] += 1.0 + 0.5 * samples.scale * samples.count(index, Side::Drop);
         is_enclosed[patch] |= samples.around(index, has_snow).contains(&true);
     }
@@ -176,7 +177,7 @@ fn fill_pinholes(samples: &Samples, has_snow: &mut [bool]) {
         .for_each(|(has_snow, patch)| *has_snow |= is_enclosed[patch] && areas[patch] < limit);
 }
 
-/// The share of its full depth that shelter, the selection and bare patches leave to the snow on each sample.
+/// The snow's depth on each sample as a fraction of the full depth, after shelter, the selection and bare patches.
 fn shares(terrain: &Terrain, shape: &CapShape, samples: &Samples, chosen: &[f32]) -> Vec<f32> {
     let facts = samples.map(|index, it| Vec3::new(it.sky, f32::from(it.is_topmost), chosen[index]));
     let facts = samples.blur(facts, 0.55_f32.max(2.0 / samples.scale));
@@ -206,15 +207,15 @@ fn shares(terrain: &Terrain, shape: &CapShape, samples: &Samples, chosen: &[f32]
 #[derive(Clone, Copy, Default)]
 struct Patch {
     samples: f32,
-    /// In square cells, along its slope.
+    /// The surface area, in square cells.
     area: f32,
-    /// Each counts from both ends.
+    /// The number of links between the patch's samples, counting each link twice.
     links: f32,
     deepest: f32,
     is_ledge: bool,
 }
 
-/// Which samples have snow, in a patch that is neither tiny, nor a thread, nor thin all over.
+/// Returns `has_snow` without the patches that are tiny, as narrow as a thread, or shallow all over.
 fn without_crumbs(samples: &Samples, has_snow: &[bool], shares: &[f32]) -> Vec<bool> {
     let keys = samples.patches(|one, other| has_snow[one] == has_snow[other]);
     let mut patches = vec![Patch::default(); shares.len()];

@@ -1,4 +1,5 @@
-//! Fuses balls into one smooth skin: their distance field is blurred and meshed, in the blocks of the grid that hold any.
+//! Fuses the balls into one smooth skin. Their distance field is blurred and meshed with surface nets, block by block,
+//! skipping the blocks of the grid that hold no ball.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -10,7 +11,8 @@ use rayon::prelude::*;
 use super::balls::Ball;
 use super::sheet::{Sheet, SheetVertex};
 
-/// A block's points along each side. The outermost are for the blur to read, and the next are shared with the neighbours.
+/// The number of grid points along each side of a block. The outermost layer is only read by the blur, and the next layer
+/// is shared with the neighbouring blocks.
 const SIDE: usize = 32;
 const STRIDES: [usize; 3] = [1, SIDE, SIDE * SIDE];
 const OWN_CELLS: i32 = SIDE as i32 - 4;
@@ -19,7 +21,7 @@ const BAND: f32 = 1.6;
 
 type BlockShape = ConstShape3u32<{ SIDE as u32 }, { SIDE as u32 }, { SIDE as u32 }>;
 
-/// Each body has a skin of its own.
+/// Meshes the balls. Balls of different bodies are never fused.
 pub fn skin(balls: &[Ball]) -> Sheet {
     let mut blocks: BTreeMap<(u32, [i32; 3]), Vec<u32>> = BTreeMap::new();
     for (index, ball) in (0..).zip(balls) {
@@ -59,7 +61,7 @@ pub fn skin(balls: &[Ball]) -> Sheet {
     sheet
 }
 
-/// The first and last points of the grid that a ball changes. Each point lies in the middle of its cell.
+/// The lowest and highest grid points whose distance a ball affects. Grid points lie at the centres of cells.
 fn reach(ball: &Ball) -> [IVec3; 2] {
     let (centre, around) = (ball.centre - 0.5, ball.radius + BAND);
     [
@@ -69,7 +71,8 @@ fn reach(ball: &Ball) -> [IVec3; 2] {
     .map(|end| end.as_ivec3())
 }
 
-/// The skin in one block, and the cell of each vertex that another block has too.
+/// Meshes one block from the balls that `own` lists. Also returns the cell of each vertex that a neighbouring block makes
+/// too, so that the two can be welded.
 fn block(balls: &[Ball], own: &[u32], corner: IVec3) -> (Sheet, Vec<Option<IVec3>>) {
     let (mut field, mut nearest) = (vec![BAND; SIDE.pow(3)], vec![own[0]; SIDE.pow(3)]);
     for &index in own {

@@ -9,11 +9,11 @@ use super::sheet::{Sheet, SheetVertex};
 use crate::disjoint_sets::DisjointSets;
 use crate::scene::area_normal;
 
-/// In depths of the snow: the longest way round a hole that is closed, and how far from a hole the snow is lifted.
+/// In snow depths: the longest perimeter of a hole that is closed, and how far round a hole the snow is lifted.
 const PERIMETER: f32 = 8.0;
 const REACH: f32 = 1.3;
 
-/// `scale` is the snow's depth in cells. What is bare on purpose stays so.
+/// `scale` is the snow's depth in cells. A hole beside ground that is meant to be bare stays open.
 pub fn close(sheet: &mut Sheet, balls: &[Ball], scale: f32) {
     let (border, mut sets) = (sheet.border(), DisjointSets::new(sheet.vertices.len()));
     border
@@ -54,7 +54,8 @@ pub fn close(sheet: &mut Sheet, balls: &[Ball], scale: f32) {
         let is_meant = edges
             .iter()
             .any(|&[from, _]| balls[at(from).ball as usize].borders_bare);
-        // A cap's longest border is its outer one, and one whose lid would face down is where it rests on something else.
+        // Two kinds of loop are not holes: a cap's longest, which is its outline, and one whose lid would face down, which
+        // is where the cap rests on something else.
         let is_hole = edges.len() < longest[pieces[edges[0][0] as usize]]
             && length < PERIMETER * scale
             && !is_meant;
@@ -93,7 +94,7 @@ pub fn close(sheet: &mut Sheet, balls: &[Ball], scale: f32) {
                     .filter(|&&index| !is_pinned[index as usize]),
             );
         }
-        // A membrane is pulled over the pit. It only ever rises.
+        // Relax the vertices round the lid like a membrane over the pit. They only move outwards.
         let outwards = near
             .iter()
             .map(|&index| sheet.vertices[index as usize].normal)

@@ -13,12 +13,13 @@ use crate::mesh::noise::hash;
 
 /// An icicle is a pyramid on this base.
 const BASE: [Vec2; 4] = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
-/// In depths of the snow: the shortest icicle and the longest, the least drop over which any hangs, and the room between two.
+/// In snow depths: the shortest and longest icicle, the least drop that an icicle needs below it, and the spacing of icicles.
 const LENGTHS: [f32; 2] = [0.7, 5.0];
 const LEAST_FALL: f32 = 3.6;
 const SPACING: f32 = 0.4;
 
-/// At most `budget` triangles. Each icicle keeps its place while the snow grows.
+/// Makes at most `budget` triangles. Places are chosen by a hash of the ground's position, so that icicles stay put while
+/// the snow grows.
 pub fn icicles(terrain: &Terrain, shape: &CapShape, balls: &[Ball], budget: usize) -> Sheet {
     let is_inside = |ball: &Ball| {
         terrain
@@ -89,7 +90,7 @@ pub fn icicles(terrain: &Terrain, shape: &CapShape, balls: &[Ball], budget: usiz
     sheet
 }
 
-/// How far a drop of water falls from a point, up to `reach` or the model's foot. It is 0 from inside the model.
+/// The free distance below a point, limited by `reach` and by the bottom of the model. It is 0 for a point inside the model.
 fn fall(terrain: &Terrain, from: Vec3, reach: f32) -> f32 {
     let reach = reach.min(from.z - terrain.bounds.low.z);
     let below = terrain.between(from, from - Vec3::Z * reach);

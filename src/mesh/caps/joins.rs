@@ -1,4 +1,4 @@
-//! The ends of a module at which another adjoins it. The snow runs on past them, and is then cut off square.
+//! Joins: the planes at which a module of a modular kit meets the next. Snow is built past them, and then cut off square.
 
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 
@@ -11,17 +11,17 @@ const NEAR: f32 = 0.01;
 /// The cosine and sine of 30 degrees.
 const TWELFTH_TURN: Vec2 = Vec2::new(0.866_025_4, 0.5);
 
-/// An upright plane of the grid.
+/// A vertical plane, in the grid's coordinates.
 #[derive(Clone, Copy)]
 pub struct Join {
     /// Of unit length, towards the neighbour.
     pub normal: Vec3,
-    /// How far it lies along `normal`.
+    /// The plane's distance from the origin along `normal`.
     pub at: f32,
 }
 
 impl Join {
-    /// How far a point lies in the neighbour. It is negative in the module itself.
+    /// A point's signed distance from the plane: positive in the neighbour, negative in the module itself.
     pub fn past(&self, point: Vec3) -> f32 {
         point.dot(self.normal) - self.at
     }
@@ -35,7 +35,8 @@ impl Join {
     }
 }
 
-/// `corners` are the model's after `turn`, and `period` is a module's size along the world's axes.
+/// Finds a module's joins. `corners` are the model's vertices and `bounds` their box, both rotated by `turn` so that z is
+/// up. `period` is a module's size along the world's axes.
 pub fn joins(
     corners: impl Iterator<Item = Vec3> + Clone,
     bounds: Bounds,
@@ -79,7 +80,8 @@ pub fn joins(
     joins
 }
 
-/// The six sides of a model whose outline is a hexagon of this `width` about the origin, with a side that faces `first`.
+/// The six joins of a hexagonal tile, or `None` if the model is not one. The hexagon must be centred on the origin, measure
+/// `width` between opposite sides, and have a side that faces along `first`.
 fn hexagon(
     corners: impl Iterator<Item = Vec3> + Clone,
     first: Vec2,
@@ -109,9 +111,9 @@ fn hexagon(
         .then(|| pairs.iter().map(side).collect())
 }
 
-/// Moves a point that lies past any of the joins back onto them, or so much further in.
+/// Moves a point back until it is at least `inset` inside every join.
 fn held_within(mut point: Vec3, joins: &[Join], inset: f32) -> Vec3 {
-    // At a hexagon's corner the two moves overshoot, so they are repeated.
+    // At a hexagon's corner, projecting onto one join moves the point off the other, so the projections are repeated.
     let near = Vec::from_iter(joins.iter().filter(|join| join.past(point) > -inset - NEAR));
     for join in near.iter().cycle().take(12) {
         point -= (join.past(point) + inset) * join.normal;
@@ -119,7 +121,8 @@ fn held_within(mut point: Vec3, joins: &[Join], inset: f32) -> Vec3 {
     point
 }
 
-/// Drops what lies past the joins. The snow is level across a join, so a vertex can slide onto it.
+/// Removes the triangles past the joins, and projects the outer vertices of those that cross one onto its plane. That keeps
+/// the shape, because the snow is level across a join.
 pub fn cut(sheet: &mut Sheet, joins: &[Join]) {
     let is_inside = Vec::from_iter(
         sheet
@@ -167,10 +170,10 @@ pub fn cut_edges<'a>(
     })
 }
 
-/// Closes each cut with a face down to the model, for a module that has no neighbour there, or an unlike one.
+/// Closes each cut with a face down to the model. The face shows when the module has no neighbour, or one of another shape.
 /// `foot` gives the point of the model under a vertex's ball.
 pub fn close(sheet: &mut Sheet, joins: &[Join], foot: impl Fn(u32) -> Vec3) {
-    /// In cells. The face leans inwards, to keep out of the plane of the module's own end.
+    /// In cells. The face leans inwards by this much, so that it does not z-fight with the module's end face.
     const INSET: f32 = 0.3;
     for (ends, join) in Vec::from_iter(cut_edges(sheet, joins)) {
         let first = sheet.vertices.len() as u32;

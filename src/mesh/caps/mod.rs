@@ -2,14 +2,15 @@
 //!
 //! | Files | Job |
 //! | --- | --- |
-//! | `bed` | A scene's triangles at rest, and the way back from the world to its nodes, skins and morph targets |
-//! | `build` | The stages below in order, as a function of bare triangles |
-//! | `terrain`, `bvh`, `samples` | Casting rays, to find the points that face the sky and how they adjoin |
-//! | `cover`, `balls`, `noise` | Which of those points have snow, and its shape there, as a ball on each |
-//! | `field`, `smooth`, `trim`, `holes`, `simplify`, `sheet` | One skin over the balls, cut off where it enters the model, within the budget |
-//! | `joins`, `icicles` | The square ends of modules, and what hangs from the lip |
+//! | `bed` | Collects a scene's triangles in the rest pose, and binds the caps to its nodes, skins and morph targets |
+//! | `build` | Runs the stages below in order, on plain triangles |
+//! | `terrain`, `bvh`, `samples` | Cast rays to find the points that face the sky, and link neighbouring points |
+//! | `cover`, `balls`, `noise` | Choose the points that have snow, and shape it as a ball on each |
+//! | `field`, `smooth`, `trim`, `holes`, `simplify`, `sheet` | Mesh the balls, cut away what is inside the model, and simplify |
+//! | `joins`, `icicles` | Cut the snow square at the ends of modules, and hang icicles from its lip |
 //!
-//! The stages use no function that differs between processors, and no sum whose order depends on the threads.
+//! The result is the same on every machine: the stages use no maths function that differs between processors, and no sum
+//! whose order depends on the threads.
 
 mod balls;
 mod bed;

@@ -1,4 +1,5 @@
-//! Points of the model that face the sky, one in each column of the grid for each storey, linked to their neighbours.
+//! Points of the model that face the sky, linked to their neighbours. A column of the grid has one for each storey, such as
+//! a roof and the floor under it.
 
 use std::ops::{Add, Mul};
 
@@ -9,9 +10,9 @@ use super::bvh::Spot;
 use super::terrain::Terrain;
 use crate::disjoint_sets::DisjointSets;
 
-/// Opposite ones are next to each other.
+/// The directions to a sample's four neighbours, in opposite pairs.
 const SIDES: [IVec2; 4] = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y];
-/// In depths of the snow: the highest step that it runs over, the widest gap, and the least room that it needs under a ceiling.
+/// In snow depths: the highest step and the widest gap that snow bridges, and the least room that it needs under a ceiling.
 const STEP: f32 = 1.05;
 const GAP: f32 = 0.5;
 const HEADROOM: f32 = 0.8;
@@ -19,11 +20,11 @@ const HEADROOM: f32 = 0.8;
 const STEEPEST: f32 = 0.17;
 /// The tangent of the angle from upright within which snow falls.
 const SPREAD: f32 = 0.35;
-/// Each sample casts two of the rays towards the sky, and a square of this side casts them all.
+/// Each sample casts only two rays towards the sky. A square of samples with this side casts the whole set between them.
 const RAY_SQUARE: i32 = 3;
 /// The cosine and sine of the golden angle, by which rays spread evenly over a disc.
 const GOLDEN_TURN: Vec2 = Vec2::new(-0.737_368_9, 0.675_490_3);
-/// The fewest items worth a task of their own.
+/// The fewest items worth a parallel task.
 pub const GRAIN: usize = 4096;
 
 /// What lies on one side of a sample.
@@ -42,16 +43,17 @@ pub struct Sample {
     pub position: Vec3,
     pub spot: Spot,
     pub body: u32,
-    /// Of the side that faces the sky.
+    /// The normal of the side that faces the sky.
     pub normal: Vec3,
     /// Whether nothing lies straight above it.
     pub is_topmost: bool,
-    /// The share of its own rays that reach the sky.
+    /// The fraction of the sample's two rays that reach the sky.
     pub sky: f32,
 }
 
 impl Sample {
-    /// The height between two samples that the slope of neither accounts for. Across a gap, slopes account for none.
+    /// The height of the step between two samples: the part of their difference in height that neither one's slope
+    /// explains. Across a gap, the whole difference counts.
     pub fn step_to(&self, other: &Self) -> f32 {
         let way = other.position - self.position;
         let off_slope = |sample: &Self| (sample.normal.dot(way) / sample.normal.z).abs();
@@ -66,9 +68,9 @@ pub struct Samples {
     pub points: Vec<Sample>,
     /// For each point, in the order of [`SIDES`].
     pub sides: Vec<[Side; 4]>,
-    /// The sample on each of those sides, or the point itself where there is none.
+    /// The index of the neighbour on each side, or the sample's own index where it has none.
     next: Vec<[u32; 4]>,
-    /// The cells in the snow's full depth.
+    /// The snow's full depth, in cells.
     pub scale: f32,
 }
 
@@ -136,7 +138,8 @@ impl Samples {
         }
     }
 
-    /// Drops the samples that are not `kept`. `end` says what one of them leaves beside a kept one, given how much higher it is.
+    /// Removes the samples that are not `kept`. Where a kept sample loses a neighbour, that side becomes `end(rise)`, with
+    /// `rise` the height of the neighbour above the sample.
     pub fn retain(&mut self, kept: &[bool], end: impl Fn(f32) -> Side) {
         let places = kept.iter().scan(0, |count, &is_kept| {
             Some(std::mem::replace(count, *count + u32::from(is_kept)))
@@ -172,7 +175,7 @@ impl Samples {
             .sum()
     }
 
-    /// The values on each side of a sample. Where there is no other sample, its own.
+    /// The values of a sample's four neighbours. A missing neighbour gives the sample's own value.
     pub fn around<T: Copy>(&self, index: usize, values: &[T]) -> [T; 4] {
         let [a, b, c, d] = self.next[index];
         [
@@ -183,7 +186,7 @@ impl Samples {
         ]
     }
 
-    /// Replaces every value with what `next` makes of its index, itself and those around it, so many times.
+    /// Runs `times` passes, rounded up. Each replaces every value with `next(index, value, neighbours' values)`.
     pub fn iterate<T: Copy + Send + Sync>(
         &self,
         mut values: Vec<T>,
@@ -201,12 +204,12 @@ impl Samples {
         values
     }
 
-    /// How often a mean of five samples must be taken to blur with a standard deviation of so many depths.
+    /// How many passes of a five-point mean give a blur whose standard deviation is `depths` snow depths.
     pub fn passes(&self, depths: f32) -> f32 {
         (depths * self.scale) * (depths * self.scale) / 0.4
     }
 
-    /// Blurs along the surface, with a standard deviation of so many depths.
+    /// Blurs along the surface, with a standard deviation of `depths` snow depths.
     pub fn blur<T>(&self, values: Vec<T>, depths: f32) -> Vec<T>
     where
         T: Copy + Send + Sync + Add<Output = T> + Mul<f32, Output = T>,
@@ -216,7 +219,7 @@ impl Samples {
         })
     }
 
-    /// The change of a value for each cell along x and y.
+    /// The gradient of `values` at each sample, per cell along x and y.
     pub fn gradients(&self, values: &[f32]) -> Vec<Vec2> {
         self.map(|index, _| {
             let [right, left, far, near] = self.next[index]
@@ -228,7 +231,7 @@ impl Samples {
         })
     }
 
-    /// For each sample, a number that it shares with all that it is linked to through pairs that `belong` together.
+    /// Labels connected components: returns a patch id for each sample, following only the links for which `belong` is true.
     pub fn patches(&self, belong: impl Fn(usize, usize) -> bool) -> Vec<usize> {
         let mut sets = DisjointSets::new(self.next.len());
         for (index, &[_, left, _, near]) in self.next.iter().enumerate() {
@@ -251,12 +254,12 @@ pub fn only<T: Copy>(items: &[T], kept: &[bool]) -> Vec<T> {
         .collect()
 }
 
-/// In cells.
+/// The least room that snow needs under a ceiling, in cells.
 fn headroom(terrain: &Terrain) -> f32 {
     (HEADROOM * terrain.scale).max(2.0)
 }
 
-/// Pairs of opposite slopes.
+/// The slopes of the rays towards the sky, spread over a disc. A sample casts one of them and its opposite.
 fn sky_rays() -> Vec<Vec2> {
     let count = RAY_SQUARE * RAY_SQUARE;
     let headings = std::iter::successors(Some(Vec2::from_array([0.96, 0.28])), |&heading| {

@@ -19,7 +19,7 @@ pub struct Sheet {
     pub triangles: Vec<[u32; 3]>,
 }
 
-/// The vertices that each vertex has an edge to.
+/// Each vertex's one-ring: the vertices that it has an edge to.
 pub struct Rings {
     starts: Vec<usize>,
     next: Vec<u32>,
@@ -63,8 +63,8 @@ impl Sheet {
             .collect()
     }
 
-    /// For each vertex a number that stands for its connected piece, and for each such number the piece's `measure`.
-    /// That is summed over the normals of its triangles, which are as long as their areas.
+    /// Finds the connected pieces. Returns each vertex's piece id and, indexed by that id, the sum of `measure` over the
+    /// piece's triangles. `measure` is given a triangle's normal, scaled to its area.
     pub fn pieces(&self, measure: impl Fn(Vec3) -> f32) -> (Vec<usize>, Vec<f32>) {
         let mut sets = DisjointSets::new(self.vertices.len());
         for &[a, b, c] in &self.triangles {

@@ -13,14 +13,14 @@ use super::sheet::Sheet;
 use super::terrain::Terrain;
 use crate::diagnostic::{Diagnostic, Result};
 
-/// In depths of the snow. Triangles that would make it truer than this are not spent.
+/// In snow depths. The skin is simplified up to this error even if the budget would allow more triangles.
 const TOLERANCE: f32 = 0.045;
-/// The error in depths that counts as much as a normal's turn by a radian.
+/// A normal that turns by one radian counts as a position error of this many snow depths.
 const NORMAL_WEIGHT: f32 = 0.2;
-/// A piece with fewer triangles is a shard, so a small budget goes to fewer pieces.
+/// The fewest triangles to budget for each piece. With fewer it would look like a shard, so a small budget keeps fewer pieces.
 const PIECE_TRIANGLES: usize = 40;
 
-/// The budget includes the faces that will close its joins.
+/// Simplifies to at most `budget` triangles, counting those that `joins::close` will add.
 pub fn simplify(sheet: &mut Sheet, terrain: &Terrain, budget: usize) -> Result<()> {
     let mut pieces = keep_largest(sheet, (budget / PIECE_TRIANGLES).max(1));
     let error = collapse(sheet, terrain, budget, f32::MAX)?;
@@ -40,7 +40,7 @@ pub fn simplify(sheet: &mut Sheet, terrain: &Terrain, budget: usize) -> Result<(
     }
 }
 
-/// Gives the number of pieces that are left.
+/// Keeps the `count` pieces of largest area, and returns how many are left.
 fn keep_largest(sheet: &mut Sheet, count: usize) -> usize {
     let (pieces, areas) = sheet.pieces(Vec3::length);
     let mut order = Vec::from_iter((0..areas.len()).filter(|&piece| areas[piece] > 0.0));
@@ -57,7 +57,8 @@ fn keep_largest(sheet: &mut Sheet, count: usize) -> usize {
     count.min(order.len())
 }
 
-/// Stops at so many `triangles`, or before an error of so many depths. Gives the error that it made.
+/// Collapses edges until only `triangles` are left, or the error would pass `tolerance`. Returns the error reached. Both
+/// errors are in snow depths.
 fn collapse(sheet: &mut Sheet, terrain: &Terrain, triangles: usize, tolerance: f32) -> Result<f32> {
     if sheet.triangles.len() <= triangles {
         return Ok(0.0);

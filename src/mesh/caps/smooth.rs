@@ -9,7 +9,8 @@ use super::samples::GRAIN;
 use super::sheet::Sheet;
 use crate::scene::area_normal;
 
-/// Creases and notches fill. Bulges shrink less, and thin ones not at all. `scale` is the snow's depth in cells.
+/// Laplacian smoothing that fills creases and notches, but shrinks bulges less, and thin ones not at all. `scale` is the
+/// snow's depth in cells.
 pub fn smooth(sheet: &mut Sheet, balls: &[Ball], scale: f32) {
     let rings = sheet.rings();
     let means = |values: &[Vec3A]| -> Vec<Vec3A> {

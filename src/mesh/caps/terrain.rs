@@ -1,4 +1,4 @@
-//! The model as the snow meets it: on a grid of cells, with z towards the sky.
+//! The model in the grid's coordinates, ready for ray casts. The unit is one cell, and z points to the sky.
 
 use glam::{Affine3A, IVec2, Mat3, Vec2, Vec3, Vec3Swizzles};
 
@@ -9,11 +9,11 @@ use crate::effects::CapShape;
 use crate::mesh::pose::Bounds;
 use crate::scene::area_normal;
 
-/// The cells in the snow's full depth: the fewest that still make a layer, the usual number, and the most.
+/// The snow's full depth in cells: the least that still makes a layer, the usual value, and the most.
 const DEPTH_CELLS: [f32; 3] = [1.5, 4.0, 6.5];
 /// A model that would have fewer samples than this gets finer cells, for its thin parts.
 const FEW_SAMPLES: f32 = 20_000.0;
-/// The samples of the surface for each triangle of the budget, and the limits of their number.
+/// How many surface samples each triangle of the budget allows, and the range to which that allowance is clamped.
 const SAMPLES_PER_TRIANGLE: f32 = 16.0;
 const SAMPLES: [f32; 2] = [150_000.0, 600_000.0];
 const MOST_CELLS: f32 = 3000.0;
@@ -24,15 +24,15 @@ pub struct Terrain<'a> {
     pub ground: &'a Ground<'a>,
     /// The ground's triangles, and then their mirror images past each join.
     bvh: Bvh,
-    /// Which of the ground's triangles each of those is, and whether its last two corners are swapped.
+    /// For each triangle of `bvh`: its index in `ground`, and whether mirroring swapped its last two corners.
     sources: Vec<(u32, bool)>,
     pub to_world: Affine3A,
     pub joins: Vec<Join>,
     /// The box in which snow may lie.
     pub bounds: Bounds,
-    /// The cells in the snow's depth on open, level ground, once it has grown.
+    /// The snow's full depth in cells: on open, level ground, once it has finished growing.
     pub scale: f32,
-    /// That depth at this moment.
+    /// The snow's current depth in cells, which is less than `scale` while it grows.
     pub depth: f32,
     /// Under 1 while the snow is too thin for the grid. It then lies in patches, which spread until they meet.
     pub spread: f32,
@@ -64,7 +64,7 @@ impl<'a> Terrain<'a> {
         let samples = (SAMPLES_PER_TRIANGLE * budget as f32).clamp(SAMPLES[0], SAMPLES[1]);
         let seen = seen.sum::<f64>() as f32;
         let [finest, usual] = [2, 1].map(|index| shape.peak_thickness / DEPTH_CELLS[index]);
-        // Modules must agree whatever their own areas.
+        // A module's cell size ignores its area here, so that neighbouring modules get the same grid.
         let cell = if shape.period == Vec3::ZERO {
             (seen / FEW_SAMPLES).sqrt().clamp(finest, usual)
         } else {
@@ -74,7 +74,7 @@ impl<'a> Terrain<'a> {
             .max((seen / samples).sqrt())
             .max(bounds.size().max_element() / MOST_CELLS);
         let scale = (shape.peak_thickness / cell).max(DEPTH_CELLS[0]);
-        // The grid lies in the world, so that modules are sampled alike.
+        // The origin is snapped to whole cells in world space, so that all modules are sampled at the same places.
         let origin = (bounds.centre() / cell).round() * cell;
         let to_cells = |point: Vec3| (point - origin) / cell;
 
@@ -83,7 +83,7 @@ impl<'a> Terrain<'a> {
         let mut sources = Vec::from_iter((0..triangles.len() as u32).map(|index| (index, false)));
         let mut joins = joins(corners, bounds, turn, shape.period);
         let own = Bounds::of([bounds.low, bounds.high].map(to_cells));
-        // Squares meet a further neighbour across each corner, and hexagons do not.
+        // A square module also has diagonal neighbours, so its mirror images are mirrored again. A hexagon has none.
         let (mut bounds, mirrored) = (
             own,
             if joins.len() > 4 {
@@ -135,7 +135,7 @@ impl<'a> Terrain<'a> {
         area_normal(self.bvh.triangles[hit.spot.triangle as usize]).normalize_or_zero()
     }
 
-    /// Where a hit lies on the ground's own triangles.
+    /// Converts a hit, which may be on a mirror image, to a spot on the ground's original triangle.
     pub fn spot(&self, hit: &Hit) -> Spot {
         let (triangle, is_swapped) = self.sources[hit.spot.triangle as usize];
         Spot {
@@ -163,7 +163,7 @@ impl<'a> Terrain<'a> {
         hits
     }
 
-    /// Whether snow falls on a point from this way. A single-sided face that is turned away from it stops none.
+    /// Whether a ray from `point` along `way` reaches the sky. A single-sided face whose back is to the sky does not block it.
     pub fn is_open(&self, point: Vec3, way: Vec3) -> bool {
         let mut is_open = true;
         self.bvh.cast(point, way, f32::MAX, |hit| {
@@ -173,7 +173,7 @@ impl<'a> Terrain<'a> {
         is_open
     }
 
-    /// The first surface on the way from one point to another, whose `distance` is a share of that way.
+    /// The first solid hit on the segment from `from` to `to`. Its `distance` is a fraction of the segment.
     pub fn between(&self, from: Vec3, to: Vec3) -> Option<Hit> {
         self.bvh
             .nearest(from, to - from, 1.0, |hit| self.is_solid(hit))

@@ -11,15 +11,15 @@ use super::sheet::{Sheet, SheetVertex};
 use super::terrain::Terrain;
 use crate::disjoint_sets::DisjointSets;
 
-/// In cells: how deep the edge goes into a solid, and through a surface that is seen from both sides.
+/// In cells: how deep the cut edge is pushed into a solid, and how far through a double-sided surface.
 const TUCK: [f32; 2] = [0.7, 0.05];
 /// In square cells, as seen from above. A piece with less is a crumb, or a scrap of the skin's underside.
 const LEAST_AREA: f32 = 16.0;
-/// In square depths: the largest hole that is closed again.
+/// In square snow depths: the largest group of hidden vertices that `keep_islands` restores.
 const ISLAND: f32 = 6.0;
 
 pub fn trim(sheet: &mut Sheet, terrain: &Terrain, balls: &[Ball]) {
-    // A point in the snow, from which all of its outside near there can be seen.
+    // A point inside the snow under a vertex. The vertex is hidden if the model lies between the two.
     let eye = |vertex: &SheetVertex| {
         let ball = &balls[vertex.ball as usize];
         ball.foot + Vec3::Z * (0.6 * (ball.top() - ball.foot.z)).clamp(1.0, 3.0)
@@ -85,7 +85,7 @@ fn keep_islands(sheet: &Sheet, is_hidden: &mut [bool], limit: f32) {
     }
 }
 
-/// Each flag as most of the vertices around it have it.
+/// A majority filter: each vertex takes the flag that most corners of its triangles have.
 fn by_majority(sheet: &Sheet, flags: &[bool]) -> Vec<bool> {
     let mut votes = vec![0_i32; flags.len()];
     for triangle in &sheet.triangles {
@@ -98,7 +98,7 @@ fn by_majority(sheet: &Sheet, flags: &[bool]) -> Vec<bool> {
     votes.into_iter().map(|votes| votes >= 0).collect()
 }
 
-/// The cut follows the grid in steps, on which the simplifier would spend triangles.
+/// Smooths the cut edge. It follows the grid in stair steps, on which the simplifier would waste triangles.
 fn straighten(sheet: &mut Sheet, border: &[[u32; 2]]) {
     let mut sums = vec![Vec4::ZERO; sheet.vertices.len()];
     for _ in 0..8 {
@@ -117,7 +117,7 @@ fn straighten(sheet: &mut Sheet, border: &[[u32; 2]]) {
             }
         }
     }
-    // The row beside the cut is what shows where the snow meets the model.
+    // Also smooth the row of vertices beside the cut, because that row is the visible line where snow meets the model.
     let rings = sheet.rings();
     let on_border = BTreeSet::from_iter(border.iter().map(|&[from, _]| from));
     let beside = on_border.iter().flat_map(|&index| rings.of(index as usize));

@@ -1,7 +1,7 @@
 //! Sweeps away the flakes that would show as specks and hairlines on an upright face.
 //!
-//! Flakes in adjoining cells make a *patch*, which stays or goes as a whole. A ledge of even width is therefore never
-//! drawn in dashes. A small patch stays on a summit, such as the top of a post, and goes on a ledge.
+//! Flakes in adjoining cells make a *patch*, which is kept or removed as a whole. A ledge of even width is therefore never
+//! drawn in dashes. A small patch is kept on a summit, such as the top of a post, and removed on a ledge.
 
 use std::collections::HashMap;
 
@@ -10,10 +10,10 @@ use glam::IVec3;
 use super::flakes::{Flake, Site};
 use crate::disjoint_sets::DisjointSets;
 
-/// The density below which a flake on a ledge goes, and the one that some flake of a patch on a ledge must reach.
+/// A flake on a ledge is removed below the density `NARROW`. A patch on a ledge is removed unless some flake exceeds `BROAD`.
 const NARROW: f32 = 0.2;
 const BROAD: f32 = 0.36;
-/// The density below which any flake goes.
+/// The density below which any flake is removed.
 const FAINT: f32 = 0.05;
 /// In square cells: the least area of a patch on a ledge, on a ridge and on a summit.
 const LEDGE_AREA: f32 = 24.0;
@@ -23,7 +23,7 @@ const SUMMIT_AREA: f32 = 0.4;
 #[derive(Clone, Copy, Default)]
 struct Patch {
     area: f32,
-    /// The area that is not on a ledge, and the part of that on summits.
+    /// The area that is not on a ledge, and the area that is on summits.
     free: f32,
     on_summits: f32,
     densest: f32,

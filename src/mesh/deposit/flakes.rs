@@ -15,14 +15,14 @@ use crate::scene::area_normal;
 const WANDER: f32 = 0.06;
 /// The cosine of the steepest slope that counts as a top.
 const LEVEL: f32 = 0.8;
-/// In cells: how far into the next module a flake can matter.
+/// In cells: how far past a module's end a neighbour's flake can still affect the module.
 const REACH: f32 = 8.0;
 
 #[derive(Clone, Copy)]
 pub struct Flake {
     /// In cells.
     pub position: Vec3,
-    /// In the world.
+    /// In world space.
     pub normal: Vec3,
     /// In square cells.
     pub area: f32,
@@ -54,7 +54,8 @@ pub fn settle<'a>(
     for (number, face) in faces.enumerate() {
         let (mut normals, mut outwards) = (face.normals(), area_normal(face.positions()));
         let rises = |normals: [Vec3; 3]| Vec3::from(normals.map(|normal| normal.dot(fall.up)));
-        // The sky may see the back of a sheet. Artists point the normals of leaves upwards, whichever way the cards lie.
+        // The sky may see the back of a double-sided face. Its normals are flipped only if they point down, because artists
+        // point the normals of leaves upwards whichever way the cards lie.
         let is_back = face.material.double_sided && outwards.dot(fall.up) < 0.0;
         if is_back {
             outwards = -outwards;
@@ -124,7 +125,7 @@ pub fn settle<'a>(
     merged(flakes)
 }
 
-/// One flake for all the small ones in each eighth of a cell, so that the cost of a dense mesh ends here.
+/// Merges the small flakes in each eighth of a cell into one, so that later stages cost no more for a dense mesh.
 fn merged(flakes: Vec<Flake>) -> Vec<Flake> {
     let (mut small, mut rest): (Vec<Flake>, Vec<Flake>) =
         flakes.into_iter().partition(|flake| flake.area < 0.1);
@@ -151,8 +152,9 @@ fn merged(flakes: Vec<Flake>) -> Vec<Flake> {
     rest
 }
 
-/// Adds the flakes of the modules that adjoin a model along an axis of the grid, which is `along` in the world.
-/// The model is `length` cells long.
+/// Adds the flakes that the neighbouring modules would have, by repeating or mirroring the model's flakes at its two
+/// `ends`. `axis` is an axis of the grid, `along` is its direction in world space, and `length` is the model's length in
+/// cells.
 pub fn add_neighbours(
     flakes: &mut Vec<Flake>,
     (axis, along): (usize, Vec3),

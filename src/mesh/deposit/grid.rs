@@ -10,22 +10,22 @@ const NODES: usize = BRICK_SIDE.pow(3) as usize;
 
 #[derive(Clone, Copy, Default)]
 pub struct Node {
-    /// Its change for each cell along the three axes, and then the density itself.
+    /// The density's gradient per cell in `xyz`, and the density in `w`.
     pub density: Vec4,
-    /// Whatever else the flakes carried.
+    /// The weighted sum of the `carried` values that were passed to `Grid::add`.
     pub carried: Vec4,
 }
 
 pub struct Grid {
     /// In bricks.
     pub size: IVec3,
-    /// For each brick an index into `bricks`, of which the first stays empty.
+    /// For each brick of the grid, an index into `bricks`. Index 0 is an empty brick, which all unallocated ones share.
     table: Vec<u32>,
     bricks: Vec<[Node; NODES]>,
 }
 
 impl Grid {
-    /// It holds the positions from 0 to `extent`, and a margin.
+    /// An empty grid that covers the positions from 0 to `extent`, in cells, plus a margin.
     pub(super) fn new(extent: Vec3) -> Self {
         let size = (extent.as_ivec3() + 2 * DEPOSIT_MARGIN as i32) / SIDE + 1;
         Self {
@@ -35,7 +35,7 @@ impl Grid {
         }
     }
 
-    /// A node's place along an axis, as its shares of an index into the table and into a brick.
+    /// What a node's coordinate on one axis adds to its index into `table`, and to its index within the brick.
     fn offsets(&self, axis: usize, node: i32) -> (usize, usize) {
         let bricks = [1, self.size.x, self.size.x * self.size.y][axis];
         (
@@ -56,7 +56,7 @@ impl Grid {
         if !self.holds(first, TAPS as i32) {
             return;
         }
-        // The bell is 1 at its top, and this wide on average.
+        // The kernel peaks at 1 and integrates to `32 / 35 * reach` along an axis. Dividing by that twice normalises a plane.
         let scale = (32.0 / 35.0 * reach).powi(-2);
         let [across, along, above] = [0, 1, 2].map(|axis| {
             std::array::from_fn::<_, TAPS, _>(|tap| {
@@ -94,7 +94,7 @@ impl Grid {
         self.bricks[self.table[x.0 + y.0 + z.0] as usize][x.1 + y.1 + z.1]
     }
 
-    /// Linear between the nodes.
+    /// Samples the grid with trilinear interpolation.
     pub(super) fn at(&self, position: Vec3) -> Node {
         let position = position + DEPOSIT_MARGIN as f32;
         let (first, inside) = (position.floor().as_ivec3(), position.fract_gl());
@@ -108,8 +108,9 @@ impl Grid {
         })
     }
 
-    /// The texels that the prelude's `deposit_at` reads. The first hold, four to a texel, where each brick's nodes
-    /// start. A brick there also has the first nodes of the next bricks, so that a cell's corners all lie in one.
+    /// Packs the grid into the texels that the prelude's `deposit_at` reads. First comes a table of where each brick's
+    /// nodes start, four entries to a texel, and then the bricks, one node to a texel. Each brick also stores the first
+    /// layer of nodes of the next bricks, so that all eight corners of a cell lie in one brick.
     pub fn texels(&self) -> Vec<[u32; 4]> {
         const STORED: usize = (BRICK_SIDE + 1).pow(3) as usize;
         let place = |index: usize, size: IVec3| {
@@ -143,7 +144,7 @@ impl Grid {
         bricks.for_each(|(texels, brick)| {
             for (index, texel) in texels.iter_mut().enumerate() {
                 let node = self.node(brick * SIDE + place(index, IVec3::splat(SIDE + 1)));
-                // Layers that lie on each other may be denser than a word's half holds.
+                // Where layers overlap, a value may exceed the range of its 16 bits. The whole node is then scaled down to fit.
                 let most = node.density.abs().max(node.carried.abs()).max_element();
                 let scale = 32767.0 / most.max(DEPOSIT_RANGE);
                 let [low, high] =

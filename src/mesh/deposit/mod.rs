@@ -1,4 +1,4 @@
-//! Where what falls from the sky comes to lie on a model, as a smooth field in space.
+//! Where falling snow settles on a model, as a smooth density field in 3D.
 //!
 //! Points are spread over the surface, and each that is open to the sky and level enough holds a *flake*. The flakes are
 //! blurred into a grid. Its density is 1 on open ground and a half at the ground's edge, and fades within 2.5 cells.
@@ -24,28 +24,28 @@ use top_view::{Heights, TopView};
 
 /// How many times taller than wide a cell is, so that a deposit hangs further than it spreads.
 const TALLNESS: f32 = 1.3;
-/// In cells: how far below the surface the field is densest, so that it hangs further than it climbs.
+/// In cells: how far the flakes are moved below the surface, so that snow hangs over edges further than it climbs walls.
 const SAG: f32 = 0.3;
-/// In patches: the least size of a model that gets cells of the full width.
+/// A model smaller than this many times `patch_size` gets proportionally smaller cells.
 const FULL_SIZE: f32 = 9.0;
-/// The least share of that width that a smaller model gets.
+/// The smallest factor by which such a model's cells are scaled.
 const LEAST_SCALE: f32 = 0.45;
-/// A little under the least density at which a border is drawn, and over the greatest.
+/// Bounds on the density at which the shader draws the border: a little under the lowest, and a little over the highest.
 const BORDER: [f32; 2] = [0.05, 0.5];
-/// The most cells along the model, and over its surface.
+/// The limits on the number of cells: along the model's longest side, and over its whole surface.
 const MOST_ALONG: f32 = 500.0;
 const MOST_OVER: f32 = 250_000.0;
-/// In cells: the side of the wider grid's cell, over which normals are smoothed.
+/// In cells: the cell size of the coarse grid on which normals are smoothed.
 const WIDE: f32 = 3.5;
-/// A narrow deposit, as on a rail, is made this dense, so that its border never breaks it up.
+/// A narrow deposit, as on a rail, is raised to this density, so that the border's threshold never breaks it into pieces.
 const LEAST_DENSITY: f32 = 0.46;
 
 pub struct Deposit {
-    /// From the world to the grid.
+    /// From world space to the grid's cells.
     pub to_cells: Affine3A,
-    /// A cell's width in the world.
+    /// A cell's width in world units.
     pub cell: f32,
-    /// Its nodes carry the smoothed normal, and the density that they had before narrow deposits were raised.
+    /// A node's `carried` holds the smoothed normal in `xyz`, and in `w` the density before narrow deposits were raised.
     pub grid: Grid,
     fall: Fall,
     heights: Heights,
@@ -75,7 +75,8 @@ impl Deposit {
                 .map(|vertex| vertex.rest.into()),
         );
         let area: f64 = faces(scene, parts).map(|face| f64::from(face.area())).sum();
-        // A small model has small features, which a full lip would drown. Modules must agree whatever their own sizes.
+        // A small model gets smaller cells, because a full-sized lip of snow would bury its features. Modules are exempt,
+        // since neighbours must match whatever their sizes.
         let smallness = match fall.period == Vec3::ZERO {
             true => {
                 (rest.size().max_element() / (FULL_SIZE * fall.patch_size)).clamp(LEAST_SCALE, 1.0)
@@ -138,7 +139,7 @@ impl Deposit {
         }
     }
 
-    /// One for each of the falls, which are given the longest side of the model's box.
+    /// One deposit for each `Fall` that `falls` returns. `falls` is given the longest side of the model's bounding box.
     pub fn of_all(scene: &Scene, parts: &[Part], falls: &dyn Fn(f32) -> Vec<Fall>) -> Vec<Self> {
         let bounds = Bounds::of(
             parts
@@ -156,7 +157,7 @@ impl Deposit {
             .collect()
     }
 
-    /// Whether it may show on a triangle.
+    /// Whether the deposit may show anywhere on a triangle, whose corners are in world space.
     pub fn reaches(&self, corners: [Vec3; 3]) -> bool {
         let corners = corners.map(|corner| self.to_cells.transform_point3(corner));
         let inside = even_points(corners).map(|(point, _)| blend(corners, point));
@@ -166,7 +167,7 @@ impl Deposit {
             .any(|position| self.grid.at(position).density.w > BORDER[0])
     }
 
-    /// What lies on an underside, or on a floor that something else hides, counts for nothing.
+    /// How much of a face the deposit covers. Density on an underside, or on a floor that something else hides, is ignored.
     pub fn showing(&self, face: &Face) -> Showing {
         let corners = face
             .positions()
@@ -207,8 +208,8 @@ impl Deposit {
     }
 }
 
-/// From the world's axes to those of a map that is seen from `up`: z towards the viewer, and y down the map as in any
-/// texture. So a face that is counter-clockwise from there is drawn as a front face.
+/// The rotation from world space to a top-down map seen from `up`: z towards the viewer, and y down the map as in any
+/// texture. A face that is counter-clockwise from above is therefore drawn as a front face.
 pub fn basis_with_z_up(up: Vec3) -> Mat3 {
     let (across, along) = up.any_orthonormal_pair();
     Mat3::from_cols(across, -along, up).transpose()

@@ -1,4 +1,4 @@
-//! The roads and the water of a piece of ground, which hold no flakes so that a level can still be read.
+//! Finds the roads and water on a ground tile. They get no snow, so that players can still read the level's layout.
 
 use std::ops::Range;
 
@@ -10,14 +10,14 @@ use crate::pixels::linear_to_srgb;
 
 /// The ground is judged at this many points along its longer side.
 const SAMPLES: i32 = 96;
-/// The cosines of the steepest bank, of the steepest path, and of what is level.
+/// Cosines of slopes: the steepest bank at a tile's rim, the steepest path, and the steepest that counts as level.
 const BANK: f32 = 0.6;
 const PATH: f32 = 0.8;
 const LEVEL: f32 = 0.995;
-/// As shares of the model's shorter side: how far a path may be sunk, and the difference in height that counts as none.
+/// As fractions of the model's shorter side: how deep a path may be sunk, and the difference in height that counts as flush.
 const DEEPEST: f32 = 0.12;
 const FLUSH: f32 = 0.004;
-/// How far a sunken path's colour is from that of the ground, in sRGB.
+/// The least distance in sRGB between the colours of a sunken path and of the paving round it.
 const CONTRAST: f32 = 0.2;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,12 +55,13 @@ struct Sample {
     is_on_rim: bool,
 }
 
-/// What the ground is made of, beside its paths.
+/// What the ground is made of, apart from its paths.
 #[derive(Clone, Copy)]
 enum Ground {
-    /// Earth and water that lie no higher are paths, and so is all else that is sunk.
+    /// Earth and water that lie no higher than the grass are paths. So is anything else that is sunk below it and is not grass.
     Grass,
-    /// What is sunk and of another colour is a path, if it runs out to the model's rim as the lid of a crate does not.
+    /// Paving of this sRGB colour. A sunken area of another colour is a path if it reaches the model's rim. That rules out
+    /// the recessed lid of a crate.
     Paving(Vec3),
     /// A slab of water alone.
     Water,
@@ -68,13 +69,13 @@ enum Ground {
 
 pub struct Paths {
     ground: Ground,
-    /// Where paths may lie, and below which height one is sunk.
+    /// In cells: the range of heights in which paths may lie, and the height below which a surface counts as sunk.
     heights: Range<f32>,
     sunk: f32,
 }
 
 impl Paths {
-    /// `None` for a model that is no piece of ground.
+    /// `None` if the model does not look like a ground tile.
     pub fn new(top: &TopView) -> Option<Self> {
         let samples = samples(top);
         let side = top.extent.xy().min_element() / super::TALLNESS;

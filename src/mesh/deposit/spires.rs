@@ -15,25 +15,27 @@ use crate::scene::area_normal;
 
 /// The cosines of the slopes that count as steep.
 const STEEP: std::ops::Range<f32> = 0.1..0.62;
-/// How much lower a cosine holds flakes on a spire than elsewhere.
+/// How far below the usual limit the cosine of a spire's slope may be, and still hold flakes.
 pub const STEEPER: f32 = 0.25;
-/// The least share of a spire that is steep, as seen from above.
+/// The least fraction of a spire's pixels in the top view that must be steep.
 const STEEP_SHARE: f32 = 0.75;
-/// The most by which its faces may favour one heading or one axis, from 0 for a cone to 1 for a wall or a gable.
+/// The limit on how much a spire's faces may favour one direction or axis. A cone measures 0, and a wall or a gable 1.
 const LOPSIDED: f32 = 0.5;
-/// What sets a tier apart from a twig: its area as seen from above, in square cells and as a share of its sides.
+/// The least area that a tier must cover from above, so that a twig is not taken for one: in square cells, and as a
+/// fraction of the area of its sides.
 const LEAST_FOOTPRINT: f32 = 4.0;
 const LEAST_FLARE: f32 = 0.3;
-/// The share of a tier that holds flakes at the steepest slope that holds any elsewhere, and its gain with the cosine.
+/// `COVER` is the fraction of a tier's height that holds flakes when its slope is just at the usual limit. The fraction
+/// grows by `GAIN` for each unit that the slope's cosine is above that limit.
 const COVER: f32 = 0.7;
 const GAIN: f32 = 1.0;
-/// In cells: how far a deposit hangs below its last flakes, the tallest hem, and the least of a tier that holds flakes.
+/// In cells: how far a deposit hangs below its lowest flakes, the tallest bare hem, and the least height of a tier's cover.
 const HANG: f32 = 1.2;
 const MOST_HEM: f32 = 14.0;
 const LEAST_COVER: f32 = 1.0;
 
 pub struct Spires {
-    /// By face, for those of a spire: the heights between which their tier shows.
+    /// Maps the number of each face on a spire to the bottom and top heights of the visible part of its tier.
     tiers: HashMap<usize, [f32; 2]>,
 }
 
@@ -43,12 +45,12 @@ struct Tier {
     bottom: f32,
     top: f32,
     area: f32,
-    /// Sums over its area, of its faces' headings and of their places.
+    /// Area-weighted sums of the faces' horizontal directions, and of their horizontal positions.
     heading: Vec2,
     place: Vec2,
     /// Twice its area as seen from above.
     footprint: f32,
-    /// Its pixels that lie under a steep summit, less the rest.
+    /// The number of the tier's pixels that lie under a steep summit, minus the number that do not.
     votes: i32,
 }
 
@@ -59,7 +61,7 @@ impl Tier {
     }
 }
 
-/// What is joined to a pixel and lies above it.
+/// Totals for a connected region of the top view: a pixel, and all the higher pixels that it connects to.
 #[derive(Clone, Copy, Default)]
 struct Summit {
     pixels: f32,
@@ -69,7 +71,7 @@ struct Summit {
 }
 
 impl Spires {
-    /// `faces` are those that `top` shows, in order.
+    /// `faces` must be all the faces that `top` was drawn from, in the same order.
     pub fn new<'a>(faces: impl Iterator<Item = Face<'a>>, top: &TopView, up: Vec3) -> Self {
         let is_spire = under_steep_summits(top);
         if !is_spire.contains(&true) {
@@ -133,7 +135,7 @@ impl Spires {
             .filter_map(|(index, own)| Some((index, (*own)?)))
         {
             tiers[own].votes += if is_spire[index] { 1 } else { -1 };
-            // A tier that is stacked on this one hides what lies above its own hem.
+            // Where another tier is stacked on this one, this one is only visible up to the other's bottom.
             for other in top.neighbours(index).filter_map(|next| shown[next]) {
                 let [lower, upper] = [tiers[own], tiers[other]];
                 let radius =
@@ -157,8 +159,8 @@ impl Spires {
         }
     }
 
-    /// For a face of a spire, the height above which it holds flakes. `margin` is the cosine of its slope, less the least
-    /// that holds any elsewhere.
+    /// The height in cells above which a face holds flakes, or `None` if it is not on a spire or is too steep even for one.
+    /// `margin` is the cosine of the face's slope minus the usual limit.
     pub fn hem(&self, face: usize, margin: f32) -> Option<f32> {
         let &[bottom, top] = self.tiers.get(&face).filter(|_| margin > -STEEPER)?;
         let bare = (1.0 - COVER - GAIN * margin).max(0.0);
@@ -167,7 +169,7 @@ impl Spires {
     }
 }
 
-/// For each pixel, whether all that is joined to it from above makes a spire.
+/// For each pixel, whether the connected region at or above its height is a spire: mostly steep, and facing all round.
 fn under_steep_summits(top: &TopView) -> Vec<bool> {
     let (pixels, count) = (&top.pixels, top.pixels.len());
     let steep = pixels

@@ -6,21 +6,21 @@ use crate::mesh::face::Face;
 use crate::mesh::raster::spans;
 use crate::scene::{Part, Scene, area_normal, triangles};
 
-/// Pixels along a cell of the deposit, and at most along the model.
+/// The view's resolution in pixels per cell of the deposit, and the limit on its side in pixels.
 const PER_CELL: f32 = 3.0;
 const MOST_ALONG: f32 = 1000.0;
-/// In cells. What lies less far above a point does not shelter it.
+/// In cells: how far above a point a surface must be to shelter it.
 const LEAST_SHELTER: f32 = 0.5;
-/// In cells. What rises this far close beside a point is a wall.
+/// In cells: how far a surface close beside a point must rise above it to count as a wall.
 const WALL: f32 = 0.6;
 
 #[derive(Clone, Copy)]
 pub struct Pixel {
     /// In cells. It is negative where there is nothing.
     pub height: f32,
-    /// The face's own normal, with z towards the sky.
+    /// The geometric normal, with z towards the sky.
     pub normal: Vec3,
-    /// Its number among the triangles of all the parts.
+    /// The face's index among the triangles of all the parts.
     pub face: u32,
     part: u32,
 }
@@ -105,7 +105,7 @@ impl<'a> TopView<'a> {
         view
     }
 
-    /// In pixels, with their heights in cells.
+    /// A face's corners, with x and y in pixels and z in cells.
     fn corners(&self, face: &Face) -> [Vec3; 3] {
         let scale = Vec2::splat(self.per_cell).extend(1.0);
         face.positions()
@@ -116,7 +116,7 @@ impl<'a> TopView<'a> {
         IVec2::new(index as i32 % self.size.x, index as i32 / self.size.x)
     }
 
-    /// `None` where there is nothing.
+    /// A pixel's index, or `None` if it is outside the view or shows no face.
     pub fn index(&self, place: IVec2) -> Option<usize> {
         let is_inside = place.min_element() >= 0 && place.cmplt(self.size).all();
         let index = is_inside.then(|| (place.y * self.size.x + place.x) as usize);
@@ -146,13 +146,13 @@ impl<'a> TopView<'a> {
         self.index((position * self.per_cell).floor().as_ivec2())
     }
 
-    /// It looks a pixel `downhill`, so that a slope does not shelter itself.
+    /// Whether nothing shelters a position. The test is made one pixel `downhill`, so that a slope does not shelter itself.
     pub fn is_open(&self, position: Vec3, downhill: Vec2) -> bool {
         let above = self.over(position.xy() + downhill / self.per_cell);
         above.is_none_or(|index| self.pixels[index].height < position.z + LEAST_SHELTER)
     }
 
-    /// Whether a position has no wall beside it. A branch may rise past it in one or two of eight directions.
+    /// Whether a position has no wall beside it. Up to two of the eight directions may be higher, which allows for a branch.
     pub fn stands_free(&self, position: Vec3) -> bool {
         let steps = [
             Vec2::X * 1.7,
@@ -170,7 +170,7 @@ impl<'a> TopView<'a> {
             < 3
     }
 
-    /// The face that a pixel shows, and the point of it.
+    /// The face that a pixel shows, and the barycentric coordinates of the pixel's centre on it.
     pub fn shown(&self, index: usize) -> (Face<'a>, Vec3) {
         let Pixel { part, face, .. } = self.pixels[index];
         let triangle = face - self.firsts[part as usize];

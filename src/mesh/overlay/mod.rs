@@ -3,7 +3,7 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `sheet` | Copies the triangles that snow may reach, and divides them finely |
-//! | `mod` | Lays out a picture with a texel for each of their points, on which the recipe is then drawn |
+//! | `mod` | Lays out the *probes*, a texture with one texel for each point of the copies. The recipe is drawn on it |
 //! | `trim` | Cuts the copies along the border that was drawn, and simplifies what is left |
 
 mod sheet;
@@ -27,16 +27,16 @@ use crate::scene::{AddedPrimitive, Part, Scene, Wrap};
 use sheet::Sheet;
 use trim::Sample;
 
-/// A picture that lies on the surface more times than this is a repeated one. A mirrored figure shows its own twice.
+/// A texture counts as repeated if the surface uses its texels more times than this. A mirrored character uses them twice.
 const REPEATS: f32 = 2.5;
-/// The least share of a model that must be leaves or tiling.
+/// The least fraction of a model's area that must be leaves or tiling textures for it to get an overlay.
 const LEAST_SHARE: f32 = 0.03;
-/// In cells of the deposit: the longest edge of a copy that is within its budget, and how far above the surface it lies.
+/// In cells of the deposit: a sheet's longest edge, if its triangle budget allows, and its height above the surface.
 const SPACING: f32 = 1.5;
 const LIFT: f32 = 0.1;
 
 pub struct Overlay {
-    /// The whole model, for what the recipe measures of it.
+    /// The whole model, from which the recipe takes its measurements.
     pub surface: Vec<Part>,
     /// A texel for each point of each sheet, in order.
     pub probes: TextureSet,
@@ -47,7 +47,7 @@ pub struct Overlay {
 
 /// The triangles of an overlay that take one material.
 pub struct Layer {
-    /// The material whose holes it shares. Its first UV set then lies on that material's base colour map.
+    /// The material whose alpha cutout the layer shares, if any. The layer's first UV set then addresses that base colour map.
     pub cutout: Option<usize>,
     pub roughness: f32,
     pub primitives: Vec<AddedPrimitive>,
@@ -84,7 +84,7 @@ pub fn would_blur(scene: &Scene, sets: &[SetPlan]) -> bool {
 }
 
 impl Overlay {
-    /// The planes that must be drawn on its probes.
+    /// The planes that must be drawn on `probes`.
     pub const PLANES: [Plane; 4] = [Plane::Mask, Plane::Color, Plane::Normal, Plane::Orm];
 
     /// `falls` is given the model's size.
@@ -115,7 +115,7 @@ impl Overlay {
         }
     }
 
-    /// `drawn` is the picture of the probes. The layer without holes comes first.
+    /// Cuts the sheets into layers. `drawn` is the recipe's result on `probes`. The layer without a cutout comes first.
     pub fn layers(&self, scene: &Scene, drawn: &Frame) -> Result<Vec<Layer>> {
         let [masks, colors, normals, orms] =
             Self::PLANES.map(|plane| texels(drawn.plane(plane).expect("each is drawn")));
@@ -126,7 +126,7 @@ impl Overlay {
             let [x, y, z, _] = normals[index].map(|byte| 2.0 * share(byte) - 1.0);
             Sample {
                 mask,
-                // It was drawn over black.
+                // The colour was drawn over black, so it is premultiplied by the mask.
                 color: (Vec3::from_slice(&Color(colors[index].map(share)).linear())
                     / mask.max(0.01))
                 .min(Vec3::ONE),

@@ -17,14 +17,16 @@ use crate::scene::{Part, Scene, Vertex, area_normal, direction, triangles};
 
 /// How many times further apart the points of leaves are. A leaf's own outline gives its snow the fine detail.
 const LEAF_SPACING: f32 = 2.0;
-/// Beside a few for each of their own: the triangles into which one node's leaves may be divided, and all that is solid.
+/// Triangle budgets. One node's leaves may be divided into `LEAF_TRIANGLES`, or 2.5 times their original count if that is
+/// more. Solid surfaces share `SOLID_TRIANGLES` by area, on top of 4 times their original count.
 const LEAF_TRIANGLES: usize = 3_000;
 const SOLID_TRIANGLES: f32 = 300_000.0;
-/// The cosine of the slope past which a face is an underside, and below which both sides of a leaf are seen from above.
+/// Limits on a normal's upward component. Below `UNDERSIDE` a face takes no snow. Within `UPRIGHT` of 0, both sides of a
+/// leaf card may take it.
 const UNDERSIDE: f32 = -0.8;
 const UPRIGHT: f32 = 0.45;
 
-/// The copies on one node that take one material.
+/// The divided triangles of one node that share a `cutout`: the material whose holes they have, or `None` if they are solid.
 pub struct Sheet {
     pub node: usize,
     pub cutout: Option<usize>,
@@ -36,28 +38,28 @@ pub struct Sheet {
 #[derive(Clone, Copy)]
 pub struct Point {
     pub material: usize,
-    /// In the world, with a tangent that is only at right angles to the normal.
+    /// In world space. The tangent is any vector perpendicular to the normal, and does not follow the UVs.
     pub vertex: Vertex,
     pub anchor: Anchor,
-    /// The step that lifts each face around it by about 1.
+    /// The offset that moves the point about one unit away from each face around it.
     pub lift: Vec3,
     /// Whether it lies on the back of a leaf. Each side of one has its own points.
     is_behind: bool,
 }
 
-/// With whether the sky sees the back of each of its triangles.
+/// An instance and, for each of its triangles, whether the sky sees that triangle's back.
 type Surface<'a> = (&'a Instance<'a>, Vec<bool>);
 
 pub struct Ground<'a> {
     scene: &'a Scene,
-    /// By the material whose holes they have, and by node.
+    /// Keyed by cutout material, if any, and by node.
     surfaces: BTreeMap<(Option<usize>, usize), Vec<Surface<'a>>>,
     deposits: &'a [Deposit],
     up: Vec3,
 }
 
 impl<'a> Ground<'a> {
-    /// `parts` are those of `instances`.
+    /// `parts` has the `Part` of each of `instances`, in the same order.
     pub fn new(
         scene: &'a Scene,
         instances: &[&'a Instance<'a>],
@@ -89,7 +91,7 @@ impl<'a> Ground<'a> {
         }
     }
 
-    /// Their edges are no longer than `spacing`, unless that takes too many triangles.
+    /// Divides the surfaces until no edge is longer than `spacing`. A sheet that exceeds its budget is redone with wider spacing.
     pub fn sheets(&self, spacing: f32) -> Vec<Sheet> {
         let area = |surfaces: &[Surface]| {
             surfaces
@@ -130,7 +132,7 @@ impl<'a> Ground<'a> {
         sheets.filter(|sheet| !sheet.triangles.is_empty()).collect()
     }
 
-    /// `None` if it would have too many triangles.
+    /// `None` if the sheet would exceed its triangle budget.
     fn divide(&self, surfaces: &[Surface], mut divider: Divider) -> Option<Sheet> {
         for (surface, backs) in surfaces {
             let indices = wound(&surface.primitive.indices, surface.deformer.mirrors());
@@ -228,7 +230,7 @@ impl Divider<'_> {
         (self.sheet.triangles.len() <= self.most).then_some(())
     }
 
-    /// Points of one material in one place are one. Those of leaves must also agree in their UVs.
+    /// Adds a point, or returns the index of one with the same position and material. Points of leaves must also match in UV.
     fn index(&mut self, point: Point) -> u32 {
         let uv = self
             .sheet
@@ -244,7 +246,7 @@ impl Divider<'_> {
             })
     }
 
-    /// Gives the points at a crease the mean of the faces around them, so that the lifted sheet has no gap there.
+    /// Averages the face normals round each point into its `lift`, so that the lifted sheet does not split at a crease.
     fn finish(self) -> Sheet {
         let mut sheet = self.sheet;
         let mut lifts = HashMap::<Place, Vec3>::new();
@@ -255,13 +257,13 @@ impl Divider<'_> {
             for own in 0..3 {
                 let [one, other] = [1, 2]
                     .map(|next| (positions[(own + next) % 3] - positions[own]).normalize_or_zero());
-                // It grows with the corner's angle, and is the same on every processor.
+                // The chord stands in for the corner's angle as a weight, because `acos` differs between processors.
                 *lifts.entry(place(points[own])).or_default() += normal * one.distance(other);
             }
         }
         for point in &mut sheet.points {
             let mut normal = direction(point.vertex.normal.into());
-            // Two faces that lie back to back have no mean.
+            // The normals of two back-to-back faces cancel, and the point then keeps its `lift`.
             if let Some(mean) = lifts
                 .get(&place(point))
                 .filter(|sum| sum.length() > 1e-3)
@@ -292,7 +294,8 @@ fn place(point: &Point) -> Place {
 }
 
 impl Point {
-    /// Halfway, the result is the same from either end.
+    /// Interpolates towards `other`. With a `share` of 0.5 the position is exactly the same from either end, so that two
+    /// triangles agree on the midpoint of their shared edge.
     pub fn towards(&self, other: &Self, share: f32) -> Self {
         let (one, two) = (&self.vertex, &other.vertex);
         let mixed = |one: [f32; 3], two: [f32; 3]| {

@@ -11,20 +11,20 @@ use crate::mesh::motion::Pose;
 use crate::mesh::simplify::{Simplification, simplified};
 use crate::scene::{AddedPrimitive, Scene};
 
-/// As shares of the lift: how far a simplified sheet may stray, and the error that a normal's turn by a radian counts as.
+/// In multiples of the lift: the simplifier's error limit, and the position error that equals a normal turned by one radian.
 const TOLERANCE: f32 = 0.6;
 const NORMAL_WEIGHT: f32 = 2.5;
 
-/// What the recipe made of a point.
+/// What the recipe drew at one point of a sheet.
 #[derive(Clone, Copy)]
 pub struct Sample {
-    /// It falls evenly across the border, where it is a half.
+    /// The snow's coverage. It falls linearly across the border, and is 0.5 on it.
     pub mask: f32,
     pub color: Vec3,
     pub normal: Vec3,
 }
 
-/// `None` if nothing is left. `samples` has one for each point.
+/// `samples` has one entry for each point of the sheet, and `lift` is in world units. Returns `None` if no snow is left.
 pub fn trim(
     scene: &Scene,
     pose: &Pose,
@@ -41,7 +41,7 @@ pub fn trim(
         position: Vec3::from(point.vertex.position) + point.lift * lift,
         normal: sample.normal,
     }));
-    // What bends needs the surface's own vertices, or the surface would show through.
+    // On a skinned or morphed mesh, lock the original vertices. Without them the surface would poke through as it deforms.
     let node = &scene.nodes[sheet.node];
     let bends = node.skin.is_some() || !node.weights.is_empty();
     let is_own = |vertex: &BoundVertex| {
@@ -85,7 +85,7 @@ pub fn trim(
 fn clip(sheet: &Sheet, samples: &[Sample]) -> (Vec<(Point, Sample)>, Vec<u32>) {
     let (mut points, mut indices, mut known) = (Vec::new(), Vec::new(), HashMap::new());
     let is_inside = |corner: u32| samples[corner as usize].mask > 0.5;
-    // A point that is inside, or the border on the way from it to one that is not.
+    // The output index of the point `inner` if both arguments are equal, or else of where their edge crosses the border.
     let mut index = |inner: u32, outer: u32| {
         *known.entry((inner, outer)).or_insert_with(|| {
             let [(point, mut sample), (end, beyond)] =
@@ -94,7 +94,7 @@ fn clip(sheet: &Sheet, samples: &[Sample]) -> (Vec<(Point, Sample)>, Vec<u32>) {
                 points.push((*point, sample));
             } else {
                 let share = ((sample.mask - 0.5) / (sample.mask - beyond.mask)).clamp(0.02, 0.98);
-                // Where there is no snow, nothing is known of its colour or its normal.
+                // A sample with hardly any snow has no reliable colour or normal, so it gets less weight.
                 let trusted = share * (8.0 * beyond.mask - 0.5).clamp(0.0, 1.0);
                 sample.color = sample.color.lerp(beyond.color, trusted);
                 sample.normal = sample
