@@ -17,7 +17,7 @@ use crate::diagnostic::Result;
 use crate::files::{Digest, RECORD_NAME};
 use crate::manifest::Manifest;
 
-/// What a watcher keeps of each target, by its name.
+/// What a watcher remembers of each target between builds, by the target's name.
 pub type Memories = HashMap<String, Arc<Mutex<Memory>>>;
 
 /// A target and the index of one of its inputs.
@@ -54,7 +54,7 @@ pub fn build<'a>(
                 .flatten(),
         );
         missing = take_cached(missing);
-        // The team may lack these files and still have the drawings that they are made from.
+        // The shared cache may lack the finished files and still have the drawings that they are made from.
         let per_input = missing
             .iter()
             .filter(|(build, index)| build.open.tasks[*index].has_own_files());
@@ -96,7 +96,7 @@ pub fn build<'a>(
         report.errors.extend(written.err());
     }
     for folder in abandoned.ours {
-        // After `output` changes, the old folder has the last good outputs of a target that now fails.
+        // Keep the old folder of a target that failed: after `output` changes, it holds that target's last good outputs.
         if !report
             .failures()
             .any(|(target, ..)| target.name == folder.target())

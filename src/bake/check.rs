@@ -62,7 +62,7 @@ pub fn check<'a>(
         .map(|names| cache::abandoned(outputs, names, indexed.is_some()))
         .unwrap_or_default();
     for folder in &abandoned.unclaimed {
-        // Another project's outputs were baked from files that this one does not have.
+        // If none of the record's inputs exists here, the folder is probably another project's, so only warn.
         match folder
             .record
             .input_paths()

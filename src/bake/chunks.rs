@@ -1,4 +1,4 @@
-//! The shape of a cache entry: an index as JSON, then chunks of bytes, each after its length.
+//! The format of a cache entry: a JSON index and then chunks of bytes, each prefixed with its length as a little-endian `u64`.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

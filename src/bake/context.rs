@@ -25,9 +25,9 @@ pub struct Context<'a> {
     pub background: Option<&'a Background>,
     /// Whether a quick PNG or WebP stands in for a slow one until that is ready.
     pub writes_drafts: bool,
-    /// Nothing that an earlier build made may be used, except a failed input's last good result.
+    /// `--force`: nothing that an earlier build made may be used, except a failed input's last good result.
     pub force: bool,
-    /// Set if results are only to be looked at.
+    /// Set for a workbench preview, which writes no outputs.
     pub preview: Option<PreviewFormat>,
     pub on_event: OnEvent<'a>,
     pub warnings: Mutex<Vec<String>>,
@@ -68,12 +68,12 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// A path as the disk spells it, whatever its letter case or form of accent.
+    /// A path as it is spelled on disk, which may differ from `path` in letter case or Unicode normalisation.
     pub fn locate(&self, path: &str) -> Result<String> {
         Ok(lock(&self.disk).locate(path)?.path())
     }
 
-    /// Puts an entry in the local cache. `parts` are the entries that it names.
+    /// Puts an entry in the local cache. `parts` are the keys of the other entries that it refers to.
     pub fn keep(&self, key: Digest, bytes: Vec<u8>, parts: &[Digest]) {
         lock(&self.made).insert(key);
         if let Err(error) = self.store.put(key, bytes, parts) {
@@ -96,7 +96,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// What [`Context::keep`] kept, unless everything must be made again.
+    /// Reads an entry of the local cache. A forced build finds only the entries that it made itself.
     pub fn recall(&self, key: Digest) -> Option<Vec<u8>> {
         (!self.force || lock(&self.made).contains(&key)).then(|| self.store.get(key))?
     }
@@ -107,7 +107,7 @@ impl<'a> Context<'a> {
             .inspect(|shared| shared.download(keys, self.store));
     }
 
-    /// What `find` makes of a file's bytes. The answer is cached under `what` and the file's digest, so an unchanged file is not read.
+    /// Runs `find` on a file's bytes. The result is cached under `what` and the file's digest, so an unchanged file is not read.
     pub fn remember<T: Serialize + DeserializeOwned>(
         &self,
         what: &str,

@@ -1,4 +1,4 @@
-//! Bakes that are only to be looked at. They go through the same stages as a build, but for the last.
+//! Bakes for the workbench's previews. They go through the same stages as a build, except `publish`.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -21,7 +21,7 @@ pub struct Preview {
     pub format: PreviewFormat,
     /// Whether the target has all of its inputs.
     pub is_whole: bool,
-    /// By the name of an input that fails, the cached drawings to use in its place.
+    /// Maps the name of each failing input to its last good entry, whose cached drawings are shown in its place.
     pub last_good: HashMap<String, RecordEntry>,
 }
 
@@ -77,7 +77,7 @@ impl Preview {
         Ok((files, errors))
     }
 
-    /// A model's maps cannot be composed without the model.
+    /// The task's last good result, from the cache. Never for a texture bake, whose maps cannot be composed without the model.
     fn last_good(&self, context: &Context, task: &Task) -> Option<Result<Baked>> {
         let entry = self
             .last_good

@@ -28,7 +28,7 @@ pub struct Product {
 pub struct Baked {
     pub entry: RecordEntry,
     pub product: Product,
-    /// Whether a drawing was in no cache.
+    /// Whether any of its drawings had to be drawn, because no cache had it.
     pub has_drawn: bool,
 }
 
@@ -63,9 +63,10 @@ impl Baked {
             .and_then(|composed| {
                 encode(context, composed, exporter.resolution, &mut product.bundle)
             });
-            // Even after an error, so that mending a setting of a later stage draws nothing.
+            // Cache the drawing even if a later stage failed, so that fixing that stage's setting does not draw it again.
             if *is_new {
-                // Bleeding replaces the colour under clear pixels, which only a redrawn picture is known not to have.
+                // A page with bled colour has lost the RGB under clear pixels. It can stand in only for a redrawn input,
+                // which has none.
                 let copy = encoded.as_ref().ok().and_then(Option::as_ref);
                 let copy = copy.filter(|copy| !copy.is_bled || is_redrawn(task.input));
                 context.share(key, || drawing.encode(copy));

@@ -1,4 +1,4 @@
-//! What a build tells while it runs, and when it ends.
+//! The events that a build sends while it runs, and the report that it returns.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -57,7 +57,7 @@ pub enum Event<'a> {
         /// What the baker decided, such as to unwrap a mesh.
         note: Option<&'a str>,
     },
-    /// Files were made again, from the same drawings as before or from an atlas's.
+    /// Output files were made again from existing drawings, with nothing drawn.
     Exported {
         target: &'a str,
         /// `None` for an atlas's pages.
@@ -113,7 +113,7 @@ pub struct Report {
     pub(crate) outdated: Vec<String>,
     /// Every path that was read, listed or found missing, relative to the manifest.
     pub(crate) dependencies: Vec<String>,
-    /// The records, and other people's files in the way of outputs, as the build left them.
+    /// The paths and digests of the records, and of foreign files that block outputs. A watcher builds again if one changes.
     pub(crate) guarded: Vec<(String, Option<Digest>)>,
 }
 
@@ -134,7 +134,7 @@ pub struct InputReport {
     pub state: InputState,
     /// For a failed input, its last good outputs.
     pub outputs: Vec<Output>,
-    /// For a failed input, how those were baked.
+    /// For a failed input, the record entry of its last good outputs.
     pub last_good: Option<RecordEntry>,
 }
 
@@ -252,7 +252,7 @@ impl Report {
         self.targets.push(target);
     }
 
-    /// Takes in the work of an `earlier` build that was never reported.
+    /// Adds in the counts of an `earlier` build whose report was never shown.
     pub(crate) fn absorb(&mut self, earlier: &Self) {
         let inputs = earlier.targets.iter().flat_map(|target| {
             let baked = |input: &&InputReport| input.state == InputState::Baked;

@@ -16,7 +16,7 @@ use crate::files::{Digest, lock};
 
 const MOST_SHARDS: usize = 1024;
 
-/// Share `number` of `count`, from 1.
+/// Shard `number` of `count`, counting from 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shard {
     number: usize,
@@ -95,7 +95,8 @@ pub fn bake(
     keys
 }
 
-/// Bakes each task's result and starts its upload, unless the shared cache has an undamaged one. Gives the keys of each.
+/// Bakes and starts to upload each task's result, unless the shared cache has an undamaged copy. Returns each task's cache
+/// keys and state.
 fn store(
     context: &Context,
     shared: &Shared,
@@ -165,7 +166,8 @@ fn store(
     std::mem::take(&mut lock(&results))
 }
 
-/// The shard, from 0, of each input, given its name and its group of like cost.
+/// Assigns each input to a shard, counting from 0. An input is given as its group, whose members cost about the same, and
+/// its name.
 ///
 /// Each input ranks the shards by a hash of its name and takes the first with room. So the shards' shares of a group
 /// differ by one input at most, every machine finds the same shares, and a new input moves few others.

@@ -1,4 +1,4 @@
-//! A build's dealings with the team's cache: which one it is, and what it is given.
+//! Choosing a build's shared cache, and uploading to it.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -10,13 +10,13 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Digest;
 use crate::manifest::Manifest;
 
-/// The cache that the caller names, or else the manifest in the folder `root`.
+/// The shared cache's address: from `options` if set there, and otherwise from the manifest, relative to `root`.
 pub fn address(options: &Options, manifest: &Manifest, root: &Path) -> Result<Option<Address>> {
     match (options.cache.as_deref(), manifest.cache.as_deref()) {
         (Some(""), _) | (None, None | Some("")) => Ok(None),
         (Some(text), _) => Address::parse(text, Path::new("")).map(Some),
         (None, Some(text)) => match Address::parse(text, root)? {
-            // Without the manifest's line, which would show the secret.
+            // The error does not quote the manifest's line, which would show the secret.
             address if address.has_secret() => {
                 let error = Diagnostic::new("the manifest's `cache` holds a login or a token");
                 Err(error.hint("put that address in FXBAKE_CACHE instead"))

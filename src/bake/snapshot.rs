@@ -1,4 +1,4 @@
-//! How a build left things, so that a watcher can tell a real change from a false alarm.
+//! The state of the files after a build, so that a watcher can tell a real change from a false alarm.
 
 use rayon::prelude::*;
 
@@ -17,7 +17,7 @@ impl Snapshot {
     pub fn new(files: &Files, report: &Report) -> Self {
         let mut outputs = report.guarded.clone();
         for target in &report.targets {
-            // A failure may leave outputs damaged, and building again would not mend them.
+            // After a failure, note what is on disk: outputs may be left damaged, and building again would not mend them.
             let has_failed = target
                 .inputs
                 .iter()
@@ -42,7 +42,7 @@ impl Snapshot {
         }
     }
 
-    /// Whether a new build that has got as far as `report`, through `files`, would only repeat the last one.
+    /// Whether a new build would only repeat the last one. `files` and `report` are the new build's, after its survey.
     pub fn still_holds(&self, files: &Files, report: &Report) -> bool {
         self.inputs == files.fingerprint()
             && self.rejection == report.errors

@@ -1,4 +1,4 @@
-//! A project, with all that stays warm between its builds.
+//! The `Baker`: a project, and the state that is kept in memory between its builds.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -37,7 +37,7 @@ pub struct Baker {
     device: Device,
     stamps: Option<Arc<Stamps>>,
     shared: Option<Arc<Shared>>,
-    /// The fields below are filled only by refreshes, for the next refresh.
+    /// `atlases`, `background` and `last` are used only by refreshes, each of which leaves them for the next.
     atlases: Memories,
     background: Option<Background>,
     last: Option<Snapshot>,
@@ -55,8 +55,8 @@ enum Goal {
 }
 
 impl Goal {
-    /// How long to wait on a shared cache that makes no progress. An artist is waiting for a refresh,
-    /// and a shard has no other place for its results.
+    /// How long to wait for a shared cache that makes no progress. A refresh waits least, since an artist is watching. A
+    /// shard waits longest, since it has no other place for its results.
     fn patience(self) -> Duration {
         Duration::from_secs(match self {
             Self::Refresh => 2,
@@ -111,7 +111,8 @@ impl Baker {
         self.run(Goal::Refresh, on_event)
     }
 
-    /// From now on a refresh does not wait for slow encoders. `on_ready` is called when their files are ready for another refresh to write.
+    /// Makes refreshes run slow encoders in the background. `on_ready` is called when they finish, and the next refresh
+    /// writes their files.
     pub fn encode_in_background(&mut self, on_ready: impl Fn() + Send + Sync + 'static) {
         self.background = Some(Background::new(on_ready));
     }
@@ -164,7 +165,7 @@ impl Baker {
         report
     }
 
-    /// Gives a freshly planned target the settings that follow from what its files hold, as a build does first.
+    /// Fills in the settings of a freshly planned target that depend on its files' contents. A build does this first too.
     pub(crate) fn inspect(&mut self, target: &mut Target) -> Result<()> {
         self.between_builds(None, |context, _| inspect(context, target))
     }
@@ -176,7 +177,7 @@ impl Baker {
         })?
     }
 
-    /// For each of `keys`, such as `clips`, the names that it can pick among in an inspected target's inputs.
+    /// For each of `keys`, such as `clips`, the names in an inspected target's inputs that the key can choose from.
     pub(crate) fn names<const N: usize>(
         &mut self,
         target: &Target,
@@ -321,7 +322,7 @@ impl Baker {
         (report.manifest, report.plan) = (Some(Arc::new(manifest)), Some(Arc::new(plan)));
     }
 
-    /// Announces the build, unless it is a refresh that would only repeat the last one.
+    /// Announces the build and returns true, unless it is a refresh that would only repeat the last one.
     fn start(&self, goal: Goal, files: &Files, on_event: OnEvent, report: &mut Report) -> bool {
         report.skipped = goal == Goal::Refresh
             && self

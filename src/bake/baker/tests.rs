@@ -1,4 +1,4 @@
-//! Losing the device, which only a renderer made for it does on demand.
+//! Tests of device loss, with a renderer that loses its device on demand.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -49,7 +49,7 @@ fn outlining_baker() -> (TempDir, Baker, Rc<Faults>) {
     .unwrap();
     let (mut baker, faults) = (Baker::new(Options::new(manifest)), Rc::<Faults>::default());
     let shared = faults.clone();
-    // Every adapter's name contains the empty name, and one that is named draws pictures too.
+    // The empty name matches any adapter. Naming an adapter makes pictures go to the device, and not to the processor.
     baker.device = Device::new(Some(String::new()), move || {
         shared.openings.update(|count| count + 1);
         shared.is_lost.set(false);

@@ -36,7 +36,7 @@ fn sprites<'a>(
         Source::File => (None, None, false),
     };
     let sprite = input.written.sprite;
-    // Spine's meshes reach over a region's clear border, and would show its neighbours.
+    // Regions of a Spine atlas are not trimmed by default: a mesh may cover the clear border, and would then show a neighbour.
     let may_have_meshes = has_extension(&input.path, &["atlas"]);
     let trims = (sprite.trim).unwrap_or(settings.trim && !is_tileset && !may_have_meshes);
     let variants = member.drawing.variants.iter();

@@ -29,7 +29,7 @@ pub struct Piece<'a> {
     pub key: Digest,
     /// The model and its UV layout, if the drawing is a model's maps and the model's own files are being composed.
     pub model: Option<(&'a Scene, &'a Layout)>,
-    /// The input's own file, if that may be written as it is.
+    /// The bytes of the input's file, if that may be copied to the output unchanged.
     pub source: Option<&'a [u8]>,
 }
 
@@ -81,7 +81,7 @@ impl<'a> Piece<'a> {
         Ok(all)
     }
 
-    /// The frames of the input's own recipe. Only an atlas has variants beside those.
+    /// The frames made with the input's main recipe. Only an atlas has further variants.
     fn frames(&self) -> &'a Frames {
         &self.drawing.variants[0].1
     }

@@ -60,7 +60,7 @@ fn listed<'a>(exporter: &Exporter, mut composed: Composed<'a>, filter: Filter) -
             true => (Asset::Model, ".glb".into()),
             false => (Asset::Picture, exporter.ending(set.image)),
         };
-        // An animated picture is among the data, as it is not encoded as a page.
+        // An animated picture is in `data`, because it is not encoded as a page.
         let files = set.pictures.iter().map(|picture| &picture.name);
         let files = files.chain(set.data.iter().map(|file| &file.name));
         for file in files.chain(set.container.iter().map(|container| &container.name)) {

@@ -1,4 +1,4 @@
-//! How much of a step's caps each point of a model takes, by its selectors and its `noise_texture`.
+//! How strongly each point of a model is selected for a step's caps, by the step's selectors and its `noise_texture`.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use crate::render::{LoadedRecipe, SkippedSteps};
 use crate::scene::Scene;
 use crate::shader::Value;
 
-/// The colours in each row of the picture on which they are judged.
+/// The number of colours in each row of the picture that `by_color` builds.
 const ROW: usize = 512;
 
 pub fn weights(
@@ -97,7 +97,8 @@ fn white_at(picture: &RgbaImage, uv: Vec2) -> f32 {
     )
 }
 
-/// The selection's own shader judges the colours, as a picture in which clear pixels keep them from blending.
+/// Weighs the points by colour, by running the selection's shader on a picture of their distinct colours. Clear pixels
+/// between the colours keep them from blending.
 fn by_color(selection: &Selection, points: &[SurfacePoint]) -> Result<Vec<f32>> {
     let stored = |point: &SurfacePoint| {
         point

@@ -17,7 +17,7 @@ use crate::render::LoadedRecipe;
 use crate::scene::{Addition, Scene};
 use crate::settings::ViewSettings;
 
-/// The caps of a texture target's model that stay beside it, and so are in none of its maps.
+/// Caps that are written beside a texture target's model as extra geometry, and are not baked into its maps.
 #[derive(Default)]
 pub struct LooseCaps {
     additions: Vec<Addition>,
@@ -90,13 +90,14 @@ pub fn for_texture<'a>(
 
 /// The caps of one variant of a model that a camera sees.
 pub struct ViewCaps {
-    /// Each with the time from which it shows.
+    /// The caps, each with the time at which they first show.
     pub over_time: Vec<(f32, Caps)>,
-    /// For the model with its caps.
+    /// The recipe to draw the model and its caps with.
     pub recipe: Arc<LoadedRecipe>,
 }
 
-/// Gives a scene a material for each step that adds caps. The variants share them, as each paints its own.
+/// Adds a material to the scene for each step that adds caps. The variants share these materials, since each variant's
+/// recipe paints them anew.
 pub fn add_materials(scene: &mut Scene, variants: &[LoadedVariant]) -> Result<()> {
     for name in material_names(scene, material_count(variants)) {
         let json = serde_json::json!({"name": name, "doubleSided": true});
@@ -105,7 +106,8 @@ pub fn add_materials(scene: &mut Scene, variants: &[LoadedVariant]) -> Result<()
     Ok(())
 }
 
-/// The caps of each variant that has any. The scene has had its materials added, and `times` gives a variant's times in order.
+/// The caps of each variant, or `None` for a variant without any. Call [`add_materials`] on the scene first. `times`
+/// returns a variant's frame times, in order.
 pub fn for_views(
     scene: &Scene,
     view: &ViewSettings,

@@ -5,7 +5,8 @@ use crate::keyframe::{Keyed, Mix};
 use crate::render::{Ends, LoadedRecipe};
 use crate::settings::ViewSettings;
 
-/// A recipe that has nothing at either end plays once and needs both ends, unless it `must_loop`.
+/// Whether the recipe draws the same at times 0 and 1. One that draws nothing at both times is taken to play once, and
+/// counts as cyclic only if it `must_loop`.
 pub fn recipe_is_cyclic(loaded: &LoadedRecipe, subject: Subject, must_loop: bool) -> bool {
     let context = StepContext {
         subject,
@@ -30,7 +31,7 @@ pub fn recipe_is_cyclic(loaded: &LoadedRecipe, subject: Subject, must_loop: bool
     is_still || loaded.ends() == Ends::Alike || (must_loop && loaded.ends() == Ends::Empty)
 }
 
-/// Whether its keyframes all end before time 1, as a flash's do. Such a recipe means to stand still, and keeps its times.
+/// Whether the recipe's keyframes all end before time 1, as a flash's do. The pause is intended, so its frames are not retimed.
 fn rests_early(loaded: &LoadedRecipe) -> bool {
     let values = loaded
         .recipe

@@ -47,7 +47,7 @@ pub struct Device {
     open: Open,
     /// The adapter that the user has named.
     wanted: Option<String>,
-    /// A failure to open lasts for one build.
+    /// `None` until it is opened. An error is kept until the build ends, so that opening is not tried for every input.
     renderer: Option<Result<Box<dyn Draws>>>,
     /// No build will follow this one.
     pub is_last_build: bool,
@@ -82,10 +82,10 @@ impl Device {
         self.used.take()
     }
 
-    /// Makes another device on the open adapter, for another thread, if that would be worth it.
+    /// Returns a function that opens a second device on the same adapter, for another thread, if that would be faster.
     ///
-    /// A software device compiles each shader, and runs every vertex shader, on one core while the rest wait.
-    /// A watcher keeps its compiled shaders, which a device that lasts for one build could not.
+    /// A software device compiles each shader, and runs every vertex shader, on one core while the rest wait. A watcher
+    /// gets no second device, because that one would lose its compiled shaders after every build.
     pub fn second(&self) -> Option<impl FnOnce() -> Self + Send + use<>> {
         let renderer = self.renderer.as_ref()?.as_ref().ok()?;
         let (name, wanted) = (renderer.adapter().to_owned(), self.wanted.clone());
@@ -104,7 +104,7 @@ impl Device {
             .map_or_else(|| !render::may_have_gpu(), render::is_cpu)
     }
 
-    /// Whether pictures are left to the processor: if that is asked for, or if nothing is and the machine has no GPU that works.
+    /// Whether image effects run on the processor: either the user asked for that, or named no adapter and no GPU works.
     pub fn leaves_pictures_to_cpu(&mut self, on_event: OnEvent) -> bool {
         let is_left = self.is_cpu_certain() || {
             let has_no_gpu = self
@@ -121,12 +121,12 @@ impl Device {
         is_left
     }
 
-    /// Closing a GPU takes tens of milliseconds, which cost nothing while workers are still encoding.
+    /// Closes the device if no build follows. That takes tens of milliseconds, which are free while workers are still encoding.
     pub fn finish_drawing(&mut self) {
         self.renderer.take_if(|_| self.is_last_build);
     }
 
-    /// Opens the device ahead of need. It counts as used, and a failure is told, only when a build asks for it.
+    /// Opens the device ahead of need. It is not reported as used, nor is a failure reported, until a build asks for it.
     pub fn prepare(&mut self, has_models: bool) {
         if !has_models && self.is_cpu_certain() {
             return;

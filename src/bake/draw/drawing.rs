@@ -29,7 +29,7 @@ pub struct PageCopy {
     pub page: Digest,
     /// Where each frame lies on the page.
     pub positions: Vec<[u32; 2]>,
-    /// Whether the page has colour bled under the pixels that the drawing has as all zeros.
+    /// Whether colour was bled into the page's transparent pixels. They are all zeros in the drawing, so decoding clears them.
     pub is_bled: bool,
 }
 
@@ -66,7 +66,7 @@ struct FrameIndex {
 struct PlaneIndex {
     plane: Plane,
     size: [u32; 2],
-    /// Where it lies on the copy's page. If it is not there, it is the next chunk, in LZ4.
+    /// The plane's position on the [`PageCopy`]'s page. If `None`, its pixels are the entry's next chunk, compressed with LZ4.
     position: Option<[u32; 2]>,
 }
 

@@ -1,4 +1,4 @@
-//! One variant of one input at one resolution, on its way to being frames.
+//! The work that produces the frames of one variant of one input at one resolution.
 
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ impl Job {
 }
 
 pub enum Work {
-    /// It needs no device.
+    /// Finished frames, which need no drawing.
     Done(Frames),
     Draw(Job),
     Picture(Box<PictureWork>),
@@ -59,7 +59,7 @@ impl LoadedVariant<'_> {
         art_size: f32,
         resolution: Resolution,
     ) -> StepContext {
-        // In steps of √2, so that hundreds of sprites share a few compiled recipes, and a walk's frames agree.
+        // Rounded to a power of √2, so that hundreds of sprites share a few compiled recipes, and a walk's frames get one size.
         let rough_size = ((art_size.max(1.0).log2() * 2.0).round() / 2.0)
             .exp2()
             .round();
@@ -79,7 +79,7 @@ impl LoadedVariant<'_> {
 }
 
 impl Work {
-    /// The job that draws its frames, and then any that draws them as weights.
+    /// The job that draws the frames, and then the job, if any, that draws the selection's weights for a runtime map.
     pub fn jobs(&self) -> impl Iterator<Item = &Job> {
         let jobs = match self {
             Self::Done(_) => [None, None],

@@ -1,4 +1,4 @@
-//! Refusing an input that is past a limit from its settings and its header, before memory is taken or an adapter opened.
+//! Checks an input against the size limits from its settings and file header, before any memory is taken or adapter opened.
 
 use crate::bake::context::Context;
 use crate::bake::survey::task::Task;
@@ -26,7 +26,7 @@ impl<'a> FrameCount<'a> {
         }
     }
 
-    /// Counts the frames that a variant will give from sources of `size`. Gives the pixels by which they grow on each side.
+    /// Counts the frames that a variant makes from sources of `size`. Returns the pixels that effects add on each side.
     pub fn add(
         &mut self,
         variant: &Variant,
@@ -115,7 +115,7 @@ impl<'a> FrameCount<'a> {
     }
 }
 
-/// Checks the least that the input can come to. `bytes` are its own file's.
+/// Checks a lower bound of the input's size against the limits, without decoding it. `bytes` is the input's main file.
 pub fn check_header(task: &Task, bytes: &[u8]) -> Result<()> {
     let (input, mut total) = (task.input, FrameCount::new(task));
     let is_flipbook = matches!(*input.kind, TargetKind::Flipbook(_));
@@ -175,7 +175,7 @@ pub fn check_header(task: &Task, bytes: &[u8]) -> Result<()> {
                     .frames
                     .or(is_still.then_some(FlipbookSettings::STILL_FRAMES))
             });
-            // Pixel art has the smaller defaults.
+            // Assume pixel art, whose effects have the smaller defaults, so that this stays a lower bound.
             let context = StepContext {
                 subject,
                 is_timed: variant.timing.is_some(),
@@ -190,7 +190,7 @@ pub fn check_header(task: &Task, bytes: &[u8]) -> Result<()> {
             total.add_frames(
                 variant,
                 context,
-                // The middle is the pivot about which art moves least.
+                // Assume a central pivot, about which effects move the art least.
                 (size, &[[0.5, 0.5]]),
                 own.map_or(frames, |own| own as usize * runs).max(1),
                 times,

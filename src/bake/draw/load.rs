@@ -24,7 +24,7 @@ use crate::settings::TargetKind;
 
 /// An input that is decoded and ready to draw.
 pub struct Loaded {
-    /// It describes the bytes that were decoded, even if a file was saved again after the survey.
+    /// The record entry for the bytes that were decoded. It differs from the survey's if a file was saved in between.
     pub entry: RecordEntry,
     /// One for each resolution.
     drawings: Vec<Planned>,
@@ -35,7 +35,7 @@ pub struct Loaded {
 
 enum Planned {
     Cached(Drawing),
-    /// Each with the index of its variant.
+    /// The work to do, each item with the index of its variant.
     Work(Vec<(usize, Work)>),
 }
 
@@ -49,12 +49,12 @@ pub struct LaidOutModel {
 /// An input after the draw stage.
 pub struct Drawn {
     pub entry: RecordEntry,
-    /// One for each resolution, with whether it was in no cache.
+    /// One for each resolution, with `true` if it was newly drawn and not found in a cache.
     pub drawings: Vec<(Arc<Drawing>, bool)>,
     pub model: Option<LaidOutModel>,
-    /// The input's own file, if that may be written as it is.
+    /// The bytes of the input's file, if that may be copied to the output unchanged.
     pub source: Option<Arc<[u8]>>,
-    /// What the baker decided, for people.
+    /// Notes for the user on what the baker decided.
     pub notes: Vec<String>,
 }
 
@@ -149,7 +149,8 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
                 let layout = Arc::new(layout);
                 let maps = texture::work(scene, &layout, settings, variant, resolution);
                 let work = [maps].into_iter().chain(map).map(|work| (0, work));
-                // Another machine may have unwrapped it a little differently.
+                // Cached maps must fit this layout: the machine that baked them may have unwrapped the model a little
+                // differently.
                 let cached = cached.filter(|drawing| drawing.layout == Some(layout.digest()));
                 (loaded.drawings)
                     .push(cached.map_or(Planned::Work(work.collect()), Planned::Cached));
@@ -243,7 +244,8 @@ fn load_variants<'a>(recipes: &Recipes, input: &'a Input) -> Result<Vec<LoadedVa
     input.variants().iter().map(load).collect()
 }
 
-/// By the path that the model gives, each with the path that the disk has. One that is missing may never be needed.
+/// Reads the files that a model refers to. Maps each path as the model spells it to the path on disk and the contents. A
+/// read error is kept and not returned, because the file may never be needed.
 fn read_side_files<'a>(
     context: &Context,
     input: &Input,

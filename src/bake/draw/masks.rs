@@ -1,4 +1,4 @@
-//! What a recipe decides on a picture as it was drawn, before any resizing: its steps' masks, and its palette swaps.
+//! The parts of a recipe that run on a picture's original pixels, before any resizing: selection masks and palette swaps.
 
 use std::sync::Arc;
 
@@ -38,7 +38,7 @@ fn drawn_with(picture: &Picture, recipe: &Arc<LoadedRecipe>) -> Result<Vec<RgbaI
     drawn_on_cpu(picture.frames.clone(), picture.style, art_bounds, recipe)
 }
 
-/// Each of the frames after a recipe that stands outside time.
+/// Runs a recipe on each frame, on the processor and with no animation over time.
 pub fn drawn_on_cpu(
     source: Frames,
     style: Style,
@@ -66,7 +66,7 @@ pub fn drawn_on_cpu(
     Ok(frames.into_iter().map(|frame| frame.image).collect())
 }
 
-/// Multiplies each mask's weight by place with what `cells` and `picture` say.
+/// Applies the `cells` and `picture` selectors, by multiplying them into each mask's green channel, its weight by position.
 fn limit_to_places(
     masks: &mut [RgbaImage],
     picture: &Picture,
@@ -130,7 +130,8 @@ fn check_cells(key: &str, table: &Selectors, picture: &Picture) -> Result<()> {
     }
 }
 
-/// Where a frame lies in a picture of the size of that frame or of its whole sheet. An error tells those sizes.
+/// The top left corner of a frame within a selector's `image`, which must be the size of that frame or of its whole sheet.
+/// The error describes the sizes that would fit.
 fn corner_in(image: &RgbaImage, picture: &Picture, index: usize) -> Result<[u32; 2], String> {
     let (size, [width, height]): ([u32; 2], _) = (
         image.dimensions().into(),
@@ -148,7 +149,7 @@ fn corner_in(image: &RgbaImage, picture: &Picture, index: usize) -> Result<[u32;
     }
 }
 
-/// As the values are stored, so that mid grey is a half. White on nothing is black between its shapes.
+/// Luma times alpha, from 0 to 1. It uses the sRGB values as stored, so mid grey gives 0.5. Transparent pixels give 0.
 pub fn whiteness([red, green, blue, alpha]: [u8; 4]) -> f32 {
     let level = 54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue);
     (level * u32::from(alpha)) as f32 / (256.0 * 255.0 * 255.0)

@@ -19,7 +19,7 @@ use crate::plan::Input;
 use crate::render::{LoadedRecipe, PictureJob};
 use crate::settings::{PictureSettings, Resolution, TargetKind};
 
-/// One sprite in one variant at one resolution, on its way to being frames.
+/// The work that produces the frames of one sprite in one variant at one resolution.
 pub struct PictureWork {
     pixels: Pixels,
     map: Option<MapWork>,
@@ -75,7 +75,7 @@ pub fn work<'a>(
         let sprites: Vec<Result<Sprite>> = pictures.into_par_iter().map(resized).collect();
         sprites.into_iter().collect::<Result<Vec<_>>>()
     };
-    // Variants share their sprites, unless a recipe must see the art as it was drawn.
+    // Variants share their resized sprites, unless a recipe must first see the art at its original size.
     let is_resampled = pictures
         .iter()
         .any(|picture| picture.is_resampled(resolution));
@@ -174,7 +174,7 @@ fn timeline(input: &Input, sprite: &Sprite, loaded: &LoadedVariant) -> Result<Ti
     Ok(timeline)
 }
 
-/// `None` if there is nothing to draw. `source` is the sprite's own, or for a tileset its cells joined.
+/// `None` if there is nothing to draw. `source` is the sprite's frames or, for a tileset, its cells joined into one sheet.
 fn job(
     sprite: &Sprite,
     source: &Arc<Frames>,
@@ -198,7 +198,8 @@ fn job(
             timeline: timeline.clone(),
             recipe: recipe.clone(),
             context,
-            // Normals that only `maps` asked for are a guess, which must not change what effects do.
+            // Effects see only normals that the input sets. Those generated for `maps` are a guess, and must not change the
+            // result.
             shows_normals: sprite.settings.normal.is_some(),
             cell,
             regions: sprite.regions.clone(),
@@ -208,7 +209,7 @@ fn job(
 }
 
 impl PictureWork {
-    /// The job that draws its frames, and the job that draws them as weights.
+    /// The job that draws the frames, and the job that draws the selection's weights for a runtime map.
     pub fn jobs(&self) -> [Option<&Job>; 2] {
         let own = match &self.pixels {
             Pixels::Unchanged(..) => None,

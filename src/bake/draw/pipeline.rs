@@ -24,7 +24,7 @@ use crate::files::lock;
 use crate::pixels::Frames;
 use crate::render;
 
-/// Pictures are drawn in batches of this share of the budget, so that workers store one while the next is drawn.
+/// A batch of pictures takes the memory budget divided by this, so that workers can store one batch while the next is drawn.
 const BATCHES_IN_BUDGET: usize = 12;
 /// How long the device waits for a fuller batch.
 const BATCH_PATIENCE: Duration = Duration::from_millis(30);
@@ -32,9 +32,9 @@ const BATCH_PATIENCE: Duration = Duration::from_millis(30);
 const BYTES_PER_CORE: usize = 32 << 20;
 const LEAST_BYTES: usize = 96 << 20;
 const MOST_BYTES: usize = 384 << 20;
-/// What a model is taken to hold until it is decoded.
+/// The memory reserved for a model until it is decoded and its real size is known.
 const MODEL_BYTES: usize = 32 << 20;
-/// A larger model is left to the first device, so that two are never drawn at once.
+/// A model that needs more memory than this is left to the first device, so that two large ones are never drawn at once.
 const SECOND_DEVICE_BYTES: usize = 64 << 20;
 
 /// Takes the index of a task and its result, on a worker.
@@ -130,7 +130,7 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
             .are_pictures_on_cpu
             .fetch_or(is_on_cpu, Ordering::Relaxed);
         if has_models || (has_pictures && !is_on_cpu) {
-            // While the first inputs decode. A failure comes back when each of them is drawn.
+            // Open the device while the first inputs decode. An error is ignored here, and reported when each input is drawn.
             let _ = device.open(context.on_event);
         }
         let has_models_to_share =
@@ -191,7 +191,7 @@ impl Pipeline<'_> {
         });
         if let Some(Ok(loaded)) = &for_device {
             let pictures = loaded.jobs().filter_map(Job::as_picture);
-            // A fault here comes again when the picture is drawn.
+            // A panic is ignored here: it will happen again, and be reported, when the picture is drawn.
             let _ = contain_panic("", || {
                 pictures.for_each(render::prepare_picture);
                 Ok(())
@@ -232,7 +232,8 @@ impl Pipeline<'_> {
         self.blame_input(ticket, drawn)
     }
 
-    /// Draws the models that the first device has not yet taken. If this one cannot be opened, that one draws them all.
+    /// The second device's loop: draws the models that the first has not yet taken. If `device` cannot be opened, the first
+    /// device draws them all.
     fn draw_models<'s>(&'s self, scope: &Scope<'s>, device: &mut Device) {
         let is_wanted = |(ticket, _): &(Ticket, Loaded)| {
             self.tasks[ticket.index].input.is_model() && ticket.bytes <= SECOND_DEVICE_BYTES
@@ -268,8 +269,8 @@ impl Pipeline<'_> {
         })
     }
 
-    /// Waits for one model, one second try or a run of pictures. `None` when every task is finished.
-    /// It is empty if the second device took the model.
+    /// Waits for the next batch: one model, one retried task or several pictures. Returns `None` when every task is
+    /// finished, and an empty batch if the second device took the model.
     fn next_batch(&self) -> Option<Vec<(Ticket, Loaded)>> {
         let idle = |queue: &mut Queue| queue.ready.is_empty() && queue.unfinished > 0;
         let queue = self
@@ -284,7 +285,7 @@ impl Pipeline<'_> {
             .wait_timeout_while(queue, BATCH_PATIENCE, |queue| !self.has_batch(queue));
         let (mut queue, _) = filling.unwrap_or_else(PoisonError::into_inner);
 
-        // Pictures of one recipe and size class share their draws, so those that are like the first go next.
+        // Pictures with the same recipe and context share draw calls, so move those that match the first to the front.
         let likeness = |(_, loaded): &(Ticket, Loaded)| {
             loaded
                 .jobs()
@@ -315,7 +316,7 @@ impl Pipeline<'_> {
         Some(batch)
     }
 
-    /// Returns the rest of the batch.
+    /// Fails the tasks whose recipe keeps losing the device, and returns the rest of the batch.
     fn fail_given_up<'s>(
         &'s self,
         scope: &Scope<'s>,
@@ -403,7 +404,7 @@ impl Pipeline<'_> {
                 }),
             )
         });
-        // A bug in there must end the build with its message, not leave it waiting.
+        // If `deliver` panics, the task must still be counted as finished, or the build would hang in place of showing the panic.
         let delivered = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
             (self.deliver)(ticket.index, baked)
         }));

@@ -45,7 +45,8 @@ impl Recipes {
         };
         let mut distinct = HashMap::new();
         for (address, recipe) in recipes {
-            // Its lines are part of its errors.
+            // Errors in a recipe's files and selections cite its lines in the manifest, so such recipes are merged only if
+            // those match.
             let lines: Vec<_> = recipe
                 .all_steps()
                 .map(|step| {
@@ -64,7 +65,7 @@ impl Recipes {
         all
     }
 
-    /// Reads their shaders ahead of need.
+    /// Analyses the recipes' shaders ahead of need.
     pub fn analyse(&self) {
         for step in self
             .loaded

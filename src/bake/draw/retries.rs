@@ -1,10 +1,11 @@
-//! Who gets another try after the device is lost.
+//! Decides which tasks are tried again after the device is lost.
 
 use std::collections::{HashMap, HashSet};
 
 use crate::files::Digest;
 
-/// Each loss may restart the graphics driver, so one shader is not tried on hundreds of inputs in turn.
+/// How many retries with one recipe may lose the device before its other inputs fail untried. Each loss may restart the
+/// graphics driver, so a bad shader must not be tried on hundreds of inputs.
 const MOST_LOSSES: usize = 3;
 
 /// Each task of a lost batch is drawn once more, alone, so that only those at fault fail.
@@ -20,7 +21,7 @@ impl Retries {
         self.tasks.contains(&task)
     }
 
-    /// Notes that the device was lost while it drew `task`, and says whether to try that again.
+    /// Records that the device was lost while it drew `task`. Returns whether to retry the task.
     pub fn note_loss(&mut self, task: usize, method: Digest) -> bool {
         let is_first = self.tasks.insert(task);
         if !is_first {
@@ -29,7 +30,7 @@ impl Retries {
         is_first
     }
 
-    /// Whether so many tasks with this method have lost the device alone that no more are drawn.
+    /// Whether `MOST_LOSSES` retries with this method have lost the device, so that no more of its tasks are drawn.
     pub fn has_given_up(&self, method: Digest) -> bool {
         self.losses.get(&method) >= Some(&MOST_LOSSES)
     }

@@ -17,12 +17,12 @@ pub struct MapWork {
     context: StepContext,
     /// Set if the frames are whole tilesets.
     cell: Option<[u32; 2]>,
-    /// Draws the same frames as the weight of the steps' selection, if they have one.
+    /// If the runtime steps have a selection: the job that draws that selection's weights for the same frames.
     pub weighing: Option<Job>,
 }
 
 impl MapWork {
-    /// `None` if the game plays nothing. `job_of` makes the frames' own job with another recipe.
+    /// `None` if the recipe has no runtime steps. `job_of` makes the job that would draw the same frames with a given recipe.
     pub fn new(
         loaded: &LoadedVariant,
         context: StepContext,
@@ -77,7 +77,7 @@ impl MapWork {
         Ok(frames)
     }
 
-    /// One channel of each frame. With `weights`, it is drawn from the selected part alone.
+    /// Draws one channel of the map for each frame. With `weights`, only the selected part of the art is used.
     fn draw(
         &self,
         recipe: &Arc<LoadedRecipe>,
@@ -111,8 +111,8 @@ impl MapWork {
     }
 }
 
-/// Makes each animation one run of time. Its frames then share one ranking, and what is gone stays gone as it plays.
-/// A frame that is in several animations goes with the shortest.
+/// A timeline with one run for each animation. An animation's frames then share one ranking of their pixels, so a dissolved
+/// pixel stays gone as it plays. A frame that is in several animations goes with the shortest.
 fn by_animation(frames: &Frames) -> Timeline {
     let mut animations = Vec::from_iter(&frames.animations);
     animations.sort_by_key(|animation| std::cmp::Reverse(animation.frames.len()));
@@ -135,7 +135,7 @@ fn by_animation(frames: &Frames) -> Timeline {
     timeline
 }
 
-/// The weights that `drawn` shows as light, in red. A clear pixel beside the art takes its most opaque neighbour's
+/// Decodes the weights from the sRGB red channel of `drawn`. A clear pixel beside the art takes its most opaque neighbour's
 /// weight, because an engine filters between the two.
 fn weights(art: &RgbaImage, drawn: RgbaImage) -> RgbaImage {
     let levels: [u8; 256] =
@@ -158,7 +158,8 @@ fn weights(art: &RgbaImage, drawn: RgbaImage) -> RgbaImage {
     })
 }
 
-/// Grows the frame to the size of its largest channel. A smaller channel's border is repeated outwards.
+/// Packs the channels into the frame's runtime map. The frame grows to the size of the distance channel, and the edge
+/// pixels of the other channels are repeated outwards.
 fn add_map(frame: &mut Frame, channels: [Option<&RgbaImage>; 3]) {
     let size = frame.size();
     let (width, height) = channels[1].map_or(size.into(), RgbaImage::dimensions);

@@ -25,9 +25,9 @@ pub struct Sprite<'a> {
     /// The frames that the settings pick from `source`, before a variant or a flipbook times them.
     pub timeline: Timeline,
     pub style: Style,
-    /// The left, top, right and bottom of what is visible in any frame, in pixels of the art as it was drawn.
+    /// The left, top, right and bottom of what is visible in any frame, in pixels before any resizing.
     pub bounds: [u32; 4],
-    /// For a tileset: which cells make up one thing, judged on the art as it was drawn.
+    /// For a tileset: which cells belong to one object, found before any resizing.
     pub regions: Option<Arc<RgbaImage>>,
     /// Whether it has been through the steps that run [before a resize](LoadedRecipe::around_resize).
     pub is_recolored: bool,
@@ -36,7 +36,7 @@ pub struct Sprite<'a> {
 }
 
 impl<'a> Sprite<'a> {
-    /// With a `recipe`, it is for that recipe alone.
+    /// If `recipe` is given, its masks and early colour steps are applied, and the sprite suits that recipe only.
     pub fn new(
         mut picture: Picture<'a>,
         kind: &TargetKind,

@@ -79,7 +79,7 @@ pub fn layout(
     cached_layout(context, scene, &request)
 }
 
-/// An unwrap is cached by the mesh and its regions, so that a recipe of other colours does not pay for it again.
+/// Lays the model out, caching the unwrap by its mesh and regions, so that changing a recipe's colours does not unwrap again.
 fn cached_layout(context: &Context, scene: &Scene, request: &LayoutRequest) -> Result<Layout> {
     let memoize = |key: &str, make: &dyn Fn() -> Result<Vec<u8>>| {
         let key = keys::key(&[b"unwrap", key.as_bytes()]);
@@ -148,7 +148,7 @@ fn writes(usage: &Usage, members: &[&str]) -> bool {
     members.iter().any(|member| usage.writes(member))
 }
 
-/// Whether a step reads what one of a material's maps gives and writes what another gives.
+/// Whether a step reads from one of a material's maps and writes to another.
 fn mixes_maps(step: &Step) -> bool {
     let (usage, judges_color) = (
         step.effect.surface(),
@@ -169,7 +169,7 @@ fn mixes_maps(step: &Step) -> bool {
     MAPS.iter().any(|map| reads(map) && feeds_another(map))
 }
 
-/// Where the sky is, if the recipe asks which way a surface faces.
+/// The direction of the sky, if the recipe reads surface normals.
 fn up(recipe: &Recipe) -> Option<Vec3> {
     let mut skyward = (recipe.steps.iter()).filter(|step| step.effect.behaviour.sky.is_some());
     let up = (skyward.next()).map_or(Vec3::Y, |step| step.at(0.0).direction("direction"));

@@ -9,7 +9,7 @@ use crate::pixels::{
 /// Shapes are bevelled as if they were at most this many cells long, so that a middle tile can be repeated.
 const BEVELLED_CELLS: u32 = 3;
 
-/// The tiles that are wanted of the sheets that a job draws.
+/// The sheet's grid, and the tiles to cut from the sheets that a job draws.
 pub struct Tileset {
     tiles: Timeline,
     cell: [u32; 2],
@@ -73,7 +73,7 @@ impl Tileset {
         regions::of_tileset(&self.join(cells).frames[0].image, self.cell)
     }
 
-    /// Gives each cell its part of the whole sheet's normal map. Ground has a map of its own, which tiles.
+    /// Gives each cell its part of the whole sheet's normal map. A ground cell gets a separate map, so that it tiles.
     pub fn add_normals(&self, cells: &mut Frames, regions: &RgbaImage) {
         let (sheet, filter) = (self.join(cells).frames.remove(0).image, cells.filter);
         let largest = BEVELLED_CELLS * self.cell[0].max(self.cell[1]);
@@ -90,7 +90,7 @@ impl Tileset {
         });
     }
 
-    /// The sheet, once at each time that a tile is wanted.
+    /// A timeline that draws the whole sheet once for each distinct time of the tiles.
     pub fn sheets(&self) -> Timeline {
         let specs: Vec<_> = self
             .tiles

@@ -68,9 +68,9 @@ pub fn flipbook(source: &Timeline, has_animations: bool, timing: Timing) -> Resu
     Ok(timeline)
 }
 
-/// A variant's frames in an atlas. In a timed one, each still and each animation has a run of its own, through
-/// which a moving source plays on at its own speed, unless it is held. Where both the source and the recipe loop,
-/// the source plays the nearest whole number of times, so that the loop has no hitch.
+/// A variant's frames in an atlas. In a timed variant, each still and each animation becomes a separate run of frames,
+/// during which an animated source plays at its normal speed unless `hold` is set. Where both the source and the recipe
+/// loop, the source plays the nearest whole number of times, so that the loop has no hitch.
 pub fn variant(
     source: &Timeline,
     input_name: &str,
@@ -167,7 +167,7 @@ pub fn variant(
     Ok(timeline)
 }
 
-/// Leaves each run one frame. A run that is too short keeps its last, but some animation must have that frame.
+/// Reduces each run to its frame number `frame`, or to its last if it is shorter. Fails if no animation is that long.
 fn hold(runs: &mut [Run], frame: usize) -> Result<()> {
     let longest = runs.iter().map(|run| run.frames.len()).max().unwrap_or(0);
     if longest > 1 && frame >= longest {
@@ -206,7 +206,7 @@ pub fn close_loops(
     }
 }
 
-/// Unless `loop` is set, a run of time that starts or ends with nothing plays once.
+/// Unless `loop` is set, stops an animation from looping if its first or last frame is empty.
 pub fn end_loops(frames: &mut Frames, timing: Timing) {
     for animation in frames
         .animations
@@ -251,7 +251,7 @@ fn own_duration(source: &Timeline, index: usize) -> f32 {
         .unwrap_or(1000.0 / DEFAULT_FPS)
 }
 
-/// Which of `played` shows at a share of their whole length.
+/// Returns a function from a fraction of the total duration of `played` to the frame that shows at that time.
 fn frame_at<'a>(source: &Timeline, played: &'a [usize]) -> impl Fn(f64) -> usize + use<'a> {
     let ends: Vec<f64> = played
         .iter()

@@ -42,7 +42,7 @@ pub struct LitModel {
     pub environment: Option<Arc<Environment>>,
 }
 
-/// No file is named, so that a build warns of each extension once.
+/// Warns of material extensions that the camera does not draw. The warning names no file, so a build gives each only once.
 pub fn name_undrawn_extensions(context: &Context, scene: &Scene) {
     let extensions = list(&scene.document.json["materials"])
         .iter()
@@ -67,7 +67,7 @@ pub fn transform(attachment: &Attachment) -> Transform {
     )
 }
 
-/// The work for each variant at one resolution, and what its clips animate in vain.
+/// The work for each variant at one resolution, and a note if the clips animate something that the frames cannot show.
 pub fn work(
     input: &Input,
     view: &ViewSettings,
@@ -109,7 +109,7 @@ pub fn work(
     let caps = caps::for_views(scene, &view, variants, |loaded| {
         Ok(timeline_of(&shots, loaded)?.times())
     })?;
-    // The plan gives the times of the caps, and must then make room for them.
+    // The caps need the first plan's frame times. Now plan again, so that the frames have room for the caps.
     if caps.iter().any(Option::is_some) {
         let all = caps.iter().flatten().flat_map(|own| &own.over_time);
         shots = plan(&Vec::from_iter(all.map(|(_, caps)| caps.clone())))?;

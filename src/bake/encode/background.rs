@@ -10,14 +10,14 @@ use crate::diagnostic::{Result, contain_panic};
 use crate::export::encode::{Encoding, Page, encode};
 use crate::files::{Digest, lock};
 
-/// The pixels that may wait for an encoder. Pages past that are taken on by a later build.
+/// The limit on the total pixels of the pages that wait for an encoder. Further pages are left to a later build.
 const WAITING_PIXELS: u64 = 1 << 26;
 
 pub struct Background {
     /// Threads apart from rayon's global pool, where a build's work would queue behind an encoder's.
     pool: OnceLock<ThreadPool>,
     state: Arc<State>,
-    /// The pages that were composed for an encoder, by the id that each had before.
+    /// The pages that were composed for an encoder, keyed by each page's id before it was composed.
     composed: Mutex<HashMap<Digest, Composed>>,
 }
 
@@ -28,7 +28,7 @@ struct Composed {
     is_wanted: bool,
 }
 
-/// The encoders wait for as long as this lives.
+/// A guard that keeps the encoders paused until it is dropped.
 pub struct Pause(Arc<State>);
 
 struct State {
@@ -129,7 +129,7 @@ impl Background {
         None
     }
 
-    /// Whether a build now would have more files to write than the last one had.
+    /// Whether all encoders are done, and have produced results since this last returned true.
     pub fn take_news(&self) -> bool {
         lock(&self.state.jobs)
             .values()
@@ -137,7 +137,7 @@ impl Background {
             && self.state.has_results.swap(false, Ordering::Relaxed)
     }
 
-    /// Stops the pages that the build no longer asked for, and says how many are still to be written.
+    /// Cancels the pages that this build did not ask for, and returns how many are still being encoded.
     pub fn finish_build(&self) -> usize {
         lock(&self.composed).retain(|_, known| std::mem::take(&mut known.is_wanted));
         let mut jobs = lock(&self.state.jobs);
@@ -176,7 +176,7 @@ impl State {
         }
         let result = contain_panic("cannot encode it", || encode(page, encoding, &checkpoint));
         let mut jobs = lock(&self.jobs);
-        // The page may have been stopped and asked for again, and then belongs to another job.
+        // The page may have been cancelled and then asked for again, in which case the entry belongs to a newer job.
         if let Some(job) = jobs
             .get_mut(&key)
             .filter(|job| Arc::ptr_eq(&job.stop, stop))

@@ -17,9 +17,9 @@ pub struct Bundle {
     pub listings: Vec<Listing>,
     /// Whether a picture format is left out until its encoder is done.
     pub is_incomplete: bool,
-    /// Whether a page was in no cache.
+    /// Whether any page had to be encoded, because no cache had it.
     pub has_encoded: bool,
-    /// What the baker decided or had to leave out, for people.
+    /// Notes for the user on what the baker decided or had to leave out.
     pub notes: Vec<String>,
 }
 
@@ -31,7 +31,7 @@ struct Index {
 }
 
 impl Bundle {
-    /// Adds a copy target's file, which costs a game only its download.
+    /// Adds a copy target's file. It counts towards the download size, and not towards video memory.
     pub(super) fn add_copy(&mut self, file: OutputFile, listing: Option<Listing>) {
         self.sizes.push(Size {
             image: "copy".into(),

@@ -59,7 +59,7 @@ impl<'a> Encoder<'a> {
             (None, Some(background)) => background.compose(page),
             (None, None) => Arc::new(page.composed()),
         });
-        // For a slow encoder the pixels are worth hashing, since another recipe or source may give the same ones.
+        // For a slow encoder, key the cache by the page's pixels, since another recipe or source may give the same ones.
         let known_id = || context.background?.composed_id(page);
         let id = match is_slow && page.own_pixels.is_none() {
             true => known_id().unwrap_or_else(|| composed.id),
@@ -92,7 +92,7 @@ impl<'a> Encoder<'a> {
     fn find(&self, key: Digest, is_slow: bool) -> Option<Vec<u8>> {
         let context = self.context;
         context.recall(key).or_else(|| {
-            // Asking the team's cache would take longer than a fast encoder does.
+            // Only slow encodings are looked up in the shared cache. A fast encoder beats the network.
             (is_slow && !context.force).then(|| context.download([key]))?;
             context.recall(key)
         })

@@ -21,7 +21,8 @@ use crate::diagnostic::Result;
 use crate::export::{Composed, FileSet, OutputFile, Picture};
 use crate::settings::{ImageFormat, Resolution};
 
-/// Adds the files of one resolution to `bundle`. If one of them holds the input's frames exactly, the result says where.
+/// Encodes the files of one resolution, and adds them to `bundle`. If a plain PNG among them holds the input's frames
+/// exactly, returns where the frames lie in it.
 pub fn encode(
     context: &Context,
     composed: Composed,
@@ -52,7 +53,7 @@ pub fn encode(
         }
         let Some(pictures) = pictures else {
             bundle.is_incomplete = true;
-            // The container's pictures are started too, so that one more build finds them all ready.
+            // Start encoding the container's pictures too, so that the next build finds everything ready.
             if let Some(container) = &set.container {
                 encode_pictures(&encoder, &container.pictures)?;
             }
@@ -78,7 +79,7 @@ pub fn encode(
         }
     }
     bundle.files.extend(composed.other_files);
-    // Every picture format's set has the same runtime map.
+    // Each picture format's set lists the same runtime map, so drop the duplicates.
     let mut seen = HashMap::new();
     bundle.files.retain(|file| {
         seen.insert(file.name.clone(), file.bytes.clone())
@@ -131,7 +132,7 @@ fn describe(
         let written = (container.write)(pictures)?;
         data.push(OutputFile::new(container.name, written.bytes));
         size.video_memory += written.video_memory;
-        // Every resolution has the same to say.
+        // The notes are the same at every resolution, so replace them and do not append.
         *notes = written.notes;
     }
     let loaded = files

@@ -8,12 +8,12 @@ use crate::settings::{EngineTraits, ImageFormat};
 /// A preview encodes only plain PNG.
 #[derive(Clone, Copy)]
 pub struct PreviewFormat {
-    /// Its pixels are first taken through this format, as it is written with the settings below.
+    /// If set, the pixels are encoded in this format and decoded again, so that the preview shows its compression artefacts.
     pub through: Option<ImageFormat>,
     pub engine: &'static EngineTraits,
     pub premultiply: bool,
     pub has_mips: bool,
-    /// Whether the results go into the local cache, because a build is about to want the same.
+    /// Whether the results go into the local cache, because a build is about to need the same ones.
     pub is_kept: bool,
 }
 

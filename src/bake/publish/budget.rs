@@ -5,7 +5,7 @@ use crate::diagnostic::Diagnostic;
 use crate::plan::Target;
 use crate::settings::format_bytes;
 
-/// The inputs that an error names.
+/// How many of the largest inputs a budget error lists.
 const LARGEST_NAMED: usize = 5;
 
 /// The sum over the target's inputs, for each picture format and resolution.

@@ -1,4 +1,4 @@
-//! The index of all targets. It lies in the output folder itself, under a record of its own.
+//! The index of all targets. It lies directly in the output folder, which has a separate record for it.
 
 use std::collections::{BTreeMap, HashMap};
 

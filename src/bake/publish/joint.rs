@@ -1,6 +1,7 @@
 //! Writing the files that a target's members have in common: an atlas's pages, a shared set's maps, or the shaders for `runtime`.
 //!
-//! The models of a shared set have files of their own too. Each fits only the maps that were laid out with it, so all are written at once.
+//! Each model of a shared set also has files to itself. These fit only the maps that were laid out with them, so the
+//! models' files and the maps are written together.
 
 use rayon::prelude::*;
 
@@ -90,7 +91,7 @@ impl OpenTarget<'_> {
             return Ok(Some(self.record(slots, None)));
         }
         let has_all = !slots.iter().any(Slot::has_failed);
-        // Not under the lock, since rayon may run other work on this thread meanwhile.
+        // The lock is not held during the call, since rayon may run other work that needs it on this thread.
         let mut atlases = std::mem::take(&mut lock(&self.memory).atlases);
         let bundle =
             product::joint_files(self.context, self.target, &members, has_all, &mut atlases)?;
@@ -151,7 +152,8 @@ impl OpenTarget<'_> {
         record
     }
 
-    /// Finds the drawings that failed members last had. False if going on without them would spoil the files on disk.
+    /// Loads the last good drawings of failed members. Returns false if the files on disk should be left as they are,
+    /// because making them without those drawings would spoil them.
     fn load_last_good(&self, slots: &mut [Slot]) -> bool {
         let (context, target) = (self.context, self.target);
         for (index, (task, slot)) in self.tasks.iter().zip(slots).enumerate() {

@@ -26,7 +26,7 @@ pub struct OpenTarget<'a> {
     pub memory: Arc<Mutex<Memory>>,
 }
 
-/// Where one input stands.
+/// The state of one input during a build.
 pub struct Slot {
     pub state: InputState,
     /// For a failed input, its last good entry.
@@ -51,11 +51,11 @@ impl Slot {
 }
 
 impl OpenTarget<'_> {
-    /// The input's entry in the record that was found.
+    /// The input's entry in the record from the previous build.
     pub fn previous(&self, index: usize) -> Option<&RecordEntry> {
         let task = &self.tasks[index];
         let entry = self.folder.record.inputs.get(&task.input.name);
-        // An entry with files is of no use to an atlas: the target was of another kind then.
+        // An atlas's inputs have no outputs. An entry that has some dates from when the target was of another kind.
         entry.filter(|entry| task.has_own_files() || entry.outputs.is_empty())
     }
 
@@ -106,7 +106,7 @@ impl OpenTarget<'_> {
         Some(product)
     }
 
-    /// Writes the files of one input that is no member.
+    /// Writes the files of an input that is not a member of an atlas or a shared set.
     pub fn publish_input(
         &self,
         index: usize,

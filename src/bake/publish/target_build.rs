@@ -59,7 +59,7 @@ impl<'a> TargetBuild<'a> {
                     || (task.has_own_files() && !self.keep_outputs(index, slot)));
             is_needed.then_some(index)
         };
-        // Not under the lock, since rayon may run another target's work on this thread meanwhile.
+        // The lock is not held during the loop, since rayon may run another target's work on this thread meanwhile.
         let mut slots = std::mem::take(&mut *lock(&self.slots));
         let needed: Vec<_> = slots
             .par_iter_mut()
@@ -127,7 +127,7 @@ impl<'a> TargetBuild<'a> {
             true => Stage::Draw,
             false => explain::stage(previous, &baked.entry, baked.product.bundle.has_encoded),
         };
-        // The record decides, not the cache. Otherwise, of two equal inputs, only the one that came first would count as baked.
+        // Compare with the record, not the cache. Otherwise, of two identical inputs, only the first would count as baked.
         let had = |key| previous.is_some_and(|previous| previous.drawings.contains(key));
         if has_drawn || !baked.entry.drawings.iter().all(had) {
             baked.announce(open.context, task, stage, reason);
@@ -178,7 +178,7 @@ impl<'a> TargetBuild<'a> {
                 && self.open.folder.damage(&entry.outputs).is_some()
                 && let Some(product) = self.open.cached(index, entry)
             {
-                // The input's own error is the one to report.
+                // Ignore a failure here: the error that made the input fail is the one to report.
                 let _ = self
                     .open
                     .publish_input(index, &product.bundle, &mut entry.clone());
@@ -199,7 +199,7 @@ impl<'a> TargetBuild<'a> {
             true => self.open.finish_members(&mut slots),
             false => self.open.record(&slots, None),
         };
-        // With no later build to use it, the memory is freed now and not when every other target is done.
+        // If no watcher shares the memory, free it now and not when every other target is done.
         if Arc::strong_count(&self.open.memory) == 1 {
             *lock(&self.open.memory) = Memory::default();
         }

@@ -19,9 +19,9 @@ use crate::pack::{self, Rules};
 use crate::plan::{Input, Source};
 use crate::settings::TextureSettings;
 
-/// Squares are multiples of this, so that no block or early mip level holds two models.
+/// In texels. Squares are aligned to this, so that no compression block or early mip level holds two models.
 const UNIT: u32 = 8;
-/// Density goes in this many steps to a doubling, so that a small edit of one model leaves the others' squares as they are.
+/// The density is rounded to this many steps per doubling, so that a small edit of one model leaves the other squares alone.
 const DENSITY_STEPS: f32 = 12.0;
 
 pub fn assign(context: &Context, tasks: &mut [Task]) {

@@ -1,4 +1,4 @@
-//! Why an earlier result will not do.
+//! Explains why a result must be made again, for `--explain`.
 
 use std::collections::BTreeSet;
 

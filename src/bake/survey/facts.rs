@@ -22,7 +22,7 @@ pub const RESOLUTIONS: &str = "resolutions";
 /// What serde wraps the value of an effect's parameter in. A label reads better without it.
 const TYPE_TAGS: [&str; 5] = ["number", "toggle", "choice", "color", "vector"];
 
-/// The first stage that a fact bears on. Any fact that is not listed is taken to bear on drawing, which is always safe.
+/// The first stage that a fact affects. A fact that is not listed is taken to affect drawing, which is always safe.
 pub fn stage_of(label: &str) -> Stage {
     match label {
         "flipbook.columns" | "flipbook.padding" | "flipbook.reverse" | RESOLUTIONS => {
@@ -98,7 +98,7 @@ impl Facts {
     }
 
     fn add(&mut self, label: &str, mut value: String) {
-        // Users' names may hold dots, so two settings can come to one label.
+        // Users' names may contain dots, so two settings can get the same label.
         let mut label = label.to_owned();
         while self.0.contains_key(&label) {
             label.push('\'');

@@ -1,4 +1,4 @@
-//! The settings that follow from what other files hold, which must be known before an input has a key.
+//! Fills in the settings that depend on other files' contents. They must be known before an input's key can be made.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -17,7 +17,7 @@ pub fn inspect(context: &Context, target: &mut Target) {
     judge_series(context, target);
 }
 
-/// Gives numbered files the style of their whole series. An edit of one then bakes the others again only if that changes.
+/// Gives numbered files the style of their whole series. Editing one file then rebakes the others only if that style changes.
 fn judge_series(context: &Context, target: &mut Target) {
     let address = |series: &Arc<[SeriesFile]>| series.as_ptr().addr();
     let linked = target
@@ -25,7 +25,7 @@ fn judge_series(context: &Context, target: &mut Target) {
         .iter()
         .filter_map(|input| input.series.clone());
     let all: HashMap<_, _> = linked.map(|series| (address(&series), series)).collect();
-    // The box changes with most edits, so it is left out of the keys unless a recipe goes by it.
+    // The art's bounding box changes with most edits, so it is left out of the keys unless a recipe uses it.
     let mut variants = target.inputs.iter().flat_map(|input| input.variants());
     let needs_bounds = variants.any(|variant| variant.recipe.goes_by_art_box());
     let styles: HashMap<usize, Verdict> = all
@@ -35,7 +35,7 @@ fn judge_series(context: &Context, target: &mut Target) {
         })
         .map(|(&address, series)| (address, verdict(context, series, needs_bounds)))
         .collect();
-    // Inputs that share their settings go on sharing them, so that they are described once.
+    // Inputs that shared one `Arc` of settings still do afterwards, so that their facts are computed only once.
     let mut styled = BTreeMap::new();
     for input in &mut target.inputs {
         if let (Source::Picture(settings), Some(series)) = (&mut input.source, &input.series)
@@ -78,7 +78,7 @@ fn verdict(context: &Context, series: &[SeriesFile], needs_bounds: bool) -> Verd
     (all.verdict(), needs_bounds.then_some(all.bounds))
 }
 
-/// A file that cannot be read gives none, and fails when it is baked.
+/// What one file shows of its series' style. An unreadable file gives no evidence here, and fails when it is baked.
 fn evidence(context: &Context, SeriesFile { path, settings, .. }: &SeriesFile) -> Evidence {
     let what = format!("evidence with {settings:?}");
     let found = context.files.digest(path).and_then(|digest| {

@@ -26,7 +26,7 @@ pub fn unfinished(key: Digest) -> Digest {
     Digest::of_parts([key.as_ref(), b"unfinished"])
 }
 
-/// All the facts that bear on one input, and a digest of those that bear on its drawings.
+/// All the facts that affect one input, and a digest of just those that affect its drawings.
 #[derive(Clone)]
 pub struct InputMethod {
     whole: Arc<Method>,
@@ -114,8 +114,8 @@ impl InputMethod {
     }
 }
 
-/// All that the draw stage learns from an input's name and paths. The rest of a path is in no key, so that moving a
-/// file, or renaming a picture, draws nothing.
+/// A digest of the parts of an input's name and path that affect its drawing. The rest is left out of the keys, so that
+/// moving a file or renaming a picture draws nothing again.
 fn said_by_names(input: &Input) -> Digest {
     let selects_by_name = input
         .variants()
@@ -123,11 +123,11 @@ fn said_by_names(input: &Input) -> Digest {
         .any(|variant| !variant.only.is_empty());
     let mut said = vec![format!("{:?}", selects_by_name.then_some(&input.name))];
     match &input.source {
-        // The extension tells a TGA, which has no signature. All else that a name says is in the settings.
+        // The extension identifies a TGA, which has no signature. Whatever else a file's name implies is already in the settings.
         Source::Picture(_) => said.extend(input.path.rsplit('.').next().map(str::to_lowercase)),
         Source::File => {}
         Source::Model(view) => {
-            // A model does not borrow clips from its own file, and names some things after its file.
+            // Two things depend on a model's path: `clips_from` skips the model itself, and some parts are named after the file.
             let own_place = view.clips_from.iter().position(|path| *path == input.path);
             said.push(format!("{own_place:?} {}", split(&input.path).1));
         }

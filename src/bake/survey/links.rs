@@ -22,7 +22,7 @@ pub fn follow(context: &Context, target: &mut Target) {
             }
         });
 
-    // Of data files that name each other, the first stays.
+    // If several data files refer to each other, the first is kept as the input.
     let mut parts = HashSet::new();
     for input in &target.inputs {
         if let Source::Picture(settings) = &input.source
@@ -33,7 +33,7 @@ pub fn follow(context: &Context, target: &mut Target) {
             parts.extend(links.filter(|&path| *path != input.path).cloned());
         }
     }
-    // An entry with a `name` asks for its file as well.
+    // A page that an entry lists with a `name` is wanted as an input too.
     let is_asked_for = |input: &crate::plan::Input| input.written.keys.contains_key("name");
     target.inputs.retain(|input| {
         !parts.contains(&input.path) || (is_asked_for(input) && !picture::may_link(&input.path))
@@ -52,7 +52,7 @@ fn add_links(context: &Context, path: &str, settings: &mut PictureSettings) {
     }
 }
 
-/// Each link's key, and the first of its places that has a file. A file that cannot be read fails when it is baked.
+/// Each link's key, and the first of its candidate paths that exists. An unreadable file gives none, and fails when baked.
 fn found_links(context: &Context, path: &str) -> Vec<(String, String)> {
     let links = context.files.digest(path).and_then(|digest| {
         context.remember("links", path, digest, |bytes| picture::links(path, bytes))

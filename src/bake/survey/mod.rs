@@ -83,7 +83,7 @@ fn described_task<'a>(
     }
 }
 
-/// Inputs that share their settings and recipes are described once.
+/// Each input's method. It is computed once for all inputs that share their settings and recipes.
 fn methods(target: &Target) -> Vec<Result<InputMethod>> {
     let mut described = HashMap::new();
     let shared_method = |input: &Input| {

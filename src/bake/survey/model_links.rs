@@ -17,7 +17,7 @@ use crate::plan::{Input, Source};
 use crate::scene::file_stem;
 use crate::settings::ViewSettings;
 
-/// Where a file is sought, nearest first: so many folders up from the model's, and then so many down.
+/// The folders to search, nearest first, as (levels up from the model's folder, levels down from there).
 #[rustfmt::skip]
 const RINGS: [(usize, usize); 8] = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (2, 0), (2, 1)];
 
@@ -49,12 +49,12 @@ struct Finder<'a> {
 #[derive(Default)]
 struct Listing {
     folders: Vec<String>,
-    /// By the folded name of each, without its extension.
+    /// The paths of the folder's files, keyed by case-folded name without the extension.
     files: HashMap<String, Vec<String>>,
 }
 
 impl Finder<'_> {
-    /// The files that were found for `owner`, by their paths as it has them. One that is missing is reported by the importer.
+    /// Maps each path as the file `owner` spells it to the file that was found. The importer reports those that are missing.
     fn all(&self, owner: &str, view: &ViewSettings) -> BTreeMap<String, String> {
         let links = self.context.files.digest(owner).and_then(|digest| {
             (self.context).remember("links", owner, digest, |bytes| model::links(owner, bytes))
@@ -67,7 +67,7 @@ impl Finder<'_> {
             }
             let mut path = self.find(owner, &written, role != Role::Library);
             if role == Role::Library {
-                // An OBJ and its library are often renamed together, and the line between them is not.
+                // An OBJ and its `.mtl` are often renamed together without updating the `mtllib` line.
                 path = path.or_else(|| self.at(owner, &format!("{}.mtl", file_stem(owner))));
                 let library = path.as_ref().filter(|path| !model::is_converted(path));
                 found.extend(library.iter().flat_map(|path| self.all(path, view)));
@@ -90,7 +90,8 @@ impl Finder<'_> {
             .then_some(path)
     }
 
-    /// A picture may also be found in another format, as packs ship a PNG of the PSD that their models name.
+    /// Finds the file that `owner` refers to as `written`. A picture may be found in another format, since asset packs
+    /// often ship a PNG of the PSD that their models name.
     fn find(&self, owner: &str, written: &str, is_picture: bool) -> Option<String> {
         let written = tidy(written);
         let name = split(&written).1;
@@ -103,7 +104,7 @@ impl Finder<'_> {
             .or_else(|| self.nearest(owner, &written, &is_same))
             .or_else(|| self.nearest(owner, &written, &is_export));
         if found.is_none() {
-            // It may yet come in a new folder.
+            // Depend on the surrounding folder, since the file may later appear in a new subfolder.
             let near = [1, 0]
                 .into_iter()
                 .filter_map(|up| above(split(owner).0, up));
@@ -114,7 +115,7 @@ impl Finder<'_> {
         found
     }
 
-    /// The nearest file that has the stem of `written` and `fits`. Of equals, the one whose folders are named most as in `written`.
+    /// The nearest file that has the stem of `written` and `fits`. A tie goes to the one whose folder names best match `written`.
     fn nearest(&self, owner: &str, written: &str, fits: &dyn Fn(&str) -> bool) -> Option<String> {
         let (stem, files) = (folded(file_stem(written)), self.context.files);
         let likeness = |path: &String| {
@@ -153,7 +154,7 @@ impl Finder<'_> {
         })
     }
 
-    /// Hidden folders and targets' outputs hold no sources.
+    /// Lists a folder, cached. Hidden entries and targets' output folders are skipped, since they hold no sources.
     fn listing(&self, folder: &str) -> Arc<Listing> {
         let list = || {
             let (mut listing, place) = (Listing::default(), self.context.files.root().join(folder));
@@ -181,7 +182,7 @@ impl Finder<'_> {
     }
 }
 
-/// The folder so many steps above, unless that lies above the manifest's folder or where the path starts.
+/// The folder `steps` levels above `folder`. `None` if that would climb past the manifest's folder or the start of the path.
 fn above(folder: &str, steps: usize) -> Option<&str> {
     (0..steps).try_fold(folder, |folder, _| {
         let (parent, name) = split(folder);

@@ -15,7 +15,8 @@ use crate::plan::{Source, Target};
 use crate::scene::{Names, borrowed_clip_names, file_stem};
 use crate::settings::{Pick, TargetKind};
 
-/// Fails the inputs that share one line of `clips`, `hide` or another such `key` if a glob matches nothing in any of them, cached or not.
+/// Checks the globs of `key`, such as `clips` or `hide`. If one matches nothing in any of the inputs that share its line of
+/// the manifest, all of those inputs fail.
 pub fn check_names(context: &Context, tasks: &mut [Task], key: &str) {
     let mut lines = HashMap::<_, (Cow<[String]>, Vec<&mut Task>)>::new();
     for task in tasks {
@@ -50,7 +51,7 @@ pub fn check_names(context: &Context, tasks: &mut [Task], key: &str) {
         }
     }
     for (globs, tasks) in lines.into_values() {
-        // A file that cannot be read fails by itself, and may be the one with the name.
+        // Skip the check if a file cannot be read: that input fails anyway, and may be the one that has the name.
         let listed = tasks.par_iter().map(|task| names_for(context, task, key));
         let Some(files) = listed.collect::<Option<Vec<_>>>() else {
             continue;
@@ -71,7 +72,7 @@ pub fn check_names(context: &Context, tasks: &mut [Task], key: &str) {
     }
 }
 
-/// Likewise for the `materials` and `nodes` of each step and of its selectors.
+/// Like [`check_names`], for the `materials` and `nodes` of each step and of its selectors.
 pub fn check_parts(context: &Context, tasks: &mut [Task]) {
     let mut lists = HashMap::<_, (&Step, Vec<usize>)>::new();
     let inputs = tasks.iter().map(|task| task.input).enumerate();
@@ -123,7 +124,7 @@ pub fn check_parts(context: &Context, tasks: &mut [Task]) {
     }
 }
 
-/// The names in all of `target`'s inputs that the globs of `key` stand for.
+/// The names in all of `target`'s inputs that the globs of `key` can match.
 pub fn offered_names(context: &Context, target: &Target, key: &str) -> Vec<String> {
     let inputs = target.inputs.par_iter();
     let inputs =
@@ -133,7 +134,7 @@ pub fn offered_names(context: &Context, target: &Target, key: &str) -> Vec<Strin
     Vec::from_iter(names.flatten().collect::<BTreeSet<_>>())
 }
 
-/// The names in an input that the globs of `key` stand for.
+/// The names in one input that the globs of `key` can match. `None` if the input cannot be read.
 fn names_for(context: &Context, task: &Task, key: &str) -> Option<Vec<String>> {
     match key {
         "slices" => {

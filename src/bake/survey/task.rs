@@ -12,7 +12,7 @@ pub struct Task<'a> {
     pub target: &'a Target,
     pub input: &'a Input,
     pub method: Result<InputMethod>,
-    /// Its entry in the record, without outputs.
+    /// The record entry that the input should have, without its outputs.
     pub wanted: Result<RecordEntry>,
     /// Its square, if it is a model of a shared set.
     pub cell: Option<Cell>,
@@ -28,7 +28,7 @@ impl<'a> Task<'a> {
         !self.has_own_files() || self.shared_settings().is_some()
     }
 
-    /// Its settings, if it is a model of a shared set.
+    /// The target's texture settings, if the input is a model of a shared set.
     pub fn shared_settings(&self) -> Option<&'a TextureSettings> {
         match &*self.input.kind {
             TargetKind::Texture(settings) if settings.shared && self.input.is_model() => {
@@ -38,7 +38,7 @@ impl<'a> Task<'a> {
         }
     }
 
-    /// The cache entries that hold all that its target needs of it: a member's drawings, and the input's own files.
+    /// The keys of the cache entries that hold the input's whole result: its drawings if it is a member, and its files if any.
     pub fn result_keys(&self, entry: &RecordEntry) -> Vec<Digest> {
         let drawings = entry.drawings.iter().filter(|_| self.is_member());
         drawings
@@ -53,12 +53,12 @@ pub fn has_own_files(target: &Target) -> bool {
     !matches!(target.kind, TargetKind::Atlas(_))
 }
 
-/// Whether its pixels come from a camera or from effects, and so have no colour under those that are clear.
+/// Whether the input's pixels come from a camera or from effects, and so have no colour under transparent pixels.
 pub fn is_redrawn(input: &Input) -> bool {
     needs_device(input) || input.has_runtime()
 }
 
-/// Whether its output may be its own file.
+/// Whether the input's file may be copied to the output unchanged.
 pub fn may_pass_through(input: &Input) -> bool {
     matches!(*input.kind, TargetKind::Texture(_) | TargetKind::Copy) && !is_redrawn(input)
 }
@@ -81,7 +81,7 @@ pub fn named_files(input: &Input) -> impl Iterator<Item = &str> {
     named.into_iter()
 }
 
-/// The models that it reads, its own first.
+/// The paths of the models that the input reads, its main file first.
 pub fn model_files(input: &Input) -> Vec<&str> {
     match &input.source {
         Source::Picture(_) | Source::File => Vec::new(),
