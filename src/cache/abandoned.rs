@@ -13,11 +13,11 @@ use crate::files::RECORD_NAME;
 pub struct Abandoned<'a> {
     /// This manifest wrote them, for other targets or under an earlier `output`.
     pub ours: Vec<TargetFolder<'a>>,
-    /// Their manifest is not to be found. It may be this one before a move, or another project's.
+    /// Folders whose manifest cannot be found. It may be this manifest before it was moved, or another project's.
     pub unclaimed: Vec<TargetFolder<'a>>,
 }
 
-/// Call it before the records of `targets` are replaced, as they tell where the manifest used to be.
+/// Finds the abandoned folders. Call it before the records of `targets` are replaced, as they tell where the manifest used to be.
 pub fn abandoned<'a>(
     outputs: &'a Outputs<'a>,
     targets: &[String],
@@ -68,7 +68,7 @@ pub fn abandoned<'a>(
         };
         match &folder.found_header {
             None if is_remembered => found.ours.push(folder),
-            // A copy of a target's folder has another name than its header says.
+            // A folder whose name differs from its header's is a user's copy of a target's folder, and is left alone.
             Some(header) if header.target == folder.target() => {
                 match owner(outputs, &folder.path, header) {
                     Owner::This => found.ours.push(folder),
@@ -79,7 +79,7 @@ pub fn abandoned<'a>(
                     {
                         found.ours.push(folder)
                     }
-                    // The warning would ask for a whole output folder to be deleted.
+                    // Do not report an index as unclaimed: the warning would advise deleting the whole output folder.
                     Owner::Unknown if folder.record.is_of_index() => {}
                     Owner::Unknown => found.unclaimed.push(folder),
                 }

@@ -2,7 +2,7 @@
 
 use crate::files::Digest;
 
-/// The checksum covers the key too, so that a file under the wrong name is damage as well.
+/// Appends the trailer. The checksum covers the key too, so a file stored under the wrong name counts as damaged.
 pub fn add_trailer(key: Digest, mut bytes: Vec<u8>, parts: &[Digest]) -> Vec<u8> {
     bytes.reserve_exact((parts.len() + 1) * Digest::BYTES + 4);
     bytes.extend(parts.iter().flat_map(|part| part.0));

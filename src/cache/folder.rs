@@ -32,16 +32,16 @@ pub struct TargetFolder<'a> {
     /// There is a record, but not even its header can be read, so any file here may be ours.
     is_damaged: bool,
     ownership: Mutex<Ownership>,
-    /// The GUIDs of the recorded `.meta` files, once a new one is needed.
+    /// The GUIDs of the recorded `.meta` files. They are collected when a new GUID is first needed.
     pub(super) guids: OnceLock<HashSet<String>>,
 }
 
 #[derive(Default)]
 struct Ownership {
     claims: BTreeMap<String, Claim>,
-    /// The claimed names by their folded form.
+    /// Maps the case-folded form of each name in `claims` to that name.
     spellings: HashMap<String, String>,
-    /// The outputs of this build by their folded name, each with its name and its source.
+    /// The outputs of this build: maps each case-folded name to the real name, and to the input or target that makes it.
     taken: HashMap<String, (String, String)>,
     journal: Option<File>,
     written: usize,
@@ -73,7 +73,7 @@ impl<'a> NewFile<'a> {
 
 #[derive(Clone, Default)]
 struct Claim {
-    /// The contents that we may have left there.
+    /// The digests of the contents that fxbake may have written to this file.
     digests: Vec<Digest>,
     /// The record lists the file, so it is restored whatever it holds now.
     listed: bool,
@@ -135,7 +135,8 @@ impl<'a> TargetFolder<'a> {
         )
     }
 
-    /// `clash` is what two manifests would both have if they shared the folder, and `advice` is one way to part them.
+    /// Opens a folder, and fails if another manifest uses it. For the error, `clash` names what both manifests have, and
+    /// `advice` is one way to fix that.
     fn open_alone(
         outputs: &'a Outputs<'a>,
         path: String,
@@ -227,7 +228,7 @@ impl<'a> TargetFolder<'a> {
         self.outputs.files.output_digest(&self.path_of(name))
     }
 
-    /// Says how the first of `outputs` that is not as recorded differs.
+    /// Describes the first of `outputs` that is missing or edited, if any.
     pub fn damage(&self, outputs: &[Output]) -> Option<String> {
         outputs
             .iter()
@@ -242,7 +243,7 @@ impl<'a> TargetFolder<'a> {
         fs::read(self.place(name)).is_ok_and(|bytes| is_blank(&bytes))
     }
 
-    /// Keeps the names of `outputs` for the input or target `source`, or says with what they clash.
+    /// Reserves the names of `outputs` for `source`, an input or a target. Fails if another output has one of the names.
     pub fn reserve(&self, source: &str, outputs: &[Output]) -> Result<()> {
         let taken = &mut lock(&self.ownership).taken;
         for Output { name, .. } in outputs {
@@ -292,7 +293,7 @@ impl<'a> TargetFolder<'a> {
         Ok(())
     }
 
-    /// `None` if the file is as it should be. An edited one is first copied to where it is kept.
+    /// The bytes to write for `file`, or `None` if it is up to date. A file that the user edited is first backed up.
     fn bytes_to_write<'f>(&self, file: &'f NewFile) -> Result<Option<Cow<'f, [u8]>>> {
         let Output { name, digest, .. } = &file.output;
         self.remove_other_spelling(name);
@@ -314,7 +315,7 @@ impl<'a> TargetFolder<'a> {
         if found == Some(*digest) {
             return Ok(None);
         }
-        // Replacing a link leaves what it leads to as it is.
+        // A symlink can be replaced safely, since that does not touch its target.
         if found.is_some_and(|digest| claim.digests.contains(&digest))
             || (claim.listed && !metadata.is_file())
         {
@@ -347,7 +348,7 @@ impl<'a> TargetFolder<'a> {
         Err(error.hint("move or delete that file; fxbake overwrites only its own"))
     }
 
-    /// Gives the file `old`, and what we know of its contents, the name `new`.
+    /// Renames the file `old` to `new`, and copies its claim to the new name.
     pub(super) fn rename(&self, old: &str, new: &str) -> io::Result<()> {
         let place = self.place(new);
         place.parent().map_or(Ok(()), fs::create_dir_all)?;
@@ -358,7 +359,8 @@ impl<'a> TargetFolder<'a> {
         Ok(())
     }
 
-    /// After `Hero.png` is renamed `hero.png`, a case-blind disk would otherwise lose the new file with the old.
+    /// Removes an old output whose name differs from `name` only in case. Otherwise, after `Hero.png` is renamed `hero.png`
+    /// on a case-insensitive disk, removing the old output would delete the new one.
     fn remove_other_spelling(&self, name: &str) {
         let ownership = lock(&self.ownership);
         let other = ownership
@@ -562,7 +564,7 @@ impl<'a> TargetFolder<'a> {
         patiently(|| fs::remove_file(self.place(name))).map(|()| true)
     }
 
-    /// Unix lets a read-only file be replaced or removed, so the mark must be looked at.
+    /// Fails for a read-only file. Unix would let it be replaced or removed, so the flag is checked explicitly.
     fn check_writable(&self, name: &str) -> io::Result<()> {
         match fs::symlink_metadata(self.place(name)) {
             Ok(file) if file.is_file() && file.permissions().readonly() => {

@@ -8,7 +8,7 @@ use super::outputs::Outputs;
 use super::state::hide_from_git;
 use crate::files::{Digest, replace_files};
 
-/// Gives the copy's path, which is named by its contents so that no copy replaces another.
+/// Backs up an edited output, and returns the copy's path. The name holds a hash of the contents, so no copy replaces another.
 pub fn keep(outputs: &Outputs, target: &str, name: &str, bytes: &[u8]) -> io::Result<String> {
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let path_for = |digest: Digest| {
@@ -18,7 +18,7 @@ pub fn keep(outputs: &Outputs, target: &str, name: &str, bytes: &[u8]) -> io::Re
             &digest.short()[..8]
         )
     };
-    // An earlier copy may itself have been worked on since.
+    // The user may have edited an earlier copy since, so a name is reused only if its file still has these bytes.
     let is_free =
         |path: &String| fs::read(outputs.place(path)).map_or(true, |found| found == bytes);
     let digests = std::iter::successors(Some(Digest::of(bytes)), |digest| Some(Digest::of(digest)));
@@ -34,7 +34,7 @@ pub fn keep(outputs: &Outputs, target: &str, name: &str, bytes: &[u8]) -> io::Re
     Ok(path)
 }
 
-/// The original is about to go, so the copy must outlast a power cut.
+/// Syncs the copy to disk. The original is about to be overwritten, so the copy must survive a power cut.
 fn flush(path: &Path) -> io::Result<()> {
     File::options().append(true).open(path)?.sync_all()
 }

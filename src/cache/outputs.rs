@@ -29,7 +29,7 @@ pub struct Outputs<'a> {
 
 impl<'a> Outputs<'a> {
     /// Every source must have been looked at through `files` before anything is written.
-    /// `home` is the folder that holds the state's.
+    /// `home` is the folder that contains the state folder, `.fxbake`.
     pub fn new(
         files: &'a Files,
         state: &'a State,
@@ -74,7 +74,7 @@ impl<'a> Outputs<'a> {
             .contains(path)
     }
 
-    /// Whether an input leads to `path` by a link or another spelling.
+    /// Whether `path` is the same file as some input, through a symlink or another spelling.
     pub(super) fn is_linked_source(&self, path: &str) -> bool {
         let real = |path: &str| self.place(path).canonicalize().ok();
         let sources = || {
@@ -129,7 +129,8 @@ impl<'a> Outputs<'a> {
         ))
     }
 
-    /// The names hold the manifest's absolute path. Otherwise a project that was copied with its state would remove the original's outputs.
+    /// The prefix of this manifest's record copies. It hashes the manifest's absolute path, because otherwise a project
+    /// that was copied with its state would remove the original's outputs.
     fn copy_prefix(&self) -> String {
         let manifest = self.files.root().join(self.manifest);
         format!(

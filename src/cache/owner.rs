@@ -60,7 +60,7 @@ pub fn bakes_into(manifest: &Path, folder: &Path) -> bool {
             .is_some_and(|output| is_same_file(output, &root.join(&manifest.output)))
 }
 
-/// `other` as this manifest would name it.
+/// The path of the manifest `other` for messages, relative to this manifest's folder if possible.
 pub fn shown(outputs: &Outputs, other: &Path) -> String {
     relative(&normalized(outputs.files.root()), other)
         .unwrap_or_else(|| other.display().to_string())

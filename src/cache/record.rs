@@ -73,7 +73,7 @@ pub struct RecordEntry {
     pub listings: Vec<Listing>,
 }
 
-/// What a game pays, in bytes, for the outputs of one picture format and resolution.
+/// The download size and video memory, in bytes, of the outputs of one picture format and resolution.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Size {
     pub image: String,
@@ -97,7 +97,7 @@ pub struct Record {
 pub(super) struct Parsed {
     pub header: Option<Header>,
     pub record: Record,
-    /// Every output that any line names, those that a later line replaced included.
+    /// Every output that any line names, including lines that a later one replaced.
     pub listed: Vec<Output>,
     /// The outputs that a build was about to write when it was stopped.
     pub intended: Vec<Output>,
@@ -129,7 +129,7 @@ struct EntryLine {
     sizes: Vec<Size>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     listings: Vec<Listing>,
-    /// A digest of the lists above that describe no file. Damage to the outputs' digests shows by itself, but damage to these would not.
+    /// A checksum of `drawings`, `sizes` and `listings`. A damaged output digest shows up against its file, but these would not.
     #[serde(default)]
     check: String,
 }
@@ -147,7 +147,7 @@ impl RecordEntry {
         }
     }
 
-    /// Takes over the files of `earlier`, and all that is said of them.
+    /// Copies the outputs of `earlier`, with their sizes and listings.
     pub fn keep_outputs_of(&mut self, earlier: &Self) {
         self.outputs.clone_from(&earlier.outputs);
         self.sizes.clone_from(&earlier.sizes);
@@ -329,7 +329,7 @@ impl Parsed {
         });
         let outputs: Vec<_> = outputs.collect::<Option<_>>()?;
         self.listed.extend_from_slice(&outputs);
-        // Records of the first release have no `check`, and neither list.
+        // Accept an entry with no `check` if it has no drawings or sizes either, as in the first release's records.
         let has_lists =
             !(line.drawings.is_empty() && line.sizes.is_empty() && line.check.is_empty());
         if has_lists && line.check != check(&line.drawings, &line.sizes, &line.listings) {

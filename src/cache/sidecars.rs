@@ -1,4 +1,4 @@
-//! What the sidecars in a target's folder need beyond a merge, so that a Unity scene never loses a picture or a sprite.
+//! Keeps the GUIDs and sprites in Unity's `.meta` files stable, so that a scene never loses a picture or a sprite.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
@@ -45,8 +45,8 @@ impl TargetFolder<'_> {
         is_current().unwrap_or(false)
     }
 
-    /// Replaces every provisional GUID in the `.meta` files of one input or atlas.
-    /// A file that exists keeps its GUID, and a colour page must name the one that its normal page really has.
+    /// Replaces every provisional GUID in the `.meta` files of one input or atlas. A `.meta` that exists keeps its GUID.
+    /// References are replaced too, so that a colour page names its normal page's real GUID.
     pub fn assign_guids(&self, files: &mut [NewFile]) {
         self.follow_rename(files);
         let guids = Vec::from_iter(metas(files).filter_map(|file| {
@@ -64,7 +64,7 @@ impl TargetFolder<'_> {
         }
     }
 
-    /// From the file's path in its Unity project, which every clone shares and no other file there has.
+    /// Derives a GUID from the file's path in its Unity project, which is unique there and the same in every clone.
     fn new_guid(&self, name: &str) -> String {
         let place = normalized(&self.place(name));
         let digest = match unity_project(&place).and_then(|top| place.strip_prefix(top).ok()) {
@@ -91,7 +91,7 @@ impl TargetFolder<'_> {
     }
 
     /// If the source of `files` was only renamed or moved, its `.meta` files move along, with their GUIDs and settings.
-    /// A rename shows as a recorded source that is gone, and whose picture had the very bytes of a new one.
+    /// A rename is detected when a recorded source is gone, and its picture had exactly the bytes of a new one.
     fn follow_rename(&self, files: &[NewFile]) {
         let is_gone = |entry: &&RecordEntry| {
             let source = entry.files.first();

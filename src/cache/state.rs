@@ -13,7 +13,7 @@ pub const STATE_FOLDER: &str = ".fxbake";
 const LOCK: &str = "lock";
 const IGNORE: &str = ".gitignore";
 pub(super) const CACHE_FOLDER: &str = "cache";
-/// The cache's size, which saves adding it up after every build.
+/// The file that holds the cache's size in bytes, which saves adding it up after every build.
 pub(super) const CACHE_SIZE: &str = "cache-size";
 /// If the state's folder is a link, the state goes in a folder of this name inside the link's target.
 const NESTED: &str = "fxbake-state";
@@ -166,7 +166,7 @@ fn is_state_file(name: &str) -> bool {
                 .any(|known| kind.starts_with(known)))
 }
 
-/// A link may lead to a folder that holds other people's files, so ours go in a new one inside it.
+/// The folder to use for `path`. A symlink may lead to a folder with other people's files, so a subfolder of it is used.
 pub(super) fn own_folder(path: &Path) -> PathBuf {
     if path.is_symlink() {
         path.join(NESTED)
@@ -183,7 +183,7 @@ pub(super) fn hide_from_git(folder: &Path) {
     }
 }
 
-/// Makes a folder of the state, in place of a file that damage left under its name.
+/// Creates a folder of the state, first removing any plain file that has its name.
 pub(super) fn make_folder(folder: &Path) -> io::Result<()> {
     if folder.is_dir() {
         return Ok(());

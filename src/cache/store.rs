@@ -18,7 +18,7 @@ const USE_RESOLUTION: Duration = Duration::from_secs(600);
 pub struct Store<'a> {
     state: &'a State,
     folder: PathBuf,
-    /// The cache's size before this build first wrote to it. It is `None` inside if the size was not known.
+    /// The cache's size before this build first wrote to it. Unset until that write, and `None` if the size was not known.
     size_before: OnceLock<Option<u64>>,
     added: AtomicU64,
 }
@@ -84,7 +84,7 @@ impl<'a> Store<'a> {
             } else {
                 Some(0)
             };
-            // After a crash, the next build must count again.
+            // Forget the saved size until `trim` saves it again, so that the build after a crash counts afresh.
             self.state.forget(CACHE_SIZE);
             let _ = make_folder(&self.folder);
             size
@@ -138,7 +138,7 @@ impl<'a> Store<'a> {
         }
         entries.sort();
         for (is_in_use, _, key, bytes) in entries {
-            // Some room to spare, so that the next builds need not list the cache again.
+            // Evict unused entries to an eighth below the cap, so that the next builds need not list the cache again.
             let goal = if is_in_use { cap } else { cap - cap / 8 };
             if size > goal && fs::remove_file(self.path(key)).is_ok() {
                 size -= bytes;

@@ -28,7 +28,7 @@ pub struct Status {
     refuses_uploads: bool,
     /// The entries that the shared cache is known to have.
     pub present: HashSet<Digest>,
-    /// The parts that this build has begun to upload.
+    /// The entries, needed by other entries, that this build has begun to upload.
     pub sent: HashSet<Digest>,
     /// The first failure since the store last worked, and whether a warning has been given.
     pub failure: Option<(String, bool)>,
@@ -45,7 +45,7 @@ impl Connection {
         }
     }
 
-    /// Forgets the failure if the store answers again.
+    /// Tests whether the store answers again, and if so clears its failure.
     pub fn probe(&self) {
         let is_back = self
             .backend()

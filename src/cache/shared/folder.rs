@@ -16,8 +16,8 @@ const MOUNT_FOLDERS: [&str; 4] = ["/mnt", "/media", "/net", "/Volumes"];
 pub struct Folder(pub PathBuf);
 
 impl Folder {
-    /// Only the cache's own folder is ever made. Making those above it would put the cache on the local disk
-    /// whenever its drive is away.
+    /// Fails if the cache's drive seems to be missing. Only the cache folder itself is ever created: creating its parents
+    /// would put the cache on the local disk whenever the drive is not mounted.
     fn check_reachable(&self) -> Result<(), Failure> {
         let above = self
             .0
@@ -80,7 +80,7 @@ impl Backend for Folder {
     fn put(&self, key: Digest, bytes: Vec<u8>, on_progress: OnProgress) -> Result<(), Failure> {
         self.check_reachable()?;
         fs::create_dir_all(&self.0)?;
-        // Made as any other file is, so that the rest of the team may read it.
+        // Created with default permissions, and not a temporary file's private ones, so that the rest of the team can read it.
         let mut file = tempfile::Builder::new().make_in(&self.0, |path| File::create_new(path))?;
         for chunk in bytes.chunks(CHUNK) {
             file.write_all(chunk)?;

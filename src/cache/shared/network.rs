@@ -11,14 +11,15 @@ use tokio::time::timeout;
 
 use super::backend::{Failure, LARGEST_ENTRY, OnProgress, SLOWEST_RATE};
 
-/// Frees the thread of a request that hangs. A build stops waiting for it much sooner.
+/// The timeout that frees the thread of a hung request. A build stops waiting for the request much sooner.
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 /// An upload cannot tell its progress, so the store is asked this often whether it is still there.
 const PING_INTERVAL: Duration = Duration::from_secs(1);
-/// A store that answers may still be slow to start a transfer, as when it has just started itself.
+/// The time allowed for a transfer on top of what its size needs. A store that has just started may be slow to begin.
 const GRACE: Duration = Duration::from_secs(20);
 
-/// Large transfers take as long as they need. Plain HTTP is used only where the address or the endpoint asks for it.
+/// The client's timeout is in effect off, so that large transfers can finish. Plain HTTP is allowed, but is used only where
+/// the address or the endpoint asks for it.
 pub const CLIENT_SETTINGS: [(ClientConfigKey, &str); 2] = [
     (ClientConfigKey::Timeout, "1day"),
     (ClientConfigKey::AllowHttp, "true"),
@@ -69,13 +70,13 @@ pub fn known_cause(error: &(dyn Error + 'static)) -> Option<Failure> {
 /// The failure of a request that got no answer.
 pub fn unanswered(error: &(dyn Error + 'static)) -> Failure {
     known_cause(error).unwrap_or_else(|| {
-        // From the socket, DNS or TLS, which never see a credential.
+        // An I/O error is safe to show: it comes from the socket, DNS or TLS, which never see a credential.
         let cause = causes(error).find_map(|cause| cause.downcast_ref::<std::io::Error>());
         Failure::Down(cause.map_or("the request failed".into(), ToString::to_string))
     })
 }
 
-/// A store that refuses an upload may still take other requests.
+/// The failure for an HTTP error status. A failed upload never marks the store as down, since downloads may still work.
 pub fn of_status(status: u16, is_upload: bool) -> Failure {
     match status {
         401 | 403 => Failure::Refused("access is denied; check the credentials".into()),
