@@ -18,7 +18,7 @@ pub struct PictureJob {
     pub context: StepContext,
     /// Whether effects see the source's normal maps.
     pub shows_normals: bool,
-    /// Set for a whole tileset, whose canvas does not grow and whose patterns repeat with this.
+    /// The cell size, if the source is a whole tileset. Its canvas then does not grow, and patterns repeat with the cell.
     pub cell: Option<[u32; 2]>,
     /// For a tileset: a pixel for each cell, as `pixels::regions` gives it.
     pub regions: Option<Arc<RgbaImage>>,

@@ -19,12 +19,12 @@ pub struct LoadedRecipe {
     runtime: OnceLock<RuntimeRecipes>,
 }
 
-/// What draws each channel of a sprite's runtime map, if any step reads that channel.
+/// The recipes that draw the channels of a sprite's runtime map. Each is `None` if no runtime step reads its channel.
 pub struct RuntimeRecipes {
     pub order: Option<Arc<LoadedRecipe>>,
     /// For smooth art, and for pixel art.
     pub distances: [Option<Arc<LoadedRecipe>>; 2],
-    /// Unlike the others it starts from the source, since selectors judge the art as it was drawn.
+    /// Draws the selection's weights. It starts from the source and not the finished frames, as selectors test the original art.
     pub weighing: Option<Arc<LoadedRecipe>>,
 }
 
@@ -41,7 +41,7 @@ impl LoadedRecipe {
         }
     }
 
-    /// Other steps that may use the same pictures.
+    /// A recipe of other steps that shares this one's pictures.
     pub fn with_steps(&self, steps: Vec<Step>) -> Arc<Self> {
         Arc::new(Self::new(Recipe::new(steps), self.pictures.clone()))
     }
@@ -68,7 +68,7 @@ impl LoadedRecipe {
         })
     }
 
-    /// What must run before a picture is resized, and what is left for afterwards. `None` if nothing must.
+    /// The steps that must run before a picture is resized, and those that run after. `None` if none must run before.
     pub fn around_resize(&self) -> Option<&[Arc<Self>; 2]> {
         let split = || {
             Some(

@@ -19,7 +19,7 @@ pub fn is_cpu(name: &str) -> bool {
 /// False where the system shows no GPU. Asking the drivers would load Mesa's software adapter, which takes longer than
 /// outlining hundreds of sprites.
 pub fn may_have_gpu() -> bool {
-    // Those of most drivers, of NVIDIA's on desktops and on Jetson, and of Windows' subsystem for Linux.
+    // The device files of most GPU drivers, of NVIDIA's on desktops, of NVIDIA's on Jetson, and of WSL.
     let devices = ["/dev/dri", "/dev/nvidiactl", "/dev/nvmap", "/dev/dxg"];
     !cfg!(target_os = "linux")
         || devices

@@ -57,8 +57,8 @@ pub fn open(name: Option<&str>) -> Result<(Gpu, String)> {
 
 fn open_device(adapter: &Adapter) -> Result<Gpu> {
     let gpu = Gpu::open(adapter)?;
-    // Where OpenGL is older than 4.2 yet has compute shaders, as NVIDIA's is when asked for 3.3, wgpu 31 binds every
-    // texture to slot 0 and reports nothing. Direct3D may have no compiler that works, as under Wine.
+    // Self-test the backends that can fail silently. Where OpenGL is older than 4.2 yet has compute shaders, as NVIDIA's is
+    // when asked for 3.3, wgpu 31 binds every texture to slot 0. Direct3D may have no compiler that works, as under Wine.
     if matches!(adapter.get_info().backend, Backend::Gl | Backend::Dx12) {
         self_test::run(Executor::Gpu(&gpu))?;
     }
@@ -82,7 +82,7 @@ fn best_first() -> impl Iterator<Item = Adapter> {
                 ..wgpu::InstanceDescriptor::new_without_display_handle_from_env()
             });
             let mut adapters = block_on(instance.enumerate_adapters(backends));
-            // Direct3D may have only FXC, which refuses some valid shaders.
+            // Rank Direct3D last among equals: its only compiler may be FXC, which refuses some valid shaders.
             adapters.sort_by_key(|adapter| adapter.get_info().backend == Backend::Dx12);
             adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
                 DeviceType::DiscreteGpu => 0,

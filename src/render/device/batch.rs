@@ -13,10 +13,10 @@ use crate::diagnostic::Result;
 use crate::pack::shelve;
 use crate::pixels::RgbaImage;
 
-/// A frame with a longer side is drawn alone, which keeps every texture within 8192 or its one frame.
+/// A frame with a longer side gets a texture to itself, so that a shared texture never exceeds 8192 pixels a side.
 const SHARED_SIDE: u32 = 4096;
 
-/// A texture that may be used again has sides that are multiples of this, so that it fits more batches.
+/// The sides of a reusable texture are rounded up to a multiple of this, so that it fits more batches.
 const SPARE_STEP: u32 = 256;
 
 /// Linear light with premultiplied alpha.
@@ -58,7 +58,7 @@ pub fn batches(gpu: &Gpu, sizes: &[[u32; 2]]) -> Vec<std::ops::Range<usize>> {
 impl BatchTexture {
     pub fn new(gpu: &Gpu, label: &str, format: TextureFormat, sizes: &[[u32; 2]]) -> Self {
         let (rects, extent) = shelve(sizes);
-        // Mesa's software adapter compiles a shader again for a texture with a side that is a power of two.
+        // Avoid sides that are powers of two, for which Mesa's software adapter compiles the shader again.
         let is_awkward =
             |side: u32| sizes.len() > 1 && side.is_power_of_two() && side < 2 * SHARED_SIDE;
         let [width, height] = extent.map(|side| side + u32::from(is_awkward(side)));
@@ -79,8 +79,8 @@ impl BatchTexture {
         }
     }
 
-    /// For a compute shader that writes every texel of every frame. The rest of the texture holds anything.
-    /// It is one of `own` or of the device's spares, if one fits.
+    /// A texture for a compute shader that writes every texel of every frame. It is not cleared, so texels outside the
+    /// frames are undefined. It is taken from `own` or from the device's spares, if one fits.
     pub fn for_storage(
         gpu: &Gpu,
         format: TextureFormat,
@@ -151,7 +151,7 @@ impl BatchTexture {
         })
     }
 
-    /// The frames of these indices, of a texture of 4 bytes a texel.
+    /// Downloads the frames at `indices`. The texture must have 4 bytes a texel.
     pub fn download_pictures(&self, gpu: &Gpu, indices: &[usize]) -> Result<Vec<RgbaImage>> {
         self.read(gpu, |rows| {
             let picture =

@@ -56,7 +56,7 @@ pub struct Bindings<'a> {
     pub source: Option<&'a BatchTexture>,
     /// The G-buffer of a mesh.
     pub aux: Option<&'a BatchTexture>,
-    /// Textures of whole numbers. The first holds the ranks of patterns.
+    /// Unsigned integer textures. The first holds the ranks of patterns.
     pub passes: [Option<&'a BatchTexture>; 4],
     pub scene: Option<&'a Uniforms>,
     pub visibility_maps: Option<&'a BatchTexture>,
@@ -76,7 +76,7 @@ impl<'a> Bindings<'a> {
         }
     }
 
-    /// Set it with two offsets: into `steps` and into `scene`.
+    /// Makes the bind group. It takes two dynamic offsets: into `steps` and into `scene`.
     pub fn group(&self, gpu: &'a Gpu) -> BindGroup {
         let layouts = &gpu.layouts;
         let floats = |texture: Option<&'a BatchTexture>| {

@@ -42,7 +42,7 @@ impl Breadcrumbs {
         4 * (self.issued + 1).min(SLOTS) as usize
     }
 
-    /// Marks this submission too, and starts afresh.
+    /// Writes this submission's marker, copies all the markers to `into`, and clears the slots.
     pub fn copy_markers(&mut self, encoder: &mut CommandEncoder, into: &Buffer) {
         let bytes = self.bytes() as u64;
         self.write_marker(encoder);

@@ -16,19 +16,19 @@ use super::spares::Spares;
 use crate::diagnostic::{Diagnostic, Result, bail, contain_panic};
 use crate::files::lock;
 
-/// Transfers are cut into pieces of this size, a quarter of the least that any adapter allows.
+/// Transfers are cut into pieces of this size, a quarter of the lowest buffer limit that an adapter may have.
 pub const BUFFER_BYTES: usize = 64 << 20;
 
 /// The size of wgpu's suballocation blocks. A texture that fits one needs no new memory from the system.
 const MEMORY_BLOCK: u64 = 32 << 20;
-/// The area drawn at once: on a processor what stays in its cache, on a GPU enough to hide a round trip.
+/// The pixels drawn in one batch: for a software adapter what fits the CPU's cache, for a GPU enough to hide a round trip.
 const SOFTWARE_BATCH_PIXELS: u64 = 1 << 19;
 const HARDWARE_BATCH_PIXELS: u64 = 1 << 22;
 
-/// Recording a batch and copying it out take a fraction of the time that encoding it does.
+/// One drawing thread for this many cores, since recording and reading back a batch is much quicker than encoding it.
 const CORES_PER_THREAD: usize = 2;
 const MOST_THREADS: usize = 8;
-/// For another thread's poll to pass on what this one has waited for.
+/// How long to wait for a buffer's map callback, which another thread's poll may be the one to run.
 const MAPPING_PATIENCE: Duration = Duration::from_secs(30);
 
 const AVOID_FXC: &str = "use a build of fxbake with the `static-dxc` feature, or put dxcompiler.dll beside this one, or set WGPU_BACKEND=vulkan";
@@ -83,7 +83,7 @@ impl Gpu {
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let is_llvmpipe = adapter.get_info().name.contains("llvmpipe");
         let is_lavapipe = is_llvmpipe && adapter.get_info().backend == wgpu::Backend::Vulkan;
-        // OpenGL may lack compute shaders, or claim them for a version of its language that has none.
+        // Compute shaders are never used on OpenGL, which may lack them, or claim them for a GLSL version that has none.
         let has_compute = adapter.get_info().backend != wgpu::Backend::Gl;
         let gpu = Self {
             layouts: Layouts::new(&device, &queue, has_compute),
@@ -120,7 +120,7 @@ impl Gpu {
         self.errors.is_lost.load(Ordering::Relaxed)
     }
 
-    /// Runs one job. Any error of the device fails it, and leaves nothing behind for the next.
+    /// Runs one job. Any device error fails the job, and is then cleared so that it does not fail the next.
     pub fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let outcome = contain_panic("the adapter failed", || {
             let result = work();
@@ -253,12 +253,12 @@ impl Gpu {
             bail!("the adapter did not return the result");
         };
         if !Breadcrumbs::are_complete(&views[count]) {
-            // What is on the device can no longer be trusted.
+            // A submission did not run, so the device's contents can no longer be trusted.
             self.errors.is_lost.store(true, Ordering::Relaxed);
         }
         let result = self.check().map(|()| read(&views[..count]));
         drop(views);
-        // A software adapter's buffers are plain memory, which is quick to get.
+        // Keep the buffers for reuse, except on a software adapter, where they are plain memory and cheap to allocate.
         let spent = Spares::default();
         for buffer in buffers.into_iter().filter(|_| !self.is_software) {
             buffer.unmap();

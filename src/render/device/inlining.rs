@@ -1,8 +1,8 @@
 //! Stops Mesa's software Vulkan adapter from compiling a shader again for every draw.
 //!
-//! In Mesa 22.3, lavapipe folds the uniforms that decide branches into a shader each time they are bound. It gives that
-//! up for good once a pipeline is drawn with uniforms that are not newly bound. So a pipeline's first draw follows an
-//! empty one, with the same bindings, by a pipeline that does nothing.
+//! In Mesa 22.3, lavapipe inlines the uniforms that decide branches into a shader each time they are bound. It stops for
+//! good once a pipeline is drawn with uniforms that are not newly bound. So before a pipeline's first draw, an empty draw
+//! is made with the same bindings and a pipeline that does nothing.
 
 use wgpu::{Buffer, Device, RenderPass, RenderPipeline, RenderPipelineDescriptor, ShaderModule};
 
@@ -13,7 +13,7 @@ const LABEL: Option<&str> = Some("empty draw");
 /// What all empty draws share.
 pub struct EmptyDraws {
     module: ShaderModule,
-    /// All zeros. wgpu would leave out a direct draw of nothing.
+    /// Indirect draw arguments, all zeros. The draw is indirect because wgpu skips a direct draw of no vertices.
     arguments: Buffer,
 }
 

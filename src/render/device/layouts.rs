@@ -7,10 +7,10 @@ use super::texture::{describe_texture, view_of};
 use crate::limits::PASS_INPUTS;
 use crate::shader::interface::MATERIAL_MAPS;
 
-/// No adapter asks for coarser offsets into a uniform buffer.
+/// The largest alignment that any adapter requires of offsets into a uniform buffer.
 pub const UNIFORM_ALIGNMENT: usize = 256;
 
-/// In [`Layouts::planes`].
+/// The binding of the first input texture in [`Layouts::planes`].
 pub const FIRST_INPUT_BINDING: usize = 4;
 
 pub struct Layouts {
@@ -24,7 +24,7 @@ pub struct Layouts {
     pub material: BindGroupLayout,
     /// One white texel.
     pub white: TextureView,
-    /// One texel of whole zeros.
+    /// One texel of an unsigned integer texture, set to 0.
     pub zeros: TextureView,
     pub blank_uniforms: wgpu::Buffer,
 }

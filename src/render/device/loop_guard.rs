@@ -11,7 +11,7 @@ use wgpu::util::DeviceExt;
 use super::layouts::{bind_group, layout};
 
 pub const GROUP: u32 = 2;
-/// The loop's turns, which the compiler must not know, and the flag.
+/// The buffer's first contents: the loop's count, kept here so that the compiler cannot fold it, and the flag.
 const START: [u32; 2] = [3, 0];
 
 const GUARDED: &str = "@group(2) @binding(0) var<storage, read_write> loop_guard: array<u32, 2>;

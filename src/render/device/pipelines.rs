@@ -15,7 +15,7 @@ use super::inlining::{EmptyDraw, EmptyDraws};
 use crate::diagnostic::Result;
 use crate::files::{Digest, lock};
 
-/// Editing recipes under `watch` makes new labels without end, so past this many all are dropped.
+/// When this many pipelines are cached, all are dropped. Editing recipes under `watch` would otherwise add them without end.
 const KEPT_PIPELINES: usize = 96;
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
@@ -44,7 +44,7 @@ pub struct Shader {
     pub version: Digest,
 }
 
-/// What a pipeline of either kind is made of.
+/// The inputs that a render pipeline and a compute pipeline both need.
 pub struct Request<'a> {
     pub gpu: &'a Gpu,
     pub shader: &'a Shader,
@@ -70,7 +70,7 @@ impl Pipeline {
     }
 }
 
-/// A thread that finds an empty cell in use waits for it, so nothing is compiled twice.
+/// A thread that finds a cell being filled waits for it, so nothing is compiled twice.
 type Pipelines<P> = Mutex<HashMap<String, Arc<OnceLock<Result<P>>>>>;
 
 struct Compiled {
@@ -156,7 +156,7 @@ impl PipelineCache {
         )
     }
 
-    /// `entries` are its stages, each with the name of its entry point.
+    /// Finds or compiles a pipeline. `entries` has each stage with the name of its entry point.
     fn get<P: Clone>(
         &self,
         request: &Request,
@@ -200,7 +200,7 @@ impl PipelineCache {
             });
             gpu.check().map(|()| pipeline)
         };
-        // What failed is not kept, so that it fails with its own message each time.
+        // A shader that failed is dropped from the cache, so that each attempt reports its error afresh.
         let forget = |_: &_| drop(lock(&self.shaders).remove(&shader.id));
         cell.get_or_init(compile).clone().inspect_err(forget)
     }

@@ -41,7 +41,7 @@ pub struct Linked<'a> {
 pub struct Program<'a> {
     linked: Linked<'a>,
     pub uniforms: Uniforms,
-    /// How many moments have parameters of their own.
+    /// How many moments have a slice in `uniforms`. Later moments use the last.
     moments: usize,
     pub lookups: BatchTexture,
 }
@@ -126,7 +126,7 @@ impl<'a> Linked<'a> {
         }
     }
 
-    /// Whether some pipeline has been made of this text.
+    /// Whether this version of the shader is in the pipeline cache.
     pub fn is_compiled(&self) -> bool {
         self.gpu.pipelines.has(&self.shader)
     }

@@ -25,7 +25,7 @@ impl RenderTargets<'_> {
             .expect("a pass has a target")
             .texture;
         let (width, height) = (texture.width(), texture.height());
-        // A query counts over one pass.
+        // An occlusion query cannot span passes, so a target with queries is drawn in one band.
         let rows = if self.queries.is_some() {
             height
         } else {

@@ -6,7 +6,7 @@ use super::transfer::texel_bytes;
 use crate::files::lock;
 
 pub trait Resource {
-    /// How much of this kind a device keeps.
+    /// The most bytes of spares of this kind that a device keeps.
     const KEPT_BYTES: u64;
 
     fn bytes(&self) -> u64;

@@ -1,4 +1,4 @@
-//! Work for the device on threads of its own. On rayon's it would wait behind every picture that is being encoded.
+//! Runs device work on dedicated threads. In rayon's pool it would queue behind every picture that is being encoded.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -33,7 +33,7 @@ pub fn read_rows<T>(
     read_corner(gpu, texture, [texture.width(), texture.height()], read)
 }
 
-/// The same for the top left part of a texture.
+/// Like [`read_rows`], for the top left part of a texture.
 pub fn read_corner<T>(
     gpu: &Gpu,
     texture: &wgpu::Texture,

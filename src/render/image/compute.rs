@@ -1,4 +1,4 @@
-//! Starts passes as compute shaders, which have all of a GPU. A server's GPU may give fragment shaders a sixtieth of itself.
+//! Runs passes as compute shaders, which can use the whole GPU. On a server GPU, fragment shaders may get a sixtieth of it.
 //!
 //! Dispatches wait until a result is wanted. Their shaders then compile side by side, and they share a submission.
 
@@ -30,14 +30,14 @@ pub struct Dispatches<'a> {
     waiting: Vec<Dispatch<'a>>,
     /// By the address of a stage's parameters: their values at every moment, and their lookups.
     parameters: HashMap<usize, (Buffer, BatchTexture)>,
-    /// Other batches get these only at the end, when all that reads them has been submitted.
+    /// Textures that this batch has finished with. Other batches get them only in `finish`, once all their readers are submitted.
     spent: Spares<wgpu::Texture>,
 }
 
 struct Dispatch<'a> {
     linked: Linked<'a>,
     layout: &'a wgpu::BindGroupLayout,
-    /// Runs of workgroups that are short enough for one submission.
+    /// The dispatch cut into parts that each fit one submission: a bind group and a number of workgroups.
     parts: Vec<(BindGroup, u32)>,
 }
 
@@ -69,7 +69,7 @@ impl<'a> Dispatches<'a> {
         Ok(target)
     }
 
-    /// Lets a later pass draw to a texture that no later pass reads.
+    /// Returns a texture that no later pass reads, so that a later pass can draw to it.
     pub fn release(&mut self, spent: BatchTexture) {
         let usage = spent.texture.usage();
         if usage.contains(wgpu::TextureUsages::STORAGE_BINDING) {
@@ -77,7 +77,7 @@ impl<'a> Dispatches<'a> {
         }
     }
 
-    /// Call it once the result has been read back.
+    /// Hands the batch's textures to the device's spares. Call it once the result has been read back.
     pub fn finish(self) {
         self.gpu.spare_textures.take_over(self.spent);
     }

@@ -8,8 +8,8 @@ use crate::diagnostic::Result;
 use crate::graph::{FrameSpec, Source, Texels};
 use crate::pixels::{Plane, RgbaImage};
 
-/// Takes one map of each of `frames` through the steps that move the art. `map_of` is given a place among `frames`.
-/// A result has the canvas of the last of those steps.
+/// Runs one map of each of `frames` through the steps that move the art. `map_of` returns the map for an index into
+/// `frames`. The results have the canvas size of the last of those steps.
 pub fn carry<'a>(
     steps: &ImageSteps,
     executor: Executor,
@@ -28,7 +28,7 @@ pub fn carry<'a>(
     }
     let sources = firsts.iter().map(|(&address, (position, growths))| {
         let own = frames[*position].source;
-        // With the art's alpha, the map blends and breaks where the art does.
+        // Give the map the art's alpha, so that it blends and breaks up where the art does.
         let mut map = map_of(*position).clone();
         map.pixels_mut()
             .zip(own.art.alphas().bytes)
@@ -57,7 +57,7 @@ pub fn carry<'a>(
         .flat_map(|map| map.pixels_mut())
     {
         match pixel[3] {
-            // A page fills clear normals from their neighbours.
+            // Clear normals stay clear, because composing a page fills them from their neighbours.
             0 if plane == Plane::Normal => {}
             0 => pixel.0 = plane.blank(),
             _ => pixel[3] = 255,

@@ -18,10 +18,10 @@ use crate::shader::interface::{
     FrameInfo,
 };
 
-/// Fewer pixels than this are not worth a thread and a round trip of their own.
+/// The fewest pixels that are worth a separate thread and a round trip to the GPU.
 const LEAST_SHARE: usize = 1 << 17;
 
-/// Builds the graph that a job will need, which the thread that draws would otherwise have to.
+/// Builds a job's graph ahead of time on a worker, so that the drawing thread need not.
 pub fn prepare(job: &PictureJob) {
     let prepared = job.recipe.recipe.prepare(job.context).image;
     steps_of(job, &prepared).prepare();
@@ -52,7 +52,7 @@ pub fn render(executor: Executor, jobs: &[&PictureJob]) -> Vec<Result<Frames>> {
             Err(error) if jobs.len() == 1 || gpu.is_lost() => {
                 share.iter().map(|_| Err(error.clone())).collect()
             }
-            // One job's fault must not fail those that happen to be drawn with it.
+            // Draw each job again alone, so that one faulty job does not fail the others in its batch.
             Err(_) => share.iter().map(alone).collect(),
         };
         results.extend(share.iter().zip(outcomes));
@@ -99,9 +99,9 @@ struct Prepared<'a> {
     job: &'a PictureJob,
     /// By the index of the job's source frame, for each frame that is shown.
     sources: Vec<Option<Source<'a>>>,
-    /// For each run of time.
+    /// One for each run of frames.
     ranks: Vec<RankTables>,
-    /// The indices of its results, in the order in which they are drawn.
+    /// The indices of the job's output frames, in the order in which they are drawn.
     order: Vec<usize>,
 }
 
@@ -247,7 +247,7 @@ fn source<'a>(job: &PictureJob, frame: &'a Frame, growths: &'a [u32]) -> Source<
     }
 }
 
-/// Whether the step from the last row to the first is at most a quarter sharper than the sharpest between other rows.
+/// Whether the image tiles vertically: its last and first rows differ by at most 1.25 times as much as any two adjacent rows.
 fn wraps_around(image: &RgbaImage) -> bool {
     let rows: Vec<&[u8]> = image
         .as_raw()
@@ -267,7 +267,8 @@ fn wraps_around(image: &RgbaImage) -> bool {
     step(rows[0], rows[rows.len() - 1]) <= sharpest + sharpest / 4
 }
 
-/// Each run of time starts with its most covered frame, because that one ranks patterns for all.
+/// The order in which to draw the frames. Each run starts with the frame that has the most visible pixels, because the
+/// first frame drawn sets the pattern ranks for the whole run.
 fn drawing_order(job: &PictureJob) -> Vec<usize> {
     if !job.timeline.is_timed || job.source.frames.len() == 1 {
         return (0..job.timeline.specs.len()).collect();

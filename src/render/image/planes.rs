@@ -66,7 +66,7 @@ impl Batch<'_> {
 
     fn draw(&self, index: usize, dispatches: &mut Dispatches) -> Result<Drawn> {
         let plane = &self.graph.planes[index];
-        // The first frame of each distinct version, and for each frame the index of its own among those.
+        // `firsts` has the first frame of each distinct version of the plane. `index_of` maps every frame to an index into it.
         let (mut firsts, mut known) = (Vec::new(), HashMap::new());
         let index_of = self.frames.iter().enumerate().map(|(position, frame)| {
             if let Kind::Given(given) = plane.kind {
@@ -119,7 +119,7 @@ impl Batch<'_> {
         Ok(drawn)
     }
 
-    /// Frees each texture that no plane which is still to be drawn reads.
+    /// Frees the textures that none of the remaining planes reads.
     fn release_spent_textures(&mut self, dispatches: &mut Dispatches) {
         let count = self.planes.len();
         let later = self.graph.planes[count..]

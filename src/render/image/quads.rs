@@ -77,13 +77,13 @@ impl Quad<'_> {
                 .all(|(one, other)| one.0.is_like(&other.0))
     }
 
-    /// Its one input of floats.
+    /// The texture of the quad's one floating-point input, or a blank.
     pub fn floats<'s>(&'s self, gpu: &'s Gpu) -> &'s TextureView {
         let found = self.inputs.iter().find(|(slot, _)| slot.is_float());
         found.map_or(&gpu.layouts.white, |(slot, _)| &slot.texture.view)
     }
 
-    /// What is bound for each input of whole numbers.
+    /// The texture for each unsigned integer input slot, or a blank.
     pub fn words<'s>(&'s self, gpu: &'s Gpu) -> impl Iterator<Item = &'s TextureView> {
         (0..PASS_INPUTS).map(|index| {
             let found = self.inputs.get(index).filter(|(slot, _)| !slot.is_float());
@@ -91,7 +91,7 @@ impl Quad<'_> {
         })
     }
 
-    /// In the order that `quad.wgsl` reads them. `own` is for the entry point.
+    /// The quad's data, in the order that `quad.wgsl` reads it. `drawn` is its rectangle, and `own` is for the entry point.
     pub fn texels(&self, drawn: Rect, own: [u32; 2]) -> impl Iterator<Item = [u32; 4]> {
         let inputs = self.inputs.iter().flat_map(|(slot, frame)| {
             let arguments = if let Input::Derived(request) = slot.input {
@@ -160,7 +160,8 @@ pub fn wgsl(shading: &Shading, quad: &Quad) -> String {
     } else {
         ("vec4u", "bitcast<vec4u>")
     };
-    // These two bound loops, which a compiler can then unroll. The parts of a blur do not use the first.
+    // `shrink` and `samples` bound loops, so they are written as constants for the compiler to unroll. Blur passes do not
+    // use `shrink`.
     let shrink = if shading.functions[0] == Function::Prelude("enter") {
         info.shrink
     } else {

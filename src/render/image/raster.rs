@@ -1,6 +1,6 @@
 //! Starts a pass as a fragment shader: for a model's samples, and wherever `compute` cannot.
 //!
-//! What each quad is told lies in a texture, since OpenGL 3.3 has no storage buffers.
+//! The quads' data is passed in a texture, since OpenGL 3.3 has no storage buffers.
 
 use wgpu::{BindingResource, TextureFormat};
 

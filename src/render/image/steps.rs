@@ -72,7 +72,7 @@ impl<'a> ImageSteps<'a> {
         }
     }
 
-    /// The steps that move the art, and their places among all the steps.
+    /// The indices of the steps that move the art, and those steps.
     pub fn movers(&self) -> (Vec<usize>, Vec<Step>) {
         self.steps
             .iter()
@@ -101,7 +101,7 @@ impl<'a> ImageSteps<'a> {
         }
     }
 
-    /// Whether frames of a run of time share their ranks, so that the first of them to be drawn matters.
+    /// Whether any pass ranks a pattern. The frames of a run then share their ranks, so it matters which is drawn first.
     pub fn has_ranks(&self) -> bool {
         self.steps
             .iter()

@@ -8,12 +8,12 @@ use glam::Vec2;
 use crate::mesh::{BakeVertex, MappedPart, TextureSet};
 use crate::scene::Part;
 
-/// In texels. A triangle at least this thick has texels of its own near all of it.
+/// In texels. A triangle thicker than this covers enough texel centres, and needs no strip.
 const THICK: f32 = 2.0;
-/// In texels: half of a texel's diagonal, so that a strip holds the texel under each of its points.
+/// In texels: just over half a texel's diagonal, so that a strip covers the centre of every texel that its edge crosses.
 const HALF_WIDTH: f32 = 0.75;
 
-/// A strip along each thin triangle at the border of an island. Inside one, its neighbours stand in for it.
+/// A strip along each thin triangle at the border of a UV island. Inside an island, neighbouring triangles fill the texels.
 pub fn around_thin_triangles(set: &TextureSet) -> impl Iterator<Item = MappedPart> {
     set.parts
         .iter()

@@ -1,7 +1,7 @@
 //! A grid from which a shader reads the centroid of the surface around any point.
 //!
-//! On a flat face that lies in the face, at a convex edge behind it, and in a crease in front. Unlike the angles between
-//! triangles it needs no welded mesh, and finds the crease where two parts pass through each other.
+//! The centroid lies in the surface on a flat face, behind it at a convex edge, and in front of it in a crease. Unlike the
+//! angles between triangles, this needs no welded mesh, and finds the crease where two parts pass through each other.
 
 use glam::{Vec3, Vec4};
 use wgpu::TextureFormat;
@@ -12,7 +12,7 @@ use crate::render::device::gpu::Gpu;
 use crate::scene::{Part, spread_points};
 use crate::shader::interface::{GRID_TEXTURE_WIDTH, SceneInfo};
 
-/// Along the model's longest side.
+/// The number of cells along the model's longest side.
 const CELLS: f32 = 96.0;
 const BORDER: f32 = 3.0;
 const POINTS: usize = 1 << 19;
@@ -33,7 +33,7 @@ pub fn grid(gpu: &Gpu, parts: &[&Part], scene: &mut SceneInfo) -> BatchTexture {
             .map(|axis| cell[axis] as usize * strides[axis])
             .sum::<usize>()] += place.extend(1.0);
     }
-    // Twice over each axis comes near to a bell. The empty border keeps rows from running into each other.
+    // Two passes of a 1-2-1 filter on each axis approximate a Gaussian. The empty border keeps rows from bleeding together.
     for stride in strides.repeat(2) {
         let near = |at: usize| cells.get(at).copied().unwrap_or_default();
         cells = (0..cells.len())

@@ -14,7 +14,7 @@ pub struct Environment(Vec<Vec4>);
 
 impl Environment {
     pub fn new(panorama: &Panorama) -> Self {
-        // Each light is a direction, and its radiance times its solid angle with that angle in w.
+        // Each texel becomes a light: a direction, and a vector with radiance times solid angle in xyz and the solid angle in w.
         let lights = |width: usize| {
             let shrunk = panorama.shrunk(width);
             let light = |(index, &radiance): (usize, &Vec3)| {

@@ -46,17 +46,17 @@ const MAPS: [MapSlot; MATERIAL_MAPS] = [
 pub struct Materials {
     groups: Vec<BindGroup>,
     maps: Vec<Vec<(TextureView, Sampler)>>,
-    /// Each one's place in the order of drawing, so that a decal wins over the opaque face that it lies on.
+    /// Each material's position in the draw order. Translucent ones come last, so that a decal wins over the face under it.
     pub order: Vec<usize>,
     pub constants: Vec<(String, u32)>,
-    /// A bit for each of [`EXTENSION_INPUTS`] that any material has, and for each that any has a map of.
+    /// Bit masks over [`EXTENSION_INPUTS`]: the inputs that any material has, and those that any material has a map for.
     pub extension_bits: u32,
     pub extension_maps: u32,
     skipped: SkippedSteps,
 }
 
 impl Materials {
-    /// A map is left out unless one of the members that it decides `is_needed`.
+    /// Uploads the materials. A map is skipped unless `is_needed` is true for one of the `Surface` members that it feeds.
     pub fn new(
         gpu: &Gpu,
         scene: &Scene,
@@ -125,7 +125,7 @@ impl Materials {
                     },
                 ));
             }
-            // OpenGL takes an array of one layer for a plain texture.
+            // OpenGL would treat an array of one layer as a plain 2D texture, so add a second.
             if images.len() == 1 {
                 images.push(images[0]);
             }
@@ -134,7 +134,7 @@ impl Materials {
             } else {
                 upload(gpu, &images, false)
             };
-            // They share the first one's filters, and the shader clamps or mirrors each.
+            // The extension maps share one sampler, with the first map's filters. It repeats, and the shader clamps or mirrors.
             let repeating = layered.first().map(|&(_, map)| MapRef {
                 wrap: [Wrap::Repeat; 2],
                 ..map.clone()
@@ -160,7 +160,7 @@ impl Materials {
         Ok(materials)
     }
 
-    /// The group of a part's material, as it is in `changed` if a clip has changed it.
+    /// The bind group of a part's material. `changed` has the materials that a clip has animated, which replace the scene's.
     pub fn group(
         &self,
         gpu: &Gpu,
@@ -170,7 +170,8 @@ impl Materials {
     ) -> BindGroup {
         let (index, own) = (part.material, &scene.materials[part.material]);
         let skipped = self.skipped.by_node.get(part.node).copied().unwrap_or(0);
-        // Thickness follows the part's scale and a step may pass its node over, so then the part has a group of its own.
+        // A part needs a separate bind group if its material has a thickness, which scales with the part, or a step skips
+        // its node.
         let is_apart = own.extension_input("thickness").is_some() || skipped != 0;
         match changed.get(&index).or(is_apart.then_some(own)) {
             Some(material) => self.bind(gpu, index, material, part.scale, skipped),
@@ -209,7 +210,7 @@ impl Materials {
     }
 }
 
-/// Each with its layer's index, in the order of the material's array.
+/// The material's extension maps, each with its index in `EXTENSION_INPUTS`, in the order of the texture array's layers.
 fn extension_maps(material: &Material) -> impl Iterator<Item = (usize, &MapRef)> {
     material
         .extension_inputs
@@ -293,7 +294,7 @@ fn sampler(gpu: &Gpu, map: Option<&MapRef>, subject: Subject) -> Sampler {
         }
     };
     let mut filters = map.map(|map| map.filters).unwrap_or_default();
-    // The baked map will be magnified too, so it must hold only the art's own colours.
+    // Pixel art is sampled with no filtering at all: the baked map will be magnified too, and must hold no blended colours.
     if subject == Subject::Texture && filters.magnifies_nearest {
         (filters.minifies_nearest, filters.skips_mips) = (true, true);
     }

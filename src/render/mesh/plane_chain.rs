@@ -29,7 +29,7 @@ pub struct PlaneChain<'a> {
 
 /// One frame of a batch of samples.
 pub struct Rendered {
-    /// Among the job's frames.
+    /// The frame's index in the job.
     pub index: usize,
     /// The pixels that have samples.
     pub crop: Rect,

@@ -149,7 +149,7 @@ impl<'a> Rasterizer<'a> {
     }
 
     pub fn draw(&self, bindings: Bindings, views: &[MeshView]) -> Result<Samples> {
-        // The shader tells the first layer by a G-buffer of one texel, so a spare rectangle keeps a real one wider.
+        // The shader detects the first layer by a G-buffer one texel wide, so add a spare rectangle to keep a real one wider.
         let sizes = Vec::from_iter(
             views
                 .iter()

@@ -9,7 +9,7 @@ use crate::scene::{Part, Vertex};
 use crate::settings::Light;
 use crate::shader::interface::SceneInfo;
 
-/// Centred on a model's box at rest.
+/// A `SceneInfo` centred on the model's bounding box at rest.
 pub fn around(parts: &[&Part], pixel_width: f32) -> SceneInfo {
     let (low, high) = bounds(parts, |vertex| vertex.rest.into());
     let extent = high - low;
@@ -45,7 +45,7 @@ pub fn upload(gpu: &Gpu, scenes: &[SceneInfo]) -> Uniforms {
     )
 }
 
-/// The box around some point of every vertex; at the origin if there are none.
+/// The bounding box of `point` over all vertices, or a point at the origin if there are none.
 pub fn bounds(parts: &[&Part], point: impl Fn(&Vertex) -> Vec3) -> (Vec3, Vec3) {
     let points = parts.iter().flat_map(|part| &part.vertices).map(point);
     let (low, high) = points.fold((Vec3::MAX, Vec3::MIN), |(low, high), point| {

@@ -23,7 +23,8 @@ const LARGEST_MAP: f32 = 2048.0;
 /// Empty texels around the model.
 const BORDER: f32 = 2.0;
 
-/// Fits a map with texels of about `texel` to a pose. They lie on one grid for every pose, so that what stands still has a still shadow.
+/// Fits a shadow map to a pose, with texels about `texel` world units wide. They are snapped to one grid for every pose, so
+/// that the shadow of a part that stands still does not shimmer.
 pub fn fit_shadow_map(scene: &mut SceneInfo, parts: &[&Part], texel: f32) {
     let rotation = basis_with_z_up(
         scene

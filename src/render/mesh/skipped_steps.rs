@@ -1,4 +1,4 @@
-//! Which steps pass over which of a model's materials and nodes.
+//! Which steps skip which of a model's materials and nodes.
 
 use crate::effects::{Selectors, Step};
 use crate::plan::names::NameGlobs;
@@ -10,7 +10,7 @@ pub struct SkippedSteps {
     pub by_node: Vec<u64>,
 }
 
-/// A step's globs, and whether it acts on what they match or on the rest.
+/// A step's index, its globs, and `true` if the step acts on what they match or `false` if on the rest.
 type Limit = (usize, NameGlobs, bool);
 
 impl SkippedSteps {

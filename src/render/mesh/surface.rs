@@ -22,7 +22,7 @@ use crate::scene::{Material, Part, Scene, spread_points};
 use crate::shader::interface::{PATTERN_LEVELS, SceneInfo};
 use crate::shader::{Values, WITHOUT_PLANES, linked_name};
 
-/// A pattern is ranked over the square of this many points of the surface.
+/// A pattern is ranked at `PROBE_SIDE` squared points of the surface.
 const PROBE_SIDE: u32 = 256;
 
 pub struct SurfaceShader<'a> {

@@ -24,7 +24,7 @@ pub struct Surroundings {
 }
 
 impl Surroundings {
-    /// Notes in `scene` how to read the maps.
+    /// Measures what the steps need, and writes into `scene` how the shader is to read the results.
     pub fn measure(
         gpu: &Gpu,
         surface: &SurfaceShader,
@@ -59,7 +59,7 @@ impl Surroundings {
     }
 }
 
-/// The skies' deposits, one below the other.
+/// Builds the deposit of each sky that has one, and uploads them one below the other in one texture.
 fn deposits(
     gpu: &Gpu,
     surface: &SurfaceShader,

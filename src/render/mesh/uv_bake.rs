@@ -48,15 +48,15 @@ const MAPS: [MapTarget; 5] = [
     MapTarget { plane: Plane::Emissive, wgsl_type: "vec4f", format: COLOR_FORMAT, members: &["emission"] },
 ];
 
-/// Sets that one recipe is drawn on.
+/// Texture sets that are drawn with one recipe.
 struct Bake<'a> {
     recipe: &'a Recipe,
     sets: Vec<&'a TextureSet>,
     planes: &'a [Plane],
-    /// What the steps measure, and the width of a texel on it.
+    /// The geometry that the steps take measurements from, and the width of a texel on it in world units.
     parts: Vec<&'a Part>,
     texel_width: f32,
-    /// Whether the steps lay their result over nothing, and not over the material.
+    /// Whether the steps start from a black surface, and not from the material.
     is_overlay: bool,
 }
 
@@ -91,7 +91,8 @@ pub fn render(gpu: &Gpu, job: &TextureJob) -> Result<Frames> {
                 sets: vec![&overlay.probes],
                 planes: &Overlay::PLANES,
                 parts: overlay.surface.iter().collect(),
-                // The border is then drawn as a ramp, on which it can be found between two points.
+                // A wide texel makes the shader draw the border as a ramp, so that its position can be interpolated between
+                // points.
                 texel_width: 3.0 * overlay.cell,
                 is_overlay: true,
             }),
@@ -205,7 +206,7 @@ fn draw(gpu: &Gpu, job: &TextureJob, bake: Bake) -> Result<Vec<Frame>> {
     sets.into_iter().zip(&meshes).map(bake).collect()
 }
 
-/// The materials whose pictures are repainted whole, with each map lying over the baked picture as it is.
+/// The materials that are repainted, with their texture transforms removed so that each map lies 1:1 on the baked texture.
 fn repainted_materials(job: &TextureJob) -> BTreeMap<usize, Material> {
     let sets = job.layout.sets.iter();
     let repainted = sets.filter(|set| set.mapping == Mapping::Repainted);

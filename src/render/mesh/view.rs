@@ -36,7 +36,7 @@ pub fn emission(gpu: &Gpu, executor: Executor, job: &ViewJob) -> Result<Frames> 
     draw(gpu, executor, job, Shading::Emission)
 }
 
-/// `shown` is what the colour plane has.
+/// `shown` is the shading of the colour plane.
 fn draw(gpu: &Gpu, executor: Executor, job: &ViewJob, shown: Shading) -> Result<Frames> {
     let (shots, times) = (&job.shots, job.timeline.times());
     let context = JobContext {
@@ -70,7 +70,7 @@ fn draw(gpu: &Gpu, executor: Executor, job: &ViewJob, shown: Shading) -> Result<
     )?;
     surface.rank_patterns(gpu, &parts, scene, times.len() / 2)?;
 
-    // Flat bands take no occlusion.
+    // Cel shading gets no ambient occlusion, which would spoil its flat bands.
     let occlusion = if surface.writes("bands") {
         0.0
     } else {
@@ -167,7 +167,7 @@ fn draw(gpu: &Gpu, executor: Executor, job: &ViewJob, shown: Shading) -> Result<
     };
     let all: Vec<usize> = (0..job.timeline.specs.len()).collect();
     if job.timeline.is_timed && effects.steps.has_ranks() {
-        // A chain ranks a run's patterns on the first frame that it is given, which must be the most covered.
+        // A chain ranks a run's patterns on the first frame that it draws, so first draw each run's most covered frame.
         let mut coverage = vec![0; all.len()];
         views.draw(
             &all,
@@ -204,7 +204,7 @@ fn draw(gpu: &Gpu, executor: Executor, job: &ViewJob, shown: Shading) -> Result<
     Ok(result)
 }
 
-/// Only what the job needs, since a driver translates even the code that a constant rules out.
+/// The shader text, with only the files that the job needs: a driver translates even code that a constant rules out.
 fn entry_points(job: &ViewJob) -> String {
     let has_extensions = job.scene.materials.iter().any(|material| {
         EXTENSION_INPUTS

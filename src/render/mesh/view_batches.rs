@@ -99,7 +99,7 @@ impl ViewRenderer<'_> {
                     run.iter()
                         .map(|&index| self.prepare(index, &parts, &meshes, scene)),
                 );
-                // They belong to this pose alone, so its frames cannot wait for those of the next.
+                // The surroundings belong to this pose alone, so its frames cannot share a batch with the next pose's.
                 if !surroundings.is_empty() {
                     self.flush(
                         std::mem::take(&mut queue),

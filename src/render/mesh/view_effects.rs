@@ -24,7 +24,7 @@ pub struct ViewEffects<'a> {
 }
 
 impl<'a> ViewEffects<'a> {
-    /// `own` are the steps that `steps` runs. The model is rendered once more for each of their selections.
+    /// `own` is the list of steps that `steps` runs. The model is rendered once more for the mask of each of their selections.
     pub fn new(
         gpu: &Gpu,
         executor: Executor<'a>,

@@ -75,7 +75,7 @@ pub fn finish(job: &ViewJob, frame: &mut Frame, growth: u32) {
             .map(|pixel| f32::from(pixel[3]))
             .sum::<f32>()
     };
-    // An effect that fades the picture or eats it away takes its shadow too.
+    // The fraction of the sprite's coverage that is left after its effects. The shadow fades by the same amount.
     let left = frame.maps.remove(&Plane::Opacity).map_or(1.0, |before| {
         (cover(&frame.image) / cover(&before).max(1.0)).min(1.0)
     });

@@ -1,6 +1,6 @@
 //! Depth maps that tell what blocks a point's view: of the sky above it, or all around, for ambient occlusion.
 //!
-//! The model is drawn into one depth map for each of many directions, and a point sees along one if it is the nearest
+//! The model is drawn into one depth map for each of many directions. A point is open in a direction if it is the nearest
 //! thing in that map. A sky's rays lie around its "up", and each of their maps is sheared so that its ray is vertical.
 
 use glam::{Mat4, Vec3};
@@ -31,7 +31,7 @@ pub fn depth_maps(
     meshes: &[Mesh],
     scene: &mut SceneInfo,
 ) -> Result<Option<BatchTexture>> {
-    // Each is a vertex function, a number of maps and the size that they take together. The rays' must lie at the top left.
+    // A block is a vertex entry point, a number of maps and their total size. The sky's block must come first, at the top left.
     let (mut blocks, mut rows) = (Vec::new(), 0);
     for (index, sky) in skies.iter().enumerate() {
         if let &SkyVisibility::Rays { up } = sky {

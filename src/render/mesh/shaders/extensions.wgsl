@@ -14,7 +14,7 @@ fn has_extension(index: i32) -> bool {
     return ((EXTENSION_BITS >> u32(index)) & 1u) == 1u;
 }
 
-// The stored values, or white.
+// The texel of an extension's map, with no sRGB decoding, or white if there is no map.
 fn extension_texel(index: i32, uvs: vec4f) -> vec4f {
     if ((EXTENSION_MAP_BITS >> u32(index)) & 1u) == 0u {
         return vec4(1.0);

@@ -42,7 +42,7 @@ struct Response {
     ambient: vec3f,
 }
 
-// What an effect's mask covers has none of the material's extensions. `material.volume.w` is the F0 of its IOR.
+// Where an effect's mask covers the surface, the material's extensions fade out. `material.volume.w` is the F0 of its IOR.
 fn evaluate_brdf(point: Surface, in: Vertex) -> Response {
     let normal = in_view_space(point.normal);
     let view = in_view_space(point.view);
@@ -72,13 +72,13 @@ fn shade(point: Surface, in: Vertex, sunlight: f32) -> vec4f {
     let banded = point.color * mix(point.shadow_color, vec3(1.0), level) * (scene.sun.rgb + scene.ambient.rgb) / FULL_LIGHT;
 
     let color = select(plain, banded, point.bands > 0.0) + point.emission;
-    // Some of the sun's share too, since less of its bounced light reaches a crease.
+    // Occlusion also takes some of the direct light, since less of the sun's bounced light reaches a crease.
     let share = luminance(ambient + 0.3 * direct) / max(luminance(color), 1e-6);
     return vec4(color, select(share, 0.0, material_is(MATERIAL_UNLIT) || point.bands > 0.0));
 }
 
-// A sprite has no background to refract, so transmission becomes alpha, in a colour that gives the glass's tint over
-// white. At most three quarters pass, and nothing edge-on.
+// A sprite has no background to refract, so transmission becomes alpha, with a colour that gives the glass's tint over
+// white. At most three quarters of the light passes, and none at grazing angles.
 fn with_transmission(start: Surface, uvs: vec4f) -> Surface {
     var point = start;
     var clearness = material.transmission * (1.0 - point.metallic);

@@ -77,7 +77,7 @@ fn takes_step(step: u32) -> bool {
     return ((material.skipped_steps[step >> 5u] >> (step & 31u)) & 1) == 0;
 }
 
-// A step's result where its selection has some weight. What cannot be mixed follows the greater share.
+// Blends a step's result by its selection's weight. Members that cannot be blended come from the side with more weight.
 fn mix_surfaces(before: Surface, after: Surface, weight: f32) -> Surface {
     var point = before;
     if weight >= 0.5 {

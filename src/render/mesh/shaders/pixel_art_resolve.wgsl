@@ -1,5 +1,5 @@
-// Picks one of each pixel's 3 x 3 samples, as a pixel artist would choose its colour: that of what covers most of it,
-// unless something too thin to cover most of any pixel passes through.
+// Picks one of each pixel's 3 x 3 samples, as a pixel artist would. The surface that covers most of the pixel wins, unless
+// a line passes through that is too thin to cover most of any pixel.
 
 const MAJORITY = 5;
 const CENTER_SAMPLE = 4;
@@ -43,7 +43,7 @@ fn is_thin_line(corner: vec2i, limit: f32, count: i32) -> bool {
     let totals = lines[0] + lines[1];
     let across = i32(totals.y < totals.x);
     let ends = vec2(lines[0][1 - across], lines[1][1 - across]);
-    // The rim of something solid does not go on past this pixel.
+    // A line continues past this pixel, which the rim of a solid shape does not.
     let goes_on = max(ends.x, ends.y) < 2 * MAJORITY || min(ends.x, ends.y) >= 2;
     return count > beside[0][across] && count >= beside[1][across] && goes_on && ends.x + ends.y >= 2;
 }
@@ -65,7 +65,7 @@ fn fs_resolve_pixel_art(@builtin(position) at: vec4f) -> FragmentOutput {
     }
     let limit = min(nearest + scene.depth_gap, BEYOND_ALL);
     let count = count_nearer(corner, limit);
-    // What an effect is cutting away clears `has_lines`. Kept as a thin line, it would come back after it had gone.
+    // An effect that cuts the surface away clears `has_lines`. Otherwise the last sliver would reappear as a thin line.
     let shows_nearest = count >= MAJORITY || (all_have_lines && is_thin_line(corner, limit, count));
     let is_empty = !shows_nearest && count_nearer(corner, BEYOND_ALL) < MAJORITY;
     var candidates = 0u;
@@ -83,7 +83,7 @@ fn fs_resolve_pixel_art(@builtin(position) at: vec4f) -> FragmentOutput {
         }
         best = select(best, vec2(cost, f32(index)), ((candidates >> u32(index)) & 1u) == 1u && cost < best.x);
     }
-    // A fence or grass keeps its share of holes only if one fixed sample decides.
+    // Alpha-tested surfaces, such as fences and grass, use the centre sample. Voting would change how much of them is holes.
     let chosen = scene.source.xy + sample_of(corner, select(i32(best.y), CENTER_SAMPLE, (marks & GEOMETRY_CUT_OUT) != 0u));
     return FragmentOutput(textureLoad(source_texture, chosen, 0), textureLoad(aux_texture, chosen, 0));
 }

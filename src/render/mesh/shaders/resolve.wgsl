@@ -8,7 +8,7 @@ struct Params {
     samples: u32,
 }
 
-// The indices of the choices: 0 or 1, and the samples along a side less 1.
+// The indices of the choices: `OCCLUSION` is 0 or 1, and `SAMPLES` is the samples along a pixel's side, minus 1.
 override OCCLUSION: u32;
 override SAMPLES: u32;
 
@@ -25,7 +25,7 @@ fn occluded(sample: vec2i) -> f32 {
         let there = geometry(sample + vec2i(offset));
         let towards = vec3(offset * vec2(1.0, -1.0) / f32(samples_per_side()), (here.depth - there.depth) * pixels_per_unit);
         let distance = max(length(towards), 1e-3);
-        // The bias passes over the facets of a surface that is shaded as smooth.
+        // The bias of 0.2 ignores the facets of a smooth-shaded surface.
         let rise = saturate(dot(here.normal, towards) / distance - 0.2);
         sum += select(0.0, rise * saturate(2.0 - distance / params.radius), there.present);
         heading = GOLDEN_ROTATION * heading;
@@ -45,7 +45,7 @@ fn row_sum(at: vec2i) -> vec4f {
     return sum;
 }
 
-// It is drawn over the crop alone, and its source is the samples.
+// This pass covers only the frame's crop, and its source is the supersampled picture.
 fn image(pixel: Pixel) -> vec4f {
     let samples = i32(SAMPLES) + 1;
     let corner = pixel.at * samples;

@@ -3,7 +3,8 @@
 override SKY_ROWS: u32 = 1u;
 override MEASURES_OCCLUSION: bool = false;
 override MEASURES_CURVATURE: bool = false;
-// The steps start from nothing, so that their result is their own alone. Selections still judge the material.
+// For an overlay, the steps start from a black surface, so that the result has only what they add. Selections still test
+// the real material.
 override IS_OVERLAY: bool = false;
 
 const GOLDEN_ANGLE = 2.39996323;
@@ -49,7 +50,7 @@ fn ao_axes(heading: vec2f, map: i32) -> mat3x3f {
     return mat3x3(vec3(-heading.y, 0.0, heading.x), vec3(-heading.x * rise, out, -heading.y * rise), vec3(heading.x * out, rise, heading.y * out));
 }
 
-// In maps from the top left of them all, and a depth.
+// A position in one of the occlusion maps. xy is in whole maps from the top left of their grid, and z is the depth.
 fn ao_map_position(position: vec3f, axes: mat3x3f, map: i32) -> vec3f {
     let cell = vec2(map & (AO_COLUMNS - 1), map >> whole_log2(f32(AO_COLUMNS)));
     return vec3(vec2f(cell), 0.0) + 0.5 - (position - scene.bounding_sphere.xyz) * axes / (2.0 * scene.bounding_sphere.w);
@@ -62,7 +63,7 @@ fn vs_ao_map(in: Vertex, @builtin(instance_index) map: u32) -> MapVertex {
     return in_viewport(in, place.xy * f32(AO_SIDE) / vec2f(scene.ao_maps.zw), place.z);
 }
 
-// The share of the directions above a point that nothing blocks, weighted as light from them would be.
+// The cosine-weighted fraction of the hemisphere above a point that nothing blocks.
 fn ambient_visibility(point: Surface) -> f32 {
     let position = point.position + point.smooth_normal * 3.0 * scene.bounding_sphere.w / f32(AO_SIDE);
     var heading = vec2(1.0, 0.0);
