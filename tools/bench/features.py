@@ -13,7 +13,17 @@ from .workload import Workload
 
 ATLAS = "[atlas.a]"
 OUTLINE = 'recipe = [{ effect = "outline", width = 3 }]'
-ALL_FORMATS = "json phaser aseprite godot libgdx sparrow unity unreal bevy".split()
+ALL_FORMATS = [
+    "json",
+    "phaser",
+    "aseprite",
+    "godot",
+    "libgdx",
+    "sparrow",
+    "unity",
+    "unreal",
+    "bevy",
+]
 
 # Keys that are added to the outlined atlas.
 FEATURES = {
