@@ -19,7 +19,7 @@ struct Params {
     power: f32,
     /// How ragged the snow's border is. @default 0.5 @range 0 1
     crumble: f32,
-    /// How deep it looks, in the model's units: its lip, its drifts, and the relief that it fills. Unless set, a fifth of `patch_size`, or 0 when it is baked onto pixel art. @optional @range 0 1000000 @slider 0 0.4
+    /// How deep it looks, in the model's units: its lip, its drifts, and the relief that it fills. Unless set, a fifth of `patch_size`, or 0 when it is baked onto pixel art. Caps have a deeper default, which suits the model's size. @optional @range 0 1000000 @slider 0 0.4
     thickness: f32,
     /// The size of its features, in the model's units. Unless set, 0.4, less on a model under 0.8 across and more on one over 20, or a tenth of `tile`. @optional @range 0.000001 1000000 @slider 0.05 2
     patch_size: f32,

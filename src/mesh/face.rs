@@ -45,10 +45,14 @@ impl<'a> Face<'a> {
         area_normal(self.positions()).length() / 2.0
     }
 
+    pub fn uv(&self, set: usize, point: Vec3) -> Vec2 {
+        let uvs = self.corners.map(|corner| Vec2::from(corner.uv[set]));
+        uvs[0] * point.x + uvs[1] * point.y + uvs[2] * point.z
+    }
+
     /// The nearest texel of a map.
     pub fn texel(&self, map: &MapRef, point: Vec3) -> [u8; 4] {
-        let uvs = self.corners.map(|corner| Vec2::from(corner.uv[map.uv_set]));
-        let uv = uvs[0] * point.x + uvs[1] * point.y + uvs[2] * point.z;
+        let uv = self.uv(map.uv_set, point);
         let picture = &self.scene.images[map.image];
         picture[map
             .texel(map.locator()(&[uv.into(); 2]), picture.dimensions().into())

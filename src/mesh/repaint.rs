@@ -3,12 +3,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::{Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
 
 use super::material_groups::{Instance, MaterialGroup};
 use super::texture_set::{BakeVertex, MappedPart, Mapping, TextureSet};
 use crate::pixels::RgbaImage;
-use crate::scene::{MapRef, Part, Scene, Vertex, Wrap};
+use crate::scene::{MapRef, Part, Scene, Vertex};
 
 const WHITE: [f32; 4] = [1.0; 4];
 const TANGENT: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
@@ -141,8 +141,7 @@ fn brightest_texels(
     for corners in surface.triangles() {
         let uvs = corners.map(|corner| locate(&surface.vertices[corner].uv));
         let middle = uvs.iter().sum::<Vec2>() / 3.0;
-        let inside = Vec2::from([0, 1].map(|axis| wrapped(middle[axis], map.wrap[axis])));
-        let cell = (inside * size).min(size - 1.0).as_uvec2();
+        let cell = UVec2::from(map.texel(middle, picture.dimensions().into()));
         let texel = picture[cell.into()].0;
         let score = brightness(texel).element_sum();
         for corner in corners {
@@ -152,12 +151,4 @@ fn brightest_texels(
         }
     }
     best.into_iter().map(|(_, sample)| sample).collect()
-}
-
-fn wrapped(at: f32, wrap: Wrap) -> f32 {
-    match wrap {
-        Wrap::Repeat => at.rem_euclid(1.0),
-        Wrap::Mirror => 1.0 - (at.rem_euclid(2.0) - 1.0).abs(),
-        Wrap::Clamp => at.clamp(0.0, 1.0),
-    }
 }

@@ -229,11 +229,7 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
 
 /// A recipe is checked again here, now that the colours of its palette files are known.
 fn load_variants<'a>(recipes: &Recipes, input: &'a Input) -> Result<Vec<LoadedVariant<'a>>> {
-    let subject = match (&input.source, &*input.kind) {
-        (Source::Picture(_), _) => Subject::Picture,
-        (_, TargetKind::Texture(_)) => Subject::Texture,
-        _ => Subject::View,
-    };
+    let subject = input.subject();
     let load = |variant: &'a Variant| {
         let recipe = recipes.of(&variant.recipe)?;
         match recipe.recipe.errors(subject).into_iter().next() {

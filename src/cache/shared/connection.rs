@@ -139,6 +139,10 @@ impl Connection {
                     self.upload(part, folder, replace, on_progress);
                 }
             }
+            if is_pointless(&lock(&self.status)) {
+                // A part may have failed.
+                return Ok(false);
+            }
             backend.put(key, stored, on_progress).map(|()| true)
         });
         match uploaded {

@@ -10,14 +10,12 @@ use super::bvh::Spot;
 use crate::diagnostic::Result;
 use crate::effects::CapShape;
 use crate::mesh::binding::{Anchor, BoundVertex, bind};
+use crate::mesh::face;
 use crate::mesh::motion::Pose;
 use crate::mesh::pose::{Bounds, Deformer, Placement, check_reach, wound};
-use crate::pixels::Color;
 use crate::scene::{AddedPrimitive, AlphaMode, Property, Scene, triangles};
 
 const LEAST_BUDGET: usize = 2000;
-/// The least alpha at which a blended material holds snow. Glass holds it, but the clear parts of a foliage card do not.
-const LEAST_ALPHA: f32 = 0.15;
 
 /// The properties of a surface point that a step's selectors can test.
 pub struct SurfacePoint {
@@ -95,11 +93,8 @@ impl<'a> Bed<'a> {
             triangles: &self.triangles,
             faces: &self.faces,
             is_solid: &|spot| {
-                let point = self.point(spot);
-                match self.scene.materials[point.material].alpha {
-                    AlphaMode::Mask { cutoff } => point.color.w >= cutoff,
-                    _ => point.color.w >= LEAST_ALPHA,
-                }
+                let (face, point) = self.face(self.anchor(spot));
+                !face.is_hole(point)
             },
         };
         let budget = shape
@@ -149,36 +144,26 @@ impl<'a> Bed<'a> {
         Anchor { placement, corners }
     }
 
-    fn point(&self, spot: Spot) -> SurfacePoint {
-        let Anchor { placement, corners } = self.anchor(spot);
+    /// The triangle of an anchor, and the anchor's barycentric coordinates.
+    fn face(&self, Anchor { placement, corners }: Anchor) -> (face::Face<'a>, Vec3) {
         let primitive = placement.primitive(self.scene);
-        let material = &self.scene.materials[primitive.material];
-        let vertices = corners.map(|(corner, weight)| (&primitive.vertices[corner], weight));
-        let uvs = [0, 1].map(|set| {
-            vertices
-                .iter()
-                .map(|(it, weight)| Vec2::from(it.uv[set]) * weight)
-                .sum::<Vec2>()
-                .to_array()
-        });
-        let tint: Vec4 = vertices
-            .iter()
-            .map(|(it, weight)| Vec4::from(it.color) * weight)
-            .sum();
-        let texel = material.base_color_map.as_ref().map_or([1.0; 4], |map| {
-            let image = &self.scene.images[map.image];
-            let texel = map.texel(map.locator()(&uvs), image.dimensions().into());
-            Color(image[texel.into()].0.map(|byte| f32::from(byte) / 255.0)).linear()
-        });
+        let indices = corners.map(|(index, _)| index);
+        let face = face::Face::new(self.scene, primitive.material, &primitive.vertices, indices);
+        (face, corners.map(|(_, weight)| weight).into())
+    }
+
+    fn point(&self, spot: Spot) -> SurfacePoint {
+        let anchor = self.anchor(spot);
+        let (placement, (face, point)) = (anchor.placement, self.face(anchor));
         let [a, b, c] = self.triangles[spot.triangle as usize];
         let position = a * spot.weights.x + b * spot.weights.y + c * spot.weights.z;
         SurfacePoint {
             node: placement.node,
-            material: primitive.material,
+            material: placement.primitive(self.scene).material,
             position,
             height: (position.y - self.centre().y) / self.bounds.size().y.max(1e-9) + 0.5,
-            uv: uvs[0].into(),
-            color: Vec4::from(material.base_color) * tint * Vec4::from(texel),
+            uv: face.uv(0, point),
+            color: face.base_color(point),
         }
     }
 }
