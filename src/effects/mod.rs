@@ -23,6 +23,6 @@ pub use behaviour::{Behaviour, Canvas, Fall, SkyVisibility, StepContext, Subject
 pub use caps::{CAP_MATERIAL, CapShape};
 pub use effect::Effect;
 pub use recipe::Recipe;
-pub use runtime::{RING_RADIUS, Runtime, Surface};
+pub use runtime::{RAY_STEP, Runtime, Surface};
 pub use selection::{Mixing, SELECTION_KEYS, Selection, Selectors};
 pub use step::{Step, growths};

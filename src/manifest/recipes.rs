@@ -30,8 +30,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A recipe's name, one step, or a list of both.
     pub(super) fn recipe(&mut self, node: &Node) -> Steps {
+        self.steps_of("recipe", node)
+    }
+
+    /// A recipe's name, one step, or a list of both.
+    pub(super) fn steps_of(&mut self, key: &str, node: &Node) -> Steps {
         let mut steps = Steps::new();
         for item in node.items() {
             match &item.data {
@@ -40,7 +44,7 @@ impl<'a> Reader<'a> {
                 _ => {
                     let expected =
                         "a recipe's name or a list of steps such as { effect = \"outline\" }";
-                    self.errors.push(self.mismatch("recipe", expected, item));
+                    self.errors.push(self.mismatch(key, expected, item));
                 }
             }
             if !self.allow_length(steps.len(), &item.span) {

@@ -152,9 +152,7 @@ impl Reader<'_> {
             steps: declared("recipe")
                 .zip(family)
                 .map(|(recipe, family)| self.steps(recipe, family)),
-            runtime: declared("runtime")
-                .zip(family)
-                .map(|(recipe, family)| self.steps(recipe, family)),
+            runtime: declared("runtime").map(|runtime| self.runtime(runtime)),
             variants: declared("variants").map(|variants| self.variants(variants)),
             keys: spans,
         }
@@ -164,6 +162,19 @@ impl Reader<'_> {
         let steps = self.recipe(recipe);
         for span in steps.iter().flat_map(|step| &step.keyframes) {
             self.allow_keyframe(span, family);
+        }
+        steps
+    }
+
+    fn runtime(&mut self, node: &Node) -> Steps {
+        let steps = self.steps_of("runtime", node);
+        for span in steps.iter().flat_map(|step| &step.keyframes) {
+            let error = self.error(
+                span,
+                "`runtime` takes no keyframes, since the game sets its values",
+            );
+            self.errors
+                .push(error.hint("give the value that it starts at"));
         }
         steps
     }

@@ -49,11 +49,13 @@ fn idle_parameters(targets: &[Target]) -> Vec<Diagnostic> {
         .flat_map(|target| target.inputs.chunk_by(is_alike))
         .map(|alike| &alike[0])
     {
-        for step in input
-            .variants()
-            .iter()
-            .flat_map(|variant| &variant.recipe.steps)
-        {
+        for step in input.variants().iter().flat_map(|variant| {
+            variant
+                .recipe
+                .steps
+                .iter()
+                .chain(&variant.recipe.runtime.steps)
+        }) {
             for (name, reason) in step.idle_parameters(input.subject()) {
                 let warning = reason.map(|reason| {
                     step.blame(Diagnostic::new(format!("`{name}` does nothing {reason}")))

@@ -3,6 +3,31 @@
 
 const playersOf = (target) => import(`/output/${target}/${target}.js`);
 
+/** Colours are taken in the engine's own forms, and a wrong name or value throws. */
+function checkValues(effects) {
+  const name = Object.keys(effects).find((name) => name.endsWith("_color"));
+  if (!name) return;
+  const start = effects[name];
+  for (const red of ["red", 0xff0000, [1, 0, 0]]) {
+    effects[name] = red;
+    if (String(effects[name]) !== "1,0,0,1") throw new Error(`${red} became ${effects[name]}`);
+  }
+  effects[name] = start;
+  for (const wrong of [{ disolve_amount: 1 }, { dissolve_amount: "half" }, { [name]: [1] }]) {
+    try {
+      Object.assign(effects, wrong);
+    } catch {
+      continue;
+    }
+    throw new Error(`${JSON.stringify(wrong)} was accepted`);
+  }
+}
+
+function play(effects, values) {
+  checkValues(effects);
+  Object.assign(effects, values);
+}
+
 async function pixi({ size: [width, height], cells }) {
   const renderer = await PIXI.autoDetectRenderer({ width, height, backgroundAlpha: 0, preference: "webgl" });
   const [stage, sheets] = [new PIXI.Container(), new Map()];
@@ -21,7 +46,7 @@ async function pixi({ size: [width, height], cells }) {
       : new PIXI.Sprite(texture(frame));
     const shown = values ? await (await playersOf(target)).pixiSprite(PIXI, sprite) : sprite;
     sprite.gotoAndStop?.(index);
-    Object.assign(shown.effects ?? {}, values);
+    if (values) play(shown.effects, values);
     shown.position.set(x, y);
     shown.scale = sprite.texture.source.resolution;
     stage.addChild(shown);
@@ -49,7 +74,7 @@ async function three({ size, cells }) {
     }
     const page = atlases.get(url).find((page) => frame in page.frames);
     const sprite = makeSprite(page, frame);
-    if (values) Object.assign(await (await playersOf(target)).threeSprite(THREE, sprite, page), values);
+    if (values) play(await (await playersOf(target)).threeSprite(THREE, sprite, page), values);
     sprite.scale.setScalar(Number(page.meta.scale));
     sprite.position.set(x, -y, -1);
     scene.add(sprite);
@@ -64,7 +89,7 @@ async function threeModels({ size, cells }) {
   const { GLTFLoader } = await import("three/addons/loaders/GLTFLoader.js");
   for (const { target, stem, x, y, zoom, values } of cells) {
     const gltf = await new GLTFLoader().loadAsync(`/output/${target}/${stem}.glb`);
-    if (values) Object.assign(await (await playersOf(target)).threeModel(THREE, gltf), values);
+    if (values) play(await (await playersOf(target)).threeModel(THREE, gltf), values);
     gltf.scene.rotation.set(0.6, 0.5, 0);
     gltf.scene.scale.setScalar(zoom);
     gltf.scene.position.set(x, -y, -500);

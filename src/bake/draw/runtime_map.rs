@@ -63,6 +63,8 @@ impl MapWork {
         let places = channel(&recipes.order, runtime.step("dissolve"))?;
         let distances = &recipes.distances[usize::from(self.context.style.has_hard_edges)];
         let distances = channel(distances, runtime.shape_step())?;
+        let steps = runtime.on_sprites(false);
+        let is_noise = steps.iter().any(|step| step.at(0.0).is("pattern", "noise"));
         let channels = [places, distances, weights];
         frames
             .frames
@@ -72,6 +74,7 @@ impl MapWork {
                 add_map(
                     frame,
                     channels.each_ref().map(|all| Some(&all.as_ref()?[index])),
+                    is_noise,
                 );
             });
         Ok(frames)
@@ -158,9 +161,9 @@ fn weights(art: &RgbaImage, drawn: RgbaImage) -> RgbaImage {
     })
 }
 
-/// Packs the channels into the frame's runtime map. The frame grows to the size of the distance channel, and the edge
-/// pixels of the other channels are repeated outwards.
-fn add_map(frame: &mut Frame, channels: [Option<&RgbaImage>; 3]) {
+/// Grows the frame to the size of its largest channel. A smaller channel's border is repeated outwards, except that a
+/// dissolve's noise is mirrored, since its border would become streaks.
+fn add_map(frame: &mut Frame, channels: [Option<&RgbaImage>; 3], is_noise: bool) {
     let size = frame.size();
     let (width, height) = channels[1].map_or(size.into(), RgbaImage::dimensions);
     let growth = (width - size[0]) / 2;
@@ -168,7 +171,13 @@ fn add_map(frame: &mut Frame, channels: [Option<&RgbaImage>; 3]) {
     for (channel, image) in channels.into_iter().enumerate() {
         let Some(image) = image else { continue };
         let margin = (width - image.width()) / 2;
-        let inside = |at: u32, side: u32| at.saturating_sub(margin).min(side - 1);
+        let inside = |at: u32, side: u32| match is_noise && channel == 0 {
+            true => {
+                let folded = (at + margin * (2 * side - 1)) % (2 * side);
+                folded.min(2 * side - 1 - folded)
+            }
+            false => at.saturating_sub(margin).min(side - 1),
+        };
         for (x, y, pixel) in map.enumerate_pixels_mut() {
             pixel[channel] = image[(inside(x, image.width()), inside(y, image.height()))][0];
         }

@@ -14,8 +14,8 @@ use crate::shader::Value;
 const ON_SPRITES: [&str; 5] = ["dissolve", "outline", "glow", "fill", "adjust"];
 const ON_MODELS: [&str; 2] = ["dissolve", "snow"];
 
-/// How far from a pixel a sprite's dissolve reads the map, in pixels at resolution 1.
-pub const RING_RADIUS: f32 = 3.0;
+/// The longest stride of the rays with which a sprite's dissolve looks for the cut, in pixels at resolution 1.
+pub const RAY_STEP: f32 = 3.0;
 /// One shader plays sprites of every size, so its defaults are those of art of these sizes: smooth, and pixel art.
 const USUAL_SIZES: [f32; 2] = [128.0, 32.0];
 /// The share of a model that is a dissolve's edge, unless that is set.
@@ -111,12 +111,13 @@ impl Runtime {
                 Surface::Model => "a model",
             };
             return Some(format!(
-                "`{name}` cannot be left to the engine on {what}, so it belongs in `recipe`. `runtime` takes `{sprites}` on sprites, and `{models}` on a texture target's models"
+                "`{name}` cannot be left to the engine on {what}. `runtime` takes `{sprites}` on sprites, and `{models}` on a texture target's models"
             ));
         }
         let differs = |other: &&Step| other.selection != step.selection;
         let is_limited = |other: &&Step| other.selection.is_some() && step.selection.is_some();
         let share_shape = |other: &&Step| other.effect.surrounds && step.effect.surrounds;
+        let is_zero = |name| values.get(name) == Some(&Value::Number(0.0));
         let is_sprite = surface == Surface::Sprite;
         let problems = [
             (
@@ -137,6 +138,10 @@ impl Runtime {
                     .filter(share_shape)
                     .any(|other| differs(&other)),
                 "needs the same `where` and `except` as the other of `outline` and `glow`, since the map holds the distance to one shape",
+            ),
+            (
+                step.effect.surrounds && ["width", "radius"].into_iter().any(is_zero),
+                "needs room in `runtime`: its `width` or `radius` is the most that the game can set. To hide it at first, set its value to 0 in the game",
             ),
             (
                 values.number("embers") > 0.0,

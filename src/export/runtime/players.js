@@ -1,6 +1,5 @@
 // Written by fxbake, which replaces this file in every build. To change the shaders, edit a copy.
 // Each function takes the engine itself first, so this file imports nothing: `import * as PIXI from "pixi.js"`.
-// Colours are [red, green, blue, alpha] in sRGB, each from 0 to 1.
 
 /** @import * as Pixi from "pixi.js" */
 /** @import * as Three from "three" */
@@ -8,6 +7,7 @@
 
 /**
  * @typedef {Record<string, number | number[]>} Effects The values that a game changes, such as `dissolve_amount`.
+ * A colour reads as [red, green, blue, alpha] in sRGB from 0 to 1, and may be set to any colour that the engine knows.
  * @typedef {object} Shader
  * @property {Effects} start
  * @property {Effects} pixelArtStart What starts otherwise on pixel art.
@@ -30,6 +30,28 @@ function required(shader) {
  */
 function startOf({ start, pixelArtStart }, isPixelArt) {
   return structuredClone({ ...start, ...(isPixelArt ? pixelArtStart : {}) });
+}
+
+/**
+ * Makes a wrong name or value throw where it is set. In a shader it would only make the art vanish.
+ * @param {Effects} values
+ * @param {(color: never) => number[]} toColor The engine's reading of a colour that is not an array.
+ * @returns {Effects}
+ */
+function checked(values, toColor) {
+  /** @type {(name: string, value: unknown) => number | number[]} */
+  const read = (name, value) => {
+    if (!(name in values)) throw new Error(`there is no ${name}, only ${Object.keys(values).join(", ")}`);
+    const isColor = Array.isArray(values[name]);
+    const given = !isColor ? [value] : Array.isArray(value) ? value : toColor(/** @type {never} */ (value));
+    const numbers = isColor ? [given[0], given[1], given[2], given[3] ?? 1] : given;
+    if (!numbers.every(Number.isFinite)) throw new Error(`${name} must be a ${isColor ? "colour" : "number"}`);
+    return isColor ? numbers : numbers[0];
+  };
+  // Tweening libraries keep their own state on the object, under names such as `_gsap`.
+  return new Proxy(values, {
+    set: (target, name, value) => Reflect.set(target, name, typeof name === "string" && name[0] !== "_" ? read(name, value) : value),
+  });
 }
 
 /**
@@ -70,11 +92,11 @@ void main() {
   finalColor = fx_premultiply(vec4(min(fx_to_srgb(color.rgb), 1.0), color.a)) * vColor;
 }`;
 
-/** @type {WeakMap<Pixi.TextureSource, { source: Pixi.TextureSource, loading: Promise<unknown> }>} */
+/** @type {WeakMap<Pixi.TextureSource, { source?: Pixi.TextureSource, loading: Promise<unknown> }>} */
 const pixiMaps = new WeakMap();
 
 /**
- * The runtime map of a texture's page. Until that has loaded, its source is blank.
+ * The runtime map of a texture's page. It has no source until it has loaded.
  * @param {typeof Pixi} PIXI
  * @param {Pixi.Texture} texture
  */
@@ -83,7 +105,8 @@ function pixiMap(PIXI, { source: page }) {
   if (known) return known;
   const src = page.label.replace(/(\.(bc7|astc|basis))?\.\w+(?=\?|$)/, "_runtime.png");
   const loading = PIXI.Assets.load({ src, data: { scaleMode: "linear", autoGenerateMipmaps: false } });
-  const map = { source: PIXI.Texture.WHITE.source, loading };
+  /** @type {{ source?: Pixi.TextureSource, loading: Promise<unknown> }} */
+  const map = { loading };
   map.loading = loading.then((loaded) => (map.source = loaded.source));
   pixiMaps.set(page, map);
   return map;
@@ -111,6 +134,8 @@ export async function pixiSprite(PIXI, sprite) {
   const program = new PIXI.Shader({ glProgram, resources: { effects, uTexture: blank, runtime_map: blank } });
   const geometry = new PIXI.MeshGeometry({});
   const mesh = new PIXI.Mesh({ geometry, shader: Object.assign(program, { texture: sprite.texture }) });
+  const { position, scale, pivot, skew, rotation, tint, alpha, blendMode } = sprite;
+  Object.assign(mesh, { position, scale, pivot, skew, rotation, tint, alpha, blendMode });
 
   /** @type {(name: string, numbers: number[]) => void} */
   const update = (name, numbers) => {
@@ -119,18 +144,22 @@ export async function pixiSprite(PIXI, sprite) {
   };
   mesh.onRender = () => {
     const { texture, visualBounds: box } = sprite;
+    const { source: map } = pixiMap(PIXI, texture);
+    // The last frame stays while the map of a new page loads, or a dissolving sprite would flash up whole.
+    if (!map) return;
     const { x0, y0, x1, y1, x2, y2, x3, y3 } = texture.uvs;
     update("aPosition", [box.minX, box.minY, box.maxX, box.minY, box.maxX, box.maxY, box.minX, box.maxY]);
     update("aUV", [x0, y0, x1, y1, x2, y2, x3, y3]);
     mesh.texture = texture;
     program.resources.uTexture = texture.source;
-    program.resources.runtime_map = pixiMap(PIXI, texture).source;
+    program.resources.runtime_map = map;
     effects.uniforms.runtime_resolution = texture.source.resolution;
     effects.uniforms.runtime_pixel_art = Number(texture.source.scaleMode === "nearest");
   };
   mesh.on("destroyed", () => [geometry, program, sprite].forEach((part) => part.destroy()));
   mesh.onRender(/** @type {never} */ (null));
-  return Object.assign(mesh, { sprite, effects: /** @type {Effects} */ (effects.uniforms) });
+  const toColor = (/** @type {Pixi.ColorSource} */ color) => new PIXI.Color(color).toArray();
+  return Object.assign(mesh, { sprite, effects: checked(/** @type {Effects} */ (effects.uniforms), toColor) });
 }
 
 // three.js, with its WebGL renderer.
@@ -147,9 +176,21 @@ async function threeMap(THREE, given, flipY) {
   const settings = { flipY, generateMipmaps: false, minFilter: THREE.LinearFilter };
   if (typeof given !== "string") return Object.assign(given, settings);
   const key = `${flipY} ${given}`;
-  const map = threeMaps.get(key) ?? new THREE.TextureLoader().loadAsync(given);
+  const fail = () => Promise.reject(new Error(`cannot load the runtime map ${given}`));
+  const map = threeMaps.get(key) ?? new THREE.TextureLoader().loadAsync(given).catch(fail);
   threeMaps.set(key, map);
   return Object.assign(await map, settings);
+}
+
+/**
+ * @param {Pick<typeof Three, "Color">} THREE
+ * @param {Effects} start
+ */
+function threeEffects(THREE, start) {
+  return checked(start, (/** @type {Three.ColorRepresentation} */ color) => {
+    const hex = new THREE.Color(color).getHex();
+    return [16, 8, 0].map((shift) => ((hex >> shift) & 255) / 255);
+  });
 }
 
 /**
@@ -179,7 +220,7 @@ function extend(material, shader, effects, fixed, chunks) {
 
 /**
  * Gives a mesh or a `THREE.Sprite` a copy of its material that plays the effects, and returns their values.
- * @param {Pick<typeof Three, "TextureLoader" | "LinearFilter" | "NearestFilter">} THREE
+ * @param {Pick<typeof Three, "TextureLoader" | "LinearFilter" | "NearestFilter" | "Color">} THREE
  * @param {{ material: Three.MeshBasicMaterial | Three.MeshStandardMaterial | Three.SpriteMaterial }} object
  * @param {object} page
  * @param {string} [page.url] The page's data file, beside which `meta` names the runtime map.
@@ -197,7 +238,7 @@ export async function threeSprite(THREE, object, { url = "", meta = {}, runtimeM
   const isPixelArt = picture.magFilter === THREE.NearestFilter;
   const fixed = {
     runtime_map: await threeMap(THREE, runtimeMap, picture.flipY),
-    runtime_resolution: Number(meta.scale ?? 1),
+    runtime_resolution: Number(meta.scale ?? String(runtimeMap).match(/@([\d.]+)x_runtime/)?.[1] ?? 1),
     runtime_pixel_art: Number(isPixelArt),
   };
   const [decode, encode] = meta.premultiplied
@@ -207,7 +248,7 @@ export async function threeSprite(THREE, object, { url = "", meta = {}, runtimeM
       ]
     : ["", ""];
   const play = `vec4 art = texture2D(map, vMapUv); ${decode} art = fx_play(art, vMapUv); ${encode} diffuseColor *= art;`;
-  effects ??= startOf(shader, isPixelArt);
+  effects ??= threeEffects(THREE, startOf(shader, isPixelArt));
   object.material = extend(object.material.clone(), shader, effects, fixed, { map_fragment: play });
   return effects;
 }
@@ -236,7 +277,7 @@ const THREE_MODEL = {
 
 /**
  * Gives a loaded model copies of its materials that play the effects, in its shadows too, and returns their values.
- * @param {Pick<typeof Three, "TextureLoader" | "LinearFilter" | "DoubleSide" | "BackSide" | "MeshDepthMaterial" | "MeshDistanceMaterial">} THREE
+ * @param {Pick<typeof Three, "TextureLoader" | "LinearFilter" | "Color" | "DoubleSide" | "BackSide" | "MeshDepthMaterial" | "MeshDistanceMaterial">} THREE
  * @param {GLTF} gltf
  * @param {object} [options]
  * @param {Three.Object3D} [options.scene] A clone of `gltf.scene`, which then has values of its own.
@@ -249,7 +290,7 @@ export async function threeModel(THREE, gltf, { scene = gltf.scene, runtimeMap, 
   if (!runtime) throw new Error("the model was not baked with `runtime`");
   const runtime_map = await threeMap(THREE, runtimeMap ?? beside(gltf.parser.options.path, runtime.map), false);
   const attribute = ["uv", "uv1", "uv2", "uv3"][runtime.texCoord] ?? `texcoord_${runtime.texCoord}`;
-  const effects = startOf(shader, false);
+  const effects = threeEffects(THREE, startOf(shader, false));
   /** @type {<Material extends Three.Material>(material: Material, isOneSided?: boolean) => Material} */
   const played = (material, isOneSided = false) =>
     extend(material, shader, effects, { runtime_map, runtime_one_sided: Number(isOneSided) }, THREE_MODEL);

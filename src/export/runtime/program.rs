@@ -2,7 +2,7 @@
 //!
 //! Each effect's maths is in a file of `shaders`. This file writes the calls, which each engine's wrapper puts in its own entry point.
 
-use crate::effects::{RING_RADIUS, Runtime, Step, Surface};
+use crate::effects::{RAY_STEP, Runtime, Step, Surface};
 use crate::pixels::Color;
 use crate::shader::{Kind, Value, Values};
 
@@ -233,7 +233,7 @@ vec3 stored = textureLod(runtime_map, uv, 0.0).rgb;",
         self.write(&format!("float outside = {outer};"));
         let art = literal(f32::from(values.get("only") != Some(&Value::Toggle(true))));
         let arguments = format!(
-            "from_edge, vec2(outside, stroke - outside), vec2({softness}), fx_color(outline_color), {art}, pixel"
+            "from_edge, vec2(outside, stroke - outside), vec2({softness}), fx_color(outline_color), {art}, pixel, runtime_pixel_art"
         );
         self.apply(step, "fx_outline", &arguments);
     }
@@ -300,32 +300,41 @@ vec3 stored = textureLod(runtime_map, uv, 0.0).rgb;",
     fn sprite_dissolve(&mut self, step: &Step) {
         let (ramp, values) = (self.burn(step, "runtime_pixel_art"), step.at(0.0));
         let has_blocks = values.is("edge_style", "pixel");
+        let place = match has_blocks {
+            true => "textureLod(runtime_map, (floor(uv / texel) + 0.5) * texel, 0.0).r",
+            false => "stored.r",
+        };
         let measure = if values.get("edge").is_some() {
-            "\tfloat span = max(fwidth(stored.r), 0.002);
-	float along = (stored.r - dissolve_amount) / max(dissolve_edge, 0.00001);
+            "\tfloat along = (place - dissolve_amount) / max(dissolve_edge, 0.00001);
 	float lit = step(along, 1.0);"
                 .into()
         } else {
             self.uses(function!("ring"));
             format!(
-                "\t// The lowest place on a ring around the pixel tells how far away the cut is.
+                "\t// Rays look for the cut, as far as the scorched band reaches. Each stops at a gap between frames.
 	float side = mix(1.0, max(floor(runtime_resolution), 1.0), runtime_pixel_art);
-	float width = max(fx_snap(fx_texels(dissolve_edge_width, runtime_resolution) / side, runtime_pixel_art), 0.001);
-	float radius = clamp(width, 1.0, {} * max(runtime_resolution, 1.0) / side);
-	float lowest = stored.r;
-	for (int tap = 0; tap < 8; tap++) {{
-		lowest = min(lowest, textureLod(runtime_map, uv + fx_ring(tap, radius, runtime_pixel_art) * side * texel, 0.0).r);
+	float width = max(fx_snap(fx_texels(min(dissolve_edge_width, 64.0), runtime_resolution) / side, runtime_pixel_art), 0.001);
+	float reach = fx_snap(2.75 * width, runtime_pixel_art);
+	float stride = mix(reach / ceil(reach / ({} * max(runtime_resolution, 1.0))), 1.0, runtime_pixel_art);
+	float away = fx_to_cut(0.0, 0.0, place, place, dissolve_amount, width, runtime_pixel_art);
+	for (float ray = 0.0; ray < 16.0; ray += 1.0 + runtime_pixel_art) {{
+		float last = place;
+		for (float gone = stride; gone < min(away, reach - 0.01) + stride; gone += stride) {{
+			float next = textureLod(runtime_map, uv + fx_ring(ray, gone, runtime_pixel_art) * side * texel, 0.0).r;
+			if (next > 0.998) {{
+				break;
+			}}
+			away = min(away, fx_to_cut(gone, stride, last, next, dissolve_amount, width, runtime_pixel_art));
+			last = next;
+		}}
 	}}
-	float slope = max(stored.r - lowest, 0.01) / radius;
-	float away = (stored.r - dissolve_amount) / slope;
-	float span = slope * pixel;
-	float along = mix(away, max(ceil(away), 1.0) - 0.5, runtime_pixel_art) / width;
+	float along = away / width;
 	float lit = fx_lit(along, pixel / width);",
-                literal(RING_RADIUS)
+                literal(RAY_STEP)
             )
         };
         let (span, sparkle) = match has_blocks {
-            true => ("0.0", " * step(fract(stored.r * 157.6), 0.5)"),
+            true => ("0.0", " * step(fract(place * 157.6), 0.5)"),
             false => ("span * (1.0 - runtime_pixel_art)", ""),
         };
         let result = match step.selection {
@@ -334,10 +343,12 @@ vec3 stored = textureLod(runtime_map, uv, 0.0).rgb;",
         };
         self.write(&format!(
             "if (dissolve_amount > 0.0) {{
+	float place = {place};
+	float span = max(0.8 * fwidth(place), 0.002);
 {measure}
 {ramp}	vec3 rgb = fx_scorch(color.rgb, color.a, along, dissolve_char * fx_unit(25.0 * dissolve_amount));
 	rgb = mix(rgb, edge.rgb * dissolve_edge_intensity * color.a, lit * edge.a{sparkle});
-	vec4 burnt = vec4(rgb, color.a) * fx_left(stored.r, {span}, dissolve_amount);
+	vec4 burnt = vec4(rgb, color.a) * fx_left(place, {span}, dissolve_amount);
 	color = {result};
 }}"
         ));

@@ -12,7 +12,7 @@ use super::tile::{Tile, stored_part};
 use super::tileset;
 use super::write::{file_sets, page_style};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::effects::RING_RADIUS;
+use crate::effects::RAY_STEP;
 use crate::export::encode::png::KeptStrips;
 use crate::export::{Composed, Exporter, FileSet};
 use crate::limits::GAP_PIXELS;
@@ -270,9 +270,9 @@ impl Packing {
             settings.power_of_two |= engine.mips_need_power_of_two || engine.compresses_pages;
         }
         if exporter.played.runtime.step("dissolve").is_some() {
-            // The shader reads the map on a ring around each pixel, which must not reach a neighbour's extrusion.
-            let ring = (RING_RADIUS * exporter.resolution.0.max(1.0)).ceil() as u32;
-            settings.padding = settings.padding.max(ring + 1 + settings.extrude);
+            // The shader's rays stop at a gap, so they must not be able to step over one.
+            let stride = (RAY_STEP * exporter.resolution.0.max(1.0)).ceil() as u32;
+            settings.padding = settings.padding.max(stride + 1 + 2 * settings.extrude);
         }
         let side_unit = engine.page_unit().min(settings.max_size);
         settings.max_size -= settings.max_size % side_unit;

@@ -3,6 +3,7 @@ export {
   AnimationMixer,
   BackSide,
   Box3,
+  Color,
   DirectionalLight,
   DoubleSide,
   LinearFilter,

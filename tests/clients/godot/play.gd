@@ -40,6 +40,12 @@ func sprite(cell: Dictionary) -> Node:
 
 func model(cell: Dictionary) -> Node:
 	var node: Node3D = load(stem(cell) + (".glb" if cell.values == null else ".tscn")).instantiate()
+	if cell.values != null:
+		# What is drawn is a duplicate of a model that has been in the tree.
+		root.add_child(node)
+		var original: Node = node
+		node = original.duplicate()
+		original.free()
 	node.basis = Basis.from_euler(Vector3(0.6, 0.5, 0), EULER_ORDER_XYZ) * cell.zoom
 	node.position = Vector3(cell.x, -cell.y, -500)
 	for key: String in cell.values if cell.values != null else {}:

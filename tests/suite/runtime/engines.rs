@@ -241,7 +241,7 @@ fn assert_sprites_agree(engine: &str) {
         });
         let shown =
             |pixel: &Rgba<u8>, at: usize| usize::from(pixel[at]) * usize::from(pixel[3]) / 255;
-        let off = |(played, baked)| {
+        let off = |(played, baked): (&Rgba<u8>, &Rgba<u8>)| {
             (0..3)
                 .map(|at| shown(played, at).abs_diff(shown(baked, at)))
                 .max()
@@ -273,6 +273,19 @@ fn assert_sprites_agree(engine: &str) {
         } else {
             whole
         };
+        // Soot and fire lie only beside the cut.
+        let is_intact = |x: u32, y: u32| {
+            let around = |at: u32| at.saturating_sub(10)..(at + 11).min(CELL);
+            around(y).all(|y| around(x).all(|x| baked[(x, y)][3] == 255))
+        };
+        let stains = played.enumerate_pixels().filter(|&(x, y, pixel)| {
+            is_on("dissolve_amount") && off((pixel, &baked[(x, y)])) > Some(24) && is_intact(x, y)
+        });
+        if let stains @ 9.. = stains.count() {
+            faults.push(format!(
+                "{cell}: {stains} pixels far from the cut are stained"
+            ));
+        }
         if differing * 50 > judged || color_error > most_error || strays > most_strays {
             faults.push(format!("{cell}: of {judged} pixels {differing} differ in shape and {strays} are strays. Colours are off by {color_error}"));
         }

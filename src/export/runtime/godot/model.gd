@@ -1,5 +1,5 @@
 # Written by fxbake, which replaces this file in every build. To change the script, edit a copy.
-# It plays the effects on every mesh below its node. Each of the target's scenes has it already.
+# It plays the effects on the meshes of its model. Each of the target's scenes has it already.
 extends Node3D
 
 static var _shaders: Dictionary = {}
@@ -12,14 +12,29 @@ var _materials: Dictionary = {}
 
 
 func _ready() -> void:
-	for node: MeshInstance3D in find_children("*", "MeshInstance3D", true, false):
-		for surface: int in node.mesh.get_surface_count() if node.mesh else 0:
-			var own: Material = node.get_active_material(surface)
-			if own == null or own is BaseMaterial3D:
-				if not _materials.has(own):
-					_materials[own] = _with_effects(own if own else StandardMaterial3D.new())
-				_materials[own].set_shader_parameter("runtime_uv_set", _last_uv_set(node.mesh, surface))
-				node.set_surface_override_material(surface, _materials[own])
+	_play_below(self)
+
+
+## Other scenes and meshes that have no runtime map, such as a lantern that the game adds, stay as they are.
+func _play_below(parent: Node) -> void:
+	for node: Node in parent.get_children():
+		if node.scene_file_path.is_empty():
+			if node is MeshInstance3D and node.mesh is ArrayMesh:
+				_play_on(node)
+			_play_below(node)
+
+
+func _play_on(node: MeshInstance3D) -> void:
+	for surface: int in node.mesh.get_surface_count():
+		var format: int = node.mesh.surface_get_format(surface)
+		var own: Material = node.get_active_material(surface)
+		# A duplicate of this node arrives with the materials that the original made.
+		own = own.get_meta("source", own) if own else StandardMaterial3D.new()
+		if own is BaseMaterial3D and format & Mesh.ARRAY_FORMAT_TEX_UV2:
+			if not _materials.has(own):
+				_materials[own] = _with_effects(own)
+			_materials[own].set_shader_parameter("runtime_uv_set", _last_uv_set(format))
+			node.set_surface_override_material(surface, _materials[own])
 
 
 func _send(parameter: StringName, value: Variant) -> void:
@@ -28,8 +43,7 @@ func _send(parameter: StringName, value: Variant) -> void:
 
 
 ## The runtime map lies in the last UV set. Godot imports the third and later sets in pairs, as custom channels.
-func _last_uv_set(mesh: Mesh, surface: int) -> int:
-	var format: int = mesh.surface_get_format(surface) if mesh is ArrayMesh else 0
+func _last_uv_set(format: int) -> int:
 	var last: int = 1
 	for channel: int in 3:
 		if format & (Mesh.ARRAY_FORMAT_CUSTOM0 << channel):
@@ -43,6 +57,7 @@ func _last_uv_set(mesh: Mesh, surface: int) -> int:
 func _with_effects(own: BaseMaterial3D) -> ShaderMaterial:
 	var made: ShaderMaterial = material.duplicate()
 	made.shader = _shader_for(own)
+	made.set_meta("source", own)
 	for uniform: Dictionary in material.shader.get_shader_uniform_list():
 		var value: Variant = own.get(uniform.name) if uniform.name in own else get(uniform.name)
 		if value != null:
