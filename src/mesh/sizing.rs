@@ -211,11 +211,11 @@ impl LayoutRequest<'_> {
         let [width, height] = largest_map(scene, textured.clone());
         let wanted = textured
             .clone()
-            .map(|group| match group.material.is_nearest() {
+            .map(|group| match group.material.shows_squares {
                 true => group.detail * TEXELS_PER_SQUARE.powi(2),
                 false => group.detail,
             });
-        let has_squares = textured.clone().any(|group| group.material.is_nearest());
+        let has_squares = textured.clone().any(|group| group.material.shows_squares);
         let most = width.max(height).max(if has_squares { 2048 } else { 1024 });
         let as_sharp = (wanted.sum::<f32>() / cover.max(0.01))
             .sqrt()

@@ -82,7 +82,7 @@ impl Mapping {
     pub fn sampling(self, material: &Material, own: Option<&MapRef>) -> ([Wrap; 2], Filters) {
         let main = material.maps().next();
         let filters = |keeps: bool| {
-            let kept = main.filter(|_| keeps || material.is_nearest());
+            let kept = main.filter(|_| keeps || material.shows_squares);
             kept.map(|main| main.filters).unwrap_or_default()
         };
         match (self, own.or(main)) {

@@ -34,6 +34,8 @@ pub struct Material {
     pub absorption: [f32; 3],
     /// Set if roughness is 1 less this times the alpha of `metal_rough_map`.
     pub glossiness: Option<f32>,
+    /// Whether its texels are meant to show as squares, as in pixel art.
+    pub shows_squares: bool,
 }
 
 impl Material {
@@ -96,7 +98,7 @@ impl Material {
         }
     }
 
-    /// Whether its texels are meant to show as squares, as in pixel art.
+    /// Whether its main map is filtered by the nearest texel.
     pub fn is_nearest(&self) -> bool {
         (self.maps().next()).is_some_and(|main| main.filters.magnifies_nearest)
     }

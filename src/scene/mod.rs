@@ -13,6 +13,7 @@ mod retarget;
 mod rig;
 mod sampling;
 mod skeleton;
+mod squares;
 pub mod tangents;
 
 use std::sync::Arc;
@@ -20,7 +21,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use crate::pixels::{RgbaImage, has_detail};
+use crate::pixels::RgbaImage;
 pub use accessor::{Accessor, Component};
 pub use addition::{AddedPrimitive, Addition};
 pub use borrowing::{borrowed_clip_names, file_stem, is_unnamed_clip};
@@ -65,8 +66,10 @@ impl Scene {
     /// Whether it has textures, and all of them are pixel art.
     pub fn is_pixel_art(&self) -> bool {
         let is_art = |material: &Material| {
-            let map = material.base_color_map.as_ref()?;
-            Some(material.is_nearest() && has_detail(&self.images[map.image]))
+            material
+                .base_color_map
+                .as_ref()
+                .map(|_| material.shows_squares)
         };
         (self.materials.iter().filter_map(is_art)).reduce(|all, next| all && next) == Some(true)
     }

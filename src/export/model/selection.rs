@@ -30,7 +30,9 @@ pub fn pages<'a>(model: &BakedModel<'a>, stem: &str) -> MapPages<'a> {
         };
         let materials = model.materials(set).into_iter();
         let mut materials = materials.map(|index| &model.scene.materials[index]);
-        let is_nearest = !model.is_mask_only() && materials.clone().all(Material::is_nearest);
+        let keeps_nearest =
+            |material: &Material| layout.mapping.sampling(material, None).1.magnifies_nearest;
+        let is_nearest = !model.is_mask_only() && materials.clone().all(keeps_nearest);
         let has_only_factors = layout.mapping == Mapping::Repainted
             && materials.all(|material| material.maps().next().is_none());
         let page = |plane: Plane, suffix: &str, image| MapPage {

@@ -109,6 +109,7 @@ impl Materials {
         };
         let ior = number(&extensions["KHR_materials_ior"]["ior"], 1.5);
         self.list.push(Material {
+            shows_squares: false,
             extension_inputs,
             // 0 stands for no limit.
             ior: if ior < 1.0 { 1e4 } else { ior },

@@ -99,7 +99,8 @@ pub fn scene(path: &str, bytes: &[u8], reading: &Reading) -> Result<Scene> {
         }
         let source = buffers::Source { path, read };
         document.pictures = textures::files(&document, &source)?;
-        let scene = understand(document, Purpose::Drawing, &budget)?;
+        let mut scene = understand(document, Purpose::Drawing, &budget)?;
+        scene.find_squares();
         painting::warn_without_uvs(&scene, path, reading);
         Ok(scene)
     };

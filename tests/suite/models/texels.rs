@@ -199,3 +199,29 @@ fn a_second_uv_set_with_a_recipe_that_has_no_mask_gets_a_warning() {
     let run = project("texture", &Gltf::of(&Mesh::cube(), json!({})), &settings).run(&["build"]);
     run.assert_failed(0, &["mask", "black"]);
 }
+
+#[test]
+fn a_palette_is_no_pixel_art_whatever_its_filter() {
+    for seed in 0..3 {
+        let swatches = noise(&mut Random(seed), 16);
+        let palette = RgbaImage::from_fn(64, 64, |x, y| swatches[(x / 4, y / 4)]);
+        let outputs = [NEAREST, 9729].map(|filter| {
+            let (mut model, mut cube) = (Gltf::new(), Mesh::cube());
+            cube.uvs
+                .iter_mut()
+                .for_each(|uv| *uv = uv.map(|along| 0.27 + 0.02 * along));
+            let material = textured(model.texture(&palette));
+            let sampler = model.push("samplers", json!({"magFilter": filter}));
+            model.json["textures"][0]["sampler"] = sampler.into();
+            model.add(&cube, material, json!({}));
+            let project = project("texture", &model, "recipe = [{ effect = 'snow' }]");
+            project.build();
+            let written = Model::open(&project.path(WRITTEN));
+            (
+                project.image("output/out/model_normal.png"),
+                written.json["samplers"].clone(),
+            )
+        });
+        assert!(outputs[0] == outputs[1], "seed {seed}");
+    }
+}
