@@ -129,7 +129,10 @@ fn cap(pixel: Pixel) -> vec2f {
     let thickness = crest_at(vec2(clamp(i32(floor(top.x)), 0, pixel.size.x - 1), i32(floor(top.y)))).r;
     // Pixel art keeps its outline.
     let is_outline = style_is(STYLE_HAS_PALETTE) && luminance(pixel.color.rgb) < OUTLINE && buried < 1.0;
-    let mask = select(saturate(thickness - buried), 0.0, is_outline);
+    // A painted shadow is faint and even, and a soft edge is not.
+    let is_even = source(pixel.at + vec2(0, 1)).a == pixel.color.a || source(pixel.at - vec2(0, 1)).a == pixel.color.a;
+    let is_shadow = is_tileset() && is_even && pixel.color.a < 0.6 * peak_alpha();
+    let mask = select(saturate(thickness - buried), 0.0, is_outline || is_shadow);
     let down = smoothstep(0.5, 1.0, buried / max(thickness - 1.0, 1.0));
     return select(vec2(mask, down), step(vec2(0.5), vec2(mask, down)), is_pixel_art());
 }

@@ -77,11 +77,21 @@ pub fn of_tileset(sheet: &RgbaImage, cell: [u32; 2]) -> RgbaImage {
             .map(|&index| gaps[index as usize])
             .sum::<usize>() as f32
             / (members.len() as f32 * (cell[0] * cell[1]) as f32);
-        for index in members.into_iter().map(|index| index as usize) {
+        // A lawn may have a ragged cliff or shore below it. Unlike a tree or a hedge, it ends square at the top.
+        let is_top = |&&index: &&u32| index < columns || !goes_on(index - columns, 1);
+        let is_whole =
+            |index: u32| (gaps[index as usize] as f32) < CORNER_GAPS * (cell[0] * cell[1]) as f32;
+        let is_lawn = || {
+            let tops = || members.iter().filter(is_top);
+            let has_lawn = |&&index: &&u32| is_whole(index) && is_green(sheet, corner(index), cell);
+            tops().filter(has_lawn).count() * 4 >= tops().count() * 3
+        };
+        let is_ground = clear < GROUND_GAPS || (members.len() > 1 && is_lawn());
+        for index in members.iter().map(|&index| index as usize) {
             let ground = match gaps[index] {
-                _ if clear >= GROUND_GAPS => 0,
+                _ if !is_ground => 0,
                 0 => 255,
-                few if (few as f32) < CORNER_GAPS * (cell[0] * cell[1]) as f32 => 128,
+                _ if is_whole(index as u32) => 128,
                 _ => 0,
             };
             labels[index] = Some([
@@ -97,4 +107,14 @@ pub fn of_tileset(sheet: &RgbaImage, cell: [u32; 2]) -> RgbaImage {
             .unwrap_or_default()
             .into()
     })
+}
+
+/// Whether most of the top half of a cell is green.
+fn is_green(sheet: &RgbaImage, [left, top]: [u32; 2], cell: [u32; 2]) -> bool {
+    let count = cell[0] * cell[1].div_ceil(2);
+    let green = (0..count).filter(|at| {
+        let [red, green, blue, _] = sheet[(left + at % cell[0], top + at / cell[0])].0;
+        green >= red && green > blue.saturating_add(24)
+    });
+    green.count() as u32 * 2 > count
 }

@@ -94,18 +94,21 @@ fn it_is_opaque_and_hangs_over_an_edge_in_a_rounded_ragged_lip() {
         let band = Vec::from_iter(side.iter().filter(|(place, ..)| heights.contains(&place.y)));
         band.iter().filter(|(.., is_white)| *is_white).count() as f32 / band.len() as f32
     };
+    // 1.5 times the thickness of 0.08, and 2 / 3.6 of that on so small a model.
     assert!(
         share(0.98..1.0) > 0.95
             && share(-1.0..0.7) == 0.0
-            && (0.1..0.9).contains(&share(0.85..0.9)),
+            && (0.1..0.9).contains(&share(0.91..0.955)),
         "{:?}",
         [0.98, 0.9, 0.85, 0.8].map(|low| share(low..low + 0.02))
     );
+    let rim = points
+        .iter()
+        .filter(|(place, ..)| place.y > 0.999 && place.z > 0.989 && place.x.abs() < 0.8);
+    let leans = Vec::from_iter(rim.map(|(_, normal, _)| normal.z));
     assert!(
-        points
-            .iter()
-            .filter(|(place, ..)| place.y > 0.999 && place.z > 0.98 && place.x.abs() < 0.8)
-            .all(|(_, normal, _)| normal.z > 0.3)
+        leans.len() > 5 && leans.iter().all(|&lean| lean > 0.3),
+        "{leans:?}"
     );
 }
 
@@ -261,6 +264,39 @@ fn a_tileset_gets_one_cap_on_each_thing_and_its_ground_is_covered_from_above() {
         .len()
             <= 3
     );
+}
+
+#[test]
+fn a_lawn_above_a_ragged_cliff_is_ground_and_a_shadow_takes_no_cap() {
+    for seed in 0..4 {
+        let random = &mut Random(seed);
+        let ends = Vec::from_iter((0..48).map(|_| 36 + random.below(10)));
+        let sheet = RgbaImage::from_fn(80, 48, |x, y| {
+            Rgba(match (x, y) {
+                (64.., 4..12) => [0, 0, 0, 70],
+                (48.., _) => [0; 4],
+                (_, ..20) => [90, 180, 70, 255],
+                _ if y < ends[x as usize] => [115, 75, 50, 255],
+                _ => [0; 4],
+            })
+        });
+        let project = Project::new(
+            "[texture.t]\ninput = { path = 'in.png', cell = 16, tileset = true }\nrecipe = [{ effect = 'snow' }]",
+        );
+        project.write_png("in.png", &sheet);
+        project.build();
+        let snowed = result(&project, "t/in");
+        assert!(
+            crop(&snowed, [0, 0, 48, 20])
+                .pixels()
+                .all(|pixel| pixel[2] > 200),
+            "seed {seed}"
+        );
+        assert!(
+            crop(&snowed, [64, 4, 16, 8]) == crop(&sheet, [64, 4, 16, 8]),
+            "seed {seed}"
+        );
+    }
 }
 
 #[test]
