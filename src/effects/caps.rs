@@ -5,8 +5,8 @@ use std::sync::{Arc, LazyLock};
 use glam::Vec3;
 use serde_json::json;
 
-use super::behaviour::{Behaviour, Form, StepContext, Subject};
-use super::{Effect, Recipe, Step};
+use super::behaviour::{Behaviour, Fall, Form, StepContext, Subject};
+use super::{Effect, Recipe, Step, snow};
 use crate::keyframe::Keyed;
 use crate::pixels::Color;
 use crate::shader::Value;
@@ -25,6 +25,8 @@ static CAP: LazyLock<Arc<Effect>> = LazyLock::new(|| {
 /// A step's values at one moment. Lengths are in the model's units.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CapShape {
+    /// How the same step would fall as paint, which tells the caps where paths and spires are.
+    pub fall: Fall,
     pub up: Vec3,
     pub thickness: f32,
     /// The most that `thickness` ever is. It sets the scale of detail, which must hold still while the snow grows.
@@ -64,11 +66,22 @@ impl Step {
         &self,
         subject: Subject,
     ) -> impl Iterator<Item = (&'static str, Option<&'static str>)> {
-        let names = ["form", "triangles", "icicles", "texture", "texture_scale"].into_iter();
+        let names = [
+            "form",
+            "triangles",
+            "icicles",
+            "texture",
+            "texture_scale",
+            "depth",
+            "view",
+        ]
+        .into_iter();
         let set = names.filter(|name| self.is_snow() && self.values.contains_key(*name));
         set.map(move |name| {
             let reason = match (name, subject) {
-                ("texture" | "texture_scale", Subject::Picture) => None,
+                ("texture" | "texture_scale" | "depth" | "view", Subject::Picture) => None,
+                ("depth", _) => Some("for models, where `thickness` says how deep snow is"),
+                ("view", _) => Some("for models"),
                 ("texture" | "texture_scale", _) => self
                     .only_adds_caps()
                     .then_some("with `form = \"mesh\"`, which adds no picture"),
@@ -94,9 +107,12 @@ impl Step {
                 _ => &[],
             });
         let values = self.at(time);
-        let least_upness = values.number("falloff") * 0.5_f32.powf(values.number("power").recip())
-            - values.number("offset");
+        let mut fall = snow::fall(&values);
+        // The rulings must hold still while the snow grows.
+        (fall.cell, fall.is_unbroken) = (0.16 * fall.patch_size, false);
+        let least_upness = fall.steepest;
         CapShape {
+            fall,
             up: values.direction("direction"),
             // It dwindles as `offset` leaves ever less that is level enough, and does not vanish at once.
             thickness: thickness_at(time) * ((1.0 - least_upness) / 0.25).clamp(0.0, 1.0),
@@ -156,14 +172,17 @@ impl Recipe {
         self.adds_caps() && self.steps.iter().all(Step::only_adds_caps)
     }
 
-    /// The steps that add caps, with the defaults for a model of this size.
-    pub fn cap_steps(&self, model_size: f32) -> Vec<Step> {
+    /// The steps that add caps, with the defaults for a model whose longest side and height are these.
+    pub fn cap_steps(&self, [model_size, height]: [f32; 2]) -> Vec<Step> {
         let mut steps = Vec::from_iter(self.steps.iter().filter(|step| step.adds_caps()).cloned());
         for step in steps
             .iter_mut()
             .filter(|step| !step.values.contains_key("patch_size"))
         {
-            let usual = usual_thickness(model_size, step.at(0.0).vector("tile").max_element());
+            let usual = usual_thickness(
+                [model_size, height],
+                step.at(0.0).vector("tile").max_element(),
+            );
             step.values
                 .entry("thickness".into())
                 .or_insert(Keyed::Fixed(Value::Number(usual.into())));
@@ -239,11 +258,11 @@ impl Recipe {
 }
 
 /// A cap is deeper than painted snow looks, and deeper on a house than on a stone. Modules must agree whatever their own sizes.
-fn usual_thickness(model_size: f32, period: f32) -> f32 {
+fn usual_thickness([model_size, height]: [f32; 2], period: f32) -> f32 {
     if period > 0.0 {
         return period / 30.0;
     }
-    (0.068 * model_size.sqrt())
-        .max(0.09)
-        .clamp(model_size / 60.0, model_size / 9.0)
+    let by_size = (0.055 * model_size.powf(0.55)).clamp(model_size / 60.0, model_size / 12.0);
+    // A whole level is wide, but what stands on it is not.
+    by_size.min((height / 20.0).max(0.3))
 }

@@ -153,10 +153,6 @@ impl Recipe {
         problem.or_else(|| (behaviour.check)(&step.at(0.0), subject))
     }
 
-    pub fn selections(&self) -> impl Iterator<Item = &Selection> {
-        self.steps.iter().filter_map(|step| step.selection.as_ref())
-    }
-
     /// With those of the steps that the game plays.
     pub fn all_selections(&self) -> impl Iterator<Item = &Selection> {
         self.all_steps().filter_map(|step| step.selection.as_ref())

@@ -91,7 +91,7 @@ fn sky(values: &Values, moments: &[Values]) -> Option<SkyVisibility> {
         .then_some(SkyVisibility::Rays { up })
 }
 
-fn fall(values: &Values) -> Fall {
+pub(super) fn fall(values: &Values) -> Fall {
     let (patch_size, half) = (
         values.number("patch_size"),
         0.5_f32.powf(values.number("power").recip()),

@@ -128,7 +128,7 @@ struct Fields {
 
 // Snow reaches level tops first and its border last.
 fn lateness(upness: f32, rise: f32, fields: Fields) -> f32 {
-    return clamp(0.5 * (1.0 - upness) + 0.25 * (1.0 - rise) + 0.33 + 0.55 * fields.broad.w + 0.2 * fields.fine.w, 0.04, 0.96);
+    return clamp(0.6 * (1.0 - upness) + 0.3 * (1.0 - rise) + 0.25 + 0.66 * fields.broad.w + 0.24 * fields.fine.w, 0.02, 0.96);
 }
 
 // How far snow has fallen past a point, which it has reached above 0.
@@ -179,7 +179,8 @@ fn as_a_layer(point: Surface, fields: Fields, amount: f32) -> Cover {
     // The field also reaches through a thin roof. There it grows only upwards, and at an edge it grows inwards too.
     let depth = dot(deposit.gradient, deposit.normal) / density;
     let inwards = deposit.gradient / density - deposit.normal * depth;
-    inside = min(inside, 0.55 + 2.8 * length(inwards) + 1.5 * max(upness, 0.0) - depth);
+    let set_back = 5.0 * max(depth - 0.6, 0.0) * saturate(1.6 - 2.2 * length(inwards)) * saturate(1.0 - upness);
+    inside = min(inside, 0.55 + 2.8 * length(inwards) + 1.5 * max(upness, 0.0) - depth - set_back);
     let lean = dot(face, normalize(deposit.normal + 1.01 * params.direction));
     inside = min(inside, 5.0 * (lean - mix(mix(-0.15, -0.55, breadth), 0.3, thinness)));
 

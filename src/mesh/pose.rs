@@ -167,7 +167,7 @@ impl<'a> Deformer<'a> {
     }
 
     /// The primitive as a node draws it, given its positions at rest and whether it is mirrored there.
-    fn part(&self, pose: &Pose, node: usize, (rest, mirrored): &(Vec<Vec3>, bool)) -> Part {
+    pub fn part(&self, pose: &Pose, node: usize, (rest, mirrored): &(Vec<Vec3>, bool)) -> Part {
         let mut vertices = self.vertices();
         for (vertex, rest) in vertices.iter_mut().zip(rest) {
             vertex.rest = rest.to_array();

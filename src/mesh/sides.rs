@@ -123,7 +123,38 @@ fn turned_faces(points: &[Vec3], faces: &[Face]) -> Vec<bool> {
                 (0, votes) | (votes, _) => votes < 0,
             }
     };
-    faces.iter().enumerate().map(is_turned).collect()
+    let mut turns = Vec::from_iter(faces.iter().enumerate().map(is_turned));
+    turn_twins_alike(faces, &normals, &mut turns);
+    turns
+}
+
+/// Double-sided faces with the same corners are drawn over each other, and would flicker if they were painted differently.
+/// So all of them are painted on the side that leans towards the sky.
+fn turn_twins_alike(faces: &[Face], normals: &[Vec3], turns: &mut [bool]) {
+    let keyed = faces
+        .iter()
+        .enumerate()
+        .filter(|(_, face)| face.is_double_sided);
+    let mut keyed = Vec::from_iter(keyed.map(|(index, face)| {
+        let mut corners = face.corners;
+        corners.sort_unstable();
+        (corners, index)
+    }));
+    keyed.sort_unstable();
+    for twins in keyed
+        .chunk_by(|one, next| one.0 == next.0)
+        .filter(|twins| twins.len() > 1)
+    {
+        let first = normals[twins[0].1];
+        let painted = if first.z < -1e-3 * first.length() {
+            -first
+        } else {
+            first
+        };
+        for &(_, index) in twins {
+            turns[index] = normals[index].dot(painted) < 0.0;
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]

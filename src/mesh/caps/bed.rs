@@ -10,10 +10,11 @@ use super::bvh::Spot;
 use crate::diagnostic::Result;
 use crate::effects::CapShape;
 use crate::mesh::binding::{Anchor, BoundVertex, bind};
+use crate::mesh::deposit::Rulings;
 use crate::mesh::face;
 use crate::mesh::motion::Pose;
 use crate::mesh::pose::{Bounds, Deformer, Placement, check_reach, wound};
-use crate::scene::{AddedPrimitive, AlphaMode, Property, Scene, triangles};
+use crate::scene::{AddedPrimitive, AlphaMode, Part, Property, Scene, triangles};
 
 const LEAST_BUDGET: usize = 2000;
 
@@ -34,6 +35,8 @@ pub struct Bed<'a> {
     pose: Pose,
     /// Each placement, the index of its first triangle in `triangles`, and whether it is mirrored.
     placements: Vec<(Placement, usize, bool)>,
+    /// One for each placement, in world space.
+    parts: Vec<Part>,
     triangles: Vec<[Vec3; 3]>,
     faces: Vec<Face>,
     bounds: Bounds,
@@ -44,6 +47,7 @@ impl<'a> Bed<'a> {
     pub fn new(scene: &'a Scene, hides: impl Fn(&str) -> Option<bool>) -> Result<Self> {
         let (pose, bodies) = (Pose::rest(scene), bodies(scene));
         let (mut placements, mut all, mut faces) = (Vec::new(), Vec::new(), Vec::new());
+        let mut parts = Vec::new();
         for placement in Placement::all(scene, hides) {
             let (deformer, primitive) = (
                 Deformer::new(scene, &pose, placement),
@@ -61,11 +65,15 @@ impl<'a> Bed<'a> {
                 has_holes: material.alpha != AlphaMode::Opaque,
             };
             faces.resize(all.len(), face);
+            // A node that is hidden at rest takes snow too, for when a clip shows it.
+            let part = deformer.part(&pose, placement.node, &(positions, deformer.mirrors()));
+            parts.push(Part { indices, ..part });
         }
         Ok(Self {
             scene,
             pose,
             placements,
+            parts,
             bounds: Bounds::of(all.as_flattened().iter().copied()),
             triangles: all,
             faces,
@@ -82,6 +90,10 @@ impl<'a> Bed<'a> {
         self.bounds.size().max_element().max(f32::MIN_POSITIVE)
     }
 
+    pub fn height(&self) -> f32 {
+        self.bounds.size().y
+    }
+
     /// Builds the caps, as one primitive for each node that has snow. `weights` returns how strongly each given point is
     /// selected for snow, from 0 to 1.
     pub fn caps(
@@ -89,13 +101,12 @@ impl<'a> Bed<'a> {
         shape: &CapShape,
         weights: impl Fn(&[SurfacePoint]) -> Result<Vec<f32>>,
     ) -> Result<Vec<AddedPrimitive>> {
+        let rulings = Rulings::for_caps(self.scene, &Vec::from_iter(&self.parts), &shape.fall);
         let ground = Ground {
+            ruling: &|spot| rulings.at(spot.triangle as usize, &self.face(spot), spot.weights),
             triangles: &self.triangles,
             faces: &self.faces,
-            is_solid: &|spot| {
-                let (face, point) = self.face(self.anchor(spot));
-                !face.is_hole(point)
-            },
+            is_solid: &|spot| !self.face(spot).is_hole(spot.weights),
         };
         let budget = shape
             .triangles
@@ -128,12 +139,9 @@ impl<'a> Bed<'a> {
     }
 
     fn anchor(&self, spot: Spot) -> Anchor {
-        let triangle = spot.triangle as usize;
-        let after = self
-            .placements
-            .partition_point(|&(_, first, _)| first <= triangle);
-        let (placement, first, is_mirrored) = self.placements[after - 1];
-        let indices = &placement.primitive(self.scene).indices[3 * (triangle - first)..];
+        let (index, triangle) = self.place(spot);
+        let (placement, _, is_mirrored) = self.placements[index];
+        let indices = &placement.primitive(self.scene).indices[3 * triangle..];
         let order = if is_mirrored { [0, 2, 1] } else { [0, 1, 2] };
         let corners = [0, 1, 2].map(|corner| {
             (
@@ -144,17 +152,29 @@ impl<'a> Bed<'a> {
         Anchor { placement, corners }
     }
 
-    /// The triangle of an anchor, and the anchor's barycentric coordinates.
-    fn face(&self, Anchor { placement, corners }: Anchor) -> (face::Face<'a>, Vec3) {
-        let primitive = placement.primitive(self.scene);
-        let indices = corners.map(|(index, _)| index);
-        let face = face::Face::new(self.scene, primitive.material, &primitive.vertices, indices);
-        (face, corners.map(|(_, weight)| weight).into())
+    /// The index of the placement that a spot is on, and the spot's triangle within that.
+    fn place(&self, spot: Spot) -> (usize, usize) {
+        let triangle = spot.triangle as usize;
+        let index = self
+            .placements
+            .partition_point(|&(_, first, _)| first <= triangle)
+            - 1;
+        (index, triangle - self.placements[index].1)
+    }
+
+    fn face(&self, spot: Spot) -> face::Face<'_> {
+        let (index, triangle) = self.place(spot);
+        let part = &self.parts[index];
+        let corners = [0, 1, 2].map(|corner| part.indices[3 * triangle + corner] as usize);
+        face::Face::new(self.scene, part.material, &part.vertices, corners)
     }
 
     fn point(&self, spot: Spot) -> SurfacePoint {
-        let anchor = self.anchor(spot);
-        let (placement, (face, point)) = (anchor.placement, self.face(anchor));
+        let (placement, face, point) = (
+            self.placements[self.place(spot).0].0,
+            self.face(spot),
+            spot.weights,
+        );
         let [a, b, c] = self.triangles[spot.triangle as usize];
         let position = a * spot.weights.x + b * spot.weights.y + c * spot.weights.z;
         SurfacePoint {

@@ -6,8 +6,9 @@ use super::bvh::Spot;
 use super::samples::Samples;
 use super::terrain::Terrain;
 use super::{balls, cover, field, holes, icicles, joins, simplify, smooth, trim};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::CapShape;
+use crate::mesh::deposit::Ruling;
 
 /// What the snow falls on.
 pub struct Ground<'a> {
@@ -17,6 +18,7 @@ pub struct Ground<'a> {
     pub faces: &'a [Face],
     /// The alpha test: whether a face with `has_holes` is solid at a spot.
     pub is_solid: &'a (dyn Fn(Spot) -> bool + Sync),
+    pub ruling: &'a (dyn Fn(Spot) -> Option<Ruling> + Sync),
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +50,7 @@ pub fn build(
         return Ok(Default::default());
     }
     let terrain = Terrain::new(ground, shape, budget);
+    check_depth(&terrain, shape)?;
     let mut samples = Samples::of(&terrain);
     let shares = cover::cover(&mut samples, &terrain, shape, weights)?;
     let balls = balls::balls(&terrain, shape, &samples, &shares);
@@ -76,4 +79,21 @@ pub fn build(
         spot: balls[vertex.ball as usize].spot,
     });
     Ok((vertices.collect(), sheet.triangles))
+}
+
+/// Refuses a model that is so wide that the thinnest caps which the grid allows would bury what stands on it.
+fn check_depth(terrain: &Terrain, shape: &CapShape) -> Result<()> {
+    let cell = terrain.to_world.x_axis.length();
+    let (depth, size) = (terrain.scale * cell, terrain.bounds.size() * cell);
+    if depth > (4.0 * shape.peak_thickness).max(size.z / 5.0)
+        && size.z > 10.0 * shape.peak_thickness
+    {
+        let message = format!(
+            "it is {:.0} units across, so caps of snow could not be thinner than {depth:.2}, and would bury what stands on it",
+            size.max_element()
+        );
+        return Err(Diagnostic::new(message)
+            .hint("export the wide ground as a separate model, or raise `thickness`"));
+    }
+    Ok(())
 }

@@ -10,13 +10,14 @@ use super::samples::{Samples, Side, only};
 use super::terrain::Terrain;
 use crate::diagnostic::Result;
 use crate::effects::CapShape;
+use crate::mesh::deposit::Ruling;
 
 /// In square snow depths: the smallest patch that is kept on top of something, and the smallest on a ledge beside a wall.
 const CRUMBS: [f32; 2] = [0.6, 1.4];
 /// In square snow depths: the largest gap in a patch that is filled.
 const PINHOLE: f32 = 3.5;
 /// In square snow depths: the largest patch that is left bare for being nearly too steep.
-const FACET: f32 = 14.0;
+const FACET: f32 = 28.0;
 
 /// Removes the samples that stay bare. Returns the snow's depth on each of the rest, as a fraction of the full depth.
 pub fn cover(
@@ -25,20 +26,30 @@ pub fn cover(
     shape: &CapShape,
     weights: impl Fn(&[Spot]) -> Result<Vec<f32>>,
 ) -> Result<Vec<f32>> {
-    let holds = holds_snow(terrain, shape, samples);
+    let ruling = terrain.ground.ruling;
+    let by_slope = holds_snow(terrain, shape, samples);
+    let holds = samples.map(|index, it| match ruling(it.spot) {
+        Some(Ruling::Shoulder) => true,
+        Some(Ruling::Hem) => false,
+        _ => by_slope[index],
+    });
     samples.retain(
         &holds,
         |rise| if rise > 0.0 { Side::Wall } else { Side::Drop },
     );
     let chosen = weights(&samples.map(|_, it| it.spot))?;
-    let shares = shares(terrain, shape, samples, &chosen);
+    let rulings = samples.map(|_, it| ruling(it.spot));
+    let chosen =
+        samples.map(|index, _| chosen[index] * f32::from(rulings[index] != Some(Ruling::Path)));
+    let is_shoulder = samples.map(|index, _| rulings[index] == Some(Ruling::Shoulder));
+    let shares = shares(terrain, shape, samples, &chosen, &is_shoulder);
     let mut has_snow = Vec::from_iter(shares.iter().map(|&share| share > 0.25));
     fill_pinholes(samples, &mut has_snow);
     has_snow
         .iter_mut()
         .zip(chosen)
         .for_each(|(has_snow, chosen)| *has_snow &= chosen > 0.0);
-    let kept = without_crumbs(samples, &has_snow, &shares);
+    let kept = without_crumbs(samples, &has_snow, &shares, &is_shoulder);
     samples.retain(&kept, |_| Side::Bare);
     Ok(only(&shares, &kept))
 }
@@ -178,8 +189,18 @@ fn fill_pinholes(samples: &Samples, has_snow: &mut [bool]) {
 }
 
 /// The snow's depth on each sample as a fraction of the full depth, after shelter, the selection and bare patches.
-fn shares(terrain: &Terrain, shape: &CapShape, samples: &Samples, chosen: &[f32]) -> Vec<f32> {
-    let facts = samples.map(|index, it| Vec3::new(it.sky, f32::from(it.is_topmost), chosen[index]));
+fn shares(
+    terrain: &Terrain,
+    shape: &CapShape,
+    samples: &Samples,
+    chosen: &[f32],
+    is_shoulder: &[bool],
+) -> Vec<f32> {
+    let facts = samples.map(|index, it| {
+        // The tier above does not shelter a shoulder.
+        let sky = it.sky.max(f32::from(is_shoulder[index]));
+        Vec3::new(sky, f32::from(it.is_topmost), chosen[index])
+    });
     let facts = samples.blur(facts, 0.55_f32.max(2.0 / samples.scale));
     samples.map(|index, sample| {
         let [sky, topmost, chosen] = facts[index].to_array();
@@ -216,7 +237,12 @@ struct Patch {
 }
 
 /// Returns `has_snow` without the patches that are tiny, as narrow as a thread, or shallow all over.
-fn without_crumbs(samples: &Samples, has_snow: &[bool], shares: &[f32]) -> Vec<bool> {
+fn without_crumbs(
+    samples: &Samples,
+    has_snow: &[bool],
+    shares: &[f32],
+    is_shoulder: &[bool],
+) -> Vec<bool> {
     let keys = samples.patches(|one, other| has_snow[one] == has_snow[other]);
     let mut patches = vec![Patch::default(); shares.len()];
     for (index, &key) in keys.iter().enumerate() {
@@ -231,7 +257,7 @@ fn without_crumbs(samples: &Samples, has_snow: &[bool], shares: &[f32]) -> Vec<b
             .filter(|&(has_snow, side)| has_snow && side == Side::Sample)
             .count() as f32;
         patch.deepest = patch.deepest.max(shares[index]);
-        patch.is_ledge |= samples.count(index, Side::Wall) > 0.0;
+        patch.is_ledge |= samples.count(index, Side::Wall) > 0.0 && !is_shoulder[index];
     }
     let [on_top, on_side] = CRUMBS.map(|area| (area * samples.scale * samples.scale).max(8.0));
     samples.map(|index, _| {

@@ -2,8 +2,8 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::paths::Paths;
-use super::spires::{self, Spires};
+use super::rulings::{Ruling, Rulings};
+use super::spires;
 use super::top_view::TopView;
 use crate::effects::Fall;
 use crate::mesh::face::{Face, blend, even_points};
@@ -44,8 +44,7 @@ pub fn settle<'a>(
     top: &TopView,
     fall: &Fall,
 ) -> Vec<Flake> {
-    let spires = Spires::new(faces.clone(), top, fall.up);
-    let paths = fall.spares_paths.then(|| Paths::new(top)).flatten();
+    let rulings = Rulings::from_above(faces.clone(), top, fall);
     let noise = Noise {
         period: fall.period,
         seed: fall.seed,
@@ -73,7 +72,6 @@ pub fn settle<'a>(
         if !area.is_normal() {
             continue;
         }
-        let hem = spires.hem(number, outwards.normalize().dot(fall.up) - fall.steepest);
         let downhill = top
             .to_cells
             .transform_vector3(outwards)
@@ -96,21 +94,20 @@ pub fn settle<'a>(
                 near if near.abs() < WANDER => near + 1.6 * WANDER * fall.crumble * noise(0),
                 clear => clear,
             };
-            let holds = if let Some(hem) = hem {
-                position.z > hem
+            let ruling = rulings.at(number, &face, point);
+            let holds = if let Some(ruling) = ruling {
+                ruling == Ruling::Shoulder
             } else if top.is_open(position, downhill) {
                 margin > 0.0
-                    && !paths
-                        .as_ref()
-                        .is_some_and(|paths| paths.holds(&face, point, position.z, rise))
             } else {
                 let drifts_in = || fall.occlusion < (0.5 + noise(1)).clamp(0.1, 0.9);
                 margin > 0.0 && !is_back && fall.occlusion < 1.0 && drifts_in()
             };
             if holds {
-                let site = match hem {
+                let site = match ruling {
                     None if !top.stands_free(position) => Site::Ledge,
                     None if rise < LEVEL => Site::Ridge,
+                    Some(_) if !top.stands_free(position) => Site::Ridge,
                     _ => Site::Summit,
                 };
                 flakes.push(Flake {

@@ -8,6 +8,7 @@ mod crumbs;
 mod flakes;
 mod grid;
 mod paths;
+mod rulings;
 mod spires;
 mod top_view;
 
@@ -20,6 +21,7 @@ use crate::effects::Fall;
 use crate::scene::{Part, Scene, area_normal};
 pub use grid::Grid;
 use grid::Node;
+pub use rulings::{Ruling, Rulings};
 use top_view::{Heights, TopView};
 
 /// How many times taller than wide a cell is, so that a deposit hangs further than it spreads.
@@ -61,39 +63,8 @@ pub enum Showing {
 
 impl Deposit {
     pub fn new(scene: &Scene, parts: &[&Part], fall: &Fall) -> Self {
-        let turn = basis_with_z_up(fall.up);
-        let vertices = parts.iter().flat_map(|part| &part.vertices);
-        let bounds = Bounds::of(vertices.map(|vertex| turn * Vec3::from(vertex.position)));
-        let (low, size) = match bounds.size().is_finite() {
-            true => (bounds.low, bounds.size().max(Vec3::ZERO)),
-            false => (Vec3::ZERO, Vec3::ZERO),
-        };
-        let rest = Bounds::of(
-            parts
-                .iter()
-                .flat_map(|part| &part.vertices)
-                .map(|vertex| vertex.rest.into()),
-        );
-        let area: f64 = faces(scene, parts).map(|face| f64::from(face.area())).sum();
-        // A small model gets smaller cells, because a full-sized lip of snow would bury its features. Modules are exempt,
-        // since neighbours must match whatever their sizes.
-        let smallness = match fall.period == Vec3::ZERO {
-            true => {
-                (rest.size().max_element() / (FULL_SIZE * fall.patch_size)).clamp(LEAST_SCALE, 1.0)
-            }
-            false => 1.0,
-        };
-        let cell = (fall.cell * smallness)
-            .max(size.max_element() / MOST_ALONG)
-            .max((area as f32 / MOST_OVER).sqrt())
-            .max(1e-30);
-        let scale = 1.0 / Vec3::new(cell, cell, TALLNESS * cell);
-        let to_cells = Affine3A::from_scale(scale)
-            * Affine3A::from_translation(-low)
-            * Affine3A::from_mat3(turn);
-        let extent = size * scale;
-
-        let top = TopView::new(scene, parts, to_cells, extent, fall.up);
+        let (top, cell, [low, size]) = top_view(scene, parts, fall);
+        let (turn, to_cells, extent) = (basis_with_z_up(fall.up), top.to_cells, top.extent);
         let mut flakes = flakes::settle(faces(scene, parts), &top, fall);
         for axis in 0..2 {
             let along = turn.row(axis).abs();
@@ -206,6 +177,45 @@ impl Deposit {
             (true, false) => Showing::InPart,
         }
     }
+}
+
+/// The model from above, the width of a cell, and the low corner and the size of the model's box with z towards the sky.
+fn top_view<'a>(
+    scene: &'a Scene,
+    parts: &'a [&'a Part],
+    fall: &Fall,
+) -> (TopView<'a>, f32, [Vec3; 2]) {
+    let turn = basis_with_z_up(fall.up);
+    let vertices = parts.iter().flat_map(|part| &part.vertices);
+    let bounds = Bounds::of(vertices.map(|vertex| turn * Vec3::from(vertex.position)));
+    let (low, size) = match bounds.size().is_finite() {
+        true => (bounds.low, bounds.size().max(Vec3::ZERO)),
+        false => (Vec3::ZERO, Vec3::ZERO),
+    };
+    let rest = Bounds::of(
+        parts
+            .iter()
+            .flat_map(|part| &part.vertices)
+            .map(|vertex| vertex.rest.into()),
+    );
+    let area: f64 = faces(scene, parts).map(|face| f64::from(face.area())).sum();
+    // A small model gets smaller cells, because a full-sized lip of snow would bury its features. Modules are exempt,
+    // since neighbours must match whatever their sizes.
+    let smallness = match fall.period == Vec3::ZERO {
+        true => (rest.size().max_element() / (FULL_SIZE * fall.patch_size)).clamp(LEAST_SCALE, 1.0),
+        false => 1.0,
+    };
+    let cell = (fall.cell * smallness)
+        .max(size.max_element() / MOST_ALONG)
+        .max((area as f32 / MOST_OVER).sqrt())
+        .max(1e-30);
+    let scale = 1.0 / Vec3::new(cell, cell, TALLNESS * cell);
+    let to_cells =
+        Affine3A::from_scale(scale) * Affine3A::from_translation(-low) * Affine3A::from_mat3(turn);
+    let extent = size * scale;
+
+    let top = TopView::new(scene, parts, to_cells, extent, fall.up);
+    (top, cell, [low, size])
 }
 
 /// The rotation from world space to a top-down map seen from `up`: z towards the viewer, and y down the map as in any

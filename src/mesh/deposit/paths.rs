@@ -126,7 +126,9 @@ impl Paths {
 
     /// Whether a point of a face is part of a path. `rise` is the cosine of its slope.
     pub fn holds(&self, face: &Face, point: Vec3, height: f32, rise: f32) -> bool {
-        self.lies_at(height, rise) && self.is_path(color_at(face, point), height)
+        // A road's markings may have the colour of the paving.
+        let is_road = matches!(self.ground, Ground::Paving(_)) && height < self.sunk;
+        self.lies_at(height, rise) && (is_road || self.is_path(color_at(face, point), height))
     }
 
     fn lies_at(&self, height: f32, rise: f32) -> bool {

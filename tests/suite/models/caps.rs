@@ -666,6 +666,77 @@ fn later_steps_change_the_caps_and_both_also_paints_under_them() {
 }
 
 #[test]
+fn caps_leave_a_road_bare_unless_paths_is_0() {
+    for seed in 0..3 {
+        let half = between(&mut Random(seed), 0.3, 0.5);
+        let mut model = Gltf::new();
+        for [from, to] in [[-1.5, -half], [half, 1.5]] {
+            model.add(
+                &block([from, -0.5, -1.5], [to, 0.0, 1.5]),
+                colored([0.05, 0.4, 0.05]),
+                json!({}),
+            );
+        }
+        model.add(
+            &block([-half, -0.5, -1.5], [half, -0.02, 1.5]),
+            colored([0.7, 0.45, 0.25]),
+            json!({}),
+        );
+        let [level, buried] = ["", "paths = 0"].map(|settings| Capped::of(&model, settings));
+        for z in steps(-1.2, 1.2, 8) {
+            assert!(
+                !level.has_snow_at(0.0, -0.02, z) && level.has_snow_at(1.0, 0.0, z),
+                "seed {seed}"
+            );
+            assert!(buried.has_snow_at(0.0, -0.02, z), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn each_tier_of_a_steep_pine_has_a_cap_all_round() {
+    for seed in 0..3 {
+        let radius = between(&mut Random(seed), 0.9, 1.0);
+        let tier = |foot: f32| {
+            super::snowfall::lathe(
+                &[[0.0, foot], [radius - 0.15 * foot, foot], [0.0, foot + 2.4]],
+                8,
+            )
+        };
+        let snow = Capped::of(&red([0.0, 1.2, 2.4].map(tier)), "").snow;
+        for (foot, turn) in [0.0, 1.2, 2.4]
+            .into_iter()
+            .flat_map(|foot| steps(0.1, 6.0, 7).map(move |turn| (foot, turn)))
+        {
+            let way = Quat::from_rotation_y(turn) * Vec3::X;
+            let is_capped = |height: f32| {
+                crossings(&snow, Vec3::Y * (foot + height) + 3.0 * way, -way)
+                    .any(|(distance, _)| distance < 3.0)
+            };
+            assert!(
+                steps(0.6, 1.6, 10).any(is_capped),
+                "seed {seed}: the tier at {foot} is bare at {turn}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_town_on_a_vast_ground_is_refused_and_not_buried() {
+    let town = red([
+        block([-1000.0, -0.1, -1000.0], [1000.0, 0.0, 1000.0]),
+        block([0.0; 3], [8.0; 3]),
+    ]);
+    let run = project(
+        "texture",
+        &town,
+        "recipe = [{ effect = 'snow', form = 'mesh' }]",
+    )
+    .run(&["build"]);
+    run.assert_failed(1, &["model.glb", "2000 units across", "would bury"]);
+}
+
+#[test]
 fn what_caps_cannot_use_is_reported() {
     let model = red([Mesh::cube()]);
     let said = |settings: &str| project("texture", &model, settings).run(&["build"]);

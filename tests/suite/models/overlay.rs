@@ -37,7 +37,7 @@ fn garden(random: &mut Random) -> Gltf {
             if index < 2 { 1.2 } else { 0.3 },
             Quat::from_scaled_axis(0.2 * vector(random)),
         );
-        let side = if index % 2 == 0 {
+        let side = if index.is_multiple_of(2) {
             tilt
         } else {
             tilt * Quat::from_rotation_x(std::f32::consts::PI)

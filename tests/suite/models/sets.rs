@@ -76,7 +76,7 @@ fn kit() -> Project {
     let mut two_tone = cube(1.0, [0.0, 0.5, 0.0]);
     two_tone.add(
         &Mesh::cube(),
-        colored([0.0, 0.2, 0.5]),
+        colored([0.2, 0.0, 0.5]),
         json!({"translation": [2, 0, 0]}),
     );
     project.write("input/deep/pair.glb", two_tone.glb());
@@ -115,7 +115,11 @@ fn a_shared_set_gives_each_model_its_own_texels_at_one_density_in_one_material()
             match after.at(&point, |corner| corner.position.extend(0.0)).y
                 / after.triangles[0].corners[0].position.y.abs()
             {
-                0.999.. => assert!(has_snow(after, &point)),
+                0.999.. => assert!(
+                    has_snow(after, &point),
+                    "{}",
+                    after.at(&point, |it| it.position.extend(0.0))
+                ),
                 ..0.3 => {
                     assert!(after.base_color(&point).distance(before.base_color(&point)) < 0.05)
                 }

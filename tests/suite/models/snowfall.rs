@@ -16,7 +16,7 @@ pub fn block(size: [f32; 3], centre: [f32; 3]) -> Mesh {
 }
 
 /// Flat faces between rings, each a radius and a height, from the foot upwards. It has no UVs.
-fn lathe(profile: &[[f32; 2]], sides: u32) -> Mesh {
+pub fn lathe(profile: &[[f32; 2]], sides: u32) -> Mesh {
     let mut mesh = Mesh::default();
     for (rings, side) in profile
         .windows(2)
@@ -113,6 +113,26 @@ fn studs_and_thin_ledges_on_a_wall_take_none_and_a_shelf_and_a_post_do() {
                 > 0.95
         );
         assert!(cover(&baked, |at, _| at.y > 0.98 && at.z > 0.5) > 0.5);
+    }
+}
+
+#[test]
+fn faces_that_lie_on_each_other_are_painted_alike() {
+    for seed in 0..3 {
+        let foot = between(&mut Random(seed), 0.52, 0.6);
+        let outside = lathe(&[[foot, 0.8], [0.5, 1.0], [0.0, 1.1]], 8);
+        let inside = lathe(&[[0.5, 1.0], [foot, 0.8]], 8);
+        let mut material = green();
+        material["doubleSided"] = true.into();
+        let baked = snowed(&Gltf::of(&outside.join(inside), material), SNOW)
+            .0
+            .model;
+        let [outer, inner] = [1.0, -1.0]
+            .map(|side| cover(&baked, |at, normal| at.y < 0.99 && side * normal.y > 0.0));
+        assert!(
+            outer > 0.1 && (outer - inner).abs() < 0.06,
+            "seed {seed}: {outer} and {inner}"
+        );
     }
 }
 
