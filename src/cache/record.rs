@@ -285,10 +285,9 @@ impl Parsed {
             .trim_start_matches('\u{feff}')
             .par_lines()
             .filter(|line| !line.is_empty());
-        let lines: Vec<Line> = lines
-            .filter_map(|line| serde_json::from_str(line).ok())
-            .collect();
-        for line in lines {
+        let lines = lines.filter_map(|line| serde_json::from_str::<Line>(line).ok());
+        let lines: Vec<_> = lines.map(|line| (line.is_intact(), line)).collect();
+        for (is_intact, line) in lines {
             match line {
                 Line::FxbakeRecord(header) => parsed.header = Some(header),
                 Line::Method(id, facts) => {
@@ -299,13 +298,15 @@ impl Parsed {
                     }
                 }
                 Line::Input(name, line) => {
-                    let entry = parsed.entry(line, &methods);
+                    let entry = parsed.entry(line, &methods).filter(|_| is_intact);
                     parsed
                         .record
                         .inputs
                         .extend(entry.map(|entry| (name, entry)));
                 }
-                Line::Atlas(line) => parsed.record.atlas = parsed.entry(line, &methods),
+                Line::Atlas(line) => {
+                    parsed.record.atlas = parsed.entry(line, &methods).filter(|_| is_intact)
+                }
                 Line::Writing(name, digest) if stays_inside(&name) => {
                     parsed.intended.push(Output::new(name, digest));
                 }
@@ -329,12 +330,6 @@ impl Parsed {
         });
         let outputs: Vec<_> = outputs.collect::<Option<_>>()?;
         self.listed.extend_from_slice(&outputs);
-        // Accept an entry with no `check` if it has no drawings or sizes either, as in the first release's records.
-        let has_lists =
-            !(line.drawings.is_empty() && line.sizes.is_empty() && line.check.is_empty());
-        if has_lists && line.check != check(&line.drawings, &line.sizes, &line.listings) {
-            return None;
-        }
         Some(RecordEntry {
             key: line.key,
             method: methods.get(&line.method)?.clone(),
@@ -348,6 +343,15 @@ impl Parsed {
 }
 
 impl Line {
+    fn is_intact(&self) -> bool {
+        let (Self::Input(_, line) | Self::Atlas(line)) = self else {
+            return true;
+        };
+        // Accept an entry with no `check` if it has no drawings or sizes either, as in the first release's records.
+        (line.drawings.is_empty() && line.sizes.is_empty() && line.check.is_empty())
+            || line.check == check(&line.drawings, &line.sizes, &line.listings)
+    }
+
     fn to_text(&self) -> String {
         serde_json::to_string(self).expect("a line has only strings and numbers") + "\n"
     }

@@ -11,6 +11,8 @@ use super::{Digest, lock};
 
 /// A second write this soon after the first may leave the same times: FAT counts in steps of 2 seconds.
 const TOO_RECENT: Duration = Duration::from_secs(3);
+/// The same for a disk that keeps times finer than a millisecond. They come from a clock that ticks at least every 16 ms.
+const TOO_RECENT_IF_FINE: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
 pub struct Stamps {
@@ -58,6 +60,7 @@ impl Stamps {
 /// Take it before the file is read, so that a write during the read always moves it.
 #[derive(Clone, Copy)]
 pub(super) struct Stamp {
+    /// The file's length, its two times and its number. They fill a digest, so they need no hashing.
     pub id: Digest,
     /// Whether any later write is sure to give the file another stamp.
     is_trusted: bool,
@@ -76,11 +79,15 @@ impl Stamp {
             nanoseconds(changed),
             file_id.unwrap_or(0),
         ];
+        let too_recent = match nanoseconds(changed) % 1_000_000 {
+            0 => TOO_RECENT,
+            _ => TOO_RECENT_IF_FINE,
+        };
         Self {
-            id: Digest::of(bytemuck::bytes_of(&fields)),
+            id: Digest(bytemuck::cast(fields)),
             is_trusted: changed
                 .and_then(|time| time.elapsed().ok())
-                .is_some_and(|age| age > TOO_RECENT),
+                .is_some_and(|age| age > too_recent),
         }
     }
 }

@@ -20,7 +20,7 @@ use message::Message;
 
 /// The wait for quiet after a save, which is enough for an editor's write, rename and delete. Only inotify tells that
 /// a file has been closed, so elsewhere it must also outlast the gaps between writes.
-const QUIET: Duration = Duration::from_millis(if IS_INOTIFY { 5 } else { 20 });
+const QUIET: Duration = Duration::from_millis(if IS_INOTIFY { 3 } else { 20 });
 /// The wait while an input is still open for writing, is gone and may come back, or many files are changing.
 const QUIET_WHEN_BUSY: Duration = Duration::from_millis(200);
 /// More events than one save makes.
