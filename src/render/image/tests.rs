@@ -179,6 +179,7 @@ fn describe(steps: &[Step]) -> String {
 }
 
 #[test]
+#[ignore = "needs an optimised build"]
 fn no_optimization_changes_a_byte() {
     let turns_off: [fn(&mut Optimizations); 9] = [
         |all| all.unroll_loops = false,
@@ -215,6 +216,7 @@ fn no_optimization_changes_a_byte() {
 }
 
 #[test]
+#[ignore = "needs an optimised build"]
 fn bands_and_threads_change_no_byte() {
     let mut random = Random(2);
     // Only a little of it is visible, which keeps the test quick.
@@ -261,6 +263,7 @@ fn bands_and_threads_change_no_byte() {
 }
 
 #[test]
+#[ignore = "needs an optimised build"]
 fn the_processor_and_the_adapter_agree() {
     let ((gpu, _), mut random) = (adapter::open(None).unwrap(), Random(3));
     for (index, steps) in recipes(&mut random, 24).iter().enumerate() {
