@@ -37,6 +37,7 @@ pub use layout::{layout, surface_area};
 pub use overlay::{Layer, Overlay};
 pub use planes::{describes, planes_to_draw};
 pub use pose::{carry_normal, carry_tangent, handedness, wound};
+pub use raster::spans;
 pub use seams::Seams;
 pub use shots::{Caps, Shot, ShotList};
 pub use sizing::{DEFAULT_DENSITY, LayoutRequest, Overlaying, USUAL_COVER};

@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use super::baked::BakedModel;
+use crate::mesh::spans;
 use crate::pixels::{Plane, RgbaImage};
 use crate::scene::{AlphaMode, triangles};
 
@@ -48,6 +49,7 @@ pub fn for_each_texel(
     mut visit: impl FnMut([u8; 4]),
 ) {
     let size = Vec2::new(map.width() as f32, map.height() as f32);
+    let texels = map.as_raw().as_chunks::<4>().0;
     let texel = |point: Vec2| point.clamp(Vec2::ZERO, size - 1.0).as_uvec2();
     for mapped in model.layout.sets[set]
         .parts
@@ -57,19 +59,8 @@ pub fn for_each_texel(
         for corners in triangles(&mapped.part.indices) {
             let [a, b, c] = corners.map(|corner| Vec2::from(mapped.places[corner].uv) * size);
             visit(map[texel((a + b + c) / 3.0).into()].0);
-            let (low, high, side) = (
-                texel(a.min(b).min(c)),
-                texel(a.max(b).max(c)),
-                (b - a).perp_dot(c - a).signum(),
-            );
-            for (x, y) in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| (x, y))) {
-                let center = Vec2::new(x as f32, y as f32) + 0.5;
-                if [(a, b), (b, c), (c, a)]
-                    .iter()
-                    .all(|&(from, to)| (to - from).perp_dot(center - from) * side > 0.0)
-                {
-                    visit(map[(x, y)].0);
-                }
+            for span in spans([a, b, c], [map.width() as usize, map.height() as usize]) {
+                texels[span].iter().copied().for_each(&mut visit);
             }
         }
     }
