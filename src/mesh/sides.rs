@@ -129,7 +129,7 @@ fn turned_faces(points: &[Vec3], faces: &[Face]) -> Vec<bool> {
 }
 
 /// Double-sided faces with the same corners are drawn over each other, and would flicker if they were painted differently.
-/// So all of them are painted on the side that leans towards the sky.
+/// So all of them are painted on one side. If they face both ways, that is the side that leans towards the sky.
 fn turn_twins_alike(faces: &[Face], normals: &[Vec3], turns: &mut [bool]) {
     let keyed = faces
         .iter()
@@ -146,11 +146,14 @@ fn turn_twins_alike(faces: &[Face], normals: &[Vec3], turns: &mut [bool]) {
         .filter(|twins| twins.len() > 1)
     {
         let first = normals[twins[0].1];
-        let painted = if first.z < -1e-3 * first.length() {
-            -first
-        } else {
-            first
+        let are_opposed = twins
+            .iter()
+            .any(|&(_, index)| normals[index].dot(first) < 0.0);
+        let is_turned = match are_opposed {
+            true => first.z < -1e-3 * first.length(),
+            false => twins.iter().all(|&(_, index)| turns[index]),
         };
+        let painted = if is_turned { -first } else { first };
         for &(_, index) in twins {
             turns[index] = normals[index].dot(painted) < 0.0;
         }
