@@ -322,7 +322,11 @@ fn assert_models_agree(engine: &str) {
         let shape = count(pictures, |played, baked| {
             is_solid(played) != is_solid(baked)
         });
-        let snow = count(pictures, |played, baked| is_snow(played) != is_snow(baked));
+        // Mips blur the baked border, so a pixel differs only if its cover does by more than a half.
+        let magenta = |pixel: &Rgba<u8>| i32::from(pixel[0].min(pixel[2])) - i32::from(pixel[1]);
+        let snow = count(pictures, |played, baked| {
+            (magenta(played) - magenta(baked)).abs() > 128
+        });
         if shape.max(snow) * 50 > area {
             faults.push(format!(
                 "{name}: of {area} pixels {shape} differ in shape, and {snow} in snow"

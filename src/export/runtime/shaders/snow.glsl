@@ -2,7 +2,9 @@
 // The result is how much of the pixel is covered, and the snow's height there from 0 at its border to 1.
 vec2 fx_snow(float arrival, float span, float amount) {
 	float depth = fx_unit(amount) * 0.98 - arrival;
-	return vec2(fx_unit(depth / clamp(span, 0.004, 0.016)), smoothstep(0.0, 0.06, depth));
+	// The map is steep just inside the snow's last border, which must not thin the snow there.
+	float soft = clamp(span, 0.004, 0.016 + 0.2 * (1.0 - fx_unit(amount)));
+	return vec2(fx_unit(0.5 + depth / soft) * fx_unit(50.0 * amount), smoothstep(0.0, 0.06, depth));
 }
 
 // Snow in its own shade is blue.
