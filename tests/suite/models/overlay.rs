@@ -189,10 +189,6 @@ fn settings_that_ask_for_maps_and_snow_that_is_not_opaque_still_unwrap() {
 fn a_layer_follows_its_skin_and_passes_the_khronos_validator() {
     let mut model = garden(&mut Random(1));
     let bone = model.push("nodes", json!({"translation": [0, 1, 0]}));
-    model.json["scenes"][0]["nodes"]
-        .as_array_mut()
-        .unwrap()
-        .push(bone.into());
     model.json["nodes"][1]["skin"] = model.push("skins", json!({"joints": [bone]})).into();
     model.skin_mesh(1, &[[0; 4]; 16], &[[1.0, 0.0, 0.0, 0.0]; 16]);
     let (baked, _) = snowed(&model, SNOW);

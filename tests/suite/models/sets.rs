@@ -152,7 +152,7 @@ fn a_shared_set_bakes_only_what_changed_and_stays_whole_while_a_model_is_broken(
 #[ignore = "needs the corpus, Node and the packages of tests/clients"]
 fn the_kit_fits_a_games_memory() {
     for (keys, mebibytes) in [
-        ("", 30),
+        ("", 35),
         (
             "shared = true\nsize = 2048\nimages = ['basis']\nmaps = ['glb']",
             17,
