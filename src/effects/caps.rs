@@ -22,6 +22,15 @@ static CAP: LazyLock<Arc<Effect>> = LazyLock::new(|| {
     Effect::own("cap", include_str!("cap.wgsl"), behaviour)
 });
 
+/// What the default depth of caps goes by.
+#[derive(Clone, Copy)]
+pub struct Measures {
+    /// The longest side of the model's box.
+    pub size: f32,
+    pub height: f32,
+    pub triangles: usize,
+}
+
 /// A step's values at one moment. Lengths are in the model's units.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CapShape {
@@ -172,17 +181,14 @@ impl Recipe {
         self.adds_caps() && self.steps.iter().all(Step::only_adds_caps)
     }
 
-    /// The steps that add caps, with the defaults for a model whose longest side and height are these.
-    pub fn cap_steps(&self, [model_size, height]: [f32; 2]) -> Vec<Step> {
+    /// The steps that add caps, with the defaults for this model.
+    pub fn cap_steps(&self, model: Measures) -> Vec<Step> {
         let mut steps = Vec::from_iter(self.steps.iter().filter(|step| step.adds_caps()).cloned());
         for step in steps
             .iter_mut()
             .filter(|step| !step.values.contains_key("patch_size"))
         {
-            let usual = usual_thickness(
-                [model_size, height],
-                step.at(0.0).vector("tile").max_element(),
-            );
+            let usual = usual_thickness(model, step.at(0.0).vector("tile").max_element());
             step.values
                 .entry("thickness".into())
                 .or_insert(Keyed::Fixed(Value::Number(usual.into())));
@@ -190,7 +196,7 @@ impl Recipe {
         let context = StepContext {
             subject: Subject::View,
             resolution: 1.0,
-            model_size,
+            model_size: model.size,
             ..StepContext::default()
         };
         let mut steps = Self::new(steps).prepare(context).surface;
@@ -258,11 +264,20 @@ impl Recipe {
 }
 
 /// A cap is deeper than painted snow looks, and deeper on a house than on a stone. Modules must agree whatever their own sizes.
-fn usual_thickness([model_size, height]: [f32; 2], period: f32) -> f32 {
+fn usual_thickness(model: Measures, period: f32) -> f32 {
     if period > 0.0 {
         return period / 30.0;
     }
-    let by_size = (0.055 * model_size.powf(0.55)).clamp(model_size / 60.0, model_size / 12.0);
+    let Measures {
+        size,
+        height,
+        triangles,
+    } = model;
+    let by_size = (0.055 * size.powf(0.55)).clamp(size / 60.0, size / 12.0);
+    // Thin snow would follow each facet of a small, coarse thing such as a rock.
+    let coarseness = (400.0 / triangles.max(1) as f32).sqrt().min(2.0);
     // A whole level is wide, but what stands on it is not.
-    by_size.min((height / 20.0).max(0.3))
+    by_size
+        .max((by_size * coarseness).min(0.1))
+        .min((height / 20.0).max(0.3))
 }

@@ -20,7 +20,7 @@ mod snow;
 mod step;
 
 pub use behaviour::{Behaviour, Canvas, Fall, SkyVisibility, StepContext, Subject};
-pub use caps::{CAP_MATERIAL, CapShape};
+pub use caps::{CAP_MATERIAL, CapShape, Measures};
 pub use effect::Effect;
 pub use recipe::Recipe;
 pub use runtime::{RAY_STEP, Runtime, Surface};

@@ -47,7 +47,7 @@ pub fn for_texture<'a>(
         return Ok((same, LooseCaps::default()));
     }
     let bed = Bed::new(scene, |_| None)?;
-    let steps = recipe.cap_steps([bed.size(), bed.height()]);
+    let steps = recipe.cap_steps(bed.measures());
     let names = material_names(scene, steps.len());
     let (mut additions, mut count) = (Vec::new(), 0);
     for (step, name) in steps.iter().zip(&names) {
@@ -131,7 +131,7 @@ pub fn for_views(
         let Some(bed) = bed.as_ref().filter(|_| recipe.recipe.adds_caps()) else {
             return Ok(None);
         };
-        let steps = recipe.recipe.cap_steps([bed.size(), bed.height()]);
+        let steps = recipe.recipe.cap_steps(bed.measures());
         let shapes = |time: f32| Vec::from_iter(steps.iter().map(|step| step.cap_shape(time)));
         let mut changes = times(loaded)?;
         changes.dedup_by_key(|time| shapes(*time));

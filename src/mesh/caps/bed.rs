@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::build::{Face, Ground, build};
 use super::bvh::Spot;
 use crate::diagnostic::Result;
-use crate::effects::CapShape;
+use crate::effects::{CapShape, Measures};
 use crate::mesh::binding::{Anchor, BoundVertex, bind};
 use crate::mesh::deposit::Rulings;
 use crate::mesh::face;
@@ -90,8 +90,12 @@ impl<'a> Bed<'a> {
         self.bounds.size().max_element().max(f32::MIN_POSITIVE)
     }
 
-    pub fn height(&self) -> f32 {
-        self.bounds.size().y
+    pub fn measures(&self) -> Measures {
+        Measures {
+            size: self.size(),
+            height: self.bounds.size().y,
+            triangles: self.triangles.len(),
+        }
     }
 
     /// Builds the caps, as one primitive for each node that has snow. `weights` returns how strongly each given point is

@@ -179,7 +179,8 @@ fn fill_pinholes(samples: &Samples, has_snow: &mut [bool]) {
     let mut is_enclosed = vec![false; patches.len()];
     for (index, &patch) in patches.iter().enumerate() {
         // Samples beside a drop count extra, so that a bare strip along an edge is not filled as a pinhole.
-        areas[patch] += 1.0 + 0.5 * samples.scale * samples.count(index, Side::Drop);
+        let edge = samples.count(index, Side::Drop) / samples.points[index].normal.z;
+        areas[patch] += 1.0 + 0.5 * samples.scale * edge;
         is_enclosed[patch] |= samples.around(index, has_snow).contains(&true);
     }
     has_snow

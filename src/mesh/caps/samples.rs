@@ -18,6 +18,8 @@ const GAP: f32 = 0.5;
 const HEADROOM: f32 = 0.8;
 /// The cosine of the steepest slope that the grid can follow. Anything steeper is a wall.
 const STEEPEST: f32 = 0.17;
+/// The cosine of the steepest slope that counts as level ground.
+const LEVEL: f32 = 0.95;
 /// The tangent of the angle from upright within which snow falls.
 const SPREAD: f32 = 0.35;
 /// Each sample casts only two rays towards the sky. A square of samples with this side casts the whole set between them.
@@ -96,15 +98,20 @@ impl Samples {
             let storeys = (start..end).take_while(|&index| points[index].position.x < at.x + 0.5);
             let steps = storeys
                 .filter(|&index| points[index].body == point.body)
-                .map(|index| (index, point.step_to(&points[index])));
-            steps.min_by(|one, other| one.1.total_cmp(&other.1))
+                .map(|index| (index, point.step_to(&points[index])))
+                .filter(|&(_, step)| step <= (STEP * scale).max(2.0));
+            // On level ground the highest storey in reach is taken, since a lower one may lie inside a kerb or a parapet.
+            let miss = |&(index, step): &(usize, f32)| match point.normal.z > LEVEL {
+                true => -points[index].position.z,
+                false => step,
+            };
+            steps
+                .min_by(|one, other| miss(one).total_cmp(&miss(other)))
+                .map(|(index, _)| index)
         };
         let nearest = |index: usize, side: IVec2| {
-            let mut found = (1..=1 + (GAP * scale).round() as i32)
-                .filter_map(|away| in_column(&points[index], (side * away).as_vec2()));
-            found
-                .find(|&(_, step)| step <= (STEP * scale).max(2.0))
-                .map(|(next, _)| next)
+            (1..=1 + (GAP * scale).round() as i32)
+                .find_map(|away| in_column(&points[index], (side * away).as_vec2()))
         };
         let link = |index: usize, side: IVec2| {
             let here = points[index].position;

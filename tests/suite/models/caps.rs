@@ -666,6 +666,21 @@ fn later_steps_change_the_caps_and_both_also_paints_under_them() {
 }
 
 #[test]
+fn a_roof_stays_deep_up_to_a_low_parapet_that_hides_a_ledge() {
+    for seed in 0..3 {
+        let height = between(&mut Random(seed), 0.055, 0.068);
+        let roof = block([-1.0, -0.5, -1.0], [0.8, 0.0, 1.0]);
+        let ledge = block([0.8, -0.5, -1.0], [1.1, -0.03, 1.0]);
+        let parapet = block([0.8, -0.1, -1.0], [1.1, height, 1.0]);
+        let capped = Capped::of(&red([roof, ledge, parapet]), "");
+        for z in steps(-0.6, 0.6, 6) {
+            let depth = capped.depth_at(Vec3::new(0.77, 0.0, z));
+            assert!(depth > Some(height + 0.2 * DEPTH), "seed {seed}: {depth:?}");
+        }
+    }
+}
+
+#[test]
 fn caps_leave_a_road_bare_unless_paths_is_0() {
     for seed in 0..3 {
         let half = between(&mut Random(seed), 0.3, 0.5);
