@@ -21,7 +21,8 @@ light.ambient = 0.6
 light.ambient_color = "#b4c9f7"
 light.occlusion = 0.5
 """
-SNOW = 'recipe = [{ effect = "snow", form = "mesh", icicles = 0.6, triangles = 12000 }]'
+STEP = 'effect = "snow", form = "mesh", thickness = 0.14, icicles = 0.6, triangles = 12000'
+SNOW = f"recipe = [{{ {STEP} }}]"
 # Each atlas's size, its recipe, and where the middle of its foot goes.
 ATLASES = {"bare": (520, "", (300, 690)), "snowy": (1000, SNOW, (1080, 850))}
 SIZE = (1600, 870)
