@@ -675,7 +675,7 @@ fn a_roof_stays_deep_up_to_a_low_parapet_that_hides_a_ledge() {
         let capped = Capped::of(&red([roof, ledge, parapet]), "");
         for z in steps(-0.6, 0.6, 6) {
             let depth = capped.depth_at(Vec3::new(0.77, 0.0, z));
-            assert!(depth > Some(height + 0.2 * DEPTH), "seed {seed}: {depth:?}");
+            assert!(depth > Some(height + 0.6 * DEPTH), "seed {seed}: {depth:?}");
         }
     }
 }

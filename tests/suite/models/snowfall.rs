@@ -119,9 +119,15 @@ fn studs_and_thin_ledges_on_a_wall_take_none_and_a_shelf_and_a_post_do() {
 #[test]
 fn faces_that_lie_on_each_other_are_painted_alike() {
     for seed in 0..3 {
-        let foot = between(&mut Random(seed), 0.52, 0.6);
-        let outside = lathe(&[[foot, 0.8], [0.5, 1.0], [0.0, 1.1]], 8);
-        let inside = lathe(&[[0.5, 1.0], [foot, 0.8]], 8);
+        // A cone with a skirt that is modelled with a face for each side.
+        let foot = between(&mut Random(seed), 0.7, 0.8);
+        let outside = lathe(&[[foot, 0.6], [0.5, 1.0], [0.0, 1.1]], 8);
+        let mut inside = lathe(&[[foot, 0.6], [0.5, 1.0]], 8);
+        inside.indices.reverse();
+        inside
+            .normals
+            .iter_mut()
+            .for_each(|normal| *normal = normal.map(|along| -along));
         let mut material = green();
         material["doubleSided"] = true.into();
         let baked = snowed(&Gltf::of(&outside.join(inside), material), SNOW)
