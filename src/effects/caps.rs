@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, LazyLock};
 
-use glam::Vec3;
 use serde_json::json;
 
 use super::behaviour::{Behaviour, Fall, Form, StepContext, Subject};
@@ -34,20 +33,12 @@ pub struct Measures {
 /// A step's values at one moment. Lengths are in the model's units.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CapShape {
-    /// How the same step would fall as paint, which tells the caps where paths and spires are.
+    /// What the step shares with painted snow, such as its direction and its steepest slope.
     pub fall: Fall,
-    pub up: Vec3,
     pub thickness: f32,
     /// The most that `thickness` ever is. It sets the scale of detail, which must hold still while the snow grows.
     pub peak_thickness: f32,
-    pub patch_size: f32,
-    /// The cosine of the steepest slope that holds snow.
-    pub least_upness: f32,
-    pub crumble: f32,
-    pub occlusion: f32,
     pub bare_patches: f32,
-    /// A module's size along each axis, or 0.
-    pub period: Vec3,
     pub icicles: f32,
     pub seed: u32,
     pub triangles: Option<usize>,
@@ -119,25 +110,18 @@ impl Step {
         let mut fall = snow::fall(&values);
         // The rulings must hold still while the snow grows.
         (fall.cell, fall.is_unbroken) = (0.16 * fall.patch_size, false);
-        let least_upness = fall.steepest;
         CapShape {
             fall,
-            up: values.direction("direction"),
             // It dwindles as `offset` leaves ever less that is level enough, and does not vanish at once.
-            thickness: thickness_at(time) * ((1.0 - least_upness) / 0.25).clamp(0.0, 1.0),
+            thickness: thickness_at(time) * ((1.0 - fall.steepest) / 0.25).clamp(0.0, 1.0),
             peak_thickness: keys.fold(thickness_at(time), |peak, (time, _)| {
                 peak.max(thickness_at(*time))
             }),
-            patch_size: values.number("patch_size"),
-            least_upness,
-            crumble: values.number("crumble"),
-            occlusion: values.number("occlusion"),
             bare_patches: if values.get("noise_texture").is_some() {
                 0.0
             } else {
                 values.number("noise")
             },
-            period: values.vector("tile"),
             icicles: values.number("icicles"),
             seed: match values.get("seed") {
                 Some(Value::Number(seed)) => *seed as u32,

@@ -78,7 +78,7 @@ pub fn balls(terrain: &Terrain, shape: &CapShape, samples: &Samples, shares: &[f
         let wave = |patches: f32, layer| wave(terrain, shape, sample.position, patches, layer);
         // Snow is shallower on a narrow patch, such as a rail, than on a broad one, such as a roof.
         let size = terrain.depth * (0.36 + 0.34 * breadth.x.sqrt() + 0.3 * breadth.y.sqrt());
-        let drift = 1.0 + 0.6 * wave(2.6, 2) + 0.3 * shape.crumble * wave(1.1, 0);
+        let drift = 1.0 + 0.6 * wave(2.6, 2) + 0.3 * shape.fall.crumble * wave(1.1, 0);
         let shoulder = 1.0 - 0.22 * (1.0 - far.edge) * (1.0 - far.edge);
         let bank = 0.85
             * (1.0 - far.wall)
@@ -92,7 +92,7 @@ pub fn balls(terrain: &Terrain, shape: &CapShape, samples: &Samples, shares: &[f
         // Along a drop the snow swells, leans out and sags in lobes.
         let lip = ramp(1.0 - near.drop, 0.0, 0.75) * breadth.x * near.bare;
         let lobe = if lip > 0.0 {
-            2.0 * shape.crumble * wave(0.9, 1)
+            2.0 * shape.fall.crumble * wave(0.9, 1)
         } else {
             0.0
         };

@@ -26,9 +26,9 @@ pub fn cover(
     shape: &CapShape,
     weights: impl Fn(&[Spot]) -> Result<Vec<f32>>,
 ) -> Result<Vec<f32>> {
-    let ruling = terrain.ground.ruling;
+    let rulings = samples.map(|_, it| (terrain.ground.ruling)(it.spot));
     let by_slope = holds_snow(terrain, shape, samples);
-    let holds = samples.map(|index, it| match ruling(it.spot) {
+    let holds = samples.map(|index, _| match rulings[index] {
         Some(Ruling::Shoulder) => true,
         Some(Ruling::Hem) => false,
         _ => by_slope[index],
@@ -38,7 +38,7 @@ pub fn cover(
         |rise| if rise > 0.0 { Side::Wall } else { Side::Drop },
     );
     let chosen = weights(&samples.map(|_, it| it.spot))?;
-    let rulings = samples.map(|_, it| ruling(it.spot));
+    let rulings = only(&rulings, &holds);
     let chosen =
         samples.map(|index, _| chosen[index] * f32::from(rulings[index] != Some(Ruling::Path)));
     let is_shoulder = samples.map(|index, _| rulings[index] == Some(Ruling::Shoulder));
@@ -56,23 +56,23 @@ pub fn cover(
 
 /// Whether the surface around each sample is level enough.
 fn holds_snow(terrain: &Terrain, shape: &CapShape, samples: &Samples) -> Vec<bool> {
-    let leeway = 0.4 * (1.0 - shape.least_upness).clamp(0.0, 0.6);
-    let (patches, mounds) = mounds(samples, shape.least_upness, leeway);
+    let leeway = 0.4 * (1.0 - shape.fall.steepest).clamp(0.0, 0.6);
+    let (patches, mounds) = mounds(samples, shape.fall.steepest, leeway);
     let favours = samples.map(|index, it| {
-        let hem = || 0.45 * shape.crumble * wave(terrain, shape, it.position, 0.8, 0);
+        let hem = || 0.45 * shape.fall.crumble * wave(terrain, shape, it.position, 0.8, 0);
         patches[index].map_or(0.0, |patch| mounds[&patch].favour(it.position.z, hem))
     });
     // A steep sample stands for more surface area, so it has more weight in the blur.
     let margins = samples.map(|index, it| {
-        let margin = (it.normal.z - shape.least_upness + leeway * favours[index]).clamp(-0.2, 0.2);
+        let margin = (it.normal.z - shape.fall.steepest + leeway * favours[index]).clamp(-0.2, 0.2);
         Vec2::new(margin, 1.0) / it.normal.z
     });
     let margins = Vec::from_iter(samples.blur(margins, 0.5).iter().map(|sum| sum.x / sum.y));
     let mut holds = samples.map(|index, it| {
-        let ragged = || 0.15 * shape.crumble * wave(terrain, shape, it.position, 0.9, 0);
+        let ragged = || 0.15 * shape.fall.crumble * wave(terrain, shape, it.position, 0.9, 0);
         // A cone's tip is too small to outweigh the bare ring below it.
         let is_tip = favours[index] > 0.5
-            && it.normal.z + leeway * favours[index] > shape.least_upness + 0.05;
+            && it.normal.z + leeway * favours[index] > shape.fall.steepest + 0.05;
         is_tip || margins[index] > 0.1 || (margins[index] > -0.1 && margins[index] + ragged() > 0.0)
     });
     fill_pinholes(samples, &mut holds);
@@ -207,16 +207,16 @@ fn shares(
         let [sky, topmost, chosen] = facts[index].to_array();
         let open = sky + 0.35 * topmost;
         let ragged = match open {
-            0.05..1.0 => 0.5 * shape.crumble * wave(terrain, shape, sample.position, 0.9, 0),
+            0.05..1.0 => 0.5 * shape.fall.crumble * wave(terrain, shape, sample.position, 0.9, 0),
             _ => 0.0,
         };
         let sheltered = 1.0 - ramp(open + ragged, 0.2, 0.75);
-        let mut share = (1.0 - shape.occlusion * sheltered) * ramp(chosen, 0.3, 1.0);
+        let mut share = (1.0 - shape.fall.occlusion * sheltered) * ramp(chosen, 0.3, 1.0);
         if shape.bare_patches > 0.0 || terrain.spread < 1.0 {
             let blobs = noise(
                 shape,
                 terrain.to_world.transform_point3(sample.position),
-                2.0 * shape.patch_size,
+                2.0 * shape.fall.patch_size,
                 3,
             );
             let bareness = 0.75 * shape.bare_patches.sqrt() + 1.2 * (1.0 - terrain.spread).sqrt();

@@ -45,7 +45,11 @@ pub fn icicles(terrain: &Terrain, shape: &CapShape, balls: &[Ball], budget: usiz
             continue;
         }
         let world = terrain.to_world.transform_point3(ball.foot);
-        let cluster = ramp(noise(shape, world, 1.6 * shape.patch_size, 4), -0.35, 0.35);
+        let cluster = ramp(
+            noise(shape, world, 1.6 * shape.fall.patch_size, 4),
+            -0.35,
+            0.35,
+        );
         let [chance, stretch] = [luck & 0xff, luck >> 8 & 0xff].map(|bits| bits as f32 / 255.0);
         taken.extend((0..27).map(|at| cell + IVec3::new(at % 3, at / 3 % 3, at / 9) - 1));
         if chance > shape.icicles * (0.9 + 1.4 * cluster) {

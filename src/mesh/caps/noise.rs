@@ -8,7 +8,7 @@ use crate::mesh::noise::Noise;
 
 /// See [`Noise::at`].
 pub fn noise(shape: &CapShape, point: Vec3, side: f32, layer: u32) -> f32 {
-    let (period, seed) = (shape.period, shape.seed);
+    let (period, seed) = (shape.fall.period, shape.seed);
     Noise { period, seed }.at(point, side, layer)
 }
 
@@ -27,7 +27,7 @@ pub fn wave(terrain: &Terrain, shape: &CapShape, point: Vec3, patches: f32, laye
         .map(|join| ramp(-join.past(point) / terrain.scale, 0.7, 4.0));
     let world = terrain.to_world.transform_point3(point);
     // Features have a least size: deep snow smooths out finer ones, and the grid cannot resolve them.
-    let side = (patches * shape.patch_size.max(2.3 * shape.peak_thickness))
+    let side = (patches * shape.fall.patch_size.max(2.3 * shape.peak_thickness))
         .max(5.0 * terrain.to_world.x_axis.length());
     fades.product::<f32>() * noise(shape, world, side, layer)
 }

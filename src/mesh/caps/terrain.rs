@@ -40,9 +40,9 @@ pub struct Terrain<'a> {
 
 impl<'a> Terrain<'a> {
     pub fn new(ground: &'a Ground, shape: &CapShape, budget: usize) -> Self {
-        let across = [Vec3::X, Vec3::Z][usize::from(shape.up.x.abs() > 0.9)];
-        let across = across.reject_from_normalized(shape.up).normalize();
-        let turn = Mat3::from_cols(across, shape.up.cross(across), shape.up).transpose();
+        let across = [Vec3::X, Vec3::Z][usize::from(shape.fall.up.x.abs() > 0.9)];
+        let across = across.reject_from_normalized(shape.fall.up).normalize();
+        let turn = Mat3::from_cols(across, shape.fall.up.cross(across), shape.fall.up).transpose();
         let corners = ground
             .triangles
             .as_flattened()
@@ -54,7 +54,7 @@ impl<'a> Terrain<'a> {
             .iter()
             .zip(ground.faces)
             .map(|(&corners, face)| {
-                let area = area_normal(corners).dot(shape.up) / 2.0;
+                let area = area_normal(corners).dot(shape.fall.up) / 2.0;
                 f64::from(if face.is_double_sided {
                     area.abs() / 2.0
                 } else {
@@ -65,7 +65,7 @@ impl<'a> Terrain<'a> {
         let seen = seen.sum::<f64>() as f32;
         let [finest, usual] = [2, 1].map(|index| shape.peak_thickness / DEPTH_CELLS[index]);
         // A module's cell size ignores its area here, so that neighbouring modules get the same grid.
-        let cell = if shape.period == Vec3::ZERO {
+        let cell = if shape.fall.period == Vec3::ZERO {
             (seen / FEW_SAMPLES).sqrt().clamp(finest, usual)
         } else {
             usual
@@ -81,7 +81,7 @@ impl<'a> Terrain<'a> {
         let in_cells = |corners: &[Vec3; 3]| corners.map(|corner| to_cells(turn * corner));
         let mut triangles = Vec::from_iter(ground.triangles.iter().map(in_cells));
         let mut sources = Vec::from_iter((0..triangles.len() as u32).map(|index| (index, false)));
-        let mut joins = joins(corners, bounds, turn, shape.period);
+        let mut joins = joins(corners, bounds, turn, shape.fall.period);
         let own = Bounds::of([bounds.low, bounds.high].map(to_cells));
         // A square module also has diagonal neighbours, so its mirror images are mirrored again. A hexagon has none.
         let (mut bounds, mirrored) = (
