@@ -777,11 +777,7 @@ fn real_models_keep_to_their_budgets_and_pass_the_khronos_validator() {
     }
     project.write("models/everything.glb", everything().glb());
     project.build();
-    let names = project
-        .outputs()
-        .into_keys()
-        .filter(|name| name.ends_with(".glb"));
-    let files = Vec::from_iter(names.map(|name| project.path(&format!("output/{name}"))));
+    let files = written_models(&project);
     assert_valid(&files);
     let stylised = Vec::from_iter(files.iter().filter(|file| {
         file.components()

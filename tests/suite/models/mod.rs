@@ -114,6 +114,17 @@ fn assert_same_colors(before: &Model, after: &Model, share: f32) {
     );
 }
 
+/// Every `.glb` among a project's outputs.
+pub fn written_models(project: &Project) -> Vec<PathBuf> {
+    let names = project
+        .outputs()
+        .into_keys()
+        .filter(|name| name.ends_with(".glb"));
+    names
+        .map(|name| project.path(&format!("output/{name}")))
+        .collect()
+}
+
 #[track_caller]
 pub fn assert_valid(files: &[PathBuf]) {
     let output = Command::new("node")

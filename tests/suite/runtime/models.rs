@@ -3,8 +3,8 @@
 use glam::{Affine3A, Vec2, Vec3, Vec4, Vec4Swizzles};
 use serde_json::{Value, json};
 
-use crate::models::assert_valid;
 use crate::models::reader::{Model, Point, filtered};
+use crate::models::{assert_valid, written_models};
 use crate::sprites::art::speckled;
 use crate::support::gltf::{Gltf, Mesh};
 use crate::support::{Project, repository};
@@ -160,11 +160,7 @@ fn played_models_pass_the_validator() {
     let project = Project::new(&targets.collect::<String>());
     project.copy_in(&repository("input"), "input");
     project.build();
-    let names = project
-        .outputs()
-        .into_keys()
-        .filter(|name| name.ends_with(".glb"));
-    let files = Vec::from_iter(names.map(|name| project.path(&format!("output/{name}"))));
+    let files = written_models(&project);
     assert_eq!(files.len(), 16);
     assert_valid(&files);
 }
