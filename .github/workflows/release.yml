@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 builds fxbake for each system and publishes the archives, wheels and npm packages as a release.
+# A tag such as v0.3.0 builds fxbake for each system and publishes the archives, wheels and npm packages as a release.
 name: Release
 
 on:
