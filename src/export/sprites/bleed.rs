@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x8};
 use multiversion::multiversion;
 
 use super::canvas::{ALPHA, Pixel};
@@ -94,7 +96,7 @@ impl<'a> Blocks<'a> {
             .chunks_mut(stride)
             .zip(pixels.chunks(width * BLOCK))
         {
-            survey(band, width, blocks);
+            dispatch!(Level::new(), simd => survey(simd, band, width, blocks));
         }
         Self {
             pixels,
@@ -153,15 +155,16 @@ fn read_block(pixels: &[Pixel], width: usize, left: usize) -> [[Pixel; BLOCK]; B
     block
 }
 
-#[multiversion(targets("x86_64+avx2"))]
-fn survey(band: &[Pixel], width: usize, blocks: &mut [Block]) {
+#[inline(always)]
+fn survey<S: Simd>(simd: S, band: &[Pixel], width: usize, blocks: &mut [Block]) {
     for (block, left) in blocks.iter_mut().zip((0..width).step_by(BLOCK)) {
-        let visible = read_block(band, width, left)
-            .as_flattened()
-            .iter()
-            .map(|&pixel| u32::from(pixel != 0))
-            .sum::<u32>();
-        (block.has_art, block.is_full) = (visible > 0, visible as usize == BLOCK * BLOCK);
+        let (mut least, mut greatest) = (u32x8::splat(simd, !0), u32x8::splat(simd, 0));
+        for row in &read_block(band, width, left) {
+            let row = u32x8::from_slice(simd, row);
+            (least, greatest) = (least.min(row), greatest.max(row));
+        }
+        block.has_art = greatest.simd_eq(0).any_false();
+        block.is_full = least.simd_eq(0).all_false();
     }
 }
 

@@ -1,5 +1,7 @@
 //! Literals and matches as one deflate block with its own Huffman codes (RFC 1951).
 
+use std::ops::Range;
+
 use multiversion::multiversion;
 
 use super::token::{FAR, FAR_HIGH, FAR_LOW, LENGTHS, LONGEST, LOW_BITS, NEAR, PIECES, Token};
@@ -10,6 +12,7 @@ const DISTANCE_SYMBOLS: usize = 30;
 /// About this many of a block's tokens tell well enough how common each symbol is.
 const SAMPLED_TOKENS: usize = 1 << 12;
 const TOKENS_AT_ONCE: usize = 1 << 10;
+const RUNS_AT_ONCE: usize = 32;
 /// Short enough that four literals and the bits left over fit one 64-bit word.
 const LONGEST_CODE: u32 = 14;
 /// The order in which the header gives the code for code lengths.
@@ -32,10 +35,20 @@ impl Bits {
     }
 }
 
+/// What a block holds.
+pub enum Content<'a> {
+    Tokens(Vec<Token>),
+    /// Bytes that are literal, except in the runs. Each run repeats the byte before it, and is short enough for one match.
+    Runs(&'a [u8], Vec<Range<usize>>),
+}
+
 /// The block ends on a whole byte, so that blocks made apart can be joined.
-pub fn block(tokens: &[Token]) -> Vec<u8> {
-    let (literal_counts, distance_counts) =
-        count_symbols(tokens, (tokens.len() / SAMPLED_TOKENS) | 1);
+pub fn block(content: &Content) -> Vec<u8> {
+    let step = match content {
+        Content::Tokens(tokens) => tokens.len() / SAMPLED_TOKENS,
+        Content::Runs(bytes, _) => bytes.len() / 8 / SAMPLED_TOKENS,
+    };
+    let (literal_counts, distance_counts) = count_symbols(content, step | 1);
     let (literal_code, distance_code) = (
         code(literal_counts, LONGEST_CODE),
         code(distance_counts, LONGEST_CODE),
@@ -67,16 +80,17 @@ pub fn block(tokens: &[Token]) -> Vec<u8> {
 
     let mut writer = Writer::default();
     writer.header(&literal_code, &distance_code);
-    tokens
-        .chunks(TOKENS_AT_ONCE)
-        .for_each(|run| write_tokens(&mut writer, run, &pieces));
+    match content {
+        Content::Tokens(tokens) => write_tokens(&mut writer, tokens, &pieces),
+        Content::Runs(bytes, runs) => write_runs(&mut writer, bytes, runs, &pieces),
+    }
     writer.write(literal_code[END_OF_BLOCK]);
     writer.finish()
 }
 
 /// About how long the block would be.
-pub fn estimate_bytes(tokens: &[Token]) -> f32 {
-    let (literals, distances) = count_symbols(tokens, 1);
+pub fn estimate_bytes(content: &Content) -> f32 {
+    let (literals, distances) = count_symbols(content, 1);
     let entropy = |counts: &[u32]| {
         let total = counts.iter().sum::<u32>() as f32;
         let used = counts.iter().filter(|&&count| count > 0);
@@ -99,14 +113,32 @@ pub fn estimate_bytes(tokens: &[Token]) -> f32 {
 
 /// Of one token in every `step`.
 fn count_symbols(
-    tokens: &[Token],
+    content: &Content,
     step: usize,
 ) -> ([u32; LITERAL_SYMBOLS], [u32; DISTANCE_SYMBOLS]) {
     // Two tables, so that one count seldom waits for the last.
     let mut tables = [[0; PIECES]; 2];
-    for token in tokens.iter().step_by(step) {
+    let mut add = |token: Token| {
         for (place, piece) in token.pieces().into_iter().enumerate() {
             tables[place % 2][piece] += 1;
+        }
+    };
+    match content {
+        Content::Tokens(tokens) => tokens.iter().copied().step_by(step).for_each(add),
+        Content::Runs(bytes, runs) => {
+            runs.iter()
+                .step_by(step)
+                .for_each(|run| add(Token::repeat(run.len(), 1)));
+            // Two words of zeros are taken to be in a run. A zero that is literal after all still gets a code.
+            let (pairs, rest) = bytes.as_chunks::<8>();
+            for pair in pairs.iter().step_by(step).filter(|&&pair| pair != [0; 8]) {
+                pair.as_chunks()
+                    .0
+                    .iter()
+                    .for_each(|&word| add(Token::literals(u32::from_le_bytes(word), 4)));
+            }
+            rest.iter()
+                .for_each(|&byte| add(Token::literals(byte.into(), 1)));
         }
     }
     let count = |piece: usize| tables[0][piece] + tables[1][piece];
@@ -127,23 +159,36 @@ fn count_symbols(
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
 fn write_tokens(writer: &mut Writer, tokens: &[Token], pieces: &[Bits; PIECES]) {
-    const MOST_BYTES: usize = 8 * TOKENS_AT_ONCE;
-    let mut bytes = [0; MOST_BYTES + 8];
-    let (mut pending, mut count, mut length) = (writer.pending, writer.pending_count, 0);
-    for token in tokens {
-        for piece in token.pieces() {
-            pending |= u64::from(pieces[piece].value) << count;
-            count += pieces[piece].count;
+    for tokens in tokens.chunks(TOKENS_AT_ONCE) {
+        let (bytes, mut place) = writer.make_room(tokens.len());
+        for token in tokens {
+            place.write(bytes, pieces, token.pieces());
         }
-        bytes[length % MOST_BYTES..][..8].copy_from_slice(&pending.to_le_bytes());
-        (pending, length, count) = (
-            pending >> (count & !7),
-            length + count as usize / 8,
-            count & 7,
-        );
+        writer.place = place;
     }
-    writer.bytes.extend_from_slice(&bytes[..length]);
-    (writer.pending, writer.pending_count) = (pending, count);
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+fn write_runs(writer: &mut Writer, all: &[u8], runs: &[Range<usize>], pieces: &[Bits; PIECES]) {
+    let (mut start, last) = (0, [all.len()..all.len()]);
+    for runs in runs.chunks(RUNS_AT_ONCE).chain([&last[..]]) {
+        let span = runs[runs.len() - 1].start - start;
+        let (bytes, mut place) = writer.make_room(span / 4 + 4 * runs.len());
+        for run in runs {
+            let (words, rest) = all[start..run.start].as_chunks::<4>();
+            for word in words {
+                place.write(bytes, pieces, *word);
+            }
+            for &byte in rest {
+                place.write(bytes, pieces, [byte]);
+            }
+            if !run.is_empty() {
+                place.write(bytes, pieces, [LENGTHS + run.len(), NEAR]);
+            }
+            start = run.end;
+        }
+        writer.place = place;
+    }
 }
 
 /// A number's symbol tells its magnitude and its next `precision` bits. The rest follow as they are.
@@ -232,20 +277,54 @@ fn code_lengths<const N: usize>(counts: &[u32; N]) -> [u32; N] {
 
 #[derive(Default)]
 struct Writer {
+    /// With zeros beyond `place`.
     bytes: Vec<u8>,
+    place: Place,
+}
+
+/// How far a [`Writer`] has come. A loop takes a copy, which then stays in registers.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    length: usize,
     /// Fewer bits than fill a byte.
     pending: u64,
     pending_count: u32,
 }
 
-impl Writer {
-    fn write(&mut self, bits: Bits) {
-        self.pending |= u64::from(bits.value) << self.pending_count;
-        self.pending_count += bits.count;
-        while self.pending_count >= 8 {
-            self.bytes.push(self.pending as u8);
-            (self.pending, self.pending_count) = (self.pending >> 8, self.pending_count - 8);
+impl Place {
+    /// Writes some of `pieces`, which together have at most 56 bits. `bytes` must have room for 8 more.
+    #[inline(always)]
+    fn write<const N: usize>(
+        &mut self,
+        bytes: &mut [u8],
+        pieces: &[Bits],
+        indices: [impl Into<usize> + Copy; N],
+    ) {
+        let (mut pending, mut count) = (self.pending, self.pending_count);
+        for &index in &indices {
+            let part = pieces[index.into()];
+            pending |= u64::from(part.value) << count;
+            count += part.count;
         }
+        // Known to be small, it needs no check for overflow.
+        let at = self.length as u32 as usize;
+        bytes[at..at + 8].copy_from_slice(&pending.to_le_bytes());
+        self.length += count as usize / 8;
+        (self.pending, self.pending_count) = (pending >> (count & !7), count & 7);
+    }
+}
+
+impl Writer {
+    /// Makes room for so many calls of [`Place::write`].
+    fn make_room(&mut self, writes: usize) -> (&mut [u8], Place) {
+        let length = self.place.length + 8 * writes;
+        self.bytes.resize(length.max(self.bytes.len()), 0);
+        (&mut self.bytes, self.place)
+    }
+
+    fn write(&mut self, bits: Bits) {
+        self.make_room(1);
+        self.place.write(&mut self.bytes, &[bits], [0_u8]);
     }
 
     fn number(&mut self, value: usize, count: u32) {
@@ -280,8 +359,9 @@ impl Writer {
     /// Ends with an empty stored block, which pads to a whole byte.
     fn finish(mut self) -> Vec<u8> {
         self.number(0, 3);
-        self.number(0, (8 - self.pending_count) % 8);
+        self.number(0, (8 - self.place.pending_count) % 8);
         self.number(0xffff_0000, 32);
+        self.bytes.truncate(self.place.length);
         self.bytes
     }
 }

@@ -7,7 +7,8 @@ use std::hint::select_unpredictable;
 use std::iter::StepBy;
 use std::ops::Range;
 
-use multiversion::multiversion;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64, u32x16};
 
 use super::token::{LONGEST, Token};
 
@@ -27,8 +28,18 @@ const WORDS_AT_ONCE: usize = 32;
 pub type Starts = StepBy<Range<usize>>;
 
 /// `rows` are `stride` bytes apart, and `period` is in pixels.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
 pub fn repeats<const CHANNELS: usize>(
+    rows: &[u8],
+    starts: Starts,
+    stride: usize,
+    period: Option<u32>,
+) -> Vec<Token> {
+    dispatch!(Level::new(), simd => find_repeats::<_, CHANNELS>(simd, rows, starts, stride, period))
+}
+
+#[inline(always)]
+fn find_repeats<S: Simd, const CHANNELS: usize>(
+    simd: S,
     rows: &[u8],
     starts: Starts,
     stride: usize,
@@ -51,7 +62,7 @@ pub fn repeats<const CHANNELS: usize>(
         let (first, end) = ((start + 1).max(1 + CHANNELS), start + stride);
         tokens.extend(literals(&rows[start..first]));
         for (bits, distance) in equal.iter_mut().zip(usual) {
-            compare::<CHANNELS>(rows, first..end, distance, bits);
+            compare::<_, CHANNELS>(simd, rows, first..end, distance, bits);
         }
         let equal = equal
             .each_ref()
@@ -105,7 +116,8 @@ pub fn repeats<const CHANNELS: usize>(
 
 /// Sets a bit for each pixel of `row` that equals the one `distance` bytes before it, and clears the rest.
 #[inline(always)]
-fn compare<const CHANNELS: usize>(
+fn compare<S: Simd, const CHANNELS: usize>(
+    simd: S,
     rows: &[u8],
     row: Range<usize>,
     distance: usize,
@@ -129,7 +141,11 @@ fn compare<const CHANNELS: usize>(
     let ((here, here_rest), (there, there_rest)) = (pixels(start), pixels(start - distance));
 
     for (bits, (here, there)) in bits[skipped..].iter_mut().zip(here.iter().zip(there)) {
-        *bits = bits_of(here, there).to_le();
+        *bits = match CHANNELS {
+            4 => equal_words(simd, here.as_flattened(), there.as_flattened()),
+            _ => bits_of(here, there),
+        }
+        .to_le();
     }
     bits[skipped + here.len()] = bits_of(here_rest, there_rest).to_le();
 }
@@ -140,6 +156,18 @@ fn bits_of<const CHANNELS: usize>(here: &[[u8; CHANNELS]], there: &[[u8; CHANNEL
     let mut bits = 0;
     for (at, (here, there)) in (0..WORDS_AT_ONCE).zip(here.iter().zip(there)) {
         bits |= u32::from(here == there).wrapping_neg() & 1 << at;
+    }
+    bits
+}
+
+/// [`bits_of`] for exactly that many words. Left to itself, the compiler gathers these one word at a time.
+#[inline(always)]
+fn equal_words<S: Simd>(simd: S, here: &[u8], there: &[u8]) -> u32 {
+    let mut bits = 0;
+    for half in 0..2 {
+        let here: u32x16<S> = u8x64::from_slice(simd, &here[64 * half..][..64]).bitcast();
+        let there: u32x16<S> = u8x64::from_slice(simd, &there[64 * half..][..64]).bitcast();
+        bits |= (here.simd_eq(there).to_bitmask() as u32) << (16 * half);
     }
     bits
 }
@@ -178,57 +206,47 @@ fn word(bytes: &[u8], at: usize) -> u64 {
 }
 
 /// For filtered rows. Their small differences cost so few bits as literals that only runs of zeros are worth a match.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
-pub fn zero_runs(rows: &[u8]) -> Vec<Token> {
-    let words = rows.as_chunks::<4>().0;
-    // A bit for each word of zeros.
-    let mut zeros = vec![0_u32; words.len() / WORDS_AT_ONCE + 4];
-    for (bits, words) in zeros.iter_mut().zip(words.as_chunks::<WORDS_AT_ONCE>().0) {
-        *bits = bits_of(words, &[[0; 4]; WORDS_AT_ONCE]);
+pub fn zero_runs(rows: &[u8]) -> Vec<Range<usize>> {
+    dispatch!(Level::new(), simd => find_zero_runs(simd, rows))
+}
+
+#[inline(always)]
+fn find_zero_runs<S: Simd>(simd: S, rows: &[u8]) -> Vec<Range<usize>> {
+    let blocks = rows.as_chunks::<{ 4 * WORDS_AT_ONCE }>().0;
+    // The words at which runs start and end, in turn.
+    let mut edges = Vec::new();
+    let mut before = 0;
+    for (index, block) in blocks.iter().enumerate() {
+        let zeros = equal_words(simd, block, &[0; 4 * WORDS_AT_ONCE]);
+        // A run must be four words long to be worth its bits and its time, unless it goes on from the block before.
+        let pairs = zeros & zeros >> 1;
+        let starts = pairs & pairs >> 2;
+        let in_runs =
+            starts | starts << 1 | starts << 2 | starts << 3 | zeros & !zeros.wrapping_add(before);
+        let mut changes = in_runs ^ (in_runs << 1 | before);
+        before = in_runs >> 31;
+        while changes != 0 {
+            edges.push(index * WORDS_AT_ONCE + changes.trailing_zeros() as usize);
+            changes &= changes - 1;
+        }
     }
-    let bits_from = |at: usize| {
-        let (low, high) = (zeros[at / WORDS_AT_ONCE], zeros[at / WORDS_AT_ONCE + 1]);
-        (u64::from(low) | u64::from(high) << 32) >> (at % WORDS_AT_ONCE)
-    };
-    // Literals are written a whole run of words at a time, and those that were too many are taken back.
-    let mut tokens = Vec::with_capacity(words.len() + 2 * WORDS_AT_ONCE);
-    let mut at = 0;
-    while let Some(run) = words[at..].first_chunk::<{ WORDS_AT_ONCE / 2 }>() {
-        // A match repeats the zero before it, and must be two words long to be worth its bits.
-        let bits = bits_from(at);
-        let plain = ((bits & bits >> 1).trailing_zeros() as usize).min(run.len());
-        let length = tokens.len();
-        let mut literals = [Token::literals(0, 4); WORDS_AT_ONCE / 2];
-        for (token, &word) in literals.iter_mut().zip(run) {
-            *token = Token::literals(u32::from_le_bytes(word), 4);
-        }
-        tokens.extend_from_slice(&literals);
-        tokens.truncate(length + plain);
-        at += plain;
-        if plain == run.len() {
-            continue;
-        }
-        let mut start = 4 * at;
-        while let count @ 1.. = (bits_from(at) as u32).trailing_ones() {
-            at += count as usize;
-        }
-        if start == 0 || rows[start - 1] != 0 {
-            tokens.push(Token::literals(0, 1));
-            start += 1;
-        }
-        while let left @ 1.. = 4 * at - start {
+    edges.push(blocks.len() * WORDS_AT_ONCE);
+    let mut runs = Vec::with_capacity(edges.len());
+    for &[first, end] in edges.as_chunks().0 {
+        // A match repeats the zero before it.
+        let mut start = 4 * first + usize::from(first == 0 || rows[4 * first - 1] != 0);
+        while let left @ 1.. = 4 * end - start {
             // What is left over must be long enough for a match too.
             let length = if left > LONGEST {
                 LONGEST.min(left - SHORTEST)
             } else {
                 left
             };
-            tokens.push(Token::repeat(length, 1));
+            runs.push(start..start + length);
             start += length;
         }
     }
-    tokens.extend(literals(&rows[4 * at..]));
-    tokens
+    runs
 }
 
 fn literals(bytes: &[u8]) -> impl Iterator<Item = Token> {

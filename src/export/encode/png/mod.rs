@@ -19,11 +19,14 @@ use rayon::prelude::*;
 
 use crate::pixels::RgbaImage;
 pub use reuse::{KeptStrips, Reuse};
+use strip::Deflated;
 pub use strip::{Shape, Strip};
 
 /// About how many bytes of pixels a strip holds: few enough to stay in a core's cache.
 const STRIP_BYTES: usize = 512 << 10;
 pub(super) const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+/// A chunk's length, kind and checksum.
+const CHUNK_FRAME_BYTES: usize = 12;
 const ADLER_MODULUS: u64 = 65_521;
 
 /// Leaves alpha out of an opaque picture.
@@ -60,7 +63,11 @@ pub fn encode_drawn(
     draw: impl Fn(Range<usize>, &mut Strip) + Sync,
 ) -> Vec<u8> {
     let mut file = start(shape);
-    chunk(&mut file, b"IDAT", &[&zlib_stream(shape, reuse, draw)]);
+    chunk(
+        &mut file,
+        b"IDAT",
+        &zlib_stream(shape, reuse, draw).parts(&[]),
+    );
     chunk(&mut file, b"IEND", &[]);
     file
 }
@@ -68,7 +75,7 @@ pub fn encode_drawn(
 /// An APNG of pictures of one size, each with its duration in milliseconds.
 pub fn encode_animation(frames: &[(&RgbaImage, f32)], looping: bool) -> Vec<u8> {
     let shape = Shape::rgba(frames[0].0.dimensions().into());
-    let streams: Vec<Vec<u8>> = frames
+    let streams: Vec<Stream> = frames
         .par_iter()
         .map(|(image, _)| zlib_stream(shape, None, |rows, strip| copy_rows(image, rows, strip)))
         .collect();
@@ -83,8 +90,8 @@ pub fn encode_animation(frames: &[(&RgbaImage, f32)], looping: bool) -> Vec<u8> 
         // The two zeros say that a frame replaces the one before it.
         chunk(&mut file, b"fcTL", &[&place, &delay(*duration_ms), &[0, 0]]);
         match index {
-            0 => chunk(&mut file, b"IDAT", &[&stream]),
-            _ => chunk(&mut file, b"fdAT", &[&big_endian(&[2 * index]), &stream]),
+            0 => chunk(&mut file, b"IDAT", &stream.parts(&[])),
+            _ => chunk(&mut file, b"fdAT", &stream.parts(&big_endian(&[2 * index]))),
         }
     }
     chunk(&mut file, b"IEND", &[]);
@@ -109,11 +116,28 @@ fn copy_rows(image: &RgbaImage, rows: Range<usize>, strip: &mut Strip) {
     }
 }
 
+/// A zlib stream, which stays in its strips until they are copied into the file.
+struct Stream {
+    strips: Vec<Arc<Deflated>>,
+    adler: [u8; 4],
+}
+
+impl Stream {
+    /// `before`, and then the bytes of the stream.
+    fn parts<'a>(&'a self, before: &'a [u8]) -> Vec<&'a [u8]> {
+        let mut parts = vec![before, &[0x78, 0x01]];
+        parts.extend(self.strips.iter().map(|strip| &strip.bytes[..]));
+        // An empty last block, and the checksum.
+        parts.extend([&[0x03, 0x00][..], &self.adler]);
+        parts
+    }
+}
+
 fn zlib_stream(
     shape: Shape,
     reuse: Option<&Reuse>,
     draw: impl Fn(Range<usize>, &mut Strip) + Sync,
-) -> Vec<u8> {
+) -> Stream {
     let [width, height] = shape.size.map(|side| side as usize);
     let count = (width * shape.channels * height)
         .div_ceil(STRIP_BYTES)
@@ -136,20 +160,16 @@ fn zlib_stream(
         })
         .collect();
 
-    let mut stream = vec![0x78, 0x01];
     let (mut sum, mut sum_of_sums) = (1, 0);
-    for strip in strips {
-        stream.extend(&strip.bytes);
+    for strip in &strips {
         // Each strip's Adler-32 began from a sum of 1, in place of the sum so far.
         let missed = sum + ADLER_MODULUS - 1;
         sum_of_sums += u64::from(strip.adler >> 16) + missed * strip.plain_length;
         sum_of_sums %= ADLER_MODULUS;
         sum = (missed + u64::from(strip.adler & 0xffff)) % ADLER_MODULUS;
     }
-    // An empty last block, and the checksum.
-    stream.extend([0x03, 0x00]);
-    stream.extend(big_endian(&[(sum_of_sums << 16 | sum) as u32]));
-    stream
+    let adler = ((sum_of_sums << 16 | sum) as u32).to_be_bytes();
+    Stream { strips, adler }
 }
 
 fn start(shape: Shape) -> Vec<u8> {
@@ -165,6 +185,8 @@ fn start(shape: Shape) -> Vec<u8> {
 
 pub(super) fn chunk(file: &mut Vec<u8>, kind: &[u8; 4], parts: &[&[u8]]) {
     let length: usize = parts.iter().map(|part| part.len()).sum();
+    // With room for the empty chunk that ends a file, so that a large one is not moved for that.
+    file.reserve(length + 2 * CHUNK_FRAME_BYTES);
     file.extend((length as u32).to_be_bytes());
     let start = file.len();
     file.extend(kind);

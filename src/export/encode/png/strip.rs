@@ -2,15 +2,14 @@
 
 use multiversion::multiversion;
 
-use super::huffman;
+use super::huffman::{self, Content};
 use super::matcher::{Starts, repeats, zero_runs};
-use super::token::Token;
 use crate::export::encode::rows::Rows;
 
 const SUB: u8 = 1;
 const PAETH: u8 = 4;
 /// To choose the filter, one row in every so many is tried both ways. A prime does not fall in step with a grid's cells.
-const SAMPLE_STEP: usize = 17;
+const SAMPLE_STEP: usize = 37;
 /// A sample that shrinks this many times with no filter is flat art, which no filter helps.
 const FLAT_RATIO: f32 = 32.0;
 
@@ -45,12 +44,12 @@ impl Strip {
     pub(super) fn deflate(self) -> Deflated {
         let all = (0..self.bytes.len()).step_by(self.stride);
         let filtered = self.is_smooth().then(|| self.filter(all.clone()));
-        let (rows, tokens) = match &filtered {
-            Some(rows) => (rows, zero_runs(rows)),
+        let (rows, content) = match &filtered {
+            Some(rows) => (rows, Content::Runs(rows, zero_runs(rows))),
             None => (&self.bytes, self.repeats(all)),
         };
         Deflated {
-            bytes: huffman::block(&tokens),
+            bytes: huffman::block(&content),
             adler: simd_adler32::adler32(&rows.as_slice()),
             plain_length: rows.len() as u64,
         }
@@ -61,17 +60,19 @@ impl Strip {
         let first = (self.bytes.len() / self.stride).min(SAMPLE_STEP) / 2;
         let sample = (first * self.stride..self.bytes.len()).step_by(SAMPLE_STEP * self.stride);
         let plain = huffman::estimate_bytes(&self.repeats(sample.clone()));
-        plain * FLAT_RATIO > (sample.len() * self.stride) as f32
-            && huffman::estimate_bytes(&zero_runs(&self.filter(sample))) < plain
+        plain * FLAT_RATIO > (sample.len() * self.stride) as f32 && {
+            let filtered = self.filter(sample);
+            huffman::estimate_bytes(&Content::Runs(&filtered, zero_runs(&filtered))) < plain
+        }
     }
 
     /// Of the rows that start at these bytes.
-    fn repeats(&self, starts: Starts) -> Vec<Token> {
+    fn repeats(&self, starts: Starts) -> Content<'_> {
         let (stride, period) = (self.stride, self.shape.period);
-        match self.shape.channels {
+        Content::Tokens(match self.shape.channels {
             4 => repeats::<4>(&self.bytes, starts, stride, period),
             _ => repeats::<3>(&self.bytes, starts, stride, period),
-        }
+        })
     }
 
     fn filter(&self, starts: Starts) -> Vec<u8> {
