@@ -5,6 +5,7 @@
 use std::cmp::Reverse;
 
 use super::layout::{Placement, Rect, area};
+use super::spaces::Spaces;
 
 /// The orders in which pieces are tried. No one order is best for every set.
 #[derive(Clone, Copy)]
@@ -38,7 +39,10 @@ pub struct Bin<'a> {
     /// Whether each piece may lie on its side.
     may_turn: &'a [bool],
     /// Every largest empty rectangle. They overlap one another.
-    free: Vec<Rect>,
+    free: Spaces,
+    /// Lists that [`Bin::occupy`] fills, which are kept to save allocating them for each piece.
+    touching: Vec<(usize, Rect)>,
+    parts: Vec<Rect>,
     /// No piece has a shorter side, so thinner space is forgotten.
     thinnest: u32,
     pub placements: Vec<Placement>,
@@ -46,10 +50,14 @@ pub struct Bin<'a> {
 
 impl<'a> Bin<'a> {
     pub fn new(size: [u32; 2], sizes: &'a [[u32; 2]], may_turn: &'a [bool], thinnest: u32) -> Self {
+        let mut free = Spaces::default();
+        free.insert(Rect::new([0, 0], size));
         Self {
             sizes,
             may_turn,
-            free: vec![Rect::new([0, 0], size)],
+            free,
+            touching: Vec::new(),
+            parts: Vec::new(),
             thinnest,
             placements: Vec::new(),
         }
@@ -123,9 +131,7 @@ impl<'a> Bin<'a> {
     fn lowest_spot(&self, piece: usize) -> Option<Placement> {
         let [width, height] = self.sizes[piece];
         let lowest = |width: u32, height: u32, rotated: bool| {
-            let roomy = |space: &&Rect| space.width >= width && space.height >= height;
-            let corners = self.free.iter().filter(roomy);
-            let (y, x) = corners.map(|space| (space.y, space.x)).min()?;
+            let [x, y] = self.free.top_left_for([width, height])?;
             Some((y + height, rotated, [x, y]))
         };
         let turned = (self.may_turn[piece] && width != height).then(|| lowest(height, width, true));
@@ -139,30 +145,39 @@ impl<'a> Bin<'a> {
     }
 
     fn occupy(&mut self, used: Rect) {
-        let mut parts = Vec::new();
-        // Each part borders `used`, so only space that borders it too can contain one.
-        let mut neighbours = Vec::new();
-        self.free.retain(|&space| {
-            let apart = (i64::from(space.x) - i64::from(used.right()))
-                .max(i64::from(used.x) - i64::from(space.right()))
-                .max(i64::from(space.y) - i64::from(used.bottom()))
-                .max(i64::from(used.y) - i64::from(space.bottom()));
-            if apart == 0 {
-                neighbours.push(space);
-            } else if apart < 0 {
-                parts.extend(parts_around(space, used));
+        let Self {
+            free,
+            touching,
+            parts,
+            thinnest,
+            ..
+        } = self;
+        free.find_touching(used, touching);
+        // Each part borders `used`, so only the spaces that border it too can contain one. Those stay in `touching`.
+        touching.retain(|&(slot, space)| {
+            let overlaps = space.x < used.right()
+                && used.x < space.right()
+                && space.y < used.bottom()
+                && used.y < space.bottom();
+            if overlaps {
+                free.remove(slot);
+                let around = parts_around(space, used).into_iter();
+                parts.extend(around.filter(|part| part.width.min(part.height) >= *thinnest));
             }
-            apart >= 0
+            !overlaps
         });
 
-        parts.retain(|part| part.width.min(part.height) >= self.thinnest);
-        parts.sort_by_key(|part| Reverse(area(part.size())));
-        for part in parts {
-            if !neighbours.iter().any(|&space| contains(space, part)) {
-                neighbours.push(part);
-                self.free.push(part);
+        parts.sort_unstable_by_key(|part| Reverse(area(part.size())));
+        for (index, &part) in parts.iter().enumerate() {
+            let mut others = touching
+                .iter()
+                .map(|(_, space)| space)
+                .chain(&parts[..index]);
+            if !others.any(|&space| contains(space, part)) {
+                free.insert(part);
             }
         }
+        parts.clear();
     }
 }
 

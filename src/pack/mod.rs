@@ -7,6 +7,7 @@ mod maxrects;
 mod pages;
 mod shelves;
 mod shrink;
+mod spaces;
 #[cfg(test)]
 mod tests;
 mod trim;
