@@ -1,7 +1,7 @@
 //! Many frames packed into pages.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -18,7 +18,7 @@ use crate::export::{Composed, Exporter, FileSet};
 use crate::limits::GAP_PIXELS;
 use crate::manifest::spelling::folded;
 use crate::pack::{self, Page, Rect, Rules};
-use crate::pixels::{Filter, Frames, Plane, is_opaque};
+use crate::pixels::{Filter, Plane, is_opaque};
 use crate::plan::names::join;
 use crate::settings::{AtlasSettings, Codec, Format, Turn};
 
@@ -27,14 +27,12 @@ const LARGEST_NAMED: usize = 5;
 /// Half a pixel of the third mip level, which is as far as filtering there reaches from a frame.
 const MIP_MARGIN: u32 = 4;
 
-type KeptTiles = (Weak<Frames>, Arc<[Tile]>);
-
 /// What one atlas keeps between builds under `watch`, to save time. It never changes the result.
 #[derive(Default)]
 pub struct AtlasMemory {
     packing: Option<Packing>,
-    /// By the address of their frames, which the weak pointer keeps from being used again, and by their trimming.
-    tiles: HashMap<(usize, bool), KeptTiles>,
+    /// By the address of their frames, which the tiles keep alive, and by their trimming.
+    tiles: HashMap<(usize, bool), Arc<[Tile]>>,
     /// By the name of the sheet.
     layouts: HashMap<String, (Pieces, Vec<Page>)>,
     /// By the same, for each plane of each page in turn.
@@ -362,7 +360,7 @@ impl AtlasMemory {
         let results: Vec<Result<Arc<[Tile]>>> = sprites
             .par_iter()
             .map(|sprite| match self.tiles.get(&key(sprite)) {
-                Some((_, tiles)) => Ok(tiles.clone()),
+                Some(tiles) => Ok(tiles.clone()),
                 None => cut_sprite(sprite, packing),
             })
             .collect();
@@ -370,7 +368,7 @@ impl AtlasMemory {
         let kept = sprites
             .iter()
             .zip(&cut)
-            .map(|(sprite, tiles)| (key(sprite), (Arc::downgrade(&sprite.frames), tiles.clone())));
+            .map(|(sprite, tiles)| (key(sprite), tiles.clone()));
         self.tiles = kept.collect();
         Ok(cut)
     }
@@ -388,10 +386,7 @@ impl AtlasMemory {
 fn cut_sprite(sprite: &Sprite, packing: &Packing) -> Result<Arc<[Tile]>> {
     let settings = &packing.settings;
     let frames = sprite.frames.frames.par_iter();
-    let trims: Vec<Rect> = frames
-        .clone()
-        .map(|f| stored_part(f, sprite.trims))
-        .collect();
+    let trims: Vec<Rect> = frames.map(|f| stored_part(f, sprite.trims)).collect();
     let largest = packing.largest_frame();
     let too_large = |trim: &Rect| trim.width.max(trim.height) > largest;
     if let Some(index) = trims.iter().position(too_large) {
@@ -404,8 +399,8 @@ fn cut_sprite(sprite: &Sprite, packing: &Packing) -> Result<Arc<[Tile]>> {
         let error = Diagnostic::new(message).in_file(&sprite.path);
         return Err(error.hint("raise `max_size`, or give the input a `cell` or a `scale`"));
     }
-    let cut = |(frame, trim)| Tile::cut(frame, trim, settings);
-    Ok(frames.zip(trims).map(cut).collect())
+    let cut = |(index, trim)| Tile::cut(&sprite.frames, index, trim, settings);
+    Ok(trims.into_par_iter().enumerate().map(cut).collect())
 }
 
 /// The first of each set of equal tiles, and for every tile the index of its equal among those.
@@ -413,7 +408,7 @@ fn distinct<'a>(tiles: &[&'a Tile]) -> (Vec<&'a Tile>, Vec<usize>) {
     let mut distinct = Vec::new();
     let mut seen = HashMap::new();
     let indices = tiles.iter().map(|&tile| {
-        *seen.entry(tile.hash).or_insert_with(|| {
+        *seen.entry(tile.hashes()).or_insert_with(|| {
             distinct.push(tile);
             distinct.len() - 1
         })

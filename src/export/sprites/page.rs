@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::bleed::{bleed_rows, rows_read};
-use super::canvas::{Canvas, Pixel};
+use super::canvas::{Pixel, turned};
 use super::tile::{Layer, Tile};
 use crate::export::encode::png::{KeptStrips, Reuse};
 use crate::export::encode::{Page, Pixels, Rows};
@@ -101,42 +101,48 @@ pub fn atlas_page(
         let mut layout = format!("{style:?} {size:?} {rows:?}").into_bytes();
         let rows = rows_read(rows, size[1] as usize);
         for (placement, layer) in &*for_ids {
-            let y = placement.position[1] as usize;
-            let height = if placement.rotated {
-                layer.canvas.width
-            } else {
-                layer.canvas.height()
-            };
+            let (y, [_, height]) = (
+                placement.position[1] as usize,
+                stored_size(placement, layer),
+            );
             if y < rows.end + layer.extrusion && y + height + layer.extrusion > rows.start {
-                layout.extend(layer.hash.0);
+                layout.extend(layer.hash.to_le_bytes());
                 layout.extend(bytemuck::bytes_of(&placement.position));
                 layout.push(if placement.rotated { 1 + turn as u8 } else { 0 });
             }
         }
         Digest::of(layout)
     };
-    let stored = move |(placement, layer): &(pack::Placement, Layer)| match placement.rotated {
-        true => Arc::new(layer.canvas.turned(turn)),
-        false => layer.canvas.clone(),
-    };
-    let (canvases, width) = (OnceLock::<Vec<Arc<Canvas>>>::new(), size[0] as usize);
+    let (all_turned, width) = (OnceLock::<Vec<Option<Vec<Pixel>>>>::new(), size[0] as usize);
     let whole = bled_page(
         id_of(0..size[1] as usize),
         size,
         style,
         move |rows, pixels| {
-            let canvases = canvases.get_or_init(|| placed.iter().map(stored).collect());
-            for ((placement, layer), canvas) in placed.iter().zip(canvases) {
+            let all_turned = all_turned.get_or_init(|| {
+                let if_rotated = |(placement, layer): &(pack::Placement, Layer)| {
+                    placement.rotated.then(|| turned_layer(layer, turn))
+                };
+                placed.iter().map(if_rotated).collect()
+            });
+            for ((placement, layer), turned) in placed.iter().zip(all_turned) {
                 let (extrude, [x, y]) = (layer.extrusion, placement.position.map(|at| at as usize));
-                let (right, last_row) = (x + canvas.width, canvas.height() - 1);
+                let [own_width, height] = stored_size(placement, layer);
+                let right = x + own_width;
                 // The extrusion may reach past the page's edge.
                 let top = y.saturating_sub(extrude).max(rows.start);
-                for row in top..rows.end.min(y + canvas.height() + extrude) {
-                    let from = canvas.row(row.saturating_sub(y).min(last_row));
+                for row in top..rows.end.min(y + height + extrude) {
+                    let from = row.saturating_sub(y).min(height - 1);
                     let to = &mut pixels[(row - rows.start) * width..][..width];
-                    to[x.saturating_sub(extrude)..x].fill(from[0]);
-                    to[x..right].copy_from_slice(from);
-                    to[right..width.min(right + extrude)].fill(from[canvas.width - 1]);
+                    match turned {
+                        Some(all) => {
+                            to[x..right].copy_from_slice(&all[from * own_width..][..own_width])
+                        }
+                        None => layer.copy_row(from, &mut to[x..right]),
+                    }
+                    let (first, last) = (to[x], to[right - 1]);
+                    to[x.saturating_sub(extrude)..x].fill(first);
+                    to[right..width.min(right + extrude)].fill(last);
                 }
             }
         },
@@ -148,4 +154,23 @@ pub fn atlas_page(
         }),
         ..whole.detachable()
     }
+}
+
+/// The width and height that a layer has on its page.
+fn stored_size(placement: &pack::Placement, layer: &Layer) -> [usize; 2] {
+    let [width, height] = layer.trim.size().map(|side| side as usize);
+    if placement.rotated {
+        [height, width]
+    } else {
+        [width, height]
+    }
+}
+
+fn turned_layer(layer: &Layer, turn: Turn) -> Vec<Pixel> {
+    let [width, height] = layer.trim.size().map(|side| side as usize);
+    let mut pixels = vec![0; width * height];
+    for (y, row) in pixels.chunks_exact_mut(width).enumerate() {
+        layer.copy_row(y, row);
+    }
+    turned(&pixels, width, turn)
 }
