@@ -3,11 +3,11 @@
 use bytemuck::cast;
 
 use super::machine::Machine;
-use super::plane::{Layout, Plane, write_rows};
+use super::plane::{Layout, Plane};
 use super::program::{Output, Program};
 use super::tiles::TileSet;
-use super::unchecked::Vectors;
-use super::{Corner, Lanes, TILE_HEIGHT, TILE_WIDTH, each_lane, for_tiles};
+use super::unchecked::{Vectors, write_rows};
+use super::{BATCH, Corner, Lanes, TILE_HEIGHT, TILE_WIDTH, each_lane, for_tiles};
 use crate::dataflow::{Op, ROUNDER, greater, lesser, polynomial};
 use crate::graph::Texels;
 
@@ -75,22 +75,39 @@ fn read_tile(
     [left, top]: Corner,
 ) -> Lanes {
     let mut rows = [[[0; 4]; TILE_WIDTH]; TILE_HEIGHT];
-    let is_whole = step == 1 && left >= 0 && left + TILE_WIDTH as i32 <= width;
-    for (row, y) in rows
-        .iter_mut()
-        .zip(top..)
-        .filter(|(_, y)| (0..height).contains(y))
+    let first = top as isize * width as isize + left as isize;
+    let span = (TILE_HEIGHT - 1) * width as usize + TILE_WIDTH;
+    // Whole rows are loaded even where they run on into the next row of the picture, and are then masked.
+    if let Some(words) = words
+        .get(first as usize..)
+        .and_then(|words| words.get(..span))
+        .filter(|_| step == 1)
     {
-        let line = &words[y as usize * width as usize * step..];
-        if is_whole {
-            row.copy_from_slice(&line[left as usize..][..TILE_WIDTH]);
-            continue;
+        for (y, row) in rows.iter_mut().enumerate() {
+            row.copy_from_slice(&words[y * width as usize..][..TILE_WIDTH]);
         }
+        return inside(cast(rows), [left, top], [width, height]);
+    }
+    for y in top.max(0)..height.min(top + TILE_HEIGHT as i32) {
+        let line = &words[y as usize * width as usize * step..];
         for x in left.max(0)..width.min(left + TILE_WIDTH as i32) {
-            row[(x - left) as usize] = line[x as usize * step];
+            rows[(y - top) as usize][(x - left) as usize] = line[x as usize * step];
         }
     }
     cast(rows)
+}
+
+/// Clears the lanes of a tile that lie outside a picture of this size.
+#[inline(always)]
+fn inside(lanes: Lanes, [left, top]: Corner, [width, height]: [i32; 2]) -> Lanes {
+    each_lane(
+        #[inline(always)]
+        |lane| {
+            let x = left.wrapping_add((lane % TILE_WIDTH) as i32) as u32;
+            let y = top.wrapping_add((lane / TILE_WIDTH) as i32) as u32;
+            lanes[lane] & u32::from((x < width as u32) & (y < height as u32)).wrapping_neg()
+        },
+    )
 }
 
 /// sRGB bytes with straight alpha into linear light with premultiplied alpha.
@@ -165,44 +182,36 @@ pub fn store(
     vectors.run(
         #[inline(always)]
         |vectors| {
-            let [width, height] = size.map(|side| (side - 2 * inset) as u32);
-            let place = |corner: Corner| corner.map(|along| along.wrapping_sub(inset) as u32);
-            // A tile that is not occupied already holds zeros.
-            let (mut hanging, mut were_occupied, mut occupied) = (0, 0, 0);
-            for (tile, &corner) in corners.iter().enumerate() {
+            let size @ [width, height] = size.map(|side| side - 2 * inset);
+            let place = |corner: Corner| corner.map(|along| along - inset);
+            let (mut hanging, mut occupied, mut distances) = (0, 0, [0; BATCH]);
+            for ((tile, &corner), distance) in corners.iter().enumerate().zip(&mut distances) {
                 let [x, y] = place(corner);
-                let is_whole = (x < width.saturating_sub(TILE_WIDTH as u32 - 1))
-                    & (y < height.saturating_sub(TILE_HEIGHT as u32 - 1));
+                let is_whole = (x >= 0)
+                    & (x + TILE_WIDTH as i32 <= width)
+                    & (y >= 0)
+                    & (y + TILE_HEIGHT as i32 <= height);
                 hanging |= u32::from(!is_whole) << tile;
-                were_occupied |= u32::from(plane.occupied.contains(corner)) << tile;
+                *distance = plane.distance(corner);
             }
-            let all = u32::MAX >> (32 - corners.len());
-            for output in &program.outputs {
+            let (all, stride) = (u32::MAX >> (32 - corners.len()), plane.stride);
+            for &output in &program.outputs {
                 let ([result], start) = (
                     machine.results([output.register]),
                     plane.start(output.channel),
                 );
+                let words = bytemuck::cast_slice_mut(&mut plane.words);
                 macro_rules! store {
                     ($tile:expr, $lanes:expr) => {{
                         let (tile, lanes): (usize, Lanes) = ($tile, $lanes);
-                        let bit = u32::from(vectors.is_any(&lanes)) << tile;
-                        occupied |= bit;
-                        if bit | were_occupied & 1 << tile != 0 {
-                            plane.set_tile(start, corners[tile], lanes);
-                        }
+                        occupied |= u32::from(vectors.is_any(&lanes)) << tile;
+                        let first = (start + distances[tile % BATCH]) as usize;
+                        write_rows(&mut words[first..], stride, lanes);
                     }};
                 }
                 for_tiles!(tile in all & !hanging => store!(tile, output.clamp(result.get(tile))));
                 for_tiles!(tile in hanging => {
-                    let (values, [x, y]) = (output.clamp(result.get(tile)), place(corners[tile]));
-                    store!(tile, each_lane(
-                        #[inline(always)]
-                        |lane| {
-                            let is_inside = (x.wrapping_add((lane % TILE_WIDTH) as u32) < width)
-                                & (y.wrapping_add((lane / TILE_WIDTH) as u32) < height);
-                            values[lane] & u32::from(is_inside).wrapping_neg()
-                        },
-                    ));
+                    store!(tile, inside(output.clamp(result.get(tile)), place(corners[tile]), size))
                 });
             }
             for (tile, &corner) in corners.iter().enumerate() {
@@ -229,13 +238,16 @@ pub fn encode(
 ) {
     let outputs = [0, 1, 2, 3].map(|channel| program.outputs[channel]);
     let results = machine.results(outputs.map(|output| output.register));
-    let byte = |value: f32| (value + ROUNDER).to_bits() & 255;
+    #[inline(always)]
+    fn byte(bits: u32, scale: f32) -> u32 {
+        (to_srgb(f32::from_bits(bits) * scale) + ROUNDER).to_bits() & 255
+    }
     vectors.run(
         #[inline(always)]
         |vectors| {
             for (tile, &corner) in corners.iter().enumerate() {
                 let alphas = outputs[3].clamp(results[3].get(tile));
-                let mut packed =
+                let packed =
                     each_lane(|lane| u32::from(crate::graph::Alphas::byte(alphas[lane])) << 24);
                 if !vectors.is_any(&packed) {
                     continue;
@@ -247,22 +259,21 @@ pub fn encode(
                         (1.0 / f32::from_bits(alphas[lane])).to_bits()
                     }
                 });
-                for channel in 0..3 {
-                    let (values, shift) = (
-                        outputs[channel].clamp(results[channel].get(tile)),
-                        8 * channel,
-                    );
-                    packed = each_lane(
-                        #[inline(always)]
-                        |lane| {
-                            packed[lane]
-                                | byte(to_srgb(
-                                    f32::from_bits(values[lane]) * f32::from_bits(scales[lane]),
-                                )) << shift
-                        },
-                    );
-                }
-                picture.set_tile(corner, packed);
+                let red = outputs[0].clamp(results[0].get(tile));
+                let green = outputs[1].clamp(results[1].get(tile));
+                let blue = outputs[2].clamp(results[2].get(tile));
+                let pixels = each_lane(
+                    #[inline(always)]
+                    |lane| {
+                        let scale = f32::from_bits(scales[lane]);
+                        let [red, green, blue] = [red[lane], green[lane], blue[lane]];
+                        byte(red, scale)
+                            | byte(green, scale) << 8
+                            | byte(blue, scale) << 16
+                            | packed[lane]
+                    },
+                );
+                picture.set_tile(corner, pixels);
             }
         },
     );

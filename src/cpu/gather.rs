@@ -72,21 +72,56 @@ impl Words<'_> {
     ) {
         for_tiles!(tile in active => {
             let (addresses, shares) = (self.addresses(across.row(tile, 0)), shares.row(tile, 0));
-            let mut held = upper.lane(tile, 0);
-            let mut bottom = self.row::<true>(addresses, held, shares);
-            let (mut top, mut held_above) = (bottom, held);
-            for row in 0..TILE_HEIGHT {
-                let (above, below) = (upper.lane(tile, row * TILE_WIDTH), lower.lane(tile, row * TILE_WIDTH));
-                if above != held_above {
-                    top = if above == held { bottom } else { self.row::<true>(addresses, above, shares) };
-                }
-                if below != held {
-                    bottom = self.row::<true>(addresses, below, shares);
-                }
-                (held_above, held) = (above, below);
-                result.set_row(tile, row, mixed::<true>(top, bottom, row_shares.row(tile, row)));
+            let operands = [result, upper, lower, row_shares];
+            // Each call is compiled for its own case, with no test of that in its rows.
+            match addresses {
+                Addresses { fit_row: true, .. } => self.smooth_tile(tile, Addresses { fit_row: true, ..addresses }, shares, operands),
+                _ => self.smooth_tile(tile, Addresses { fit_row: false, ..addresses }, shares, operands),
             }
         })
+    }
+
+    #[inline(always)]
+    fn smooth_tile(
+        self,
+        tile: usize,
+        addresses: Addresses,
+        shares: Row,
+        [result, upper, lower, row_shares]: [Operand; 4],
+    ) {
+        // Everything is read before anything is written, since the compiler must assume that a write changes the operands.
+        let mut rows = [(0, 0, [0; TILE_WIDTH]); TILE_HEIGHT];
+        for (row, own) in rows.iter_mut().enumerate() {
+            let first = row * TILE_WIDTH;
+            *own = (
+                upper.lane(tile, first),
+                lower.lane(tile, first),
+                row_shares.row(tile, row),
+            );
+        }
+        let mut held = rows[0].0;
+        let mut bottom = self.row::<true>(addresses, held, shares);
+        let (mut top, mut held_above) = (bottom, held);
+        let mut mixes = [[0; TILE_WIDTH]; TILE_HEIGHT];
+        for (mix, &(above, below, row_shares)) in mixes.iter_mut().zip(&rows) {
+            if above != held_above {
+                top = if above == held {
+                    bottom
+                } else {
+                    self.row::<true>(addresses, above, shares)
+                };
+            }
+            if below != held {
+                bottom = self.row::<true>(addresses, below, shares);
+            }
+            (held_above, held) = (above, below);
+            *mix = mixed::<true>(top, bottom, row_shares);
+        }
+        result.set_rows(
+            tile,
+            #[inline(always)]
+            |row| mixes[row],
+        );
     }
 
     #[inline(always)]

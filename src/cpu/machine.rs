@@ -117,7 +117,10 @@ impl Machine {
                 }
             }
             if !footprint.addresses.is_empty() {
-                [least, greatest] = [least / unit, greatest / unit + footprint.beyond];
+                if unit > 1 {
+                    [least, greatest] = [least / unit, greatest / unit];
+                }
+                greatest += footprint.beyond;
             }
             if let Some([before, after]) = footprint.offsets {
                 [least, greatest] = [
@@ -126,9 +129,8 @@ impl Machine {
                 ];
             }
             // It is never empty, so that a band of the input that holds it also has the border that lies beyond it.
-            let [first, last] =
-                [least, greatest].map(|pixel| pixel.div_euclid(side).clamp(0, count - 1) as usize);
-            first..last + 1
+            let line_of = |pixel: i32| (pixel >> side.ilog2()).clamp(0, count - 1) as usize;
+            line_of(least)..line_of(greatest) + 1
         };
         self.lines[axis].clone().map(visible).collect()
     }
@@ -356,10 +358,10 @@ impl Batch<'_> {
         );
         for_tiles!(tile in self.active => {
             let [x, y] = self.corners[tile];
-            let loaded = rows.tile(first + y as isize * stride + x as isize);
-            for row in 0..TILE_HEIGHT {
-                result.set_row(tile, row, loaded(row));
-            }
+            let start = first + y as isize * stride + x as isize;
+            // The tile below is in one of the next batches.
+            rows.prefetch(start + TILE_HEIGHT as isize * stride);
+            result.set_rows(tile, rows.tile(start));
         })
     }
 

@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use bytemuck::Pod;
-
 use super::tiles::TileSet;
-use super::unchecked::Rows;
+use super::unchecked::{Rows, write_rows};
 use super::{Corner, Lanes, TILE_HEIGHT, TILE_WIDTH};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -106,7 +104,11 @@ impl Plane {
     #[inline(always)]
     pub fn set_tile(&mut self, start: isize, corner: Corner, lanes: Lanes) {
         let first = (start + self.distance(corner)) as usize;
-        write_rows(&mut self.words[first..], self.stride, lanes);
+        write_rows(
+            bytemuck::cast_slice_mut(&mut self.words[first..]),
+            self.stride,
+            lanes,
+        );
     }
 
     /// Clears each tile that is occupied and is not among `kept`, which has the same rows.
@@ -141,13 +143,4 @@ impl Plane {
         };
         (inset..size[1] - inset).map(row)
     }
-}
-
-#[inline(always)]
-pub fn write_rows<Word: Pod>(words: &mut [Word], stride: usize, lanes: Lanes) {
-    let [first, second, third, fourth]: [[Word; TILE_WIDTH]; TILE_HEIGHT] = bytemuck::cast(lanes);
-    words[..TILE_WIDTH].copy_from_slice(&first);
-    words[stride..][..TILE_WIDTH].copy_from_slice(&second);
-    words[2 * stride..][..TILE_WIDTH].copy_from_slice(&third);
-    words[3 * stride..][..TILE_WIDTH].copy_from_slice(&fourth);
 }

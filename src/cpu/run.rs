@@ -5,7 +5,7 @@
 //! processor's cache and take little memory.
 
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
@@ -22,10 +22,10 @@ use crate::limits::ITERATIONS;
 use crate::pixels::{AlphaSummary, RgbaImage};
 
 /// A canvas of more pixels than this is drawn in bands of about half as many.
-const MOST_WHOLE_PIXELS: usize = 1 << 19;
+const MOST_WHOLE_PIXELS: usize = 1 << 17;
 /// A band is at least this many times as high as the rows that it shares with its neighbours.
 const BAND_TO_OVERLAP: usize = 3;
-/// Fewer pixels than this are not worth handing to another thread, which needs a copy of the planes that stand still.
+/// Fewer pixels than this are not worth handing to another thread, which needs planes and registers to itself.
 const PIXELS_PER_THREAD: usize = 1 << 20;
 
 /// The pictures of `frames`, in order. Frames of one source should be neighbours.
@@ -80,7 +80,8 @@ struct Drawing<'a> {
     frame: FrameSpec<'a>,
     /// The rows of tiles in a band of the last canvas. `None` if the picture is small.
     band: Option<usize>,
-    wholes: Vec<Plane>,
+    /// A fork shares each until it draws that plane again.
+    wholes: Vec<Arc<Plane>>,
     /// The version that each whole plane holds.
     held: Vec<Option<usize>>,
     summaries: Vec<AlphaSummary>,
@@ -103,7 +104,7 @@ impl<'a> Drawing<'a> {
             compiled,
             frame,
             band: None,
-            wholes: (0..count).map(|_| Plane::default()).collect(),
+            wholes: (0..count).map(|_| Arc::default()).collect(),
             held: vec![None; count],
             summaries: vec![AlphaSummary::SOLID; count],
             benches: Mutex::default(),
@@ -211,7 +212,7 @@ impl<'a> Drawing<'a> {
             }
         }
         for plane in (0..drawn).filter(|&plane| !is_needed[plane]) {
-            (self.wholes[plane], self.held[plane]) = (Plane::default(), None);
+            (self.wholes[plane], self.held[plane]) = (Arc::default(), None);
         }
     }
 
@@ -267,7 +268,10 @@ impl<'a> Drawing<'a> {
             self.summaries[index] = self.alphas(inputs[0]).summary(graph.needs_haze(index));
             return Ok(());
         }
-        let (layout, mut whole) = (self.layout(index), std::mem::take(&mut self.wholes[index]));
+        let layout = self.layout(index);
+        let mut whole = Arc::get_mut(&mut self.wholes[index])
+            .map(std::mem::take)
+            .unwrap_or_default();
         let rows = layout.tiles()[1];
         if graph.planes[index].kind == Kind::Ranks {
             let (size, own_tables) = (graph.canvas(index, self.source()), RankTables::default());
@@ -302,7 +306,7 @@ impl<'a> Drawing<'a> {
                     .map(|()| std::mem::take(&mut bench.planes[index]))
             })?;
         }
-        self.wholes[index] = whole;
+        self.wholes[index] = Arc::new(whole);
         Ok(())
     }
 

@@ -42,15 +42,6 @@ impl TileSet {
         *word = *word & !(1 << (column % 64)) | u64::from(is_in) << (column % 64);
     }
 
-    #[inline(always)]
-    pub fn contains(&self, [x, y]: Corner) -> bool {
-        let (column, row) = (
-            x as usize / TILE_WIDTH,
-            y as usize / TILE_HEIGHT - self.rows.start,
-        );
-        self.bits[row * self.words_per_row + column / 64] >> (column % 64) & 1 != 0
-    }
-
     pub fn insert_all(&mut self, columns: Range<usize>, row: usize) {
         for (word, bits) in words_of(columns) {
             self.bits[(row - self.rows.start) * self.words_per_row + word] |= bits;
@@ -64,27 +55,45 @@ impl TileSet {
         other: &Self,
         [(first_column, columns), (first_row, rows)]: &[(usize, Vec<Range<usize>>); 2],
     ) {
-        let mut seen = vec![0; other.words_per_row];
         let first_word =
             |visible: &Range<usize>| words_of(visible.clone()).next().map_or(0, |(_, bits)| bits);
-        let masks = Vec::from_iter(columns.iter().map(first_word));
-        for (row, visible) in (*first_row..).zip(rows) {
+        let clamped = |visible: &Range<usize>| {
+            let row = |row: usize| row.clamp(other.rows.start, other.rows.end) - other.rows.start;
+            row(visible.start) * other.words_per_row..row(visible.end) * other.words_per_row
+        };
+        let own_rows = self.bits[(first_row - self.rows.start) * self.words_per_row..]
+            .chunks_exact_mut(self.words_per_row);
+        // A sprite's row is one word, and this runs for every pass of every frame.
+        if (self.words_per_row, other.words_per_row) == (1, 1) {
+            let mut masks = [0; 64];
+            masks
+                .iter_mut()
+                .zip(columns)
+                .for_each(|(mask, visible)| *mask = first_word(visible));
+            let (masks, mut last) = (&masks[..columns.len()], (0, 0));
+            for (own, visible) in own_rows.zip(rows) {
+                let seen = other.bits[clamped(visible)]
+                    .iter()
+                    .fold(0, |all, word| all | word);
+                if seen != last.0 {
+                    let sees = masks
+                        .iter()
+                        .rfold(0, |bits, mask| bits << 1 | u64::from(seen & mask != 0));
+                    last = (seen, sees << first_column);
+                }
+                own[0] |= last.1;
+            }
+            return;
+        }
+        let mut seen = vec![0; other.words_per_row];
+        for (own, visible) in own_rows.zip(rows) {
             seen.fill(0);
-            for visible in visible.start.max(other.rows.start)..visible.end.min(other.rows.end) {
-                let words = &other.bits[(visible - other.rows.start) * other.words_per_row..];
+            for words in other.bits[clamped(visible)].chunks_exact(other.words_per_row) {
                 seen.iter_mut()
                     .zip(words)
                     .for_each(|(all, word)| *all |= word);
             }
             if seen.iter().all(|&word| word == 0) {
-                continue;
-            }
-            let own = &mut self.bits[(row - self.rows.start) * self.words_per_row..];
-            // A sprite's row is one word, and this runs for every pass of every frame.
-            if let ([seen], 1) = (&seen[..], self.words_per_row) {
-                own[0] |= masks.iter().enumerate().fold(0, |bits, (index, mask)| {
-                    bits | u64::from(seen & mask != 0) << index
-                }) << first_column;
                 continue;
             }
             for (column, visible) in (*first_column..).zip(columns) {
@@ -96,11 +105,12 @@ impl TileSet {
 
     /// Gives the tiles that were removed. `kept` has the same rows.
     pub fn remove_all_but(&mut self, kept: &Self) -> Vec<Corner> {
-        let mut removed = self.clone();
-        for ((own, removed), kept) in self.bits.iter_mut().zip(&mut removed.bits).zip(&kept.bits) {
-            (*own, *removed) = (*own & kept, *own & !kept);
+        let mut removed = Vec::new();
+        for (index, kept) in kept.bits.iter().enumerate() {
+            self.add_corners(index, self.bits[index] & !kept, &mut removed);
+            self.bits[index] &= kept;
         }
-        removed.corners()
+        removed
     }
 
     pub fn copy_rows(&mut self, band: &Self) {
@@ -116,17 +126,24 @@ impl TileSet {
                 .map(|word| word.count_ones() as usize)
                 .sum(),
         );
-        for (row, words) in self.rows().zip(self.bits.chunks_exact(self.words_per_row)) {
-            for (index, &word) in words.iter().enumerate() {
-                let mut left = word;
-                while left != 0 {
-                    let column = index * 64 + left.trailing_zeros() as usize;
-                    corners.push([(column * TILE_WIDTH) as i32, (row * TILE_HEIGHT) as i32]);
-                    left &= left - 1;
-                }
-            }
+        for (index, &word) in self.bits.iter().enumerate() {
+            self.add_corners(index, word, &mut corners);
         }
         corners
+    }
+
+    /// Adds the tiles that have `bits` in the word at `index`.
+    #[inline(always)]
+    fn add_corners(&self, index: usize, mut bits: u64, corners: &mut Vec<Corner>) {
+        if bits != 0 {
+            let (index, words) = (index as u32, self.words_per_row as u32);
+            let top = (self.rows.start as u32 + index / words) * TILE_HEIGHT as u32;
+            corners.extend((0..bits.count_ones()).map(|_| {
+                let column = index % words * 64 + bits.trailing_zeros();
+                bits &= bits - 1;
+                [(column * TILE_WIDTH as u32) as i32, top as i32]
+            }));
+        }
     }
 }
 

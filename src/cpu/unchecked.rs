@@ -4,7 +4,7 @@
 use std::marker::PhantomData;
 
 use super::registers::Register;
-use super::{BATCH, LANES, Lanes, Row, TILE_HEIGHT, TILE_WIDTH, each_in_row};
+use super::{BATCH, LANES, Lanes, Row, TILE_HEIGHT, TILE_WIDTH};
 
 /// The widest vectors that the processor has. A value proves that its instructions are there.
 #[derive(Clone, Copy)]
@@ -104,12 +104,29 @@ impl Vectors {
 
     #[inline(always)]
     pub fn is_any(self, lanes: &Lanes) -> bool {
-        let [first, second, third, fourth]: [[u32; TILE_WIDTH]; TILE_HEIGHT] =
-            bytemuck::cast(*lanes);
-        self.has_bits(
-            each_in_row(|lane| first[lane] | second[lane] | third[lane] | fourth[lane]),
-            u32::MAX,
-        )
+        #[cfg(target_arch = "x86_64")]
+        {
+            use std::arch::x86_64::{
+                __m512i, _mm256_or_si256 as or, _mm512_or_si512, _mm512_test_epi32_mask,
+            };
+
+            use bytemuck::cast;
+            // SAFETY: `detect` has found the features of this width, and any bits are a valid vector.
+            match self.0 {
+                Width::Avx512 => unsafe {
+                    let [first, second] = std::mem::transmute::<Lanes, [__m512i; 2]>(*lanes);
+                    let both = _mm512_or_si512(first, second);
+                    return _mm512_test_epi32_mask(both, both) != 0;
+                },
+                Width::Avx2 => unsafe {
+                    let [first, second, third, fourth] = cast(*lanes);
+                    let all = or(or(first, second), or(third, fourth));
+                    return self.has_bits(cast(all), u32::MAX);
+                },
+                Width::Basic => {}
+            }
+        }
+        lanes.iter().fold(0, |all, lane| all | lane) != 0
     }
 
     /// The word at each address. An address past the end gives the last word.
@@ -151,6 +168,15 @@ impl Vectors {
         window: &[u32; 2 * TILE_WIDTH],
         steps: [u32; TILE_WIDTH],
     ) -> [u32; TILE_WIDTH] {
+        #[cfg(target_arch = "x86_64")]
+        if self.0 == Width::Avx512 {
+            use bytemuck::cast;
+            let (low, high) = (load(window, 0), load(window, TILE_WIDTH));
+            // SAFETY: `detect` has found AVX-512 for vectors of every length.
+            return cast(unsafe {
+                std::arch::x86_64::_mm256_permutex2var_ps(low, cast(steps), high)
+            });
+        }
         #[cfg(target_arch = "x86_64")]
         if self.0 != Width::Basic {
             use std::arch::x86_64::{
@@ -323,6 +349,16 @@ impl Operand<'_> {
         }
     }
 
+    /// Like [`Operand::set_row`] for each row, with the tile found only once.
+    #[inline(always)]
+    pub fn set_rows(self, tile: usize, words_of: impl Fn(usize) -> Row) {
+        let first = self.tile(tile).cast::<Row>();
+        for row in 0..TILE_HEIGHT {
+            // SAFETY: as for `row`.
+            unsafe { first.add(row).write(words_of(row)) }
+        }
+    }
+
     #[inline(always)]
     pub fn set(self, tile: usize, lanes: Lanes) {
         // SAFETY: as for `get`.
@@ -351,6 +387,19 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// Asks the processor to bring a tile into its cache. The tile may lie anywhere.
+    #[inline(always)]
+    pub fn prefetch(self, start: isize) {
+        #[cfg(target_arch = "x86_64")]
+        for row in 0..TILE_HEIGHT {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            let first = self.words.as_ptr().wrapping_offset(start);
+            // SAFETY: a prefetch reads nothing, and every x86-64 processor has it.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(first.wrapping_add(row * self.stride).cast()) };
+        }
+        let _ = start;
+    }
+
     /// Gives the tile's rows by their number. Put together, a tile would go by way of the stack.
     #[inline(always)]
     pub fn tile(self, start: isize) -> impl Fn(usize) -> Row {
@@ -360,6 +409,25 @@ impl<'a> Rows<'a> {
             let first = start as usize + row % TILE_HEIGHT * self.stride;
             // SAFETY: a tile at `last_start` ends with `words`.
             unsafe { self.words.as_ptr().add(first).cast::<Row>().read() }
+        }
+    }
+}
+
+/// Writes a tile from the start of `words` on, with one check in place of one for each row.
+#[inline(always)]
+pub fn write_rows(words: &mut [[u8; 4]], stride: usize, lanes: Lanes) {
+    assert!(
+        words.len()
+            >= stride
+                .saturating_mul(TILE_HEIGHT - 1)
+                .saturating_add(TILE_WIDTH)
+    );
+    let rows: [Row; TILE_HEIGHT] = bytemuck::cast(lanes);
+    for (index, row) in rows.into_iter().enumerate() {
+        // SAFETY: the last row ends within `words`.
+        unsafe {
+            let first = words.as_mut_ptr().add(index * stride);
+            first.cast::<Row>().write_unaligned(row);
         }
     }
 }
