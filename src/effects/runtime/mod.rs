@@ -239,10 +239,10 @@ impl Runtime {
 
     /// The step that draws a sprite's red.
     pub fn order(&self) -> Option<Step> {
-        Some(Step {
+        self.step("dissolve").map(|dissolve| Step {
             effect: ORDER.clone(),
             selection: None,
-            ..self.step("dissolve")?.clone()
+            ..dissolve.clone()
         })
     }
 
