@@ -1,19 +1,28 @@
 //! Standard error for people and standard output for programs. A closed pipe is not an error.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
+use anstream::ColorChoice;
 use clap::builder::styling::{AnsiColor, Style};
 use serde_json::{Value, json};
 
+use super::batched::Batched;
 use super::global::Global;
 use crate::diagnostic::Diagnostic;
 
 const VERB: Style = AnsiColor::Green.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 
+#[derive(Clone)]
 pub struct Console {
     pub json: bool,
     pub quiet: bool,
+    /// Colours are taken out when `NO_COLOR` is set or nobody is at a terminal.
+    colors: ColorChoice,
+    events: Batched,
+    messages: Batched,
+    /// Whether a line may wait for others.
+    is_patient: bool,
 }
 
 impl Console {
@@ -21,6 +30,26 @@ impl Console {
         Self {
             json: global.json,
             quiet: global.quiet,
+            colors: anstream::stderr().current_choice(),
+            events: Batched::new(|bytes| _ = std::io::stdout().write_all(bytes)),
+            // An old Windows console needs its colours translated.
+            messages: Batched::new(|bytes| _ = anstream::stderr().write_all(bytes)),
+            is_patient: false,
+        }
+    }
+
+    /// Writes the lines that are waiting.
+    pub fn flush(&self) {
+        self.events.write_now(&[]);
+        self.messages.write_now(&[]);
+    }
+
+    /// This console, for lines that come by the hundred. They are written within moments, and before any later line.
+    pub fn patient(&self) -> Self {
+        Self {
+            // On a terminal a line must be written while the progress bar is out of its way.
+            is_patient: !std::io::stderr().is_terminal(),
+            ..self.clone()
         }
     }
 
@@ -35,7 +64,7 @@ impl Console {
     /// Writes one line of `--json` output.
     pub fn event(&self, event: impl FnOnce() -> Value) {
         if self.json {
-            let _ = std::io::stdout().write_all(format!("{}\n", event()).as_bytes());
+            self.write(&self.events, format!("{}\n", event()).as_bytes());
         }
     }
 
@@ -67,11 +96,17 @@ impl Console {
         self.say(&error.render(true));
     }
 
-    /// Colours are taken out when `NO_COLOR` is set or nobody is at a terminal.
     fn say(&self, line: &str) {
-        let mut whole = anstream::AutoStream::new(Vec::new(), anstream::stderr().current_choice());
+        let mut whole = anstream::AutoStream::new(Vec::new(), self.colors);
         let _ = writeln!(whole, "{line}");
-        let _ = anstream::stderr().write_all(&whole.into_inner());
+        self.write(&self.messages, &whole.into_inner());
+    }
+
+    fn write(&self, stream: &Batched, bytes: &[u8]) {
+        match self.is_patient {
+            true => stream.write_soon(bytes),
+            false => stream.write_now(bytes),
+        }
     }
 }
 

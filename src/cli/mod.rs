@@ -1,6 +1,7 @@
 //! The command line. Nothing else prints.
 
 mod args;
+mod batched;
 mod build;
 mod clean;
 mod completions;

@@ -19,6 +19,8 @@ const MOST_NAMED: usize = 10;
 
 pub struct Reporter<'a> {
     console: &'a Console,
+    /// For the line and the event of each input that is baked.
+    patient: Console,
     explain: bool,
     /// Under `watch` the table would bury each save's own lines.
     pub shows_sizes: bool,
@@ -30,6 +32,7 @@ impl<'a> Reporter<'a> {
     pub fn new(console: &'a Console, explain: bool) -> Self {
         Self {
             console,
+            patient: console.patient(),
             explain,
             shows_sizes: true,
             bar: Mutex::default(),
@@ -63,7 +66,7 @@ impl<'a> Reporter<'a> {
             } => {
                 self.baked(&format!("{target}: {path}"), stage, reason, note);
                 let event = || json!({"event": "baked", "target": target, "input": input, "path": path, "stage": stage.name(), "reason": reason, "note": note});
-                console.event(event);
+                self.patient.event(event);
             }
             Event::Exported {
                 target,
@@ -105,7 +108,7 @@ impl<'a> Reporter<'a> {
             };
             let note = note.map(|note| format!(" ({note})")).unwrap_or_default();
             self.above_bar(|| {
-                self.console
+                self.patient
                     .status("Baked", &format!("{what}{reason}{note}"))
             });
         }
@@ -155,6 +158,7 @@ impl<'a> Reporter<'a> {
             bar.finish_and_clear();
         }
         let console = self.console;
+        console.flush();
         self.sizes(report);
         report.errors.iter().for_each(|error| console.error(error));
         self.failures(report);
