@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use glam::{Affine3A, Mat3, Vec2, Vec3, Vec3Swizzles};
 
 use super::pose::Bounds;
+use super::raster::spans;
 use super::texture_set::MappedPart;
 use crate::disjoint_sets::DisjointSets;
 use crate::scene::{Part, Scene, Vertex, area_normal, triangles};
@@ -188,19 +189,15 @@ fn surfaces(faces: &[Face]) -> Vec<usize> {
     (0..faces.len()).map(|face| sets.root(face)).collect()
 }
 
-/// Visits the cells whose centres lie in a triangle or on its edge, with its height there.
-fn rasterize([a, b, c]: [Vec3; 3], mut visit: impl FnMut(usize, f32)) {
-    let cell = |point: Vec3| point.xy().as_uvec2().min([GRID as u32 - 1; 2].into());
-    let (low, high) = (cell(a.min(b).min(c)), cell(a.max(b).max(c)));
-    let area = area_normal([a, b, c]).z;
-    for (x, y) in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| (x, y))) {
-        let centre = Vec2::new(x as f32, y as f32) + 0.5;
-        let weight = |(from, to): (Vec3, Vec3)| (to - from).xy().perp_dot(centre - from.xy());
-        let weights = Vec3::from([(b, c), (c, a), (a, b)].map(weight)) / area;
-        if weights.min_element() >= -1e-5 {
-            let height = weights.dot(Vec3::new(a.z, b.z, c.z));
-            visit(y as usize * GRID + x as usize, height);
-        }
+/// Visits the cells that a triangle covers, with its height there.
+fn rasterize(corners: [Vec3; 3], mut visit: impl FnMut(usize, f32)) {
+    let normal = area_normal(corners);
+    for cell in spans(corners.map(Vec3::xy), [GRID; 2]).flatten() {
+        let centre = Vec2::new((cell % GRID) as f32, (cell / GRID) as f32) + 0.5;
+        visit(
+            cell,
+            corners[0].z - normal.xy().dot(centre - corners[0].xy()) / normal.z,
+        );
     }
 }
 
