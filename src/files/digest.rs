@@ -30,6 +30,9 @@ const TEXT_EXTENSIONS: [&str; 22] = [
     "xml",
 ];
 
+/// A part of this size is hashed where it lies, and not copied.
+const LARGE_PART_BYTES: usize = 16 << 10;
+
 /// A BLAKE3 hash, shown in hexadecimal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Digest(pub [u8; Self::BYTES]);
@@ -43,14 +46,23 @@ impl Digest {
 
     /// Differs whenever the parts do, even if they join into the same bytes.
     pub fn of_parts(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
-        let mut hasher = blake3::Hasher::new();
+        // BLAKE3 is several times as fast when it is given kilobytes at once.
+        let mut joined = Vec::with_capacity(256);
+        let mut hasher = None::<blake3::Hasher>;
         for part in parts {
             let part = part.as_ref();
-            hasher
-                .update(&(part.len() as u64).to_le_bytes())
-                .update(part);
+            joined.extend((part.len() as u64).to_le_bytes());
+            if part.len() < LARGE_PART_BYTES {
+                joined.extend_from_slice(part);
+            } else {
+                hasher.get_or_insert_default().update(&joined).update(part);
+                joined.clear();
+            }
         }
-        Self(hasher.finalize().into())
+        match &mut hasher {
+            Some(hasher) => Self(hasher.update(&joined).finalize().into()),
+            None => Self::of(joined),
+        }
     }
 
     /// A file's digest. A text file's leaves out its byte order mark and its kind of line end.
@@ -127,5 +139,13 @@ mod tests {
     #[test]
     fn parts_do_not_run_together() {
         assert_ne!(Digest::of_parts(["ab", "c"]), Digest::of_parts(["a", "bc"]));
+    }
+
+    #[test]
+    fn large_and_small_parts_are_hashed_alike() {
+        let parts = [3, LARGE_PART_BYTES, 0, LARGE_PART_BYTES + 1, 9].map(|length| vec![7; length]);
+        let framed = |part: &Vec<u8>| [&(part.len() as u64).to_le_bytes()[..], part].concat();
+        let joined = Vec::from_iter(parts.iter().flat_map(framed));
+        assert_eq!(Digest::of_parts(&parts), Digest::of(joined));
     }
 }

@@ -6,7 +6,7 @@ mod mutex;
 mod replace;
 mod stamps;
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -27,11 +27,25 @@ pub const RECORD_NAME: &str = ".fxbake-record";
 
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
 
+/// The most that one build holds of files that it has read, and the largest file that it holds. Opening a larger one again costs little beside decoding it.
+const MOST_HELD_BYTES: usize = 16 << 20;
+const LARGEST_HELD_BYTES: usize = 64 << 10;
+
 /// The project's files as one build sees them. Paths are relative to the manifest, with `/`.
 pub struct Files {
     root: PathBuf,
     stamps: Arc<Stamps>,
-    seen: Mutex<BTreeSet<(String, Sight)>>,
+    /// For each path, its distinct sights in order.
+    seen: Mutex<HashMap<String, Vec<Sight>>>,
+    held: Mutex<Held>,
+}
+
+/// Files that were read for their digests, and will probably be read again to be baked.
+#[derive(Default)]
+struct Held {
+    /// By path, each with the id of its stamp.
+    files: HashMap<String, (Digest, Contents)>,
+    bytes: usize,
 }
 
 /// What a build saw at a path. A file that changes meanwhile is seen in two ways.
@@ -62,6 +76,7 @@ impl Files {
             root: root.to_owned(),
             stamps,
             seen: Mutex::default(),
+            held: Mutex::default(),
         }
     }
 
@@ -73,8 +88,8 @@ impl Files {
     /// A text file without its byte order mark, with `\n` line ends.
     pub fn read_text(&self, path: &str) -> Result<Arc<str>> {
         let read = || {
-            let (bytes, _) = self.load(path, self.look_at(path)?.0)?;
-            String::from_utf8(bytes)
+            let contents = self.load(path, self.look_at(path)?.0)?;
+            String::from_utf8(contents.bytes.to_vec())
                 .map_err(|error| Diagnostic::new(format!("the file is not UTF-8 text: {error}")))
         };
         let text = read().map_err(|error| error.in_file(path))?;
@@ -85,17 +100,13 @@ impl Files {
     /// A picture, a model or a model's side file.
     pub fn read(&self, path: &str) -> Result<Contents> {
         let read = || self.load(path, self.look_at_asset(path)?);
-        let (bytes, digest) = read().map_err(|error| error.in_file(path))?;
-        let bytes = bytes.into();
-        Ok(Contents { bytes, digest })
+        read().map_err(|error| error.in_file(path))
     }
 
     /// As [`Files::read`], for a file that may be empty.
     pub fn read_any(&self, path: &str) -> Result<Contents> {
         let read = || self.load(path, self.look_at(path)?.0);
-        let (bytes, digest) = read().map_err(|error| error.in_file(path))?;
-        let bytes = bytes.into();
-        Ok(Contents { bytes, digest })
+        read().map_err(|error| error.in_file(path))
     }
 
     /// The digest that [`Files::read`] would give, without reading a file that is known to be unchanged.
@@ -112,7 +123,15 @@ impl Files {
 
     fn find_digest(&self, path: &str, stamp: Stamp) -> Result<Digest> {
         let Some(digest) = self.stamps.digest(path, stamp) else {
-            return Ok(self.load(path, stamp)?.1);
+            let contents = self.load(path, stamp)?;
+            let (digest, length, mut held) =
+                (contents.digest, contents.bytes.len(), lock(&self.held));
+            // A file that was saved just now is read again, by when its stamp can probably be trusted.
+            if stamp.is_trusted && length <= LARGEST_HELD_BYTES && held.bytes < MOST_HELD_BYTES {
+                held.bytes += length;
+                held.files.insert(path.to_owned(), (stamp.id, contents));
+            }
+            return Ok(digest);
         };
         self.see(path, Sight::Contents(digest));
         Ok(digest)
@@ -149,27 +168,29 @@ impl Files {
 
     /// Every path that was read, listed or found missing, in order.
     pub fn dependencies(&self) -> Vec<String> {
-        let mut paths: Vec<_> = lock(&self.seen)
-            .iter()
-            .map(|(path, _)| path.clone())
-            .collect();
-        paths.dedup();
+        let mut paths = Vec::from_iter(lock(&self.seen).keys().cloned());
+        paths.sort_unstable();
         paths
     }
 
-    /// The files that were read, in order.
+    /// The files that were read, in no order.
     pub fn sources(&self) -> Vec<String> {
         let seen = lock(&self.seen);
-        let read = seen
-            .iter()
-            .filter(|(_, sight)| matches!(sight, Sight::Stamp(_)));
+        let was_read =
+            |sights: &[Sight]| sights.iter().any(|sight| matches!(sight, Sight::Stamp(_)));
+        let read = seen.iter().filter(|(_, sights)| was_read(sights));
         read.map(|(path, _)| path.clone()).collect()
     }
 
     /// Equal for two builds only if they saw the same files, and none was saved in between.
     pub fn fingerprint(&self) -> Digest {
         let seen = lock(&self.seen);
-        Digest::of_parts(seen.iter().flat_map(|(path, sight)| {
+        let mut sorted = Vec::from_iter(seen.iter());
+        sorted.sort_unstable_by_key(|(path, _)| *path);
+        let sights = sorted
+            .into_iter()
+            .flat_map(|(path, sights)| sights.iter().map(move |sight| (path, sight)));
+        Digest::of_parts(sights.flat_map(|(path, sight)| {
             let sight: &[u8] = match sight {
                 Sight::Named => b"named",
                 Sight::Missing => b"missing",
@@ -182,8 +203,14 @@ impl Files {
     }
 
     fn see(&self, path: &str, sight: Sight) {
-        let sighting = (path.to_owned(), sight);
-        lock(&self.seen).insert(sighting);
+        let mut seen = lock(&self.seen);
+        let sights = match seen.get_mut(path) {
+            Some(sights) => sights,
+            None => seen.entry(path.to_owned()).or_default(),
+        };
+        if let Err(place) = sights.binary_search(&sight) {
+            sights.insert(place, sight);
+        }
     }
 
     /// Also gives its length.
@@ -226,7 +253,11 @@ impl Files {
         Ok(stamp)
     }
 
-    fn load(&self, path: &str, stamp: Stamp) -> Result<(Vec<u8>, Digest)> {
+    fn load(&self, path: &str, stamp: Stamp) -> Result<Contents> {
+        let held = lock(&self.held).files.remove(path);
+        if let Some((_, contents)) = held.filter(|(id, _)| *id == stamp.id) {
+            return Ok(contents);
+        }
         let bytes =
             patiently(|| fs::read(self.root.join(path))).map_err(|error| cannot_read(&error))?;
         if bytes.starts_with(LFS_POINTER) {
@@ -237,7 +268,8 @@ impl Files {
         let digest = Digest::of_file(path, &bytes);
         self.stamps.keep(path, stamp, digest);
         self.see(path, Sight::Contents(digest));
-        Ok((bytes, digest))
+        let bytes = bytes.into();
+        Ok(Contents { bytes, digest })
     }
 }
 

@@ -63,7 +63,7 @@ pub(super) struct Stamp {
     /// The file's length, its two times and its number. They fill a digest, so they need no hashing.
     pub id: Digest,
     /// Whether any later write is sure to give the file another stamp.
-    is_trusted: bool,
+    pub is_trusted: bool,
 }
 
 impl Stamp {
