@@ -1,6 +1,7 @@
 //! The renderer, opened when first needed and again after it is lost.
 
 use super::Job;
+use super::recipes::RecipeMemory;
 use crate::bake::report::{Event, OnEvent};
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
 use crate::pixels::Frames;
@@ -49,6 +50,8 @@ pub struct Device {
     wanted: Option<String>,
     /// `None` until it is opened. An error is kept until the build ends, so that opening is not tried for every input.
     renderer: Option<Result<Box<dyn Draws>>>,
+    /// Like the renderer's shaders, these are kept from build to build.
+    pub(super) recipes: RecipeMemory,
     /// No build will follow this one.
     pub is_last_build: bool,
     /// Whether the listener has been told of the open device.
@@ -69,6 +72,7 @@ impl Device {
             open,
             wanted,
             renderer: None,
+            recipes: RecipeMemory::default(),
             is_cpu_announced: false,
             is_last_build: false,
             is_announced: false,

@@ -103,7 +103,7 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
     let pipeline = Pipeline {
         context,
         tasks,
-        recipes: Recipes::load(context.files, recipes),
+        recipes: Recipes::load(context.files, recipes, &mut device.recipes),
         deliver,
         are_pictures_on_cpu: device.is_cpu_certain().into(),
         queue: Mutex::new(Queue {

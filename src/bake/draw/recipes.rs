@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::diagnostic::{Result, contain_panic};
+use crate::diagnostic::{Diagnostic, Result, contain_panic};
 use crate::effects::Recipe;
 use crate::files::{Contents, Digest, Files};
 use crate::import::picture::{palette, still};
@@ -13,10 +13,40 @@ use crate::manifest::paths::{PALETTE_EXTENSIONS, has_extension};
 use crate::pixels::{Color, RgbaImage};
 use crate::render::LoadedRecipe;
 
+const REMEMBERED_RECIPES: usize = 8;
+
 pub struct Recipes {
     files: BTreeMap<String, Result<(Digest, Decoded)>>,
     /// By the address of the recipe. Equal recipes are loaded as one, so that their jobs are drawn together.
     loaded: HashMap<usize, Result<Arc<LoadedRecipe>>>,
+}
+
+/// The recipes of earlier builds, the latest last. Each keeps its graphs, which take longer to build than a sprite takes to draw.
+#[derive(Default)]
+pub struct RecipeMemory(Vec<(Identity, Arc<LoadedRecipe>)>);
+
+/// All that a loaded recipe depends on.
+#[derive(PartialEq)]
+struct Identity {
+    facts: Vec<(String, String)>,
+    files: Vec<Option<Digest>>,
+    /// Its errors cite these.
+    places: Vec<Option<Diagnostic>>,
+}
+
+impl RecipeMemory {
+    fn find_or(
+        &mut self,
+        identity: Identity,
+        load: impl FnOnce() -> Result<Arc<LoadedRecipe>>,
+    ) -> Result<Arc<LoadedRecipe>> {
+        let known = self.0.iter().position(|(own, _)| *own == identity);
+        let loaded = known.map_or_else(load, |index| Ok(self.0.remove(index).1))?;
+        self.0
+            .drain(..self.0.len().saturating_sub(REMEMBERED_RECIPES - 1));
+        self.0.push((identity, loaded.clone()));
+        Ok(loaded)
+    }
 }
 
 #[derive(Clone)]
@@ -26,7 +56,11 @@ enum Decoded {
 }
 
 impl Recipes {
-    pub fn load<'a>(files: &Files, recipes: impl Iterator<Item = &'a Arc<Recipe>>) -> Self {
+    pub fn load<'a>(
+        files: &Files,
+        recipes: impl Iterator<Item = &'a Arc<Recipe>>,
+        memory: &mut RecipeMemory,
+    ) -> Self {
         let recipes: HashMap<_, _> = recipes
             .map(|recipe| (Arc::as_ptr(recipe).addr(), recipe))
             .collect();
@@ -58,7 +92,14 @@ impl Recipes {
                 .collect();
             let loaded = distinct
                 .entry((recipe.describe(), lines))
-                .or_insert_with(|| all.resolve(recipe))
+                .or_insert_with_key(|(facts, _)| {
+                    let identity = Identity {
+                        facts: facts.clone(),
+                        files: recipe.files().iter().map(|path| all.digest(path)).collect(),
+                        places: recipe.all_steps().map(|step| step.place.clone()).collect(),
+                    };
+                    memory.find_or(identity, || all.resolve(recipe))
+                })
                 .clone();
             all.loaded.insert(address, loaded);
         }

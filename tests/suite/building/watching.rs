@@ -138,6 +138,41 @@ fn a_shader_reloads_and_its_error_fails_only_its_inputs() {
 }
 
 #[test]
+fn a_remembered_recipe_follows_each_of_its_ingredients() {
+    let project = project(PLAIN);
+    let manifest = |amount: u32| {
+        let steps = format!(
+            "{{ effect = 'input/look.wgsl' }}, {{ effect = 'palette', colors = 'input/colors.hex' }}, \
+             {{ effect = 'dissolve', amount = 0.{amount}, edge_color = 'input/ramp.png' }}"
+        );
+        format!("[texture.loose]\ninput = 'input/a.png'\nrecipe = [{steps}]\n").into_bytes()
+    };
+    let shader = |gain: u32| {
+        let body = format!("return pixel.color * vec4(0.{gain}, 1.0, 1.0, 1.0);");
+        format!("fn image(pixel: Pixel) -> vec4f {{ {body} }}").into_bytes()
+    };
+    let palette = |shade: u32| format!("000000\n{shade}0a0c0\nffffff\n").into_bytes();
+    let ingredients: [(&str, &dyn Fn(u32) -> Vec<u8>); 5] = [
+        ("pipeline.toml", &manifest),
+        ("input/look.wgsl", &shader),
+        ("input/colors.hex", &palette),
+        ("input/ramp.png", &|seed| noise(seed.into(), 4)),
+        ("input/a.png", &|seed| sprite(seed.into())),
+    ];
+    for (path, contents) in ingredients {
+        project.write(path, contents(5));
+    }
+    let (watcher, mut random) = (watch(&project), Random(11));
+    for (path, contents) in ingredients.iter().cycle().take(15) {
+        let old = project.read(path);
+        let mut versions = std::iter::repeat_with(|| contents(2 + 2 * random.below(3)));
+        save_by_rename(&project, path, versions.find(|new| *new != old).unwrap());
+        assert_eq!(watcher.wait_for("finished")["failed"], 0);
+        assert_clean(&project);
+    }
+}
+
+#[test]
 fn with_no_word_of_its_end_a_slow_save_is_still_not_reported_as_broken() {
     let project = project(PLAIN);
     let watcher = Running::start(
