@@ -28,10 +28,11 @@ pub fn stem(path: &str) -> &str {
 }
 
 pub fn has_extension(path: &str, extensions: &[&str]) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, extension)| {
+    let dot = path.bytes().rposition(|byte| byte == b'.');
+    dot.is_some_and(|dot| {
         extensions
             .iter()
-            .any(|known| known.eq_ignore_ascii_case(extension))
+            .any(|known| known.eq_ignore_ascii_case(&path[dot + 1..]))
     })
 }
 
@@ -59,8 +60,8 @@ pub fn tidy(path: &str) -> String {
 pub fn join(folder: &str, name: &str) -> String {
     match folder {
         "." => name.into(),
-        _ if name.is_empty() || folder.ends_with('/') => format!("{folder}{name}"),
-        _ => format!("{folder}/{name}"),
+        _ if name.is_empty() || folder.ends_with('/') => [folder, name].concat(),
+        _ => [folder, "/", name].concat(),
     }
 }
 

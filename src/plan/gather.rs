@@ -153,8 +153,11 @@ impl Gatherer<'_, '_> {
             .flatten()
             .filter_map(|(_, path)| Some(path.as_str()?.to_owned()));
         let mut maps: HashSet<String> = textures.chain(given).map(|path| folded(&path)).collect();
-        let all = Vec::from_iter(matches.files.iter().chain(&matches.unread).map(path));
-        maps.extend(mentioned_pictures(self.search.root(), &all).map(|path| folded(path)));
+        let all = matches.files.iter().chain(&matches.unread);
+        if all.clone().any(|file| is_model(file)) {
+            let all = Vec::from_iter(all.map(path));
+            maps.extend(mentioned_pictures(self.search.root(), &all).map(|path| folded(path)));
+        }
         for normal in normals {
             if normal.contains(NAME) {
                 maps.extend(

@@ -288,7 +288,7 @@ impl<'a> Search<'a> {
                 files.extend(known);
             }
         }
-        files.sort();
+        files.sort_unstable();
         self.files.note_listing(folder, &target.name, files);
         matches.unread.sort();
         let strays = baked_folders
@@ -368,8 +368,12 @@ fn below(path: &Path, root: &Path) -> String {
     // As bytes, which is much quicker than by components: a walk only appends to its root.
     let bytes = path.as_os_str().as_encoded_bytes();
     let bytes = bytes.get(root.as_os_str().len()..).unwrap_or(bytes);
-    let below = String::from_utf8_lossy(bytes).replace(std::path::MAIN_SEPARATOR, "/");
-    below.trim_start_matches('/').into()
+    let below = String::from_utf8_lossy(bytes);
+    let below = below.trim_start_matches(std::path::is_separator);
+    match cfg!(windows) {
+        true => below.replace('\\', "/"),
+        false => below.into(),
+    }
 }
 
 /// A broken link is handed on, to fail by name when it is read. A folder that cannot be listed is

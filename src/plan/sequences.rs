@@ -21,9 +21,11 @@ pub fn link(inputs: &mut [Input]) {
 /// Moves the timed variants of each series to a new input, which reads all its files and is named as its animation is.
 /// Returns a warning for each series that cannot play as one.
 pub fn gather_timed_variants(target: &str, inputs: &mut Vec<Input>) -> Vec<Diagnostic> {
-    let mut taken: HashSet<String> = inputs.iter().map(|input| input.name.clone()).collect();
+    let all = series(inputs, |input| timed(input).next().is_some());
+    let names = inputs.iter().filter(|_| !all.is_empty());
+    let mut taken: HashSet<String> = names.map(|input| input.name.clone()).collect();
     let mut warnings = Vec::new();
-    for members in series(inputs, |input| timed(input).next().is_some()) {
+    for members in all {
         let groups = by_timed_variants(inputs, &members);
         if let [one, other, ..] = &groups[..] {
             let message = format!(
@@ -87,8 +89,11 @@ fn by_timed_variants(inputs: &[Input], members: &[usize]) -> Vec<Vec<usize>> {
 fn series(inputs: &[Input], is_wanted: impl Fn(&Input) -> bool) -> Vec<Vec<usize>> {
     let mut series = BTreeMap::<_, Vec<_>>::new();
     for (index, input) in inputs.iter().enumerate() {
-        let numbered = Numbered::new(&input.name);
-        if numbered.has_number() && settings_of_still(input).is_some() && is_wanted(input) {
+        if is_wanted(input)
+            && let numbered = Numbered::new(&input.name)
+            && numbered.has_number()
+            && settings_of_still(input).is_some()
+        {
             let members = series.entry(numbered.series).or_default();
             members.push((numbered, index));
         }

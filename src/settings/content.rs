@@ -26,9 +26,11 @@ pub enum NamedContent {
 
 impl NamedContent {
     pub fn of(path: &str) -> Option<Self> {
-        let mut words = words(std::path::Path::new(path).file_stem()?.to_str()?);
-        words.retain(|word| !QUALIFIERS.contains(&word.as_str()));
-        Some(match words.last()?.as_str() {
+        let words = last_words(std::path::Path::new(path).file_stem()?.to_str()?);
+        let word = words
+            .map(str::to_lowercase)
+            .find(|word| !QUALIFIERS.contains(&word.as_str()))?;
+        Some(match word.as_str() {
             "normal" | "normals" | "normalmap" | "normalgl" | "normaldx" | "norm" | "nor"
             | "nrm" | "nm" | "n" | "ddn" => Self::Normal,
             "roughness" | "metallic" | "metalness" | "metallicroughness" | "smoothness"
@@ -59,18 +61,19 @@ impl NamedContent {
     }
 }
 
-/// The words of a name in lower case. Digits and punctuation part them, and so does a capital after a small letter.
-fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut follows_small_letter = false;
-    for letter in name.chars() {
-        if letter.is_uppercase() && follows_small_letter {
-            spaced.push(' ');
-        }
-        spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
-        follows_small_letter = letter.is_lowercase();
-    }
-    spaced.split_whitespace().map(str::to_lowercase).collect()
+/// The words of a name, last first. Digits and punctuation part them, and so does a capital after a small letter.
+fn last_words(mut name: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        name = name.trim_end_matches(|letter: char| !letter.is_alphabetic());
+        let mut next = ' ';
+        let before = name.trim_end_matches(|letter: char| {
+            let is_before_capital = std::mem::replace(&mut next, letter).is_uppercase();
+            letter.is_alphabetic() && !(letter.is_lowercase() && is_before_capital)
+        });
+        let word = &name[before.len()..];
+        name = before;
+        (!word.is_empty()).then_some(word)
+    })
 }
 
 /// Whether nearly all are unit vectors that face the viewer, and together lean no way. A blue button leans.
