@@ -15,10 +15,14 @@ use super::survey::Survey;
 use crate::cache::{self, Commit, Outputs, Record, RecordEntry, TargetFolder};
 use crate::diagnostic::Result;
 use crate::files::{Digest, RECORD_NAME};
-use crate::manifest::Manifest;
+use crate::manifest::{Manifest, WrittenTarget};
+use crate::plan::Selection;
 
 /// What a watcher remembers of each target between builds, by the target's name.
 pub type Memories = HashMap<String, Arc<Mutex<Memory>>>;
+
+/// The folder of each of a plan's targets, in order.
+pub type Folders<'a> = Vec<Result<TargetFolder<'a>>>;
 
 /// A target and the index of one of its inputs.
 type Needed<'b, 'a> = (&'b TargetBuild<'a>, usize);
@@ -27,7 +31,7 @@ type Needed<'b, 'a> = (&'b TargetBuild<'a>, usize);
 pub fn build<'a>(
     context: &'a Context<'a>,
     outputs: &'a Outputs<'a>,
-    survey: Survey<'a>,
+    (survey, folders): (Survey<'a>, Folders<'a>),
     device: &mut Device,
     memories: Option<&mut Memories>,
     report: &mut Report,
@@ -37,7 +41,7 @@ pub fn build<'a>(
         .all_targets
         .map(|names| cache::abandoned(outputs, names, indexed.is_some()))
         .unwrap_or_default();
-    let builds = open_targets(context, outputs, survey, memories, report);
+    let builds = open_targets(context, outputs, (survey, folders), memories, report);
     let needed = builds
         .par_iter()
         .flat_map_iter(|build| build.start().into_iter().map(move |index| (build, index)));
@@ -61,7 +65,7 @@ pub fn build<'a>(
         context.download(
             per_input
                 .filter_map(wanted)
-                .flat_map(|entry| &entry.drawings)
+                .flat_map(|entry| &*entry.drawings)
                 .copied()
                 .filter(|&key| !context.store.has(key)),
         );
@@ -144,11 +148,39 @@ fn take_cached<'b, 'a>(inputs: Vec<Needed<'b, 'a>>) -> Vec<Needed<'b, 'a>> {
         .collect()
 }
 
-/// Reads each target's record. A target whose folder cannot be used is reported as failed.
+/// Reads the record of each selected target. If the build `may_bake`, it also starts to analyse the shaders of a target that
+/// has never been baked. Otherwise every worker would wait for that at its first input.
+pub fn open_folders<'a>(
+    outputs: &'a Outputs<'a>,
+    manifest: &Manifest,
+    selection: Selection,
+    may_bake: bool,
+) -> Folders<'a> {
+    let open = |target: &WrittenTarget| {
+        let folder = TargetFolder::open(outputs, &target.name)?;
+        if may_bake && folder.record.inputs.is_empty() {
+            let steps = target
+                .layers()
+                .flat_map(|layer| layer.steps.iter().flatten());
+            for step in steps.flat_map(|written| &written.step) {
+                let effect = step.effect.clone();
+                rayon::spawn(move || _ = effect.analysis());
+            }
+        }
+        Ok(folder)
+    };
+    let targets = manifest.targets.par_iter();
+    targets
+        .filter(|target| selection.includes(target))
+        .map(open)
+        .collect()
+}
+
+/// Joins each target to its folder. A target whose folder cannot be used is reported as failed.
 pub fn open_targets<'a>(
     context: &'a Context<'a>,
     outputs: &'a Outputs<'a>,
-    survey: Survey<'a>,
+    (survey, folders): (Survey<'a>, Folders<'a>),
     mut memories: Option<&mut Memories>,
     report: &mut Report,
 ) -> Vec<TargetBuild<'a>> {
@@ -157,12 +189,12 @@ pub fn open_targets<'a>(
         .map(std::mem::take)
         .unwrap_or_default();
     let mut builds = Vec::new();
-    for (target, tasks) in survey.targets {
+    for ((target, tasks), folder) in survey.targets.into_iter().zip(folders) {
         let memory = earlier.remove(&target.name).unwrap_or_default();
         if let Some(memories) = &mut memories {
             memories.insert(target.name.clone(), memory.clone());
         }
-        match TargetFolder::open(outputs, &target.name) {
+        match folder {
             Ok(folder) => builds.push(TargetBuild::new(OpenTarget {
                 context,
                 target,

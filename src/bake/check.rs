@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::build::{open_targets, unclaimed};
+use super::build::{Folders, open_targets, unclaimed};
 use super::context::Context;
 use super::publish::{Index, TargetBuild, budget};
 use super::report::{InputState, Report, TargetReport};
@@ -16,11 +16,12 @@ pub fn check<'a>(
     context: &'a Context<'a>,
     outputs: &'a Outputs<'a>,
     survey: Survey<'a>,
+    folders: Folders<'a>,
     report: &mut Report,
 ) {
     let (all_targets, indexed) = (survey.all_targets, survey.index);
     let mut listings = HashMap::new();
-    for build in open_targets(context, outputs, survey, None, report) {
+    for build in open_targets(context, outputs, (survey, folders), None, report) {
         let reasons: Vec<_> = (0..build.open.tasks.len())
             .into_par_iter()
             .map(|index| build.open.staleness(index))

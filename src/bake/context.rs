@@ -74,7 +74,7 @@ impl<'a> Context<'a> {
     }
 
     /// Puts an entry in the local cache. `parts` are the keys of the other entries that it refers to.
-    pub fn keep(&self, key: Digest, bytes: Vec<u8>, parts: &[Digest]) {
+    pub fn keep(&self, key: Digest, bytes: &[u8], parts: &[Digest]) {
         lock(&self.made).insert(key);
         if let Err(error) = self.store.put(key, bytes, parts) {
             self.warn(format!(
@@ -91,7 +91,7 @@ impl<'a> Context<'a> {
     pub fn share(&self, key: Digest, encode: impl FnOnce() -> (Vec<u8>, Vec<Digest>)) {
         if self.keeps_results() {
             let (bytes, parts) = encode();
-            self.keep(key, bytes, &parts);
+            self.keep(key, &bytes, &parts);
             self.shared.inspect(|shared| shared.upload(key, self.store));
         }
     }
@@ -126,7 +126,7 @@ impl<'a> Context<'a> {
         let found = contain_panic("cannot read it", || find(&contents.bytes))?;
         self.keep(
             key(contents.digest),
-            serde_json::to_vec(&found).expect("names are plain data"),
+            &serde_json::to_vec(&found).expect("names are plain data"),
             &[],
         );
         Ok(found)

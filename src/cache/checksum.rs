@@ -2,14 +2,16 @@
 
 use crate::files::Digest;
 
-/// Appends the trailer. The checksum covers the key too, so a file stored under the wrong name counts as damaged.
-pub fn add_trailer(key: Digest, mut bytes: Vec<u8>, parts: &[Digest]) -> Vec<u8> {
-    bytes.reserve_exact((parts.len() + 1) * Digest::BYTES + 4);
-    bytes.extend(parts.iter().flat_map(|part| part.0));
-    bytes.extend((parts.len() as u32).to_le_bytes());
-    let checksum = blake3::keyed_hash(&key.0, &bytes);
-    bytes.extend(checksum.as_bytes());
-    bytes
+/// The trailer for `bytes`. The checksum covers the key too, so a file stored under the wrong name counts as damaged.
+pub fn trailer(key: Digest, bytes: &[u8], parts: &[Digest]) -> Vec<u8> {
+    let mut trailer = Vec::from_iter(parts.iter().flat_map(|part| part.0));
+    trailer.extend((parts.len() as u32).to_le_bytes());
+    let checksum = blake3::Hasher::new_keyed(&key.0)
+        .update(bytes)
+        .update(&trailer)
+        .finalize();
+    trailer.extend(checksum.as_bytes());
+    trailer
 }
 
 /// The length of the contents and the keys of the parts, unless the file is damaged.
@@ -38,7 +40,7 @@ mod tests {
     #[test]
     fn an_entry_that_is_cut_changed_or_misfiled_is_a_miss() {
         let [key, part] = ["key", "part"].map(Digest::of);
-        let file = add_trailer(key, b"frames".into(), &[part]);
+        let file = [b"frames".into(), trailer(key, b"frames", &[part])].concat();
         assert_eq!(verify(key, &file), Some((6, vec![part])));
         assert_eq!(contents(key, file.clone()).unwrap(), b"frames");
         assert_eq!(verify(part, &file), None);

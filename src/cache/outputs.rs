@@ -121,12 +121,11 @@ impl<'a> Outputs<'a> {
     }
 
     fn read_copy(&self, name: &str) -> Option<(String, Vec<u8>)> {
-        let bytes = self.state.load(name)?;
+        let mut bytes = self.state.load(name)?;
         let end = bytes.iter().position(|&byte| byte == 0)?;
-        Some((
-            str::from_utf8(&bytes[..end]).ok()?.to_owned(),
-            bytes[end + 1..].into(),
-        ))
+        let path = str::from_utf8(&bytes[..end]).ok()?.to_owned();
+        bytes.drain(..=end);
+        Some((path, bytes))
     }
 
     /// The prefix of this manifest's record copies. It hashes the manifest's absolute path, because otherwise a project

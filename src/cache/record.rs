@@ -64,10 +64,10 @@ pub struct RecordEntry {
     pub key: Digest,
     pub method: Arc<Method>,
     /// The input, then the files that it needs. One that could not be read has no digest.
-    pub files: Vec<(String, Option<Digest>)>,
+    pub files: Arc<[(String, Option<Digest>)]>,
     pub outputs: Vec<Output>,
     /// The cache keys of an input's drawings, one for each resolution.
-    pub drawings: Vec<Digest>,
+    pub drawings: Arc<[Digest]>,
     pub sizes: Vec<Size>,
     /// What the index says of the outputs, if the target is in the index.
     pub listings: Vec<Listing>,
@@ -117,14 +117,14 @@ enum Line {
 struct EntryLine {
     key: Digest,
     method: String,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    files: Vec<(String, Option<Digest>)>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    files: Arc<[(String, Option<Digest>)]>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     outputs: Vec<(String, Digest)>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     sidecars: BTreeMap<String, Written>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    drawings: Vec<Digest>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    drawings: Arc<[Digest]>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     sizes: Vec<Size>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -139,9 +139,9 @@ impl RecordEntry {
         Self {
             key,
             method,
-            files: Vec::new(),
+            files: Arc::default(),
             outputs: Vec::new(),
-            drawings: Vec::new(),
+            drawings: Arc::default(),
             sizes: Vec::new(),
             listings: Vec::new(),
         }
@@ -390,9 +390,10 @@ mod tests {
             files: vec![
                 ("in/\"a\"\n.png".into(), Some(Digest::of("a"))),
                 ("gone.bin".into(), None),
-            ],
+            ]
+            .into(),
             outputs: vec![Output::new(output.into(), Digest::of(output))],
-            drawings: vec![Digest::of("drawing")],
+            drawings: [Digest::of("drawing")].into(),
             sizes: Vec::new(),
             listings: Vec::new(),
         };

@@ -99,10 +99,12 @@ impl State {
     }
 
     /// Saves a file if it can. A failure is ignored, because the state only saves time.
-    pub fn save(&self, name: &str, bytes: Vec<u8>) {
+    pub fn save(&self, name: &str, mut bytes: Vec<u8>) {
         if self.writable {
-            let file = checksum::add_trailer(Digest::of(name), bytes, &[]);
-            let _ = replace_files(&[(self.folder.join(name), &file)]);
+            bytes.extend(checksum::trailer(Digest::of(name), &bytes, &[]));
+            // Replacing a file makes ext4 write it to disk at once. If a crash cuts this short, the checksum shows that.
+            self.forget(name);
+            let _ = fs::write(self.folder.join(name), bytes);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -14,6 +14,8 @@ use crate::files::Digest;
 
 /// An entry's modification time stands for its last use. A read renews that time only if it is older than this, which saves most writes.
 const USE_RESOLUTION: Duration = Duration::from_secs(600);
+/// An entry up to this size is written together with its trailer. A larger one is not copied for that.
+const WRITE_BUFFER_BYTES: usize = 32 << 10;
 
 pub struct Store<'a> {
     state: &'a State,
@@ -57,14 +59,20 @@ impl<'a> Store<'a> {
 
     /// `parts` are the entries that this one is useless without, which are kept and shared along with it.
     /// The file is written in place, with no rename: if a crash cuts it short, its checksum shows that.
-    pub fn put(&self, key: Digest, bytes: Vec<u8>, parts: &[Digest]) -> io::Result<()> {
+    pub fn put(&self, key: Digest, bytes: &[u8], parts: &[Digest]) -> io::Result<()> {
         if !self.state.is_writable() {
             return Ok(());
         }
-        let stored = checksum::add_trailer(key, bytes, parts);
+        let trailer = checksum::trailer(key, bytes, parts);
         let path = self.folder_to_fill().join(key.to_string());
-        self.count(stored.len() as u64);
-        fs::write(&path, stored).inspect_err(|_| drop(fs::remove_file(&path)))
+        self.count((bytes.len() + trailer.len()) as u64);
+        let write = || {
+            let mut file = BufWriter::with_capacity(WRITE_BUFFER_BYTES, File::create(&path)?);
+            file.write_all(bytes)?;
+            file.write_all(&trailer)?;
+            file.flush()
+        };
+        write().inspect_err(|_| drop(fs::remove_file(&path)))
     }
 
     fn parts(&self, key: Digest) -> Vec<Digest> {
@@ -159,7 +167,7 @@ mod tests {
         let store = Store::new(&state);
         let keys = ["in use", "old", "newer", "newest"].map(Digest::of);
         for (age, key) in keys.into_iter().enumerate() {
-            store.put(key, vec![0; 964], &[]).unwrap();
+            store.put(key, &[0; 964], &[]).unwrap();
             let file = File::options().write(true).open(store.path(key)).unwrap();
             let time = SystemTime::UNIX_EPOCH + Duration::from_secs(age as u64);
             file.set_modified(time).unwrap();

@@ -56,6 +56,16 @@ pub struct Selection<'a> {
     pub out_dir: Option<&'a Path>,
 }
 
+impl Selection<'_> {
+    pub fn includes(&self, target: &WrittenTarget) -> bool {
+        self.targets.is_empty()
+            || self
+                .targets
+                .iter()
+                .any(|name| composed(name) == target.name)
+    }
+}
+
 impl Plan {
     /// Reads the manifest called `name` and plans its targets. One run reports the errors of both.
     pub fn load(
@@ -74,16 +84,26 @@ impl Plan {
         selection: Selection,
     ) -> Result<(Manifest, Self), Vec<Diagnostic>> {
         let (manifest, errors) = Manifest::read(files, name, text);
+        let plan = Self::new(files, &manifest, errors, selection)?;
+        Ok((manifest, plan))
+    }
+
+    /// `errors` are those of the manifest. They are returned together with the plan's.
+    pub fn new(
+        files: &Files,
+        manifest: &Manifest,
+        errors: Vec<Diagnostic>,
+        selection: Selection,
+    ) -> Result<Self, Vec<Diagnostic>> {
         let planner = Planner {
-            manifest: &manifest,
+            manifest,
             is_whole: errors.is_empty(),
-            search: Search::new(&manifest, files, selection.out_dir),
+            search: Search::new(manifest, files, selection.out_dir),
             errors,
             warnings: manifest.warnings.clone(),
             unread: BTreeSet::new(),
         };
-        let plan = planner.plan(selection.targets)?;
-        Ok((manifest, plan))
+        planner.plan(selection)
     }
 }
 
@@ -98,10 +118,14 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    fn plan(mut self, selected: &[String]) -> Result<Plan, Vec<Diagnostic>> {
+    fn plan(mut self, selection: Selection) -> Result<Plan, Vec<Diagnostic>> {
         let written = &self.manifest.targets;
         let all_names: Vec<String> = written.iter().map(|target| target.name.clone()).collect();
-        let selected: Vec<String> = selected.iter().map(|name| composed(name)).collect();
+        let selected: Vec<String> = selection
+            .targets
+            .iter()
+            .map(|name| composed(name))
+            .collect();
         for name in selected.iter().filter(|name| !all_names.contains(name)) {
             let report = Diagnostic::new(format!("the manifest has no target called `{name}`"));
             let names = all_names.iter().map(String::as_str);
@@ -109,7 +133,7 @@ impl Planner<'_> {
         }
         let targets: Vec<_> = written
             .iter()
-            .filter(|target| selected.is_empty() || selected.contains(&target.name))
+            .filter(|target| selection.includes(target))
             .map(|target| self.target(target))
             .collect();
         self.warnings

@@ -165,7 +165,7 @@ fn for_the_page(mut target: Target, trial: &Trial, last: Option<&LastBuild>) -> 
     let last_good: HashMap<_, _> = reports
         .filter_map(|input| {
             let entry = input.last_good.clone()?;
-            let drawings = vec![*entry.drawings.get(place?)?];
+            let drawings = [*entry.drawings.get(place?)?].into();
             Some((input.name.clone(), RecordEntry { drawings, ..entry }))
         })
         .collect();

@@ -247,33 +247,42 @@ impl Baker {
         on_event: OnEvent,
         report: &mut Report,
     ) {
-        let selection = Selection {
-            targets: &self.options.targets,
-            out_dir: self.options.out_dir.as_deref(),
+        let (manifest, mut errors) = match files.read_text(&self.manifest_name) {
+            Ok(text) => Manifest::read(files, &self.manifest_name, &text),
+            Err(error) => return self.reject(vec![error], goal, files, on_event, report),
         };
-        let loaded =
-            Plan::load(files, &self.manifest_name, selection).and_then(|(manifest, plan)| {
-                let shared = self
-                    .shared_cache(goal, &manifest)
-                    .map_err(|error| vec![error])?;
-                Ok((manifest, plan, shared))
-            });
-        let (manifest, mut plan, shared) = match loaded {
-            Ok(loaded) => loaded,
-            Err(errors) => {
-                report.reject(errors);
-                self.start(goal, files, on_event, report);
-                return;
-            }
-        };
-        let store = Store::new(state);
+        let is_sound = errors.is_empty();
+        let shared = is_sound.then(|| self.shared_cache(goal, &manifest));
+        let shared = shared.and_then(|shared| shared.map_err(|error| errors.push(error)).ok()?);
+        let (store, folder) = (Store::new(state), self.output_folder(&manifest));
+        let outputs = Outputs::new(files, state, &self.manifest_name, &folder, &self.home());
         let mut context = Context::new(files, &store, on_event);
         (context.shared, context.force) = (shared.as_deref(), self.options.force);
         context.background = self.background.as_ref().filter(|_| goal == Goal::Refresh);
         context.writes_drafts = self.writes_drafts;
-        for target in &mut plan.targets {
-            inspect(&context, target);
-        }
+
+        let selection = Selection {
+            targets: &self.options.targets,
+            out_dir: self.options.out_dir.as_deref(),
+        };
+        // Planning takes one thread, so the others read the records meanwhile.
+        let (mut folders, may_bake) = (Vec::new(), goal != Goal::Check);
+        let planned = rayon::in_place_scope(|scope| {
+            if is_sound {
+                scope.spawn(|_| {
+                    folders = build::open_folders(&outputs, &manifest, selection, may_bake)
+                });
+            }
+            let mut plan = Plan::new(files, &manifest, errors, selection)?;
+            plan.targets
+                .iter_mut()
+                .for_each(|target| inspect(&context, target));
+            Ok(plan)
+        });
+        let plan = match planned {
+            Ok(plan) => plan,
+            Err(errors) => return self.reject(errors, goal, files, on_event, report),
+        };
         let survey = Survey::new(&context, &plan, self.options.targets.is_empty());
         if !self.start(goal, files, on_event, report) {
             return;
@@ -282,10 +291,8 @@ impl Baker {
         plan.warnings
             .iter()
             .for_each(|warning| context.warn(warning.to_string()));
-        let folder = self.output_folder(&manifest);
-        let outputs = Outputs::new(files, state, &self.manifest_name, &folder, &self.home());
         match (goal, &shared) {
-            (Goal::Check, _) => check::check(&context, &outputs, survey, report),
+            (Goal::Check, _) => check::check(&context, &outputs, survey, folders, report),
             (Goal::Shard(shard), Some(shared)) => {
                 let in_use = shard::bake(
                     &context,
@@ -305,7 +312,7 @@ impl Baker {
                 let in_use = build::build(
                     &context,
                     &outputs,
-                    survey,
+                    (survey, folders),
                     &mut self.device,
                     atlases,
                     report,
@@ -320,6 +327,19 @@ impl Baker {
         }
         report.warnings = std::mem::take(&mut lock(&context.warnings));
         (report.manifest, report.plan) = (Some(Arc::new(manifest)), Some(Arc::new(plan)));
+    }
+
+    /// Ends a build that cannot come to any input.
+    fn reject(
+        &self,
+        errors: Vec<Diagnostic>,
+        goal: Goal,
+        files: &Files,
+        on_event: OnEvent,
+        report: &mut Report,
+    ) {
+        report.reject(errors);
+        self.start(goal, files, on_event, report);
     }
 
     /// Announces the build and returns true, unless it is a refresh that would only repeat the last one.

@@ -87,7 +87,7 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
             || task
                 .wanted
                 .iter()
-                .flat_map(|entry| &entry.drawings)
+                .flat_map(|entry| &*entry.drawings)
                 .any(|&key| !context.store.has(key))
     };
     let undrawn: Vec<_> = tasks.iter().filter(lacks_drawing).collect();

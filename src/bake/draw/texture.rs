@@ -83,10 +83,9 @@ pub fn layout(
 fn cached_layout(context: &Context, scene: &Scene, request: &LayoutRequest) -> Result<Layout> {
     let memoize = |key: &str, make: &dyn Fn() -> Result<Vec<u8>>| {
         let key = keys::key(&[b"unwrap", key.as_bytes()]);
-        context.recall(key).map_or_else(
-            || make().inspect(|bytes| context.keep(key, bytes.clone(), &[])),
-            Ok,
-        )
+        context
+            .recall(key)
+            .map_or_else(|| make().inspect(|bytes| context.keep(key, bytes, &[])), Ok)
     };
     mesh::layout(scene, request, &memoize)
 }

@@ -84,7 +84,7 @@ impl<'a> Encoder<'a> {
         if is_slow {
             context.share(key, || (bytes.clone(), Vec::new()));
         } else if context.keeps_results() {
-            context.keep(key, bytes.clone(), &[]);
+            context.keep(key, &bytes, &[]);
         }
         Ok(Some((key, bytes)))
     }

@@ -20,7 +20,7 @@ impl Memory {
     pub(super) fn keep_drawings(&mut self, slots: &[Slot]) {
         let mut kept = HashMap::new();
         for slot in slots {
-            let keys = slot.entry.iter().flat_map(|entry| &entry.drawings);
+            let keys = slot.entry.iter().flat_map(|entry| &*entry.drawings);
             for (index, key) in keys.enumerate() {
                 let drawing = slot.product.drawings.get(index).or(self.drawings.get(key));
                 kept.extend(drawing.map(|drawing| (*key, drawing.clone())));

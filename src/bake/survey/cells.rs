@@ -60,7 +60,7 @@ fn entry_with_cell(task: &Task, count: usize) -> Result<RecordEntry> {
         limits::check_texture_size(cell.at(resolution).page)
             .map_err(|error| error.hint("give the shared set a smaller `size`"))?;
     }
-    let files = task.wanted.clone()?.files;
+    let files = task.wanted.clone()?.files.to_vec();
     Ok(task
         .method
         .clone()?
@@ -110,7 +110,7 @@ fn area(context: &Context, input: &Input, entry: &RecordEntry) -> Result<f32> {
         .files
         .iter()
         .map(|(path, _)| files[path].as_ref().ok().map(|file| file.digest));
-    context.keep(key(digests.collect()), area.to_le_bytes().into(), &[]);
+    context.keep(key(digests.collect()), &area.to_le_bytes(), &[]);
     Ok(area)
 }
 

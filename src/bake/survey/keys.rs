@@ -105,7 +105,7 @@ impl InputMethod {
         let place = format!("{names:?} {cell:?}");
         RecordEntry {
             drawings: drawings.collect(),
-            files,
+            files: files.into(),
             ..RecordEntry::new(
                 Digest::of_parts([self.whole.id.as_ref(), source.as_ref(), place.as_bytes()]),
                 self.whole.clone(),
@@ -152,17 +152,21 @@ pub fn joint_entry<'a>(
         },
     );
     let method = Method::new(facts.0);
-    let mut parts = Vec::new();
+    let (mut parts, mut last_sprite) = (Vec::new(), None);
     for (input, key) in members {
         parts.extend(key.0);
         // The path is here because the record names the largest inputs by path, for a budget's error.
-        let naming = (
-            &input.name,
-            &input.path,
-            &input.folder,
-            input.written.sprite,
-        );
-        serde_json::to_writer(&mut parts, &naming).expect("names are plain data");
+        parts.push(input.folder.is_some().into());
+        for name in [&input.name, &input.path].into_iter().chain(&input.folder) {
+            parts.extend((name.len() as u32).to_le_bytes());
+            parts.extend(name.as_bytes());
+        }
+        // Neighbours mostly have the same settings, which are then written once.
+        if last_sprite.replace(input.written.sprite) != Some(input.written.sprite) {
+            serde_json::to_writer(&mut parts, &input.written.sprite)
+                .expect("settings are plain data");
+        }
+        parts.push(0);
     }
     let key = Digest::of_parts([method.id.as_ref(), target.name.as_bytes(), &parts]);
     RecordEntry::new(key, method)
