@@ -286,8 +286,18 @@ impl<'a> TargetFolder<'a> {
                 .iter()
                 .map(|(place, bytes)| (place.clone(), &**bytes))
                 .collect();
-            replace_files(&contents)
+            let times = replace_files(&contents)
                 .map_err(|(index, error)| self.cannot("write", &changed[index].name, &error))?;
+            // A sidecar may have been merged, and then has another digest.
+            for (output, time) in changed
+                .iter()
+                .zip(times)
+                .filter(|(output, _)| output.written.is_none())
+            {
+                self.outputs
+                    .files
+                    .note_written(&self.path_of(&output.name), time, output.digest);
+            }
             lock(&self.ownership).written += changed.len();
         }
         Ok(())
@@ -495,7 +505,9 @@ impl<'a> TargetFolder<'a> {
         self.check_writable(RECORD_NAME)?;
         let place = self.place(RECORD_NAME);
         match text {
-            Some(text) => replace_files(&[(place, text.as_bytes())]).map_err(|(_, error)| error),
+            Some(text) => replace_files(&[(place, text.as_bytes())])
+                .map(drop)
+                .map_err(|(_, error)| error),
             None => patiently(|| fs::remove_file(&place)),
         }
     }

@@ -11,6 +11,7 @@ use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
 pub use busy::{is_being_written, patiently, was_written_within};
 pub use digest::Digest;
@@ -152,6 +153,15 @@ impl Files {
             }
             Some(digest)
         })
+    }
+
+    /// Remembers the digest of an output that [`replace_files`] has just written and given `time`, so that the next build need not read it.
+    pub fn note_written(&self, path: &str, time: Option<SystemTime>, digest: Digest) {
+        let place = self.root.join(path);
+        if let Some((time, metadata)) = time.zip(fs::symlink_metadata(&place).ok()) {
+            self.stamps
+                .keep(path, Stamp::of_backdated(&place, &metadata, time), digest);
+        }
     }
 
     /// Notes that the result depends on `path`, or on what lies below it, whether or not it exists.

@@ -4,7 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::RwLock;
+use std::time::SystemTime;
 
+use super::stamps::backdate;
 use super::{Digest, patiently};
 
 /// Held for reading while temporary files exist.
@@ -26,15 +28,21 @@ pub fn temporary_paths(path: &Path) -> [PathBuf; 2] {
 ///
 /// Every file is first written beside its place, so a full disk changes nothing. They are then renamed in order.
 /// If a rename fails, as it does on Windows while a game holds the file open, the earlier ones are undone.
-pub fn replace_files(files: &[(PathBuf, &[u8])]) -> Result<(), (usize, io::Error)> {
+///
+/// Returns the modification time that each file was given, for [`Files::note_written`](super::Files::note_written).
+pub fn replace_files(
+    files: &[(PathBuf, &[u8])],
+) -> Result<Vec<Option<SystemTime>>, (usize, io::Error)> {
     let _writing = WRITING.read();
     let temporaries: Vec<_> = files
         .iter()
         .map(|(path, _)| temporary_paths(path))
         .collect();
     let steps = || files.iter().zip(&temporaries).enumerate();
+    let mut times = Vec::new();
     let mut outcome = steps().try_for_each(|(index, ((_, bytes), [new, _]))| {
-        write_new(new, bytes).map_err(|error| (index, error))
+        times.push(write_new(new, bytes).map_err(|error| (index, error))?);
+        Ok(())
     });
 
     // Each renamed file, with the copy of what it held if it existed.
@@ -60,7 +68,7 @@ pub fn replace_files(files: &[(PathBuf, &[u8])]) -> Result<(), (usize, io::Error
     for temporary in temporaries.iter().flatten().filter(|_| outcome.is_err()) {
         let _ = fs::remove_file(temporary);
     }
-    outcome
+    outcome.map(|()| times)
 }
 
 /// Keeps the file at `path`, if there is one, under the name `old` too. FAT has no hard links, so there it is copied.
@@ -73,7 +81,7 @@ fn keep_old(path: &Path, old: &Path) -> io::Result<bool> {
     Ok(true)
 }
 
-fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn write_new(path: &Path, bytes: &[u8]) -> io::Result<Option<SystemTime>> {
     let mut file = File::create_new(path).or_else(|error| {
         match error.kind() {
             io::ErrorKind::NotFound => fs::create_dir_all(path.parent().unwrap_or(path))?,
@@ -82,7 +90,8 @@ fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
         }
         File::create_new(path)
     })?;
-    file.write_all(bytes)
+    file.write_all(bytes)?;
+    Ok(backdate(&file))
 }
 
 #[cfg(test)]

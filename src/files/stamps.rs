@@ -1,7 +1,7 @@
 //! Digests remembered by file metadata, which only ever saves a read.
 
 use std::collections::HashMap;
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -90,6 +90,27 @@ impl Stamp {
                 .is_some_and(|age| age > too_recent),
         }
     }
+
+    /// The stamp of a file that was [backdated](backdate) to `time`. It is not trusted if the file has another time,
+    /// because someone has written to it or the disk keeps coarser times.
+    pub fn of_backdated(place: &Path, metadata: &Metadata, time: SystemTime) -> Self {
+        Self {
+            is_trusted: metadata.modified().is_ok_and(|own| own == time),
+            ..Self::of(place, metadata)
+        }
+    }
+}
+
+/// Moves the modification time of a file that was just written back by a microsecond, and returns that time. Any later
+/// write then changes the time, even within the same tick of the clock, so the file's stamp can be trusted at once.
+pub(super) fn backdate(file: &File) -> Option<SystemTime> {
+    let time = file
+        .metadata()
+        .ok()?
+        .modified()
+        .ok()?
+        .checked_sub(Duration::from_micros(1))?;
+    file.set_modified(time).ok().map(|()| time)
 }
 
 /// The change time is the one that copying and unpacking do not carry over. Without it a file is always read.
@@ -143,12 +164,34 @@ mod tests {
     use std::fs;
 
     use super::*;
+    use crate::files::{Files, replace_files};
 
     #[test]
     fn a_file_just_written_is_not_trusted() {
         let file = tempfile::NamedTempFile::new().unwrap();
         file.as_file().set_modified(SystemTime::UNIX_EPOCH).unwrap();
         assert!(!Stamp::of(file.path(), &file.as_file().metadata().unwrap()).is_trusted);
+    }
+
+    #[test]
+    fn an_output_is_not_read_again_unless_it_is_edited_however_soon() {
+        let folder = tempfile::tempdir().unwrap();
+        let (files, place) = (Files::new(folder.path()), folder.path().join("a.png"));
+        // With a digest that is not of the contents, it shows whether the file was read.
+        let noted = Digest::of("noted");
+        for round in 0..200 {
+            let times = replace_files(&[(place.clone(), b"ours")]).unwrap();
+            let edit = || fs::write(&place, "mine").unwrap();
+            (round % 3 == 1).then(edit);
+            files.note_written("a.png", times[0], noted);
+            (round % 3 == 2).then(edit);
+            let expected = if round % 3 == 0 {
+                noted
+            } else {
+                Digest::of("mine")
+            };
+            assert_eq!(files.output_digest("a.png"), Some(expected), "{round}");
+        }
     }
 
     #[test]

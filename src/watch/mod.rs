@@ -23,9 +23,6 @@ use message::Message;
 const QUIET: Duration = Duration::from_millis(if IS_INOTIFY { 1 } else { 20 });
 /// The wait while an input is still open for writing, is gone and may come back, or many files are changing.
 const QUIET_WHEN_BUSY: Duration = Duration::from_millis(200);
-/// The wait after events that are no save, which are mostly the echo of a build's own writes. It is long enough for the
-/// outputs' stamps to be trusted, so that the next save need not read the outputs again.
-const QUIET_WITHOUT_SAVES: Duration = Duration::from_millis(60);
 /// More events than one save makes.
 const MANY_EVENTS: usize = 64;
 /// Steady changes hold a build back for no longer than this.
@@ -274,11 +271,7 @@ impl Burst {
         }
         let is_busy = self.saves > MANY_EVENTS || !self.unsettled.is_empty();
         let now = Instant::now();
-        let quiet = match self.saves {
-            0 => QUIET_WITHOUT_SAVES,
-            _ if is_busy => QUIET_WHEN_BUSY,
-            _ => QUIET,
-        };
+        let quiet = if is_busy { QUIET_WHEN_BUSY } else { QUIET };
         (now + quiet).min(*self.began.get_or_insert(now) + LONGEST_WAIT)
     }
 }
