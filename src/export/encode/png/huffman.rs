@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use multiversion::multiversion;
 
+use super::bits::{Bits, MOST_BITS_AT_ONCE, Writer};
 use super::token::{FAR, FAR_HIGH, FAR_LOW, LENGTHS, LONGEST, LOW_BITS, NEAR, PIECES, Token};
 
 const END_OF_BLOCK: usize = 256;
@@ -13,26 +14,21 @@ const DISTANCE_SYMBOLS: usize = 30;
 const SAMPLED_TOKENS: usize = 1 << 12;
 const TOKENS_AT_ONCE: usize = 1 << 10;
 const RUNS_AT_ONCE: usize = 32;
-/// Short enough that four literals and the bits left over fit one 64-bit word.
-const LONGEST_CODE: u32 = 14;
+/// Short enough that a token is written at once.
+const LONGEST_CODE: u32 = MOST_BITS_AT_ONCE / 4;
 /// The order in which the header gives the code for code lengths.
 const LENGTH_ORDER: [usize; 19] = [
     16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15,
 ];
 
-#[derive(Clone, Copy, Default)]
-struct Bits {
-    value: u32,
-    count: u32,
-}
-
-impl Bits {
-    fn then(self, next: Self) -> Self {
-        Self {
-            value: self.value | next.value << self.count,
-            count: self.count + next.count,
-        }
+/// Some of `pieces`, one after another.
+#[inline(always)]
+fn joined<const N: usize>(pieces: &[Bits; PIECES], indices: [impl Into<usize> + Copy; N]) -> Bits {
+    let mut all = Bits::default();
+    for &index in &indices {
+        all = all.then(pieces[index.into()]);
     }
+    all
 }
 
 /// What a block holds.
@@ -79,7 +75,7 @@ pub fn block(content: &Content) -> Vec<u8> {
     }
 
     let mut writer = Writer::default();
-    writer.header(&literal_code, &distance_code);
+    write_header(&mut writer, &literal_code, &distance_code);
     match content {
         Content::Tokens(tokens) => write_tokens(&mut writer, tokens, &pieces),
         Content::Runs(bytes, runs) => write_runs(&mut writer, bytes, runs, &pieces),
@@ -162,7 +158,7 @@ fn write_tokens(writer: &mut Writer, tokens: &[Token], pieces: &[Bits; PIECES]) 
     for tokens in tokens.chunks(TOKENS_AT_ONCE) {
         let (bytes, mut place) = writer.make_room(tokens.len());
         for token in tokens {
-            place.write(bytes, pieces, token.pieces());
+            place.write(bytes, joined(pieces, token.pieces()));
         }
         writer.place = place;
     }
@@ -176,14 +172,24 @@ fn write_runs(writer: &mut Writer, all: &[u8], runs: &[Range<usize>], pieces: &[
         let (bytes, mut place) = writer.make_room(span / 4 + 4 * runs.len());
         for run in runs {
             let (words, rest) = all[start..run.start].as_chunks::<4>();
-            for word in words {
-                place.write(bytes, pieces, *word);
+            let (pairs, odd) = words.as_chunks();
+            for &[first, second] in pairs {
+                let (first, second) = (joined(pieces, first), joined(pieces, second));
+                if first.count + second.count <= MOST_BITS_AT_ONCE {
+                    place.write(bytes, first.then(second));
+                } else {
+                    place.write(bytes, first);
+                    place.write(bytes, second);
+                }
+            }
+            for &word in odd {
+                place.write(bytes, joined(pieces, word));
             }
             for &byte in rest {
-                place.write(bytes, pieces, [byte]);
+                place.write(bytes, joined(pieces, [byte]));
             }
             if !run.is_empty() {
-                place.write(bytes, pieces, [LENGTHS + run.len(), NEAR]);
+                place.write(bytes, joined(pieces, [LENGTHS + run.len(), NEAR]));
             }
             start = run.end;
         }
@@ -198,7 +204,7 @@ fn magnitude(number: u32, precision: u32) -> (usize, Bits) {
     (
         symbol as usize,
         Bits {
-            value: number & ((1 << count) - 1),
+            value: (number & ((1 << count) - 1)).into(),
             count,
         },
     )
@@ -238,7 +244,10 @@ fn code<const N: usize>(mut counts: [u32; N], longest: u32) -> [Bits; N] {
             .reverse_bits()
             .unbounded_shr(32 - count);
         next[count as usize] += 1;
-        Bits { value, count }
+        Bits {
+            value: value.into(),
+            count,
+        }
     })
 }
 
@@ -275,93 +284,24 @@ fn code_lengths<const N: usize>(counts: &[u32; N]) -> [u32; N] {
     lengths
 }
 
-#[derive(Default)]
-struct Writer {
-    /// With zeros beyond `place`.
-    bytes: Vec<u8>,
-    place: Place,
-}
+fn write_header(writer: &mut Writer, literal_code: &[Bits], distance_code: &[Bits]) {
+    let lengths = literal_code
+        .iter()
+        .chain(distance_code)
+        .map(|bits| bits.count as usize);
+    let mut counts = [0; LENGTH_ORDER.len()];
+    lengths.clone().for_each(|length| counts[length] += 1);
+    let length_code = code(counts, 7);
 
-/// How far a [`Writer`] has come. A loop takes a copy, which then stays in registers.
-#[derive(Clone, Copy, Default)]
-struct Place {
-    length: usize,
-    /// Fewer bits than fill a byte.
-    pending: u64,
-    pending_count: u32,
-}
-
-impl Place {
-    /// Writes some of `pieces`, which together have at most 56 bits. `bytes` must have room for 8 more.
-    #[inline(always)]
-    fn write<const N: usize>(
-        &mut self,
-        bytes: &mut [u8],
-        pieces: &[Bits],
-        indices: [impl Into<usize> + Copy; N],
-    ) {
-        let (mut pending, mut count) = (self.pending, self.pending_count);
-        for &index in &indices {
-            let part = pieces[index.into()];
-            pending |= u64::from(part.value) << count;
-            count += part.count;
-        }
-        // Known to be small, it needs no check for overflow.
-        let at = self.length as u32 as usize;
-        bytes[at..at + 8].copy_from_slice(&pending.to_le_bytes());
-        self.length += count as usize / 8;
-        (self.pending, self.pending_count) = (pending >> (count & !7), count & 7);
+    // Not the last block, and with codes of its own.
+    writer.number(0b100, 3);
+    writer.number(literal_code.len() - 257, 5);
+    writer.number(distance_code.len() - 1, 5);
+    writer.number(LENGTH_ORDER.len() - 4, 4);
+    for symbol in LENGTH_ORDER {
+        writer.number(length_code[symbol].count as usize, 3);
     }
-}
-
-impl Writer {
-    /// Makes room for so many calls of [`Place::write`].
-    fn make_room(&mut self, writes: usize) -> (&mut [u8], Place) {
-        let length = self.place.length + 8 * writes;
-        self.bytes.resize(length.max(self.bytes.len()), 0);
-        (&mut self.bytes, self.place)
-    }
-
-    fn write(&mut self, bits: Bits) {
-        self.make_room(1);
-        self.place.write(&mut self.bytes, &[bits], [0_u8]);
-    }
-
-    fn number(&mut self, value: usize, count: u32) {
-        self.write(Bits {
-            value: value as u32,
-            count,
-        });
-    }
-
-    fn header(&mut self, literal_code: &[Bits], distance_code: &[Bits]) {
-        let lengths = literal_code
-            .iter()
-            .chain(distance_code)
-            .map(|bits| bits.count as usize);
-        let mut counts = [0; LENGTH_ORDER.len()];
-        lengths.clone().for_each(|length| counts[length] += 1);
-        let length_code = code(counts, 7);
-
-        // Not the last block, and with codes of its own.
-        self.number(0b100, 3);
-        self.number(literal_code.len() - 257, 5);
-        self.number(distance_code.len() - 1, 5);
-        self.number(LENGTH_ORDER.len() - 4, 4);
-        for symbol in LENGTH_ORDER {
-            self.number(length_code[symbol].count as usize, 3);
-        }
-        for length in lengths {
-            self.write(length_code[length]);
-        }
-    }
-
-    /// Ends with an empty stored block, which pads to a whole byte.
-    fn finish(mut self) -> Vec<u8> {
-        self.number(0, 3);
-        self.number(0, (8 - self.place.pending_count) % 8);
-        self.number(0xffff_0000, 32);
-        self.bytes.truncate(self.place.length);
-        self.bytes
+    for length in lengths {
+        writer.write(length_code[length]);
     }
 }

@@ -18,7 +18,7 @@ const TABLE_BITS: u32 = 13;
 /// In bytes, the shortest match that beats literals.
 const SHORTEST: usize = 4;
 /// With a match of this many pixels in a likely place, no other is sought.
-const LONG_ENOUGH: usize = 4;
+const LONG_ENOUGH: usize = 2;
 /// The most pixels that a match takes.
 const RUN: usize = 64;
 /// The pixels or words that are compared at once.

@@ -4,6 +4,7 @@
 //! is our own because it can step by pixels and look straight at the places where baked pictures
 //! repeat, which a general one has to search for byte by byte.
 
+mod bits;
 mod huffman;
 mod matcher;
 mod reuse;

@@ -1,5 +1,7 @@
 //! A run of rows, and the choice of how to filter them.
 
+use std::borrow::Cow;
+
 use multiversion::multiversion;
 
 use super::huffman::{self, Content};
@@ -41,17 +43,17 @@ impl Strip {
         &mut self.bytes[index * self.stride..][1..self.stride]
     }
 
-    pub(super) fn deflate(self) -> Deflated {
-        let all = (0..self.bytes.len()).step_by(self.stride);
-        let filtered = self.is_smooth().then(|| self.filter(all.clone()));
-        let (rows, content) = match &filtered {
-            Some(rows) => (rows, Content::Runs(rows, zero_runs(rows))),
-            None => (&self.bytes, self.repeats(all)),
+    pub(super) fn deflate(mut self) -> Deflated {
+        let content = if self.is_smooth() {
+            self.filter_in_place();
+            Content::Runs(&self.bytes, zero_runs(&self.bytes))
+        } else {
+            self.repeats((0..self.bytes.len()).step_by(self.stride))
         };
         Deflated {
             bytes: huffman::block(&content),
-            adler: simd_adler32::adler32(&rows.as_slice()),
-            plain_length: rows.len() as u64,
+            adler: simd_adler32::adler32(&self.bytes.as_slice()),
+            plain_length: self.bytes.len() as u64,
         }
     }
 
@@ -77,17 +79,30 @@ impl Strip {
 
     fn filter(&self, starts: Starts) -> Vec<u8> {
         let mut filtered = vec![0; starts.len() * self.stride];
-        // With nothing above it Paeth predicts as Sub does, which needs no row from another strip.
-        let nothing = vec![0; self.stride - 1];
-        let row = |start: usize| &self.bytes[start..][1..self.stride];
         for (output, start) in filtered.chunks_exact_mut(self.stride).zip(starts) {
-            let above;
-            (output[0], above) = start
-                .checked_sub(self.stride)
-                .map_or((SUB, &nothing[..]), |start| (PAETH, row(start)));
-            paeth_row(&mut output[1..], row(start), above, self.shape.channels);
+            self.filter_row(start, output);
         }
         filtered
+    }
+
+    /// From the bottom up, since each row needs the one above it as that was.
+    fn filter_in_place(&mut self) {
+        let mut output = vec![0; self.stride];
+        for start in (0..self.bytes.len()).step_by(self.stride).rev() {
+            self.filter_row(start, &mut output);
+            self.bytes[start..][..self.stride].copy_from_slice(&output);
+        }
+    }
+
+    fn filter_row(&self, start: usize, output: &mut [u8]) {
+        let row = |start: usize| &self.bytes[start..][1..self.stride];
+        let above;
+        (output[0], above) = match start.checked_sub(self.stride) {
+            Some(start) => (PAETH, Cow::from(row(start))),
+            // With nothing above it Paeth predicts as Sub does, which needs no row from another strip.
+            None => (SUB, vec![0; self.stride - 1].into()),
+        };
+        paeth_row(&mut output[1..], row(start), &above, self.shape.channels);
     }
 }
 
