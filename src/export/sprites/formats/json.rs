@@ -9,6 +9,8 @@ use crate::pack::Rect;
 use crate::pixels::{Borders, Plane};
 use crate::settings::Format;
 
+const SERIALISES: &str = "plain data with text keys always serialises";
+
 pub fn write(sheet: &Sheet) -> Vec<OutputFile> {
     let file = |page| {
         let frames = sheet.entries.iter().filter_map(|entry| {
@@ -95,14 +97,21 @@ pub fn hash_document<'a>(
     frames: impl Iterator<Item = (impl Serialize, FrameData<'a>)>,
     rest: &Value,
 ) -> Vec<u8> {
-    let lines = frames.map(|(key, frame)| format!("    {}: {}", compact(&key), compact(&frame)));
-    let frames = lines.collect::<Vec<_>>().join(",\n");
-    let rest = format!("{rest:#}");
-    format!("{{\n  \"frames\": {{\n{frames}\n  }},{}\n", &rest[1..]).into_bytes()
+    let mut text = Vec::from(b"{\n  \"frames\": {\n");
+    for (index, (key, frame)) in frames.enumerate() {
+        text.extend_from_slice(if index == 0 { b"    " } else { b",\n    " });
+        serde_json::to_writer(&mut text, &key).expect(SERIALISES);
+        text.extend_from_slice(b": ");
+        serde_json::to_writer(&mut text, &frame).expect(SERIALISES);
+    }
+    text.extend_from_slice(b"\n  },");
+    text.extend_from_slice(&serde_json::to_vec_pretty(rest).expect(SERIALISES)[1..]);
+    text.push(b'\n');
+    text
 }
 
 pub fn compact(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("plain data with text keys always serialises")
+    serde_json::to_string(value).expect(SERIALISES)
 }
 
 #[derive(Serialize)]
