@@ -37,22 +37,19 @@ pub fn load(vectors: Vectors, texels: &Texels, plane: &mut Plane) {
         #[inline(always)]
         |vectors| {
             for &corner in &corners {
-                let read = |word: usize| {
-                    read_tile(
-                        &pixels[word..],
-                        per_pixel,
-                        size,
-                        corner.map(|along| along - layout.inset),
-                    )
-                };
+                let place = [corner[0] - layout.inset, corner[1] - layout.inset];
+                let first = read_tile(pixels, per_pixel, size, place);
                 let channels = match texels {
-                    Texels::Color(_) => decode(vectors, read(0), layout.channels),
+                    Texels::Color(_) => decode(vectors, first, layout.channels),
                     Texels::Bytes(_) => {
-                        let packed = read(0);
-                        [0, 8, 16, 24].map(|shift| each_lane(|lane| packed[lane] >> shift & 255))
+                        [0, 8, 16, 24].map(|shift| each_lane(|lane| first[lane] >> shift & 255))
                     }
                     Texels::Words { .. } => {
-                        [0, 1, 2, 3].map(|word| if word < per_pixel { read(word) } else { [0; _] })
+                        let mut channels = [first, [0; _], [0; _], [0; _]];
+                        for word in 1..per_pixel {
+                            channels[word] = read_tile(&pixels[word..], per_pixel, size, place);
+                        }
+                        channels
                     }
                 };
                 let mut is_occupied = false;

@@ -47,11 +47,45 @@ pub struct Machine {
     line_starts: [usize; 2],
     /// The tiles that were active outside each open guard and loop.
     outer: Vec<u32>,
+    /// What [`Machine::visible`] gives.
+    visible: Vec<[Vec<Range<usize>>; 2]>,
+    begun: Option<Beginning>,
+}
+
+/// All that [`Machine::begin`] depends on. Most passes begin alike for every frame of a picture.
+#[derive(PartialEq)]
+struct Beginning {
+    program: usize,
+    rows: Range<usize>,
+    /// The words that the program reads.
+    uniforms: Vec<u32>,
+    layout: Layout,
+    inputs: Vec<(Layout, i32)>,
 }
 
 impl Machine {
     /// Computes all that does not depend on the inputs' pixels, for some rows of tiles.
     pub fn begin(&mut self, program: &Program, context: &Context, rows: Range<usize>) {
+        let uniform = |one: &Instruction| match one.action {
+            Action::Uniform(word) => Some(context.uniforms[word as usize]),
+            _ => None,
+        };
+        let beginning = Some(Beginning {
+            program: std::ptr::from_ref(program).addr(),
+            rows: rows.clone(),
+            uniforms: program.prologue.iter().filter_map(uniform).collect(),
+            layout: context.layout,
+            inputs: context
+                .inputs
+                .iter()
+                .map(|input| (input.layout, input.shift))
+                .collect(),
+        });
+        if self.begun == beginning {
+            return;
+        }
+        self.begun = beginning;
+
         let own_rows = context.layout.own_tiles(1);
         self.lines = [
             context.layout.own_tiles(0),
@@ -78,6 +112,16 @@ impl Machine {
                 let _ = self.execute(&program.lines[axis], context, batch);
             }
         }
+        let visible = |(footprints, &input): (&[Footprint; 2], &usize)| {
+            let layout = context.inputs[input].layout;
+            [0, 1].map(|axis| self.find_visible(program, &footprints[axis], layout, axis))
+        };
+        self.visible = program
+            .footprints
+            .iter()
+            .zip(&program.inputs)
+            .map(visible)
+            .collect();
     }
 
     /// The columns and the rows of tiles that [`Machine::begin`] was given, as far as they touch the plane's own canvas.
@@ -85,8 +129,12 @@ impl Machine {
         self.lines.clone()
     }
 
-    /// For each of those columns (0) or rows (1), the columns or the rows of an input's tiles that it may read.
-    pub fn visible(
+    /// For each of those columns (0) and rows (1), the columns or the rows of tiles that it may read in one of the program's reads.
+    pub fn visible(&self, read: usize) -> &[Vec<Range<usize>>; 2] {
+        &self.visible[read]
+    }
+
+    fn find_visible(
         &self,
         program: &Program,
         footprint: &Footprint,

@@ -111,6 +111,8 @@ pub struct Program {
     pub line_registers: [usize; 2],
     /// For each of [`Pass::reads`], along x and along y.
     pub footprints: Vec<[Footprint; 2]>,
+    /// For each of the same, its index among the inputs.
+    pub inputs: Vec<usize>,
     /// Indices into [`Pass::reads`]. The result is zero wherever all of those inputs are zero over a tile's footprint.
     pub clear_when: Option<Vec<usize>>,
 }
@@ -177,6 +179,7 @@ impl Program {
                 .iter()
                 .map(|read| footprints(flow, uses, read.index, &registers))
                 .collect(),
+            inputs: pass.reads.iter().map(|read| read.index.into()).collect(),
             clear_when: fewest_clear_inputs(pass, &results),
         }
     }

@@ -374,16 +374,12 @@ impl<'a> Drawing<'a> {
             &self.context(index, &bench.planes, &bench.uniforms[index]),
             rows.clone(),
         );
-        for (&input, [_, footprint]) in version
-            .inputs
-            .iter()
-            .zip(&program.footprints)
-            .filter(|&(&input, _)| !self.is_whole(input))
-        {
-            let mut visible = machine.visible(program, footprint, self.layout(input), 1);
+        let reads = version.inputs.iter().enumerate();
+        for (read, &input) in reads.filter(|&(_, &input)| !self.is_whole(input)) {
             // A load at a fixed offset lands in the input's border only if the input has the reader's own rows.
-            visible.extend(footprint.offsets.map(|_| rows.clone()));
-            let all = visible.into_iter().chain(wanted[input].clone());
+            let own = program.footprints[read][1].offsets.map(|_| rows.clone());
+            let visible = machine.visible(read)[1].iter().cloned();
+            let all = visible.chain(own).chain(wanted[input].clone());
             wanted[input] =
                 all.reduce(|one, other| one.start.min(other.start)..one.end.max(other.end));
         }
@@ -464,19 +460,10 @@ impl<'a> Drawing<'a> {
             None => own_rows.for_each(|row| tiles.insert_all(columns.clone(), row)),
             Some(reads) => {
                 for &read in reads.iter().filter(|_| !own_rows.is_empty()) {
-                    let input =
-                        context.inputs[usize::from(plane.passes[version.pass].reads[read].index)];
-                    let visible = |axis: usize| {
-                        machine.visible(
-                            program,
-                            &program.footprints[read][axis],
-                            input.layout,
-                            axis,
-                        )
-                    };
                     tiles.insert_near(
-                        &input.plane.occupied,
-                        &[(columns.start, visible(0)), (own_rows.start, visible(1))],
+                        &context.inputs[program.inputs[read]].plane.occupied,
+                        [columns.start, own_rows.start],
+                        machine.visible(read),
                     );
                 }
             }

@@ -49,11 +49,12 @@ impl TileSet {
     }
 
     /// Adds each tile that can see a tile of `other`. A tile sees the columns and the rows that its own column and row list.
-    /// Each list starts with the index of the first column or row that it is for.
+    /// The lists start at `first_column` and `first_row`.
     pub fn insert_near(
         &mut self,
         other: &Self,
-        [(first_column, columns), (first_row, rows)]: &[(usize, Vec<Range<usize>>); 2],
+        [first_column, first_row]: [usize; 2],
+        [columns, rows]: &[Vec<Range<usize>>; 2],
     ) {
         let first_word =
             |visible: &Range<usize>| words_of(visible.clone()).next().map_or(0, |(_, bits)| bits);
@@ -96,7 +97,7 @@ impl TileSet {
             if seen.iter().all(|&word| word == 0) {
                 continue;
             }
-            for (column, visible) in (*first_column..).zip(columns) {
+            for (column, visible) in (first_column..).zip(columns) {
                 let sees = words_of(visible.clone()).any(|(word, bits)| seen[word] & bits != 0);
                 own[column / 64] |= u64::from(sees) << (column % 64);
             }
