@@ -11,7 +11,9 @@ use crate::export::encode::rows::Rows;
 const SUB: u8 = 1;
 const PAETH: u8 = 4;
 /// To choose the filter, one row in every so many is tried both ways. A prime does not fall in step with a grid's cells.
-const SAMPLE_STEP: usize = 37;
+/// The longer step is for a strip that still has [`LEAST_SAMPLED_ROWS`] with it.
+const SAMPLE_STEPS: [usize; 2] = [17, 37];
+const LEAST_SAMPLED_ROWS: usize = 4;
 /// A sample that shrinks this many times with no filter is flat art, which no filter helps.
 const FLAT_RATIO: f32 = 32.0;
 
@@ -59,8 +61,14 @@ impl Strip {
 
     /// Flat art repeats whole pixels, and is best left as it is. Shading and photographs do not.
     fn is_smooth(&self) -> bool {
-        let first = (self.bytes.len() / self.stride).min(SAMPLE_STEP) / 2;
-        let sample = (first * self.stride..self.bytes.len()).step_by(SAMPLE_STEP * self.stride);
+        let (rows, [short, long]) = (self.bytes.len() / self.stride, SAMPLE_STEPS);
+        let step = if rows >= LEAST_SAMPLED_ROWS * long {
+            long
+        } else {
+            short
+        };
+        let sample =
+            (rows.min(step) / 2 * self.stride..self.bytes.len()).step_by(step * self.stride);
         let plain = huffman::estimate_bytes(&self.repeats(sample.clone()));
         plain * FLAT_RATIO > (sample.len() * self.stride) as f32 && {
             let filtered = self.filter(sample);
