@@ -1,3 +1,6 @@
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod allocator;
+
 fn main() -> std::process::ExitCode {
     #[cfg(target_os = "linux")]
     // SAFETY: no other thread has started.
