@@ -27,13 +27,13 @@ impl OpenTarget<'_> {
     }
 
     /// Writes the joint files once every member has its result, and gives the target's new record.
-    /// Files that cannot be made stay as they are.
-    pub fn finish_members(&self, slots: &mut [Slot]) -> Record {
-        let mut written = self.write_members(slots);
+    /// Files that cannot be made stay as they are. `are_current` says that they are already known to be up to date.
+    pub fn finish_members(&self, slots: &mut [Slot], are_current: bool) -> Record {
+        let mut written = self.write_members(slots, are_current);
         if let Err(error) = &written
             && self.fail_culprits(error, slots)
         {
-            written = self.write_members(slots);
+            written = self.write_members(slots, false);
         }
         if !self.tasks.iter().any(Task::has_own_files) {
             lock(&self.memory).keep_drawings(slots);
@@ -77,9 +77,12 @@ impl OpenTarget<'_> {
     }
 
     /// `None` if a failed member keeps the files from being made.
-    fn write_members(&self, slots: &mut [Slot]) -> Result<Option<Record>> {
+    fn write_members(&self, slots: &mut [Slot], are_current: bool) -> Result<Option<Record>> {
         let (name, previous) = (&self.target.name, self.folder.record.atlas.as_ref());
-        let Some(reason) = self.joint_staleness(slots) else {
+        let Some(reason) = (!are_current)
+            .then(|| self.joint_staleness(slots))
+            .flatten()
+        else {
             self.publish_members(slots, None)?;
             return Ok(Some(self.record(slots, previous.cloned())));
         };

@@ -69,7 +69,7 @@ impl<'a> TargetBuild<'a> {
         *lock(&self.slots) = slots;
         self.awaited.store(needed.len(), Ordering::Release);
         if needed.is_empty() {
-            self.finish();
+            self.finish(!needs_members);
         }
         needed
     }
@@ -165,7 +165,7 @@ impl<'a> TargetBuild<'a> {
         let slot = slot.unwrap_or_else(|error| self.open.failed_slot(index, error));
         lock(&self.slots)[index] = slot;
         if self.awaited.fetch_sub(1, Ordering::AcqRel) == 1 {
-            self.finish();
+            self.finish(false);
         }
     }
 
@@ -186,7 +186,7 @@ impl<'a> TargetBuild<'a> {
         }
     }
 
-    fn finish(&self) {
+    fn finish(&self, are_joint_files_current: bool) {
         let OpenTarget {
             target,
             tasks,
@@ -196,7 +196,9 @@ impl<'a> TargetBuild<'a> {
         let mut slots = std::mem::take(&mut *lock(&self.slots));
         self.restore_last_good(&slots);
         let record = match self.open.has_joint_files() {
-            true => self.open.finish_members(&mut slots),
+            true => self
+                .open
+                .finish_members(&mut slots, are_joint_files_current),
             false => self.open.record(&slots, None),
         };
         // If no watcher shares the memory, free it now and not when every other target is done.
