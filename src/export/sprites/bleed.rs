@@ -203,7 +203,7 @@ fn block_color(pixels: &[Pixel], width: usize, left: usize, filter: Filter) -> P
 }
 
 // The oldest x86-64 has no instruction for the greater of two words.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn bleed_row(rows: [&[Pixel]; 3], fill: &[Pixel], columns: &mut [Pixel], bled: &mut [[u8; 4]]) {
     let stack = rows[0].iter().zip(rows[1]).zip(rows[2]);
     for (column, ((above, middle), below)) in columns[1..].iter_mut().zip(stack) {

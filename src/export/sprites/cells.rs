@@ -47,10 +47,9 @@ impl<'a> Cells<'a> {
     pub fn bled(self, style: PageStyle) -> Page<'a> {
         let (width, period) = (self.size[0] as usize, Some(self.grid.cell[0]));
         let page = bled_page(self.layout(), self.size, style, move |rows, pixels| {
-            for (y, row) in rows.zip(pixels.chunks_exact_mut(width)) {
-                self.runs(style.plane, y)
-                    .for_each(|(x, bytes)| copy_visible(bytes, &mut row[x..]));
-            }
+            self.for_each_run(style.plane, rows, |[x, y], bytes| {
+                copy_visible(bytes, &mut pixels[y * width + x..]);
+            });
         });
         Page { period, ..page }
     }
@@ -59,11 +58,9 @@ impl<'a> Cells<'a> {
     pub fn untouched(self, content: Content) -> Page<'a> {
         let (id, size, period) = (self.layout(), self.size, Some(self.grid.cell[0]));
         let draw = move |rows: Range<usize>, target: &mut dyn Rows| {
-            for (row, y) in rows.enumerate() {
-                for (x, bytes) in self.runs(Plane::Color, y) {
-                    target.row_mut(row)[x * 4..][..bytes.len()].copy_from_slice(bytes);
-                }
-            }
+            self.for_each_run(Plane::Color, rows, |[x, y], bytes| {
+                target.row_mut(y)[x * 4..][..bytes.len()].copy_from_slice(bytes);
+            });
         };
         let page = Page::new(id, size, content, Pixels::Rows(Arc::new(draw)));
         Page {
@@ -73,21 +70,39 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// The row of each frame that lies on row `y` of the page, with its x.
-    fn runs(&self, plane: Plane, y: usize) -> impl Iterator<Item = (usize, &'a [u8])> {
-        let [width, height] = self.grid.cell.map(|side| side as usize);
-        let margin = self.margin as usize;
-        let place = y.checked_sub(margin).map(|y| (y / height, y % height));
-        let frames =
-            place.and_then(|(row, _)| self.frames.chunks(self.grid.columns as usize).nth(row));
-        frames
-            .into_iter()
-            .flatten()
-            .zip((margin..).step_by(width))
-            .filter_map(move |(frame, x)| {
-                let image = frame.plane(plane)?;
-                let length = image.width() as usize * 4;
-                Some((x, image.as_raw().get(place?.1 * length..)?.get(..length)?))
-            })
+    /// Visits each row of a frame that lies in `rows` of the page, with its place among those. It takes one frame after
+    /// another, so that memory is read in order.
+    fn for_each_run(
+        &self,
+        plane: Plane,
+        rows: Range<usize>,
+        mut visit: impl FnMut([usize; 2], &[u8]),
+    ) {
+        let first_at = |y: usize| {
+            y.saturating_sub(self.margin as usize) / self.grid.cell[1] as usize
+                * self.grid.columns as usize
+        };
+        let end = first_at(rows.end) + self.grid.columns as usize;
+        for (index, frame) in self
+            .frames
+            .iter()
+            .enumerate()
+            .take(end)
+            .skip(first_at(rows.start))
+        {
+            let (Some(image), [x, top]) = (
+                frame.plane(plane),
+                self.position(index).map(|at| at as usize),
+            ) else {
+                continue;
+            };
+            let length = image.width() as usize * 4;
+            for y in rows.start.max(top)..rows.end.min(top + image.height() as usize) {
+                visit(
+                    [x, y - rows.start],
+                    &image.as_raw()[(y - top) * length..][..length],
+                );
+            }
+        }
     }
 }

@@ -114,7 +114,7 @@ impl Strip {
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512bw", "x86_64+avx2"))]
 fn paeth_row(output: &mut [u8], row: &[u8], above: &[u8], channels: usize) {
     for at in 0..channels {
         output[at] = row[at].wrapping_sub(above[at]);
