@@ -1,6 +1,10 @@
 //! What the block formats share: mip levels, alpha, row order, and encoding on every core.
 
+use std::borrow::Cow;
+use std::collections::HashMap;
+
 use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::encoding::{Encoding, ShouldStop};
 use super::{clear, containers};
@@ -21,18 +25,19 @@ pub fn encode(
     stop: ShouldStop,
 ) -> Result<Vec<u8>> {
     let side = encoding.format.block_side().unwrap_or(4) as usize;
-    let mut levels = vec![image.clone()];
+    let mut levels = vec![Cow::Borrowed(image)];
     if encoding.has_mips {
-        levels.extend(resample::mip_chain(image, encoding.content, encoding.alpha));
+        let mips = resample::mip_chain(image, encoding.content, encoding.alpha);
+        levels.extend(mips.into_iter().map(Cow::Owned));
     }
-    let encode_level = |mut level: RgbaImage| {
+    let encode_level = |mut level: Cow<RgbaImage>| {
         if encoding.flips {
-            image::imageops::flip_vertical_in_place(&mut level);
+            image::imageops::flip_vertical_in_place(level.to_mut());
         }
         if encoding.premultiplies {
-            level = clear::premultiplied(level);
+            level = Cow::Owned(clear::premultiplied(level.into_owned()));
         } else if encoding.may_change_hidden_color() {
-            clear::suit_blocks(&mut level, side);
+            level = Cow::Owned(clear::suited_to_blocks(&level, side));
         }
         encode_blocks(&level, side, encoding, encoder, stop)
     };
@@ -62,38 +67,44 @@ fn encode_blocks(
         image.height() as usize,
     );
     let columns = width.div_ceil(side);
-    // A block that reaches past the edge repeats it.
-    let texel = |at: usize| {
-        let (block, inside) = (at / (side * side), at % (side * side));
-        let (x, y) = (
-            block % columns * side + inside % side,
-            block / columns * side + inside / side,
-        );
-        pixels[y.min(height - 1) * width + x.min(width - 1)]
+    let append_block = |block: usize, to: &mut Vec<[u8; 4]>| {
+        let (left, top) = (block % columns * side, block / columns * side);
+        // A block that reaches past the edge repeats it.
+        for y in top..top + side {
+            let row = &pixels[y.min(height - 1) * width..][left..width.min(left + side)];
+            to.extend_from_slice(row);
+            to.extend(std::iter::repeat_n(row[row.len() - 1], side - row.len()));
+        }
     };
-    let by_block: Vec<[u8; 4]> = (0..columns * height.div_ceil(side) * side * side)
-        .into_par_iter()
-        .map(texel)
-        .collect();
-    let (mut distinct, mut known) = (Vec::new(), std::collections::HashMap::new());
-    let index_of = |block| {
-        *known.entry(block).or_insert_with(|| {
-            distinct.push(block);
+    let hash = |own: &mut Vec<[u8; 4]>, block: usize| {
+        own.clear();
+        append_block(block, own);
+        xxh3_128(own.as_flattened())
+    };
+    let blocks = (0..columns * height.div_ceil(side)).into_par_iter();
+    let hashes: Vec<u128> = blocks.map_init(Vec::new, hash).collect();
+    let (mut distinct, mut known, mut indices) = (Vec::new(), HashMap::new(), Vec::new());
+    for run in hashes.chunk_by(|one, next| one == next) {
+        let index = *known.entry(run[0]).or_insert_with(|| {
+            distinct.push(indices.len());
             distinct.len() - 1
-        })
-    };
-    let indices: Vec<usize> = by_block
-        .as_flattened()
-        .chunks_exact(side * side * 4)
-        .map(index_of)
-        .collect();
+        });
+        indices.resize(indices.len() + run.len(), index);
+    }
 
-    let encode_batch = |blocks: &[&[u8]]| {
+    let encode_batch = |blocks: &[usize]| {
         if stop() {
             bail!("it is no longer wanted");
         }
-        let column =
-            RgbaImage::from_raw(side as u32, (side * blocks.len()) as u32, blocks.concat());
+        let mut column = Vec::new();
+        blocks
+            .iter()
+            .for_each(|&block| append_block(block, &mut column));
+        let column = RgbaImage::from_raw(
+            side as u32,
+            (side * blocks.len()) as u32,
+            column.into_flattened(),
+        );
         encoder(&column.expect("blocks stack into a column"), encoding)
     };
     let encoded = distinct
@@ -102,8 +113,5 @@ fn encode_blocks(
         .collect::<Result<Vec<_>>>()?
         .concat();
     let encoded = encoded.as_chunks::<BLOCK_BYTES>().0;
-    Ok(indices
-        .into_iter()
-        .flat_map(|index| encoded[index])
-        .collect())
+    Ok(Vec::from_iter(indices.into_iter().map(|index| encoded[index])).into_flattened())
 }

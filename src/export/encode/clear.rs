@@ -84,17 +84,25 @@ fn mean(pixels: impl Iterator<Item = [u8; 4]>) -> Option<[u8; 3]> {
 
 /// Makes each block's clear pixels depend on nothing but the art in and beside that block. Those that touch
 /// the art continue it, and the rest take their mean, so that they cost the block's endpoints nothing.
-pub fn suit_blocks(image: &mut RgbaImage, side: usize) {
+pub fn suited_to_blocks(image: &RgbaImage, side: usize) -> RgbaImage {
     let (width, height) = (image.width() as usize, image.height() as usize);
-    let (border, source) = (border_pixels(image, 1), texels(image).to_vec());
-    image
+    let (border, source) = (border_pixels(image, 1), texels(image));
+    let mut suited = RgbaImage::new(image.width(), image.height());
+    suited
         .as_chunks_mut::<4>()
         .0
         .par_chunks_mut(width * side)
         .enumerate()
         .for_each(|(band, pixels)| {
             let top = band * side;
+            pixels.copy_from_slice(&source[top * width..][..pixels.len()]);
             for left in (0..width).step_by(side) {
+                let mut rows = pixels
+                    .chunks_exact(width)
+                    .map(|row| &row[left..width.min(left + side)]);
+                if rows.all(|row| row.iter().all(|pixel| pixel[3] > 0)) {
+                    continue;
+                }
                 let block = || {
                     (top..height.min(top + side))
                         .flat_map(|y| (left..width.min(left + side)).map(move |x| (x, y)))
@@ -117,4 +125,5 @@ pub fn suit_blocks(image: &mut RgbaImage, side: usize) {
                 }
             }
         });
+    suited
 }
