@@ -64,6 +64,7 @@ pub(super) struct Stamp {
     pub id: Digest,
     /// Whether any later write is sure to give the file another stamp.
     pub is_trusted: bool,
+    has_change_time: bool,
 }
 
 impl Stamp {
@@ -88,16 +89,17 @@ impl Stamp {
             is_trusted: changed
                 .and_then(|time| time.elapsed().ok())
                 .is_some_and(|age| age > too_recent),
+            has_change_time: changed.is_some(),
         }
     }
 
     /// The stamp of a file that was [backdated](backdate) to `time`. It is not trusted if the file has another time,
     /// because someone has written to it or the disk keeps coarser times.
     pub fn of_backdated(place: &Path, metadata: &Metadata, time: SystemTime) -> Self {
-        Self {
-            is_trusted: metadata.modified().is_ok_and(|own| own == time),
-            ..Self::of(place, metadata)
-        }
+        let mut stamp = Self::of(place, metadata);
+        stamp.is_trusted =
+            stamp.has_change_time && metadata.modified().is_ok_and(|own| own == time);
+        stamp
     }
 }
 
