@@ -12,8 +12,10 @@ const DELAY: Duration = Duration::from_millis(25);
 #[derive(Clone)]
 pub struct Batched(Arc<Mutex<Pending>>);
 
+type Sink = Box<dyn FnMut(&[u8]) + Send>;
+
 struct Pending {
-    write: Box<dyn FnMut(&[u8]) + Send>,
+    write: Sink,
     bytes: Vec<u8>,
     last_write: Option<Instant>,
 }

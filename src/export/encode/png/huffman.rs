@@ -166,8 +166,12 @@ fn write_tokens(writer: &mut Writer, tokens: &[Token], pieces: &[Bits; PIECES]) 
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
 fn write_runs(writer: &mut Writer, all: &[u8], runs: &[Range<usize>], pieces: &[Bits; PIECES]) {
-    let (mut start, last) = (0, [all.len()..all.len()]);
-    for runs in runs.chunks(RUNS_AT_ONCE).chain([&last[..]]) {
+    // An empty run at the end makes the last literals be written.
+    let (mut start, last) = (0, all.len()..all.len());
+    for runs in runs
+        .chunks(RUNS_AT_ONCE)
+        .chain([std::slice::from_ref(&last)])
+    {
         let span = runs[runs.len() - 1].start - start;
         let (bytes, mut place) = writer.make_room(span / 4 + 4 * runs.len());
         for run in runs {
