@@ -152,7 +152,8 @@ fn a_remembered_recipe_follows_each_of_its_ingredients() {
         format!("fn image(pixel: Pixel) -> vec4f {{ {body} }}").into_bytes()
     };
     let palette = |shade: u32| format!("000000\n{shade}0a0c0\nffffff\n").into_bytes();
-    let ingredients: [(&str, &dyn Fn(u32) -> Vec<u8>); 5] = [
+    type Contents<'a> = &'a dyn Fn(u32) -> Vec<u8>;
+    let ingredients: [(&str, Contents); 5] = [
         ("pipeline.toml", &manifest),
         ("input/look.wgsl", &shader),
         ("input/colors.hex", &palette),
