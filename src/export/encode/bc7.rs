@@ -15,10 +15,9 @@ use crate::settings::Effort;
 
 type Block = [u8; 16];
 
-/// The squared error of a block above which a quick second try is worth its time.
-const POOR: f32 = 16.0;
-/// The same for the `dds` crate's encoder, which takes over ten times as long as bc7f. About a tenth of an atlas's blocks are past it.
-const HARD: f32 = 700.0;
+/// The squared errors of a block above which each slower encoder is worth its time: our mode 6, the `dds` crate's quick
+/// search, and its search of every partition. The last takes over ten times as long as bc7f.
+const WORTH_TRYING: [f32; 3] = [32.0, 400.0, 2000.0];
 /// How much the colour of a clear pixel still counts, since filtering shows some of it.
 const LEAST_WEIGHT: f32 = 0.02;
 
@@ -35,10 +34,10 @@ pub fn encode(image: &RgbaImage, encoding: &Encoding) -> Result<Vec<u8>> {
     let is_weighted = encoding.may_change_hidden_color() && !encoding.premultiplies;
     let blocks = bytemuck::cast_slice::<u8, Pixels>(image).iter();
     let mut blocks = Vec::from_iter(blocks.map(|pixels| Best::new(pixels, is_weighted)));
-    let (poor, hard) = match encoding.format.effort {
-        Some(Effort::Low) => (f32::MAX, f32::MAX),
-        None => (POOR, HARD),
-        Some(Effort::High) => (0.0, 0.0),
+    let [poor, hard, hardest] = match encoding.format.effort {
+        Some(Effort::Low) => [f32::MAX; 3],
+        None => WORTH_TRYING,
+        Some(Effort::High) => [0.0; 3],
     };
     improve(&mut blocks, 0.0, |pixels| {
         Ok(by_bc7f(pixels, bc7f::flags::DEFAULT))
@@ -52,9 +51,14 @@ pub fn encode(image: &RgbaImage, encoding: &Encoding) -> Result<Vec<u8>> {
             best.offer(bc7_mode6::encode(best.pixels, &best.weights));
         }
     }
+    improve(&mut blocks, hard, |pixels| {
+        by_dds(pixels, CompressionQuality::Fast)
+    })?;
     let thorough = bc7f::flags::DEFAULT_PARTIALLY_ANALYTICAL;
-    improve(&mut blocks, hard, |pixels| Ok(by_bc7f(pixels, thorough)))?;
-    improve(&mut blocks, hard, by_dds)?;
+    improve(&mut blocks, hardest, |pixels| Ok(by_bc7f(pixels, thorough)))?;
+    improve(&mut blocks, hardest, |pixels| {
+        by_dds(pixels, CompressionQuality::Normal)
+    })?;
     Ok(blocks.iter().flat_map(|best| best.block).collect())
 }
 
@@ -124,11 +128,11 @@ fn by_bc7f(blocks: &[Pixels], flags: u32) -> Vec<u8> {
     blocks.iter().flat_map(encode).collect()
 }
 
-fn by_dds(blocks: &[Pixels]) -> Result<Vec<u8>> {
+fn by_dds(blocks: &[Pixels], quality: CompressionQuality) -> Result<Vec<u8>> {
     let size = Size::new(4, 4 * blocks.len() as u32);
     let view = ImageView::new(bytemuck::cast_slice(blocks), size, ColorFormat::RGBA_U8);
     let mut options = EncodeOptions::default();
-    (options.quality, options.parallel) = (CompressionQuality::Normal, false);
+    (options.quality, options.parallel) = (quality, false);
     let mut blocks = Vec::new();
     dds::encode(
         &mut blocks,
