@@ -1,4 +1,5 @@
 //! Hashes the baking code, and the versions of the crates that it uses, into `FXBAKE_BAKER`, which is part of every cache key, so that no change to it can be forgotten.
+//! It also chooses how the program links the C++ library.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -66,13 +67,44 @@ fn main() -> io::Result<()> {
     }
     sum = sum.wrapping_add(crate_versions()?);
     println!("cargo::rustc-env=FXBAKE_BAKER={sum:016x}");
+    link_cpp_library_in()
+}
+
+/// On Linux, the program takes the little that the encoders need of the C++ library from its archive, where the compiler
+/// has one. The program then runs on systems with an older library, and starts almost a millisecond sooner.
+fn link_cpp_library_in() -> io::Result<()> {
+    if !std::env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+        return Ok(());
+    }
+    let compiler = cc::Build::new()
+        .cpp(true)
+        .cargo_metadata(false)
+        .try_get_compiler();
+    let answer = compiler.ok().and_then(|compiler| {
+        compiler
+            .to_command()
+            .arg("-print-file-name=libstdc++.a")
+            .output()
+            .ok()
+    });
+    let answer = String::from_utf8(answer.map_or_else(Vec::new, |answer| answer.stdout));
+    let archive = PathBuf::from(answer.unwrap_or_default().trim());
+    if archive.is_file() {
+        // The linker looks in this folder first, and finds no shared library there.
+        fs::write(out_dir().join("libstdc++.a"), fs::read(archive)?)?;
+        println!("cargo::rustc-link-arg-bins=-L{}", out_dir().display());
+    }
     Ok(())
+}
+
+fn out_dir() -> PathBuf {
+    std::env::var_os("OUT_DIR").unwrap_or_default().into()
 }
 
 /// Of the crates that shape pixels and bytes, as the lock file of whatever is being built has them.
 fn crate_versions() -> io::Result<u64> {
     // A project that depends on fxbake has its own lock file, above its target folder.
-    let out_dir = PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default());
+    let out_dir = out_dir();
     let locks = out_dir
         .ancestors()
         .chain([Path::new(".")])

@@ -40,7 +40,7 @@ def excess_needs(program: bytes) -> list[str]:
 def toolchain(target: str, folder: Path) -> dict[str, str]:
     """Installs conda-forge's GCC and old glibc into `folder`, and gives cargo's environment."""
     machine = target.split("-")[0]
-    prefix, static = folder.absolute() / "gcc", folder.absolute() / "static"
+    prefix = folder.absolute() / "gcc"
     if not prefix.exists():
         if not shutil.which("micromamba"):
             raise SystemExit("Packing for Linux needs micromamba, to install a compiler.")
@@ -57,17 +57,11 @@ def toolchain(target: str, folder: Path) -> dict[str, str]:
         specs.unlink()
         specs.write_text(text)
 
-    # The linker looks in this folder first, and finds no shared libstdc++ there.
-    static.mkdir(exist_ok=True)
-    question = [f"{tools}-g++", "-print-file-name=libstdc++.a"]
-    shutil.copy(subprocess.check_output(question, text=True).strip(), static)
-
     name = target.replace("-", "_")
     return {
         f"CC_{name}": f"{tools}-gcc",
         f"CXX_{name}": f"{tools}-g++",
         f"AR_{name}": f"{tools}-ar",
         f"CARGO_TARGET_{name.upper()}_LINKER": f"{tools}-gcc",
-        "CARGO_ENCODED_RUSTFLAGS": f"-Lnative={static}",
         "CARGO_TARGET_DIR": str(folder),
     }
