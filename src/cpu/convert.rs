@@ -21,7 +21,7 @@ pub fn load(vectors: Vectors, texels: &Texels, plane: &mut Plane) {
     for row in rows.start.max(own.start)..rows.end.min(own.end) {
         tiles.insert_all(layout.own_tiles(0), row);
     }
-    plane.clear_all_but(&tiles);
+    plane.occupy(&tiles);
     let starts = Vec::from_iter(
         plane
             .stored_channels()
@@ -32,7 +32,8 @@ pub fn load(vectors: Vectors, texels: &Texels, plane: &mut Plane) {
         texels.words_per_pixel(),
     );
     let pixels: &[[u8; 4]] = texels.bytes().as_chunks().0;
-    let corners = tiles.corners();
+    let mut corners = Vec::new();
+    tiles.list(&mut corners);
     vectors.run(
         #[inline(always)]
         |vectors| {
@@ -57,7 +58,9 @@ pub fn load(vectors: Vectors, texels: &Texels, plane: &mut Plane) {
                     is_occupied |= vectors.is_any(&channels[channel]);
                     plane.set_tile(start, corner, channels[channel]);
                 }
-                plane.occupied.set(corner, is_occupied);
+                if !is_occupied {
+                    plane.occupied.remove(corner);
+                }
             }
         },
     );
@@ -211,9 +214,7 @@ pub fn store(
                     store!(tile, inside(output.clamp(result.get(tile)), place(corners[tile]), size))
                 });
             }
-            for (tile, &corner) in corners.iter().enumerate() {
-                plane.occupied.set(corner, occupied >> tile & 1 != 0);
-            }
+            for_tiles!(tile in all & !occupied => plane.occupied.remove(corners[tile]));
         },
     );
 }

@@ -15,7 +15,7 @@ pub const WINDOW: usize = 2 * TILE_WIDTH;
 #[derive(Clone, Copy)]
 pub struct Words<'a> {
     pub vectors: Vectors,
-    /// They end in a window's length of padding.
+    /// A plane's words start and end with more than a window of zeros, so a window that is moved inside them reads the same.
     pub words: &'a [u32],
     /// What is added to every address.
     pub start: u32,
@@ -63,7 +63,7 @@ impl Words<'_> {
         })
     }
 
-    /// A grid of samples between two rows. Where it enlarges, neighbouring rows of the result share those rows.
+    /// A grid of samples between two rows.
     #[inline(always)]
     pub fn smooth(
         self,
@@ -73,10 +73,14 @@ impl Words<'_> {
         for_tiles!(tile in active => {
             let (addresses, shares) = (self.addresses(across.row(tile, 0)), shares.row(tile, 0));
             let operands = [result, upper, lower, row_shares];
-            // Each call is compiled for its own case, with no test of that in its rows.
-            match addresses {
-                Addresses { fit_row: true, .. } => self.smooth_tile(tile, Addresses { fit_row: true, ..addresses }, shares, operands),
-                _ => self.smooth_tile(tile, Addresses { fit_row: false, ..addresses }, shares, operands),
+            // Each call is compiled for its own case, with no branch in its rows. Sharing the rows that neighbours have
+            // in common would take branches, across which the compiler splits a row into single words.
+            if addresses.fit_row {
+                self.smooth_tile(tile, Addresses { fit_row: true, ..addresses }, shares, operands)
+            } else if addresses.fit_window {
+                self.smooth_tile(tile, Addresses { fit_row: false, fit_window: true, ..addresses }, shares, operands)
+            } else {
+                self.smooth_tile(tile, Addresses { fit_row: false, fit_window: false, ..addresses }, shares, operands)
             }
         })
     }
@@ -90,32 +94,11 @@ impl Words<'_> {
         [result, upper, lower, row_shares]: [Operand; 4],
     ) {
         // Everything is read before anything is written, since the compiler must assume that a write changes the operands.
-        let mut rows = [(0, 0, [0; TILE_WIDTH]); TILE_HEIGHT];
-        for (row, own) in rows.iter_mut().enumerate() {
-            let first = row * TILE_WIDTH;
-            *own = (
-                upper.lane(tile, first),
-                lower.lane(tile, first),
-                row_shares.row(tile, row),
-            );
-        }
-        let mut held = rows[0].0;
-        let mut bottom = self.row::<true>(addresses, held, shares);
-        let (mut top, mut held_above) = (bottom, held);
         let mut mixes = [[0; TILE_WIDTH]; TILE_HEIGHT];
-        for (mix, &(above, below, row_shares)) in mixes.iter_mut().zip(&rows) {
-            if above != held_above {
-                top = if above == held {
-                    bottom
-                } else {
-                    self.row::<true>(addresses, above, shares)
-                };
-            }
-            if below != held {
-                bottom = self.row::<true>(addresses, below, shares);
-            }
-            (held_above, held) = (above, below);
-            *mix = mixed::<true>(top, bottom, row_shares);
+        for (row, mix) in mixes.iter_mut().enumerate() {
+            let top = self.row::<true>(addresses, upper.lane(tile, row * TILE_WIDTH), shares);
+            let bottom = self.row::<true>(addresses, lower.lane(tile, row * TILE_WIDTH), shares);
+            *mix = mixed::<true>(top, bottom, row_shares.row(tile, row));
         }
         result.set_rows(
             tile,
@@ -141,7 +124,8 @@ impl Words<'_> {
         let (Self { vectors, words, .. }, steps) = (self, addresses.steps);
         let first = addresses.least.wrapping_add(down);
         // With one more word, for the neighbour of the last.
-        let window = words.get(first as usize..first as usize + WINDOW + 1);
+        let last = words.len().strict_sub(WINDOW + 1);
+        let window = &words[last.min(first as usize)..][..WINDOW + 1];
         macro_rules! mix {
             (|$more:ident| $load:expr) => {{
                 let $more = 0;
@@ -150,17 +134,15 @@ impl Words<'_> {
                 mixed::<MIXES>(own, if MIXES { $load } else { own }, shares)
             }};
         }
-        match window {
-            Some(window) if addresses.fit_row => {
-                mix!(|more| vectors.shuffle(chunk(window, more), steps))
-            }
-            Some(window) if addresses.fit_window => {
-                mix!(|more| vectors.permute(chunk(window, more), steps))
-            }
-            _ => mix!(|more| vectors.gather(
+        if addresses.fit_row {
+            mix!(|more| vectors.shuffle(chunk(window, more), steps))
+        } else if addresses.fit_window {
+            mix!(|more| vectors.permute(chunk(window, more), steps))
+        } else {
+            mix!(|more| vectors.gather(
                 words,
                 each_in_row(|lane| steps[lane].wrapping_add(first).wrapping_add(more))
-            )),
+            ))
         }
     }
 

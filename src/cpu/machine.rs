@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use wgpu::naga::Span;
 
 use super::gather::Words;
@@ -31,7 +32,7 @@ pub struct Binding<'a> {
 pub struct Context<'a> {
     pub vectors: Vectors,
     /// By [`Channel::input`].
-    pub inputs: Vec<Binding<'a>>,
+    pub inputs: SmallVec<[Binding<'a>; 8]>,
     pub uniforms: &'a [u32],
     /// Of the plane that is drawn.
     pub layout: Layout,
@@ -49,42 +50,41 @@ pub struct Machine {
     outer: Vec<u32>,
     /// What [`Machine::visible`] gives.
     visible: Vec<[Vec<Range<usize>>; 2]>,
-    begun: Option<Beginning>,
+    begun: Beginning,
 }
 
 /// All that [`Machine::begin`] depends on. Most passes begin alike for every frame of a picture.
-#[derive(PartialEq)]
+#[derive(Default)]
 struct Beginning {
-    program: usize,
-    rows: Range<usize>,
+    /// The program's address, the rows and the layout of the plane that is drawn.
+    pass: (usize, Range<usize>, Layout),
     /// The words that the program reads.
     uniforms: Vec<u32>,
-    layout: Layout,
     inputs: Vec<(Layout, i32)>,
 }
 
 impl Machine {
     /// Computes all that does not depend on the inputs' pixels, for some rows of tiles.
     pub fn begin(&mut self, program: &Program, context: &Context, rows: Range<usize>) {
-        let uniform = |one: &Instruction| match one.action {
-            Action::Uniform(word) => Some(context.uniforms[word as usize]),
-            _ => None,
-        };
-        let beginning = Some(Beginning {
-            program: std::ptr::from_ref(program).addr(),
-            rows: rows.clone(),
-            uniforms: program.prologue.iter().filter_map(uniform).collect(),
-            layout: context.layout,
-            inputs: context
-                .inputs
-                .iter()
-                .map(|input| (input.layout, input.shift))
-                .collect(),
-        });
-        if self.begun == beginning {
+        let pass = (
+            std::ptr::from_ref(program).addr(),
+            rows.clone(),
+            context.layout,
+        );
+        let uniforms = program.uniforms.iter().map(|&word| context.uniforms[word]);
+        let inputs = context
+            .inputs
+            .iter()
+            .map(|input| (input.layout, input.shift));
+        if self.begun.pass == pass
+            && uniforms.clone().eq(self.begun.uniforms.iter().copied())
+            && inputs.clone().eq(self.begun.inputs.iter().copied())
+        {
             return;
         }
-        self.begun = beginning;
+        self.begun.uniforms.splice(.., uniforms);
+        self.begun.inputs.splice(.., inputs);
+        self.begun.pass = pass;
 
         let own_rows = context.layout.own_tiles(1);
         self.lines = [
@@ -103,25 +103,29 @@ impl Machine {
             .enumerate()
             .filter(|&(axis, _)| lengths[axis] > 0)
         {
-            let corners: Vec<Corner> = self.lines[axis]
-                .clone()
-                .map(|line| [(line * side) as i32; 2])
-                .collect();
+            let lines = self.lines[axis].clone();
+            let corners: SmallVec<[Corner; 4 * BATCH]> =
+                lines.map(|line| [(line * side) as i32; 2]).collect();
             for batch in corners.chunks(BATCH) {
                 self.aim(program, axis, batch);
                 let _ = self.execute(&program.lines[axis], context, batch);
             }
         }
-        let visible = |(footprints, &input): (&[Footprint; 2], &usize)| {
-            let layout = context.inputs[input].layout;
-            [0, 1].map(|axis| self.find_visible(program, &footprints[axis], layout, axis))
-        };
-        self.visible = program
-            .footprints
-            .iter()
-            .zip(&program.inputs)
-            .map(visible)
-            .collect();
+        let mut visible = std::mem::take(&mut self.visible);
+        visible.resize_with(program.inputs.len(), Default::default);
+        for (read, axes) in visible.iter_mut().enumerate() {
+            let layout = context.inputs[program.inputs[read]].layout;
+            for (axis, ranges) in axes.iter_mut().enumerate() {
+                ranges.clear();
+                ranges.extend(self.find_visible(
+                    program,
+                    &program.footprints[read][axis],
+                    layout,
+                    axis,
+                ));
+            }
+        }
+        self.visible = visible;
     }
 
     /// The columns and the rows of tiles that [`Machine::begin`] was given, as far as they touch the plane's own canvas.
@@ -140,13 +144,13 @@ impl Machine {
         footprint: &Footprint,
         input: Layout,
         axis: usize,
-    ) -> Vec<Range<usize>> {
+    ) -> impl Iterator<Item = Range<usize>> {
         let (side, count) = (
             [TILE_WIDTH, TILE_HEIGHT][axis] as i32,
             input.tiles()[axis] as i32,
         );
         let (lane_step, unit) = [(1, 1), (TILE_WIDTH, input.stride() as i32)][axis];
-        let visible = |line: usize| {
+        let visible = move |line: usize| {
             if footprint.is_unbounded {
                 return 0..count as usize;
             }
@@ -180,7 +184,7 @@ impl Machine {
             let line_of = |pixel: i32| (pixel >> side.ilog2()).clamp(0, count - 1) as usize;
             line_of(least)..line_of(greatest) + 1
         };
-        self.lines[axis].clone().map(visible).collect()
+        self.lines[axis].clone().map(visible)
     }
 
     /// Runs the body over at most [`BATCH`] tiles.

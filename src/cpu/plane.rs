@@ -100,7 +100,6 @@ impl Plane {
         (0..4).filter(move |channel| channels >> channel & 1 != 0)
     }
 
-    /// The caller must also mark the tile in [`Plane::occupied`].
     #[inline(always)]
     pub fn set_tile(&mut self, start: isize, corner: Corner, lanes: Lanes) {
         let first = (start + self.distance(corner)) as usize;
@@ -111,13 +110,17 @@ impl Plane {
         );
     }
 
-    /// Clears each tile that is occupied and is not among `kept`, which has the same rows.
-    pub fn clear_all_but(&mut self, kept: &TileSet) {
-        for corner in self.occupied.remove_all_but(kept) {
+    /// Makes `tiles` the occupied ones, and clears any others. The caller must then write each of `tiles`, and may
+    /// take those that came out clear out of [`Plane::occupied`]. `tiles` has the plane's rows.
+    pub fn occupy(&mut self, tiles: &TileSet) {
+        let starts = [0, 1, 2, 3].map(|channel| self.start(channel));
+        let mut occupied = std::mem::take(&mut self.occupied);
+        occupied.replace(tiles, |corner| {
             for channel in self.stored_channels() {
-                self.set_tile(self.start(channel), corner, [0; _]);
+                self.set_tile(starts[usize::from(channel)], corner, [0; _]);
             }
-        }
+        });
+        self.occupied = occupied;
     }
 
     /// Takes the rows that `band` has of the same plane.

@@ -99,6 +99,8 @@ pub struct Footprint {
 pub struct Program {
     /// Runs once for a frame.
     pub prologue: Vec<Instruction>,
+    /// The uniform words that the prologue reads.
+    pub uniforms: Vec<usize>,
     /// Runs once for each column of tiles, and once for each row of tiles.
     pub lines: [Vec<Instruction>; 2],
     /// Runs for each batch of tiles.
@@ -167,7 +169,12 @@ impl Program {
             register: registers.of(register),
             bounds,
         };
+        let uniform = |one: &Instruction<Id>| match one.action {
+            Action::Uniform(word) => Some(word as usize),
+            _ => None,
+        };
         Self {
+            uniforms: prologue.iter().filter_map(uniform).collect(),
             prologue: place(prologue),
             lines: lines.map(place),
             body: place(body),

@@ -8,13 +8,14 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
+use smallvec::{SmallVec, smallvec};
 
 use super::compiled::Compiled;
 use super::convert::{self, PictureRows};
 use super::machine::{Binding, Context, Endless, Machine};
 use super::plane::{Layout, Plane};
 use super::tiles::TileSet;
-use super::{BATCH, TILE_HEIGHT};
+use super::{BATCH, Corner, TILE_HEIGHT};
 use crate::diagnostic::Result;
 use crate::files::lock;
 use crate::graph::{Alphas, FrameSpec, Given, Graph, Kind, RankTables, Source, Texels, Version};
@@ -80,6 +81,8 @@ struct Drawing<'a> {
     frame: FrameSpec<'a>,
     /// The rows of tiles in a band of the last canvas. `None` if the picture is small.
     band: Option<usize>,
+    /// Of each plane that the frame reads.
+    layouts: Vec<Layout>,
     /// A fork shares each until it draws that plane again.
     wholes: Vec<Arc<Plane>>,
     /// The version that each whole plane holds.
@@ -89,11 +92,17 @@ struct Drawing<'a> {
     benches: Mutex<Vec<Bench>>,
 }
 
-/// The memory of one band.
+/// The memory of one band. A small sprite's pass is so short that allocating any of this for it would show.
+#[derive(Default)]
 struct Bench {
     planes: Vec<Plane>,
     machines: Vec<Machine>,
     uniforms: Vec<Vec<u32>>,
+    /// The rows of tiles to draw of each plane.
+    wanted: Vec<Option<Range<usize>>>,
+    /// The tiles to draw in the current pass, as a set and as a list.
+    tiles: TileSet,
+    corners: Vec<Corner>,
 }
 
 impl<'a> Drawing<'a> {
@@ -104,6 +113,7 @@ impl<'a> Drawing<'a> {
             compiled,
             frame,
             band: None,
+            layouts: vec![Layout::default(); count],
             wholes: (0..count).map(|_| Arc::default()).collect(),
             held: vec![None; count],
             summaries: vec![AlphaSummary::SOLID; count],
@@ -114,6 +124,7 @@ impl<'a> Drawing<'a> {
     /// A copy for another thread.
     fn fork(&self) -> Self {
         Self {
+            layouts: self.layouts.clone(),
             wholes: self.wholes.clone(),
             held: self.held.clone(),
             summaries: self.summaries.clone(),
@@ -138,6 +149,11 @@ impl<'a> Drawing<'a> {
             (MOST_WHOLE_PIXELS / 2 / width as usize).max(BAND_TO_OVERLAP * self.compiled.overlap);
         let is_large = area([width, height]) > MOST_WHOLE_PIXELS && graph.setup.optimizations.bands;
         (self.frame, self.band) = (frame, is_large.then_some(rows.div_ceil(TILE_HEIGHT)));
+        for (index, plane) in graph.planes.iter().enumerate() {
+            if let Some(version) = plane.version(frame.moment) {
+                self.layouts[index] = self.layout(index, version);
+            }
+        }
         for index in 0..graph.result() {
             let version = graph.planes[index].version_at[frame.moment];
             if version.is_some() && self.held[index] != version && self.is_whole(index) {
@@ -216,9 +232,9 @@ impl<'a> Drawing<'a> {
         }
     }
 
-    fn layout(&self, index: usize) -> Layout {
+    fn layout(&self, index: usize, version: &Version) -> Layout {
         let (graph, source) = (self.graph, self.source());
-        let (plane, version) = (&graph.planes[index], self.version(index));
+        let plane = &graph.planes[index];
         let (size, inset) = match plane.kind {
             Kind::Given(Given::Aux) => (source.aux.as_ref().map_or([1, 1], Texels::size), 0),
             _ if plane.is_on_canvas(version) => {
@@ -268,7 +284,7 @@ impl<'a> Drawing<'a> {
             self.summaries[index] = self.alphas(inputs[0]).summary(graph.needs_haze(index));
             return Ok(());
         }
-        let layout = self.layout(index);
+        let layout = self.layouts[index];
         let mut whole = Arc::get_mut(&mut self.wholes[index])
             .map(std::mem::take)
             .unwrap_or_default();
@@ -306,7 +322,10 @@ impl<'a> Drawing<'a> {
                     .map(|()| std::mem::take(&mut bench.planes[index]))
             })?;
         }
-        self.wholes[index] = Arc::new(whole);
+        match Arc::get_mut(&mut self.wholes[index]) {
+            Some(own) => *own = whole,
+            None => self.wholes[index] = Arc::new(whole),
+        }
         Ok(())
     }
 
@@ -317,6 +336,7 @@ impl<'a> Drawing<'a> {
             planes: (0..count).map(|_| Plane::default()).collect(),
             machines: (0..count).map(|_| Machine::default()).collect(),
             uniforms: vec![Vec::new(); count],
+            ..Bench::default()
         });
         let result = work(&mut bench);
         lock(&self.benches).push(bench);
@@ -331,29 +351,24 @@ impl<'a> Drawing<'a> {
         rows: Range<usize>,
         mut picture: Option<&mut PictureRows>,
     ) -> Result<()> {
-        let mut wanted: Vec<Option<Range<usize>>> = vec![None; last + 1];
-        wanted[last] = Some(rows);
+        bench.wanted.clear();
+        bench.wanted.resize(last, None);
+        bench.wanted.push(Some(rows));
         for index in (0..=last).rev() {
-            if let Some(rows) = wanted[index].clone() {
-                self.begin(bench, index, rows, &mut wanted);
+            if let Some(rows) = bench.wanted[index].clone() {
+                self.begin(bench, index, rows);
             }
         }
-        for (index, rows) in wanted.into_iter().enumerate() {
-            if let Some(rows) = rows {
+        for index in 0..=last {
+            if let Some(rows) = bench.wanted[index].take() {
                 self.draw_rows(bench, index, rows, picture.take_if(|_| index == last))?;
             }
         }
         Ok(())
     }
 
-    /// Readies a plane's machine for some rows, and adds the rows that it will read to `wanted`.
-    fn begin(
-        &self,
-        bench: &mut Bench,
-        index: usize,
-        rows: Range<usize>,
-        wanted: &mut [Option<Range<usize>>],
-    ) {
+    /// Readies a plane's machine for some rows, and adds the rows that it will read to those wanted.
+    fn begin(&self, bench: &mut Bench, index: usize, rows: Range<usize>) {
         let (plane, version) = (&self.graph.planes[index], self.version(index));
         let (Some(program), Some(stage)) = (
             self.compiled.planes[index].programs.get(version.pass),
@@ -366,12 +381,17 @@ impl<'a> Drawing<'a> {
             .map_or(AlphaSummary::SOLID, |summary| self.summaries[summary]);
         let info = self.graph.frame_info(index, version, self.source(), alpha);
         let parameters = self.graph.stages[stage].parameters.at(version.moment);
-        bench.uniforms[index] =
-            [bytemuck::cast_slice(bytemuck::bytes_of(&info)), parameters].concat();
-        let machine = &mut bench.machines[index];
+        let (machine, uniforms, wanted) = (
+            &mut bench.machines[index],
+            &mut bench.uniforms[index],
+            &mut bench.wanted,
+        );
+        uniforms.clear();
+        uniforms.extend_from_slice(bytemuck::cast_slice(bytemuck::bytes_of(&info)));
+        uniforms.extend_from_slice(parameters);
         machine.begin(
             program,
-            &self.context(index, &bench.planes, &bench.uniforms[index]),
+            &self.context(index, &bench.planes, uniforms),
             rows.clone(),
         );
         let reads = version.inputs.iter().enumerate();
@@ -391,7 +411,7 @@ impl<'a> Drawing<'a> {
         let lookups = &self.compiled.lookups[plane.stage.unwrap_or(0)];
         // The lookups are input 0, and also fill the places of the inputs that turned out to be unused.
         let count = reads.last().map_or(0, |read| usize::from(read.index)) + 1;
-        let mut inputs = vec![
+        let mut inputs: SmallVec<_> = smallvec![
             Binding {
                 layout: lookups.layout,
                 shift: 0,
@@ -401,7 +421,7 @@ impl<'a> Drawing<'a> {
         ];
         for (read, &input) in reads.iter().zip(&version.inputs) {
             inputs[usize::from(read.index)] = Binding {
-                layout: self.layout(input),
+                layout: self.layouts[input],
                 shift: if self.graph.planes[input].is_on_canvas(self.version(input)) {
                     self.inset(index)
                 } else {
@@ -418,7 +438,7 @@ impl<'a> Drawing<'a> {
             vectors: self.compiled.vectors,
             inputs,
             uniforms,
-            layout: self.layout(index),
+            layout: self.layouts[index],
         }
     }
 
@@ -438,12 +458,12 @@ impl<'a> Drawing<'a> {
             unreachable!("the plane is one of these")
         };
         if picture.is_none() {
-            target.prepare(self.layout(index), rows.clone());
+            target.prepare(self.layouts[index], rows.clone());
         }
         if let Kind::Given(given) = plane.kind {
             match self.source().given(given) {
                 Some(texels) => convert::load(vectors, texels, target),
-                None => target.clear_all_but(&TileSet::new(1, rows)),
+                None => target.occupy(&TileSet::new(target.layout.tiles()[0], rows)),
             }
             return Ok(());
         }
@@ -452,10 +472,8 @@ impl<'a> Drawing<'a> {
             &mut bench.machines[index],
         );
         let context = self.context(index, earlier, &bench.uniforms[index]);
-        let ([columns, own_rows], mut tiles) = (
-            machine.lines(),
-            TileSet::new(context.layout.tiles()[0], rows),
-        );
+        let ([columns, own_rows], tiles) = (machine.lines(), &mut bench.tiles);
+        tiles.reset(context.layout.tiles()[0], rows);
         match &program.clear_when {
             None => own_rows.for_each(|row| tiles.insert_all(columns.clone(), row)),
             Some(reads) => {
@@ -469,9 +487,10 @@ impl<'a> Drawing<'a> {
             }
         }
         if picture.is_none() {
-            target.clear_all_but(&tiles);
+            target.occupy(tiles);
         }
-        for batch in tiles.corners().chunks(BATCH) {
+        tiles.list(&mut bench.corners);
+        for batch in bench.corners.chunks(BATCH) {
             machine
                 .run(program, &context, batch)
                 .map_err(|Endless(step, span)| {

@@ -14,12 +14,17 @@ pub struct TileSet {
 
 impl TileSet {
     pub fn new(columns: usize, rows: Range<usize>) -> Self {
-        let words_per_row = columns.div_ceil(64).max(1);
-        Self {
-            bits: vec![0; words_per_row * rows.len()],
-            words_per_row,
-            rows,
-        }
+        let mut set = Self::default();
+        set.reset(columns, rows);
+        set
+    }
+
+    /// Makes it a new and empty set, in the memory that it has.
+    pub fn reset(&mut self, columns: usize, rows: Range<usize>) {
+        self.words_per_row = columns.div_ceil(64).max(1);
+        self.bits.clear();
+        self.bits.resize(self.words_per_row * rows.len(), 0);
+        self.rows = rows;
     }
 
     #[inline(always)]
@@ -33,13 +38,12 @@ impl TileSet {
     }
 
     #[inline(always)]
-    pub fn set(&mut self, [x, y]: Corner, is_in: bool) {
+    pub fn remove(&mut self, [x, y]: Corner) {
         let (column, row) = (
             x as usize / TILE_WIDTH,
             y as usize / TILE_HEIGHT - self.rows.start,
         );
-        let word = &mut self.bits[row * self.words_per_row + column / 64];
-        *word = *word & !(1 << (column % 64)) | u64::from(is_in) << (column % 64);
+        self.bits[row * self.words_per_row + column / 64] &= !(1 << (column % 64));
     }
 
     pub fn insert_all(&mut self, columns: Range<usize>, row: usize) {
@@ -104,14 +108,11 @@ impl TileSet {
         }
     }
 
-    /// Gives the tiles that were removed. `kept` has the same rows.
-    pub fn remove_all_but(&mut self, kept: &Self) -> Vec<Corner> {
-        let mut removed = Vec::new();
-        for (index, kept) in kept.bits.iter().enumerate() {
-            self.add_corners(index, self.bits[index] & !kept, &mut removed);
-            self.bits[index] &= kept;
-        }
-        removed
+    /// Becomes `other`, which has the same rows, and gives each tile that is lost by that to `lose`.
+    #[inline(always)]
+    pub fn replace(&mut self, other: &Self, mut lose: impl FnMut(Corner)) {
+        self.visit(|index| self.bits[index] & !other.bits[index], &mut lose);
+        self.bits.copy_from_slice(&other.bits);
     }
 
     pub fn copy_rows(&mut self, band: &Self) {
@@ -119,31 +120,24 @@ impl TileSet {
             .copy_from_slice(&band.bits);
     }
 
-    /// Row by row.
-    pub fn corners(&self) -> Vec<Corner> {
-        let mut corners = Vec::with_capacity(
-            self.bits
-                .iter()
-                .map(|word| word.count_ones() as usize)
-                .sum(),
-        );
-        for (index, &word) in self.bits.iter().enumerate() {
-            self.add_corners(index, word, &mut corners);
-        }
-        corners
+    /// Puts its tiles in `corners`, row by row, in place of what that held.
+    pub fn list(&self, corners: &mut Vec<Corner>) {
+        corners.clear();
+        self.visit(|index| self.bits[index], |corner| corners.push(corner));
     }
 
-    /// Adds the tiles that have `bits` in the word at `index`.
+    /// Visits the tiles whose bits `word` gives for the word at each index.
     #[inline(always)]
-    fn add_corners(&self, index: usize, mut bits: u64, corners: &mut Vec<Corner>) {
-        if bits != 0 {
-            let (index, words) = (index as u32, self.words_per_row as u32);
-            let top = (self.rows.start as u32 + index / words) * TILE_HEIGHT as u32;
-            corners.extend((0..bits.count_ones()).map(|_| {
-                let column = index % words * 64 + bits.trailing_zeros();
-                bits &= bits - 1;
-                [(column * TILE_WIDTH as u32) as i32, top as i32]
-            }));
+    fn visit(&self, word: impl Fn(usize) -> u64, mut visit: impl FnMut(Corner)) {
+        for (place, row) in self.rows().enumerate() {
+            for across in 0..self.words_per_row {
+                let mut bits = word(place * self.words_per_row + across);
+                while bits != 0 {
+                    let column = across * 64 + bits.trailing_zeros() as usize;
+                    bits &= bits - 1;
+                    visit([(column * TILE_WIDTH) as i32, (row * TILE_HEIGHT) as i32]);
+                }
+            }
         }
     }
 }

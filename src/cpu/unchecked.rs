@@ -23,7 +23,12 @@ enum Width {
 impl Vectors {
     pub fn detect(may_be_wide: bool) -> Self {
         #[cfg(target_arch = "x86_64")]
-        if may_be_wide && is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") {
+        if may_be_wide
+            && is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt")
+        {
             let has_avx512 = is_x86_feature_detected!("avx512f")
                 && is_x86_feature_detected!("avx512dq")
                 && is_x86_feature_detected!("avx512bw")
@@ -43,12 +48,12 @@ impl Vectors {
     #[inline(always)]
     pub fn run<T>(self, work: impl FnOnce(Self) -> T) -> T {
         #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx2,bmi1")]
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
         fn avx2<T>(work: impl FnOnce(Vectors) -> T) -> T {
             work(Vectors(Width::Avx2))
         }
         #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx2,bmi1,avx512f,avx512dq,avx512bw,avx512vl")]
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,avx512f,avx512dq,avx512bw,avx512vl")]
         fn avx512<T>(work: impl FnOnce(Vectors) -> T) -> T {
             work(Vectors(Width::Avx512))
         }
@@ -70,12 +75,12 @@ impl Vectors {
     /// Like [`Vectors::run`], with the choice of a width made once for many calls.
     pub fn routine<K: Kernel>(self) -> Routine {
         #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx2,bmi1")]
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
         fn avx2<K: Kernel>(file: File, spreads: &Spreads, registers: &[Register], active: u32) {
             K::run(file, spreads, registers, active)
         }
         #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx2,bmi1,avx512f,avx512dq,avx512bw,avx512vl")]
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,avx512f,avx512dq,avx512bw,avx512vl")]
         fn avx512<K: Kernel>(file: File, spreads: &Spreads, registers: &[Register], active: u32) {
             K::run(file, spreads, registers, active)
         }
