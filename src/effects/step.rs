@@ -62,9 +62,7 @@ impl Step {
     }
 
     pub fn at(&self, time: f32) -> Values<'_> {
-        Values::new(&self.effect.params, |name| {
-            Some(self.values.get(name)?.at(time))
-        })
+        Values::new(&self.effect.params, &self.values, time)
     }
 
     /// The globs of the materials that it is limited to.

@@ -1,14 +1,19 @@
 //! An effect's parameters at one moment, and their bytes in a uniform buffer.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 
 use super::param::{Kind, Param, Value};
+use crate::keyframe::Keyed;
 use crate::pixels::Color;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Values<'a> {
     params: &'a [Param],
-    values: Vec<Option<Value>>,
+    set: &'a BTreeMap<String, Keyed<Value>>,
+    /// The keyframed ones among those that are set, at this moment.
+    moving: Vec<(&'a str, Value)>,
 }
 
 /// Something that a parameter looks up in a texture.
@@ -22,24 +27,33 @@ pub enum Lookup {
 
 impl<'a> Values<'a> {
     /// Takes each parameter's default where `set` gives nothing.
-    pub fn new(params: &'a [Param], set: impl Fn(&str) -> Option<Value>) -> Self {
-        let values = params
+    pub fn new(params: &'a [Param], set: &'a BTreeMap<String, Keyed<Value>>, time: f32) -> Self {
+        let moving = set
             .iter()
-            .map(|param| set(&param.name).or_else(|| param.default.clone()));
+            .filter(|(_, value)| matches!(value, Keyed::Moving { .. }));
         Self {
             params,
-            values: values.collect(),
+            set,
+            moving: moving
+                .map(|(name, value)| (&**name, value.at(time)))
+                .collect(),
+        }
+    }
+
+    fn of(&self, param: &'a Param) -> Option<&Value> {
+        match self.set.get(&param.name) {
+            None => param.default.as_ref(),
+            Some(Keyed::Fixed(value)) => Some(value),
+            Some(_) => Some(&self.moving.iter().find(|(name, _)| *name == param.name)?.1),
         }
     }
 
     fn each(&self) -> impl Iterator<Item = (&Param, Option<&Value>)> {
-        self.params
-            .iter()
-            .zip(self.values.iter().map(Option::as_ref))
+        self.params.iter().map(|param| (param, self.of(param)))
     }
 
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.each().find(|(param, _)| param.name == name)?.1
+        self.of(self.params.iter().find(|param| param.name == name)?)
     }
 
     pub fn number(&self, name: &str) -> f32 {
