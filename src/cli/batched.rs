@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::files::lock;
 
 /// The longest that a line waits.
-const DELAY: Duration = Duration::from_millis(25);
+pub const DELAY: Duration = Duration::from_millis(25);
 
 #[derive(Clone)]
 pub struct Batched(Arc<Mutex<Pending>>);

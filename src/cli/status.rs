@@ -27,5 +27,7 @@ pub fn exit_when_stdin_closes(status: Status) {
 
 fn exit(status: Status) {
     crate::files::halt_writes();
+    // Lines that wait are left to their own thread, since writing them here would hang on a pipe that nobody reads.
+    std::thread::sleep(2 * super::batched::DELAY);
     std::process::exit(status as i32);
 }
