@@ -1,13 +1,12 @@
 """What each feature and each interface costs, and how the time grows with the work."""
 
 import json
-import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from . import checks
-from .measure import REPOSITORY, Job, Run, Side, timed
+from . import checks, vite
+from .measure import Job, Run, Side, timed
 from .project import Project
 from .workload import Workload
 
@@ -92,30 +91,30 @@ def library(workload: Workload) -> Job:
     return Job("The outlined atlas from a build script", side, plain(workload), "time")
 
 
-def vite(workload: Workload) -> Job:
-    """`npm ci --prefix tests/clients` installs Vite."""
-    program = REPOSITORY / "tests/clients/node_modules/.bin/vite"
+def through_vite(workload: Workload, label: str, manner: Callable[[Project, Path], Run]) -> Side:
     project = Project(workload.fxbake, workload.sprites, f"{ATLAS}\n{OUTLINE}\nindex = true")
-    plugin = json.dumps((REPOSITORY / "tools/npm/vite.js").as_uri())
+    return Side(label, partial(manner, project), plain(workload).check, vite.missing())
 
-    def run(folder: Path) -> Run:
-        project.check_out(folder)
-        config = f"import fxbake from {plugin};\nexport default {{ plugins: [fxbake()] }};"
-        (folder / "vite.config.mjs").write_text(config, "utf-8")
-        (folder / "main.js").write_text('import * as a from "virtual:fxbake"; alert(a);', "utf-8")
-        (folder / "index.html").write_text('<script type="module" src="main.js"></script>', "utf-8")
-        return timed("env", f"FXBAKE_PROGRAM={workload.fxbake}", program, "build", folder)
 
-    missing = () if program.exists() and shutil.which("node") else (program.name,)
-    side = Side("`vite build`", run, plain(workload).check, missing)
+def vite_build(workload: Workload) -> Job:
+    side = through_vite(workload, "`vite build`", vite.build)
     return Job("The outlined atlas through Vite", side, plain(workload), "time")
+
+
+def vite_save(workload: Workload) -> Job:
+    side = through_vite(workload, "`vite`", vite.saved)
+    return Job("One sprite saved under Vite, until pages are told", side, save(workload), "time")
+
+
+def save(workload: Workload) -> Side:
+    project = Project(workload.fxbake, workload.sprites, f"{ATLAS}\n{OUTLINE}")
+    return Side("fxbake, a save", project.watched, plain(workload).check)
 
 
 def workbench(workload: Workload) -> Job:
     project = Project(workload.fxbake, workload.sprites, f"{ATLAS}\n{OUTLINE}")
     side = Side("the workbench", project.previewed, plain(workload).check)
-    save = Side("fxbake, a save", project.watched, plain(workload).check)
-    return Job("One sprite's preview in the workbench", side, save, "time")
+    return Job("One sprite's preview in the workbench", side, save(workload), "time")
 
 
 JOBS: dict[str, Callable[[Workload], Job]] = {
@@ -125,6 +124,7 @@ JOBS: dict[str, Callable[[Workload], Job]] = {
     "growth-rotated": partial(growth, "One rotated page", "max_size = 4096\nrotate = true"),
     "large-normals": large_normals,
     "library": library,
-    "vite": vite,
+    "vite": vite_build,
+    "vite-save": vite_save,
     "workbench": workbench,
 }

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -65,29 +65,18 @@ class Project:
     def watching(self, folder: Path, *options: str) -> Iterator[tuple[int, IO[bytes], Path]]:
         """The id and the events of a running `watch`, and a sprite of middling size."""
         self.check_out(folder)
-        sprites = sorted((folder / "input").iterdir(), key=lambda path: (path.stat().st_size, path))
-        with subprocess.Popen(
-            [*self.command("watch", folder), *options],
-            env=ENVIRONMENT,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        ) as watch:
-            watchdog = threading.Timer(WATCH_LIMIT_SECONDS, watch.kill)
-            watchdog.start()
-            try:
-                assert watch.stdout
-                yield watch.pid, watch.stdout, sprites[len(sprites) // 2]
-            finally:
-                watchdog.cancel()
-                watch.kill()
+        with running(*self.command("watch", folder), *options) as (process, events):
+            yield process, events, middling_sprite(folder)
 
     def watched(self, folder: Path) -> Run:
         """The time from saving a sprite to the end of the build that follows."""
         with self.watching(folder) as (process, events, sprite):
             adapter = next_bake(events)["adapter"]
-            waits = [time_save(sprite, events) for _ in range(SAVES)]
-            return Run(median(waits), peak_bytes(process), adapter=adapter)
+
+            def wait() -> None:
+                expect(next_bake(events)["baked"] == 1, "one save baked several inputs")
+
+            return Run(time_saves(sprite, wait), peak_bytes(process), adapter=adapter)
 
     def previewed(self, folder: Path) -> Run:
         """The time that the workbench takes to bake one sprite of the target `a` and send it."""
@@ -105,6 +94,31 @@ class Project:
             return Run(median(waits), peak_bytes(process))
 
 
+@contextmanager
+def running(*command: str | Path) -> Iterator[tuple[int, IO[bytes]]]:
+    """The id and the output of a program that runs until it is stopped."""
+    with subprocess.Popen(
+        command,
+        env=ENVIRONMENT,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    ) as program:
+        watchdog = threading.Timer(WATCH_LIMIT_SECONDS, program.kill)
+        watchdog.start()
+        try:
+            assert program.stdout
+            yield program.pid, program.stdout
+        finally:
+            watchdog.cancel()
+            program.kill()
+
+
+def middling_sprite(folder: Path) -> Path:
+    sprites = sorted((folder / "input").iterdir(), key=lambda path: (path.stat().st_size, path))
+    return sprites[len(sprites) // 2]
+
+
 def next_bake(events: IO[bytes]) -> dict[str, Any]:
     for line in events:
         event: dict[str, Any] = json.loads(line)
@@ -114,13 +128,18 @@ def next_bake(events: IO[bytes]) -> dict[str, Any]:
     raise JobError("watch ended before it had baked")
 
 
-def time_save(sprite: Path, events: IO[bytes]) -> float:
+def time_saves(sprite: Path, wait: Callable[[], None]) -> float:
+    """The median time from saving `sprite` until `wait` returns."""
+    return median(time_save(sprite, wait) for _ in range(SAVES))
+
+
+def time_save(sprite: Path, wait: Callable[[], None]) -> float:
     edited = Image.fromarray(variation(read_pixels(sprite), 1))
     # An artist's saves do not follow each other at once.
     time.sleep(0.5)
     edited.save(sprite)
     start = time.perf_counter()
-    expect(next_bake(events)["baked"] == 1, "one save baked several inputs")
+    wait()
     return time.perf_counter() - start
 
 
