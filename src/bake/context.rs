@@ -14,12 +14,14 @@ use super::report::{Event, OnEvent};
 use super::survey::keys;
 use crate::cache::{Shared, Store};
 use crate::diagnostic::{Result, contain_panic};
-use crate::files::{Digest, Files, lock};
+use crate::files::{Digest, Files, Memo, lock};
 use crate::manifest::paths::Disk;
 
 pub struct Context<'a> {
     pub files: &'a Files,
     pub store: &'a Store<'a>,
+    /// What [`Context::remember`] has found.
+    findings: &'a Memo,
     pub shared: Option<&'a Shared>,
     /// Where slow encoders run, if the build must not wait for them.
     pub background: Option<&'a Background>,
@@ -37,10 +39,16 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(files: &'a Files, store: &'a Store<'a>, on_event: OnEvent<'a>) -> Self {
+    pub fn new(
+        files: &'a Files,
+        store: &'a Store<'a>,
+        findings: &'a Memo,
+        on_event: OnEvent<'a>,
+    ) -> Self {
         Self {
             files,
             store,
+            findings,
             shared: None,
             background: None,
             writes_drafts: false,
@@ -107,7 +115,7 @@ impl<'a> Context<'a> {
             .inspect(|shared| shared.download(keys, self.store));
     }
 
-    /// Runs `find` on a file's bytes. The result is cached under `what` and the file's digest, so an unchanged file is not read.
+    /// Runs `find` on a file's bytes. The result is kept under `what` and the path, so an unchanged file is not read again.
     pub fn remember<T: Serialize + DeserializeOwned>(
         &self,
         what: &str,
@@ -115,20 +123,18 @@ impl<'a> Context<'a> {
         digest: Digest,
         find: impl Fn(&[u8]) -> Result<T>,
     ) -> Result<T> {
-        let key = |digest: Digest| keys::key(&[what.as_bytes(), path.as_bytes(), &digest.0]);
-        if let Some(known) = self
-            .recall(key(digest))
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
-        {
+        let (question, version) = ([what, "\0", path].concat(), |digest: Digest| {
+            keys::key(&[&digest.0])
+        });
+        let known = self.findings.get(&question, version(digest));
+        if let Some(known) = known.and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
             return Ok(known);
         }
         let contents = self.files.read(path)?;
         let found = contain_panic("cannot read it", || find(&contents.bytes))?;
-        self.keep(
-            key(contents.digest),
-            &serde_json::to_vec(&found).expect("names are plain data"),
-            &[],
-        );
+        let answer = serde_json::to_vec(&found).expect("names are plain data");
+        self.findings
+            .keep(&question, version(contents.digest), &answer);
         Ok(found)
     }
 

@@ -1,6 +1,6 @@
 //! The events that a build sends while it runs, and the report that it returns.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -111,8 +111,8 @@ pub struct Report {
     pub(crate) index: Vec<(String, Digest)>,
     /// What a check found out of date.
     pub(crate) outdated: Vec<String>,
-    /// Every path that was read, listed or found missing, relative to the manifest.
-    pub(crate) dependencies: Vec<String>,
+    /// Every path that was read, listed or found missing, relative to the manifest. They are in no order, and repeat.
+    pub(crate) dependencies: Vec<Box<str>>,
     /// The paths and digests of the records, and of foreign files that block outputs. A watcher builds again if one changes.
     pub(crate) guarded: Vec<(String, Option<Digest>)>,
 }
@@ -213,8 +213,9 @@ impl Report {
 
     /// The absolute path of every file and folder that was read, listed or found missing.
     pub fn dependencies(&self) -> impl Iterator<Item = PathBuf> {
-        self.dependencies
-            .iter()
+        let paths = BTreeSet::from_iter(self.dependencies.iter().map(|path| &**path));
+        paths
+            .into_iter()
             .map(|path| self.root.join(path).components().collect())
     }
 

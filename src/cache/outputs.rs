@@ -70,7 +70,7 @@ impl<'a> Outputs<'a> {
 
     pub(super) fn is_source(&self, path: &str) -> bool {
         self.sources
-            .get_or_init(|| self.files.sources().into_iter().collect())
+            .get_or_init(|| self.files.sources())
             .contains(path)
     }
 

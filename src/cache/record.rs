@@ -26,10 +26,17 @@ pub(super) struct Header {
 }
 
 /// Every fact that decides a result, apart from the contents of files. Keys and explanations both come from it.
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Method {
+    /// A digest of the facts.
     pub id: Digest,
     pub facts: BTreeMap<String, String>,
+}
+
+impl PartialEq for Method {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
 }
 
 impl Method {
@@ -280,14 +287,15 @@ impl Parsed {
     pub fn new(bytes: &[u8]) -> Self {
         let mut parsed = Self::default();
         let mut methods = HashMap::new();
-        let text = String::from_utf8_lossy(bytes);
+        // The strict check is much the quicker.
+        let text =
+            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
         let lines = text
             .trim_start_matches('\u{feff}')
-            .par_lines()
+            .lines()
             .filter(|line| !line.is_empty());
-        let lines = lines.filter_map(|line| serde_json::from_str::<Line>(line).ok());
-        let lines: Vec<_> = lines.map(|line| (line.is_intact(), line)).collect();
-        for (is_intact, line) in lines {
+        for line in lines.filter_map(|line| serde_json::from_str::<Line>(line).ok()) {
+            let is_intact = line.is_intact();
             match line {
                 Line::FxbakeRecord(header) => parsed.header = Some(header),
                 Line::Method(id, facts) => {

@@ -28,6 +28,8 @@ pub struct State {
 impl State {
     /// The file that maps each source's size and times to its content hash, so that an unchanged source is not read again.
     pub const STAMPS: &str = "stamps";
+    /// The file that holds what was found in sources, such as the names of a model's clips, for the same reason.
+    pub const FINDINGS: &str = "findings";
     /// The file that holds the secret in the workbench's address.
     pub const SECRET: &str = "secret";
 
@@ -161,7 +163,14 @@ fn is_state_file(name: &str) -> bool {
         .rsplit_once('-')
         .unwrap_or_default();
     let is_digest = id.len() == 16 && id.bytes().all(|digit| digit.is_ascii_hexdigit());
-    [State::STAMPS, State::SECRET, CACHE_SIZE, CACHE_FOLDER].contains(&name)
+    [
+        State::STAMPS,
+        State::FINDINGS,
+        State::SECRET,
+        CACHE_SIZE,
+        CACHE_FOLDER,
+    ]
+    .contains(&name)
         || (is_digest
             && ["record-", "shared", ".fxbake"]
                 .iter()

@@ -47,6 +47,14 @@ impl Effect {
         )
     }
 
+    /// Starts to read, on other threads, each built-in effect whose name is somewhere in `manifest`. Reading one takes
+    /// longer than reading the manifest does.
+    pub fn read_ahead(manifest: &str) {
+        for name in Self::built_in_names().filter(|name| manifest.contains(name)) {
+            rayon::spawn(move || _ = Self::built_in(name));
+        }
+    }
+
     /// One of fxbake's own shaders, which the tests have checked.
     pub fn own(name: &str, text: &str, behaviour: Behaviour) -> Arc<Self> {
         // Git may have changed the line ends, and keys must not depend on that.

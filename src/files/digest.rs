@@ -46,23 +46,34 @@ impl Digest {
 
     /// Differs whenever the parts do, even if they join into the same bytes.
     pub fn of_parts(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        Self::hash_parts(blake3::Hasher::new(), parts)
+    }
+
+    /// A digest of this one and `parts`. It takes less hashing than [`Digest::of_parts`] of them all.
+    pub fn and(self, parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        Self::hash_parts(blake3::Hasher::new_keyed(&self.0), parts)
+    }
+
+    fn hash_parts(
+        mut hasher: blake3::Hasher,
+        parts: impl IntoIterator<Item = impl AsRef<[u8]>>,
+    ) -> Self {
         // BLAKE3 is several times as fast when it is given kilobytes at once.
         let mut joined = Vec::with_capacity(256);
-        let mut hasher = None::<blake3::Hasher>;
         for part in parts {
             let part = part.as_ref();
             joined.extend((part.len() as u64).to_le_bytes());
             if part.len() < LARGE_PART_BYTES {
                 joined.extend_from_slice(part);
+                if joined.len() >= LARGE_PART_BYTES {
+                    hasher.update(joined.drain(..LARGE_PART_BYTES).as_slice());
+                }
             } else {
-                hasher.get_or_insert_default().update(&joined).update(part);
+                hasher.update(&joined).update(part);
                 joined.clear();
             }
         }
-        match &mut hasher {
-            Some(hasher) => Self(hasher.update(&joined).finalize().into()),
-            None => Self::of(joined),
-        }
+        Self(hasher.update(&joined).finalize().into())
     }
 
     /// A file's digest. A text file's leaves out its byte order mark and its kind of line end.
@@ -83,7 +94,17 @@ impl Digest {
     }
 
     pub fn parse(hex: &str) -> Option<Self> {
-        Some(Self(blake3::Hash::from_hex(hex).ok()?.into()))
+        // A record holds thousands, and `blake3`'s own branches on every digit.
+        let digits: &[u8; 2 * Self::BYTES] = hex.as_bytes().try_into().ok()?;
+        let is_hex = digits
+            .iter()
+            .fold(true, |all, digit| all & digit.is_ascii_hexdigit());
+        let value = |at: usize| (digits[at] & 15) + (digits[at] >> 6) * 9;
+        is_hex.then(|| {
+            Self(std::array::from_fn(|at| {
+                value(2 * at) << 4 | value(2 * at + 1)
+            }))
+        })
     }
 
     /// Enough digits to tell apart the few things of one folder.
@@ -134,6 +155,17 @@ mod tests {
         let same = |path| Digest::of_file(path, b"a\r\nb\r\n") == Digest::of_file(path, b"a\nb\n");
         assert!(same("rock.GLTF") && same("a/b.json") && same(crate::files::RECORD_NAME));
         assert!(!same("rock.bin") && !same("a.json/b.png"));
+    }
+
+    #[test]
+    fn a_digest_is_parsed_as_blake3_parses_it() {
+        for byte in 0..128 {
+            let mut hex = Digest::of([byte]).to_string().into_bytes();
+            hex[usize::from(byte) % 64] = byte;
+            let expected = blake3::Hash::from_hex(&hex).map(|hash| Digest(hash.into()));
+            assert_eq!(Digest::parse(str::from_utf8(&hex).unwrap()), expected.ok());
+        }
+        assert_eq!(Digest::parse("00"), None);
     }
 
     #[test]

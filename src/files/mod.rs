@@ -2,11 +2,12 @@
 
 mod busy;
 mod digest;
+mod memo;
 mod mutex;
 mod replace;
 mod stamps;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -15,9 +16,9 @@ use std::time::SystemTime;
 
 pub use busy::{is_being_written, patiently, was_written_within};
 pub use digest::Digest;
+pub use memo::Memo;
 pub use mutex::lock;
 pub use replace::{halt_writes, replace_files, temporary_paths};
-pub use stamps::Stamps;
 
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::limits;
@@ -35,9 +36,10 @@ const LARGEST_HELD_BYTES: usize = 64 << 10;
 /// The project's files as one build sees them. Paths are relative to the manifest, with `/`.
 pub struct Files {
     root: PathBuf,
-    stamps: Arc<Stamps>,
-    /// For each path, its distinct sights in order.
-    seen: Mutex<HashMap<String, Vec<Sight>>>,
+    /// The digest of the file at each path, for as long as its stamp stays the same.
+    stamps: Arc<Memo>,
+    /// In no order, and with repeats.
+    seen: Mutex<Vec<(Box<str>, Sight)>>,
     held: Mutex<Held>,
 }
 
@@ -45,7 +47,7 @@ pub struct Files {
 #[derive(Default)]
 struct Held {
     /// By path, each with the id of its stamp.
-    files: HashMap<String, (Digest, Contents)>,
+    files: HashMap<String, (Digest, Loaded)>,
     bytes: usize,
 }
 
@@ -67,12 +69,24 @@ pub struct Contents {
     pub digest: Digest,
 }
 
+/// The same before the bytes are copied to be shared.
+type Loaded = (Vec<u8>, Digest);
+
+impl From<Loaded> for Contents {
+    fn from((bytes, digest): Loaded) -> Self {
+        Self {
+            bytes: bytes.into(),
+            digest,
+        }
+    }
+}
+
 impl Files {
     pub fn new(root: &Path) -> Self {
         Self::with_stamps(root, Arc::default())
     }
 
-    pub fn with_stamps(root: &Path, stamps: Arc<Stamps>) -> Self {
+    pub fn with_stamps(root: &Path, stamps: Arc<Memo>) -> Self {
         Self {
             root: root.to_owned(),
             stamps,
@@ -89,8 +103,7 @@ impl Files {
     /// A text file without its byte order mark, with `\n` line ends.
     pub fn read_text(&self, path: &str) -> Result<Arc<str>> {
         let read = || {
-            let contents = self.load(path, self.look_at(path)?.0)?;
-            String::from_utf8(contents.bytes.to_vec())
+            String::from_utf8(self.load(path, self.look_at(path)?.0)?.0)
                 .map_err(|error| Diagnostic::new(format!("the file is not UTF-8 text: {error}")))
         };
         let text = read().map_err(|error| error.in_file(path))?;
@@ -101,13 +114,17 @@ impl Files {
     /// A picture, a model or a model's side file.
     pub fn read(&self, path: &str) -> Result<Contents> {
         let read = || self.load(path, self.look_at_asset(path)?);
-        read().map_err(|error| error.in_file(path))
+        read()
+            .map(Contents::from)
+            .map_err(|error| error.in_file(path))
     }
 
     /// As [`Files::read`], for a file that may be empty.
     pub fn read_any(&self, path: &str) -> Result<Contents> {
         let read = || self.load(path, self.look_at(path)?.0);
-        read().map_err(|error| error.in_file(path))
+        read()
+            .map(Contents::from)
+            .map_err(|error| error.in_file(path))
     }
 
     /// The digest that [`Files::read`] would give, without reading a file that is known to be unchanged.
@@ -123,14 +140,14 @@ impl Files {
     }
 
     fn find_digest(&self, path: &str, stamp: Stamp) -> Result<Digest> {
-        let Some(digest) = self.stamps.digest(path, stamp) else {
-            let contents = self.load(path, stamp)?;
-            let (digest, length, mut held) =
-                (contents.digest, contents.bytes.len(), lock(&self.held));
+        let Some(digest) = self.known_digest(path, stamp) else {
+            let (bytes, digest) = self.load(path, stamp)?;
+            let (length, mut held) = (bytes.len(), lock(&self.held));
             // A file that was saved just now is read again, by when its stamp can probably be trusted.
             if stamp.is_trusted && length <= LARGEST_HELD_BYTES && held.bytes < MOST_HELD_BYTES {
                 held.bytes += length;
-                held.files.insert(path.to_owned(), (stamp.id, contents));
+                held.files
+                    .insert(path.to_owned(), (stamp.id, (bytes, digest)));
             }
             return Ok(digest);
         };
@@ -145,11 +162,11 @@ impl Files {
             .ok()
             .filter(Metadata::is_file)?;
         let stamp = Stamp::of(&place, &metadata);
-        self.stamps.digest(path, stamp).or_else(|| {
+        self.known_digest(path, stamp).or_else(|| {
             let bytes = patiently(|| fs::read(&place)).ok()?;
             let digest = Digest::of_file(path, &bytes);
             if !bytes.starts_with(LFS_POINTER) {
-                self.stamps.keep(path, stamp, digest);
+                self.keep_digest(path, stamp, digest);
             }
             Some(digest)
         })
@@ -159,8 +176,7 @@ impl Files {
     pub fn note_written(&self, path: &str, time: Option<SystemTime>, digest: Digest) {
         let place = self.root.join(path);
         if let Some((time, metadata)) = time.zip(fs::symlink_metadata(&place).ok()) {
-            self.stamps
-                .keep(path, Stamp::of_backdated(&place, &metadata, time), digest);
+            self.keep_digest(path, Stamp::of_backdated(&place, &metadata, time), digest);
         }
     }
 
@@ -176,31 +192,28 @@ impl Files {
         self.see(folder, Sight::Listing(Digest::of_parts(parts)));
     }
 
-    /// Every path that was read, listed or found missing, in order.
-    pub fn dependencies(&self) -> Vec<String> {
-        let mut paths = Vec::from_iter(lock(&self.seen).keys().cloned());
-        paths.sort_unstable();
-        paths
+    /// Every path that was read, listed or found missing, in no order and with repeats.
+    pub fn into_dependencies(self) -> Vec<Box<str>> {
+        let seen = std::mem::take(&mut *lock(&self.seen));
+        seen.into_iter().map(|(path, _)| path).collect()
     }
 
-    /// The files that were read, in no order.
-    pub fn sources(&self) -> Vec<String> {
+    /// The files that were read.
+    pub fn sources(&self) -> HashSet<String> {
         let seen = lock(&self.seen);
-        let was_read =
-            |sights: &[Sight]| sights.iter().any(|sight| matches!(sight, Sight::Stamp(_)));
-        let read = seen.iter().filter(|(_, sights)| was_read(sights));
-        read.map(|(path, _)| path.clone()).collect()
+        let read = seen
+            .iter()
+            .filter(|(_, sight)| matches!(sight, Sight::Stamp(_)));
+        read.map(|(path, _)| path.to_string()).collect()
     }
 
     /// Equal for two builds only if they saw the same files, and none was saved in between.
     pub fn fingerprint(&self) -> Digest {
-        let seen = lock(&self.seen);
-        let mut sorted = Vec::from_iter(seen.iter());
-        sorted.sort_unstable_by_key(|(path, _)| *path);
-        let sights = sorted
-            .into_iter()
-            .flat_map(|(path, sights)| sights.iter().map(move |sight| (path, sight)));
-        Digest::of_parts(sights.flat_map(|(path, sight)| {
+        let mut seen = lock(&self.seen);
+        // The stable sort is quick on long runs that are already in order.
+        seen.sort();
+        seen.dedup();
+        Digest::of_parts(seen.iter().flat_map(|(path, sight)| {
             let sight: &[u8] = match sight {
                 Sight::Named => b"named",
                 Sight::Missing => b"missing",
@@ -213,13 +226,17 @@ impl Files {
     }
 
     fn see(&self, path: &str, sight: Sight) {
-        let mut seen = lock(&self.seen);
-        let sights = match seen.get_mut(path) {
-            Some(sights) => sights,
-            None => seen.entry(path.to_owned()).or_default(),
-        };
-        if let Err(place) = sights.binary_search(&sight) {
-            sights.insert(place, sight);
+        let path = path.into();
+        lock(&self.seen).push((path, sight));
+    }
+
+    fn known_digest(&self, path: &str, stamp: Stamp) -> Option<Digest> {
+        Some(Digest((*self.stamps.get(path, stamp.id)?).try_into().ok()?))
+    }
+
+    fn keep_digest(&self, path: &str, stamp: Stamp, digest: Digest) {
+        if stamp.is_trusted {
+            self.stamps.keep(path, stamp.id, &digest.0);
         }
     }
 
@@ -263,10 +280,10 @@ impl Files {
         Ok(stamp)
     }
 
-    fn load(&self, path: &str, stamp: Stamp) -> Result<Contents> {
+    fn load(&self, path: &str, stamp: Stamp) -> Result<Loaded> {
         let held = lock(&self.held).files.remove(path);
-        if let Some((_, contents)) = held.filter(|(id, _)| *id == stamp.id) {
-            return Ok(contents);
+        if let Some((_, loaded)) = held.filter(|(id, _)| *id == stamp.id) {
+            return Ok(loaded);
         }
         let bytes =
             patiently(|| fs::read(self.root.join(path))).map_err(|error| cannot_read(&error))?;
@@ -276,10 +293,9 @@ impl Files {
             return Err(error.hint("run `git lfs pull`; in CI, check out with LFS turned on"));
         }
         let digest = Digest::of_file(path, &bytes);
-        self.stamps.keep(path, stamp, digest);
+        self.keep_digest(path, stamp, digest);
         self.see(path, Sight::Contents(digest));
-        let bytes = bytes.into();
-        Ok(Contents { bytes, digest })
+        Ok((bytes, digest))
     }
 }
 

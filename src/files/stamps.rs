@@ -1,61 +1,15 @@
-//! Digests remembered by file metadata, which only ever saves a read.
+//! A file's metadata as the version of its contents, so that an unchanged file need not be read again.
 
-use std::collections::HashMap;
 use std::fs::{File, Metadata};
 use std::path::Path;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
-use super::{Digest, lock};
+use super::Digest;
 
 /// A second write this soon after the first may leave the same times: FAT counts in steps of 2 seconds.
 const TOO_RECENT: Duration = Duration::from_secs(3);
 /// The same for a disk that keeps times finer than a millisecond. They come from a clock that ticks at least every 16 ms.
-const TOO_RECENT_IF_FINE: Duration = Duration::from_millis(50);
-
-#[derive(Default)]
-pub struct Stamps {
-    /// The stamp and the digest of the contents, by the digest of the path.
-    known: Mutex<HashMap<Digest, [Digest; 2]>>,
-    unsaved: AtomicBool,
-}
-
-impl Stamps {
-    pub fn from_bytes(bytes: &[u8]) -> Self {
-        let (digests, _) = bytes.as_chunks::<{ Digest::BYTES }>();
-        let rows = digests.as_chunks::<3>().0.iter().map(|row| row.map(Digest));
-        let known = rows.map(|[path, stamp, digest]| (path, [stamp, digest]));
-        Self {
-            known: Mutex::new(known.collect()),
-            unsaved: AtomicBool::new(false),
-        }
-    }
-
-    /// The bytes to save, if anything was learnt since the last call.
-    pub fn take_unsaved(&self) -> Option<Vec<u8>> {
-        self.unsaved.swap(false, Ordering::Relaxed).then(|| {
-            let known = lock(&self.known);
-            let rows = known
-                .iter()
-                .map(|(path, [stamp, digest])| [path.0, stamp.0, digest.0]);
-            rows.collect::<Vec<_>>().into_flattened().into_flattened()
-        })
-    }
-
-    pub(super) fn digest(&self, path: &str, stamp: Stamp) -> Option<Digest> {
-        let path = Digest::of(path);
-        let [known_stamp, digest] = *lock(&self.known).get(&path)?;
-        (known_stamp == stamp.id).then_some(digest)
-    }
-
-    pub(super) fn keep(&self, path: &str, stamp: Stamp, digest: Digest) {
-        let (path, row) = (Digest::of(path), [stamp.id, digest]);
-        if stamp.is_trusted && lock(&self.known).insert(path, row) != Some(row) {
-            self.unsaved.store(true, Ordering::Relaxed);
-        }
-    }
-}
+const TOO_RECENT_IF_FINE: Duration = Duration::from_millis(25);
 
 /// Take it before the file is read, so that a write during the read always moves it.
 #[derive(Clone, Copy)]
@@ -197,23 +151,13 @@ mod tests {
     }
 
     #[test]
-    fn a_saved_digest_is_given_only_for_the_same_file() {
+    fn two_files_of_one_length_and_time_have_different_stamps() {
         let folder = tempfile::tempdir().unwrap();
         let [first, twin] = ["first", "twin"].map(|name| {
             let file = fs::File::create(folder.path().join(name)).unwrap();
             file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
-            Stamp {
-                is_trusted: true,
-                ..Stamp::of(&folder.path().join(name), &file.metadata().unwrap())
-            }
+            Stamp::of(&folder.path().join(name), &file.metadata().unwrap())
         });
-        let stamps = Stamps::default();
-        stamps.keep("a.png", first, Digest::of("pixels"));
-        let loaded = Stamps::from_bytes(&stamps.take_unsaved().unwrap());
-
-        assert_eq!(loaded.digest("a.png", first), Some(Digest::of("pixels")));
-        assert_eq!(loaded.digest("a.png", twin), None);
-        assert_eq!(loaded.digest("b.png", first), None);
-        assert!(stamps.take_unsaved().is_none());
+        assert_ne!(first.id, twin.id);
     }
 }

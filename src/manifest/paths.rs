@@ -27,6 +27,7 @@ pub fn stem(path: &str) -> &str {
     parts.map_or(path, |(stem, _)| stem)
 }
 
+#[inline]
 pub fn has_extension(path: &str, extensions: &[&str]) -> bool {
     let dot = path.bytes().rposition(|byte| byte == b'.');
     dot.is_some_and(|dot| {

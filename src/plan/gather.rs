@@ -80,6 +80,8 @@ impl Gatherer<'_, '_> {
                     .iter()
                     .map(|file| join(&matches.folder, file)),
             );
+            found.reserve(matches.files.len());
+            places.reserve(matches.files.len());
             for file in &matches.files {
                 let path = join(&matches.folder, file);
                 let (usual_name, ending) = match is_copy {

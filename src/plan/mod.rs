@@ -14,6 +14,7 @@ mod side_pictures;
 mod tests;
 mod unread;
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
@@ -172,9 +173,11 @@ impl Planner<'_> {
         self.check_names(written, &found);
 
         let mut known = HashMap::new();
+        let manifest = Arc::new(self.manifest.error(&written.span, ""));
         let mut input = |found: &Found| {
+            let is_model = is_model(&found.path);
             let (settings, view, variants) = known
-                .entry((found.entries.clone(), is_model(&found.path)))
+                .entry((found.entries.clone(), is_model))
                 .or_insert_with(|| {
                     let settings = Arc::new(written.settings(&found.entries));
                     let variants = self.variants(written, &settings, &found.path);
@@ -195,7 +198,7 @@ impl Planner<'_> {
                     .split_once('/')
                     .map(|(folder, _)| folder.into()),
                 kind: settings.kind.clone(),
-                source: match is_model(&found.path) {
+                source: match is_model {
                     _ if written.family == Family::Copy => Source::File,
                     true => Source::Model(view.clone()),
                     false => Source::Picture(self.own_settings(settings, found)),
@@ -204,7 +207,7 @@ impl Planner<'_> {
                     .and_then(|()| variants.clone())
                     .map(|variants| self.own_masks(variants, found)),
                 written: settings.clone(),
-                manifest: self.manifest.error(&written.span, ""),
+                manifest: manifest.clone(),
             }
         };
         let mut inputs: Vec<Input> = found.iter().map(&mut input).collect();
@@ -377,11 +380,11 @@ impl Planner<'_> {
 
     /// Reports two inputs with one name, or whose outputs would be one file on a case-blind disk.
     fn check_names(&mut self, target: &WrittenTarget, found: &[Found]) {
-        let mut seen: HashMap<String, &Found> = HashMap::with_capacity(found.len());
+        let mut seen: HashMap<Cow<str>, &Found> = HashMap::with_capacity(found.len());
         for file in found {
             let key = match target.family {
-                Family::Atlas => file.name.clone(),
-                _ => folded(&file.name),
+                Family::Atlas => Cow::from(&file.name),
+                _ => folded(&file.name).into(),
             };
             let Some(twin) = seen.insert(key, file) else {
                 continue;

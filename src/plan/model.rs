@@ -37,7 +37,7 @@ pub struct Input {
     pub variants: Result<Arc<[Variant]>>,
     pub written: Arc<FileSettings>,
     /// Points at the manifest, for errors that are found later.
-    pub(super) manifest: Diagnostic,
+    pub(super) manifest: Arc<Diagnostic>,
 }
 
 #[derive(Clone, Debug)]
@@ -131,7 +131,7 @@ impl Input {
             .and_then(|key| self.written.keys.get(key))
         {
             Some(span) if error.line().is_none() => {
-                error.moved_to(&self.manifest.clone().at_span(span))
+                error.moved_to(&(*self.manifest).clone().at_span(span))
             }
             _ => error,
         }

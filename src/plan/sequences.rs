@@ -54,7 +54,7 @@ pub fn gather_timed_variants(target: &str, inputs: &mut Vec<Input>) -> Vec<Diagn
 }
 
 fn joined(first: &Input, series: Series) -> Input {
-    let (name, mut settings) = (series.name.clone(), series.files[0].settings.clone());
+    let (name, mut settings) = (series.name.clone(), (*series.files[0].settings).clone());
     settings.implied.series = Some(series);
     Input {
         name,
@@ -107,7 +107,7 @@ fn series(inputs: &[Input], is_wanted: impl Fn(&Input) -> bool) -> Vec<Vec<usize
 }
 
 /// `None` if the settings keep it out of a series. Whether the file itself moves is not known until it is read.
-fn settings_of_still(input: &Input) -> Option<&PictureSettings> {
+fn settings_of_still(input: &Input) -> Option<&Arc<PictureSettings>> {
     let Source::Picture(settings) = &input.source else {
         return None;
     };

@@ -283,8 +283,9 @@ fn a_missing_shader_fails_only_the_inputs_that_use_it_and_is_watched() {
     let [first, second] = [0, 1].map(|index| plan.targets[0].inputs[index].variants.clone());
     assert_eq!(first.unwrap_err().file.as_deref(), Some("fx/x.wgsl"));
     assert!(second.is_ok());
+    let dependencies = files.into_dependencies();
     for path in ["fx/x.wgsl", "in", "in/deep"] {
-        assert!(files.dependencies().contains(&path.into()), "{path}");
+        assert!(dependencies.contains(&path.into()), "{path}");
     }
 }
 

@@ -1,6 +1,7 @@
 //! The settings of one picture file.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -133,7 +134,7 @@ pub struct Series {
 pub struct SeriesFile {
     pub name: String,
     pub path: String,
-    pub settings: PictureSettings,
+    pub settings: Arc<PictureSettings>,
 }
 
 pub const AUTO_NORMAL: &str = "auto";

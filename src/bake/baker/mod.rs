@@ -1,7 +1,7 @@
 //! The `Baker`: a project, and the state that is kept in memory between its builds.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::build::Memories;
@@ -22,11 +22,13 @@ use super::survey::task::needs_device;
 use super::survey::{Survey, inspect, offered_names};
 use crate::cache::{Outputs, STATE_FOLDER, Shared, State, Store};
 use crate::diagnostic::{Diagnostic, Result};
-
-use crate::files::{Files, Stamps, lock};
+use crate::effects::Effect;
+use crate::files::{Files, Memo, lock};
 use crate::manifest::Manifest;
 use crate::plan::{Plan, Selection, Target};
 use crate::render::Renderer;
+
+const MEMOS: [&str; 2] = [State::STAMPS, State::FINDINGS];
 
 /// Use a baker from one thread only. That thread is the one that draws on the device.
 pub struct Baker {
@@ -35,7 +37,8 @@ pub struct Baker {
     root: PathBuf,
     manifest_name: String,
     device: Device,
-    stamps: Option<Arc<Stamps>>,
+    /// The memos that [`MEMOS`] names, once they are loaded.
+    memos: Option<[Arc<Memo>; 2]>,
     shared: Option<Arc<Shared>>,
     /// `atlases`, `background` and `last` are used only by refreshes, each of which leaves them for the next.
     atlases: Memories,
@@ -83,7 +86,7 @@ impl Baker {
                 Ok(Box::new(Renderer::open(adapter.as_deref())?))
             }),
             options,
-            stamps: None,
+            memos: None,
             shared: None,
             atlases: Memories::new(),
             background: None,
@@ -194,14 +197,17 @@ impl Baker {
         work: impl FnOnce(&Context, &mut Device) -> T,
     ) -> Result<T> {
         let state = self.lock(&|_| ())?;
-        let (files, store) = (self.files(Some(&state)), Store::new(&state));
-        let mut context = Context::new(&files, &store, &|_| ());
+        let [stamps, findings] = self.memos(Some(&state));
+        let (files, store) = (Files::with_stamps(&self.root, stamps), Store::new(&state));
+        let mut context = Context::new(&files, &store, &findings, &|_| ());
         context.preview = preview;
         Ok(work(&context, &mut self.device))
     }
 
     fn run(&mut self, goal: Goal, on_event: OnEvent) -> Report {
         let started = Instant::now();
+        // The threads start now, so that they are ready when the manifest has been read.
+        rayon::spawn_broadcast(|_| ());
         let _pause = self.background.as_ref().map(Background::pause);
         self.device.is_last_build = goal != Goal::Refresh;
         let mut report = self.new_report();
@@ -211,7 +217,8 @@ impl Baker {
             })),
             _ => self.lock(on_event),
         };
-        let files = self.files(state.as_ref().ok());
+        let memos = self.memos(state.as_ref().ok());
+        let files = Files::with_stamps(&self.root, memos[0].clone());
         files.depend_on(&self.manifest_name);
         match &state {
             Ok(state) => self.run_locked(goal, state, &files, on_event, &mut report),
@@ -222,18 +229,19 @@ impl Baker {
             }
         }
 
-        if let (Ok(state), Some(stamps)) = (
-            state,
-            self.stamps
-                .as_ref()
-                .and_then(|stamps| stamps.take_unsaved()),
-        ) {
-            state.save(State::STAMPS, stamps);
+        for (name, memo) in MEMOS.into_iter().zip(memos) {
+            if report.plan.is_some() && self.options.targets.is_empty() {
+                memo.prune();
+            }
+            if let (Ok(state), Some(bytes)) = (&state, memo.take_unsaved()) {
+                state.save(name, bytes);
+            }
         }
+        drop(state);
         if goal == Goal::Refresh && !report.skipped {
             self.last = Some(Snapshot::new(&files, &report));
         }
-        report.dependencies = files.dependencies();
+        report.dependencies = files.into_dependencies();
         report.adapter = self.device.finish_build();
         report.seconds = started.elapsed().as_secs_f64();
         report
@@ -248,15 +256,19 @@ impl Baker {
         report: &mut Report,
     ) {
         let (manifest, mut errors) = match files.read_text(&self.manifest_name) {
-            Ok(text) => Manifest::read(files, &self.manifest_name, &text),
+            Ok(text) => {
+                Effect::read_ahead(&text);
+                Manifest::read(files, &self.manifest_name, &text)
+            }
             Err(error) => return self.reject(vec![error], goal, files, on_event, report),
         };
         let is_sound = errors.is_empty();
+        let [_, findings] = self.memos(Some(state));
         let shared = is_sound.then(|| self.shared_cache(goal, &manifest));
         let shared = shared.and_then(|shared| shared.map_err(|error| errors.push(error)).ok()?);
         let (store, folder) = (Store::new(state), self.output_folder(&manifest));
         let outputs = Outputs::new(files, state, &self.manifest_name, &folder, &self.home());
-        let mut context = Context::new(files, &store, on_event);
+        let mut context = Context::new(files, &store, &findings, on_event);
         (context.shared, context.force) = (shared.as_deref(), self.options.force);
         context.background = self.background.as_ref().filter(|_| goal == Goal::Refresh);
         context.writes_drafts = self.writes_drafts;
@@ -265,25 +277,30 @@ impl Baker {
             targets: &self.options.targets,
             out_dir: self.options.out_dir.as_deref(),
         };
-        // Planning takes one thread, so the others read the records meanwhile.
-        let (mut folders, may_bake) = (Vec::new(), goal != Goal::Check);
-        let planned = rayon::in_place_scope(|scope| {
-            if is_sound {
-                scope.spawn(|_| {
-                    folders = build::open_folders(&outputs, &manifest, selection, may_bake)
-                });
-            }
-            let mut plan = Plan::new(files, &manifest, errors, selection)?;
-            plan.targets
-                .iter_mut()
-                .for_each(|target| inspect(&context, target));
-            Ok(plan)
-        });
-        let plan = match planned {
-            Ok(plan) => plan,
+        // Planning takes one thread, so another reads the records meanwhile.
+        let needs_records = is_sound && !matches!(goal, Goal::Shard(_));
+        let planned = OnceLock::new();
+        let (surveyed, folders) = rayon::join(
+            || {
+                let mut plan = Plan::new(files, &manifest, errors, selection)?;
+                for target in &mut plan.targets {
+                    inspect(&context, target);
+                }
+                let plan = planned.get_or_init(|| Arc::new(plan));
+                Ok((
+                    plan,
+                    Survey::new(&context, plan, selection.targets.is_empty()),
+                ))
+            },
+            || match needs_records {
+                true => build::open_folders(&outputs, &manifest, selection, goal != Goal::Check),
+                false => Vec::new(),
+            },
+        );
+        let (plan, survey) = match surveyed {
+            Ok(surveyed) => surveyed,
             Err(errors) => return self.reject(errors, goal, files, on_event, report),
         };
-        let survey = Survey::new(&context, &plan, self.options.targets.is_empty());
         if !self.start(goal, files, on_event, report) {
             return;
         }
@@ -326,7 +343,7 @@ impl Baker {
             }
         }
         report.warnings = std::mem::take(&mut lock(&context.warnings));
-        (report.manifest, report.plan) = (Some(Arc::new(manifest)), Some(Arc::new(plan)));
+        (report.manifest, report.plan) = (Some(Arc::new(manifest)), Some(plan.clone()));
     }
 
     /// Ends a build that cannot come to any input.
@@ -413,17 +430,13 @@ impl Baker {
         State::lock(&self.state_folder(), &|| on_event(Event::Waiting))
     }
 
-    fn files(&mut self, state: Option<&State>) -> Files {
-        let saved = || {
-            state
-                .filter(|_| !self.options.force)
-                .and_then(|state| state.load(State::STAMPS))
-                .unwrap_or_default()
+    fn memos(&mut self, state: Option<&State>) -> [Arc<Memo>; 2] {
+        let state = state.filter(|_| !self.options.force);
+        let load = |name| {
+            let saved = state.and_then(|state| state.load(name));
+            Arc::new(Memo::from_bytes(&saved.unwrap_or_default()))
         };
-        let stamps = self
-            .stamps
-            .get_or_insert_with(|| Arc::new(Stamps::from_bytes(&saved())));
-        Files::with_stamps(&self.root, stamps.clone())
+        self.memos.get_or_insert_with(|| MEMOS.map(load)).clone()
     }
 }
 

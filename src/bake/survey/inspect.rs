@@ -59,10 +59,7 @@ fn with_style(settings: &PictureSettings, (style, bounds): Verdict) -> Arc<Pictu
     ) = (Some(style), bounds);
     let series = settings.implied.series.iter_mut();
     for SeriesFile { settings, .. } in series.flat_map(|series| &mut series.files) {
-        (
-            settings.implied.series_style,
-            settings.implied.series_bounds,
-        ) = (Some(style), bounds);
+        *settings = with_style(settings, (style, bounds));
     }
     Arc::new(settings)
 }

@@ -23,7 +23,7 @@ pub fn key(parts: &[&[u8]]) -> Digest {
 
 /// What the record has in place of `key` while some of its files are still being encoded.
 pub fn unfinished(key: Digest) -> Digest {
-    Digest::of_parts([key.as_ref(), b"unfinished"])
+    key.and(["unfinished"])
 }
 
 /// All the facts that affect one input, and a digest of just those that affect its drawings.
@@ -91,10 +91,10 @@ impl InputMethod {
         let digests = files
             .iter()
             .map(|(_, digest)| digest.as_ref().map_or(&[][..], Digest::as_ref));
-        let source = Digest::of_parts([said_by_names(input).as_ref()].into_iter().chain(digests));
+        let said = said_by_names(input);
+        let source = Digest::of_parts(said.iter().map(String::as_bytes).chain(digests));
         let drawings = target.delivery.resolutions.iter().map(|resolution| {
-            Digest::of_parts([
-                self.drawing.as_ref(),
+            self.drawing.and([
                 source.as_ref(),
                 &resolution.0.to_le_bytes(),
                 &cell.map_or(0, |cell| cell.side).to_le_bytes(),
@@ -107,32 +107,41 @@ impl InputMethod {
             drawings: drawings.collect(),
             files: files.into(),
             ..RecordEntry::new(
-                Digest::of_parts([self.whole.id.as_ref(), source.as_ref(), place.as_bytes()]),
+                self.whole.id.and([source.as_ref(), place.as_bytes()]),
                 self.whole.clone(),
             )
         }
     }
 }
 
-/// A digest of the parts of an input's name and path that affect its drawing. The rest is left out of the keys, so that
+/// The parts of an input's name and path that affect its drawing. The rest is left out of the keys, so that
 /// moving a file or renaming a picture draws nothing again.
-fn said_by_names(input: &Input) -> Digest {
-    let selects_by_name = input
-        .variants()
-        .iter()
-        .any(|variant| !variant.only.is_empty());
-    let mut said = vec![format!("{:?}", selects_by_name.then_some(&input.name))];
-    match &input.source {
+fn said_by_names(input: &Input) -> [String; 2] {
+    let mut variants = input.variants().iter();
+    let selects_by_name = variants.any(|variant| !variant.only.is_empty());
+    let path = match &input.source {
         // The extension identifies a TGA, which has no signature. Whatever else a file's name implies is already in the settings.
-        Source::Picture(_) => said.extend(input.path.rsplit('.').next().map(str::to_lowercase)),
-        Source::File => {}
+        Source::Picture(_) => input
+            .path
+            .rsplit('.')
+            .next()
+            .unwrap_or_default()
+            .to_lowercase(),
+        Source::File => String::new(),
         Source::Model(view) => {
             // Two things depend on a model's path: `clips_from` skips the model itself, and some parts are named after the file.
             let own_place = view.clips_from.iter().position(|path| *path == input.path);
-            said.push(format!("{own_place:?} {}", split(&input.path).1));
+            format!("{own_place:?} {}", split(&input.path).1)
         }
-    }
-    Digest::of_parts(said)
+    };
+    [
+        if selects_by_name {
+            input.name.clone()
+        } else {
+            String::new()
+        },
+        path,
+    ]
 }
 
 /// The entry of an atlas's pages, a shared set's maps or a target's shaders before it has outputs, given the key of each member.
@@ -152,23 +161,24 @@ pub fn joint_entry<'a>(
         },
     );
     let method = Method::new(facts.0);
-    let (mut parts, mut last_sprite) = (Vec::new(), None);
-    for (input, key) in members {
-        parts.extend(key.0);
+    let members = Vec::from_iter(members);
+    // Neighbours mostly have the same settings, which are then written once.
+    let runs = members.chunk_by(|(one, _), (next, _)| one.written.sprite == next.written.sprite);
+    let settings = Vec::from_iter(runs.map(|run| (run.len(), run[0].0.written.sprite)));
+    let settings = serde_json::to_vec(&settings).expect("settings are plain data");
+    let own = members.iter().flat_map(|(input, key)| {
         // The path is here because the record names the largest inputs by path, for a budget's error.
-        parts.push(input.folder.is_some().into());
-        for name in [&input.name, &input.path].into_iter().chain(&input.folder) {
-            parts.extend((name.len() as u32).to_le_bytes());
-            parts.extend(name.as_bytes());
-        }
-        // Neighbours mostly have the same settings, which are then written once.
-        if last_sprite.replace(input.written.sprite) != Some(input.written.sprite) {
-            serde_json::to_writer(&mut parts, &input.written.sprite)
-                .expect("settings are plain data");
-        }
-        parts.push(0);
-    }
-    let key = Digest::of_parts([method.id.as_ref(), target.name.as_bytes(), &parts]);
+        let folder = input.folder.as_deref().unwrap_or_default();
+        [
+            key.as_ref(),
+            input.name.as_bytes(),
+            input.path.as_bytes(),
+            folder.as_bytes(),
+        ]
+    });
+    let key = method
+        .id
+        .and([target.name.as_bytes(), &settings].into_iter().chain(own));
     RecordEntry::new(key, method)
 }
 

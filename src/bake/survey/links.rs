@@ -48,7 +48,7 @@ fn add_links(context: &Context, path: &str, settings: &mut PictureSettings) {
     settings.implied.links = own.into_iter().chain(further).collect();
     let series = settings.implied.series.iter_mut();
     for file in series.flat_map(|series| &mut series.files) {
-        add_links(context, &file.path, &mut file.settings);
+        add_links(context, &file.path, Arc::make_mut(&mut file.settings));
     }
 }
 

@@ -11,7 +11,7 @@ use crate::effects::{CAP_MATERIAL, Step};
 use crate::import;
 use crate::manifest::paths::{LAYERED_EXTENSIONS, has_extension};
 use crate::plan::names::check_globs;
-use crate::plan::{Source, Target};
+use crate::plan::{Input, Source, Target};
 use crate::scene::{Names, borrowed_clip_names, file_stem};
 use crate::settings::{Pick, TargetKind};
 
@@ -32,17 +32,15 @@ pub fn check_names(context: &Context, tasks: &mut [Task], key: &str) {
                 .unwrap_or_default()
                 .into(),
             Source::Model(view) if key == "hide" => Cow::from(&view.hide),
-            Source::Picture(picture) if has_extension(&input.path, &LAYERED_EXTENSIONS) => {
-                match key {
-                    "hide" => Cow::from(&picture.hide),
-                    "layers" => picture.layers.globs().unwrap_or_default().into(),
-                    "slices" => picture.slices.globs().unwrap_or_default().into(),
-                    _ => continue,
-                }
-            }
+            Source::Picture(picture) => match key {
+                "hide" => Cow::from(&picture.hide),
+                "layers" => picture.layers.globs().unwrap_or_default().into(),
+                "slices" => picture.slices.globs().unwrap_or_default().into(),
+                _ => continue,
+            },
             _ => continue,
         };
-        if !globs.is_empty() {
+        if !globs.is_empty() && has_names(input) {
             lines
                 .entry(input.written.keys.get(key))
                 .or_insert((globs, Vec::new()))
@@ -126,12 +124,14 @@ pub fn check_parts(context: &Context, tasks: &mut [Task]) {
 
 /// The names in all of `target`'s inputs that the globs of `key` can match.
 pub fn offered_names(context: &Context, target: &Target, key: &str) -> Vec<String> {
-    let inputs = target.inputs.par_iter();
-    let inputs =
-        inputs.filter(|input| input.is_model() || has_extension(&input.path, &LAYERED_EXTENSIONS));
+    let inputs = target.inputs.par_iter().filter(|input| has_names(input));
     let names =
         inputs.filter_map(|input| names_for(context, &super::task(context, target, input), key));
     Vec::from_iter(names.flatten().collect::<BTreeSet<_>>())
+}
+
+fn has_names(input: &Input) -> bool {
+    input.is_model() || has_extension(&input.path, &LAYERED_EXTENSIONS)
 }
 
 /// The names in one input that the globs of `key` can match. `None` if the input cannot be read.
