@@ -17,7 +17,7 @@ type Block = [u8; 16];
 
 /// The squared errors of a block above which each slower encoder is worth its time: our mode 6, the `dds` crate's quick
 /// search, and its search of every partition. The last takes over ten times as long as bc7f.
-const WORTH_TRYING: [f32; 3] = [32.0, 400.0, 2000.0];
+const WORTH_TRYING: [f32; 3] = [32.0, 400.0, 1400.0];
 /// How much the colour of a clear pixel still counts, since filtering shows some of it.
 const LEAST_WEIGHT: f32 = 0.02;
 
@@ -39,7 +39,7 @@ pub fn encode(image: &RgbaImage, encoding: &Encoding) -> Result<Vec<u8>> {
         None => WORTH_TRYING,
         Some(Effort::High) => [0.0; 3],
     };
-    improve(&mut blocks, 0.0, |pixels| {
+    improve(&mut Vec::from_iter(&mut blocks), |pixels| {
         Ok(by_bc7f(pixels, bc7f::flags::DEFAULT))
     })?;
     for best in blocks.iter_mut().filter(|best| best.error > poor) {
@@ -51,35 +51,32 @@ pub fn encode(image: &RgbaImage, encoding: &Encoding) -> Result<Vec<u8>> {
             best.offer(bc7_mode6::encode(best.pixels, &best.weights));
         }
     }
-    improve(&mut blocks, hard, |pixels| {
-        by_dds(pixels, CompressionQuality::Fast)
-    })?;
+    // The quick search lacks the modes that the hardest blocks need, and may trade their colour for their alpha.
+    let (mut hardest, mut rest): (Vec<_>, Vec<_>) =
+        blocks.iter_mut().partition(|best| best.error > hardest);
+    rest.retain(|best| best.error > hard);
+    improve(&mut rest, |pixels| by_dds(pixels, CompressionQuality::Fast))?;
     let thorough = bc7f::flags::DEFAULT_PARTIALLY_ANALYTICAL;
-    improve(&mut blocks, hardest, |pixels| Ok(by_bc7f(pixels, thorough)))?;
-    improve(&mut blocks, hardest, |pixels| {
+    improve(&mut hardest, |pixels| Ok(by_bc7f(pixels, thorough)))?;
+    improve(&mut hardest, |pixels| {
         by_dds(pixels, CompressionQuality::Normal)
     })?;
     Ok(blocks.iter().flat_map(|best| best.block).collect())
 }
 
-/// Offers `encoder`'s result to each block whose error is above `limit`.
-fn improve(
-    blocks: &mut [Best],
-    limit: f32,
-    encoder: impl Fn(&[Pixels]) -> Result<Vec<u8>>,
-) -> Result<()> {
-    let poor = Vec::from_iter(blocks.iter_mut().filter(|best| best.error > limit));
-    if poor.is_empty() {
+/// Offers `encoder`'s result to each block.
+fn improve(blocks: &mut [&mut Best], encoder: impl Fn(&[Pixels]) -> Result<Vec<u8>>) -> Result<()> {
+    if blocks.is_empty() {
         return Ok(());
     }
-    let encoded = encoder(&Vec::from_iter(poor.iter().map(|best| *best.pixels)))?;
-    let decoded = decode(&encoded, [4, 4 * poor.len() as u32])?;
+    let encoded = encoder(&Vec::from_iter(blocks.iter().map(|best| *best.pixels)))?;
+    let decoded = decode(&encoded, [4, 4 * blocks.len() as u32])?;
     let results = encoded
         .as_chunks()
         .0
         .iter()
         .zip(bytemuck::cast_slice(&decoded));
-    for (best, (&block, found)) in poor.into_iter().zip(results) {
+    for (best, (&block, found)) in blocks.iter_mut().zip(results) {
         best.offer((block, best.error_of(found)));
     }
     Ok(())
