@@ -175,7 +175,9 @@ mod tests {
 
     #[test]
     fn large_and_small_parts_are_hashed_alike() {
-        let parts = [3, LARGE_PART_BYTES, 0, LARGE_PART_BYTES + 1, 9].map(|length| vec![7; length]);
+        const LARGE: usize = LARGE_PART_BYTES;
+        let parts =
+            [3, LARGE, 0, LARGE + 1, 9, LARGE - 1, LARGE - 1, 5].map(|length| vec![7; length]);
         let framed = |part: &Vec<u8>| [&(part.len() as u64).to_le_bytes()[..], part].concat();
         let joined = Vec::from_iter(parts.iter().flat_map(framed));
         assert_eq!(Digest::of_parts(&parts), Digest::of(joined));
