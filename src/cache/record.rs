@@ -287,9 +287,7 @@ impl Parsed {
     pub fn new(bytes: &[u8]) -> Self {
         let mut parsed = Self::default();
         let mut methods = HashMap::new();
-        // The strict check is much the quicker.
-        let text =
-            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+        let text = String::from_utf8_lossy(bytes);
         let lines = text
             .trim_start_matches('\u{feff}')
             .lines()
