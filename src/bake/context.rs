@@ -123,9 +123,9 @@ impl<'a> Context<'a> {
         digest: Digest,
         find: impl Fn(&[u8]) -> Result<T>,
     ) -> Result<T> {
-        let (question, version) = ([what, "\0", path].concat(), |digest: Digest| {
-            keys::key(&[&digest.0])
-        });
+        let question = [what, "\0", path].concat();
+        // Another version of fxbake may find something else in the same bytes.
+        let version = |digest: Digest| keys::key(&[&digest.0]);
         let known = self.findings.get(&question, version(digest));
         if let Some(known) = known.and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
             return Ok(known);

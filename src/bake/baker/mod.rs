@@ -217,8 +217,8 @@ impl Baker {
             })),
             _ => self.lock(on_event),
         };
-        let memos = self.memos(state.as_ref().ok());
-        let files = Files::with_stamps(&self.root, memos[0].clone());
+        let memos @ [stamps, _] = &self.memos(state.as_ref().ok());
+        let files = Files::with_stamps(&self.root, stamps.clone());
         files.depend_on(&self.manifest_name);
         match &state {
             Ok(state) => self.run_locked(goal, state, &files, on_event, &mut report),

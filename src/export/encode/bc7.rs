@@ -52,13 +52,13 @@ pub fn encode(image: &RgbaImage, encoding: &Encoding) -> Result<Vec<u8>> {
         }
     }
     // The quick search lacks the modes that the hardest blocks need, and may trade their colour for their alpha.
-    let (mut hardest, mut rest): (Vec<_>, Vec<_>) =
+    let (mut worst, mut rest): (Vec<_>, Vec<_>) =
         blocks.iter_mut().partition(|best| best.error > hardest);
     rest.retain(|best| best.error > hard);
     improve(&mut rest, |pixels| by_dds(pixels, CompressionQuality::Fast))?;
     let thorough = bc7f::flags::DEFAULT_PARTIALLY_ANALYTICAL;
-    improve(&mut hardest, |pixels| Ok(by_bc7f(pixels, thorough)))?;
-    improve(&mut hardest, |pixels| {
+    improve(&mut worst, |pixels| Ok(by_bc7f(pixels, thorough)))?;
+    improve(&mut worst, |pixels| {
         by_dds(pixels, CompressionQuality::Normal)
     })?;
     Ok(blocks.iter().flat_map(|best| best.block).collect())
