@@ -11,6 +11,7 @@ mod recipe;
 mod renderer;
 
 pub use device::adapter::adapters;
+pub use device::threads::with_helpers;
 pub use image::pictures::prepare as prepare_picture;
 pub use image::test_card::Ends;
 pub use jobs::{PictureJob, TextureJob, ViewJob};

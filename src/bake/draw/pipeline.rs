@@ -135,10 +135,10 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
         }
         let has_models_to_share =
             undrawn.len() > 1 && undrawn.iter().any(|task| task.input.is_model());
-        std::thread::scope(|threads| {
-            if let Some(second) = device.second().filter(|_| has_models_to_share) {
-                threads.spawn(|| pipeline.draw_models(scope, &mut second()));
-            }
+        let pipeline = &pipeline;
+        let second = device.second().filter(|_| has_models_to_share);
+        let helper = second.map(|second| move || pipeline.draw_models(scope, &mut second()));
+        render::with_helpers(helper, || {
             while let Some(batch) = pipeline.next_batch() {
                 pipeline.draw(scope, device, batch, context.on_event);
                 if lock(&pipeline.queue).is_all_drawn() {
