@@ -29,5 +29,13 @@ fn exit(status: Status) {
     crate::files::halt_writes();
     // Lines that wait are left to their own thread, since writing them here would hang on a pipe that nobody reads.
     std::thread::sleep(2 * super::batched::DELAY);
-    std::process::exit(status as i32);
+    // `exit` would run the graphics driver's exit handlers, which crash the threads that are still drawing. Windows stops
+    // those threads first.
+    #[cfg(unix)]
+    // SAFETY: the call has no preconditions.
+    unsafe {
+        libc::_exit(status as i32)
+    }
+    #[cfg(not(unix))]
+    std::process::exit(status as i32)
 }

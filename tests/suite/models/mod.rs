@@ -9,6 +9,8 @@ mod fbx;
 mod fbx_file;
 mod fidelity;
 mod figure;
+#[cfg(unix)]
+mod interruptions;
 mod isometric;
 mod overlay;
 mod packs;
