@@ -5,6 +5,7 @@ use std::ops::Range;
 use multiversion::multiversion;
 
 use super::bits::{Bits, MOST_BITS_AT_ONCE, Writer};
+use super::residuals::{GROUP, LARGE, Residuals};
 use super::token::{FAR, FAR_HIGH, FAR_LOW, LENGTHS, LONGEST, LOW_BITS, NEAR, PIECES, Token};
 
 const END_OF_BLOCK: usize = 256;
@@ -13,7 +14,6 @@ const DISTANCE_SYMBOLS: usize = 30;
 /// About this many of a block's tokens tell well enough how common each symbol is.
 const SAMPLED_TOKENS: usize = 1 << 12;
 const TOKENS_AT_ONCE: usize = 1 << 10;
-const RUNS_AT_ONCE: usize = 32;
 /// Short enough that a token is written at once.
 const LONGEST_CODE: u32 = MOST_BITS_AT_ONCE / 4;
 /// The order in which the header gives the code for code lengths.
@@ -21,34 +21,25 @@ const LENGTH_ORDER: [usize; 19] = [
     16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15,
 ];
 
-/// Some of `pieces`, one after another.
-#[inline(always)]
-fn joined<const N: usize>(pieces: &[Bits; PIECES], indices: [impl Into<usize> + Copy; N]) -> Bits {
-    let mut all = Bits::default();
-    for &index in &indices {
-        all = all.then(pieces[index.into()]);
-    }
-    all
-}
-
 /// What a block holds.
 pub enum Content<'a> {
     Tokens(Vec<Token>),
-    /// Bytes that are literal, except in the runs. Each run repeats the byte before it, and is short enough for one match.
-    Runs(&'a [u8], Vec<Range<usize>>),
+    Residuals(Residuals<'a>),
 }
 
 /// The block ends on a whole byte, so that blocks made apart can be joined.
 pub fn block(content: &Content) -> Vec<u8> {
     let step = match content {
         Content::Tokens(tokens) => tokens.len() / SAMPLED_TOKENS,
-        Content::Runs(bytes, _) => bytes.len() / 8 / SAMPLED_TOKENS,
+        Content::Residuals(residuals) => residuals.words.len() / SAMPLED_TOKENS,
     };
     let (literal_counts, distance_counts) = count_symbols(content, step | 1);
-    let (literal_code, distance_code) = (
-        code(literal_counts, LONGEST_CODE),
-        code(distance_counts, LONGEST_CODE),
-    );
+    let grouped = match content {
+        Content::Tokens(_) => 0..0,
+        Content::Residuals(_) => LARGE,
+    };
+    let literal_code = code(literal_counts, LONGEST_CODE, grouped);
+    let distance_code = code(distance_counts, LONGEST_CODE, 0..0);
 
     let mut pieces = [Bits::default(); PIECES];
     pieces[..LENGTHS].copy_from_slice(&literal_code[..LENGTHS]);
@@ -78,7 +69,7 @@ pub fn block(content: &Content) -> Vec<u8> {
     write_header(&mut writer, &literal_code, &distance_code);
     match content {
         Content::Tokens(tokens) => write_tokens(&mut writer, tokens, &pieces),
-        Content::Runs(bytes, runs) => write_runs(&mut writer, bytes, runs, &pieces),
+        Content::Residuals(residuals) => residuals.write(&mut writer, &pieces),
     }
     writer.write(literal_code[END_OF_BLOCK]);
     writer.finish()
@@ -121,20 +112,22 @@ fn count_symbols(
     };
     match content {
         Content::Tokens(tokens) => tokens.iter().copied().step_by(step).for_each(add),
-        Content::Runs(bytes, runs) => {
-            runs.iter()
+        Content::Residuals(Residuals { words, slots, rest }) => {
+            slots
+                .iter()
                 .step_by(step)
-                .for_each(|run| add(Token::repeat(run.len(), 1)));
-            // Two words of zeros are taken to be in a run. A zero that is literal after all still gets a code.
-            let (pairs, rest) = bytes.as_chunks::<8>();
-            for pair in pairs.iter().step_by(step).filter(|&&pair| pair != [0; 8]) {
-                pair.as_chunks()
-                    .0
-                    .iter()
-                    .for_each(|&word| add(Token::literals(u32::from_le_bytes(word), 4)));
+                .for_each(|&(_, token)| add(token));
+            for &byte in rest.iter().step_by(step) {
+                tables[0][usize::from(byte)] += 1;
             }
-            rest.iter()
-                .for_each(|&byte| add(Token::literals(byte.into(), 1)));
+            for word in words.iter().step_by(step) {
+                for (place, &byte) in word.iter().enumerate() {
+                    tables[place % 2][usize::from(byte)] += 1;
+                }
+            }
+            // The slots among the words hold zeros that are never written.
+            let zeros = std::mem::take(&mut tables[1][0]) + tables[0][0];
+            tables[0][0] = u32::saturating_sub(zeros, (4 * slots.len() / step) as u32);
         }
     }
     let count = |piece: usize| tables[0][piece] + tables[1][piece];
@@ -158,44 +151,7 @@ fn write_tokens(writer: &mut Writer, tokens: &[Token], pieces: &[Bits; PIECES]) 
     for tokens in tokens.chunks(TOKENS_AT_ONCE) {
         let (bytes, mut place) = writer.make_room(tokens.len());
         for token in tokens {
-            place.write(bytes, joined(pieces, token.pieces()));
-        }
-        writer.place = place;
-    }
-}
-
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn write_runs(writer: &mut Writer, all: &[u8], runs: &[Range<usize>], pieces: &[Bits; PIECES]) {
-    // An empty run at the end makes the last literals be written.
-    let (mut start, last) = (0, all.len()..all.len());
-    for runs in runs
-        .chunks(RUNS_AT_ONCE)
-        .chain([std::slice::from_ref(&last)])
-    {
-        let span = runs[runs.len() - 1].start - start;
-        let (bytes, mut place) = writer.make_room(span / 4 + 4 * runs.len());
-        for run in runs {
-            let (words, rest) = all[start..run.start].as_chunks::<4>();
-            let (pairs, odd) = words.as_chunks();
-            for &[first, second] in pairs {
-                let (first, second) = (joined(pieces, first), joined(pieces, second));
-                if first.count + second.count <= MOST_BITS_AT_ONCE {
-                    place.write(bytes, first.then(second));
-                } else {
-                    place.write(bytes, first);
-                    place.write(bytes, second);
-                }
-            }
-            for &word in odd {
-                place.write(bytes, joined(pieces, word));
-            }
-            for &byte in rest {
-                place.write(bytes, joined(pieces, [byte]));
-            }
-            if !run.is_empty() {
-                place.write(bytes, joined(pieces, [LENGTHS + run.len(), NEAR]));
-            }
-            start = run.end;
+            place.write(bytes, token.bits(pieces));
         }
         writer.place = place;
     }
@@ -224,17 +180,37 @@ fn lengths() -> impl Iterator<Item = (usize, usize, Bits)> {
     (3..LONGEST).map(spelt).chain([longest])
 }
 
-/// The canonical Huffman code for symbols that come so many times each.
-fn code<const N: usize>(mut counts: [u32; N], longest: u32) -> [Bits; N] {
+/// The canonical Huffman code for symbols that come so many times each. Among those that are `grouped`, the codes of each
+/// [`GROUP`] have one length.
+fn code<const N: usize>(mut counts: [u32; N], longest: u32, grouped: Range<usize>) -> [Bits; N] {
     // A code must have two symbols to be complete.
     counts[0] = counts[0].max(1);
     counts[1] = counts[1].max(1);
-    let mut lengths = code_lengths(&counts);
-    while lengths.iter().any(|&length| length > longest) {
-        // Evening the counts out makes the tree shallower.
-        counts = counts.map(|count| count.div_ceil(4));
-        lengths = code_lengths(&counts);
-    }
+    // Taking rare symbols to be commoner makes the tree shallower.
+    let mut least = (counts.iter().sum::<u32>() >> longest) + 1;
+    let lengths = loop {
+        let mut weights = counts.map(|count| if count == 0 { 0 } else { count.max(least) });
+        for group in weights[grouped.clone()].as_chunks_mut::<GROUP>().0 {
+            let sum = std::mem::take(group).iter().sum::<u32>();
+            group[0] = if sum == 0 {
+                0
+            } else {
+                sum.max(least * GROUP as u32)
+            };
+        }
+        let mut lengths = code_lengths(&weights);
+        for group in lengths[grouped.clone()].as_chunks_mut::<GROUP>().0 {
+            *group = [if group[0] == 0 {
+                0
+            } else {
+                group[0] + GROUP.ilog2()
+            }; GROUP];
+        }
+        if lengths.iter().all(|&length| length <= longest) {
+            break lengths;
+        }
+        least += least.div_ceil(2);
+    };
 
     let mut next = [0_u32; LONGEST_CODE as usize + 2];
     for &length in lengths.iter().filter(|&&length| length > 0) {
@@ -258,7 +234,7 @@ fn code<const N: usize>(mut counts: [u32; N], longest: u32) -> [Bits; N] {
 /// Each symbol's depth in Huffman's tree, or 0 if it never comes.
 fn code_lengths<const N: usize>(counts: &[u32; N]) -> [u32; N] {
     let mut leaves: Vec<usize> = (0..N).filter(|&symbol| counts[symbol] > 0).collect();
-    leaves.sort_by_key(|&symbol| counts[symbol]);
+    leaves.sort_unstable_by_key(|&symbol| (counts[symbol], symbol));
     // Joined trees come in rising order too, so the lightest tree heads one of the two runs.
     let mut weights: Vec<u32> = leaves.iter().map(|&symbol| counts[symbol]).collect();
     let nodes = 2 * leaves.len() - 1;
@@ -295,7 +271,7 @@ fn write_header(writer: &mut Writer, literal_code: &[Bits], distance_code: &[Bit
         .map(|bits| bits.count as usize);
     let mut counts = [0; LENGTH_ORDER.len()];
     lengths.clone().for_each(|length| counts[length] += 1);
-    let length_code = code(counts, 7);
+    let length_code = code(counts, 7, 0..0);
 
     // Not the last block, and with codes of its own.
     writer.number(0b100, 3);

@@ -10,13 +10,11 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64, u32x16};
 
-use super::token::{LONGEST, Token};
+use super::token::{SHORTEST, Token};
 
 /// How far back deflate can refer.
 const WINDOW: usize = 32_768;
 const TABLE_BITS: u32 = 13;
-/// In bytes, the shortest match that beats literals.
-const SHORTEST: usize = 4;
 /// With a match of this many pixels in a likely place, no other is sought.
 const LONG_ENOUGH: usize = 2;
 /// The most pixels that a match takes.
@@ -203,50 +201,6 @@ fn word(bytes: &[u8], at: usize) -> u64 {
     // Known to be small, it needs no check for overflow.
     let at = at as u32 as usize;
     u64::from_le_bytes(bytes[at..at + 8].try_into().expect("it has that length"))
-}
-
-/// For filtered rows. Their small differences cost so few bits as literals that only runs of zeros are worth a match.
-pub fn zero_runs(rows: &[u8]) -> Vec<Range<usize>> {
-    dispatch!(Level::new(), simd => find_zero_runs(simd, rows))
-}
-
-#[inline(always)]
-fn find_zero_runs<S: Simd>(simd: S, rows: &[u8]) -> Vec<Range<usize>> {
-    let blocks = rows.as_chunks::<{ 4 * WORDS_AT_ONCE }>().0;
-    // The words at which runs start and end, in turn.
-    let mut edges = Vec::new();
-    let mut before = 0;
-    for (index, block) in blocks.iter().enumerate() {
-        let zeros = equal_words(simd, block, &[0; 4 * WORDS_AT_ONCE]);
-        // A run must be four words long to be worth its bits and its time, unless it goes on from the block before.
-        let pairs = zeros & zeros >> 1;
-        let starts = pairs & pairs >> 2;
-        let in_runs =
-            starts | starts << 1 | starts << 2 | starts << 3 | zeros & !zeros.wrapping_add(before);
-        let mut changes = in_runs ^ (in_runs << 1 | before);
-        before = in_runs >> 31;
-        while changes != 0 {
-            edges.push(index * WORDS_AT_ONCE + changes.trailing_zeros() as usize);
-            changes &= changes - 1;
-        }
-    }
-    edges.push(blocks.len() * WORDS_AT_ONCE);
-    let mut runs = Vec::with_capacity(edges.len());
-    for &[first, end] in edges.as_chunks().0 {
-        // A match repeats the zero before it.
-        let mut start = 4 * first + usize::from(first == 0 || rows[4 * first - 1] != 0);
-        while let left @ 1.. = 4 * end - start {
-            // What is left over must be long enough for a match too.
-            let length = if left > LONGEST {
-                LONGEST.min(left - SHORTEST)
-            } else {
-                left
-            };
-            runs.push(start..start + length);
-            start += length;
-        }
-    }
-    runs
 }
 
 fn literals(bytes: &[u8]) -> impl Iterator<Item = Token> {

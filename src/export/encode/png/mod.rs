@@ -7,6 +7,7 @@
 mod bits;
 mod huffman;
 mod matcher;
+mod residuals;
 mod reuse;
 mod strip;
 #[cfg(test)]

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use multiversion::multiversion;
 
 use super::huffman::{self, Content};
-use super::matcher::{Starts, repeats, zero_runs};
+use super::matcher::{Starts, repeats};
+use super::residuals::Residuals;
 use crate::export::encode::rows::Rows;
 
 const SUB: u8 = 1;
@@ -34,10 +35,13 @@ pub struct Deflated {
 impl Strip {
     pub(super) fn new(shape: Shape, rows: usize) -> Self {
         let stride = shape.size[0] as usize * shape.channels + 1;
+        // With room for the row by which filtering moves the others.
+        let mut bytes = vec![0; stride * (rows + 1)];
+        bytes.truncate(stride * rows);
         Self {
             shape,
             stride,
-            bytes: vec![0; stride * rows],
+            bytes,
         }
     }
 
@@ -46,16 +50,21 @@ impl Strip {
     }
 
     pub(super) fn deflate(mut self) -> Deflated {
+        let plain_length = self.bytes.len() as u64;
+        let checksum = |bytes: &[u8]| simd_adler32::adler32(&bytes);
+        let adler;
         let content = if self.is_smooth() {
-            self.filter_in_place();
-            Content::Runs(&self.bytes, zero_runs(&self.bytes))
+            let filtered = self.filter_in_place();
+            adler = checksum(filtered);
+            Content::Residuals(Residuals::new(filtered))
         } else {
+            adler = checksum(&self.bytes);
             self.repeats((0..self.bytes.len()).step_by(self.stride))
         };
         Deflated {
             bytes: huffman::block(&content),
-            adler: simd_adler32::adler32(&self.bytes.as_slice()),
-            plain_length: self.bytes.len() as u64,
+            adler,
+            plain_length,
         }
     }
 
@@ -71,8 +80,8 @@ impl Strip {
             (rows.min(step) / 2 * self.stride..self.bytes.len()).step_by(step * self.stride);
         let plain = huffman::estimate_bytes(&self.repeats(sample.clone()));
         plain * FLAT_RATIO > (sample.len() * self.stride) as f32 && {
-            let filtered = self.filter(sample);
-            huffman::estimate_bytes(&Content::Runs(&filtered, zero_runs(&filtered))) < plain
+            let mut filtered = self.filter(sample);
+            huffman::estimate_bytes(&Content::Residuals(Residuals::new(&mut filtered))) < plain
         }
     }
 
@@ -88,30 +97,37 @@ impl Strip {
     fn filter(&self, starts: Starts) -> Vec<u8> {
         let mut filtered = vec![0; starts.len() * self.stride];
         for (output, start) in filtered.chunks_exact_mut(self.stride).zip(starts) {
-            self.filter_row(start, output);
+            filter_row(
+                &self.bytes[..start + self.stride],
+                output,
+                self.shape.channels,
+            );
         }
         filtered
     }
 
-    /// From the bottom up, since each row needs the one above it as that was.
-    fn filter_in_place(&mut self) {
-        let mut output = vec![0; self.stride];
-        for start in (0..self.bytes.len()).step_by(self.stride).rev() {
-            self.filter_row(start, &mut output);
-            self.bytes[start..][..self.stride].copy_from_slice(&output);
+    /// From the bottom up, each row is written over the one below it, which is no longer needed.
+    fn filter_in_place(&mut self) -> &mut [u8] {
+        let (length, stride) = (self.bytes.len(), self.stride);
+        self.bytes.resize(length + stride, 0);
+        for start in (0..length).step_by(stride).rev() {
+            let (rows, below) = self.bytes.split_at_mut(start + stride);
+            filter_row(rows, &mut below[..stride], self.shape.channels);
         }
+        &mut self.bytes[stride..]
     }
+}
 
-    fn filter_row(&self, start: usize, output: &mut [u8]) {
-        let row = |start: usize| &self.bytes[start..][1..self.stride];
-        let above;
-        (output[0], above) = match start.checked_sub(self.stride) {
-            Some(start) => (PAETH, Cow::from(row(start))),
-            // With nothing above it Paeth predicts as Sub does, which needs no row from another strip.
-            None => (SUB, vec![0; self.stride - 1].into()),
-        };
-        paeth_row(&mut output[1..], row(start), &above, self.shape.channels);
-    }
+/// Filters the last of `rows`, each of which is as long as `output`.
+fn filter_row(rows: &[u8], output: &mut [u8], channels: usize) {
+    let (earlier, row) = rows.split_at(rows.len() - output.len());
+    let above;
+    (output[0], above) = match earlier.rchunks_exact(row.len()).next() {
+        Some(above) => (PAETH, Cow::from(above)),
+        // With nothing above it Paeth predicts as Sub does, which needs no row from another strip.
+        None => (SUB, vec![0; row.len()].into()),
+    };
+    paeth_row(&mut output[1..], &row[1..], &above[1..], channels);
 }
 
 #[multiversion(targets("x86_64+avx512bw", "x86_64+avx2"))]

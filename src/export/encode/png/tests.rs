@@ -1,4 +1,4 @@
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 
 use image::AnimationDecoder;
 use image::codecs::png::PngDecoder;
@@ -88,6 +88,30 @@ fn runs_of_any_length_at_any_period_come_back_exactly() {
         };
         let bytes = encode_drawn(shape, None, |rows, strip| copy_rows(&image, rows, strip));
         assert!(decode(&bytes) == image, "seed {seed}");
+    }
+}
+
+#[test]
+fn residuals_of_any_size_between_runs_of_any_length_come_back_exactly() {
+    for seed in 0..400 {
+        let [parts, spread, scale, _] = noise(seed, 0);
+        let mut plain = Vec::new();
+        for part in 0..=u32::from(parts) {
+            let [zeros, literals, ..] = noise(seed, part + 1).map(u32::from);
+            plain.resize(plain.len() + (zeros << (scale % 8) >> 4) as usize, 0);
+            let residual = |at| (noise(at, part + seed)[0] as i8 >> (spread % 8)) as u8;
+            plain.extend((0..literals).map(residual));
+        }
+        let mut bytes = plain.clone();
+        let mut stream = huffman::block(&huffman::Content::Residuals(residuals::Residuals::new(
+            &mut bytes,
+        )));
+        stream.extend([0x03, 0x00]);
+        let mut inflated = Vec::new();
+        flate2::read::DeflateDecoder::new(&stream[..])
+            .read_to_end(&mut inflated)
+            .unwrap();
+        assert!(inflated == plain, "seed {seed}");
     }
 }
 

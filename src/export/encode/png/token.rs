@@ -5,6 +5,10 @@
 
 use std::hint::select_unpredictable;
 
+use super::bits::Bits;
+
+/// In bytes, the shortest match that beats literals.
+pub const SHORTEST: usize = 4;
 pub const LONGEST: usize = 258;
 /// Of a far distance less one, the bits that have a piece to themselves.
 pub const LOW_BITS: u32 = 7;
@@ -54,6 +58,26 @@ impl Token {
             + high * Self::of([0, 1, 0, 1])
             + ((back % (1 << LOW_BITS)) << 32);
         Self(select_unpredictable(back < 256, near, far) + length as u64)
+    }
+
+    /// A literal zero if `is_first`, and then `length` more zeros, which may be none.
+    #[inline(always)]
+    pub fn zeros(is_first: bool, length: usize) -> Self {
+        let literal = if is_first { 0 } else { NOTHING };
+        Self(match length {
+            0 => Self::EMPTY,
+            _ => Self::of([literal, LENGTHS + length, NEAR, NOTHING]),
+        })
+    }
+
+    /// Its pieces, one after another.
+    #[inline(always)]
+    pub fn bits(self, pieces: &[Bits; PIECES]) -> Bits {
+        let mut all = Bits::default();
+        for index in self.pieces() {
+            all = all.then(pieces[index]);
+        }
+        all
     }
 
     #[inline(always)]
