@@ -1,30 +1,32 @@
 //! The trailer of every cached file: the keys of the entries that it needs, their number, and a checksum.
 
+use xxhash_rust::xxh3::xxh3_128;
+
 use crate::files::Digest;
 
-/// The trailer for `bytes`. The checksum covers the key too, so a file stored under the wrong name counts as damaged.
+/// The trailer for `bytes`.
 pub fn trailer(key: Digest, bytes: &[u8], parts: &[Digest]) -> Vec<u8> {
     let mut trailer = Vec::from_iter(parts.iter().flat_map(|part| part.0));
     trailer.extend((parts.len() as u32).to_le_bytes());
-    let checksum = blake3::Hasher::new_keyed(&key.0)
-        .update(bytes)
-        .update(&trailer)
-        .finalize();
-    trailer.extend(checksum.as_bytes());
+    trailer.extend(checksum(key, bytes, &trailer));
     trailer
+}
+
+/// It covers the key too, so a file stored under the wrong name counts as damaged. It guards only against accidents,
+/// since whoever can write a cache can also compute any checksum.
+fn checksum(key: Digest, bytes: &[u8], parts: &[u8]) -> [u8; 16] {
+    xxh3_128(&[&key.0, &xxh3_128(bytes).to_le_bytes()[..], parts].concat()).to_le_bytes()
 }
 
 /// The length of the contents and the keys of the parts, unless the file is damaged.
 pub fn verify(key: Digest, file: &[u8]) -> Option<(usize, Vec<Digest>)> {
-    let (checked, checksum) = file.split_last_chunk::<{ Digest::BYTES }>()?;
-    if blake3::keyed_hash(&key.0, checked) != *checksum {
-        return None;
-    }
+    let (checked, found) = file.split_last_chunk()?;
     let (rest, count) = checked.split_last_chunk()?;
     let keys_length = (u32::from_le_bytes(*count) as usize).checked_mul(Digest::BYTES)?;
     let length = rest.len().checked_sub(keys_length)?;
     let parts = rest[length..].as_chunks().0.iter().copied().map(Digest);
-    Some((length, parts.collect()))
+    let is_intact = checksum(key, &checked[..length], &checked[length..]) == *found;
+    is_intact.then(|| (length, parts.collect()))
 }
 
 /// A file without its trailer, unless it is damaged.

@@ -167,7 +167,7 @@ mod tests {
         let store = Store::new(&state);
         let keys = ["in use", "old", "newer", "newest"].map(Digest::of);
         for (age, key) in keys.into_iter().enumerate() {
-            store.put(key, &[0; 964], &[]).unwrap();
+            store.put(key, &[0; 980], &[]).unwrap();
             let file = File::options().write(true).open(store.path(key)).unwrap();
             let time = SystemTime::UNIX_EPOCH + Duration::from_secs(age as u64);
             file.set_modified(time).unwrap();
