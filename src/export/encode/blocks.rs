@@ -1,7 +1,6 @@
 //! What the block formats share: mip levels, alpha, row order, and encoding on every core.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_128;
@@ -36,8 +35,6 @@ pub fn encode(
         }
         if encoding.premultiplies {
             level = Cow::Owned(clear::premultiplied(level.into_owned()));
-        } else if encoding.may_change_hidden_color() {
-            level = Cow::Owned(clear::suited_to_blocks(&level, side));
         }
         encode_blocks(&level, side, encoding, encoder, stop)
     };
@@ -67,13 +64,17 @@ fn encode_blocks(
         image.height() as usize,
     );
     let columns = width.div_ceil(side);
+    let chooses_hidden_color = encoding.may_change_hidden_color() && !encoding.premultiplies;
     let append_block = |block: usize, to: &mut Vec<[u8; 4]>| {
+        let start = to.len();
         let (left, top) = (block % columns * side, block / columns * side);
         // A block that reaches past the edge repeats it.
         for y in top..top + side {
-            let row = &pixels[y.min(height - 1) * width..][left..width.min(left + side)];
-            to.extend_from_slice(row);
-            to.extend(std::iter::repeat_n(row[row.len() - 1], side - row.len()));
+            let row = &pixels[y.min(height - 1) * width..][..width];
+            to.extend((left..left + side).map(|x| row[x.min(width - 1)]));
+        }
+        if chooses_hidden_color {
+            clear::suit_block(image, [left, top], side, &mut to[start..]);
         }
     };
     let hash = |own: &mut Vec<[u8; 4]>, block: usize| {
@@ -82,15 +83,9 @@ fn encode_blocks(
         xxh3_128(own.as_flattened())
     };
     let blocks = (0..columns * height.div_ceil(side)).into_par_iter();
-    let hashes: Vec<u128> = blocks.map_init(Vec::new, hash).collect();
-    let (mut distinct, mut known, mut indices) = (Vec::new(), HashMap::new(), Vec::new());
-    for run in hashes.chunk_by(|one, next| one == next) {
-        let index = *known.entry(run[0]).or_insert_with(|| {
-            distinct.push(indices.len());
-            distinct.len() - 1
-        });
-        indices.resize(indices.len() + run.len(), index);
-    }
+    let firsts = first_equals(blocks.map_init(Vec::new, hash).collect());
+    let distinct =
+        Vec::from_iter((0..firsts.len()).filter(|&block| firsts[block] as usize == block));
 
     let encode_batch = |blocks: &[usize]| {
         if stop() {
@@ -107,11 +102,28 @@ fn encode_blocks(
         );
         encoder(&column.expect("blocks stack into a column"), encoding)
     };
-    let encoded = distinct
-        .par_chunks(BATCH_BLOCKS)
-        .map(encode_batch)
-        .collect::<Result<Vec<_>>>()?
-        .concat();
-    let encoded = encoded.as_chunks::<BLOCK_BYTES>().0;
-    Ok(Vec::from_iter(indices.into_iter().map(|index| encoded[index])).into_flattened())
+    let batches = distinct.par_chunks(BATCH_BLOCKS).map(encode_batch);
+    let batches = batches.collect::<Result<Vec<_>>>()?;
+    let mut encoded = batches.iter().flat_map(|batch| batch.as_chunks().0);
+    let mut all: Vec<[u8; BLOCK_BYTES]> = Vec::with_capacity(firsts.len());
+    for first in firsts {
+        let block = all.get(first as usize).or_else(|| encoded.next());
+        all.push(*block.expect("each distinct block is encoded"));
+    }
+    Ok(all.into_flattened())
+}
+
+/// For each hash, the index of the first that equals it in its top 96 bits. Sorting uses every core, which a table would not.
+fn first_equals(mut hashes: Vec<u128>) -> Vec<u32> {
+    for (index, hash) in (0..).zip(&mut hashes) {
+        *hash = *hash >> 32 << 32 | index;
+    }
+    hashes.par_sort_unstable();
+    let mut firsts = vec![0; hashes.len()];
+    for equals in hashes.chunk_by(|one, next| one >> 32 == next >> 32) {
+        for &hash in equals {
+            firsts[hash as u32 as usize] = equals[0] as u32;
+        }
+    }
+    firsts
 }

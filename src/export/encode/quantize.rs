@@ -37,7 +37,7 @@ pub fn quantize(mut image: RgbaImage, most: usize, encoding: &Encoding) -> Index
         [0; 3]
     };
     let border = if is_bled {
-        clear::border_pixels(&image, clear::FRINGE_ALPHA)
+        clear::border_pixels(&image)
     } else {
         vec![false; image.pixels().len()]
     };
