@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
+use super::budget;
 use super::target::{OpenTarget, Slot};
-use super::{Memory, budget};
 use crate::bake::product::{Baked, Product};
 use crate::bake::report::{Event, InputReport, InputState, Stage, TargetReport};
 use crate::bake::survey::explain;
@@ -201,10 +201,14 @@ impl<'a> TargetBuild<'a> {
                 .finish_members(&mut slots, are_joint_files_current),
             false => self.open.record(&slots, None),
         };
-        // If no watcher shares the memory, free it now and not when every other target is done.
-        if Arc::strong_count(&self.open.memory) == 1 {
-            *lock(&self.open.memory) = Memory::default();
-        }
+        // Frames are freed now, and not when every other target is done. Another thread does that while the record is written.
+        let is_watched = Arc::strong_count(&self.open.memory) > 1;
+        let memory = (!is_watched).then(|| std::mem::take(&mut *lock(&self.open.memory)));
+        let products = slots
+            .iter_mut()
+            .map(|slot| std::mem::take(&mut slot.product.drawings));
+        let drawings = Vec::from_iter(products.flatten());
+        rayon::spawn(move || drop((memory, drawings)));
         let commit = folder.commit(&record);
         let inputs = tasks.iter().zip(slots).map(|(task, slot)| InputReport {
             name: task.input.name.clone(),
