@@ -21,7 +21,7 @@ pub fn load(vectors: Vectors, texels: &Texels, plane: &mut Plane) {
     for row in rows.start.max(own.start)..rows.end.min(own.end) {
         tiles.insert_all(layout.own_tiles(0), row);
     }
-    plane.occupy(&tiles);
+    plane.clear_except(&tiles);
     let starts = Vec::from_iter(
         plane
             .stored_channels()
@@ -54,12 +54,13 @@ pub fn load(vectors: Vectors, texels: &Texels, plane: &mut Plane) {
                     }
                 };
                 let mut is_occupied = false;
-                for &(channel, start) in &starts {
+                for &(channel, _) in &starts {
                     is_occupied |= vectors.is_any(&channels[channel]);
-                    plane.set_tile(start, corner, channels[channel]);
                 }
-                if !is_occupied {
-                    plane.occupied.remove(corner);
+                if plane.occupied.set(corner, is_occupied) | is_occupied {
+                    for &(channel, start) in &starts {
+                        plane.set_tile(start, corner, channels[channel]);
+                    }
                 }
             }
         },
@@ -144,13 +145,12 @@ fn to_linear(x: f32) -> f32 {
     }
 }
 
-/// From 0 to 255.
+/// From 0 to 255, within 0.02 of the standard's curve. Square roots are slow, so this fit takes only one.
 #[inline(always)]
 fn to_srgb(linear: f32) -> f32 {
     let linear = lesser(greater(linear, 0.0), 1.0);
-    let root = linear.sqrt();
-    let curve =
-        -16.5957 + root * 283.5829 + linear * 19.5056 + root.sqrt() * (50.9882 - root * 82.4751);
+    let curve = polynomial(linear, [-11.1647, -618.5834, -3012.303, -1927.2596])
+        + polynomial(linear, [414.1019, 1664.7475, 3275.2454, 470.2342]) * linear.sqrt();
     if linear <= 0.003_130_8 {
         linear * (12.92 * 255.0)
     } else {
@@ -170,7 +170,8 @@ impl Output {
     }
 }
 
-/// Writes a batch's results to a plane, as zeros where a tile hangs over the plane's own canvas.
+/// Writes a batch's results to a plane, as zeros where a tile hangs over the plane's own canvas. A tile that stays clear is
+/// not written.
 pub fn store(
     vectors: Vectors,
     machine: &mut Machine,
@@ -184,8 +185,17 @@ pub fn store(
         |vectors| {
             let size @ [width, height] = size.map(|side| side - 2 * inset);
             let place = |corner: Corner| corner.map(|along| along - inset);
-            let (mut hanging, mut occupied, mut distances) = (0, 0, [0; BATCH]);
-            for ((tile, &corner), distance) in corners.iter().enumerate().zip(&mut distances) {
+            let (all, stride) = (u32::MAX >> (32 - corners.len()), plane.stride);
+            // Alpha comes last, and usually settles that a tile is occupied.
+            let mut clear = all;
+            for &output in program.outputs.iter().rev() {
+                let [result] = machine.results([output.register]);
+                for_tiles!(tile in clear => {
+                    clear ^= u32::from(vectors.is_any(&output.clamp(result.get(tile)))) << tile
+                });
+            }
+            let (mut hanging, mut changed, mut distances) = (0, 0, [0; BATCH]);
+for ((tile, &corner), distance) in corners.iter().enumerate().zip(&mut distances) {
                 let [x, y] = place(corner);
                 let is_whole = (x >= 0)
                     & (x + TILE_WIDTH as i32 <= width)
@@ -193,8 +203,9 @@ pub fn store(
                     & (y + TILE_HEIGHT as i32 <= height);
                 hanging |= u32::from(!is_whole) << tile;
                 *distance = plane.distance(corner);
+                let is_occupied = clear >> tile & 1 == 0;
+                changed |= u32::from(plane.occupied.set(corner, is_occupied) | is_occupied) << tile;
             }
-            let (all, stride) = (u32::MAX >> (32 - corners.len()), plane.stride);
             for &output in &program.outputs {
                 let ([result], start) = (
                     machine.results([output.register]),
@@ -204,17 +215,15 @@ pub fn store(
                 macro_rules! store {
                     ($tile:expr, $lanes:expr) => {{
                         let (tile, lanes): (usize, Lanes) = ($tile, $lanes);
-                        occupied |= u32::from(vectors.is_any(&lanes)) << tile;
                         let first = (start + distances[tile % BATCH]) as usize;
                         write_rows(&mut words[first..], stride, lanes);
                     }};
                 }
-                for_tiles!(tile in all & !hanging => store!(tile, output.clamp(result.get(tile))));
-                for_tiles!(tile in hanging => {
+                for_tiles!(tile in changed & !hanging => store!(tile, output.clamp(result.get(tile))));
+                for_tiles!(tile in changed & hanging => {
                     store!(tile, inside(output.clamp(result.get(tile)), place(corners[tile]), size))
                 });
             }
-            for_tiles!(tile in all & !occupied => plane.occupied.remove(corners[tile]));
         },
     );
 }
@@ -293,6 +302,25 @@ impl PictureRows<'_> {
             .zip(lanes.as_chunks::<TILE_WIDTH>().0)
         {
             row[..length].copy_from_slice(bytemuck::cast_slice(&lanes[..length]));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fits_follow_the_srgb_standard() {
+        for step in 0..=25_500 {
+            let encoded = f64::from(step) / 25_500.0;
+            let linear = match encoded <= 0.04045 {
+                true => encoded / 12.92,
+                false => ((encoded + 0.055) / 1.055).powf(2.4),
+            };
+            let miss = |linear: f32| (f64::from(to_srgb(linear)) - 255.0 * encoded).abs();
+            assert!(miss(linear as f32) < 0.02, "{encoded}");
+            assert!(miss(to_linear(encoded as f32)) < 0.05, "{encoded}");
         }
     }
 }

@@ -426,12 +426,16 @@ impl Batch<'_> {
         fold: Fold,
         taps: &[Tap],
     ) {
-        let (rows, first, stride) = (plane.rows(), plane.start(channel), plane.stride as isize);
+        let (rows, first) = (plane.rows(), plane.start(channel));
+        let taps = taps
+            .iter()
+            .map(|tap| (plane.distance(tap.offset), tap.weight));
+        let taps = &SmallVec::<[_; 32]>::from_iter(taps)[..];
         for_tiles!(tile in self.active => {
             let start = first + plane.distance(self.corners[tile]);
             let mut folded = [so_far.row(tile, 0), so_far.row(tile, 1), so_far.row(tile, 2), so_far.row(tile, 3)];
-            for &Tap { offset: [x, y], weight } in taps {
-                let loaded = rows.tile(start + y as isize * stride + x as isize);
+            for &(distance, weight) in taps {
+                let loaded = rows.tile(start + distance);
                 for (row, folded) in folded.iter_mut().enumerate() {
                     let loaded = loaded(row);
                     *folded = each_in_row(#[inline(always)] |lane| fold.eval(folded[lane], loaded[lane], weight));

@@ -43,7 +43,7 @@ impl Layout {
 #[derive(Clone, Default)]
 pub struct Plane {
     pub layout: Layout,
-    /// The tiles that have a word that is not zero. Its rows are the rows of tiles that are stored.
+    /// The tiles that may have a word that is not zero. Its rows are the rows of tiles that are stored.
     pub occupied: TileSet,
     pub words: Vec<u32>,
     pub stride: usize,
@@ -110,12 +110,11 @@ impl Plane {
         );
     }
 
-    /// Makes `tiles` the occupied ones, and clears any others. The caller must then write each of `tiles`, and may
-    /// take those that came out clear out of [`Plane::occupied`]. `tiles` has the plane's rows.
-    pub fn occupy(&mut self, tiles: &TileSet) {
+    /// Clears every occupied tile that is not among `tiles`, which has the plane's rows.
+    pub fn clear_except(&mut self, tiles: &TileSet) {
         let starts = [0, 1, 2, 3].map(|channel| self.start(channel));
         let mut occupied = std::mem::take(&mut self.occupied);
-        occupied.replace(tiles, |corner| {
+        occupied.retain(tiles, |corner| {
             for channel in self.stored_channels() {
                 self.set_tile(starts[usize::from(channel)], corner, [0; _]);
             }

@@ -463,7 +463,7 @@ impl<'a> Drawing<'a> {
         if let Kind::Given(given) = plane.kind {
             match self.source().given(given) {
                 Some(texels) => convert::load(vectors, texels, target),
-                None => target.occupy(&TileSet::new(target.layout.tiles()[0], rows)),
+                None => target.clear_except(&TileSet::new(target.layout.tiles()[0], rows)),
             }
             return Ok(());
         }
@@ -478,16 +478,19 @@ impl<'a> Drawing<'a> {
             None => own_rows.for_each(|row| tiles.insert_all(columns.clone(), row)),
             Some(reads) => {
                 for &read in reads.iter().filter(|_| !own_rows.is_empty()) {
-                    tiles.insert_near(
+                    let (occupied, first) = (
                         &context.inputs[program.inputs[read]].plane.occupied,
                         [columns.start, own_rows.start],
-                        machine.visible(read),
+                    );
+                    vectors.run(
+                        #[inline(always)]
+                        |_| tiles.insert_near(occupied, first, machine.visible(read)),
                     );
                 }
             }
         }
         if picture.is_none() {
-            target.occupy(tiles);
+            target.clear_except(tiles);
         }
         tiles.list(&mut bench.corners);
         for batch in bench.corners.chunks(BATCH) {

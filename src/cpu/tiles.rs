@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{Corner, TILE_HEIGHT, TILE_WIDTH};
+
+const ROWS_AT_ONCE: usize = 8;
 
 /// A bit for each tile of some rows of a plane.
 #[derive(Clone, Default)]
@@ -37,13 +41,20 @@ impl TileSet {
         self.rows = first..first + self.rows.len();
     }
 
+    /// Puts a tile in the set or takes it out, and says whether it was in the set.
     #[inline(always)]
-    pub fn remove(&mut self, [x, y]: Corner) {
+    pub fn set(&mut self, [x, y]: Corner, is_in: bool) -> bool {
         let (column, row) = (
             x as usize / TILE_WIDTH,
             y as usize / TILE_HEIGHT - self.rows.start,
         );
-        self.bits[row * self.words_per_row + column / 64] &= !(1 << (column % 64));
+        let (word, bit) = (
+            &mut self.bits[row * self.words_per_row + column / 64],
+            column % 64,
+        );
+        let was_in = *word >> bit & 1 != 0;
+        *word ^= u64::from(was_in != is_in) << bit;
+        was_in
     }
 
     pub fn insert_all(&mut self, columns: Range<usize>, row: usize) {
@@ -54,65 +65,58 @@ impl TileSet {
 
     /// Adds each tile that can see a tile of `other`. A tile sees the columns and the rows that its own column and row list.
     /// The lists start at `first_column` and `first_row`.
+    #[inline(always)]
     pub fn insert_near(
         &mut self,
         other: &Self,
         [first_column, first_row]: [usize; 2],
         [columns, rows]: &[Vec<Range<usize>>; 2],
     ) {
-        let first_word =
-            |visible: &Range<usize>| words_of(visible.clone()).next().map_or(0, |(_, bits)| bits);
-        let clamped = |visible: &Range<usize>| {
-            let row = |row: usize| row.clamp(other.rows.start, other.rows.end) - other.rows.start;
-            row(visible.start) * other.words_per_row..row(visible.end) * other.words_per_row
-        };
-        let own_rows = self.bits[(first_row - self.rows.start) * self.words_per_row..]
-            .chunks_exact_mut(self.words_per_row);
-        // A sprite's row is one word, and this runs for every pass of every frame.
-        if (self.words_per_row, other.words_per_row) == (1, 1) {
-            let mut masks = [0; 64];
-            masks
-                .iter_mut()
-                .zip(columns)
-                .for_each(|(mask, visible)| *mask = first_word(visible));
-            let (masks, mut last) = (&masks[..columns.len()], (0, 0));
-            for (own, visible) in own_rows.zip(rows) {
-                let seen = other.bits[clamped(visible)]
-                    .iter()
-                    .fold(0, |all, word| all | word);
-                if seen != last.0 {
-                    let sees = masks
-                        .iter()
-                        .rfold(0, |bits, mask| bits << 1 | u64::from(seen & mask != 0));
-                    last = (seen, sees << first_column);
+        // This runs for every pass of every frame. So both lists hold one word of every row before the next word of any,
+        // and a column is then tested in several rows at once.
+        let length = rows.len().next_multiple_of(ROWS_AT_ONCE);
+        let mut seen: SmallVec<[u64; 64]> = smallvec![0; other.words_per_row * length];
+        let mut found: SmallVec<[u64; 64]> = smallvec![0; self.words_per_row * length];
+        let (seen, found) = (&mut seen[..], &mut found[..]);
+        let stored = |row: usize| row.min(other.rows.end).saturating_sub(other.rows.start);
+        for word in 0..other.words_per_row {
+            for (seen, visible) in seen[word * length..].iter_mut().zip(rows) {
+                for row in stored(visible.start)..stored(visible.end) {
+                    *seen |= other.bits[row * other.words_per_row + word];
                 }
-                own[0] |= last.1;
             }
-            return;
         }
-        let mut seen = vec![0; other.words_per_row];
-        for (own, visible) in own_rows.zip(rows) {
-            seen.fill(0);
-            for words in other.bits[clamped(visible)].chunks_exact(other.words_per_row) {
-                seen.iter_mut()
-                    .zip(words)
-                    .for_each(|(all, word)| *all |= word);
+        for (column, visible) in (first_column..).zip(columns) {
+            let (found, own_bit) = (
+                &mut found[column / 64 * length..][..length],
+                1 << (column % 64),
+            );
+            for (word, bits) in words_of(visible.clone()) {
+                let seen = seen[word * length..].as_chunks::<ROWS_AT_ONCE>().0;
+                for (found, seen) in found.as_chunks_mut::<ROWS_AT_ONCE>().0.iter_mut().zip(seen) {
+                    let mut all = *found;
+                    for (all, seen) in all.iter_mut().zip(*seen) {
+                        *all |= if seen & bits != 0 { own_bit } else { 0 };
+                    }
+                    *found = all;
+                }
             }
-            if seen.iter().all(|&word| word == 0) {
-                continue;
-            }
-            for (column, visible) in (first_column..).zip(columns) {
-                let sees = words_of(visible.clone()).any(|(word, bits)| seen[word] & bits != 0);
-                own[column / 64] |= u64::from(sees) << (column % 64);
+        }
+        let first = (first_row - self.rows.start) * self.words_per_row;
+        for word in 0..self.words_per_row {
+            for (row, found) in found[word * length..][..rows.len()].iter().enumerate() {
+                self.bits[first + row * self.words_per_row + word] |= found;
             }
         }
     }
 
-    /// Becomes `other`, which has the same rows, and gives each tile that is lost by that to `lose`.
+    /// Keeps the tiles that are also in `other`, which has the same rows, and gives each of the rest to `lose`.
     #[inline(always)]
-    pub fn replace(&mut self, other: &Self, mut lose: impl FnMut(Corner)) {
+    pub fn retain(&mut self, other: &Self, mut lose: impl FnMut(Corner)) {
         self.visit(|index| self.bits[index] & !other.bits[index], &mut lose);
-        self.bits.copy_from_slice(&other.bits);
+        for (own, other) in self.bits.iter_mut().zip(&other.bits) {
+            *own &= other;
+        }
     }
 
     pub fn copy_rows(&mut self, band: &Self) {

@@ -76,7 +76,9 @@ impl Texels<'_> {
     pub fn alphas(&self) -> Alphas {
         let bytes = match self {
             Self::Color(image) | Self::Bytes(image) => {
-                texels(image).iter().map(|pixel| pixel[3]).collect()
+                // As a shift of a word, this is vectorised.
+                let alpha = |&pixel| (u32::from_le_bytes(pixel) >> 24) as u8;
+                texels(image).iter().map(alpha).collect()
             }
             Self::Words { words, .. } => words
                 .as_chunks::<4>()
