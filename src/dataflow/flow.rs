@@ -374,7 +374,14 @@ impl Dataflow {
         }
     }
 
-    fn multiply_add(&mut self, x: Id, y: Id, sum: Id) -> Id {
+    fn multiply_add(&mut self, x: Id, y: Id, mut sum: Id) -> Id {
+        // A blur's first term becomes a tap like the rest. Adding it to -0 changes none of its bits.
+        if let Node::Op(Op::FMul, [loaded, weight, _]) = self.node(sum)
+            && self.node(loaded).channel() == self.node(x).channel()
+        {
+            let nothing = self.float(-0.0);
+            sum = self.tap(Fold::Sum, nothing, loaded, weight).unwrap_or(sum);
+        }
         self.tap(Fold::Sum, sum, x, y)
             .unwrap_or_else(|| self.add(Node::Op(Op::FMulAdd, [x, y, sum])))
     }
