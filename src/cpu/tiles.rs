@@ -6,6 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Corner, TILE_HEIGHT, TILE_WIDTH};
 
+/// The 64-bit words of the widest vector.
 const ROWS_AT_ONCE: usize = 8;
 
 /// A bit for each tile of some rows of a plane.
@@ -72,8 +73,8 @@ impl TileSet {
         [first_column, first_row]: [usize; 2],
         [columns, rows]: &[Vec<Range<usize>>; 2],
     ) {
-        // This runs for every pass of every frame. So both lists hold one word of every row before the next word of any,
-        // and a column is then tested in several rows at once.
+        // For each of this set's rows, `seen` joins the rows of `other` that it sees, and `found` gets the tiles to add. Both
+        // list the first word of every row, then the second, and so on, so that a vector tests a column in several rows.
         let length = rows.len().next_multiple_of(ROWS_AT_ONCE);
         let mut seen: SmallVec<[u64; 64]> = smallvec![0; other.words_per_row * length];
         let mut found: SmallVec<[u64; 64]> = smallvec![0; self.words_per_row * length];

@@ -32,7 +32,7 @@ pub struct Residuals<'a> {
 }
 
 impl<'a> Residuals<'a> {
-    /// It overwrites `rows`.
+    /// Leaves `rows` in disorder, since it moves the words that stay to the front.
     pub fn new(rows: &'a mut [u8]) -> Self {
         let (blocks, rest) = rows.as_chunks_mut::<{ 4 * BLOCK }>();
         let words = blocks.as_flattened_mut().as_chunks_mut().0;
@@ -172,8 +172,8 @@ fn drop_runs<S: Simd>(simd: S, words: &mut [[u8; 4]]) -> (usize, Vec<u32>) {
 
 /// The bytes' codes, for vectors to look up. Each table is the low and then the high bytes of 16 entries.
 ///
-/// An entry, less the byte's low four bits, has the code's length in its top four bits. Below those is the code with
-/// every bit inverted, which is a small number since long codes start with ones.
+/// Subtracting a byte's low four bits from its entry gives the code's length in the top four bits. Below those is the code
+/// with every bit inverted, which is a small number since long codes start with ones.
 struct Tables<S: Simd> {
     /// By the low four bits, for differences from 0 to 15.
     positive: [u8x64<S>; 2],

@@ -17,6 +17,8 @@ const SAMPLE_STEPS: [usize; 2] = [17, 37];
 const LEAST_SAMPLED_ROWS: usize = 4;
 /// A sample that shrinks this many times with no filter is flat art, which no filter helps.
 const FLAT_RATIO: f32 = 32.0;
+/// A filter must bring a sample to this share of its plain size. A whole strip offers a plain row more to repeat than a sample does.
+const FILTERED_SHARE: f32 = 0.9;
 
 /// Rows as PNG stores them, each after a byte that names its filter.
 pub struct Strip {
@@ -81,7 +83,8 @@ impl Strip {
         let plain = huffman::estimate_bytes(&self.repeats(sample.clone()));
         plain * FLAT_RATIO > (sample.len() * self.stride) as f32 && {
             let mut filtered = self.filter(sample);
-            huffman::estimate_bytes(&Content::Residuals(Residuals::new(&mut filtered))) < plain
+            let residuals = Content::Residuals(Residuals::new(&mut filtered));
+            huffman::estimate_bytes(&residuals) < plain * FILTERED_SHARE
         }
     }
 
