@@ -20,7 +20,7 @@ const LONG_ENOUGH: usize = 2;
 /// The most pixels that a match takes.
 const RUN: usize = 64;
 /// The pixels or words that are compared at once.
-const WORDS_AT_ONCE: usize = 32;
+pub const WORDS_AT_ONCE: usize = 32;
 
 /// Where some rows start, in bytes.
 pub type Starts = StepBy<Range<usize>>;
@@ -160,7 +160,7 @@ fn bits_of<const CHANNELS: usize>(here: &[[u8; CHANNELS]], there: &[[u8; CHANNEL
 
 /// [`bits_of`] for exactly that many words. Left to itself, the compiler gathers these one word at a time.
 #[inline(always)]
-fn equal_words<S: Simd>(simd: S, here: &[u8], there: &[u8]) -> u32 {
+pub fn equal_words<S: Simd>(simd: S, here: &[u8], there: &[u8]) -> u32 {
     let mut bits = 0;
     for half in 0..2 {
         let here: u32x16<S> = u8x64::from_slice(simd, &here[64 * half..][..64]).bitcast();

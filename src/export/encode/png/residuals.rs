@@ -8,6 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u8x64, u16x32, u32x16, u64x8};
 
 use super::bits::{Bits, MOST_BITS_AT_ONCE, Writer};
+use super::matcher::{WORDS_AT_ONCE, equal_words};
 use super::token::{LONGEST, PIECES, SHORTEST, Token};
 
 /// The bytes that stand for large differences. A vector looks up 16 entries at once, and not 256. So these bytes must have
@@ -18,7 +19,7 @@ pub const GROUP: usize = 16;
 /// The words that are coded at once.
 const LANES: usize = 16;
 /// The words that are searched for zeros together.
-const BLOCK: usize = u32::BITS as usize;
+const BLOCK: usize = WORDS_AT_ONCE;
 /// The words that are coded before any is written.
 const CHUNK: usize = 512;
 
@@ -62,7 +63,7 @@ impl<'a> Residuals<'a> {
         }
     }
 
-    /// The codes of the [`LARGE`] bytes in `pieces` must be as that constant says.
+    /// In `pieces`, the codes of the [`LARGE`] bytes must have one length in each [`GROUP`].
     pub fn write(&self, writer: &mut Writer, pieces: &[Bits; PIECES]) {
         dispatch!(Level::new(), simd => self.write_words(simd, writer, pieces));
         for &byte in self.rest {
@@ -128,11 +129,7 @@ fn drop_runs<S: Simd>(simd: S, words: &mut [[u8; 4]]) -> (usize, Vec<u32>) {
     for start in (0..words.len()).step_by(BLOCK) {
         let block: [u32; BLOCK] =
             bytemuck::pod_read_unaligned(words[start..][..BLOCK].as_flattened());
-        let mut zeros = 0;
-        for (index, part) in block.chunks_exact(lanes).enumerate() {
-            zeros |=
-                (S::u32s::from_slice(simd, part).simd_eq(0).to_bitmask() as u32) << (index * lanes);
-        }
+        let zeros = equal_words(simd, bytemuck::cast_slice(&block), &[0; 4 * BLOCK]);
         // A run must be four words long to be worth its bits and its time, unless it goes on from the block before.
         let pairs = zeros & zeros >> 1;
         let starts = pairs & pairs >> 2;
