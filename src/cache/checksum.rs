@@ -12,8 +12,8 @@ pub fn trailer(key: Digest, bytes: &[u8], parts: &[Digest]) -> Vec<u8> {
     trailer
 }
 
-/// It covers the key too, so a file stored under the wrong name counts as damaged. It guards only against accidents,
-/// since whoever can write a cache can also compute any checksum.
+/// The checksum covers the key too, so a file stored under the wrong name counts as damaged. It guards only against
+/// accidents, since whoever can write a cache can also compute any checksum.
 fn checksum(key: Digest, bytes: &[u8], parts: &[u8]) -> [u8; 16] {
     xxh3_128(&[&key.0, &xxh3_128(bytes).to_le_bytes()[..], parts].concat()).to_le_bytes()
 }

@@ -195,7 +195,7 @@ pub fn store(
                 });
             }
             let (mut hanging, mut changed, mut distances) = (0, 0, [0; BATCH]);
-for ((tile, &corner), distance) in corners.iter().enumerate().zip(&mut distances) {
+            for ((tile, &corner), distance) in corners.iter().enumerate().zip(&mut distances) {
                 let [x, y] = place(corner);
                 let is_whole = (x >= 0)
                     & (x + TILE_WIDTH as i32 <= width)

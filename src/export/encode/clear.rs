@@ -80,8 +80,8 @@ pub fn edge_color(image: &RgbaImage) -> [u8; 3] {
     [0, 1, 2].map(|at| ((sums[at] + sums[3] / 2) / sums[3].max(1)) as u8)
 }
 
-/// Makes the clear pixels of a `block`, which has `side` rows and was cut from `image` at `corner`, depend on nothing but the art in
-/// and beside it. Those that touch the art continue it, and the rest take their mean, so that they cost the block's endpoints nothing.
+/// Colours the clear pixels of a square `block` that was cut from `image` at `left` and `top`. A clear pixel that touches the
+/// art continues the art. The rest take the mean of the block's other pixels, so that they cost the block's endpoints nothing.
 pub fn suit_block(image: &RgbaImage, [left, top]: [usize; 2], side: usize, block: &mut [[u8; 4]]) {
     if block.iter().all(|pixel| pixel[3] > 0) {
         return;
