@@ -137,7 +137,7 @@ fn write_index(context: &Context, index: &Index, report: &mut Report) -> Result<
 }
 
 fn wanted<'b>(&(build, index): &Needed<'b, '_>) -> Option<&'b RecordEntry> {
-    build.open.tasks[index].wanted.as_ref().ok()
+    build.open.tasks[index].wanted.as_deref().ok()
 }
 
 /// Returns the inputs that the local cache lacks.
@@ -205,7 +205,7 @@ pub fn open_targets<'a>(
             Err(error) => report.add(TargetReport::without_outputs(
                 outputs.path_of(&target.name),
                 target,
-                std::iter::repeat(InputState::Failed(error)),
+                std::iter::repeat(InputState::Failed(error.into())),
             )),
         }
     }

@@ -35,7 +35,7 @@ pub fn check<'a>(
 
         let states = build.open.tasks.iter().zip(reasons).map(|(task, reason)| {
             match (&task.wanted, reason) {
-                (Err(error), _) => InputState::Failed(error.clone()),
+                (Err(error), _) => InputState::Failed(error.clone().into()),
                 (Ok(_), Some(_)) => InputState::Skipped,
                 (Ok(_), None) => InputState::Cached,
             }

@@ -135,14 +135,14 @@ pub struct InputReport {
     /// For a failed input, its last good outputs.
     pub outputs: Vec<Output>,
     /// For a failed input, the record entry of its last good outputs.
-    pub last_good: Option<RecordEntry>,
+    pub last_good: Option<Arc<RecordEntry>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum InputState {
     Baked,
     Cached,
-    Failed(Diagnostic),
+    Failed(Arc<Diagnostic>),
     /// Out of date, but not to be baked by this run.
     Skipped,
 }
@@ -227,7 +227,7 @@ impl Report {
                 .inputs
                 .iter()
                 .filter_map(move |input| match &input.state {
-                    InputState::Failed(error) => Some((target, input, error)),
+                    InputState::Failed(error) => Some((target, input, &**error)),
                     _ => None,
                 })
         })

@@ -75,8 +75,8 @@ pub fn bake(
         .collect();
     let mut states = results.into_iter().map(|result| match result {
         Ok((keys, state)) if keys.iter().all(|&key| shared.holds(key)) => state,
-        Ok(_) => InputState::Failed(shared.upload_error()),
-        Err(error) => InputState::Failed(error),
+        Ok(_) => InputState::Failed(shared.upload_error().into()),
+        Err(error) => InputState::Failed(error.into()),
     });
 
     let mut states = owners.iter().map(|owner| {

@@ -94,7 +94,7 @@ pub struct Size {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
-    pub inputs: BTreeMap<String, RecordEntry>,
+    pub inputs: BTreeMap<String, Arc<RecordEntry>>,
     /// The files that belong to no one input: an atlas's pages, a shared set's maps, or the index.
     pub atlas: Option<RecordEntry>,
 }
@@ -182,7 +182,7 @@ impl Size {
 
 impl Record {
     pub fn entries(&self) -> impl Iterator<Item = &RecordEntry> {
-        self.inputs.values().chain(&self.atlas)
+        self.inputs.values().map(Arc::as_ref).chain(&self.atlas)
     }
 
     pub fn input_paths(&self) -> impl Iterator<Item = &str> {
@@ -215,7 +215,7 @@ impl Record {
         let inputs = self
             .inputs
             .iter()
-            .map(|(name, entry)| Line::Input(name.clone(), entry.into()));
+            .map(|(name, entry)| Line::Input(name.clone(), entry.as_ref().into()));
         let atlas = self.atlas.iter().map(|entry| Line::Atlas(entry.into()));
         let header = [Line::FxbakeRecord(header.clone())];
         let lines = header.into_iter().chain(methods).chain(inputs).chain(atlas);
@@ -308,7 +308,7 @@ impl Parsed {
                     parsed
                         .record
                         .inputs
-                        .extend(entry.map(|entry| (name, entry)));
+                        .extend(entry.map(|entry| (name, entry.into())));
                 }
                 Line::Atlas(line) => {
                     parsed.record.atlas = parsed.entry(line, &methods).filter(|_| is_intact)
@@ -404,7 +404,7 @@ mod tests {
             listings: Vec::new(),
         };
         let record = Record {
-            inputs: [("a".into(), entry)].into(),
+            inputs: [("a".into(), entry.into())].into(),
             atlas: None,
         };
         let text = record.to_text(&Header {

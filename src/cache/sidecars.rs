@@ -93,7 +93,7 @@ impl TargetFolder<'_> {
     /// If the source of `files` was only renamed or moved, its `.meta` files move along, with their GUIDs and settings.
     /// A rename is detected when a recorded source is gone, and its picture had exactly the bytes of a new one.
     fn follow_rename(&self, files: &[NewFile]) {
-        let is_gone = |entry: &&RecordEntry| {
+        let is_gone = |entry: &RecordEntry| {
             let source = entry.files.first();
             source.is_some_and(|(path, _)| !self.outputs.place(path).exists())
         };
@@ -105,7 +105,7 @@ impl TargetFolder<'_> {
             let digest = picture.output.digest;
             for entry in self.record.inputs.values() {
                 let twin = entry.outputs.iter().find(|old| old.digest == digest);
-                if let Some(twin) = twin.filter(|_| is_gone(&entry))
+                if let Some(twin) = twin.filter(|_| is_gone(entry))
                     && self
                         .rename(&(twin.name.clone() + META), meta.name())
                         .is_ok()

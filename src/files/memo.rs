@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
+use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Digest, lock};
 
 /// This many rows may always stay unused. Some belong to another manifest in the same folder, or to another git branch.
 const SPARE_ROWS: usize = 4096;
+/// A saved row whose answer is a digest: the question, the version, a length and the answer.
+const USUAL_ROW_BYTES: usize = 16 + Digest::BYTES + 4 + Digest::BYTES;
 
 /// One answer to each question. An answer holds for one version of a file, and the answer for a new version replaces it.
 #[derive(Default)]
@@ -21,16 +24,20 @@ struct Table {
     is_unsaved: bool,
 }
 
+/// Most answers are a digest.
+type Answer = SmallVec<[u8; Digest::BYTES]>;
+
 struct Row {
     version: Digest,
-    answer: Box<[u8]>,
+    answer: Answer,
     is_used: bool,
 }
 
 impl Memo {
     /// Reads what [`Memo::take_unsaved`] gave.
     pub fn from_bytes(mut bytes: &[u8]) -> Self {
-        let rows = Vec::from_iter(std::iter::from_fn(|| {
+        let mut rows = HashMap::with_capacity(bytes.len() / USUAL_ROW_BYTES);
+        rows.extend(std::iter::from_fn(|| {
             let (question, rest) = bytes.split_first_chunk()?;
             let (version, rest) = rest.split_first_chunk()?;
             let (length, rest) = rest.split_first_chunk()?;
@@ -44,7 +51,7 @@ impl Memo {
             Some((u128::from_le_bytes(*question), row))
         }));
         Self(Mutex::new(Table {
-            rows: rows.into_iter().collect(),
+            rows,
             is_unsaved: false,
         }))
     }
@@ -75,7 +82,7 @@ impl Memo {
         }
     }
 
-    pub fn get(&self, question: &str, version: Digest) -> Option<Box<[u8]>> {
+    pub fn get(&self, question: &str, version: Digest) -> Option<Answer> {
         let question = xxh3_128(question.as_bytes());
         let mut table = lock(&self.0);
         let row = table.rows.get_mut(&question)?;

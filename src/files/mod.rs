@@ -231,7 +231,9 @@ impl Files {
     }
 
     fn known_digest(&self, path: &str, stamp: Stamp) -> Option<Digest> {
-        Some(Digest((*self.stamps.get(path, stamp.id)?).try_into().ok()?))
+        Some(Digest(
+            self.stamps.get(path, stamp.id)?[..].try_into().ok()?,
+        ))
     }
 
     fn keep_digest(&self, path: &str, stamp: Stamp, digest: Digest) {

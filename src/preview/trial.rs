@@ -164,7 +164,7 @@ fn for_the_page(mut target: Target, trial: &Trial, last: Option<&LastBuild>) -> 
         .flat_map(|report| &report.inputs);
     let last_good: HashMap<_, _> = reports
         .filter_map(|input| {
-            let entry = input.last_good.clone()?;
+            let entry = input.last_good.as_deref()?.clone();
             let drawings = [*entry.drawings.get(place?)?].into();
             Some((input.name.clone(), RecordEntry { drawings, ..entry }))
         })

@@ -89,10 +89,7 @@ pub fn load(context: &Context, recipes: &Recipes, task: &Task) -> Result<Loaded>
                 .map(|(path, file)| (path.clone(), file.as_ref().ok().map(|file| file.digest))),
         )
         .chain(recipe_files(input).map(|path| (path.to_owned(), recipes.digest(path))));
-    let entry = task
-        .method
-        .clone()?
-        .entry(task.target, input, files.collect(), task.cell);
+    let entry = task.entry(files.collect())?;
     let cached = entry
         .drawings
         .iter()

@@ -3,6 +3,8 @@
 //! Each model of a shared set also has files to itself. These fit only the maps that were laid out with them, so the
 //! models' files and the maps are written together.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::target::{OpenTarget, Publication, Slot};
@@ -42,7 +44,7 @@ impl OpenTarget<'_> {
             Ok(Some(record)) => record,
             Ok(None) => self.leave_members(slots),
             Err(error) => {
-                let failure = InputState::Failed(self.target.blame(error));
+                let failure = InputState::Failed(self.target.blame(error).into());
                 for (task, slot) in self.tasks.iter().zip(&mut *slots) {
                     if task.is_member() && !slot.has_failed() {
                         slot.state = failure.clone();
@@ -56,7 +58,7 @@ impl OpenTarget<'_> {
     /// The members that have a result, which for a failed one is its last good result.
     fn members<'s>(&'s self, slots: &'s [Slot]) -> impl Iterator<Item = (usize, Member<'s>)> {
         let member = |(index, (task, slot)): (usize, (&'s Task, &'s Slot))| {
-            let entry = slot.entry.as_ref().filter(|_| task.is_member())?;
+            let entry = slot.entry.as_deref().filter(|_| task.is_member())?;
             Some((
                 index,
                 Member {
@@ -130,8 +132,8 @@ impl OpenTarget<'_> {
                 publications.push(Publication {
                     source: &task.input.path,
                     bundle: &slot.product.bundle,
-                    previous: self.previous(index),
-                    entry,
+                    previous: self.previous(index).map(Arc::as_ref),
+                    entry: Arc::make_mut(entry),
                 });
             }
         }

@@ -30,7 +30,7 @@ pub struct OpenTarget<'a> {
 pub struct Slot {
     pub state: InputState,
     /// For a failed input, its last good entry.
-    pub entry: Option<RecordEntry>,
+    pub entry: Option<Arc<RecordEntry>>,
     /// A member's drawings and files, which wait here for the other members.
     pub product: Product,
 }
@@ -52,7 +52,7 @@ impl Slot {
 
 impl OpenTarget<'_> {
     /// The input's entry in the record from the previous build.
-    pub fn previous(&self, index: usize) -> Option<&RecordEntry> {
+    pub fn previous(&self, index: usize) -> Option<&Arc<RecordEntry>> {
         let task = &self.tasks[index];
         let entry = self.folder.record.inputs.get(&task.input.name);
         // An atlas's inputs have no outputs. An entry that has some dates from when the target was of another kind.
@@ -72,7 +72,7 @@ impl OpenTarget<'_> {
 
     pub fn failed_slot(&self, index: usize, error: Diagnostic) -> Slot {
         Slot {
-            state: InputState::Failed(error),
+            state: InputState::Failed(error.into()),
             entry: self.previous(index).cloned(),
             product: Product::default(),
         }
@@ -81,7 +81,7 @@ impl OpenTarget<'_> {
     /// Why an input's recorded result will not do, or `None` if it is up to date or has failed.
     pub fn staleness(&self, index: usize) -> Option<String> {
         self.change(
-            self.previous(index),
+            self.previous(index).map(Arc::as_ref),
             self.tasks[index].wanted.as_ref().ok()?,
         )
     }
@@ -117,7 +117,7 @@ impl OpenTarget<'_> {
         let publication = Publication {
             source: &input.path,
             bundle,
-            previous,
+            previous: previous.map(Arc::as_ref),
             entry,
         };
         self.publish(&mut [publication], input.is_model())

@@ -10,6 +10,7 @@ use super::target::{OpenTarget, Slot};
 use crate::bake::product::{Baked, Product};
 use crate::bake::report::{Event, InputReport, InputState, Stage, TargetReport};
 use crate::bake::survey::explain;
+use crate::bake::survey::task::has_own_files;
 use crate::cache::{Commit, Record, RecordEntry};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Digest, lock};
@@ -59,10 +60,17 @@ impl<'a> TargetBuild<'a> {
                     || (task.has_own_files() && !self.keep_outputs(index, slot)));
             is_needed.then_some(index)
         };
+        // An atlas's inputs have no files to look at, so waking other threads would take longer than the loop.
+        let per_thread = if has_own_files(self.open.target) {
+            1
+        } else {
+            usize::MAX
+        };
         // The lock is not held during the loop, since rayon may run another target's work on this thread meanwhile.
         let mut slots = std::mem::take(&mut *lock(&self.slots));
         let needed: Vec<_> = slots
             .par_iter_mut()
+            .with_min_len(per_thread)
             .enumerate()
             .filter_map(is_needed)
             .collect();
@@ -83,7 +91,7 @@ impl<'a> TargetBuild<'a> {
         let Some((previous, entry)) = current.zip(slot.entry.as_mut()) else {
             return false;
         };
-        entry.keep_outputs_of(previous);
+        Arc::make_mut(entry).keep_outputs_of(previous);
         open.folder
             .reserve(&open.tasks[index].input.path, &previous.outputs)
             .is_ok()
@@ -97,7 +105,12 @@ impl<'a> TargetBuild<'a> {
         {
             self.receive(
                 index,
-                self.place(index, InputState::Cached, entry.clone(), product),
+                self.place(
+                    index,
+                    InputState::Cached,
+                    RecordEntry::clone(entry),
+                    product,
+                ),
             );
             return true;
         }
@@ -120,7 +133,7 @@ impl<'a> TargetBuild<'a> {
             .as_deref()
             .unwrap_or("its target must be composed again, and its frames are not cached");
         let (previous, has_drawn) = (
-            open.previous(index),
+            open.previous(index).map(Arc::as_ref),
             baked.has_drawn || !task.has_own_files(),
         );
         let stage = match has_drawn {
@@ -156,7 +169,7 @@ impl<'a> TargetBuild<'a> {
         }
         Ok(Slot {
             state,
-            entry: Some(entry),
+            entry: Some(entry.into()),
             product,
         })
     }
@@ -179,9 +192,9 @@ impl<'a> TargetBuild<'a> {
                 && let Some(product) = self.open.cached(index, entry)
             {
                 // Ignore a failure here: the error that made the input fail is the one to report.
-                let _ = self
-                    .open
-                    .publish_input(index, &product.bundle, &mut entry.clone());
+                let _ =
+                    self.open
+                        .publish_input(index, &product.bundle, &mut RecordEntry::clone(entry));
             }
         }
     }
@@ -213,9 +226,13 @@ impl<'a> TargetBuild<'a> {
         let inputs = tasks.iter().zip(slots).map(|(task, slot)| InputReport {
             name: task.input.name.clone(),
             path: task.input.path.clone(),
-            last_good: slot.has_failed().then(|| slot.entry.clone()).flatten(),
+            outputs: slot
+                .entry
+                .iter()
+                .flat_map(|entry| entry.outputs.clone())
+                .collect(),
+            last_good: slot.has_failed().then_some(slot.entry).flatten(),
             state: slot.state,
-            outputs: slot.entry.map(|entry| entry.outputs).unwrap_or_default(),
         });
         let entries = record.inputs.values().flat_map(|entry| {
             let bundle = (!entry.outputs.is_empty()).then_some(&entry.key);
@@ -247,7 +264,7 @@ impl<'a> TargetBuild<'a> {
         let mut record = self.open.record(&lock(&self.slots), joint);
         for (name, entry) in &mut record.inputs {
             if let Some(previous) = found.inputs.get(name) {
-                entry.keep_outputs_of(previous);
+                Arc::make_mut(entry).keep_outputs_of(previous);
             }
         }
         record

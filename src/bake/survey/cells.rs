@@ -1,6 +1,7 @@
 //! Gives each model of a shared set its square, at one density for all.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -48,7 +49,7 @@ pub fn assign(context: &Context, tasks: &mut [Task]) {
 }
 
 /// The entry of one of `count` models, now that its square is known.
-fn entry_with_cell(task: &Task, count: usize) -> Result<RecordEntry> {
+fn entry_with_cell(task: &Task, count: usize) -> Result<Arc<RecordEntry>> {
     let Some(cell) = task.cell else {
         let message = format!(
             "{count} models do not fit the shared set of `{}`",
@@ -61,10 +62,7 @@ fn entry_with_cell(task: &Task, count: usize) -> Result<RecordEntry> {
             .map_err(|error| error.hint("give the shared set a smaller `size`"))?;
     }
     let files = task.wanted.clone()?.files.to_vec();
-    Ok(task
-        .method
-        .clone()?
-        .entry(task.target, task.input, files, task.cell))
+    task.entry(files).map(Arc::new)
 }
 
 /// The area of a model's surface. It is cached under the digests of the model's files, so an unchanged model is not read.

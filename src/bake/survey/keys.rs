@@ -27,7 +27,6 @@ pub fn unfinished(key: Digest) -> Digest {
 }
 
 /// All the facts that affect one input, and a digest of just those that affect its drawings.
-#[derive(Clone)]
 pub struct InputMethod {
     whole: Arc<Method>,
     drawing: Digest,

@@ -51,7 +51,12 @@ impl<'a> Survey<'a> {
 }
 
 pub fn task<'a>(context: &Context, target: &'a Target, input: &'a Input) -> Task<'a> {
-    described_task(context, target, input, InputMethod::new(target, input))
+    described_task(
+        context,
+        target,
+        input,
+        InputMethod::new(target, input).into(),
+    )
 }
 
 pub fn tasks<'a>(context: &Context, target: &'a Target) -> Vec<Task<'a>> {
@@ -71,20 +76,20 @@ fn described_task<'a>(
     context: &Context,
     target: &'a Target,
     input: &'a Input,
-    method: Result<InputMethod>,
+    method: Arc<Result<InputMethod>>,
 ) -> Task<'a> {
     let wanted = entry(context, target, input, &method).map_err(|error| error.in_file(&input.path));
     Task {
         target,
         input,
         method,
-        wanted,
+        wanted: wanted.map(Arc::new),
         cell: None,
     }
 }
 
 /// Each input's method. It is computed once for all inputs that share their settings and recipes.
-fn methods(target: &Target) -> Vec<Result<InputMethod>> {
+fn methods(target: &Target) -> Vec<Arc<Result<InputMethod>>> {
     let mut described = HashMap::new();
     let shared_method = |input: &Input| {
         let settings: *const () = match &input.source {
@@ -92,15 +97,12 @@ fn methods(target: &Target) -> Vec<Result<InputMethod>> {
             Source::Model(view) => Arc::as_ptr(view).cast(),
             Source::File => std::ptr::null(),
         };
-        let addresses = (
-            Arc::as_ptr(&input.kind),
-            settings,
-            input.variants.clone()?.as_ptr(),
-        );
-        described
-            .entry(addresses)
-            .or_insert_with(|| InputMethod::new(target, input))
-            .clone()
+        let describe = || Arc::new(InputMethod::new(target, input));
+        let Ok(variants) = &input.variants else {
+            return describe();
+        };
+        let addresses = (Arc::as_ptr(&input.kind), settings, variants.as_ptr());
+        described.entry(addresses).or_insert_with(describe).clone()
     };
     target.inputs.iter().map(shared_method).collect()
 }

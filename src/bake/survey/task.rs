@@ -1,5 +1,7 @@
 //! One input of one target, with the result that it should have.
 
+use std::sync::Arc;
+
 use super::keys::InputMethod;
 use crate::cache::RecordEntry;
 use crate::diagnostic::Result;
@@ -11,14 +13,20 @@ use crate::settings::{TargetKind, TextureSettings};
 pub struct Task<'a> {
     pub target: &'a Target,
     pub input: &'a Input,
-    pub method: Result<InputMethod>,
+    pub method: Arc<Result<InputMethod>>,
     /// The record entry that the input should have, without its outputs.
-    pub wanted: Result<RecordEntry>,
+    pub wanted: Result<Arc<RecordEntry>>,
     /// Its square, if it is a model of a shared set.
     pub cell: Option<Cell>,
 }
 
 impl<'a> Task<'a> {
+    /// The input's entry before it has outputs. `files` are all that the input reads, with their digests.
+    pub fn entry(&self, files: Vec<(String, Option<Digest>)>) -> Result<RecordEntry> {
+        let method = Result::as_ref(&self.method).map_err(Clone::clone)?;
+        Ok(method.entry(self.target, self.input, files, self.cell))
+    }
+
     pub fn has_own_files(&self) -> bool {
         has_own_files(self.target)
     }
