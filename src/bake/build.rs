@@ -90,9 +90,13 @@ pub fn build<'a>(
             .into_iter()
             .for_each(|warning| context.warn(warning));
         report.errors.extend(finished.over_budget);
-        listings.insert(finished.report.name.clone(), finished.listings);
+        listings.insert(
+            finished.report.name.clone(),
+            finished.record.listings().cloned().collect(),
+        );
         report.add(finished.report);
-        in_use.extend(finished.keys);
+        in_use.extend(finished.record.cache_keys());
+        rayon::spawn(move || drop(finished.record));
     }
     if let Some(indexed) = indexed {
         let index = Index::new(context, outputs, indexed, listings);

@@ -165,7 +165,14 @@ impl<'a> TargetFolder<'a> {
         let header = owner::header(outputs, &path);
         let record_path = join(&path, RECORD_NAME);
         let text = fs::read(outputs.place(&record_path)).ok();
-        let found = Parsed::new(text.as_deref().unwrap_or_default());
+        let copy = outputs.copy_of_record(&path);
+        let copy_is_current = copy == text;
+        let parse = if copy_is_current {
+            Parsed::of_intact
+        } else {
+            Parsed::new
+        };
+        let found = parse(text.as_deref().unwrap_or_default());
         if found
             .header
             .as_ref()
@@ -184,10 +191,8 @@ impl<'a> TargetFolder<'a> {
         for output in &found.intended {
             ownership.claim(output).interrupted = true;
         }
-        let copy = outputs.copy_of_record(&path);
-        let copy_is_current = copy == text;
         if !copy_is_current {
-            for output in &Parsed::new(&copy.unwrap_or_default()).listed {
+            for output in &Parsed::of_intact(&copy.unwrap_or_default()).listed {
                 ownership.claim(output);
             }
         }

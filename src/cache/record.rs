@@ -4,6 +4,7 @@
 //! changes to different inputs. A line that cannot be read, such as a conflict marker, is passed over.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::io::BufRead;
 use std::path::{Component, Path};
 use std::sync::Arc;
 
@@ -199,6 +200,15 @@ impl Record {
         self.entries().flat_map(|entry| &entry.listings)
     }
 
+    /// The cache entries that the record names: each input's drawings, and its files if it has any.
+    pub fn cache_keys(&self) -> Vec<Digest> {
+        let keys = self.inputs.values().flat_map(|entry| {
+            let bundle = (!entry.outputs.is_empty()).then_some(&entry.key);
+            entry.drawings.iter().chain(bundle)
+        });
+        keys.copied().collect()
+    }
+
     /// Whether it is the record of an index, which lies in the output folder itself and has no inputs.
     pub fn is_of_index(&self) -> bool {
         self.inputs.is_empty() && self.atlas.is_some()
@@ -285,15 +295,24 @@ pub(super) fn stays_inside(name: &str) -> bool {
 
 impl Parsed {
     pub fn new(bytes: &[u8]) -> Self {
+        Self::of_lines(bytes, Line::is_intact)
+    }
+
+    /// For a text that is known to be as fxbake wrote it, whose lines need no checking.
+    pub fn of_intact(bytes: &[u8]) -> Self {
+        Self::of_lines(bytes, |_| true)
+    }
+
+    fn of_lines(bytes: &[u8], is_intact: fn(&Line) -> bool) -> Self {
         let mut parsed = Self::default();
         let mut methods = HashMap::new();
-        let text = String::from_utf8_lossy(bytes);
-        let lines = text
-            .trim_start_matches('\u{feff}')
-            .lines()
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let lines = BufRead::split(bytes, b'\n')
+            .flatten()
             .filter(|line| !line.is_empty());
-        for line in lines.filter_map(|line| serde_json::from_str::<Line>(line).ok()) {
-            let is_intact = line.is_intact();
+        for line in lines.filter_map(|line| serde_json::from_str(str::from_utf8(&line).ok()?).ok())
+        {
+            let is_intact = is_intact(&line);
             match line {
                 Line::FxbakeRecord(header) => parsed.header = Some(header),
                 Line::Method(id, facts) => {

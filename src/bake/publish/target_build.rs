@@ -13,8 +13,7 @@ use crate::bake::survey::explain;
 use crate::bake::survey::task::has_own_files;
 use crate::cache::{Commit, Record, RecordEntry};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Digest, lock};
-use crate::listing::Listing;
+use crate::files::lock;
 
 pub struct TargetBuild<'a> {
     pub open: OpenTarget<'a>,
@@ -29,9 +28,7 @@ pub struct Finished {
     pub report: TargetReport,
     pub commit: Commit,
     pub over_budget: Vec<Diagnostic>,
-    /// The cache entries that the record names.
-    pub keys: Vec<Digest>,
-    pub listings: Vec<Listing>,
+    pub record: Record,
 }
 
 impl<'a> TargetBuild<'a> {
@@ -234,26 +231,24 @@ impl<'a> TargetBuild<'a> {
             last_good: slot.has_failed().then_some(slot.entry).flatten(),
             state: slot.state,
         });
-        let entries = record.inputs.values().flat_map(|entry| {
-            let bundle = (!entry.outputs.is_empty()).then_some(&entry.key);
-            entry.drawings.iter().chain(bundle)
-        });
-        let (keys, sizes) = (entries.copied().collect(), budget::sizes(&record));
+        let sizes = budget::sizes(&record);
         let over_budget = budget::check(target, &sizes, &record);
-        let listings = record.listings().cloned().collect();
         let report = TargetReport {
             name: target.name.clone(),
             folder: folder.path.clone(),
             inputs: inputs.collect(),
-            outputs: record.atlas.map(|joint| joint.outputs).unwrap_or_default(),
+            outputs: record
+                .atlas
+                .iter()
+                .flat_map(|joint| joint.outputs.clone())
+                .collect(),
             sizes,
         };
         *lock(&self.finished) = Some(Finished {
             report,
             commit,
             over_budget,
-            keys,
-            listings,
+            record,
         });
     }
 
@@ -271,6 +266,9 @@ impl<'a> TargetBuild<'a> {
     }
 
     pub fn into_finished(self) -> Finished {
+        let found = self.open.folder.record;
+        // Freeing thousands of entries takes longer than comparing them.
+        rayon::spawn(move || drop(found));
         lock(&self.finished)
             .take()
             .expect("every needed input has its result")
