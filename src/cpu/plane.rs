@@ -122,16 +122,18 @@ impl Plane {
         self.occupied = occupied;
     }
 
-    /// Takes the rows that `band` has of the same plane.
+    /// Takes the rows that `band` has of the same plane. A row that is clear in both is not touched, so the system need
+    /// not give it any memory.
     pub fn copy_rows(&mut self, band: &Self) {
-        let rows = band.occupied.rows();
-        let (top, length) = (
-            self.distance([0, (rows.start * TILE_HEIGHT) as i32]),
-            rows.len() * TILE_HEIGHT * self.stride,
-        );
-        for channel in self.stored_channels() {
-            let [to, from] = [&*self, band].map(|plane| (plane.start(channel) + top) as usize);
-            self.words[to..][..length].copy_from_slice(&band.words[from..][..length]);
+        let length = TILE_HEIGHT * self.stride;
+        for row in band.occupied.rows() {
+            if band.occupied.has_any_in(row) || self.occupied.has_any_in(row) {
+                for channel in self.stored_channels() {
+                    let [to, from] = [&*self, band]
+                        .map(|plane| (row * length).wrapping_add_signed(plane.start(channel)));
+                    self.words[to..][..length].copy_from_slice(&band.words[from..][..length]);
+                }
+            }
         }
         self.occupied.copy_rows(&band.occupied);
     }

@@ -58,6 +58,11 @@ impl TileSet {
         was_in
     }
 
+    pub fn has_any_in(&self, row: usize) -> bool {
+        let words = &self.bits[(row - self.rows.start) * self.words_per_row..];
+        words[..self.words_per_row].iter().any(|&word| word != 0)
+    }
+
     pub fn insert_all(&mut self, columns: Range<usize>, row: usize) {
         for (word, bits) in words_of(columns) {
             self.bits[(row - self.rows.start) * self.words_per_row + word] |= bits;
