@@ -155,6 +155,11 @@ impl Files {
         Ok(digest)
     }
 
+    /// A file's length in bytes, or 0 if it cannot be found. It is not a dependency, so no result may depend on it.
+    pub fn length(&self, path: &str) -> u64 {
+        fs::metadata(self.root.join(path)).map_or(0, |metadata| metadata.len())
+    }
+
     /// The digest of the plain file at an output's path, if one is there. It is not a dependency.
     pub fn output_digest(&self, path: &str) -> Option<Digest> {
         let place = self.root.join(path);

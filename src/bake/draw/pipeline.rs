@@ -4,12 +4,14 @@
 //!
 //! No worker ever waits. Whoever frees memory or a core starts the next decode, within a budget of bytes.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use rayon::Scope;
+use rayon::prelude::*;
 
 use super::device::Device;
 use super::recipes::Recipes;
@@ -20,7 +22,7 @@ use crate::bake::product::Baked;
 use crate::bake::report::{Event, OnEvent};
 use crate::bake::survey::task::{Task, needs_device};
 use crate::diagnostic::{Diagnostic, Result, contain_panic};
-use crate::files::lock;
+use crate::files::{Files, lock};
 use crate::pixels::Frames;
 use crate::render;
 
@@ -90,7 +92,7 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
                 .flat_map(|entry| &*entry.drawings)
                 .any(|&key| !context.store.has(key))
     };
-    let undrawn: Vec<_> = tasks.iter().filter(lacks_drawing).collect();
+    let undrawn: Vec<_> = tasks.par_iter().filter(lacks_drawing).collect();
     if !undrawn.is_empty() {
         (context.on_event)(Event::Baking {
             inputs: undrawn.len(),
@@ -107,7 +109,7 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
         deliver,
         are_pictures_on_cpu: device.is_cpu_certain().into(),
         queue: Mutex::new(Queue {
-            waiting: (0..tasks.len()).collect(),
+            waiting: starting_order(context.files, tasks).into(),
             unfinished: tasks.len(),
             ..Queue::default()
         }),
@@ -147,6 +149,18 @@ pub fn bake(context: &Context, device: &mut Device, tasks: &[&Task], deliver: De
             }
         });
     });
+}
+
+/// The indices of `tasks`, with each target's largest files first. No core is then left alone with a large input at the end,
+/// and the small inputs reuse the large ones' memory. Targets keep their order, since an atlas holds its frames until its last input.
+fn starting_order(files: &Files, tasks: &[&Task]) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..tasks.len());
+    order
+        .par_chunk_by_mut(|&one, &next| std::ptr::eq(tasks[one].target, tasks[next].target))
+        .for_each(|own| {
+            own.par_sort_by_cached_key(|&index| Reverse(files.length(&tasks[index].input.path)))
+        });
+    order
 }
 
 impl Queue {
