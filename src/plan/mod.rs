@@ -174,19 +174,19 @@ impl Planner<'_> {
 
         let mut known = HashMap::new();
         let manifest = Arc::new(self.manifest.error(&written.span, ""));
-        let mut input = |found: &Found| {
+        let input = |mut found: Found| {
             let is_model = is_model(&found.path);
-            let (settings, view, variants) = known
-                .entry((found.entries.clone(), is_model))
-                .or_insert_with(|| {
-                    let settings = Arc::new(written.settings(&found.entries));
-                    let variants = self.variants(written, &settings, &found.path);
-                    let view = self.with_clip_files(written, &settings);
-                    (settings, view, variants)
-                });
+            let entries = std::mem::take(&mut found.entries);
+            let (settings, view, variants) =
+                known
+                    .entry((entries, is_model))
+                    .or_insert_with_key(|(entries, _)| {
+                        let settings = Arc::new(written.settings(entries));
+                        let variants = self.variants(written, &settings, &found.path);
+                        let view = self.with_clip_files(written, &settings);
+                        (settings, view, variants)
+                    });
             Input {
-                name: found.name.clone(),
-                path: found.path.clone(),
                 prefix: if found.has_own_names {
                     String::new()
                 } else {
@@ -201,16 +201,18 @@ impl Planner<'_> {
                 source: match is_model {
                     _ if written.family == Family::Copy => Source::File,
                     true => Source::Model(view.clone()),
-                    false => Source::Picture(self.own_settings(settings, found)),
+                    false => Source::Picture(self.own_settings(settings, &found)),
                 },
-                variants: check_file_name(found, settings)
+                variants: check_file_name(&found, settings)
                     .and_then(|()| variants.clone())
-                    .map(|variants| self.own_masks(variants, found)),
+                    .map(|variants| self.own_masks(variants, &found)),
                 written: settings.clone(),
                 manifest: manifest.clone(),
+                name: found.name,
+                path: found.path,
             }
         };
-        let mut inputs: Vec<Input> = found.iter().map(&mut input).collect();
+        let mut inputs: Vec<Input> = found.into_iter().map(input).collect();
         self.check_normal_patterns(&inputs);
         sequences::link(&mut inputs);
         if written.family == Family::Atlas {
