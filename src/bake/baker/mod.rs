@@ -279,24 +279,25 @@ impl Baker {
         };
         // Planning takes one thread, so another reads the records meanwhile.
         let needs_records = is_sound && !matches!(goal, Goal::Shard(_));
-        let planned = OnceLock::new();
-        let (surveyed, folders) = rayon::join(
-            || {
-                let mut plan = Plan::new(files, &manifest, errors, selection)?;
+        let (planned, mut folders) = (OnceLock::new(), Vec::new());
+        let surveyed = rayon::in_place_scope(|scope| {
+            if needs_records {
+                scope.spawn(|_| {
+                    folders =
+                        build::open_folders(&outputs, &manifest, selection, goal != Goal::Check)
+                });
+            }
+            let mut plan = Plan::new(files, &manifest, errors, selection)?;
+            // On a worker, so that the short parallel loops do not each wait for one to wake.
+            rayon::scope(|_| {
                 for target in &mut plan.targets {
                     inspect(&context, target);
                 }
                 let plan = planned.get_or_init(|| Arc::new(plan));
-                Ok((
-                    plan,
-                    Survey::new(&context, plan, selection.targets.is_empty()),
-                ))
-            },
-            || match needs_records {
-                true => build::open_folders(&outputs, &manifest, selection, goal != Goal::Check),
-                false => Vec::new(),
-            },
-        );
+                let is_whole = selection.targets.is_empty();
+                Ok((plan, Survey::new(&context, plan, is_whole)))
+            })
+        });
         let (plan, survey) = match surveyed {
             Ok(surveyed) => surveyed,
             Err(errors) => return self.reject(errors, goal, files, on_event, report),
