@@ -219,12 +219,18 @@ fn no_optimization_changes_a_byte() {
 #[ignore = "needs an optimised build"]
 fn bands_and_threads_change_no_byte() {
     let mut random = Random(2);
-    // Only a little of it is visible, which keeps the test quick.
+    // Only a little of it is visible, which keeps the test quick. Some rows are wholly clear.
     let mut poster = RgbaImage::new(2100, 260);
-    for left in [0, 700, 2040] {
-        image::imageops::replace(&mut poster, &art(&mut random, [60, 260]), left, 0);
+    for [left, top] in [[0, 0], [700, 50], [2040, 200]] {
+        image::imageops::replace(&mut poster, &art(&mut random, [60, 60]), left, top);
     }
+    let [high, low] = [0.0, 90.0].map(|down| Value::Vector([0.0, down].into()));
     let recipes = [
+        // `wave` needs the whole of the plane before it, and the art leaves some rows of that plane as it falls.
+        vec![
+            step("transform", &[("offset", Keyed::between(high, low))]),
+            step("wave", &[]),
+        ],
         vec![step("dissolve", &[]), step("bloom", &[])],
         vec![
             step("tint", &[]),
