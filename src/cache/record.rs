@@ -445,6 +445,16 @@ mod tests {
     }
 
     #[test]
+    fn a_byte_order_mark_and_a_line_that_is_not_text_are_passed_over() {
+        let (record, text) = text_of("é.png");
+        let parsed = Parsed::new(&["\u{feff}".as_bytes(), text.as_bytes(), b"\xff\xe9"].concat());
+        assert!(parsed.header.is_some());
+        assert_eq!(parsed.record, record);
+        let spoilt = [b"\xff\xe9\n", text.as_bytes()].concat();
+        assert_eq!(Parsed::new(&spoilt).record, record);
+    }
+
+    #[test]
     fn both_sides_of_a_conflict_stay_ours() {
         let text = format!(
             "<<<<<<< ours\n{}=======\n{}>>>>>>> theirs\n",
