@@ -5,8 +5,8 @@ use std::fs;
 use serde_json::json;
 
 use super::fixtures::*;
-use crate::support::Project;
 use crate::support::gltf::{Gltf, Mesh};
+use crate::support::{Project, Run};
 
 #[test]
 fn a_second_build_bakes_nothing_writes_nothing_and_opens_no_adapter() {
@@ -32,6 +32,23 @@ fn a_second_build_bakes_nothing_writes_nothing_and_opens_no_adapter() {
     assert_eq!(counts(&second), [0, 3, 0, 0]);
     assert!(second.finished()["adapter"].is_null());
     assert_eq!(times(), before);
+}
+
+#[test]
+fn targets_are_baked_in_turn_and_the_largest_files_of_each_first() {
+    let project = Project::new(PLAIN);
+    for (name, side) in [("a", 8), ("b", 32), ("c", 4), ("d", 16)] {
+        project.write(&format!("input/{name}.png"), noise(1, side));
+    }
+    let mut build = project.command(&["build", "--json"]);
+    let run = Run::from(build.env("RAYON_NUM_THREADS", "1").output().unwrap());
+    let baked = run.events("baked");
+    let order = baked
+        .iter()
+        .map(|event| [&event["target"], &event["input"]]);
+    let expected =
+        ["loose", "sheet"].map(|target| ["b", "d", "a", "c"].map(|input| [target, input]));
+    assert_eq!(json!(Vec::from_iter(order)), json!(expected.as_flattened()));
 }
 
 #[test]
