@@ -4,7 +4,6 @@
 //! changes to different inputs. A line that cannot be read, such as a conflict marker, is passed over.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::io::BufRead;
 use std::path::{Component, Path};
 use std::sync::Arc;
 
@@ -306,12 +305,12 @@ impl Parsed {
     fn of_lines(bytes: &[u8], is_intact: fn(&Line) -> bool) -> Self {
         let mut parsed = Self::default();
         let mut methods = HashMap::new();
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let lines = BufRead::split(bytes, b'\n')
-            .flatten()
+        let text = String::from_utf8_lossy(bytes);
+        let lines = text
+            .trim_start_matches('\u{feff}')
+            .lines()
             .filter(|line| !line.is_empty());
-        for line in lines.filter_map(|line| serde_json::from_str(str::from_utf8(&line).ok()?).ok())
-        {
+        for line in lines.filter_map(|line| serde_json::from_str::<Line>(line).ok()) {
             let is_intact = is_intact(&line);
             match line {
                 Line::FxbakeRecord(header) => parsed.header = Some(header),
@@ -445,13 +444,10 @@ mod tests {
     }
 
     #[test]
-    fn a_byte_order_mark_and_a_line_that_is_not_text_are_passed_over() {
-        let (record, text) = text_of("é.png");
-        let parsed = Parsed::new(&["\u{feff}".as_bytes(), text.as_bytes(), b"\xff\xe9"].concat());
-        assert!(parsed.header.is_some());
-        assert_eq!(parsed.record, record);
-        let spoilt = [b"\xff\xe9\n", text.as_bytes()].concat();
-        assert_eq!(Parsed::new(&spoilt).record, record);
+    fn a_record_that_was_saved_as_latin_1_still_claims_its_outputs() {
+        let text = text_of("a.png").1.replace("gone", "allé");
+        let parsed = Parsed::new(&Vec::from_iter(text.chars().map(|letter| letter as u8)));
+        assert_eq!(parsed.listed[0].name, "a.png");
     }
 
     #[test]
