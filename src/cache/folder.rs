@@ -25,6 +25,8 @@ pub struct TargetFolder<'a> {
     pub path: String,
     /// The record as it was found.
     pub record: Record,
+    /// What the record's damaged lines and the state's copy still tell. It serves only to keep the outputs of what fails.
+    pub salvaged: Record,
     pub(super) found_header: Option<Header>,
     header: Header,
     found_digest: Option<Digest>,
@@ -191,10 +193,16 @@ impl<'a> TargetFolder<'a> {
         for output in &found.intended {
             ownership.claim(output).interrupted = true;
         }
+        let mut salvaged = found.damaged;
         if !copy_is_current {
-            for output in &Parsed::of_intact(&copy.unwrap_or_default()).listed {
+            let copy = Parsed::of_intact(&copy.unwrap_or_default());
+            for output in &copy.listed {
                 ownership.claim(output);
             }
+            for (name, entry) in copy.record.inputs {
+                salvaged.inputs.entry(name).or_insert(entry);
+            }
+            salvaged.atlas = salvaged.atlas.or(copy.record.atlas);
         }
         ownership.spellings = ownership
             .claims
@@ -207,6 +215,7 @@ impl<'a> TargetFolder<'a> {
             path,
             is_damaged: text.is_some() && found.header.is_none(),
             record: found.record,
+            salvaged,
             found_header: found.header,
             header,
             found_digest: text.map(|text| Digest::of_file(RECORD_NAME, &text)),

@@ -104,6 +104,8 @@ pub struct Record {
 pub(super) struct Parsed {
     pub header: Option<Header>,
     pub record: Record,
+    /// The entries whose lines are damaged but can still be read. Each has no drawings, and a key that no result has.
+    pub damaged: Record,
     /// Every output that any line names, including lines that a later one replaced.
     pub listed: Vec<Output>,
     /// The outputs that a build was about to write when it was stopped.
@@ -316,20 +318,20 @@ impl Parsed {
                 Line::FxbakeRecord(header) => parsed.header = Some(header),
                 Line::Method(id, facts) => {
                     let method = Method::new(facts);
-                    // A damaged line is dropped with its entries, which the build then writes again.
+                    // The entries of a damaged method count as damaged too, so the build writes them again.
                     if method.id.short() == id {
                         methods.insert(id, method);
                     }
                 }
                 Line::Input(name, line) => {
-                    let entry = parsed.entry(line, &methods).filter(|_| is_intact);
-                    parsed
-                        .record
-                        .inputs
-                        .extend(entry.map(|entry| (name, entry.into())));
+                    if let Some((record, entry)) = parsed.entry(line, &methods, is_intact) {
+                        record.inputs.insert(name, entry.into());
+                    }
                 }
                 Line::Atlas(line) => {
-                    parsed.record.atlas = parsed.entry(line, &methods).filter(|_| is_intact)
+                    if let Some((record, entry)) = parsed.entry(line, &methods, is_intact) {
+                        record.atlas = Some(entry);
+                    }
                 }
                 Line::Writing(name, digest) if stays_inside(&name) => {
                     parsed.intended.push(Output::new(name, digest));
@@ -340,11 +342,13 @@ impl Parsed {
         parsed
     }
 
+    /// Lists a line's outputs. Returns its entry, and the record that the entry belongs in.
     fn entry(
         &mut self,
         mut line: EntryLine,
         methods: &HashMap<String, Arc<Method>>,
-    ) -> Option<RecordEntry> {
+        is_intact: bool,
+    ) -> Option<(&mut Record, RecordEntry)> {
         let outputs = line.outputs.into_iter();
         let outputs = outputs.map(|(name, digest)| {
             stays_inside(&name).then(|| Output {
@@ -354,15 +358,24 @@ impl Parsed {
         });
         let outputs: Vec<_> = outputs.collect::<Option<_>>()?;
         self.listed.extend_from_slice(&outputs);
-        Some(RecordEntry {
+        let Some(method) = methods.get(&line.method).filter(|_| is_intact) else {
+            let entry = RecordEntry {
+                files: line.files,
+                outputs,
+                ..RecordEntry::new(Digest::of("damaged"), Method::new(BTreeMap::new()))
+            };
+            return Some((&mut self.damaged, entry));
+        };
+        let entry = RecordEntry {
             key: line.key,
-            method: methods.get(&line.method)?.clone(),
+            method: method.clone(),
             files: line.files,
             outputs,
             drawings: line.drawings,
             sizes: line.sizes,
             listings: line.listings,
-        })
+        };
+        Some((&mut self.record, entry))
     }
 }
 

@@ -143,16 +143,32 @@ impl OpenTarget<'_> {
         )
     }
 
+    fn last_good_joint(&self) -> Option<&RecordEntry> {
+        let folder = &self.folder;
+        folder
+            .record
+            .atlas
+            .as_ref()
+            .or(folder.salvaged.atlas.as_ref())
+    }
+
     /// The record of a build that changed no file of any member.
     fn leave_members(&self, slots: &mut [Slot]) -> Record {
         let mut record = self.folder.record.clone();
+        record.atlas = self.last_good_joint().cloned();
         if self.tasks.iter().any(Task::has_own_files) {
             for (index, slot) in slots.iter_mut().enumerate() {
                 if self.tasks[index].is_member() {
-                    slot.entry = self.previous(index).cloned();
+                    slot.entry = self.last_good(index);
                 }
             }
-            record = self.record(slots, record.atlas);
+            return self.record(slots, record.atlas);
+        }
+        for (index, task) in self.tasks.iter().enumerate() {
+            let name = || task.input.name.clone();
+            record
+                .inputs
+                .extend(self.last_good(index).map(|entry| (name(), entry)));
         }
         record
     }
@@ -179,7 +195,7 @@ impl OpenTarget<'_> {
                 self.cached(index, entry)
             };
             let fits = keys::has_resolutions_of(entry, target);
-            let pages = self.folder.record.atlas.as_ref();
+            let pages = self.last_good_joint();
             if let Some(product) = fits
                 .then(|| self.cached(index, entry).or_else(download))
                 .flatten()

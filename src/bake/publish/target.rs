@@ -53,8 +53,18 @@ impl Slot {
 impl OpenTarget<'_> {
     /// The input's entry in the record from the previous build.
     pub fn previous(&self, index: usize) -> Option<&Arc<RecordEntry>> {
+        self.entry_in(&self.folder.record, index)
+    }
+
+    /// The entry to keep if the input is not baked. A damaged record may have lost it.
+    pub fn last_good(&self, index: usize) -> Option<Arc<RecordEntry>> {
+        let salvaged = || self.entry_in(&self.folder.salvaged, index);
+        self.previous(index).or_else(salvaged).cloned()
+    }
+
+    fn entry_in<'r>(&self, record: &'r Record, index: usize) -> Option<&'r Arc<RecordEntry>> {
         let task = &self.tasks[index];
-        let entry = self.folder.record.inputs.get(&task.input.name);
+        let entry = record.inputs.get(&task.input.name);
         // An atlas's inputs have no outputs. An entry that has some dates from when the target was of another kind.
         entry.filter(|entry| task.has_own_files() || entry.outputs.is_empty())
     }
@@ -73,7 +83,7 @@ impl OpenTarget<'_> {
     pub fn failed_slot(&self, index: usize, error: Diagnostic) -> Slot {
         Slot {
             state: InputState::Failed(error.into()),
-            entry: self.previous(index).cloned(),
+            entry: self.last_good(index),
             product: Product::default(),
         }
     }

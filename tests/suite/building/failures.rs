@@ -1,6 +1,7 @@
 //! One bad input is named, costs nothing that was good, and stops nothing else.
 
 use super::fixtures::*;
+use crate::support::Random;
 
 #[test]
 fn a_corrupt_input_fails_on_every_run_and_the_rest_are_baked() {
@@ -59,6 +60,46 @@ fn an_atlas_stays_as_it_is_when_only_its_pages_hold_a_failed_inputs_frames() {
         .run(&["build"])
         .assert_failed(1, &["input/a.png", "left as it was"]);
     assert_eq!(differences(&project.outputs(), &before), [""; 0]);
+}
+
+#[test]
+fn a_failed_input_keeps_its_last_good_output_however_its_record_is_damaged() {
+    let mut random = Random(1);
+    for round in 0..24 {
+        let project = built(PLAIN);
+        let pictures = || {
+            let mut outputs = project.outputs();
+            outputs.retain(|name, _| !name.ends_with(".fxbake-record"));
+            outputs
+        };
+        let before = pictures();
+        // Without the state's copy, only a line that can still be read tells whose the outputs are.
+        let has_copy = round % 2 == 0;
+        for path in [RECORD, "output/loose/.fxbake-record"] {
+            let text = project.text(path);
+            let damaged = match random.below(if has_copy { 5 } else { 2 }) {
+                0 => text.replace("\"download\":", "\"download\":1"),
+                1 => text.replace("\"fxbake\":\"", "\"fxbake\":\"1"),
+                2 => text[..random.below(text.len() as _) as usize].into(),
+                3 => text.replace('\n', "\r"),
+                _ => String::new(),
+            };
+            assert_ne!(damaged, text);
+            project.write(path, damaged);
+        }
+        if !has_copy {
+            remove(&project, ".fxbake");
+        }
+        project.write("input/b.png", "not a picture");
+        for _ in 0..2 {
+            project.run(&["build"]).assert_failed(1, &["input/b.png"]);
+            assert_eq!(differences(&pictures(), &before), [""; 0], "round {round}");
+        }
+
+        project.write("input/b.png", sprite(9));
+        project.build();
+        assert_clean(&project);
+    }
 }
 
 #[test]
