@@ -168,13 +168,12 @@ impl<'a> TargetFolder<'a> {
         let record_path = join(&path, RECORD_NAME);
         let text = fs::read(outputs.place(&record_path)).ok();
         let copy = outputs.copy_of_record(&path);
-        let copy_is_current = copy == text;
-        let parse = if copy_is_current {
-            Parsed::of_intact
-        } else {
-            Parsed::new
+        let copy_is_current = copy.as_ref().map(String::as_bytes) == text.as_deref();
+        let copy = Parsed::of_intact(&copy.unwrap_or_default());
+        let (found, copy) = match copy_is_current {
+            true => (copy, Parsed::default()),
+            false => (Parsed::new(text.as_deref().unwrap_or_default()), copy),
         };
-        let found = parse(text.as_deref().unwrap_or_default());
         if found
             .header
             .as_ref()
@@ -193,17 +192,12 @@ impl<'a> TargetFolder<'a> {
         for output in &found.intended {
             ownership.claim(output).interrupted = true;
         }
-        let mut salvaged = found.damaged;
-        if !copy_is_current {
-            let copy = Parsed::of_intact(&copy.unwrap_or_default());
-            for output in &copy.listed {
-                ownership.claim(output);
-            }
-            for (name, entry) in copy.record.inputs {
-                salvaged.inputs.entry(name).or_insert(entry);
-            }
-            salvaged.atlas = salvaged.atlas.or(copy.record.atlas);
+        for output in &copy.listed {
+            ownership.claim(output);
         }
+        let mut salvaged = copy.record;
+        salvaged.inputs.extend(found.damaged.inputs);
+        salvaged.atlas = found.damaged.atlas.or(salvaged.atlas);
         ownership.spellings = ownership
             .claims
             .keys()

@@ -88,7 +88,7 @@ impl<'a> Outputs<'a> {
     }
 
     /// The state's copy of a folder's record. The copy tells which files are ours after the record is lost, or `output` changes.
-    pub(super) fn copy_of_record(&self, path: &str) -> Option<Vec<u8>> {
+    pub(super) fn copy_of_record(&self, path: &str) -> Option<String> {
         Some(self.read_copy(&self.copy_name(path))?.1)
     }
 
@@ -120,12 +120,13 @@ impl<'a> Outputs<'a> {
             .any(|name| name.ends_with(&ending))
     }
 
-    fn read_copy(&self, name: &str) -> Option<(String, Vec<u8>)> {
-        let mut bytes = self.state.load(name)?;
-        let end = bytes.iter().position(|&byte| byte == 0)?;
-        let path = str::from_utf8(&bytes[..end]).ok()?.to_owned();
-        bytes.drain(..=end);
-        Some((path, bytes))
+    /// The folder's path, and the record's text.
+    fn read_copy(&self, name: &str) -> Option<(String, String)> {
+        let mut text = String::from_utf8(self.state.load(name)?).ok()?;
+        let end = text.find('\0')?;
+        let path = text[..end].to_owned();
+        text.drain(..=end);
+        Some((path, text))
     }
 
     /// The prefix of this manifest's record copies. It hashes the manifest's absolute path, because otherwise a project

@@ -296,18 +296,17 @@ pub(super) fn stays_inside(name: &str) -> bool {
 
 impl Parsed {
     pub fn new(bytes: &[u8]) -> Self {
-        Self::of_lines(bytes, Line::is_intact)
+        Self::of_lines(&String::from_utf8_lossy(bytes), Line::is_intact)
     }
 
     /// For a text that is known to be as fxbake wrote it, whose lines need no checking.
-    pub fn of_intact(bytes: &[u8]) -> Self {
-        Self::of_lines(bytes, |_| true)
+    pub fn of_intact(text: &str) -> Self {
+        Self::of_lines(text, |_| true)
     }
 
-    fn of_lines(bytes: &[u8], is_intact: fn(&Line) -> bool) -> Self {
+    fn of_lines(text: &str, is_intact: fn(&Line) -> bool) -> Self {
         let mut parsed = Self::default();
         let mut methods = HashMap::new();
-        let text = String::from_utf8_lossy(bytes);
         let lines = text
             .trim_start_matches('\u{feff}')
             .lines()
