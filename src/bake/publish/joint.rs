@@ -132,7 +132,7 @@ impl OpenTarget<'_> {
                 publications.push(Publication {
                     source: &task.input.path,
                     bundle: &slot.product.bundle,
-                    previous: self.previous(index).map(Arc::as_ref),
+                    previous: self.previous(index),
                     entry: Arc::make_mut(entry),
                 });
             }

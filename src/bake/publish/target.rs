@@ -52,14 +52,17 @@ impl Slot {
 
 impl OpenTarget<'_> {
     /// The input's entry in the record from the previous build.
-    pub fn previous(&self, index: usize) -> Option<&Arc<RecordEntry>> {
-        self.entry_in(&self.folder.record, index)
+    pub fn previous(&self, index: usize) -> Option<&RecordEntry> {
+        self.entry_in(&self.folder.record, index).map(Arc::as_ref)
     }
 
     /// The entry to keep if the input is not baked. A damaged record may have lost it.
     pub fn last_good(&self, index: usize) -> Option<Arc<RecordEntry>> {
-        let salvaged = || self.entry_in(&self.folder.salvaged, index);
-        self.previous(index).or_else(salvaged).cloned()
+        let records = [&self.folder.record, &self.folder.salvaged];
+        records
+            .into_iter()
+            .find_map(|record| self.entry_in(record, index))
+            .cloned()
     }
 
     fn entry_in<'r>(&self, record: &'r Record, index: usize) -> Option<&'r Arc<RecordEntry>> {
@@ -91,7 +94,7 @@ impl OpenTarget<'_> {
     /// Why an input's recorded result will not do, or `None` if it is up to date or has failed.
     pub fn staleness(&self, index: usize) -> Option<String> {
         self.change(
-            self.previous(index).map(Arc::as_ref),
+            self.previous(index),
             self.tasks[index].wanted.as_ref().ok()?,
         )
     }
@@ -127,7 +130,7 @@ impl OpenTarget<'_> {
         let publication = Publication {
             source: &input.path,
             bundle,
-            previous: previous.map(Arc::as_ref),
+            previous,
             entry,
         };
         self.publish(&mut [publication], input.is_model())

@@ -130,7 +130,7 @@ impl<'a> TargetBuild<'a> {
             .as_deref()
             .unwrap_or("its target must be composed again, and its frames are not cached");
         let (previous, has_drawn) = (
-            open.previous(index).map(Arc::as_ref),
+            open.previous(index),
             baked.has_drawn || !task.has_own_files(),
         );
         let stage = match has_drawn {
