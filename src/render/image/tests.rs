@@ -219,11 +219,15 @@ fn no_optimization_changes_a_byte() {
 #[ignore = "needs an optimised build"]
 fn bands_and_threads_change_no_byte() {
     let mut random = Random(2);
-    // Only a little of it is visible, which keeps the test quick. Some rows are wholly clear.
-    let mut poster = RgbaImage::new(2100, 260);
-    for [left, top] in [[0, 0], [700, 50], [2040, 200]] {
-        image::imageops::replace(&mut poster, &art(&mut random, [60, 60]), left, top);
-    }
+    // Only a little of each poster is visible, which keeps the test quick. The first has art in every band, and the second
+    // has rows that are wholly clear.
+    let posters = [(260, [0, 0, 0]), (60, [0, 50, 200])].map(|(height, tops)| {
+        let mut poster = RgbaImage::new(2100, 260);
+        for (left, top) in [0, 700, 2040].into_iter().zip(tops) {
+            image::imageops::replace(&mut poster, &art(&mut random, [60, height]), left, top);
+        }
+        poster
+    });
     let [high, low] = [0.0, 90.0].map(|down| Value::Vector([0.0, down].into()));
     let recipes = [
         // `wave` needs the whole of the plane before it, and the art leaves some rows of that plane as it falls.
@@ -238,11 +242,14 @@ fn bands_and_threads_change_no_byte() {
             step("shadow", &[]),
         ],
     ];
-    for steps in recipes {
+    for (steps, poster) in recipes
+        .iter()
+        .flat_map(|steps| posters.iter().map(move |poster| (steps, poster)))
+    {
         let whole = draw(
-            &steps,
+            steps,
             context(false),
-            &poster,
+            poster,
             Optimizations {
                 bands: false,
                 ..Optimizations::default()
@@ -256,14 +263,14 @@ fn bands_and_threads_change_no_byte() {
                 .unwrap();
             let banded = pool.install(|| {
                 draw(
-                    &steps,
+                    steps,
                     context(false),
-                    &poster,
+                    poster,
                     Optimizations::default(),
                     Executor::Cpu,
                 )
             });
-            assert!(banded == whole, "{threads} threads on {}", describe(&steps));
+            assert!(banded == whole, "{threads} threads on {}", describe(steps));
         }
     }
 }
