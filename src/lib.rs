@@ -17,6 +17,8 @@ mod keyframe;
 
 mod limits;
 mod pixels;
+#[cfg(test)]
+mod random;
 
 mod files;
 mod scene;

@@ -1,18 +1,6 @@
 use super::layout::area;
 use super::*;
-
-/// A seeded linear congruential generator.
-struct Dice(u64);
-
-impl Dice {
-    fn below(&mut self, bound: u32) -> u32 {
-        self.0 = self
-            .0
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1);
-        (self.0 >> 33) as u32 % bound
-    }
-}
+use crate::random::Random;
 
 const TIGHT: Rules = Rules {
     max_size: 64,
@@ -67,28 +55,28 @@ fn assert_keeps_rules(page: &Page, sizes: &[[u32; 2]], rules: &Rules) {
 #[test]
 fn pieces_never_overlap_or_overflow_and_keep_their_gap_and_their_groups() {
     for seed in 0..200 {
-        let mut dice = Dice(seed);
+        let mut random = Random(seed);
         let rules = Rules {
-            max_size: 24 + dice.below(200),
-            gap: dice.below(6),
-            border: dice.below(3),
+            max_size: 24 + random.below(200),
+            gap: random.below(6),
+            border: random.below(3),
 
-            power_of_two: dice.below(3) == 0,
+            power_of_two: random.below(3) == 0,
         };
-        let longest = 1 + dice.below(rules.largest_page() - 2 * rules.border);
-        let count = 1 + dice.below(60);
+        let longest = 1 + random.below(rules.largest_page() - 2 * rules.border);
+        let count = 1 + random.below(60);
         let sizes: Vec<[u32; 2]> = (0..count)
-            .map(|_| [0; 2].map(|_| 1 + dice.below(longest)))
+            .map(|_| [0; 2].map(|_| 1 + random.below(longest)))
             .collect();
-        let groups: Vec<Vec<usize>> = (0..dice.below(6))
+        let groups: Vec<Vec<usize>> = (0..random.below(6))
             .map(|_| {
-                (0..=dice.below(7))
-                    .map(|_| dice.below(count) as usize)
+                (0..=random.below(7))
+                    .map(|_| random.below(count) as usize)
                     .collect()
             })
             .collect();
 
-        let may_turn: Vec<bool> = sizes.iter().map(|_| dice.below(2) == 0).collect();
+        let may_turn: Vec<bool> = sizes.iter().map(|_| random.below(2) == 0).collect();
         let pages = pack(&sizes, &may_turn, &groups, &rules);
         let mut placed = pages.iter().flat_map(|page| &page.placements);
         assert!(placed.all(|placed| may_turn[placed.piece] || !placed.rotated));
@@ -136,9 +124,9 @@ fn a_piece_is_stored_twice_only_to_keep_two_groups_whole() {
 
 #[test]
 fn many_mixed_pieces_fill_their_pages() {
-    let mut dice = Dice(1);
+    let mut random = Random(1);
     let sizes: Vec<[u32; 2]> = (0..900)
-        .map(|_| [0; 2].map(|_| 8 + dice.below(90)))
+        .map(|_| [0; 2].map(|_| 8 + random.below(90)))
         .collect();
 
     let pages = pack(

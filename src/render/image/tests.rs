@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::random_shader::{self, Random};
+use super::random_shader;
 use super::steps::{Executor, ImageSteps};
 use crate::dataflow::Optimizations;
 use crate::effects::{Effect, Recipe, Step, StepContext, Subject};
 use crate::graph::{FrameSpec, Graph, Kind, RankTables, Setup, Source, Texels};
 use crate::keyframe::Keyed;
 use crate::pixels::{Color, RgbaImage, Style};
+use crate::random::Random;
 use crate::render::LoadedRecipe;
 use crate::render::device::adapter;
 use crate::shader::Value;
