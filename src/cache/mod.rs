@@ -2,6 +2,7 @@
 
 mod abandoned;
 mod checksum;
+mod entries;
 mod folder;
 mod kept;
 mod outputs;

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::checksum;
+use super::entries::is_cache_file;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Digest, is_blank, replace_files};
 
@@ -130,8 +131,7 @@ impl State {
     pub fn remove(self) -> Result<()> {
         let cache = own_folder(&self.folder.join(CACHE_FOLDER));
         let entries = fs::read_dir(&cache).into_iter().flatten().flatten();
-        let entries =
-            entries.filter(|entry| Digest::parse(&entry.file_name().to_string_lossy()).is_some());
+        let entries = entries.filter(|entry| is_cache_file(&entry.file_name().to_string_lossy()));
         let saved = self
             .names("")
             .into_iter()

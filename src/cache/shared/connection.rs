@@ -1,16 +1,13 @@
 //! Single transfers, and what their failures mean for the next ones.
 
 use std::collections::HashSet;
-use std::fs;
-use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use super::address::Address;
 use super::backend::{Backend, Failure, OnProgress};
 use super::folder::Folder;
-
 use crate::cache::checksum::verify;
+use crate::cache::entries::{Entries, Entry};
 use crate::files::{Digest, lock};
 
 /// The connection and what is known of its health, shared with the threads that transfer.
@@ -84,14 +81,8 @@ impl Connection {
             .map_err(Clone::clone)
     }
 
-    /// Copies an entry into `folder` together with the entries that it needs and that `folder` lacks.
-    pub fn download(
-        &self,
-        key: Digest,
-        folder: &Path,
-        added: &AtomicU64,
-        on_progress: OnProgress,
-    ) -> Option<()> {
+    /// Copies an entry into the local cache, together with the entries that it needs and that are missing there.
+    pub fn download(&self, key: Digest, local: &Entries, on_progress: OnProgress) -> Option<()> {
         if lock(&self.status).is_down {
             return None;
         }
@@ -106,20 +97,16 @@ impl Connection {
             ));
             return None;
         };
-        for part in parts
-            .into_iter()
-            .filter(|&part| read_entry(folder, part).is_none())
-        {
-            self.download(part, folder, added, on_progress)?;
+        for part in parts.into_iter().filter(|&part| local.read(part).is_none()) {
+            self.download(part, local, on_progress)?;
         }
         lock(&self.status).present.insert(key);
-        added.fetch_add(stored.len() as u64, Ordering::Relaxed);
         // If the local disk is full, the bake that follows says so.
-        fs::write(folder.join(key.to_string()), stored).ok()
+        local.write(key, &[&stored]).ok()
     }
 
-    /// Uploads an entry from `folder`. The entries that it needs go first, so that nobody finds it without them.
-    pub fn upload(&self, key: Digest, folder: &Path, replace: bool, on_progress: OnProgress) {
+    /// Uploads an entry of the local cache. The entries that it needs go first, so that nobody finds it without them.
+    pub fn upload(&self, key: Digest, local: &Entries, replace: bool, on_progress: OnProgress) {
         let is_pointless = |status: &Status| {
             status.is_down || status.refuses_uploads || (!replace && status.present.contains(&key))
         };
@@ -130,13 +117,13 @@ impl Connection {
             if !replace && backend.has(key)? {
                 return Ok(true);
             }
-            let Some((stored, parts)) = read_entry(folder, key) else {
+            let Some(Entry { stored, parts, .. }) = local.read(key) else {
                 return Ok(false);
             };
             for part in parts {
                 // Two entries often share a part.
                 if lock(&self.status).sent.insert(part) {
-                    self.upload(part, folder, replace, on_progress);
+                    self.upload(part, local, replace, on_progress);
                 }
             }
             if is_pointless(&lock(&self.status)) {
@@ -172,11 +159,4 @@ impl Connection {
             .failure
             .get_or_insert((warning + ", so the build goes on without it", false));
     }
-}
-
-/// A local entry's file and the keys of its parts, unless it is missing or damaged.
-fn read_entry(folder: &Path, key: Digest) -> Option<(Vec<u8>, Vec<Digest>)> {
-    let stored = fs::read(folder.join(key.to_string())).ok()?;
-    let (_, parts) = verify(key, &stored)?;
-    Some((stored, parts))
 }

@@ -13,9 +13,7 @@ mod network;
 mod queue;
 
 use std::collections::HashSet;
-
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use super::state::State;
@@ -59,16 +57,13 @@ impl Shared {
         if lock(&self.connection.status).is_down {
             return self.probe();
         }
-        let added = Arc::new(AtomicU64::new(0));
         for key in keys.into_iter().collect::<HashSet<_>>() {
-            let (connection, added) = (self.connection.clone(), added.clone());
-            let folder = store.folder_to_fill().to_owned();
+            let (connection, entries) = (self.connection.clone(), store.entries_to_fill().clone());
             self.downloads.push(move |on_progress| {
-                connection.download(key, &folder, &added, on_progress);
+                connection.download(key, &entries, on_progress);
             });
         }
         self.wait(&self.downloads);
-        store.count(added.load(Ordering::Relaxed));
     }
 
     /// Starts to upload an entry of the local cache. It replaces any that the shared cache has under that key.
@@ -146,9 +141,9 @@ impl Shared {
 
     fn start_upload(&self, key: Digest, store: &Store, replace: bool) {
         if !self.read_only {
-            let (connection, folder) = (self.connection.clone(), store.folder().to_owned());
+            let (connection, entries) = (self.connection.clone(), store.entries().clone());
             self.uploads
-                .push(move |on_progress| connection.upload(key, &folder, replace, on_progress));
+                .push(move |on_progress| connection.upload(key, &entries, replace, on_progress));
         }
     }
 
