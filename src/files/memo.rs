@@ -1,8 +1,8 @@
 //! What was worked out about files in earlier builds. It only ever saves time.
 
-use std::collections::HashMap;
 use std::sync::Mutex;
 
+use foldhash::{HashMap, HashMapExt};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_128;
 

@@ -7,7 +7,7 @@ mod mutex;
 mod replace;
 mod stamps;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -19,6 +19,8 @@ pub use digest::Digest;
 pub use memo::Memo;
 pub use mutex::lock;
 pub use replace::{halt_writes, replace_files, temporary_paths};
+
+use foldhash::HashMap;
 
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::limits;

@@ -1,6 +1,8 @@
 //! A target's entries into its files, each with its name and the entries whose settings it takes.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::pattern::{Pattern, is_glob};
 use super::search::{Matches, Search, is_model, is_packed};

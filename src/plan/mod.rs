@@ -15,9 +15,11 @@ mod tests;
 mod unread;
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashMapExt};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::{Recipe, Runtime, Subject};

@@ -206,8 +206,11 @@ impl Baker {
 
     fn run(&mut self, goal: Goal, on_event: OnEvent) -> Report {
         let started = Instant::now();
-        // The threads start now, so that they are ready when the manifest has been read.
+        // The threads start now, and read the manifest's effects while this one loads the state.
         rayon::spawn_broadcast(|_| ());
+        if let Ok(text) = Files::new(&self.root).read_text(&self.manifest_name) {
+            Effect::read_ahead(&text);
+        }
         let _pause = self.background.as_ref().map(Background::pause);
         self.device.is_last_build = goal != Goal::Refresh;
         let mut report = self.new_report();
@@ -256,10 +259,7 @@ impl Baker {
         report: &mut Report,
     ) {
         let (manifest, mut errors) = match files.read_text(&self.manifest_name) {
-            Ok(text) => {
-                Effect::read_ahead(&text);
-                Manifest::read(files, &self.manifest_name, &text)
-            }
+            Ok(text) => Manifest::read(files, &self.manifest_name, &text),
             Err(error) => return self.reject(vec![error], goal, files, on_event, report),
         };
         let is_sound = errors.is_empty();

@@ -14,9 +14,10 @@ pub mod task;
 pub use inspect::inspect;
 pub use names::offered_names;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
 use self::keys::InputMethod;
