@@ -115,8 +115,11 @@ impl Files {
 
     /// A picture, a model or a model's side file.
     pub fn read(&self, path: &str) -> Result<Contents> {
+        // A file that has changed since it was held is as if it had changed just after this call.
+        let held = lock(&self.held).files.remove(path);
         let read = || self.load(path, self.look_at_asset(path)?);
-        read()
+        held.filter(|(_, (bytes, _))| !bytes.is_empty())
+            .map_or_else(read, |(_, loaded)| Ok(loaded))
             .map(Contents::from)
             .map_err(|error| error.in_file(path))
     }
@@ -159,7 +162,11 @@ impl Files {
 
     /// A file's length in bytes, or 0 if it cannot be found. It is not a dependency, so no result may depend on it.
     pub fn length(&self, path: &str) -> u64 {
-        fs::metadata(self.root.join(path)).map_or(0, |metadata| metadata.len())
+        let held = lock(&self.held)
+            .files
+            .get(path)
+            .map(|(_, it)| it.0.len() as u64);
+        held.unwrap_or_else(|| fs::metadata(self.root.join(path)).map_or(0, |file| file.len()))
     }
 
     /// The digest of the plain file at an output's path, if one is there. It is not a dependency.
