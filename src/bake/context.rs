@@ -86,7 +86,8 @@ impl<'a> Context<'a> {
         lock(&self.made).insert(key);
         if let Err(error) = self.store.put(key, bytes, parts) {
             self.warn(format!(
-                "cannot write to the local cache, so later builds will be slower: {error}"
+                "cannot write to the local cache, {}, so later builds will be slower: {error}",
+                self.store.folder().display()
             ));
         }
     }

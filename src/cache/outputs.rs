@@ -1,13 +1,12 @@
 //! The output folder as a whole, and what the folders of its targets share.
 
 use std::collections::{BTreeSet, HashSet};
-
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock};
 
+use super::record::Parsed;
 use super::state::State;
-
 use crate::files::{Digest, Files, lock};
 
 const KEPT_FOLDER: &str = ".fxbake-kept";
@@ -89,7 +88,7 @@ impl<'a> Outputs<'a> {
 
     /// The state's copy of a folder's record. The copy tells which files are ours after the record is lost, or `output` changes.
     pub(super) fn copy_of_record(&self, path: &str) -> Option<String> {
-        Some(self.read_copy(&self.copy_name(path))?.1)
+        Some(read_copy(self.state, &self.copy_name(path))?.1)
     }
 
     pub(super) fn keep_copy_of_record(&self, path: &str, text: Option<&str>) {
@@ -107,7 +106,7 @@ impl<'a> Outputs<'a> {
         let names = self.state.names(&self.copy_prefix()).into_iter();
         let others = names.filter(|name| !known.contains(name));
         others
-            .filter_map(|name| Some(self.read_copy(&name)?.0))
+            .filter_map(|name| Some(read_copy(self.state, &name)?.0))
             .collect()
     }
 
@@ -118,15 +117,6 @@ impl<'a> Outputs<'a> {
             .names("record-")
             .iter()
             .any(|name| name.ends_with(&ending))
-    }
-
-    /// The folder's path, and the record's text.
-    fn read_copy(&self, name: &str) -> Option<(String, String)> {
-        let mut text = String::from_utf8(self.state.load(name)?).ok()?;
-        let end = text.find('\0')?;
-        let path = text[..end].to_owned();
-        text.drain(..=end);
-        Some((path, text))
     }
 
     /// The prefix of this manifest's record copies. It hashes the manifest's absolute path, because otherwise a project
@@ -142,6 +132,24 @@ impl<'a> Outputs<'a> {
     fn copy_name(&self, path: &str) -> String {
         self.copy_prefix() + &Digest::of(path).short()
     }
+}
+
+/// The cache entries behind the outputs of every folder that the state has a record of.
+pub(super) fn recorded_keys(state: &State) -> HashSet<Digest> {
+    let names = state.names("record-").into_iter();
+    names
+        .filter_map(|name| read_copy(state, &name))
+        .flat_map(|(_, text)| Parsed::of_intact(&text).record.cache_keys())
+        .collect()
+}
+
+/// The folder's path, and the record's text.
+fn read_copy(state: &State, name: &str) -> Option<(String, String)> {
+    let mut text = String::from_utf8(state.load(name)?).ok()?;
+    let end = text.find('\0')?;
+    let path = text[..end].to_owned();
+    text.drain(..=end);
+    Some((path, text))
 }
 
 pub(super) fn join(folder: &str, name: &str) -> String {

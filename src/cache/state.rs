@@ -14,7 +14,7 @@ pub const STATE_FOLDER: &str = ".fxbake";
 const LOCK: &str = "lock";
 const IGNORE: &str = ".gitignore";
 pub(super) const CACHE_FOLDER: &str = "cache";
-/// The file that holds the cache's size in bytes, which saves adding it up after every build.
+/// The file that holds the cache's size in bytes and its stamp at that size, which saves adding it up after every build.
 pub(super) const CACHE_SIZE: &str = "cache-size";
 /// If the state's folder is a link, the state goes in a folder of this name inside the link's target.
 const NESTED: &str = "fxbake-state";

@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 use std::io;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::checksum;
 use super::entries::Entries;
+use super::outputs::recorded_keys;
 use super::state::{CACHE_FOLDER, CACHE_SIZE, State, make_folder, own_folder};
 use crate::files::Digest;
 
@@ -24,6 +26,10 @@ impl<'a> Store<'a> {
             entries: Arc::new(Entries::new(folder, state.is_writable())),
             size_before: OnceLock::new(),
         }
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.entries.folder()
     }
 
     /// The bytes stored under `key`. A damaged entry is a miss.
@@ -54,20 +60,19 @@ impl<'a> Store<'a> {
     /// The entries, ready to be added to.
     pub(super) fn entries_to_fill(&self) -> &Arc<Entries> {
         self.size_before.get_or_init(|| {
-            let size = if self.entries.folder().exists() {
+            let size = if self.folder().exists() {
                 self.saved_size()
             } else {
                 Some(0)
             };
-            // Forget the saved size until `trim` saves it again, so that the build after a crash counts afresh.
-            self.state.forget(CACHE_SIZE);
-            let _ = make_folder(self.entries.folder());
+            let _ = make_folder(self.folder());
             size
         });
         &self.entries
     }
 
-    /// Brings the cache within `cap` bytes. The least recently used entries go first, and those `in_use` last.
+    /// Brings the cache within `cap` bytes. The least recently used entries go first. Last go those that this build
+    /// has `in_use`, and those behind the outputs of the targets that it left alone.
     pub fn trim(&self, cap: u64, in_use: &HashSet<Digest>) {
         let before = self
             .size_before
@@ -75,18 +80,21 @@ impl<'a> Store<'a> {
             .copied()
             .unwrap_or_else(|| self.saved_size());
         let estimate = before.map(|size| size + self.entries.added());
+        let in_use = || in_use | &recorded_keys(self.state);
         let size = estimate
             .filter(|&size| size <= cap)
             .unwrap_or_else(|| self.entries.evict(cap, in_use));
         if self.size_before.get().is_some() || before != Some(size) {
-            self.state.save(CACHE_SIZE, size.to_le_bytes().into());
+            let saved = [&size.to_le_bytes()[..], self.entries.stamp().as_ref()].concat();
+            self.state.save(CACHE_SIZE, saved);
         }
     }
 
+    /// Unless the cache has changed since the size was saved, as by a crash or by unpacking an archive over it.
     fn saved_size(&self) -> Option<u64> {
-        Some(u64::from_le_bytes(
-            self.state.load(CACHE_SIZE)?.try_into().ok()?,
-        ))
+        let saved = self.state.load(CACHE_SIZE)?;
+        let (size, stamp) = saved.split_first_chunk()?;
+        (stamp == self.entries.stamp().0).then(|| u64::from_le_bytes(*size))
     }
 }
 

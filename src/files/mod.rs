@@ -25,6 +25,7 @@ use foldhash::HashMap;
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::limits;
 use stamps::Stamp;
+pub use stamps::stamp_of;
 
 /// The hidden file in each target's folder that says what the outputs were made from.
 pub const RECORD_NAME: &str = ".fxbake-record";

@@ -57,6 +57,11 @@ impl Stamp {
     }
 }
 
+/// The id of a file's or a folder's stamp. A folder's stamp changes when a file is added to it or removed.
+pub fn stamp_of(place: &Path) -> Option<Digest> {
+    Some(Stamp::of(place, &place.metadata().ok()?).id)
+}
+
 /// Moves the modification time of a file that was just written back by a microsecond, and returns that time. Any later
 /// write then changes the time, even within the same tick of the clock, so the file's stamp can be trusted at once.
 pub(super) fn backdate(file: &File) -> Option<SystemTime> {

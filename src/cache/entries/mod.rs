@@ -8,16 +8,14 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::time::{Duration, SystemTime};
+use std::time::UNIX_EPOCH;
 
 use super::checksum;
-use crate::files::{Digest, lock};
+use crate::files::{Digest, lock, stamp_of};
 use pack::{EXTENSIONS, LARGEST_PACKED, Pack, Row};
 
 /// With several packs, workers seldom wait for one another, and a build that changes one input reads only a part of the index.
 const PACKS: usize = 16;
-/// A read renews an entry's time of last use only if that is older than this, which saves most writes.
-const USE_RESOLUTION: Duration = Duration::from_secs(600);
 
 /// The threads that transfer to and from a shared cache hold this too, and may outlive the build.
 pub struct Entries {
@@ -26,6 +24,8 @@ pub struct Entries {
     packs: [Mutex<Option<Pack>>; PACKS],
     is_writable: AtomicBool,
     added: AtomicU64,
+    /// The time of last use for every entry that this build reads or writes, as in [`Row::used`].
+    now: u64,
 }
 
 /// An entry whose checksum is right.
@@ -58,6 +58,7 @@ impl Entries {
             packs: Default::default(),
             is_writable: is_writable.into(),
             added: AtomicU64::new(0),
+            now: UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64,
         }
     }
 
@@ -70,6 +71,12 @@ impl Entries {
         self.added.load(Ordering::Relaxed)
     }
 
+    /// Changes whenever the cache's size does, whoever changes it, and takes far less time than adding the size up.
+    pub fn stamp(&self) -> Digest {
+        let folder = stamp_of(&self.folder).unwrap_or(Digest([0; 32]));
+        Digest::of_parts([folder.as_ref(), &self.packed_bytes().to_le_bytes()[..]])
+    }
+
     /// Whether there is an entry for `key`. It may still turn out to be damaged.
     pub fn has(&self, key: Digest) -> bool {
         let row = self.in_pack(id(key), |pack| pack.find(id(key)));
@@ -80,9 +87,8 @@ impl Entries {
     pub fn read(&self, key: Digest) -> Option<Entry> {
         let packed = self.in_pack(id(key), |pack| {
             let row = pack.find(id(key))?;
-            let is_old = row.used().elapsed().is_ok_and(|time| time > USE_RESOLUTION);
-            if is_old && self.is_writable.load(Ordering::Relaxed) {
-                let _ = pack.note_use(row, SystemTime::now());
+            if self.is_writable.load(Ordering::Relaxed) {
+                let _ = pack.note_use(row, self.now);
             }
             Some(row.is_packed().then(|| pack.read(row)))
         })?;
@@ -102,14 +108,20 @@ impl Entries {
         let packed = if needs_file { &[] } else { pieces }.concat();
         let is_listed = self.in_pack(id(key), |pack| {
             let is_writable = self.is_writable.load(Ordering::Relaxed);
-            is_writable.then(|| pack.write(id(key), &packed, SystemTime::now()))
+            is_writable.then(|| pack.write(id(key), &packed, self.now))
         });
         self.added
             .fetch_add((length + size_of::<Row>()) as u64, Ordering::Relaxed);
         if is_listed.transpose()?.is_some() && needs_file {
             let path = self.path(key);
             let write = |mut file: File| pieces.iter().try_for_each(|piece| file.write_all(piece));
-            (File::create(&path).and_then(write)).inspect_err(|_| drop(fs::remove_file(&path)))?;
+            // A file that is there already may be read-only, or a link.
+            let file = File::create_new(&path).or_else(|_| {
+                let _ = fs::remove_file(&path);
+                File::create_new(&path)
+            });
+            file.and_then(write)
+                .inspect_err(|_| drop(fs::remove_file(&path)))?;
         }
         Ok(())
     }
@@ -123,8 +135,8 @@ impl Entries {
     }
 
     /// Removes entries until the cache is within `cap`, and returns its new size. The least recently used go first, and
-    /// those `in_use` last.
-    pub fn evict(&self, cap: u64, in_use: &HashSet<Digest>) -> u64 {
+    /// those that `in_use` names last.
+    pub fn evict(&self, cap: u64, in_use: impl FnOnce() -> HashSet<Digest>) -> u64 {
         let listing = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let mut files: HashMap<_, _> = listing
             .filter_map(|file| {
@@ -133,23 +145,24 @@ impl Entries {
             })
             .collect();
         let each_pack = || 0..PACKS as u64;
-        let measure = |files: &HashMap<u64, (Digest, u64)>| -> u64 {
-            let packs = each_pack().map(|number| self.in_pack(number, |pack| pack.bytes()));
-            packs.chain(files.values().map(|file| file.1)).sum()
+        let measure = |files: &HashMap<u64, (Digest, u64)>| {
+            self.packed_bytes() + files.values().map(|file| file.1).sum::<u64>()
         };
         let size = measure(&files);
         if size <= cap {
             return size;
         }
 
-        let parts = in_use.iter().flat_map(|&key| self.read(key));
-        let needed = parts.flat_map(|entry| entry.parts);
-        let needed: HashSet<_> = needed.chain(in_use.iter().copied()).map(id).collect();
+        // The rows are taken first, since reading an entry to find its parts counts as a use.
         let mut rows = Vec::new();
         for number in each_pack() {
             self.in_pack(number, |pack| rows.extend(pack.rows()));
         }
-        rows.sort_by_cached_key(|row| (needed.contains(&row.id), row.used(), row.id));
+        let in_use = in_use();
+        let parts = in_use.iter().flat_map(|&key| self.read(key));
+        let needed = parts.flat_map(|entry| entry.parts);
+        let needed: HashSet<_> = needed.chain(in_use.iter().copied()).map(id).collect();
+        rows.sort_by_cached_key(|row| (needed.contains(&row.id), row.used, row.id));
         let bytes = |row: &Row| {
             let file = files.get(&row.id).filter(|_| !row.is_packed());
             row.bytes() + file.map_or(0, |file| file.1)
@@ -174,6 +187,15 @@ impl Entries {
         measure(&files)
     }
 
+    fn packed_bytes(&self) -> u64 {
+        let bytes = |number| Pack::bytes_at(&self.stem(number));
+        (0..PACKS).map(bytes).sum()
+    }
+
+    fn stem(&self, pack: usize) -> PathBuf {
+        self.folder.join(pack.to_string())
+    }
+
     fn path(&self, key: Digest) -> PathBuf {
         self.folder.join(key.to_string())
     }
@@ -181,7 +203,7 @@ impl Entries {
     /// Runs `work` on the pack that `id` belongs in.
     fn in_pack<T>(&self, id: u64, work: impl FnOnce(&mut Pack) -> T) -> T {
         let number = id as usize % PACKS;
-        let open = || Pack::open(self.folder.join(number.to_string()));
+        let open = || Pack::open(self.stem(number));
         work(lock(&self.packs[number]).get_or_insert_with(open))
     }
 }

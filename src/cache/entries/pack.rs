@@ -6,8 +6,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
-use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
@@ -23,19 +22,15 @@ pub struct Row {
     pub id: u64,
     offset: u64,
     /// The bytes in the pack, which are 0 for an entry with a file of its own.
-    length: u32,
-    /// The last use, in seconds since 1970.
-    used: u32,
+    length: u64,
+    /// When the last build that used the entry started, in microseconds since 1970.
+    pub used: u64,
 }
 
 impl Row {
-    pub fn used(&self) -> SystemTime {
-        SystemTime::UNIX_EPOCH + Duration::from_secs(self.used.into())
-    }
-
     /// What the entry and its row take in the pack's two files.
     pub fn bytes(&self) -> u64 {
-        u64::from(self.length) + size_of::<Self>() as u64
+        self.length + size_of::<Self>() as u64
     }
 
     pub fn is_packed(&self) -> bool {
@@ -44,7 +39,7 @@ impl Row {
 
     /// Damage may have given it any length.
     fn is_sound(&self) -> bool {
-        self.length as usize <= LARGEST_PACKED
+        self.length <= LARGEST_PACKED as u64
     }
 }
 
@@ -86,10 +81,10 @@ impl Pack {
         rows.filter(Row::is_sound)
     }
 
-    /// What the two files take on the disk. Replaced entries count until [`Pack::retain`] drops them.
-    pub fn bytes(&self) -> u64 {
-        let files = self.paths.iter().flat_map(fs::metadata);
-        files.map(|file| file.len()).sum()
+    /// What the two files of the pack at `stem` take on the disk. Replaced entries count until [`Pack::retain`] drops them.
+    pub fn bytes_at(stem: &Path) -> u64 {
+        let files = EXTENSIONS.map(|extension| fs::metadata(stem.with_extension(extension)));
+        files.iter().flatten().map(|file| file.len()).sum()
     }
 
     pub fn read(&mut self, row: Row) -> io::Result<Vec<u8>> {
@@ -103,29 +98,33 @@ impl Pack {
     }
 
     /// Adds or replaces an entry of at most [`LARGEST_PACKED`] bytes. With no bytes, it lists an entry that has a file.
-    pub fn write(&mut self, id: u64, bytes: &[u8], now: SystemTime) -> io::Result<()> {
+    pub fn write(&mut self, id: u64, bytes: &[u8], used: u64) -> io::Result<()> {
+        let same_length = self.find(id).filter(|row| row.length == bytes.len() as u64);
+        if let Some(row) = same_length.filter(|&row| self.read(row).is_ok_and(|old| old == bytes)) {
+            return self.note_use(row, used);
+        }
         let [file, _] = self.writers()?;
         let offset = file.seek(SeekFrom::End(0))?;
         file.write_all(bytes)?;
-        let row = Row {
+        self.save(Row {
             id,
             offset,
-            length: bytes.len() as u32,
-            used: 0,
-        };
-        self.note_use(row, now)
+            length: bytes.len() as u64,
+            used,
+        })
     }
 
-    pub fn note_use(&mut self, row: Row, now: SystemTime) -> io::Result<()> {
-        let since = now.duration_since(SystemTime::UNIX_EPOCH);
-        let used = since.unwrap_or_default().as_secs() as u32;
+    pub fn note_use(&mut self, row: Row, used: u64) -> io::Result<()> {
+        if row.used == used {
+            return Ok(());
+        }
         self.save(Row { used, ..row })
     }
 
     /// Removes the entries that `keeps` refuses, and closes every gap. It works in place, and so needs no free disk space.
     pub fn retain(&mut self, keeps: impl Fn(u64) -> bool) -> io::Result<()> {
         let mut kept: Vec<_> = self.rows().filter(|row| keeps(row.id)).collect();
-        if kept.iter().map(Row::bytes).sum::<u64>() == self.bytes() {
+        if kept.iter().map(Row::bytes).sum::<u64>() == Self::bytes_at(&self.paths[0]) {
             return Ok(());
         }
         kept.sort_unstable_by_key(|row| row.offset);
@@ -137,7 +136,7 @@ impl Pack {
         let mut writer = BufWriter::with_capacity(1 << 20, &*file);
         let (mut rows, mut read, mut written) = (Vec::new(), 0, 0);
         for row in kept {
-            let length = u64::from(row.length);
+            let length = row.length;
             // Only a damaged row overlaps another or runs past the end.
             let is_in_place = row.offset >= read && row.offset.saturating_add(length) <= end;
             if !row.is_packed() {
@@ -179,17 +178,44 @@ impl Pack {
     }
 
     fn writers(&mut self) -> io::Result<&mut [File; 2]> {
-        let open = |path: &PathBuf| {
-            // A link may lead to someone else's file.
-            if path.is_symlink() {
-                fs::remove_file(path)?;
-            }
-            let mut options = File::options();
-            options.write(true).create(true).truncate(false).open(path)
-        };
         Ok(match &mut self.writers {
             Some(files) => files,
-            closed => closed.insert([open(&self.paths[0])?, open(&self.paths[1])?]),
+            closed => {
+                // The reader may have a file open that is about to be replaced.
+                self.reader = None;
+                closed.insert([open_own(&self.paths[0])?, open_own(&self.paths[1])?])
+            }
         })
     }
+}
+
+/// Opens a file to be changed in place. One that is read-only, or that has another name as after `cp -al`, is first
+/// replaced by a copy. A symlink may lead to anything, so it is replaced by an empty file.
+fn open_own(path: &Path) -> io::Result<File> {
+    if path.is_symlink() {
+        fs::remove_file(path)?;
+    }
+    let mut options = File::options();
+    match options.write(true).create(true).truncate(false).open(path) {
+        Ok(file) if !has_other_names(&file) => Ok(file),
+        Err(error) if !path.exists() => Err(error),
+        _ => {
+            let original = File::open(path);
+            fs::remove_file(path)?;
+            let mut copy = File::create_new(path)?;
+            original.map_or(Ok(0), |mut original| io::copy(&mut original, &mut copy))?;
+            Ok(copy)
+        }
+    }
+}
+
+#[cfg(unix)]
+fn has_other_names(file: &File) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    file.metadata().is_ok_and(|metadata| metadata.nlink() > 1)
+}
+
+#[cfg(not(unix))]
+fn has_other_names(_: &File) -> bool {
+    false
 }

@@ -29,12 +29,16 @@ fn size(folder: &Path) -> u64 {
     files(folder).into_iter().map(length).sum()
 }
 
-fn set_age(entries: &Entries, key: Digest, seconds: u64) {
-    let time = SystemTime::now() - Duration::from_secs(seconds);
-    let renewed = entries.in_pack(id(key), |pack| {
-        pack.note_use(pack.find(id(key))?, time).ok()
-    });
-    renewed.unwrap();
+fn contents(folder: &Path) -> Vec<Vec<u8>> {
+    files(folder).iter().flat_map(fs::read).collect()
+}
+
+/// The cache as a build sees it that started at `now`.
+fn open_at(folder: &Path, now: u64) -> Entries {
+    Entries {
+        now,
+        ..open(folder)
+    }
 }
 
 /// A key out of a few, with contents that are small, large, or about as large as a pack takes.
@@ -66,7 +70,7 @@ fn a_key_gives_what_was_last_stored_until_it_is_evicted() {
             if random.below(2) == 0 {
                 let cap = 250_000 + u64::from(random.below(400_000));
                 let in_use: HashSet<_> = stored.keys().copied().take(3).collect();
-                let left = entries.evict(cap, &in_use);
+                let left = entries.evict(cap, || in_use.clone());
                 assert!(left == size(folder.path()) && left <= cap, "{seed}");
                 stored.retain(|key, _| in_use.contains(key) || entries.has(*key));
             }
@@ -113,7 +117,7 @@ fn damage_gives_no_wrong_bytes_and_storing_again_mends_it() {
         }
         if seed % 2 == 0 {
             let cap = size(folder.path()) / 2;
-            open(folder.path()).evict(cap, &HashSet::new());
+            open(folder.path()).evict(cap, HashSet::new);
             assert!(size(folder.path()) <= cap, "{seed}");
         }
         fill(&open(folder.path()));
@@ -129,22 +133,20 @@ fn the_oldest_entries_go_first_and_those_in_use_last() {
     // Each bit says whether an entry is packed.
     for packed in 0..64 {
         let folder = tempfile::tempdir().unwrap();
-        let entries = open(folder.path());
         let keys = ["in use", "its part", "read", "old", "newer", "newest"].map(Digest::of);
         for (index, key) in keys.into_iter().enumerate() {
             let length = LARGEST_PACKED - 100 * (packed >> index & 1);
             put(
-                &entries,
+                &open_at(folder.path(), index as u64),
                 key,
                 &vec![0; length],
                 &keys[1..=(index == 0).into()],
             );
-            set_age(&entries, key, 10_000 - 1000 * index as u64);
         }
-        get(&open(folder.path()), keys[2]).unwrap();
+        get(&open_at(folder.path(), 6), keys[2]).unwrap();
 
         let entries = open(folder.path());
-        entries.evict(5 * LARGEST_PACKED as u64, &HashSet::from([keys[0]]));
+        entries.evict(5 * LARGEST_PACKED as u64, || [keys[0]].into());
         let are_left = keys.map(|key| get(&entries, key).is_some());
         assert_eq!(are_left, [true, true, true, false, false, true], "{packed}");
     }
@@ -154,15 +156,13 @@ fn the_oldest_entries_go_first_and_those_in_use_last() {
 fn a_closed_cache_can_be_read_but_does_not_change() {
     let folder = tempfile::tempdir().unwrap();
     let (entries, [early, late]) = (open(folder.path()), ["early", "late"].map(Digest::of));
-    put(&entries, early, b"frames", &[]);
-    set_age(&entries, early, 10_000);
-    let contents = || Vec::from_iter(files(folder.path()).iter().flat_map(fs::read));
-    let before = contents();
+    put(&open_at(folder.path(), 0), early, b"frames", &[]);
+    let before = contents(folder.path());
     entries.close();
     put(&entries, late, b"small", &[]);
     put(&entries, late, &[0; LARGEST_PACKED], &[]);
     assert_eq!(get(&entries, early).unwrap(), b"frames");
-    assert_eq!(contents(), before);
+    assert_eq!(contents(folder.path()), before);
 }
 
 #[cfg(unix)]
@@ -178,4 +178,48 @@ fn a_pack_is_not_written_through_a_link() {
     put(&open(folder.path()), key, b"frames", &[]);
     assert_eq!(get(&open(folder.path()), key).unwrap(), b"frames");
     assert_eq!(fs::read(art).unwrap(), b"art");
+}
+
+#[test]
+fn storing_the_same_bytes_again_takes_no_more_room() {
+    let (folder, random) = (tempfile::tempdir().unwrap(), &mut Random(0));
+    let stored = BTreeMap::from_iter((0..80).map(|_| random_entry(random)));
+    let [first, second] = [1, 2].map(|now| {
+        let entries = open_at(folder.path(), now);
+        for (&key, bytes) in &stored {
+            put(&entries, key, bytes, &[]);
+        }
+        size(folder.path())
+    });
+    assert_eq!(first, second);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_copy_made_of_hard_links_keeps_its_entries_and_leaves_the_original_alone() {
+    for seed in 0..10 {
+        let [original, copy] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let random = &mut Random(seed);
+        let mut stored = BTreeMap::new();
+        let mut fill = |folder: &Path| {
+            let entries = open(folder);
+            for (key, bytes) in (0..30).map(|_| random_entry(random)) {
+                put(&entries, key, &bytes, &[]);
+                stored.insert(key, bytes);
+            }
+            for (&key, bytes) in &stored {
+                assert_eq!(get(&entries, key).as_ref(), Some(bytes), "{seed}");
+            }
+        };
+        fill(original.path());
+        for path in files(original.path()) {
+            fs::hard_link(&path, copy.path().join(path.file_name().unwrap())).unwrap();
+        }
+        let before = contents(original.path());
+        if seed % 2 == 0 {
+            fill(copy.path());
+        }
+        assert_eq!(open(copy.path()).evict(0, HashSet::new), 0, "{seed}");
+        assert!(contents(original.path()) == before, "{seed}");
+    }
 }

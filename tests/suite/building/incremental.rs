@@ -201,12 +201,46 @@ fn the_local_cache_stays_within_its_cap_and_keeps_what_is_in_use() {
     for seed in 0..8 {
         project.write("input/big.png", noise(seed, 50));
         assert!(counts(&build_with(&project, &["--cache-size", "35kB"]))[1] >= 3 || seed == 0);
-        let entries = fs::read_dir(project.path(".fxbake/cache")).unwrap();
-        assert!(
-            entries
-                .map(|entry| entry.unwrap().metadata().unwrap().len())
-                .sum::<u64>()
-                <= 35_000
-        );
+        assert!(cache_size(&project) <= 35_000);
+    }
+}
+
+fn cache_size(project: &Project) -> u64 {
+    let entries = fs::read_dir(project.path(".fxbake/cache")).unwrap();
+    let lengths = entries.map(|entry| entry.unwrap().metadata().unwrap().len());
+    lengths.sum()
+}
+
+#[test]
+fn building_one_target_keeps_the_results_of_the_others_in_the_cache() {
+    let project = project("[atlas.sheet]\ninput = 'input'\n[atlas.busy]\ninput = 'busy'\n");
+    for seed in 0..8 {
+        project.write("busy/big.png", noise(seed, 50));
+        let targets = if seed == 0 { "sheet" } else { "busy" };
+        build_with(&project, &[targets, "--cache-size", "35kB"]);
+    }
+    fs::remove_dir_all(project.path("output")).unwrap();
+    assert_eq!(counts(&project.build())[..2], [0, 4]);
+}
+
+#[test]
+fn the_cap_holds_after_another_cache_is_copied_over_this_one() {
+    // Small results lie in packs, and large ones in files of their own.
+    for side in [50, 120] {
+        let [ours, theirs] = [(); 2].map(|()| built("[atlas.sheet]\ninput = 'input'\n"));
+        for seed in 0..5 {
+            theirs.write("input/big.png", noise(seed, side));
+            theirs.build();
+        }
+        for entry in fs::read_dir(theirs.path(".fxbake/cache"))
+            .unwrap()
+            .flatten()
+        {
+            let place = ours.path(".fxbake/cache").join(entry.file_name());
+            fs::copy(entry.path(), place).unwrap();
+        }
+        assert!(cache_size(&ours) > 35_000);
+        build_with(&ours, &["--cache-size", "35kB"]);
+        assert!(cache_size(&ours) <= 35_000);
     }
 }
