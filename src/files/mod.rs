@@ -103,10 +103,12 @@ impl Files {
         &self.root
     }
 
-    /// A text file without its byte order mark, with `\n` line ends.
+    /// A text file without its byte order mark, with `\n` line ends. Its digest is not remembered, because every build
+    /// reads the text anyway, and one new digest means saving them all again.
     pub fn read_text(&self, path: &str) -> Result<Arc<str>> {
         let read = || {
-            String::from_utf8(self.load(path, self.look_at(path)?.0)?.0)
+            self.look_at(path)?;
+            String::from_utf8(self.read_from_disk(path)?.0)
                 .map_err(|error| Diagnostic::new(format!("the file is not UTF-8 text: {error}")))
         };
         let text = read().map_err(|error| error.in_file(path))?;
@@ -302,6 +304,12 @@ impl Files {
         if let Some((_, loaded)) = held.filter(|(id, _)| *id == stamp.id) {
             return Ok(loaded);
         }
+        let (bytes, digest) = self.read_from_disk(path)?;
+        self.keep_digest(path, stamp, digest);
+        Ok((bytes, digest))
+    }
+
+    fn read_from_disk(&self, path: &str) -> Result<Loaded> {
         let bytes =
             patiently(|| fs::read(self.root.join(path))).map_err(|error| cannot_read(&error))?;
         if bytes.starts_with(LFS_POINTER) {
@@ -310,7 +318,6 @@ impl Files {
             return Err(error.hint("run `git lfs pull`; in CI, check out with LFS turned on"));
         }
         let digest = Digest::of_file(path, &bytes);
-        self.keep_digest(path, stamp, digest);
         self.see(path, Sight::Contents(digest));
         Ok((bytes, digest))
     }

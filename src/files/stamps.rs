@@ -123,9 +123,10 @@ fn change_time_and_id(place: &Path, _: &Metadata) -> Option<(SystemTime, u64)> {
 #[cfg(test)]
 mod tests {
     use std::fs;
+    use std::sync::Arc;
 
     use super::*;
-    use crate::files::{Files, replace_files};
+    use crate::files::{Files, Memo, replace_files};
 
     #[test]
     fn a_file_just_written_is_not_trusted() {
@@ -153,6 +154,16 @@ mod tests {
             };
             assert_eq!(files.output_digest("a.png"), Some(expected), "{round}");
         }
+    }
+
+    #[test]
+    fn reading_text_leaves_no_stamp_to_save() {
+        let stamps = Arc::new(Memo::default());
+        let files = Files::with_stamps(env!("CARGO_MANIFEST_DIR").as_ref(), stamps.clone());
+        files.read_text("Cargo.toml").unwrap();
+        assert!(stamps.take_unsaved().is_none());
+        files.digest("Cargo.toml").unwrap();
+        assert!(stamps.take_unsaved().is_some());
     }
 
     #[test]
