@@ -14,6 +14,7 @@ use crate::export::encode::Rows;
 use crate::pixels::Filter;
 
 const BLOCK: usize = 8;
+const PLACES: u32 = (BLOCK * BLOCK) as u32;
 /// In the order in which they lend their colour, as steps down and across.
 const NEAREST_FIRST: [[isize; 2]; 9] = [
     [0, 0],
@@ -180,26 +181,20 @@ fn block_color(pixels: &[Pixel], width: usize, left: usize, filter: Filter) -> P
         blue += (pixel >> 16 & 255) * weight;
         alpha += weight;
     }
-    let mean = |total: u32| ((total + alpha / 2) / alpha) as u8;
-    let mean = [mean(red), mean(green), mean(blue)];
-    let distance = |pixel: &Pixel| {
-        mean.iter()
-            .zip(pixel.to_le_bytes())
-            .map(|(mean, own)| u32::from(mean.abs_diff(own)))
-            .sum::<u32>()
-    };
-    match filter {
-        Filter::Nearest => {
-            block
-                .into_iter()
-                .flatten()
-                .filter(|&pixel| pixel != 0)
-                .min_by_key(distance)
-                .unwrap_or(0)
-                & !ALPHA
-        }
-        Filter::Smooth => Pixel::from_le_bytes([mean[0], mean[1], mean[2], 0]),
+    let [red, green, blue] = [red, green, blue].map(|total| (total + alpha / 2) / alpha);
+    if filter == Filter::Smooth {
+        return red | green << 8 | blue << 16;
     }
+    // With each pixel's place below its distance, the least of these numbers names the first of the nearest pixels.
+    let mut least = u32::MAX;
+    for (place, &pixel) in (0..PLACES).zip(block.as_flattened()) {
+        let distance = red.abs_diff(pixel & 255)
+            + green.abs_diff(pixel >> 8 & 255)
+            + blue.abs_diff(pixel >> 16 & 255);
+        let if_clear = u32::from(pixel == 0).wrapping_neg();
+        least = least.min((distance * PLACES + place) | if_clear);
+    }
+    block.as_flattened()[(least % PLACES) as usize] & !ALPHA
 }
 
 // The oldest x86-64 has no instruction for the greater of two words.
@@ -220,5 +215,37 @@ fn bleed_row(rows: [&[Pixel]; 3], fill: &[Pixel], columns: &mut [Pixel], bled: &
             strongest & !ALPHA
         };
         *to = (if pixel == 0 { hidden } else { pixel }).to_le_bytes();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn a_block_of_pixel_art_takes_the_first_colour_that_is_nearest_to_its_mean() {
+        for seed in 0..500 {
+            let random = &mut Random(seed);
+            let (width, height) = (1 + random.below(8), 1 + random.below(8));
+            // Few values, so that ties are common.
+            let mut pixel = |_| match [3, 3, 3, 4].map(|count| random.below(count) as u8 * 85) {
+                [.., 0] => [0; 4],
+                visible => visible,
+            };
+            let mut pixels = Vec::from_iter((0..width * height).map(&mut pixel));
+            pixels[0][3] = 255;
+            let words = Vec::from_iter(pixels.iter().copied().map(Pixel::from_le_bytes));
+            let color = |filter| block_color(&words, width as usize, 0, filter).to_le_bytes();
+
+            let mean = color(Filter::Smooth);
+            let distance = |pixel: &[u8; 4]| -> u32 {
+                let apart = |channel: usize| u32::from(pixel[channel].abs_diff(mean[channel]));
+                (0..3).map(apart).sum()
+            };
+            let visible = pixels.iter().copied().filter(|pixel| pixel[3] > 0);
+            let [red, green, blue, _] = visible.min_by_key(distance).unwrap();
+            assert_eq!(color(Filter::Nearest), [red, green, blue, 0], "{seed}");
+        }
     }
 }
