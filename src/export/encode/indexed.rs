@@ -1,21 +1,17 @@
 //! PNGs of at most 256 colours.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
+use std::ops::Range;
 
 use flate2::{Compress, Compression, FlushCompress};
 use rayon::prelude::*;
 
 use super::clear::premultiply;
 use super::encoding::Encoding;
-use super::page::Page;
-use super::png::{SIGNATURE, big_endian, chunk};
-use super::rows::Rows;
+use super::png::{LAST_BLOCK, SIGNATURE, WINDOW, big_endian, chunk, deflate_flipbook};
 
-const MOST_COLORS: usize = 256;
-/// The bytes deflated by one core at a time, each run knowing the end of the one before.
-const RUN_BYTES: usize = 1 << 19;
-const WINDOW_BYTES: usize = 1 << 15;
+pub const MOST_COLORS: usize = 256;
+/// The most bytes deflated by one core at a time. A run may repeat the end of the one before.
+const RUN_BYTES: usize = 3 << 17;
 
 pub struct Indexed {
     pub size: [u32; 2],
@@ -23,79 +19,14 @@ pub struct Indexed {
     pub indices: Vec<u8>,
 }
 
-/// One multiplication. The standard hasher would take most of the time of looking up pixels.
-#[derive(Default)]
-pub struct ColorHasher(u64);
-
-impl Hasher for ColorHasher {
-    fn finish(&self) -> u64 {
-        self.0
-    }
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u32(byte.into()));
-    }
-    fn write_u32(&mut self, color: u32) {
-        self.0 = (self.0 ^ u64::from(color))
-            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            .rotate_left(26);
-    }
-}
-
-pub type ColorMap<T> = HashMap<u32, T, BuildHasherDefault<ColorHasher>>;
-
-/// A quick look at some of `count` rows, which may miss colours.
-pub fn has_too_many_colors(rows: &mut dyn Rows, count: usize) -> bool {
-    let mut known = ColorMap::with_capacity_and_hasher(2 * MOST_COLORS, Default::default());
-    (0..count).step_by(7).any(|row| {
-        rows.row_mut(row)
-            .as_chunks::<4>()
-            .0
-            .chunk_by(|one, next| one == next)
-            .any(|run| {
-                known.insert(u32::from_ne_bytes(run[0]), ());
-                known.len() > MOST_COLORS
-            })
-    })
-}
-
-impl Indexed {
-    /// `None`, usually after a few rows, if the page has too many colours.
-    pub fn exact(page: &Page) -> Option<Self> {
-        let (mut known, mut palette, mut indices) = (ColorMap::default(), Vec::new(), Vec::new());
-        let (height, mut top) = (page.size[1] as usize, 0);
-        while top < height {
-            let rows = top..height.min(top + (2 * top).clamp(24, 256));
-            top = rows.end;
-            for run in page
-                .rows(rows)
-                .as_chunks::<4>()
-                .0
-                .chunk_by(|one, next| one == next)
-            {
-                let index = *known.entry(u32::from_ne_bytes(run[0])).or_insert_with(|| {
-                    palette.push(run[0]);
-                    palette.len() - 1
-                });
-                if index >= MOST_COLORS {
-                    return None;
-                }
-                indices.resize(indices.len() + run.len(), index as u8);
-            }
-        }
-        Some(Self {
-            size: page.size,
-            palette,
-            indices,
-        })
-    }
-}
-
+/// `period` is how many pixels to the left a near copy lies.
 pub fn encode(
     Indexed {
         size,
         palette,
         indices,
     }: &Indexed,
+    period: Option<u32>,
     encoding: &Encoding,
 ) -> Vec<u8> {
     // With the opaque colours last, their alpha need not be written.
@@ -120,16 +51,18 @@ pub fn encode(
         .into_iter()
         .find(|depth| palette.len() <= 1 << depth)
         .unwrap_or(8);
-    let mut lines = Vec::with_capacity(indices.len() * depth / 8 + 2 * size[1] as usize);
-    for row in indices.chunks_exact(size[0] as usize) {
-        // Each row starts with its filter, and none helps indices.
-        lines.push(0);
-        let pack = |group: &[u8]| {
-            (1..).zip(group).fold(0, |byte, (place, &index)| {
-                byte | renumbered[usize::from(index)] << (8 - place * depth)
-            })
-        };
-        lines.extend(row.chunks(8 / depth).map(pack));
+    let pack_row = match depth {
+        1 => pack_row::<8>,
+        2 => pack_row::<4>,
+        4 => pack_row::<2>,
+        _ => pack_row::<1>,
+    };
+    let width = size[0] as usize;
+    let stride = 1 + (width * depth).div_ceil(8);
+    let mut lines = vec![0; stride * size[1] as usize];
+    for (line, row) in lines.chunks_exact_mut(stride).zip(indices.chunks(width)) {
+        // Each line starts with its filter, which stays 0 since none helps indices.
+        pack_row(&mut line[1..], row, &renumbered);
     }
 
     let mut file = SIGNATURE.to_vec();
@@ -152,45 +85,63 @@ pub fn encode(
         chunk(&mut file, b"tRNS", &[&alphas]);
     }
     // With a high effort, oxipng deflates the file again.
-    let level = if encoding.format.colors.is_some() && encoding.format.effort.is_none() {
-        Compression::best()
-    } else {
-        Compression::default()
-    };
-    chunk(&mut file, b"IDAT", &[&zlib_stream(&lines, level)]);
+    let is_thorough = encoding.format.colors.is_some() && encoding.format.effort.is_none();
+    // A single picture is laid out as a flipbook of one frame.
+    let period = period.filter(|&pixels| 2 * pixels <= size[0]);
+    let stream = zlib_stream(&lines, |run| match period {
+        _ if is_thorough => deflate(&lines, run, Compression::best()),
+        // An atlas may repeat anything anywhere, and zlib's longer search makes it 3 to 8% smaller.
+        None => deflate(&lines, run, Compression::default()),
+        Some(pixels) => {
+            // The fewest periods that are a whole number of bytes.
+            let bits = pixels as usize * depth;
+            deflate_flipbook(&lines, run, stride, bits >> bits.trailing_zeros().min(3))
+        }
+    });
+    chunk(&mut file, b"IDAT", &[&stream]);
     chunk(&mut file, b"IEND", &[]);
     file
 }
 
-fn zlib_stream(bytes: &[u8], level: Compression) -> Vec<u8> {
-    let deflate = |(index, run): (usize, &[u8])| {
-        let start = index * RUN_BYTES;
-        let mut compressor = Compress::new(level, false);
-        if start > 0 {
-            compressor
-                .set_dictionary(&bytes[start - WINDOW_BYTES..start])
-                .expect("a new stream takes a dictionary");
-        }
-        let flush = if start + run.len() == bytes.len() {
-            FlushCompress::Finish
-        } else {
-            FlushCompress::Sync
-        };
-        let mut deflated = Vec::with_capacity(run.len() + run.len() / 4 + 128);
-        compressor
-            .compress_vec(run, &mut deflated, flush)
-            .expect("there is room for bytes that do not shrink");
-        deflated
+/// Renumbers a row's indices, and puts `COUNT` of them in each byte from the highest bits down.
+fn pack_row<const COUNT: usize>(line: &mut [u8], row: &[u8], renumbered: &[u8; MOST_COLORS]) {
+    let pack = |group: &[u8]| {
+        let shifts = (0..COUNT).rev().map(|place| place * 8 / COUNT);
+        shifts.zip(group).fold(0, |byte, (shift, &index)| {
+            byte | renumbered[usize::from(index)] << shift
+        })
     };
-    let runs: Vec<Vec<u8>> = bytes
-        .par_chunks(RUN_BYTES)
-        .enumerate()
-        .map(deflate)
+    let (groups, rest) = row.as_chunks::<COUNT>();
+    for (byte, group) in line.iter_mut().zip(groups) {
+        *byte = pack(group);
+    }
+    if let Some(last) = line.get_mut(groups.len()) {
+        *last = pack(rest);
+    }
+}
+
+/// `deflate` gives whole blocks for a run of `bytes`.
+fn zlib_stream(bytes: &[u8], deflate: impl Fn(Range<usize>) -> Vec<u8> + Sync) -> Vec<u8> {
+    let count = bytes.len().div_ceil(RUN_BYTES);
+    let start = |index: usize| bytes.len() * index / count;
+    let runs: Vec<_> = (0..count)
+        .into_par_iter()
+        .map(|index| deflate(start(index)..start(index + 1)))
         .collect();
-    [
-        &[0x78, 0xda][..],
-        &runs.concat(),
-        &simd_adler32::adler32(&bytes).to_be_bytes(),
-    ]
-    .concat()
+    let adler = simd_adler32::adler32(&bytes).to_be_bytes();
+    [&[0x78, 0xda], &runs.concat()[..], LAST_BLOCK, &adler].concat()
+}
+
+fn deflate(bytes: &[u8], run: Range<usize>, level: Compression) -> Vec<u8> {
+    let mut compressor = Compress::new(level, false);
+    if run.start > 0 {
+        compressor
+            .set_dictionary(&bytes[run.start - WINDOW..run.start])
+            .expect("a new stream takes a dictionary");
+    }
+    let mut deflated = Vec::with_capacity(run.len() + run.len() / 4 + 128);
+    compressor
+        .compress_vec(&bytes[run], &mut deflated, FlushCompress::Sync)
+        .expect("there is room for bytes that do not shrink");
+    deflated
 }

@@ -12,6 +12,7 @@ mod containers;
 mod decode;
 mod dither;
 mod encoding;
+mod few_colors;
 mod indexed;
 mod original;
 mod page;
@@ -21,10 +22,9 @@ mod rows;
 #[cfg(feature = "webp")]
 mod webp;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 pub use decode::decode;
 pub use encoding::{Encoding, ShouldStop, video_memory};
+use few_colors::FewColors;
 use image::codecs::jpeg::JpegEncoder;
 pub use original::smaller_original;
 pub use page::{Page, Pixels};
@@ -64,10 +64,11 @@ fn encode_png(page: &Page, encoding: &Encoding) -> Vec<u8> {
     if let Some(colors) = encoding.format.colors {
         return indexed::encode(
             &quantize::quantize(page.image().into_owned(), colors.into(), encoding),
+            page.period,
             encoding,
         );
     }
-    let may_index = AtomicBool::new(page.content == Content::Color);
+    let few_colors = (page.content == Content::Color).then(|| FewColors::new(page));
     let direct = match &page.pixels {
         Pixels::Rows(draw) if !encoding.premultiplies && page.needs_alpha => png::encode_drawn(
             png::Shape {
@@ -77,11 +78,8 @@ fn encode_png(page: &Page, encoding: &Encoding) -> Vec<u8> {
             page.reuse.as_ref(),
             |rows, strip| {
                 draw(rows.clone(), strip);
-                // Asking now saves composing the page again to find that it has too many.
-                if may_index.load(Ordering::Relaxed)
-                    && indexed::has_too_many_colors(strip, rows.len())
-                {
-                    may_index.store(false, Ordering::Relaxed);
+                if let Some(few_colors) = &few_colors {
+                    few_colors.see(rows, strip);
                 }
             },
         ),
@@ -90,12 +88,9 @@ fn encode_png(page: &Page, encoding: &Encoding) -> Vec<u8> {
         }
         _ => png::encode(&page.image()),
     };
-    let exact = may_index
-        .into_inner()
-        .then(|| indexed::Indexed::exact(page))
-        .flatten();
-    exact
-        .map(|exact| indexed::encode(&exact, encoding))
+    few_colors
+        .and_then(FewColors::finish)
+        .map(|exact| indexed::encode(&exact, page.period, encoding))
         .filter(|indexed| indexed.len() < direct.len())
         .unwrap_or(direct)
 }

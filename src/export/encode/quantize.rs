@@ -8,7 +8,8 @@ use rayon::prelude::*;
 use super::clear;
 use super::dither::{Dither, Mix};
 use super::encoding::Encoding;
-use super::indexed::{ColorMap, Indexed};
+use super::few_colors::ColorMap;
+use super::indexed::Indexed;
 use crate::pixels::{Alpha, RgbaImage, texels};
 
 const REFINEMENTS: usize = 10;

@@ -2,6 +2,7 @@
 
 /// Rows of RGBA bytes, all zero at first.
 pub trait Rows {
+    fn row(&self, index: usize) -> &[u8];
     fn row_mut(&mut self, index: usize) -> &mut [u8];
 }
 
@@ -12,6 +13,10 @@ pub struct Band<'a> {
 }
 
 impl Rows for Band<'_> {
+    fn row(&self, index: usize) -> &[u8] {
+        &self.bytes[index * self.stride..][..self.stride]
+    }
+
     fn row_mut(&mut self, index: usize) -> &mut [u8] {
         &mut self.bytes[index * self.stride..][..self.stride]
     }

@@ -13,7 +13,7 @@ use fearless_simd::{Level, dispatch, u8x64, u32x16};
 use super::token::{SHORTEST, Token};
 
 /// How far back deflate can refer.
-const WINDOW: usize = 32_768;
+pub const WINDOW: usize = 32_768;
 const TABLE_BITS: u32 = 13;
 /// With a match of this many pixels in a likely place, no other is sought.
 const LONG_ENOUGH: usize = 2;
@@ -178,7 +178,7 @@ fn ones(bits: &[u8], at: usize) -> usize {
 
 /// How many bytes at `at` equal those `distance` before them, until that is at least `most`.
 #[inline(always)]
-fn common(rows: &[u8], at: usize, distance: usize, most: usize) -> usize {
+pub fn common(rows: &[u8], at: usize, distance: usize, most: usize) -> usize {
     let words = |from: usize| {
         rows[from..]
             .as_chunks::<16>()
@@ -197,7 +197,7 @@ fn common(rows: &[u8], at: usize, distance: usize, most: usize) -> usize {
 }
 
 #[inline(always)]
-fn word(bytes: &[u8], at: usize) -> u64 {
+pub fn word(bytes: &[u8], at: usize) -> u64 {
     // Known to be small, it needs no check for overflow.
     let at = at as u32 as usize;
     u64::from_le_bytes(bytes[at..at + 8].try_into().expect("it has that length"))

@@ -6,6 +6,7 @@
 
 mod bits;
 mod huffman;
+mod indices;
 mod matcher;
 mod residuals;
 mod reuse;
@@ -20,6 +21,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::pixels::RgbaImage;
+pub(super) use indices::deflate_flipbook;
+pub(super) use matcher::WINDOW;
 pub use reuse::{KeptStrips, Reuse};
 use strip::Deflated;
 pub use strip::{Shape, Strip};
@@ -29,6 +32,8 @@ const STRIP_BYTES: usize = 512 << 10;
 pub(super) const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// A chunk's length, kind and checksum.
 const CHUNK_FRAME_BYTES: usize = 12;
+/// An empty block that is marked as the last of a deflate stream.
+pub(super) const LAST_BLOCK: &[u8] = &[0x03, 0x00];
 const ADLER_MODULUS: u64 = 65_521;
 
 /// Leaves alpha out of an opaque picture.
@@ -129,8 +134,7 @@ impl Stream {
     fn parts<'a>(&'a self, before: &'a [u8]) -> Vec<&'a [u8]> {
         let mut parts = vec![before, &[0x78, 0x01]];
         parts.extend(self.strips.iter().map(|strip| &strip.bytes[..]));
-        // An empty last block, and the checksum.
-        parts.extend([&[0x03, 0x00][..], &self.adler]);
+        parts.extend([LAST_BLOCK, &self.adler]);
         parts
     }
 }

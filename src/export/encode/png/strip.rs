@@ -189,6 +189,10 @@ impl Shape {
 }
 
 impl Rows for Strip {
+    fn row(&self, index: usize) -> &[u8] {
+        &self.bytes[index * self.stride..][1..self.stride]
+    }
+
     fn row_mut(&mut self, index: usize) -> &mut [u8] {
         Strip::row_mut(self, index)
     }

@@ -4,6 +4,7 @@ use image::AnimationDecoder;
 use image::codecs::png::PngDecoder;
 
 use super::*;
+use crate::random::Random;
 
 /// Decodes with every checksum checked.
 fn decode(bytes: &[u8]) -> RgbaImage {
@@ -103,16 +104,55 @@ fn residuals_of_any_size_between_runs_of_any_length_come_back_exactly() {
             plain.extend((0..literals).map(residual));
         }
         let mut bytes = plain.clone();
-        let mut stream = huffman::block(&huffman::Content::Residuals(residuals::Residuals::new(
-            &mut bytes,
-        )));
-        stream.extend([0x03, 0x00]);
-        let mut inflated = Vec::new();
-        flate2::read::DeflateDecoder::new(&stream[..])
-            .read_to_end(&mut inflated)
-            .unwrap();
-        assert!(inflated == plain, "seed {seed}");
+        let content = huffman::Content::Residuals(residuals::Residuals::new(&mut bytes));
+        assert!(inflate(&huffman::block(&content)) == plain, "seed {seed}");
     }
+}
+
+fn inflate(blocks: &[u8]) -> Vec<u8> {
+    let mut inflated = Vec::new();
+    flate2::read::DeflateDecoder::new(blocks.chain(LAST_BLOCK))
+        .read_to_end(&mut inflated)
+        .unwrap();
+    inflated
+}
+
+#[test]
+fn indices_that_repeat_at_any_distance_come_back_exactly_however_they_are_parted() {
+    for seed in 0..200 {
+        let random = &mut Random(seed);
+        let length = 1 + random.below([40, 3000, 3000, 150_000][seed as usize % 4]) as usize;
+        let reach = [9, 300, 40_000][seed as usize % 3];
+        let [stride, period] = [(); 2].map(|()| 1 + random.below(reach) as usize);
+        let (mut plain, colors) = (vec![0], 1 << random.below(9));
+        while plain.len() < length {
+            let anywhere = 1 + random.below(70_000) as usize;
+            let distances = [1, stride, period, 32_768, 32_769, anywhere];
+            let distance = distances[random.below(6) as usize].min(plain.len());
+            let most = 1 << random.below(11);
+            for _ in 0..random.below(most) {
+                plain.push(plain[plain.len() - distance]);
+            }
+            plain.push(random.below(colors) as u8);
+        }
+        let cut = 1 + random.below(plain.len() as u32) as usize;
+        let parts = [0..cut, cut..plain.len()];
+        let blocks = parts.map(|part| deflate_flipbook(&plain, part, stride, period));
+        assert!(inflate(&blocks.concat()) == plain, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_dissolving_flipbook_shrinks_about_as_well_as_with_zlib() {
+    let index = |x: u32, y: u32| {
+        let is_left = noise(x % 40 / 3, y / 3)[0] > (x / 40 * 16) as u8;
+        u8::from(is_left) * (noise(x % 40 / 2, y / 2)[1] % 12)
+    };
+    let plain = Vec::from_iter((0..640 * 200).map(|at| index(at % 640, at / 640)));
+    let mut zlib = flate2::read::DeflateEncoder::new(&plain[..], flate2::Compression::new(6));
+    let theirs = zlib.read_to_end(&mut Vec::new()).unwrap();
+    let ours = deflate_flipbook(&plain, 0..plain.len(), 640, 40).len();
+    assert!(10 * ours <= 11 * theirs, "{ours} against {theirs}");
 }
 
 #[test]
