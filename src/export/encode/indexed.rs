@@ -12,6 +12,8 @@ use super::png::{LAST_BLOCK, SIGNATURE, WINDOW, big_endian, chunk, deflate_flipb
 pub const MOST_COLORS: usize = 256;
 /// The most bytes deflated by one core at a time. A run may repeat the end of the one before.
 const RUN_BYTES: usize = 3 << 17;
+/// Up to this size zlib takes little time, and its shorter block headers count for much.
+const SMALL_BYTES: usize = 1 << 16;
 
 pub struct Indexed {
     pub size: [u32; 2],
@@ -87,7 +89,7 @@ pub fn encode(
     // With a high effort, oxipng deflates the file again.
     let is_thorough = encoding.format.colors.is_some() && encoding.format.effort.is_none();
     // A single picture is laid out as a flipbook of one frame.
-    let period = period.filter(|&pixels| 2 * pixels <= size[0]);
+    let period = period.filter(|&pixels| 2 * pixels <= size[0] && lines.len() > SMALL_BYTES);
     let stream = zlib_stream(&lines, |run| match period {
         _ if is_thorough => deflate(&lines, run, Compression::best()),
         // An atlas may repeat anything anywhere, and zlib's longer search makes it 3 to 8% smaller.
