@@ -47,6 +47,17 @@ impl Place {
         self.length += count as usize / 8;
         (self.pending, self.pending_count) = (pending >> (count & !7), count & 7);
     }
+
+    /// Two short runs of bits take only one write.
+    #[inline(always)]
+    pub fn write_two(&mut self, bytes: &mut [u8], first: Bits, second: Bits) {
+        if first.count + second.count <= MOST_BITS_AT_ONCE {
+            self.write(bytes, first.then(second));
+        } else {
+            self.write(bytes, first);
+            self.write(bytes, second);
+        }
+    }
 }
 
 impl Writer {

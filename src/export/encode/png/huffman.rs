@@ -12,7 +12,7 @@ const END_OF_BLOCK: usize = 256;
 const LITERAL_SYMBOLS: usize = 286;
 const DISTANCE_SYMBOLS: usize = 30;
 /// About this many of a block's tokens tell well enough how common each symbol is.
-const SAMPLED_TOKENS: usize = 1 << 12;
+const SAMPLED_TOKENS: usize = 1 << 11;
 const TOKENS_AT_ONCE: usize = 1 << 10;
 /// Short enough that a token is written at once.
 const LONGEST_CODE: u32 = MOST_BITS_AT_ONCE / 4;
@@ -130,7 +130,7 @@ fn count_symbols(
             tables[0][0] = u32::saturating_sub(zeros, (4 * slots.len() / step) as u32);
         }
     }
-    let count = |piece: usize| tables[0][piece] + tables[1][piece];
+    let count = |piece: usize| (tables[0][piece] + tables[1][piece]) * step as u32;
     // What a sample has missed needs a code too.
     let least = u32::from(step > 1);
     let (mut literals, mut distances) = ([least; LITERAL_SYMBOLS], [least; DISTANCE_SYMBOLS]);
@@ -150,7 +150,11 @@ fn count_symbols(
 fn write_tokens(writer: &mut Writer, tokens: &[Token], pieces: &[Bits; PIECES]) {
     for tokens in tokens.chunks(TOKENS_AT_ONCE) {
         let (bytes, mut place) = writer.make_room(tokens.len());
-        for token in tokens {
+        let (pairs, rest) = tokens.as_chunks();
+        for [first, second] in pairs {
+            place.write_two(bytes, first.bits(pieces), second.bits(pieces));
+        }
+        for token in rest {
             place.write(bytes, token.bits(pieces));
         }
         writer.place = place;

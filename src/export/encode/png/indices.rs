@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::huffman::{self, Content};
-use super::matcher::{WINDOW, common, word};
+use super::matcher::{WINDOW, bytes};
 use super::token::{LONGEST, SHORTEST, Token};
 
 const TABLE_BITS: u32 = 14;
@@ -105,7 +105,8 @@ impl Finder<'_> {
     #[inline(always)]
     fn remember(&mut self, at: usize) -> [usize; 3] {
         let mix = |word: u64| word.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let (first, second) = (word(self.rows, at), word(self.rows, at + 8));
+        let word = |at: usize| u64::from_le_bytes(*bytes(self.rows, at));
+        let (first, second) = (word(at), word(at + 8));
         let keys = [first << 32, first, mix(first).rotate_left(29) ^ second];
         let mut distances = [0; 3];
         for ((distance, key), seen) in distances.iter_mut().zip(keys).zip(&mut self.seen) {
@@ -116,4 +117,24 @@ impl Finder<'_> {
         }
         distances
     }
+}
+
+/// How many bytes at `at` equal those `distance` before them, until that is at least `most`.
+#[inline(always)]
+fn common(rows: &[u8], at: usize, distance: usize, most: usize) -> usize {
+    let words = |from: usize| {
+        rows[from..]
+            .as_chunks::<16>()
+            .0
+            .iter()
+            .map(|bytes| u128::from_le_bytes(*bytes))
+    };
+    let mut length = 0;
+    for (here, there) in words(at).zip(words(at - distance)).take(most.div_ceil(16)) {
+        if here != there {
+            return length + (here ^ there).trailing_zeros() as usize / 8;
+        }
+        length += 16;
+    }
+    length
 }

@@ -7,8 +7,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u8x64, u16x32, u32x16, u64x8};
 
-use super::bits::{Bits, MOST_BITS_AT_ONCE, Writer};
-use super::matcher::{WORDS_AT_ONCE, equal_words};
+use super::bits::{Bits, Writer};
 use super::token::{LONGEST, PIECES, SHORTEST, Token};
 
 /// The bytes that stand for large differences. A vector looks up 16 entries at once, and not 256. So these bytes must have
@@ -19,7 +18,7 @@ pub const GROUP: usize = 16;
 /// The words that are coded at once.
 const LANES: usize = 16;
 /// The words that are searched for zeros together.
-const BLOCK: usize = WORDS_AT_ONCE;
+const BLOCK: usize = 32;
 /// The words that are coded before any is written.
 const CHUNK: usize = 512;
 
@@ -105,13 +104,7 @@ impl<'a> Residuals<'a> {
                     value: values[index],
                     count: counts[index] as u32,
                 };
-                let (first, second) = (bits(0), bits(1));
-                if first.count + second.count <= MOST_BITS_AT_ONCE {
-                    place.write(bytes, first.then(second));
-                } else {
-                    place.write(bytes, first);
-                    place.write(bytes, second);
-                }
+                place.write_two(bytes, bits(0), bits(1));
             }
             writer.place = place;
         }
@@ -129,7 +122,7 @@ fn drop_runs<S: Simd>(simd: S, words: &mut [[u8; 4]]) -> (usize, Vec<u32>) {
     for start in (0..words.len()).step_by(BLOCK) {
         let block: [u32; BLOCK] =
             bytemuck::pod_read_unaligned(words[start..][..BLOCK].as_flattened());
-        let zeros = equal_words(simd, bytemuck::cast_slice(&block), &[0; 4 * BLOCK]);
+        let zeros = zero_words(simd, &block);
         // A run must be four words long to be worth its bits and its time, unless it goes on from the block before.
         let pairs = zeros & zeros >> 1;
         let starts = pairs & pairs >> 2;
@@ -165,6 +158,16 @@ fn drop_runs<S: Simd>(simd: S, words: &mut [[u8; 4]]) -> (usize, Vec<u32>) {
     edges.truncate(edge_count);
     edges.push(words.len() as u32);
     (length, edges)
+}
+
+/// A bit for each word, which says whether the word is zero.
+#[inline(always)]
+fn zero_words<S: Simd>(simd: S, block: &[u32; BLOCK]) -> u32 {
+    let mut bits = 0;
+    for (start, words) in (0..).step_by(LANES).zip(block.chunks_exact(LANES)) {
+        bits |= (u32x16::from_slice(simd, words).simd_eq(0).to_bitmask() as u32) << start;
+    }
+    bits
 }
 
 /// The bytes' codes, for vectors to look up. Each table is the low and then the high bytes of 16 entries.

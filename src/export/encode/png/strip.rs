@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use multiversion::multiversion;
 
 use super::huffman::{self, Content};
-use super::matcher::{Starts, repeats};
+use super::matcher::{SPAN_BYTES, Starts, repeats};
 use super::residuals::Residuals;
 use crate::export::encode::rows::Rows;
 
@@ -24,6 +24,8 @@ const FILTERED_SHARE: f32 = 0.9;
 pub struct Strip {
     shape: Shape,
     stride: usize,
+    /// The rows' bytes. More follow them in `bytes`: the matcher reads past the end, and filtering moves each row down.
+    length: usize,
     bytes: Vec<u8>,
 }
 
@@ -37,13 +39,11 @@ pub struct Deflated {
 impl Strip {
     pub(super) fn new(shape: Shape, rows: usize) -> Self {
         let stride = shape.size[0] as usize * shape.channels + 1;
-        // With room for the row by which filtering moves the others.
-        let mut bytes = vec![0; stride * (rows + 1)];
-        bytes.truncate(stride * rows);
         Self {
             shape,
             stride,
-            bytes,
+            length: stride * rows,
+            bytes: vec![0; stride * rows + stride.max(SPAN_BYTES)],
         }
     }
 
@@ -52,7 +52,7 @@ impl Strip {
     }
 
     pub(super) fn deflate(mut self) -> Deflated {
-        let plain_length = self.bytes.len() as u64;
+        let plain_length = self.length as u64;
         let checksum = |bytes: &[u8]| simd_adler32::adler32(&bytes);
         let adler;
         let content = if self.is_smooth() {
@@ -60,8 +60,8 @@ impl Strip {
             adler = checksum(filtered);
             Content::Residuals(Residuals::new(filtered))
         } else {
-            adler = checksum(&self.bytes);
-            self.repeats((0..self.bytes.len()).step_by(self.stride))
+            adler = checksum(&self.bytes[..self.length]);
+            self.repeats((0..self.length).step_by(self.stride))
         };
         Deflated {
             bytes: huffman::block(&content),
@@ -72,14 +72,13 @@ impl Strip {
 
     /// Flat art repeats whole pixels, and is best left as it is. Shading and photographs do not.
     fn is_smooth(&self) -> bool {
-        let (rows, [short, long]) = (self.bytes.len() / self.stride, SAMPLE_STEPS);
+        let (rows, [short, long]) = (self.length / self.stride, SAMPLE_STEPS);
         let step = if rows >= LEAST_SAMPLED_ROWS * long {
             long
         } else {
             short
         };
-        let sample =
-            (rows.min(step) / 2 * self.stride..self.bytes.len()).step_by(step * self.stride);
+        let sample = (rows.min(step) / 2 * self.stride..self.length).step_by(step * self.stride);
         let plain = huffman::estimate_bytes(&self.repeats(sample.clone()));
         plain * FLAT_RATIO > (sample.len() * self.stride) as f32 && {
             let mut filtered = self.filter(sample);
@@ -111,13 +110,12 @@ impl Strip {
 
     /// From the bottom up, each row is written over the one below it, which is no longer needed.
     fn filter_in_place(&mut self) -> &mut [u8] {
-        let (length, stride) = (self.bytes.len(), self.stride);
-        self.bytes.resize(length + stride, 0);
+        let (length, stride) = (self.length, self.stride);
         for start in (0..length).step_by(stride).rev() {
             let (rows, below) = self.bytes.split_at_mut(start + stride);
             filter_row(rows, &mut below[..stride], self.shape.channels);
         }
-        &mut self.bytes[stride..]
+        &mut self.bytes[stride..][..length]
     }
 }
 

@@ -92,6 +92,44 @@ fn runs_of_any_length_at_any_period_come_back_exactly() {
     }
 }
 
+/// Pixels that each copy a run from a usual place or from anywhere, within deflate's window or beyond it.
+fn copied_runs(random: &mut Random, [width, height]: [u32; 2], period: u32) -> Vec<[u8; 4]> {
+    let (mut pixels, colors) = (vec![[0; 4]], 1 << random.below(12));
+    while pixels.len() < (width * height) as usize {
+        let anywhere = 1 + random.below(12_000);
+        let distance = [1, period, width, anywhere][random.below(4) as usize] as usize;
+        let (distance, most) = (distance.min(pixels.len()), 1 << random.below(9));
+        for _ in 0..random.below(most) {
+            pixels.push(pixels[pixels.len() - distance]);
+        }
+        pixels.extend((0..random.below(3)).map(|_| noise(random.below(colors), 0)));
+    }
+    pixels
+}
+
+#[test]
+fn pixels_that_repeat_at_any_distance_come_back_exactly_from_unfiltered_rows() {
+    for seed in 0..400 {
+        let random = &mut Random(seed);
+        let width = 1 + random.below([4, 140, 700, 12_000][seed as usize % 4]);
+        let size = [width, 1 + random.below(40_000 / width).min(99)];
+        let (period, channels) = (1 + random.below(width), 3 + random.below(2) as usize);
+        let pixels = copied_runs(random, size, period);
+        let shape = Shape {
+            size,
+            channels,
+            period: Some(period),
+        };
+        let (mut strip, mut plain) = (Strip::new(shape, size[1] as usize), Vec::new());
+        for (y, row) in (0..size[1] as usize).zip(pixels.chunks(width as usize)) {
+            let bytes = Vec::from_iter(row.iter().flat_map(|pixel| &pixel[..channels]).copied());
+            strip.row_mut(y).copy_from_slice(&bytes);
+            plain.extend([0].into_iter().chain(bytes));
+        }
+        assert!(inflate(&strip.deflate().bytes) == plain, "seed {seed}");
+    }
+}
+
 #[test]
 fn residuals_of_any_size_between_runs_of_any_length_come_back_exactly() {
     for seed in 0..400 {

@@ -7,7 +7,7 @@ use std::hint::select_unpredictable;
 
 use super::bits::Bits;
 
-/// In bytes, the shortest match that beats literals.
+/// The shortest match that beats literals of a byte each.
 pub const SHORTEST: usize = 4;
 pub const LONGEST: usize = 258;
 /// Of a far distance less one, the bits that have a piece to themselves.
