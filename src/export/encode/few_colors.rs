@@ -61,14 +61,16 @@ impl<'a, 'b> FewColors<'a, 'b> {
     }
 
     /// Takes rows that another encoder has just composed, which saves composing them again. No row may come twice.
-    pub fn see(&self, rows: Range<usize>, pixels: &dyn Rows) {
+    /// Returns whether the colours are still few.
+    pub fn see(&self, rows: Range<usize>, pixels: &dyn Rows) -> bool {
         if !self.has_given_up() {
             self.add(rows, |index| pixels.row(index));
         }
+        !self.has_given_up()
     }
 
-    /// The palette is in order of first use, whichever rows were seen.
-    pub fn finish(self) -> Option<Indexed> {
+    /// The page's bands from the top down, unless they have too many colours.
+    pub fn finish(self) -> Option<Vec<Indexed>> {
         if self.has_given_up() {
             return None;
         }
@@ -78,21 +80,8 @@ impl<'a, 'b> FewColors<'a, 'b> {
             self.add(rows, |index| &bytes[index * stride..][..stride]);
             (!self.has_given_up()).then_some(())
         })?;
-
-        let mut palette = Palette::default();
-        let mut indices = Vec::with_capacity(stride / 4 * self.page.size[1] as usize);
-        for band in std::mem::take(&mut lock(&self.found).bands).into_values() {
-            let mut renumbered = [0; MOST_COLORS];
-            for (new, &color) in renumbered.iter_mut().zip(&band.palette) {
-                *new = palette.index_of(color)?;
-            }
-            indices.extend(band.indices.iter().map(|&old| renumbered[usize::from(old)]));
-        }
-        Some(Indexed {
-            size: self.page.size,
-            palette: palette.colors,
-            indices,
-        })
+        let bands = std::mem::take(&mut lock(&self.found).bands);
+        Some(bands.into_values().collect())
     }
 
     fn has_given_up(&self) -> bool {
@@ -200,9 +189,11 @@ impl Palette {
 #[cfg(test)]
 mod tests {
     use std::borrow::Cow;
+    use std::sync::Arc;
 
+    use super::super::png::{Draft, Shape};
     use super::super::rows::Band;
-    use super::super::{Encoding, Pixels, indexed};
+    use super::super::{Encoding, Pixels, encode_png, indexed};
     use super::*;
     use crate::files::Digest;
     use crate::pixels::{Content, RgbaImage};
@@ -250,11 +241,12 @@ mod tests {
 
             let mut used = HashSet::new();
             let colors = image.pixels().map(|pixel| pixel.0);
-            let in_order = Vec::from_iter(colors.filter(|&color| used.insert(color)));
+            let mut in_order = Vec::from_iter(colors.filter(|&color| used.insert(color)));
             let found = few_colors.finish();
             assert_eq!(found.is_some(), in_order.len() <= 256, "{seed}");
             if let Some(found) = found {
-                assert_eq!(found.palette, in_order, "{seed}");
+                in_order.sort_by_key(|color| color[3] == 255);
+                assert_eq!(indexed::joint_palette(&found), in_order, "{seed}");
                 let encoding = Encoding::new(&page, ImageFormat::PNG, &GLTF, false, false);
                 let file = indexed::encode(
                     &found,
@@ -267,5 +259,43 @@ mod tests {
             }
         }
         assert!((100..140).contains(&indexed_pages));
+    }
+
+    #[test]
+    fn a_page_of_few_colours_is_no_larger_than_as_rgba() {
+        let (mut indexed_pages, seeds) = (0, 150);
+        for seed in 0..seeds {
+            let random = &mut Random(seed);
+            // A soft puff has few colours too, and a filter may suit it better than a palette.
+            let (radius, grain) = (20 + random.below(150), 1 + random.below(3));
+            let image = match seed % 4 {
+                0 => RgbaImage::from_fn(2 * radius, 2 * radius, |x, y| {
+                    let distance = (x.abs_diff(radius) as f32).hypot(y.abs_diff(radius) as f32);
+                    let alpha = 255.0 - 255.0 * distance / radius as f32;
+                    [255, 255, 255, (alpha + random.below(grain) as f32) as u8].into()
+                }),
+                _ => picture(random),
+            };
+            let (size, stride) = (image.dimensions().into(), 4 * image.width() as usize);
+            let draw = |rows: Range<usize>, target: &mut dyn Rows| {
+                for (index, y) in rows.enumerate() {
+                    let row = &image.as_raw()[y * stride..][..stride];
+                    target.row_mut(index).copy_from_slice(row);
+                }
+            };
+            let pixels = Pixels::Rows(Arc::new(draw));
+            let page = Page::new(Digest::of(""), size, Content::Color, pixels);
+            let encoding = Encoding::new(&page, ImageFormat::PNG, &GLTF, false, false);
+            let file = encode_png(&page, &encoding);
+            let rgba = Draft::new(Shape::rgba(size), None, |rows, strip| draw(rows, strip));
+            let rgba = rgba.into_png();
+            assert!(file.len() <= rgba.len(), "{seed}");
+            assert!(image::load_from_memory(&file).unwrap().into_rgba8() == image);
+            indexed_pages += u64::from(file != rgba);
+        }
+        assert!(
+            (seeds / 2..seeds * 9 / 10).contains(&indexed_pages),
+            "{indexed_pages}"
+        );
     }
 }

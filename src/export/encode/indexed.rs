@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use flate2::{Compress, Compression, FlushCompress};
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::clear::premultiply;
@@ -15,39 +16,36 @@ const RUN_BYTES: usize = 3 << 17;
 /// Up to this size zlib takes little time, and its shorter block headers count for much.
 const SMALL_BYTES: usize = 1 << 16;
 
+/// A picture, or a band of its rows.
 pub struct Indexed {
     pub size: [u32; 2],
     pub palette: Vec<[u8; 4]>,
     pub indices: Vec<u8>,
 }
 
-/// `period` is how many pixels to the left a near copy lies.
-pub fn encode(
-    Indexed {
-        size,
-        palette,
-        indices,
-    }: &Indexed,
-    period: Option<u32>,
-    encoding: &Encoding,
-) -> Vec<u8> {
-    // With the opaque colours last, their alpha need not be written.
-    let mut order: Vec<usize> = (0..palette.len()).collect();
-    order.sort_by_key(|&index| palette[index][3] == 255);
-    let mut renumbered = [0; MOST_COLORS];
-    (0..=255)
-        .zip(&order)
-        .for_each(|(new, &old)| renumbered[old] = new);
-    let colors: Vec<_> = order
-        .iter()
-        .map(|&index| {
-            if encoding.premultiplies {
-                premultiply(palette[index])
-            } else {
-                palette[index]
-            }
-        })
-        .collect();
+/// The colours of all the bands in order of first use, except that the opaque ones come last. Their alpha then need
+/// not be written.
+pub fn joint_palette(bands: &[Indexed]) -> Vec<[u8; 4]> {
+    let mut seen = HashSet::default();
+    let all = bands.iter().flat_map(|band| &band.palette).copied();
+    let mut palette = Vec::from_iter(all.filter(|&color| seen.insert(color)));
+    palette.sort_by_key(|color| color[3] == 255);
+    palette
+}
+
+/// The picture that `bands` make from the top down, which has at most [`MOST_COLORS`]. `period` is how many pixels to
+/// the left a near copy lies.
+pub fn encode(bands: &[Indexed], period: Option<u32>, encoding: &Encoding) -> Vec<u8> {
+    let size = [
+        bands[0].size[0],
+        bands.iter().map(|band| band.size[1]).sum(),
+    ];
+    let palette = joint_palette(bands);
+    let index_of: HashMap<_, _> = palette.iter().zip(0..=255).collect();
+    let mut colors = palette.clone();
+    for color in colors.iter_mut().filter(|_| encoding.premultiplies) {
+        *color = premultiply(*color);
+    }
 
     let depth = [1, 2, 4]
         .into_iter()
@@ -62,16 +60,23 @@ pub fn encode(
     let width = size[0] as usize;
     let stride = 1 + (width * depth).div_ceil(8);
     let mut lines = vec![0; stride * size[1] as usize];
-    for (line, row) in lines.chunks_exact_mut(stride).zip(indices.chunks(width)) {
-        // Each line starts with its filter, which stays 0 since none helps indices.
-        pack_row(&mut line[1..], row, &renumbered);
+    let mut free_lines = lines.chunks_exact_mut(stride);
+    for band in bands {
+        let mut renumbered = [0; MOST_COLORS];
+        for (new, color) in renumbered.iter_mut().zip(&band.palette) {
+            *new = index_of[color];
+        }
+        for (row, line) in band.indices.chunks(width).zip(&mut free_lines) {
+            // Each line starts with its filter, which stays 0 since none helps indices.
+            pack_row(&mut line[1..], row, &renumbered);
+        }
     }
 
     let mut file = SIGNATURE.to_vec();
     chunk(
         &mut file,
         b"IHDR",
-        &[&big_endian(size), &[depth as u8, 3, 0, 0, 0]],
+        &[&big_endian(&size), &[depth as u8, 3, 0, 0, 0]],
     );
     chunk(
         &mut file,

@@ -35,6 +35,8 @@ use crate::pixels::{Content, RgbaImage};
 use crate::settings::{Codec, Effort};
 
 const JPEG_QUALITY: u8 = 90;
+/// In an indexed PNG of this many times its palette's bytes, the palette counts for little.
+const FILE_TO_PALETTE: usize = 8;
 
 /// A slow encoder asks `stop` now and then, and ends early with an error.
 pub fn encode(page: &Page, encoding: &Encoding, stop: ShouldStop) -> Result<Vec<u8>> {
@@ -59,38 +61,52 @@ pub fn encode(page: &Page, encoding: &Encoding, stop: ShouldStop) -> Result<Vec<
     }
 }
 
-/// A colour picture that has few colours is indexed, if that is smaller.
+/// A colour picture that has few colours is indexed, unless RGBA proves to be smaller.
 fn encode_png(page: &Page, encoding: &Encoding) -> Vec<u8> {
     if let Some(colors) = encoding.format.colors {
         return indexed::encode(
-            &quantize::quantize(page.image().into_owned(), colors.into(), encoding),
+            &[quantize::quantize(
+                page.image().into_owned(),
+                colors.into(),
+                encoding,
+            )],
             page.period,
             encoding,
         );
     }
     let few_colors = (page.content == Content::Color).then(|| FewColors::new(page));
-    let direct = match &page.pixels {
-        Pixels::Rows(draw) if !encoding.premultiplies && page.needs_alpha => png::encode_drawn(
-            png::Shape {
+    let mut draft = match &page.pixels {
+        Pixels::Rows(draw) if !encoding.premultiplies && page.needs_alpha => {
+            let shape = png::Shape {
                 period: page.period,
                 ..png::Shape::rgba(page.size)
-            },
-            page.reuse.as_ref(),
-            |rows, strip| {
-                draw(rows.clone(), strip);
-                if let Some(few_colors) = &few_colors {
-                    few_colors.see(rows, strip);
-                }
-            },
-        ),
-        _ if encoding.premultiplies => {
+            };
+            let draw = |rows, strip: &mut png::Strip| draw(rows, strip);
+            Some(png::Draft::new(shape, page.reuse.as_ref(), draw))
+        }
+        _ => None,
+    };
+    if let (Some(draft), Some(few_colors)) = (&mut draft, &few_colors) {
+        draft.deflate(|rows, strip| few_colors.see(rows, strip));
+    }
+    let mut indexed = None;
+    if let Some(exact) = few_colors.and_then(FewColors::finish) {
+        let file = indexed::encode(&exact, page.period, encoding);
+        // Unfiltered RGBA has the same repeats as the indices in more bytes, so only the palette's size could make it win.
+        let is_flat = draft.as_ref().is_some_and(|draft| !draft.is_smooth());
+        if is_flat && file.len() > FILE_TO_PALETTE * size_of_val(&*indexed::joint_palette(&exact)) {
+            return file;
+        }
+        indexed = Some(file);
+    }
+    let direct = match draft {
+        Some(draft) => draft.into_png(),
+        None if encoding.premultiplies => {
             png::encode(&clear::premultiplied(page.image().into_owned()))
         }
-        _ => png::encode(&page.image()),
+        None => png::encode(&page.image()),
     };
-    few_colors
-        .and_then(FewColors::finish)
-        .map(|exact| indexed::encode(&exact, page.period, encoding))
+    indexed
         .filter(|indexed| indexed.len() < direct.len())
         .unwrap_or(direct)
 }

@@ -10,13 +10,13 @@ mod indices;
 mod matcher;
 mod residuals;
 mod reuse;
+mod stream;
 mod strip;
 #[cfg(test)]
 mod tests;
 mod token;
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -24,17 +24,14 @@ use crate::pixels::RgbaImage;
 pub(super) use indices::deflate_flipbook;
 pub(super) use matcher::WINDOW;
 pub use reuse::{KeptStrips, Reuse};
-use strip::Deflated;
+pub use stream::Draft;
 pub use strip::{Shape, Strip};
 
-/// About how many bytes of pixels a strip holds: few enough to stay in a core's cache.
-const STRIP_BYTES: usize = 512 << 10;
 pub(super) const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// A chunk's length, kind and checksum.
 const CHUNK_FRAME_BYTES: usize = 12;
 /// An empty block that is marked as the last of a deflate stream.
 pub(super) const LAST_BLOCK: &[u8] = &[0x03, 0x00];
-const ADLER_MODULUS: u64 = 65_521;
 
 /// Leaves alpha out of an opaque picture.
 /// The same pixels always give the same bytes, whatever the number of threads.
@@ -43,48 +40,36 @@ pub fn encode(image: &RgbaImage) -> Vec<u8> {
     let opaque = |run: &[[u8; 4]]| run.iter().fold(255, |all, pixel| all & pixel[3]) == 255;
     let shape = Shape::rgba(image.dimensions().into());
     if !pixels.par_chunks(1 << 16).all(opaque) {
-        return encode_drawn(shape, None, |rows, strip| copy_rows(image, rows, strip));
+        return Draft::new(shape, None, |rows, strip| copy_rows(image, rows, strip)).into_png();
     }
     let width = image.width() as usize;
-    encode_drawn(
+    let draw = |rows: Range<usize>, strip: &mut Strip| {
+        for (index, y) in rows.enumerate() {
+            let row = strip.row_mut(index).as_chunks_mut::<3>().0;
+            for (to, &[red, green, blue, _]) in row.iter_mut().zip(&pixels[y * width..]) {
+                *to = [red, green, blue];
+            }
+        }
+    };
+    Draft::new(
         Shape {
             channels: 3,
             ..shape
         },
         None,
-        |rows, strip| {
-            for (index, y) in rows.enumerate() {
-                let row = strip.row_mut(index).as_chunks_mut::<3>().0;
-                for (to, &[red, green, blue, _]) in row.iter_mut().zip(&pixels[y * width..]) {
-                    *to = [red, green, blue];
-                }
-            }
-        },
+        draw,
     )
-}
-
-/// Encodes a picture that is never whole in memory: `draw` fills a zeroed strip with the rows asked for.
-pub fn encode_drawn(
-    shape: Shape,
-    reuse: Option<&Reuse>,
-    draw: impl Fn(Range<usize>, &mut Strip) + Sync,
-) -> Vec<u8> {
-    let mut file = start(shape);
-    chunk(
-        &mut file,
-        b"IDAT",
-        &zlib_stream(shape, reuse, draw).parts(&[]),
-    );
-    chunk(&mut file, b"IEND", &[]);
-    file
+    .into_png()
 }
 
 /// An APNG of pictures of one size, each with its duration in milliseconds.
 pub fn encode_animation(frames: &[(&RgbaImage, f32)], looping: bool) -> Vec<u8> {
     let shape = Shape::rgba(frames[0].0.dimensions().into());
-    let streams: Vec<Stream> = frames
+    let streams: Vec<_> = frames
         .par_iter()
-        .map(|(image, _)| zlib_stream(shape, None, |rows, strip| copy_rows(image, rows, strip)))
+        .map(|(image, _)| {
+            Draft::new(shape, None, |rows, strip| copy_rows(image, rows, strip)).into_stream()
+        })
         .collect();
 
     let mut file = start(shape);
@@ -121,61 +106,6 @@ fn copy_rows(image: &RgbaImage, rows: Range<usize>, strip: &mut Strip) {
         let row = &image.as_raw()[y * length..][..length];
         strip.row_mut(index).copy_from_slice(row);
     }
-}
-
-/// A zlib stream, which stays in its strips until they are copied into the file.
-struct Stream {
-    strips: Vec<Arc<Deflated>>,
-    adler: [u8; 4],
-}
-
-impl Stream {
-    /// `before`, and then the bytes of the stream.
-    fn parts<'a>(&'a self, before: &'a [u8]) -> Vec<&'a [u8]> {
-        let mut parts = vec![before, &[0x78, 0x01]];
-        parts.extend(self.strips.iter().map(|strip| &strip.bytes[..]));
-        parts.extend([LAST_BLOCK, &self.adler]);
-        parts
-    }
-}
-
-fn zlib_stream(
-    shape: Shape,
-    reuse: Option<&Reuse>,
-    draw: impl Fn(Range<usize>, &mut Strip) + Sync,
-) -> Stream {
-    let [width, height] = shape.size.map(|side| side as usize);
-    let count = (width * shape.channels * height)
-        .div_ceil(STRIP_BYTES)
-        .min(height.div_ceil(8));
-    // Colour is bled in blocks of 8 rows, which a strip would otherwise have to draw twice.
-    let start = |index: usize| (height.div_ceil(8) * index / count * 8).min(height);
-    let strips: Vec<_> = (0..count)
-        .into_par_iter()
-        .map(|index| {
-            let rows = start(index)..start(index + 1);
-            let deflate = || {
-                let mut strip = Strip::new(shape, rows.len());
-                draw(rows.clone(), &mut strip);
-                strip.deflate()
-            };
-            reuse.map_or_else(
-                || Arc::new(deflate()),
-                |reuse| reuse.find_or(rows.clone(), deflate),
-            )
-        })
-        .collect();
-
-    let (mut sum, mut sum_of_sums) = (1, 0);
-    for strip in &strips {
-        // Each strip's Adler-32 began from a sum of 1, in place of the sum so far.
-        let missed = sum + ADLER_MODULUS - 1;
-        sum_of_sums += u64::from(strip.adler >> 16) + missed * strip.plain_length;
-        sum_of_sums %= ADLER_MODULUS;
-        sum = (missed + u64::from(strip.adler & 0xffff)) % ADLER_MODULUS;
-    }
-    let adler = ((sum_of_sums << 16 | sum) as u32).to_be_bytes();
-    Stream { strips, adler }
 }
 
 fn start(shape: Shape) -> Vec<u8> {

@@ -23,19 +23,19 @@ impl Reuse<'_> {
     pub(super) fn find_or(
         &self,
         rows: Range<usize>,
-        deflate: impl FnOnce() -> Deflated,
-    ) -> Arc<Deflated> {
+        deflate: impl FnOnce() -> Option<Arc<Deflated>>,
+    ) -> Option<Arc<Deflated>> {
         let id = (self.id_of)(rows.clone());
         if let Some((_, strip)) = lock(&self.kept.0)
             .get(&rows)
             .filter(|(known, _)| *known == id)
         {
-            return strip.clone();
+            return Some(strip.clone());
         }
-        let (strip, mut kept) = (Arc::new(deflate()), lock(&self.kept.0));
+        let (strip, mut kept) = (deflate()?, lock(&self.kept.0));
         // A picture of another size has other strips.
         kept.retain(|other, _| other.end <= rows.start || other.start >= rows.end);
         kept.insert(rows, (id, strip.clone()));
-        strip
+        Some(strip)
     }
 }

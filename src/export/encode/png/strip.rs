@@ -34,6 +34,7 @@ pub struct Deflated {
     pub bytes: Vec<u8>,
     pub adler: u32,
     pub plain_length: u64,
+    pub is_filtered: bool,
 }
 
 impl Strip {
@@ -51,11 +52,11 @@ impl Strip {
         &mut self.bytes[index * self.stride..][1..self.stride]
     }
 
-    pub(super) fn deflate(mut self) -> Deflated {
+    pub(super) fn deflate(mut self, is_filtered: bool) -> Deflated {
         let plain_length = self.length as u64;
         let checksum = |bytes: &[u8]| simd_adler32::adler32(&bytes);
         let adler;
-        let content = if self.is_smooth() {
+        let content = if is_filtered {
             let filtered = self.filter_in_place();
             adler = checksum(filtered);
             Content::Residuals(Residuals::new(filtered))
@@ -67,11 +68,12 @@ impl Strip {
             bytes: huffman::block(&content),
             adler,
             plain_length,
+            is_filtered,
         }
     }
 
     /// Flat art repeats whole pixels, and is best left as it is. Shading and photographs do not.
-    fn is_smooth(&self) -> bool {
+    pub(super) fn is_smooth(&self) -> bool {
         let (rows, [short, long]) = (self.length / self.stride, SAMPLE_STEPS);
         let step = if rows >= LEAST_SAMPLED_ROWS * long {
             long

@@ -87,7 +87,8 @@ fn runs_of_any_length_at_any_period_come_back_exactly() {
             period: Some(period),
             ..Shape::rgba(image.dimensions().into())
         };
-        let bytes = encode_drawn(shape, None, |rows, strip| copy_rows(&image, rows, strip));
+        let bytes =
+            Draft::new(shape, None, |rows, strip| copy_rows(&image, rows, strip)).into_png();
         assert!(decode(&bytes) == image, "seed {seed}");
     }
 }
@@ -126,7 +127,26 @@ fn pixels_that_repeat_at_any_distance_come_back_exactly_from_unfiltered_rows() {
             strip.row_mut(y).copy_from_slice(&bytes);
             plain.extend([0].into_iter().chain(bytes));
         }
-        assert!(inflate(&strip.deflate().bytes) == plain, "seed {seed}");
+        assert!(inflate(&strip.deflate(false).bytes) == plain, "seed {seed}");
+    }
+}
+
+#[test]
+fn the_bytes_do_not_depend_on_which_strips_waited() {
+    let art = |x, y| {
+        if y / 200 == 1 {
+            SHADED(x, y)
+        } else {
+            KINDS[3](x, y)
+        }
+    };
+    let image = RgbaImage::from_fn(700, 900, |x, y| art(x, y).into());
+    let draw = |rows, strip: &mut Strip| copy_rows(&image, rows, strip);
+    for seed in 0..6 {
+        let mut draft = Draft::new(Shape::rgba([700, 900]), None, draw);
+        draft.deflate(|rows, _| seed == 0 || noise(rows.start as u32, seed)[0] < 128);
+        assert!(draft.is_smooth());
+        assert!(draft.into_png() == encode(&image), "seed {seed}");
     }
 }
 
