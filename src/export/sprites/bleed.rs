@@ -88,6 +88,22 @@ struct Block {
     color: Option<Pixel>,
 }
 
+impl Block {
+    #[inline(always)]
+    fn new<S: Simd>(simd: S, row: impl Fn(usize) -> [Pixel; BLOCK]) -> Self {
+        let (mut least, mut greatest) = (u32x8::splat(simd, !0), u32x8::splat(simd, 0));
+        for y in 0..BLOCK {
+            let row = u32x8::simd_from(simd, row(y));
+            (least, greatest) = (least.min(row), greatest.max(row));
+        }
+        Self {
+            has_art: greatest.simd_eq(0).any_false(),
+            is_full: least.simd_eq(0).all_false(),
+            color: None,
+        }
+    }
+}
+
 impl<'a> Blocks<'a> {
     fn new(pixels: &'a [Pixel], width: usize, filter: Filter) -> Self {
         let stride = width.div_ceil(BLOCK) + 2;
@@ -158,15 +174,16 @@ fn read_block(pixels: &[Pixel], width: usize, left: usize) -> [[Pixel; BLOCK]; B
 
 #[inline(always)]
 fn survey<S: Simd>(simd: S, band: &[Pixel], width: usize, blocks: &mut [Block]) {
-    for (block, left) in blocks.iter_mut().zip((0..width).step_by(BLOCK)) {
-        let (mut least, mut greatest) = (u32x8::splat(simd, !0), u32x8::splat(simd, 0));
-        for row in &read_block(band, width, left) {
-            let row = u32x8::from_slice(simd, row);
-            (least, greatest) = (least.min(row), greatest.max(row));
-        }
-        block.has_art = greatest.simd_eq(0).any_false();
-        block.is_full = least.simd_eq(0).all_false();
+    // A short band repeats its last row, and a narrow block is made up with clear pixels. Neither changes a colour.
+    let (count, mut rows) = (width / BLOCK, [&[][..]; BLOCK]);
+    for (y, row) in rows.iter_mut().enumerate() {
+        *row = &band[(y * width).min(band.len() - width)..].as_chunks().0[..count];
     }
+    for (column, block) in blocks[..count].iter_mut().enumerate() {
+        *block = Block::new(simd, |y| rows[y][column]);
+    }
+    let last = read_block(band, width, count * BLOCK);
+    blocks[count] = Block::new(simd, |y| last[y]);
 }
 
 /// The mean of a block's art, or in pixel art the nearest of its colours to that.
