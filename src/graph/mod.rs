@@ -17,7 +17,7 @@ mod stages;
 pub use lookups::Pictures;
 pub use parameters::Parameters;
 pub use pass::{Function, Input, Pass};
-pub use ranks::{RankTables, rank_table};
+pub use ranks::{RankTables, Ranks};
 pub use source::{Alphas, FrameSpec, Given, Source, Texels, masks_of};
 
 use crate::dataflow::Optimizations;

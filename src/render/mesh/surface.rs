@@ -11,7 +11,7 @@ use super::materials::Materials;
 use super::scene_info;
 use crate::diagnostic::Result;
 use crate::effects::{SkyVisibility, Step};
-use crate::graph::{Parameters, rank_table};
+use crate::graph::{Parameters, Ranks};
 use crate::render::device::batch::BatchTexture;
 use crate::render::device::bindings::Bindings;
 use crate::render::device::gpu::Gpu;
@@ -234,14 +234,11 @@ impl<'a> SurfaceShader<'a> {
                 pipeline.set(pass);
                 pass.draw(0..3, 0..1);
             });
-            table
-                .iter_mut()
-                .zip(rank_table(
-                    pattern.download::<u32>(gpu)?[0]
-                        .iter()
-                        .map(|&level| level as usize),
-                ))
-                .for_each(|(word, rank)| *word = u32::from(rank));
+            let levels = &pattern.download::<u32>(gpu)?[0];
+            let ranks = Ranks::new(levels.iter().map(|&level| level as usize));
+            for (level, word) in table.iter_mut().enumerate() {
+                *word = ranks.of(level).into();
+            }
         }
         let side = PATTERN_LEVELS.isqrt() as u32;
         let size = [side, side * self.steps.len() as u32];
