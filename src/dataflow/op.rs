@@ -4,6 +4,8 @@
 //! multiply-add or the system's maths library, so every instruction set gives the same bits.
 //! A boolean is all ones or all zeros.
 
+use std::hint::select_unpredictable;
+
 pub const TRUE: u32 = u32::MAX;
 
 macro_rules! operations {
@@ -103,16 +105,16 @@ macro_rules! bits {
 }
 bits!(u32: std::convert::identity, i32: i32::cast_unsigned, f32: f32::to_bits, bool: |is| u32::from(is).wrapping_neg());
 
-/// One instruction, where `f32::min` takes three. A NaN in `x` gives `y`.
+/// One instruction, where `f32::min` takes three and an `if` on words takes two. A NaN in `x` gives `y`.
 #[inline(always)]
 pub fn lesser(x: f32, y: f32) -> f32 {
-    if x < y { x } else { y }
+    select_unpredictable(x < y, x, y)
 }
 
-/// One instruction, where `f32::max` takes three. A NaN in `x` gives `y`.
+/// One instruction, like [`lesser`]. A NaN in `x` gives `y`.
 #[inline(always)]
 pub fn greater(x: f32, y: f32) -> f32 {
-    if x > y { x } else { y }
+    select_unpredictable(x > y, x, y)
 }
 
 #[inline(always)]
