@@ -245,10 +245,6 @@ pub fn encode(
 ) {
     let outputs = [0, 1, 2, 3].map(|channel| program.outputs[channel]);
     let results = machine.results(outputs.map(|output| output.register));
-    #[inline(always)]
-    fn byte(bits: u32, scale: f32) -> u32 {
-        (to_srgb(f32::from_bits(bits) * scale) + ROUNDER).to_bits() & 255
-    }
     vectors.run(
         #[inline(always)]
         |vectors| {
@@ -266,20 +262,21 @@ pub fn encode(
                         (1.0 / f32::from_bits(alphas[lane])).to_bits()
                     }
                 });
-                let red = outputs[0].clamp(results[0].get(tile));
-                let green = outputs[1].clamp(results[1].get(tile));
-                let blue = outputs[2].clamp(results[2].get(tile));
-                let pixels = each_lane(
-                    #[inline(always)]
-                    |lane| {
-                        let scale = f32::from_bits(scales[lane]);
-                        let [red, green, blue] = [red[lane], green[lane], blue[lane]];
-                        byte(red, scale)
-                            | byte(green, scale) << 8
-                            | byte(blue, scale) << 16
-                            | packed[lane]
-                    },
-                );
+                // One channel after another, since the steps of three at once overflow a processor's queue. A colour's
+                // own bounds are no tighter than those of `to_srgb`.
+                let mut pixels = packed;
+                for (channel, result) in results[..3].iter().enumerate() {
+                    let values = result.get(tile);
+                    pixels = each_lane(
+                        #[inline(always)]
+                        |lane| {
+                            let linear =
+                                f32::from_bits(values[lane]) * f32::from_bits(scales[lane]);
+                            let byte = (to_srgb(linear) + ROUNDER).to_bits() & 255;
+                            pixels[lane] | byte << (8 * channel)
+                        },
+                    );
+                }
                 picture.set_tile(corner, pixels);
             }
         },

@@ -42,7 +42,7 @@ impl Instruction<Id> {
 pub struct Output<R = Register> {
     pub channel: u8,
     pub register: R,
-    /// What it is still to be clamped to, which costs next to nothing while it is stored.
+    /// What it is still to be clamped to, which costs next to nothing while it is stored. The bounds take in 0 to 1.
     pub bounds: Option<[f32; 2]>,
 }
 

@@ -157,11 +157,12 @@ impl Body<'_> {
             let Output { register, .. } = self.outputs[index];
             if let Node::Op(Op::FClamp, [value, low, high]) = self.flow.node(register)
                 && let [Some(low), Some(high)] = [low, high].map(|id| self.flow.constant(id))
+                && let bounds @ [(..=0.0), (1.0..)] = [low, high].map(f32::from_bits)
                 && self.varies(value)
                 && writers[value as usize] < writers[register as usize]
             {
                 self.outputs[index].register = value;
-                self.outputs[index].bounds = Some([low, high].map(f32::from_bits));
+                self.outputs[index].bounds = Some(bounds);
             }
         }
     }
