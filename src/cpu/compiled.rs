@@ -22,6 +22,8 @@ pub(super) struct Keeping {
     pub border: [usize; 2],
     /// Whether all of it is kept at once even for a large picture. Otherwise each band draws the rows that it needs.
     pub is_whole: bool,
+    /// Whether several frames of one source read the same version.
+    pub is_reread: bool,
 }
 
 impl Compiled {
@@ -62,8 +64,9 @@ impl Compiled {
                             .is_some_and(|version| is_blur(version.extent));
                     let reads_far = footprints[1].is_unbounded
                         || (!footprints[1].addresses.is_empty() && !scales);
-                    let outlasts_reader = input.versions.len() < plane.versions.len() && !is_given;
-                    keeping.is_whole |= reads_far || outlasts_reader;
+                    let outlasts_reader = input.versions.len() < plane.versions.len();
+                    keeping.is_whole |= reads_far || (outlasts_reader && !is_given);
+                    keeping.is_reread |= outlasts_reader;
                     own_overlap =
                         own_overlap.max(keeping.border[1] * version.extent.shrink[1] as usize);
                 }
@@ -79,6 +82,7 @@ impl Compiled {
                 programs,
                 border: [0; 2],
                 is_whole: !is_drawn && !matches!(plane.kind, Kind::Given(_)),
+                is_reread: false,
             });
         }
         Self {

@@ -24,6 +24,8 @@ use crate::pixels::{AlphaSummary, RgbaImage};
 
 /// A canvas of more pixels than this is drawn in bands of about half as many.
 const MOST_WHOLE_PIXELS: usize = 1 << 17;
+/// A decoded source takes 16 bytes a pixel. Beyond this many pixels, reading those back is no quicker than decoding again.
+const MOST_KEPT_PIXELS: usize = 1 << 20;
 /// A band is at least this many times as high as the rows that it shares with its neighbours.
 const BAND_TO_OVERLAP: usize = 3;
 /// Fewer pixels than this are not worth handing to another thread, which needs planes and registers to itself.
@@ -81,6 +83,8 @@ struct Drawing<'a> {
     frame: FrameSpec<'a>,
     /// The rows of tiles in a band of the last canvas. `None` if the picture is small.
     band: Option<usize>,
+    /// Whether a large source is kept decoded for the frames after it. Otherwise each band decodes the rows that it needs.
+    keeps_source: bool,
     /// Of each plane that the frame reads.
     layouts: Vec<Layout>,
     /// A fork shares each until it draws that plane again.
@@ -113,6 +117,7 @@ impl<'a> Drawing<'a> {
             compiled,
             frame,
             band: None,
+            keeps_source: false,
             layouts: vec![Layout::default(); count],
             wholes: (0..count).map(|_| Arc::default()).collect(),
             held: vec![None; count],
@@ -134,7 +139,14 @@ impl<'a> Drawing<'a> {
     }
 
     fn pictures(&mut self, frames: &[FrameSpec<'a>]) -> Result<Vec<RgbaImage>> {
-        frames.iter().map(|&frame| self.picture(frame)).collect()
+        let mut pictures = Vec::with_capacity(frames.len());
+        for run in frames.chunk_by(FrameSpec::shares_planes) {
+            self.keeps_source = run.len() > 1 && area(run[0].source.size()) <= MOST_KEPT_PIXELS;
+            for &frame in run {
+                pictures.push(self.picture(frame)?);
+            }
+        }
+        Ok(pictures)
     }
 
     fn picture(&mut self, frame: FrameSpec<'a>) -> Result<RgbaImage> {
@@ -207,7 +219,8 @@ impl<'a> Drawing<'a> {
     }
 
     fn is_whole(&self, plane: usize) -> bool {
-        self.band.is_none() || self.compiled.planes[plane].is_whole
+        let keeping = &self.compiled.planes[plane];
+        self.band.is_none() || keeping.is_whole || (keeping.is_reread && self.keeps_source)
     }
 
     /// Of a large still picture, frees each plane that nothing after `drawn` can need.
