@@ -72,32 +72,47 @@ impl Words<'_> {
     ) {
         for_tiles!(tile in active => {
             let (addresses, shares) = (self.addresses(across.row(tile, 0)), shares.row(tile, 0));
-            let operands = [result, upper, lower, row_shares];
-            // Each call is compiled for its own case, with no branch in its rows. Sharing the rows that neighbours have
-            // in common would take branches, across which the compiler splits a row into single words.
-            if addresses.fit_row {
-                self.smooth_tile(tile, Addresses { fit_row: true, ..addresses }, shares, operands)
+            let pair = |row: usize| [upper.lane(tile, row * TILE_WIDTH), lower.lane(tile, row * TILE_WIDTH)];
+            let pairs @ [first, second, third, last] = [pair(0), pair(1), pair(2), pair(3)];
+            // Each case is compiled apart, with no branch in its rows, since across a branch the compiler splits a row
+            // into single words. Where a case names a row of the plane twice, the compiler loads and mixes it once.
+            macro_rules! draw {
+                ($addresses:expr, $pairs:expr) => {
+                    self.smooth_tile(tile, $addresses, shares, $pairs, [result, row_shares])
+                };
+            }
+            let (in_row, middle) = (Addresses { fit_row: true, ..addresses }, [first[1], last[0]]);
+            if addresses.fit_row && second == middle && third == middle {
+                // A plane that is enlarged twice.
+                draw!(in_row, [first, middle, middle, last])
+            } else if addresses.fit_row && second == first && third == last {
+                // One that is enlarged more.
+                draw!(in_row, [first, first, last, last])
+            } else if addresses.fit_row {
+                draw!(in_row, pairs)
             } else if addresses.fit_window {
-                self.smooth_tile(tile, Addresses { fit_row: false, fit_window: true, ..addresses }, shares, operands)
+                draw!(Addresses { fit_row: false, fit_window: true, ..addresses }, pairs)
             } else {
-                self.smooth_tile(tile, Addresses { fit_row: false, fit_window: false, ..addresses }, shares, operands)
+                draw!(Addresses { fit_row: false, fit_window: false, ..addresses }, pairs)
             }
         })
     }
 
+    /// `pairs` are the addresses of the upper and the lower row that each of the tile's rows lies between.
     #[inline(always)]
     fn smooth_tile(
         self,
         tile: usize,
         addresses: Addresses,
         shares: Row,
-        [result, upper, lower, row_shares]: [Operand; 4],
+        pairs: [[u32; 2]; TILE_HEIGHT],
+        [result, row_shares]: [Operand; 2],
     ) {
         // Everything is read before anything is written, since the compiler must assume that a write changes the operands.
         let mut mixes = [[0; TILE_WIDTH]; TILE_HEIGHT];
         for (row, mix) in mixes.iter_mut().enumerate() {
-            let top = self.row::<true>(addresses, upper.lane(tile, row * TILE_WIDTH), shares);
-            let bottom = self.row::<true>(addresses, lower.lane(tile, row * TILE_WIDTH), shares);
+            let top = self.row::<true>(addresses, pairs[row][0], shares);
+            let bottom = self.row::<true>(addresses, pairs[row][1], shares);
             *mix = mixed::<true>(top, bottom, row_shares.row(tile, row));
         }
         result.set_rows(

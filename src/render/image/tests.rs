@@ -218,6 +218,27 @@ fn no_optimization_changes_a_byte() {
 
 #[test]
 #[ignore = "needs an optimised build"]
+fn sharing_rows_between_a_blurs_cells_changes_no_byte() {
+    let mut random = Random(3);
+    // Cells of each side from 2 to 9.
+    for radius in (20..80).step_by(8) {
+        let radius = Keyed::Fixed(Value::Number(radius.into()));
+        let steps = [step("blur", &[("radius", radius)])];
+        let size = [9 + random.below(40), 9 + random.below(30)];
+        let art = art(&mut random, size);
+        let [shared, plain] = [true, false].map(|rewrite_code| {
+            let optimizations = Optimizations {
+                rewrite_code,
+                ..Optimizations::default()
+            };
+            draw(&steps, context(false), &art, optimizations, Executor::Cpu)
+        });
+        assert!(shared == plain, "{}", describe(&steps));
+    }
+}
+
+#[test]
+#[ignore = "needs an optimised build"]
 fn bands_and_threads_change_no_byte() {
     let mut random = Random(2);
     // Only a little of each poster is visible, which keeps the test quick. The first has art in every band, and the second
