@@ -15,12 +15,11 @@ const PAETH: u8 = 4;
 /// The longer step is for a strip that still has [`LEAST_SAMPLED_ROWS`] with it.
 const SAMPLE_STEPS: [usize; 2] = [17, 37];
 const LEAST_SAMPLED_ROWS: usize = 4;
-/// A sample that shrinks this many times with no filter is flat art, which no filter helps.
-const FLAT_RATIO: f32 = 32.0;
 /// A filter must bring a sample to this share of its plain size. A whole strip offers a plain row more to repeat than a sample does.
 const FILTERED_SHARE: f32 = 0.9;
 
 /// Rows as PNG stores them, each after a byte that names its filter.
+#[cfg_attr(test, derive(Clone))]
 pub struct Strip {
     shape: Shape,
     stride: usize,
@@ -82,11 +81,9 @@ impl Strip {
         };
         let sample = (rows.min(step) / 2 * self.stride..self.length).step_by(step * self.stride);
         let plain = huffman::estimate_bytes(&self.repeats(sample.clone()));
-        plain * FLAT_RATIO > (sample.len() * self.stride) as f32 && {
-            let mut filtered = self.filter(sample);
-            let residuals = Content::Residuals(Residuals::new(&mut filtered));
-            huffman::estimate_bytes(&residuals) < plain * FILTERED_SHARE
-        }
+        let mut filtered = self.filter(sample);
+        let residuals = Content::Residuals(Residuals::new(&mut filtered));
+        huffman::estimate_bytes(&residuals) < plain * FILTERED_SHARE
     }
 
     /// Of the rows that start at these bytes.

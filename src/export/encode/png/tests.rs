@@ -232,6 +232,25 @@ fn flat_and_shaded_art_both_shrink() {
 }
 
 #[test]
+fn a_glow_is_filtered_even_in_rows_that_are_mostly_clear() {
+    for radius in [40.0, 55.0, 100.0] {
+        let mut strip = Strip::new(Shape::rgba([1000, 120]), 120);
+        for y in 0..120 {
+            for (x, pixel) in strip.row_mut(y).as_chunks_mut().0.iter_mut().enumerate() {
+                let share = (1.0 - (x as f32 - 500.0).hypot(y as f32 - 20.0) / radius).max(0.0);
+                *pixel = [0, 255, 255, (share * share * 255.0) as u8];
+            }
+        }
+        let [chosen, plain, filtered] = [strip.is_smooth(), false, true]
+            .map(|is_filtered| strip.clone().deflate(is_filtered).bytes.len());
+        assert!(
+            10 * chosen <= 11 * plain.min(filtered),
+            "{radius}: {chosen} of {plain} and {filtered}"
+        );
+    }
+}
+
+#[test]
 fn an_animation_keeps_its_frames_and_their_timing() {
     let images = KINDS.map(|art| RgbaImage::from_fn(9, 7, |x, y| art(x, y).into()));
     let durations = [50.0, 1000.0 / 24.0, 1.0, 20_000.0, 100.0, 100_000.0];
