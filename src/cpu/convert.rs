@@ -262,8 +262,8 @@ pub fn encode(
                         (1.0 / f32::from_bits(alphas[lane])).to_bits()
                     }
                 });
-                // One channel after another, since the steps of three at once overflow a processor's queue. A colour's
-                // own bounds are no tighter than those of `to_srgb`.
+                // One channel after another is quicker than all three at once. The colours need no `Output::clamp`,
+                // since `to_srgb` clamps to a range that lies within their bounds.
                 let mut pixels = packed;
                 for (channel, result) in results[..3].iter().enumerate() {
                     let values = result.get(tile);

@@ -24,7 +24,7 @@ use crate::pixels::{AlphaSummary, RgbaImage};
 
 /// A canvas of more pixels than this is drawn in bands of about half as many.
 const MOST_WHOLE_PIXELS: usize = 1 << 17;
-/// A decoded source takes 16 bytes a pixel. Beyond this many pixels, reading those back is no quicker than decoding again.
+/// A decoded source takes 16 bytes a pixel. To bound memory, a source of more pixels than this is not kept between frames.
 const MOST_KEPT_PIXELS: usize = 1 << 20;
 /// A band is at least this many times as high as the rows that it shares with its neighbours.
 const BAND_TO_OVERLAP: usize = 3;
